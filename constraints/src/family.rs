@@ -25,6 +25,21 @@ pub enum Family {
 }
 
 impl Family {
+    /// The family that a part number tells of, if it is one that we know.
+    pub(crate) fn of_part(part: &str) -> Option<Self> {
+        let prefixes = [
+            ("xc7", Self::Xilinx7),
+            ("xczu", Self::UltrascalePlus),
+            ("xcu2", Self::UltrascalePlus),
+            ("5c", Self::Cyclone5),
+            ("1s", Self::Stratix10),
+            ("agf", Self::Agilex7),
+            ("lfe5", Self::Ecp5),
+        ];
+        let part = part.to_ascii_lowercase();
+        prefixes.into_iter().find(|(prefix, _)| part.starts_with(prefix)).map(|(_, family)| family)
+    }
+
     /// How products are cut up for this family's DSPs.
     pub fn tiling(self) -> Tiling {
         match self {

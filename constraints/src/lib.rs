@@ -8,17 +8,22 @@
 //! assert_eq!(arty.family.tiling().to_string(), "xilinx7");
 //! ```
 
+mod ecp5;
 mod family;
 mod pll;
 mod project;
 mod resources;
 mod target;
 mod template;
+#[doc(hidden)]
+pub mod text;
 
 pub use family::Family;
 #[doc(hidden)]
 pub use project::{Project, ProjectError};
 pub use resources::Resources;
-pub use target::{Board, Target, TargetError};
 #[doc(hidden)]
-pub use template::{fill, one_line};
+pub use target::Board;
+pub use target::{Target, TargetError};
+#[doc(hidden)]
+pub use template::fill;

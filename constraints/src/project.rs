@@ -4,11 +4,15 @@ use mandelpipe_hdl::link::SHORTEST_BIT;
 use mandelpipe_hdl::{Design, VerilogFile};
 use serde_json::{Value, json};
 
+use crate::ecp5::Placement;
 use crate::pll::{Limits, Pll};
-use crate::{Family, Target, fill, one_line};
+use crate::text::one_line;
+use crate::{Family, Target, fill};
 
 /// How far a UART's rate may be from the host's. Ten bits allow 5% in all.
 const BAUD_TOLERANCE: f64 = 0.02;
+/// A rate that suits every clock that a PLL makes.
+const SURE_BAUD: u32 = 115_200;
 
 macro_rules! templates {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../templates/", $name)))),*] };
@@ -27,7 +31,7 @@ const QUARTUS: Templates = templates!(
 const ECP5: Templates = templates!("ecp5/mandelpipe.lpf", "ecp5/synth.ys", "ecp5/build.sh");
 const BOARD: Templates = templates!("board/mandelpipe_board.v");
 
-/// A clock or a baud rate that the target can't have.
+/// A part, a clock or a baud rate that no project can be made for.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct ProjectError(String);
@@ -39,6 +43,31 @@ pub struct Project {
     target: Target,
     clock_mhz: f64,
     board: Option<BoardClocks>,
+    flow: Flow,
+}
+
+/// The tools that build a project.
+#[derive(Clone, Debug)]
+enum Flow {
+    Vivado,
+    Quartus,
+    Ecp5(Placement),
+}
+
+impl Flow {
+    fn of(target: &Target, design: &Design) -> Result<Self, ProjectError> {
+        match target.family {
+            Family::Xilinx7 | Family::UltrascalePlus => Ok(Self::Vivado),
+            Family::Cyclone5 | Family::Stratix10 | Family::Agilex7 => Ok(Self::Quartus),
+            Family::Ecp5 => Placement::new(&target.part, design).map(Self::Ecp5).ok_or_else(|| {
+                ProjectError(format!(
+                    "--target {}: part = \"{}\": expected an ECP5's whole number, with its speed grade and \
+                     package, such as LFE5U-85F-6BG381C",
+                    target.name, target.part
+                ))
+            }),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -49,13 +78,26 @@ struct BoardClocks {
 }
 
 impl Project {
+    /// Every flow's [`Project::bitstream`].
+    pub const BITSTREAMS: [&str; 3] =
+        ["vivado/out/mandelpipe.bit", "quartus/out/mandelpipe.sof", "mandelpipe.bit"];
+
     /// On a board the clock becomes the fastest that the PLL can make without exceeding `clock_mhz`.
     pub fn new(design: &Design, target: &Target, clock_mhz: f64, baud: u32) -> Result<Self, ProjectError> {
-        let board = target.board.as_ref().zip(Limits::of(target.family));
-        let board = board.map(|(board, limits)| BoardClocks::new(&limits, board.clock_mhz, clock_mhz, baud));
-        let board = board.transpose()?;
+        let board = BoardClocks::of(target, clock_mhz, baud)?;
         let clock_mhz = board.map_or(clock_mhz, |board| board.pll.mhz);
-        Ok(Self { design: design.clone(), target: target.clone(), clock_mhz, board })
+        Ok(Self {
+            design: design.clone(),
+            target: target.clone(),
+            clock_mhz,
+            board,
+            flow: Flow::of(target, design)?,
+        })
+    }
+
+    /// Fails if the target is a board whose PLL can't make this clock.
+    pub fn check_clock(target: &Target, clock_mhz: f64) -> Result<(), ProjectError> {
+        BoardClocks::of(target, clock_mhz, SURE_BAUD).map(drop)
     }
 
     /// The target.
@@ -75,36 +117,48 @@ impl Project {
 
     /// The command that builds the project.
     pub fn command(&self) -> &'static str {
-        match self.target.family {
-            Family::Xilinx7 | Family::UltrascalePlus => "vivado -mode batch -source vivado/build.tcl",
-            Family::Cyclone5 | Family::Stratix10 | Family::Agilex7 => "quartus_sh -t quartus/build.tcl",
-            Family::Ecp5 => "sh ecp5/build.sh",
+        match self.flow {
+            Flow::Vivado => "vivado -mode batch -source vivado/build.tcl",
+            Flow::Quartus => "quartus_sh -t quartus/build.tcl",
+            Flow::Ecp5(_) => "sh ecp5/build.sh",
         }
     }
 
-    /// What nextpnr is run with, after `ecp5/synth.ys`, if it knows the part.
+    /// Where the build leaves a board's bitstream.
+    pub fn bitstream(&self) -> &'static str {
+        let [vivado, quartus, ecp5] = Self::BITSTREAMS;
+        match self.flow {
+            Flow::Vivado => vivado,
+            Flow::Quartus => quartus,
+            Flow::Ecp5(_) => ecp5,
+        }
+    }
+
+    /// What nextpnr is run with, after `ecp5/synth.ys`, if the part is an ECP5.
     pub fn nextpnr_options(&self) -> Option<String> {
+        let Flow::Ecp5(placement) = &self.flow else {
+            return None;
+        };
         let pins = if self.board.is_some() {
             "--textcfg ecp5/out/routed.config"
         } else {
             "--lpf-allow-unconstrained"
         };
         Some(format!(
-            "{} --json ecp5/out/netlist.json --lpf ecp5/mandelpipe.lpf {pins} \
-             --report ecp5/out/report.json --placer-heap-timingweight 30",
-            self.target.nextpnr_device()?
+            "{} --json ecp5/out/netlist.json --lpf ecp5/mandelpipe.lpf {pins} --report ecp5/out/report.json",
+            placement.options()
         ))
     }
 
     /// Every file but the core's own Verilog, as path and text.
     pub fn files(&self) -> Vec<(String, String)> {
         let core = self.design.verilog();
-        let (folder, around, top) = match (self.board, self.target.family) {
+        let (folder, around, top) = match (self.board, &self.flow) {
             (Some(board), _) => {
                 let shell = self.design.verilog_in_shell((self.clock_mhz * 1e6) as u32, board.clocks_per_bit);
                 ("board", shell, "mandelpipe_board")
             }
-            (None, Family::Ecp5) => ("ecp5", self.design.verilog_in_harness(), "mandelpipe_harness"),
+            (None, Flow::Ecp5(_)) => ("ecp5", self.design.verilog_in_harness(), "mandelpipe_harness"),
             (None, _) => ("", Vec::new(), "mandelpipe"),
         };
         let around = around.into_iter().filter(|file| !core.contains(file));
@@ -113,10 +167,10 @@ impl Project {
 
         let more = files.iter().map(|(path, _)| path.as_str()).chain(board_top.iter().map(|(path, _)| *path));
         let values = self.values(top, &core, more.collect());
-        let scripts = match self.target.family {
-            Family::Xilinx7 | Family::UltrascalePlus => VIVADO,
-            Family::Cyclone5 | Family::Stratix10 | Family::Agilex7 => QUARTUS,
-            Family::Ecp5 => ECP5,
+        let scripts = match self.flow {
+            Flow::Vivado => VIVADO,
+            Flow::Quartus => QUARTUS,
+            Flow::Ecp5(_) => ECP5,
         };
         files.extend(
             scripts.iter().chain(board_top).map(|&(path, text)| (path.into(), fill(path, text, &values))),
@@ -130,15 +184,8 @@ impl Project {
         let ports = self.design.ports().into_iter();
         let ports = ports.map(|port| json!({ "name": port.name, "bits": port.bits, "input": port.is_input }));
         let board = target.board.as_ref().zip(self.board).map(|(board, clocks)| {
-            let pins = [
-                ("oscillator", &board.clock),
-                ("button", &board.reset),
-                ("uart_rx", &board.uart_rx),
-                ("uart_tx", &board.uart_tx),
-                ("led", &board.led),
-            ];
             json!({
-                "pins": pins,
+                "pins": board.pins(),
                 "io_standard": board.io_standard,
                 "config_voltage": board.config_voltage,
                 "reset_active_low": board.reset_active_low,
@@ -148,6 +195,10 @@ impl Project {
                 "baud": clocks.baud,
             })
         });
+        let floorplan = match &self.flow {
+            Flow::Ecp5(placement) => &placement.floorplan[..],
+            _ => &[],
+        };
         json!({
             "target": one_line(&target.name),
             "part": target.part,
@@ -162,6 +213,7 @@ impl Project {
             "period": period(self.clock_mhz),
             "board": board,
             "nextpnr": self.nextpnr_options(),
+            "floorplan": floorplan,
         })
     }
 }
@@ -172,6 +224,11 @@ fn period(mhz: f64) -> String {
 }
 
 impl BoardClocks {
+    fn of(target: &Target, clock_mhz: f64, baud: u32) -> Result<Option<Self>, ProjectError> {
+        let board = target.board.as_ref().zip(Limits::of(target.family));
+        board.map(|(board, limits)| Self::new(&limits, board.clock_mhz, clock_mhz, baud)).transpose()
+    }
+
     fn new(limits: &Limits, oscillator_mhz: f64, clock_mhz: f64, baud: u32) -> Result<Self, ProjectError> {
         let range = limits.range();
         let refused = |why: String| ProjectError(format!("--clock-mhz {clock_mhz}: {why}"));
@@ -186,7 +243,7 @@ impl BoardClocks {
         if (exact / f64::from(clocks_per_bit) - 1.0).abs() > BAUD_TOLERANCE {
             return Err(ProjectError(format!(
                 "--baud {baud}: a bit would be {exact:.2} clocks of {} MHz, and must be within 2% of a whole \
-                 number from {SHORTEST_BIT}; 115200 always works",
+                 number from {SHORTEST_BIT}; {SURE_BAUD} always works",
                 pll.mhz
             )));
         }

@@ -18,6 +18,7 @@ pub struct Resources {
 
 impl Resources {
     /// Each count with its name.
+    #[doc(hidden)]
     pub fn named(self) -> [(&'static str, u64); 4] {
         [("LUTs", self.luts), ("flip-flops", self.ffs), ("DSPs", self.dsps), ("RAMs", self.rams)]
     }
@@ -28,6 +29,7 @@ impl Resources {
     }
 
     /// The share of `capacity` that each count takes, in the order of [`Resources::named`].
+    #[doc(hidden)]
     pub fn shares_of(self, capacity: Self) -> [f64; 4] {
         let share = |used: u64, all: u64| if used == 0 { 0.0 } else { used as f64 / all as f64 };
         std::array::from_fn(|n| share(self.named()[n].1, capacity.named()[n].1))

@@ -2,7 +2,10 @@
 
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
+use toml::Spanned;
 
+use crate::pll::Limits;
+use crate::text::{line_at, unknown_key};
 use crate::{Family, Resources};
 
 macro_rules! built_in {
@@ -44,6 +47,7 @@ pub struct Target {
     /// Where the capacity's figures come from.
     pub source: String,
     /// Its pins, if it is a board that the design can drive by itself.
+    #[doc(hidden)]
     pub board: Option<Board>,
     text: String,
 }
@@ -80,9 +84,30 @@ pub struct Board {
     /// The voltage of the configuration bank, which Vivado warns about not knowing.
     #[serde(default, alias = "config_voltage", deserialize_with = "voltage")]
     pub config_voltage: Option<f64>,
+    /// What someone at the board needs to know, for the generated README.
+    #[serde(default)]
+    pub notes: String,
     /// Where the pins come from.
     #[serde(default)]
     pub source: String,
+}
+
+impl Board {
+    /// The board top's ports, each with its pin.
+    pub fn pins(&self) -> [(&'static str, &str); 5] {
+        [
+            ("oscillator", &self.clock),
+            ("button", &self.reset),
+            ("uart_rx", &self.uart_rx),
+            ("uart_tx", &self.uart_tx),
+            ("led", &self.led),
+        ]
+    }
+
+    fn shared_pin(&self) -> Option<&str> {
+        let pins = self.pins().map(|(_, pin)| pin);
+        pins.into_iter().find(|pin| pins.iter().filter(|other| other.eq_ignore_ascii_case(pin)).count() > 1)
+    }
 }
 
 #[derive(Deserialize)]
@@ -93,13 +118,13 @@ struct File {
     _version: u32,
     #[serde(default)]
     description: String,
-    family: Family,
+    family: Spanned<Family>,
     #[serde(deserialize_with = "word")]
     part: String,
     #[serde(default, alias = "clock_mhz", deserialize_with = "some_frequency")]
     clock_mhz: Option<f64>,
     capacity: Capacity,
-    board: Option<Board>,
+    board: Option<Spanned<Board>>,
 }
 
 #[derive(Deserialize)]
@@ -142,23 +167,14 @@ impl Target {
         Self::built_in().into_iter().find(|target| target.name.eq_ignore_ascii_case(name))
     }
 
-    /// The options that select the part in nextpnr-ecp5, if it knows the part.
-    pub(crate) fn nextpnr_device(&self) -> Option<String> {
-        let part = self.part.to_uppercase();
-        let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
-        let series = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")]
-            .iter()
-            .find(|known| known.0 == series)?
-            .1;
-        let size = size.strip_suffix('F').filter(|size| ["12", "25", "45", "85"].contains(size))?;
-        let (speed, suffix) = suffix.split_at_checked(1).filter(|(speed, _)| "678".contains(speed))?;
-        let (package, pins) = suffix.trim_end_matches(['C', 'I']).split_at_checked(2)?;
-        let package =
-            [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")].iter().find(|known| known.0 == package)?.1;
-        Some(format!("--{series}{size}k --package {package}{pins} --speed {speed}"))
+    /// Whether a design for it gets a board top: it needs pins, and a PLL that we can set.
+    #[doc(hidden)]
+    pub fn has_board_top(&self) -> bool {
+        self.board.is_some() && Limits::of(self.family).is_some()
     }
 
     /// The text of the file that it was read from.
+    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -166,13 +182,18 @@ impl Target {
     /// Reads a target file.
     pub fn parse(name: &str, text: &str) -> Result<Self, TargetError> {
         let read = toml::from_str::<Versioned>(text).and_then(|_| toml::from_str::<File>(text));
-        let File { description, family, part, clock_mhz, capacity, board, .. } = read.map_err(|error| {
-            let before = text.bytes().take(error.span().map_or(0, |span| span.start));
-            TargetError {
-                line: before.filter(|&byte| byte == b'\n').count() + 1,
-                message: with_nearest(error.message()),
-            }
-        })?;
+        let at = |offset: usize, message: String| TargetError { line: line_at(text, offset), message };
+        let File { description, family, part, clock_mhz, capacity, board, .. } = read
+            .map_err(|error| at(error.span().map_or(0, |span| span.start), with_nearest(error.message())))?;
+        if let Some(own) = Family::of_part(&part).filter(|own| own != family.get_ref()) {
+            return Err(at(family.span().start, format!("{part} is a part of the {own}, not the {family}")));
+        }
+        if let Some((board, pin)) =
+            board.as_ref().and_then(|board| Some((board, board.get_ref().shared_pin()?)))
+        {
+            return Err(at(board.span().start, format!("[board] gives the pin {pin} to two signals")));
+        }
+        let (family, board) = (family.into_inner(), board.map(Spanned::into_inner));
         let [luts, ffs, dsps, rams] =
             [capacity.luts, capacity.ffs, capacity.dsps, capacity.rams].map(u64::from);
         Ok(Self {
@@ -192,12 +213,8 @@ impl Target {
 /// Adds a suggestion to serde's "unknown field `a`, expected one of `b`, `c`".
 fn with_nearest(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
-    let nearest = quoted.next().filter(|_| message.starts_with("unknown field")).and_then(|key| {
-        let likeness = |known: &str| strsim::jaro_winkler(known, &key.to_lowercase());
-        Some((key, quoted.max_by(|a, b| likeness(a).total_cmp(&likeness(b)))?))
-    });
-    nearest
-        .map_or(message.into(), |(key, nearest)| format!("unknown key `{key}`; the nearest is `{nearest}`"))
+    let key = quoted.next().filter(|_| message.starts_with("unknown field"));
+    key.map_or(message.into(), |key| unknown_key(key, quoted))
 }
 
 fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
@@ -254,6 +271,7 @@ mod tests {
         let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/targets")).unwrap();
         assert_eq!(files.count(), BUILT_IN.len());
         for target in Target::built_in() {
+            assert_eq!(Family::of_part(&target.part), Some(target.family));
             assert!(!target.source.is_empty() && target.board.is_none_or(|board| !board.source.is_empty()));
         }
     }
@@ -268,6 +286,12 @@ mod tests {
             ("clock-mhz = 100", "clock_mhz = nan", "14: NaN: expected 1 to 2000 MHz"),
             ("luts = 20_800", "luts = -1", "7: invalid value: integer `-1`"),
             ("led = \"H5\"\n", "", "13: missing field `led`"),
+            ("\"A9\"", "\"d10\"", "13: [board] gives the pin d10 to two signals"),
+            (
+                "\"xilinx7\"",
+                "\"cyclone5\"",
+                "3: xc7a35ticsg324-1L is a part of the 7 series, not the Cyclone V",
+            ),
         ];
         for (good, bad, expected) in mistakes {
             let error = Target::parse("mine", &BUILT_IN[0].1.replace(good, bad)).unwrap_err().to_string();

@@ -14,8 +14,3 @@ pub fn fill(name: &str, template: &str, values: &Value) -> String {
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
     environment.render_named_str(name, template, Serde(values)).expect("the template and its values match")
 }
-
-/// A user's text, made unable to end a one-line comment or to carry it on to the next line.
-pub fn one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || ['\u{2028}', '\u{2029}'].contains(&c), " ").replace('\\', "/")
-}

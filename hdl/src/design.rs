@@ -5,7 +5,7 @@ use std::iter::StepBy;
 use std::ops::{Range, RangeInclusive};
 
 use crate::timing::{self, Latencies};
-use crate::{Format, Job, Partition, Schedule, Tiling, Timing};
+use crate::{Format, Job, Laps, Partition, Schedule, Tiling, Timing, Widths};
 
 /// A parameter that the machine can't be built with.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -23,7 +23,6 @@ macro_rules! parameters {
         #[derive(Clone, Debug, PartialEq, Eq, Hash)]
         pub struct Design {
             $($name: $type,)*
-            pub(crate) latencies: Latencies,
         }
 
         /// The parameters of a [`Design`]. Each has a default, which `None` selects too.
@@ -43,6 +42,7 @@ macro_rules! parameters {
             }
 
             /// Every parameter, as the name of its flag and its value.
+            #[doc(hidden)]
             pub fn parameters(&self) -> Vec<(String, String)> {
                 vec![$((stringify!($name).replace('_', "-"), self.$name.to_string())),*]
             }
@@ -94,6 +94,11 @@ fn within(flag: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<
     require(range.contains(&value), flag, value, format_args!("{} to {}", range.start(), range.end()))
 }
 
+/// AXI4 allows 256 beats, within 4 KiB.
+fn longest_burst(bus_bits: u32) -> u32 {
+    (4096 * 8 / bus_bits).min(256)
+}
+
 impl DesignBuilder {
     /// Checks the parameters and fills in the defaults.
     pub fn build(&self) -> Result<Design, DesignError> {
@@ -106,20 +111,21 @@ impl DesignBuilder {
         let bus_bits = self.bus_bits.unwrap_or(two_each);
         let legal = bus_bits.is_power_of_two() && (32..=1024).contains(&bus_bits);
         require(legal, "bus-bits", bus_bits, format_args!("a power of two from 32 to 1024"))?;
-        let longest = (4096 * 8 / bus_bits).min(256);
+        let longest = longest_burst(bus_bits);
         let burst_beats = self.burst_beats.unwrap_or(16);
         let allowed = format_args!("1 to {longest}, the longest AXI4 burst on a {bus_bits}-bit bus");
         require((1..=longest).contains(&burst_beats), "burst-beats", burst_beats, allowed)?;
 
         let (format, tiling) = (self.format.unwrap_or_default(), self.tiling.unwrap_or_default());
         let schedule = self.schedule.unwrap_or_default();
-        let latencies = Latencies::of(format, tiling);
-        let lap = timing::lap(unroll, latencies.iteration);
-        let in_flight = match schedule {
-            Schedule::Line => lap + timing::RETIRE + 1,
-            Schedule::Ring => 4 * lap,
-        };
-        let reorder_depth = self.reorder_depth.unwrap_or(in_flight.next_power_of_two());
+        let reorder_depth = self.reorder_depth.unwrap_or_else(|| {
+            let lap = timing::lap(unroll, Latencies::of(format, tiling).iteration);
+            let in_flight = match schedule {
+                Schedule::Line => lap + timing::RETIRE + 1,
+                Schedule::Ring => 4 * lap,
+            };
+            in_flight.next_power_of_two()
+        });
 
         Ok(Design {
             format,
@@ -134,7 +140,6 @@ impl DesignBuilder {
             burst_beats,
             addr_bits: within("addr-bits", self.addr_bits.unwrap_or(32), Design::ADDR_BITS)?,
             tiling,
-            latencies,
         })
     }
 }
@@ -158,7 +163,7 @@ impl Design {
 
     /// Clocks that one unrolled iteration takes.
     pub fn iteration_latency(&self) -> u32 {
-        self.latencies.iteration
+        Latencies::of(self.format, self.tiling).iteration
     }
 
     /// The largest max_iter that the design accepts.
@@ -198,9 +203,22 @@ impl Design {
         self.bus_bits / self.dwell_bits
     }
 
-    /// The width of an address that counts beats instead of bytes.
-    pub(crate) fn beat_address_bits(&self) -> u32 {
-        self.addr_bits - self.bus_bytes().ilog2()
+    /// The most beats that a burst can have on this bus.
+    #[doc(hidden)]
+    pub fn longest_burst(&self) -> u32 {
+        longest_burst(self.bus_bits)
+    }
+
+    /// The widths of what the design moves about.
+    #[doc(hidden)]
+    pub fn widths(&self) -> Widths {
+        Widths::of(self)
+    }
+
+    /// How many laps the pixels of a frame take.
+    #[doc(hidden)]
+    pub fn laps(&self, max_iter: u32) -> Laps {
+        Laps::new(self.unroll, max_iter)
     }
 }
 

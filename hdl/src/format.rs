@@ -7,6 +7,7 @@ use crate::UnknownName;
 
 /// The numbers that a scene is computed in.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Format {
     /// IEEE 754 single precision.
     #[default]
@@ -23,6 +24,7 @@ pub struct Fraction(u32);
 
 impl Fraction {
     /// The bits that a fixed-point anchor or step has below those of a pixel.
+    #[doc(hidden)]
     pub const GUARD: u32 = 16;
 
     /// The number of fraction bits.

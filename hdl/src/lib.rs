@@ -21,6 +21,7 @@ mod machine;
 mod netlist;
 pub mod registers;
 mod timing;
+mod widths;
 
 pub use choice::{Partition, Schedule, Tiling, UnknownName};
 pub use design::{Design, DesignBuilder, DesignError};
@@ -30,7 +31,9 @@ pub use job::{Job, Layout};
 pub use netlist::{Circuit, Pin};
 pub use netlist::{Port, VerilogFile};
 #[doc(hidden)]
-pub use timing::{PipeTiming, Timing};
+pub use timing::{Laps, PipeTiming, Timing};
+#[doc(hidden)]
+pub use widths::Widths;
 
 impl Design {
     /// The design's Verilog, one file per module. The top module is `mandelpipe`.
@@ -53,6 +56,12 @@ impl Design {
     /// The ports of the top module.
     pub fn ports(&self) -> Vec<Port> {
         machine::top(self).interface()
+    }
+
+    /// The hierarchical names of the first `most` multipliers' outputs, in the order of the data's flow.
+    #[doc(hidden)]
+    pub fn products(&self, most: usize) -> Vec<String> {
+        machine::top(self).products().take(most).collect()
     }
 
     /// The netlist that the Verilog is printed from, ready to run in rust-hdl's simulator.

@@ -171,6 +171,7 @@ register_map! {
 }
 
 /// The registers that identify a design, with their values.
+#[doc(hidden)]
 pub fn identity(design: &Design) -> [(Register, u32); 4] {
     let pack = |fields: &[(Field, u32)]| fields.iter().map(|(field, value)| value << field.bit).sum();
     let numbers = [
@@ -195,6 +196,7 @@ pub fn identity(design: &Design) -> [(Register, u32); 4] {
 
 /// The design whose [`identity`] registers read so, if there is one. The parameters that they
 /// don't tell, none of which a driver needs, are at their defaults.
+#[doc(hidden)]
 pub fn identified(words: [u32; 4]) -> Option<Design> {
     let [_, shape, numbers, bus] = words;
     let format = match (FIXED_POINT.of(numbers), NUMBER_BITS.of(numbers)) {

@@ -1,7 +1,6 @@
 //! The machine's latencies and queue sizes: the one source for its circuits and its timing model.
 
-use std::collections::HashMap;
-use std::sync::{LazyLock, PoisonError, RwLock};
+use std::sync::OnceLock;
 
 use crate::{Design, Format, Tiling, arith, machine};
 
@@ -21,7 +20,7 @@ pub(crate) const GATHER_RADIX: usize = 4;
 pub(crate) const SHALLOW_PIPE: u32 = 32;
 
 /// The latencies that are read from the arithmetic circuits.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub(crate) struct Latencies {
     pub iteration: u32,
     pub submit: u32,
@@ -30,14 +29,17 @@ pub(crate) struct Latencies {
 impl Latencies {
     /// Building the circuits takes milliseconds, and a search makes designs by the hundred thousand.
     pub fn of(format: Format, tiling: Tiling) -> Self {
-        static KNOWN: LazyLock<RwLock<HashMap<(Format, Tiling), Latencies>>> = LazyLock::new(RwLock::default);
-        let known = KNOWN.read().unwrap_or_else(PoisonError::into_inner).get(&(format, tiling)).copied();
-        known.unwrap_or_else(|| {
-            let (iteration, submit) =
-                (arith::iteration(format, tiling), machine::submit_latency(format, tiling));
-            let new = Self { iteration: iteration.latency(), submit };
-            KNOWN.write().unwrap_or_else(PoisonError::into_inner).insert((format, tiling), new);
-            new
+        const TILINGS: usize = Tiling::ALL.len();
+        static KNOWN: [[OnceLock<Latencies>; TILINGS]; 64] =
+            [const { [const { OnceLock::new() }; TILINGS] }; 64];
+        let row = match format {
+            Format::F32 => 0,
+            Format::F64 => 1,
+            Format::Fixed(fraction) => fraction.bits(),
+        };
+        *KNOWN[row as usize][tiling as usize].get_or_init(|| Self {
+            iteration: arith::iteration(format, tiling).latency(),
+            submit: machine::submit_latency(format, tiling),
         })
     }
 }
@@ -45,6 +47,26 @@ impl Latencies {
 /// One lap: the unrolled iterations, an entry register and an exit register.
 pub(crate) fn lap(unroll: u32, iteration_latency: u32) -> u32 {
     unroll * iteration_latency + 2
+}
+
+/// How many laps the pixels of a frame take.
+#[derive(Clone, Copy, Debug)]
+pub struct Laps {
+    unroll: u32,
+    most: u32,
+}
+
+impl Laps {
+    pub(crate) fn new(unroll: u32, max_iter: u32) -> Self {
+        Self { unroll, most: max_iter.div_ceil(unroll).max(1) }
+    }
+
+    /// A pixel is seen to escape in the stage after its last step.
+    #[inline(always)]
+    pub fn of(self, dwell: u32) -> u32 {
+        // A line, the usual case of one lap, is spared the division.
+        if self.most == 1 { 1 } else { (dwell / self.unroll + 1).min(self.most) }
+    }
 }
 
 /// The beats that a unit buffers: one burst can fill while another leaves.
@@ -109,7 +131,7 @@ impl Timing {
         let gather = machine::gather_latency(design.units());
         let lap = lap(design.unroll(), design.iteration_latency());
         Self {
-            first_point: FIRST_DEAL + 2 + design.latencies.submit,
+            first_point: FIRST_DEAL + 2 + Latencies::of(design.format(), design.tiling()).submit,
             row_gap: 1,
             pipe: PipeTiming::of(design.pipe_depth()),
             lap,

@@ -1,7 +1,7 @@
 //! The one interface behind which every way to compute a frame sits.
 
-use crate::error::require;
-use crate::{Band, Error, Frame, Result, Scene, Share};
+use crate::frames::blank_frame;
+use crate::{Band, Error, Frame, Result, Scene};
 
 /// Hears of pixels as they are finished.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
@@ -32,6 +32,18 @@ pub struct Effort {
     pub shares: Option<[Share; 2]>,
 }
 
+/// What one half of a [`Hybrid`](crate::Hybrid) did.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Share {
+    /// The slices that it finished.
+    pub slices: u32,
+    /// Their pixels.
+    pub pixels: u64,
+    /// Why it stopped early, if it did.
+    pub failure: Option<Error>,
+}
+
 /// Computes a whole frame.
 ///
 /// ```
@@ -46,34 +58,4 @@ pub fn render(backend: &dyn Backend, scene: &Scene, progress: Progress<'_>) -> R
     let mut frame = blank_frame(scene)?;
     backend.compute(scene, frame.band(), progress)?;
     Ok(frame)
-}
-
-/// A frame for the scene's dwells.
-pub(crate) fn blank_frame(scene: &Scene) -> Result<Frame> {
-    require_memory(scene)?;
-    let frame = Frame::new(scene.width(), scene.height(), scene.max_iter());
-    frame.map_err(|cause| Error::Environment(cause.to_string()))
-}
-
-/// Refuses a frame that the machine can't hold. The allocation alone wouldn't: the system grants
-/// it, and kills the process when the frame is half done.
-pub(crate) fn require_memory(scene: &Scene) -> Result<()> {
-    const NEVER_A_PROBLEM: u64 = 64 << 20;
-    let size = Frame::size(scene.width(), scene.height(), scene.max_iter());
-    if size <= NEVER_A_PROBLEM || !sysinfo::IS_SUPPORTED_SYSTEM {
-        return Ok(());
-    }
-    let mut system = sysinfo::System::new();
-    system.refresh_memory();
-    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
-    let available = limit.min(system.available_memory() + system.free_swap());
-    require!(
-        size <= available,
-        "--resolution {}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with --crop",
-        scene.width(),
-        scene.height(),
-        size as f64 / 1e9,
-        available as f64 / 1e9
-    );
-    Ok(())
 }

@@ -1,9 +1,9 @@
 //! What must not outlive an interrupted run: temporary files and child processes.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::{fs, io};
 
 pub(crate) enum Leftover {
     Path(PathBuf),
@@ -44,8 +44,28 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
+/// Makes the signals that ask a process to end clean up first.
+#[cfg(unix)]
+pub(crate) fn on_interrupt() -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    // A run under `nohup` must outlive its terminal. Only Linux tells of that without `unsafe`.
+    let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored =
+        status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let hangup = ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 0).then_some(SIGHUP);
+    let mut signals =
+        signal_hook::iterator::Signals::new([SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup))?;
+    std::thread::Builder::new().spawn(move || signals.forever().next().map(|_| exit(130))).map(drop)
+}
+
+#[cfg(not(unix))]
+pub(crate) fn on_interrupt() -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
 /// Removes everything on the list, the newest first, and ends the process.
-pub(crate) fn exit(code: i32) -> ! {
+#[cfg(unix)]
+fn exit(code: i32) -> ! {
     // The lock is never released, so no other thread can make anything new.
     let list = leftovers();
     for leftover in list.values().rev() {

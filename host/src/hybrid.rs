@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use crate::{Backend, Band, Effort, Error, Format, Progress, Result, Scene};
+use crate::{Backend, Band, Effort, Error, Format, Progress, Result, Scene, Share};
 
 /// The pixels in a slice by default, unless a row has more.
 const SLICE_PIXELS: u32 = 4096;
@@ -29,18 +29,6 @@ pub struct Hybrid<C, G> {
     cpu: C,
     gpu: G,
     slices: Option<u32>,
-}
-
-/// What one half of a [`Hybrid`] did.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Share {
-    /// The slices that it finished.
-    pub slices: u32,
-    /// Their pixels.
-    pub pixels: u64,
-    /// Why it stopped early, if it did.
-    pub failure: Option<Error>,
 }
 
 impl<C: Backend, G: Backend> Hybrid<C, G> {

@@ -21,9 +21,11 @@ mod check;
 mod cleanup;
 #[doc(hidden)]
 pub mod cli;
+mod clock;
 mod error;
 mod explore;
 mod files;
+mod frames;
 mod generate;
 mod gpu;
 mod hybrid;
@@ -40,13 +42,15 @@ mod tools;
 mod verdict;
 mod verify;
 
-pub use backend::{Backend, Effort, Progress, render};
+pub use backend::{Backend, Effort, Progress, Share, render};
 pub use check::{Mismatch, Mismatches, check};
 pub use error::{Error, Result};
 pub use gpu::Gpu;
-pub use hybrid::{Hybrid, Share};
-pub use mandelpipe_hdl::{Design, Format, Job, Layout, Partition, Schedule, Tiling};
-pub use mandelpipe_sim::{Band, Frame, Memory, Report, replay, simulate};
+pub use hybrid::Hybrid;
+pub use mandelpipe_hdl::{
+    Design, DesignBuilder, DesignError, Format, Job, Layout, Partition, Schedule, Tiling, VerilogFile,
+};
+pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
 pub use palette::Palette;
 pub use reference::Cpu;
 pub use scene::{Crop, Preset, Scene, SceneBuilder};

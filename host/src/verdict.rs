@@ -9,6 +9,7 @@ use crate::{Design, Job, Partition, Report};
 
 /// A loss smaller than this share of the clocks is not worth a change.
 const NOTABLE: f64 = 0.12;
+const MOST_UNROLL: u32 = *Design::UNROLL.end();
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Bottleneck {
@@ -106,7 +107,7 @@ impl Case<'_> {
         let narrower =
             [8, 16].into_iter().find(|&bits| bits < design.dwell_bits() && self.job.max_iter >> bits == 0);
         let narrower = narrower.map(|bits| format!("--dwell-bits {bits} --bus-bits {}", design.bus_bits()));
-        let longest = (4096 / design.bus_bytes()).min(256);
+        let longest = design.longest_burst();
         let longer = (design.burst_beats() < longest)
             .then(|| format!("--burst-beats {}", longest.min(4 * design.burst_beats())));
 
@@ -153,14 +154,14 @@ impl Case<'_> {
                 "The reorder depth is the limit: pixels wait for a slot on {} of the clocks.",
                 percent(lost)
             ),
-            advice: (deeper <= 1 << 20).then(|| format!("--reorder-depth {deeper}")),
+            advice: Design::REORDER_DEPTH.contains(&deeper).then(|| format!("--reorder-depth {deeper}")),
         }
     }
 
     fn imbalance(&self, lost: f64) -> Verdict {
         let (design, units) = (self.design, self.design.units());
         let fewer = (units / 2).clamp(1, self.job.height);
-        let unroll = (design.unroll() * units / fewer).min(1024).min(self.job.max_iter);
+        let unroll = (design.unroll() * units / fewer).min(MOST_UNROLL).min(self.job.max_iter);
         let advice = match design.partition() == Partition::Block && self.job.height > units {
             true => Some("--partition interleaved".into()),
             false => (unroll > design.unroll()).then(|| format!("--units {fewer} --unroll {unroll}")),
@@ -182,9 +183,10 @@ impl Case<'_> {
             );
             return Verdict { bottleneck, finding, advice: None };
         }
-        let more_units = (2 * units <= self.job.height.min(256)).then(|| format!("--units {}", 2 * units));
-        let more_stages =
-            (unroll < self.job.max_iter.min(1024)).then(|| format!("--unroll {}", (2 * unroll).min(1024)));
+        let more_units = (2 * units <= self.job.height.min(*Design::UNITS.end()))
+            .then(|| format!("--units {}", 2 * units));
+        let more_stages = (unroll < self.job.max_iter.min(MOST_UNROLL))
+            .then(|| format!("--unroll {}", (2 * unroll).min(MOST_UNROLL)));
         let finding =
             format!("The calculation is the limit: the units are busy on {} of the clocks.", percent(busy));
         Verdict { bottleneck, finding, advice: more_units.or(more_stages) }

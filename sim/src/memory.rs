@@ -12,6 +12,7 @@ pub struct Memory {
 
 impl Memory {
     /// The parts of a clock that [`Memory::period`] counts in.
+    #[doc(hidden)]
     pub const TICKS: u64 = 1 << 16;
 
     /// A memory that takes a beat on every clock, and waits `latency` clocks before it answers.
@@ -27,6 +28,7 @@ impl Memory {
     }
 
     /// The time that a beat occupies the memory, in 1 / [`Memory::TICKS`] clocks.
+    #[doc(hidden)]
     pub fn period(self) -> u64 {
         self.period
     }

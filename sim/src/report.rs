@@ -59,6 +59,7 @@ pub struct UnitReport {
     /// The clock on which the unit packed its last dwell; 0 if it had no rows.
     pub finished_at: u64,
     /// The second stage's activity so far, at up to some hundred moments from the frame's start to its end.
+    #[doc(hidden)]
     pub timeline: Vec<Activity>,
 }
 

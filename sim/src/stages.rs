@@ -37,6 +37,7 @@ pub fn simulate(
         Format::F64 => run.with(Floating::<f64, false>::new(job)),
         Format::Fixed(fraction) if design.format().bits() <= 32 => run.with(Fixed::<i64>::new(job, fraction)),
         Format::Fixed(fraction) => run.with(Fixed::<i128>::new(job, fraction)),
+        other => unreachable!("the crates are released together, and this one has no {other}"),
     }
 }
 

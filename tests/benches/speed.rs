@@ -68,7 +68,7 @@ fn simulator(criterion: &mut Criterion) {
     group.bench_function("verilator", |b| {
         let verifier = Verifier::new(&design, Simulator::Verilator).unwrap();
         let trials = [Trial::new(&design, &scene, None, memory, &Cpu::best()).unwrap()];
-        b.iter(|| verifier.run(Bench { memory, stall_seed: None }, &trials, &|_| ()).unwrap());
+        b.iter(|| verifier.run(Bench::new(memory, None), &trials, &|_| ()).unwrap());
     });
 }
 

@@ -81,6 +81,7 @@ fn no_numeric_flag_takes_a_wild_value() {
         for value in ["nan", "inf", "-inf", "-99999", "1e300", "99999999999999999999", ""] {
             sandbox.run(&format!("{command} --{flag}={value}{rest}")).exits(2).says(&format!("--{flag}"));
         }
+        sandbox.run(&format!("{command} --{flag} -inf{rest}")).exits(2).says(&format!("for '--{flag} <"));
     }
 }
 

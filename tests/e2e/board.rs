@@ -10,6 +10,7 @@ fn built(flags: &str, edit: impl Fn(&Sandbox)) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("generate --out design {flags}")).ok();
     edit(&sandbox);
+    // The PLLs' stand-ins aren't lint-clean. The shell under them is, as a test below holds.
     let build = "verilator --cc --exe --build -Wno-fatal --x-initial unique --top-module mandelpipe_board -o terminal \
                  -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS VM_PARALLEL_BUILDS=0 \
                  $tests/board/primitives.v design/board/*.v design/rtl/*.v $tests/board/terminal.cpp";
@@ -75,6 +76,8 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
 
     let held_in_reset = Board::start(&sandbox, "8 1 0");
     sandbox.run(&held_in_reset.verify("")).exits(3).says("is silent").says("--baud");
+    sandbox.write("notes.txt", "");
+    sandbox.run("verify --serial notes.txt").exits(3).says("it is not a device");
     sandbox.run("verify --serial no-such-port").exits(3).says("can't open the serial port no-such-port");
 }
 

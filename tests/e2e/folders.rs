@@ -68,6 +68,10 @@ fn verify_takes_the_design_from_a_folder_with_any_name() {
         .says("the Verilog, in Verilator");
     run("verify --units 2 --rtl").exits(2).says("--units 2: the Verilog in --rtl was generated with 1");
     run("verify --max-iter 2 --rtl").exits(2).says("does at most 1 iterations");
+    sandbox.edit("my désign $x/design.toml", "units = 1", "units = 2");
+    run("verify --resolution 9x5 --simulator icarus --rtl")
+        .exits(1)
+        .says("by its SHAPE register, the Verilog is not");
     sandbox.run("verify --rtl nowhere").exits(2).says("no design.toml");
 }
 
@@ -78,4 +82,29 @@ fn the_largest_design_generates() {
     sandbox.run(&format!("generate --out . {flags}")).ok();
     assert!(sandbox.read("rtl/mandelpipe.v").contains("mandelpipe_unit unit255 ("));
     assert!(sandbox.list("rtl").len() < 30);
+}
+
+#[test]
+fn the_readme_says_how_to_make_the_whole_folder_again() {
+    for scene in
+        ["--preset julia --crop 1,2,3,4 --inclusive", "--view -1,-1,0.1,1 --radius 3 --base 64 --stride 4096"]
+    {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("generate --out first --target de10-nano --units 1 {scene}")).ok();
+        let again = "mkdir second; cd second; cp ../first/design.toml .; \
+                     eval \"\\$$(grep '^mandelpipe generate' ../first/README.md)\"; diff -r . ../first";
+        sandbox.shell(again).ok();
+    }
+}
+
+#[test]
+fn a_cut_scene_a_removed_file_and_an_outdated_bitstream_are_told_of() {
+    let sandbox = Sandbox::new();
+    let generate =
+        |flags: &str| sandbox.run(&format!("generate --out . --target ulx3s-85f --format q4.8 {flags}")).ok();
+    generate("--schedule line --resolution 8x8").says("Scene     Mandelbrot, 8x8, q4.8, max_iter 4");
+    sandbox.write("mandelpipe.bit", "built");
+    assert_eq!(generate("--schedule line").says("Removed   firmware/mandelpipe_scene.h").stderr, "");
+    generate("--schedule ring").says("warning: ./mandelpipe.bit is older than this design");
+    assert_eq!(sandbox.read("mandelpipe.bit"), "built");
 }

@@ -72,5 +72,6 @@ fn the_readme_has_every_port_and_register() {
         assert!(readme.contains(&format!("`{name}{}", if port.bits > 1 { '[' } else { '`' })), "{name}");
     }
     assert!(readme.contains("`wdata[255:0]`") && readme.contains("quartus_sh -t quartus/build.tcl"));
+    assert!(readme.contains("3.3 V USB adapter") && readme.contains("`uart_tx` AH9"), "{readme}");
     assert!(readme.contains(&mandelpipe_hdl::registers::markdown(&design)));
 }

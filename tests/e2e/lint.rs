@@ -4,7 +4,7 @@ use crate::support::Sandbox;
 
 const CHECKS: [&str; 4] = [
     "verilator --lint-only -Wall --top-module mandelpipe rtl/*.v",
-    "iverilog -g2005 -Wall -o /dev/null rtl/*.v",
+    "iverilog -g2005 -Wall -o checked.vvp rtl/*.v",
     "python3 $tests/python/slang_lint.py rtl/*.v",
     "yosys -q -e . -p 'hierarchy -check -top mandelpipe; proc; check -assert' rtl/*.v",
 ];

@@ -105,20 +105,52 @@ fn an_interrupt_leaves_no_file_and_no_child() {
         (format!("bench {endless} --backend cpu"), "sleep 0.5"),
         ("verify --simulator icarus --resolution 256x256 -o old.png".into(), has_tool),
         ("synth --units 16".into(), has_tool),
-        ("calibrate --model old.png".into(), has_tool),
+        ("calibrate --model old.tsv".into(), has_tool),
     ];
-    for (command, has_started) in runs {
+    let others = ["TERM", "HUP", "QUIT"].map(|signal| (&runs[4], signal));
+    for ((command, has_started), signal) in runs.iter().map(|run| (run, "INT")).chain(others) {
         let sandbox = Sandbox::new();
         sandbox.write("old.png", "old picture");
+        sandbox.write("old.tsv", "old model");
         let script = format!(
-            "set -m; mkdir tmp; TMPDIR=$PWD/tmp $mandelpipe {command} & \
-             until {has_started}; do kill -0 $! || exit 9; sleep 0.05; done; kill -INT $!; wait $!"
+            "set -m; mkdir tmp; TMPDIR=$PWD/tmp env --default-signal $mandelpipe {command} & \
+             until {has_started}; do kill -0 $! || exit 9; sleep 0.05; done; kill -{signal} $!; wait $!"
         );
         sandbox.shell(&script).exits(130);
-        assert_eq!(sandbox.read("old.png"), "old picture");
-        assert_eq!((sandbox.list(""), sandbox.list("tmp")), (vec!["old.png".into(), "tmp".into()], vec![]));
+        assert_eq!([sandbox.read("old.png"), sandbox.read("old.tsv")], ["old picture", "old model"]);
+        assert_eq!(sandbox.list(""), ["old.png", "old.tsv", "tmp"]);
+        assert!(sandbox.list("tmp").is_empty(), "{command}");
         sandbox.shell("sleep 0.2; ls -l /proc/*/cwd 2>/dev/null | grep $PWD/tmp").exits(1);
     }
+}
+
+#[test]
+fn a_run_under_nohup_outlives_its_terminal() {
+    let sandbox = Sandbox::new();
+    // The run can't end before it has read its target, which it gets only after the hangup.
+    let script = "mkfifo part.toml; nohup $mandelpipe simulate --resolution 8x8 --target part.toml -o a.png & \
+                  { kill -HUP $!; sleep 0.2; cat $tests/../constraints/targets/zcu104.toml; } >part.toml; wait $!";
+    sandbox.shell(script).ok();
+    assert_eq!(sandbox.list(""), ["a.png", "part.toml"]);
+}
+
+#[test]
+fn an_output_never_replaces_a_file_of_another_kind() {
+    let sandbox = Sandbox::new();
+    sandbox.write("mine.v", "mine");
+    for (flag, ending) in [
+        ("verify --vcd", ".vcd"),
+        ("verify --junit", ".xml"),
+        ("verify --report", ".html"),
+        ("verify -o", ".png"),
+        ("calibrate --model", ".tsv"),
+    ] {
+        sandbox
+            .run(&format!("{flag} mine.v"))
+            .exits(2)
+            .says(&format!("mine.v: the name must end in {ending}"));
+    }
+    assert_eq!(sandbox.read("mine.v"), "mine");
 }
 
 #[test]

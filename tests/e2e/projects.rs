@@ -77,7 +77,7 @@ fn assert_pinned(
 }
 
 fn assert_fails_with_timing(sandbox: &Sandbox, script: &str, edition: &str, last_step: &str) {
-    for slacks in [["-0.001", "1", "1"], ["1", "-0.001", "1"], ["1", "1", "-0.001"]] {
+    for slacks in [["-0.001", "1", "1"], ["1", "-0.001", "1"], ["1", "1", "-0.001"], ["", "1", "1"]] {
         let run = tcl(sandbox, script, edition, slacks).exits(1).says("timing fails");
         assert!(!run.stdout.contains(last_step), "{run:?}");
     }
@@ -110,6 +110,7 @@ fn vivado_projects_are_complete() {
         let run = tcl(&sandbox, "vivado/package.tcl", "", MET).ok().says("ipx::save_core");
         let ports =
             self::ports(&sandbox, "vivado", &calls(&run, "add_files -norecurse").concat(), "mandelpipe");
+        assert!(ports.contains_key(calls(&run, "ipx::infer_bus_interface")[0][0]));
         for bus in calls(&run, "ipx::associate_bus_interfaces") {
             assert!(
                 ports.contains_key(&format!("{}_awvalid", bus[1])) && ports.contains_key(bus[3]),
@@ -217,7 +218,7 @@ fn a_users_target_travels_with_the_folder_and_its_name_stays_text() {
         let flags = ["generate", "--units", "1", "--out", FOLDER, "--target", &format!("{name}.toml")];
         Run::of(sandbox.command(binary()).args(flags)).ok();
         tcl(&sandbox, script, "Lite", MET).ok().says("timing is met");
-        sandbox.shell("iverilog -g2005 -o /dev/null $tests/board/primitives.v */board/*.v */rtl/*.v").ok();
+        sandbox.shell("iverilog -g2005 -o checked.vvp $tests/board/primitives.v */board/*.v */rtl/*.v").ok();
         sandbox
             .shell("rm *.toml; mv my* moved; $mandelpipe generate --config moved/design.toml --out again")
             .ok();
@@ -231,6 +232,17 @@ fn clocks_that_a_board_cannot_have_are_refused_or_rounded_down() {
     let generate =
         |flags: &str| sandbox.run(&format!("generate --out design --format q4.8 --target ulx3s-85f {flags}"));
     generate("--clock-mhz 500").exits(2).says("--clock-mhz 500: the board's PLL makes 5 to 400 MHz");
+    for command in ["simulate", "explore"] {
+        let run = |mhz| {
+            sandbox
+                .run(&format!(
+                    "{command} --resolution 8x8 --format q4.8 --target ulx3s-85f --clock-mhz {mhz}"
+                ))
+                .ok()
+        };
+        run(500).says("warning: --clock-mhz 500: the board's PLL makes 5 to 400 MHz");
+        assert_eq!(run(5).stderr, "");
+    }
     generate("--clock-mhz 12.5").exits(2).says("--baud 1000000").says("115200 always works");
     assert!(sandbox.list("").is_empty());
     generate("--clock-mhz 5 --baud 115200").ok();
@@ -240,6 +252,33 @@ fn clocks_that_a_board_cannot_have_are_refused_or_rounded_down() {
             .read("design/design.toml")
             .ends_with("target = \"ulx3s-85f\"\nclock-mhz = 100.0\nbaud = 1000000\n")
     );
+}
+
+#[test]
+fn a_part_that_nextpnr_cannot_name_gets_no_project() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("sed s/-8BG381C// $tests/../constraints/targets/ecp5-85f.toml >mine.toml").ok();
+    for command in ["generate --out design", "synth --route"] {
+        sandbox.run(&format!("{command} --target mine.toml")).exits(2).says("part = \"LFE5U-85F\": expected");
+    }
+    assert_eq!(sandbox.list(""), ["mine.toml"]);
+}
+
+#[test]
+fn a_board_that_gets_no_top_is_sized_as_the_core_alone() {
+    let sandbox = Sandbox::new();
+    let targets = "$tests/../constraints/targets";
+    sandbox
+        .shell(&format!(
+            "(cat {targets}/zcu104.toml; sed -n '/^.board/,$p' {targets}/arty-a7-35.toml) >mine.toml"
+        ))
+        .ok();
+    let generate =
+        |target| sandbox.run(&format!("generate --out design --format q4.8 --target {target}")).ok();
+    let core = generate("zcu104").stdout;
+    generate("mine.toml")
+        .says("so this is the core alone")
+        .says(core.lines().find(|line| line.starts_with("Size")).unwrap());
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn all_agree(simulator: Simulator, (design, memory, jobs, seed): Case) -> TestCa
     }
     let verifier = Verifier::new(&design, simulator)?;
     for stall_seed in [None, Some(seed)] {
-        let outcomes = verifier.run(Bench { memory, stall_seed }, &trials, &|_| ())?;
+        let outcomes = verifier.run(Bench::new(memory, stall_seed), &trials, &|_| ())?;
         for outcome in &outcomes {
             prop_assert!(outcome.passed(), "{outcome}");
         }

@@ -66,6 +66,8 @@ fn pages_open_offline_and_show_what_their_commands_found() {
             "{name}"
         );
     }
+    let failed = pages["verify.html"]["text"].as_str().unwrap();
+    assert!(failed.contains("What it should have drawn") && !failed.contains("is the limit"), "{failed}");
     let text = pages["simulate.html"]["text"].as_str().unwrap();
     assert!(text.contains(NAME) && text.contains("<script>alert(1)</script>"), "{text}");
 

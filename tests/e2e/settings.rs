@@ -97,3 +97,16 @@ fn mistakes_that_cannot_be_seen_are_named() {
         }
     }
 }
+
+#[test]
+fn a_flag_hides_the_keys_that_it_cannot_go_with() {
+    let sandbox = Sandbox::new();
+    let verify =
+        "verify --simulator builtin --format q4.8 --units 1 --unroll 1 --max-iter 2 --config scene.toml";
+    sandbox.write("scene.toml", "resolution = '3x2'\noutput = 'a.png'\n");
+    assert_eq!(sandbox.json(&format!("{verify} --random 2"))["scenes"], 2);
+    assert_eq!(sandbox.list(""), ["scene.toml"]);
+    sandbox.edit("scene.toml", "output", "random = 2\noutput");
+    sandbox.run(verify).exits(2).says("cannot be used with").says("output is set at scene.toml:3");
+    assert_eq!(sandbox.json(&format!("{verify} -o b.png"))["scenes"], 1);
+}

@@ -1,5 +1,7 @@
 //! `synth` and `targets`, the resource model against Yosys, and Yosys's netlist against our pixels.
 
+use std::collections::BTreeSet;
+
 use serde_json::Value;
 
 use crate::support::Sandbox;
@@ -67,6 +69,18 @@ fn synth_counts_blocks_and_labels_an_estimate() {
 }
 
 #[test]
+fn a_board_must_have_room_for_its_shell_too() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .shell("sed 's/^rams = .*/rams = 15/' $tests/../constraints/targets/ulx3s-85f.toml >mine.toml")
+        .ok();
+    let json = sandbox.json("synth --target mine.toml --format q4.8 --units 1 --unroll 1 --addr-bits 16");
+    // The tile buffer is 32 KiB, and a block holds 2.
+    assert!(json["rams"] == 0 && json["shell"]["rams"] == 16 && json["shell"]["dsps"] == 0, "{json}");
+    assert_eq!(json["fits"], false);
+}
+
+#[test]
 #[ignore = "slow: whole designs in Yosys, for every family"]
 fn the_model_holds_on_larger_designs() {
     for design in [
@@ -119,6 +133,32 @@ fn no_bitstream_is_left_when_timing_fails() {
         .ok()
         .says("PASS");
     assert!(sandbox.path("my désign/mandelpipe.bit").exists());
+}
+
+/// A design that takes 15 of the 28 DSPs of the smallest ECP5, and so gets a floorplan.
+fn on_a_small_ecp5() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.shell("sed s/-85F-/-25F-/ $tests/../constraints/targets/ecp5-85f.toml >small.toml").ok();
+    let design = "--format q4.8 --units 1 --unroll 5 --dwell-bits 8 --addr-bits 16 --clock-mhz 100";
+    sandbox.run(&format!("generate --out . --target small.toml {design}")).ok();
+    sandbox
+}
+
+#[test]
+fn the_floorplan_finds_every_dsp_in_the_netlist() {
+    let sandbox = on_a_small_ecp5();
+    sandbox.shell("mkdir ecp5/out && yosys -q -s ecp5/synth.ys").ok();
+    let netlist: Value = serde_json::from_str(&sandbox.read("ecp5/out/netlist.json")).unwrap();
+    let cells = netlist["modules"]["mandelpipe_harness"]["cells"].as_object().unwrap().values();
+    let dsps = cells.filter(|cell| cell["type"] == "MULT18X18D");
+    let sites: BTreeSet<_> = dsps.map(|dsp| dsp["attributes"]["BEL"].as_str().unwrap()).collect();
+    assert_eq!(sites.len(), 15, "{sites:?}");
+}
+
+#[test]
+#[ignore = "slow: places and routes"]
+fn nextpnr_takes_the_floorplan() {
+    on_a_small_ecp5().shell("sh ecp5/build.sh").ok().says("PASS at 100");
 }
 
 #[test]

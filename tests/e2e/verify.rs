@@ -117,8 +117,8 @@ fn a_second_run_builds_nothing() {
     let verify = "$mandelpipe verify --format q4.8 --units 1 --unroll 1 --resolution 4x4";
     sandbox.shell(verify).ok();
     // This stand-in tells the real version, and fails at anything else.
-    let stand_in = "mkdir bin; printf '#!/bin/sh\\n[ $1 = --version ] && echo %s\\n' \"$(verilator --version)\" >bin/verilator";
-    sandbox.shell(&format!("{stand_in}; chmod +x bin/verilator")).ok();
+    sandbox.write("bin/verilator", "#!/bin/sh\n[ $1 = --version ] && cat $0.version\n");
+    sandbox.shell("verilator --version >bin/verilator.version; chmod +x bin/verilator").ok();
     sandbox.shell(&format!("PATH=bin:$PATH {verify}")).ok();
     sandbox.shell(&format!("PATH=bin:$PATH {verify} --unroll 5")).exits(3).says("verilator failed");
 }

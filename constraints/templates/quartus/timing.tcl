@@ -9,16 +9,15 @@ set failures {}
 foreach_in_collection corner [get_available_operating_conditions] {
     set_operating_conditions $corner
     update_timing_netlist
-    foreach check {setup hold} {
-        lassign [report_timing -$check -npaths 1] paths slack
-        if {$paths == 0 || $slack < 0} {
-            lappend failures "$check slack $slack ns"
-        }
+    if {[llength [get_clock_domain_info -setup]] == 0} {
+        lappend failures "no clock has a timed path"
     }
-    foreach domain [get_clock_domain_info -mpw] {
-        lassign $domain clock slack
-        if {$slack < 0} {
-            lappend failures "pulse width slack $slack ns on $clock"
+    foreach check {setup hold recovery removal mpw} {
+        foreach domain [get_clock_domain_info -$check] {
+            lassign $domain clock slack
+            if {$slack < 0} {
+                lappend failures "$check slack $slack ns on $clock"
+            }
         }
     }
 }

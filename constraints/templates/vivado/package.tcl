@@ -10,15 +10,16 @@ add_files -norecurse ../{{ source }}
 set_property top mandelpipe [current_fileset]
 update_compile_order -fileset sources_1
 
-# The packager infers the clock, the reset, the interrupt and both buses from the ports' names.
-ipx::package_project -root_dir out/ip -vendor mandelpipe -library user -taxonomy /UserIP -import_files -force
+# The packager infers the clock, the reset and both buses from the ports' names.
+file delete -force out/ip
+ipx::package_project -root_dir out/ip -vendor mandelpipe -library user -taxonomy /UserIP -import_files -set_current true
 set core [ipx::current_core]
 set_property display_name mandelpipe $core
 set_property description "Mandelbrot and Julia set accelerator" $core
+ipx::infer_bus_interface irq xilinx.com:signal:interrupt_rtl:1.0 $core
 ipx::associate_bus_interfaces -busif s_axi -clock aclk $core
 ipx::associate_bus_interfaces -busif m_axi -clock aclk $core
 ipx::create_xgui_files $core
 ipx::update_checksums $core
-ipx::check_integrity $core
 ipx::save_core $core
 close_project

@@ -3,12 +3,10 @@
 use std::rc::Rc;
 
 use super::ROW_BITS;
-use super::calculate::count_bits;
 use super::level::Level;
 use super::pipe::Offer;
-use super::writeback::{burst_fields, page_bits};
 use crate::Design;
-use crate::netlist::{Builder, Instance, Module, Sig, bits_for, cat};
+use crate::netlist::{Builder, Instance, Module, Sig, cat};
 use crate::timing::{BEATS_IN_FLIGHT, GATHER_RADIX, OUTSTANDING_BURSTS};
 
 /// The clocks that it takes to pick one unit's signal out of all.
@@ -40,14 +38,11 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         round_robin(m.input("burst_valid", design.units()), outstanding.has_room() & !halt, reset);
     m.output("burst_ready", grant);
 
-    let unit_bits = bits_for(design.units() - 1);
-    let [_, length_bits, address_bits] = burst_fields(design);
-    let offers = (0..design.units()).map(|n| {
-        cat([m.constant(unit_bits, n), m.input(&format!("burst{n}"), burst_fields(design).iter().sum())])
-    });
-    let [unit, ends_row, length, last] =
-        gather(offers.collect(), grant, "burst").split([unit_bits, 1, length_bits, address_bits]);
-    let page = page_bits(design);
+    let widths = design.widths();
+    let offer = |n: u32| cat([m.constant(widths.unit, n), m.input(&format!("burst{n}"), widths.burst)]);
+    let burst = gather((0..design.units()).map(offer).collect(), grant, "burst");
+    let [unit, ends_row, length, last] = burst.split([widths.unit, 1, widths.length, widths.address]);
+    let page = widths.page;
     let first = cat([last.above(page), last.low(page) - length.resize(page)]);
     let valid = granted.valid_after(gather_latency(design.units()) + 1, reset, "queued");
     let (address, order) =
@@ -64,7 +59,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     tie_off_reads(design, &m);
 
     let rows_done = m.reg("rows_done", ROW_BITS).clear_on(reset);
-    rows_done.on(valid & order.bit(length_bits), rows_done.q + 1);
+    rows_done.on(valid & order.bit(widths.length), rows_done.q + 1);
     let all_rows = rows_done.eq(m.input("rows", ROW_BITS));
     let all_granted = m.reg("all_granted", 1).clear_on(reset).otherwise(all_rows & rows_done.any());
     let drained = !outstanding.has_any() & !granted;
@@ -115,8 +110,8 @@ fn attributes(design: &Design, m: &Builder, channel: &str) {
 }
 
 fn address_channel<'m>(design: &Design, addresses: Instance<'m>, reset: Sig<'m>) {
-    let (m, [_, length_bits, address_bits]) = (reset.builder(), burst_fields(design));
-    let [length, address] = addresses.get("out_data").split([length_bits, address_bits]);
+    let (m, widths) = (reset.builder(), design.widths());
+    let [length, address] = addresses.get("out_data").split([widths.length, widths.address]);
     m.output("m_axi_awaddr", cat([address, m.zeros(design.bus_bytes().ilog2())]));
     m.output("m_axi_awlen", length.resize(8));
     attributes(design, m, "aw");
@@ -125,11 +120,11 @@ fn address_channel<'m>(design: &Design, addresses: Instance<'m>, reset: Sig<'m>)
 }
 
 fn data_channel<'m>(design: &Design, orders: Instance<'m>, reset: Sig<'m>) {
-    let (m, units, [_, length_bits, _]) = (reset.builder(), design.units(), burst_fields(design));
-    let [unit, ends_row, length] = orders.get("out_data").split([bits_for(units - 1), 1, length_bits]);
+    let (m, units, widths) = (reset.builder(), design.units(), design.widths());
+    let [unit, ends_row, length] = orders.get("out_data").split([widths.unit, 1, widths.length]);
     let in_flight = Level::new(m, "in_flight", BEATS_IN_FLIGHT, reset);
     let [owned, is_last, owner_ends_row] = ["owned", "is_last", "owner_ends_row"].map(|name| m.reg(name, 1));
-    let (owner, beats_left) = (m.reg("owner", units), m.reg("beats_left", length_bits));
+    let (owner, beats_left) = (m.reg("owner", units), m.reg("beats_left", widths.length));
     let moves = (owned.q & in_flight.has_room()).named("moves");
     let loads = (!owned.q | (in_flight.has_room() & is_last.q)).named("loads");
     orders.set("out_ready", loads);
@@ -140,8 +135,8 @@ fn data_channel<'m>(design: &Design, orders: Instance<'m>, reset: Sig<'m>) {
     is_last.on(loads, length.is(0u8)).on(moves, beats_left.is(1u8));
     m.output("beat_ready", owner.gated(moves));
 
-    let (lanes, count_bits, clocks) = (design.dwells_per_beat(), count_bits(design), gather_latency(units));
-    let offers = (0..units).map(|n| m.input(&format!("beat{n}"), lanes * count_bits));
+    let (lanes, count_bits, clocks) = (design.dwells_per_beat(), widths.count, gather_latency(units));
+    let offers = (0..units).map(|n| m.input(&format!("beat{n}"), widths.beat));
     let beat = gather(offers.collect(), owner.q, "beat");
     let marks = cat([is_last.q, is_last.q & owner_ends_row.q]).launch("marks").at(clocks);
     let valid = moves.valid_after(clocks, reset, "moved");

@@ -10,16 +10,11 @@ use crate::arith::Complex;
 use crate::netlist::{Builder, Instance, Module, Sig, bits_for, cat};
 use crate::{Design, Schedule};
 
-/// The width of a dwell inside the machine.
-pub(super) fn count_bits(design: &Design) -> u32 {
-    bits_for(design.max_iter_limit())
-}
-
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("calculate");
     let reset = m.input("reset", 1);
     let point = Offer::input(&m, 2 * design.format().bits());
-    let max_dwell = m.input("max_dwell", count_bits(design));
+    let max_dwell = m.input("max_dwell", design.widths().count);
     let chain = m.instance("chain", &chain::module(design));
     let reorder = m.instance("reorder", &reorder::module(design));
 
@@ -100,7 +95,7 @@ fn line<'m>(
     Lap {
         in_ready: has_slot,
         valid,
-        slot: cycle("exit_slot", 1 << reorder::slot_bits(design), reset, valid),
+        slot: cycle("exit_slot", 1 << design.widths().slot, reset, valid),
         steps: steps_after(design, chain, m.zeros(1)),
         is_first: m.bit(true),
         is_finished: m.bit(true),
@@ -115,7 +110,7 @@ fn ring<'m>(
     reset: Sig<'m>,
     max_dwell: Sig<'m>,
 ) -> Lap<'m> {
-    let (m, slot_bits, count_bits) = (reset.builder(), reorder::slot_bits(design), max_dwell.width());
+    let (m, slot_bits, count_bits) = (reset.builder(), design.widths().slot, max_dwell.width());
     let again = m.reg("again", 1);
     let in_ready = (has_slot & !again.q).named("admit");
     let take = (point.valid & in_ready).named("take");
@@ -153,7 +148,7 @@ fn ring<'m>(
 
 /// The exit register of a pixel's steps.
 fn steps_after<'m>(design: &Design, chain: Instance<'m>, before: Sig<'m>) -> Sig<'m> {
-    let width = count_bits(design).max(chain::reached_bits(design)) + 1;
+    let width = design.widths().count.max(design.widths().stage) + 1;
     let reached = chain.get("last_reached").resize(width);
     let steps = before.resize(width).add_with_carry(reached, chain.get("last_alive"), "steps_chain");
     before.builder().hold("exit_steps", steps)

@@ -2,16 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::netlist::{Builder, Module, bits_for};
+use crate::netlist::{Builder, Module};
 use crate::{Design, arith};
 
 /// What travels from stage to stage.
 const CARRIED: [&str; 6] = ["z_re", "z_im", "c_re", "c_im", "alive", "reached"];
-
-/// The width of `reached`, which numbers the stages.
-pub(super) fn reached_bits(design: &Design) -> u32 {
-    bits_for(design.unroll() - 1)
-}
 
 fn stage(design: &Design) -> Rc<Module> {
     let (m, format) = (Builder::new("stage"), design.format());
@@ -21,7 +16,7 @@ fn stage(design: &Design) -> Rc<Module> {
     let [c_re, c_im] =
         ["c_re", "c_im"].map(|name| (name, m.operand_at(name, format.bits(), arithmetic.age_of(name))));
     let alive = m.operand("alive", 1);
-    let reached = m.operand("reached", reached_bits(design));
+    let reached = m.operand("reached", design.widths().stage);
 
     let iteration = m.call("iteration", &arithmetic, &[z_re, z_im, c_re, c_im, limit]);
     iteration.export("next_");
@@ -45,7 +40,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let widths = [format.z_bits(), format.z_bits(), format.bits(), format.bits()];
     let mut carried: Vec<_> =
         CARRIED.into_iter().zip(widths).map(|(name, width)| m.operand(name, width)).collect();
-    carried.extend([m.bit(true), !m.zeros(reached_bits(design))]);
+    carried.extend([m.bit(true), !m.zeros(design.widths().stage)]);
     let (stage, mut before_last) = (stage(design), Vec::new());
     for n in 0..design.unroll() {
         let mut operands: Vec<_> = CARRIED.into_iter().zip(carried.iter().copied()).collect();

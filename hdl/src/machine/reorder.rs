@@ -2,20 +2,15 @@
 
 use std::rc::Rc;
 
-use super::calculate::count_bits;
 use super::level::cycle;
 use crate::Design;
-use crate::netlist::{Builder, Module, bits_for, cat};
-
-pub(super) fn slot_bits(design: &Design) -> u32 {
-    bits_for(design.reorder_depth() - 1)
-}
+use crate::netlist::{Builder, Module, cat};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    let (m, slot_bits) = (Builder::new("reorder"), slot_bits(design));
+    let (m, slot_bits) = (Builder::new("reorder"), design.widths().slot);
     let [reset, write, is_first, is_finished, out_ready] =
         ["reset", "write", "is_first", "is_finished", "out_ready"].map(|name| m.input(name, 1));
-    let entry = cat([is_finished, m.input("dwell", count_bits(design))]);
+    let entry = cat([is_finished, m.input("dwell", design.widths().count)]);
     let entries = m.ram("entries", 1 << slot_bits, write, m.input("slot", slot_bits), entry);
 
     // The pointers have one bit more than a slot, to tell a full buffer from an empty one.
@@ -25,7 +20,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let scan = m.reg("scan", slot_bits + 1);
     let fetch = scan.ne(visited).named("fetch");
     let fetched = m.hold("fetched", entries.read(scan.low(slot_bits)));
-    let [front_finished, front_dwell] = m.hold("front", fetched).split([1, count_bits(design)]);
+    let [front_finished, front_dwell] = m.hold("front", fetched).split([1, design.widths().count]);
 
     let [fetched_valid, front_valid] = ["fetched_valid", "front_valid"].map(|name| m.reg(name, 1));
     m.output("out_valid", front_valid.q & front_finished);

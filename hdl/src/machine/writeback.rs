@@ -3,35 +3,23 @@
 use std::rc::Rc;
 
 use super::COLUMN_BITS;
-use super::calculate::count_bits;
 use super::pipe::Offer;
-use crate::Design;
-use crate::netlist::{Builder, Module, Sig, bits_for, cat};
+use crate::netlist::{Builder, Module, Sig, cat};
 use crate::timing::{WAITING_BURSTS, buffered_beats};
-
-/// The widths of a burst's fields: whether it ends a row, its beats less one, and the address of
-/// its last beat, counted in beats.
-pub(super) fn burst_fields(design: &Design) -> [u32; 3] {
-    [1, bits_for(design.burst_beats() - 1), design.beat_address_bits()]
-}
-
-/// The bits of a beat's address that lie within a 4 KiB page.
-pub(super) fn page_bits(design: &Design) -> u32 {
-    (4096 / design.bus_bytes()).ilog2()
-}
+use crate::{Design, Widths};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("writeback");
     let [reset, deal] = ["reset", "deal"].map(|name| m.input(name, 1));
-    let dwell = Offer::input(&m, count_bits(design));
+    let dwell = Offer::input(&m, design.widths().count);
     let [word_valid, ends_row] = ["word_valid", "ends_row"].map(|name| m.reg(name, 1));
     let word: Vec<_> = (0..design.dwells_per_beat())
         .map(|lane| m.reg(&format!("lane{lane}"), dwell.data.width()).clear_on(reset))
         .collect();
 
-    let [_, length_bits, address_bits] = burst_fields(design);
+    let Widths { length: length_bits, address: address_bits, .. } = design.widths();
     let (length, address) = (m.reg("length", length_bits), m.reg("address", address_bits));
-    let ends_page = address.low(page_bits(design)).all();
+    let ends_page = address.low(design.widths().page).all();
     let ends_burst = (ends_row.q | ends_page | length.is(design.burst_beats() - 1)).named("ends_burst");
     let beat = cat(word.iter().rev().map(|lane| lane.q)).named("beat");
     let burst = cat([ends_row.q, length.q, address.q]);

@@ -147,6 +147,20 @@ impl Module {
         ages.max().unwrap_or(0)
     }
 
+    /// The wires that multipliers drive, here and in every child, each with the instances above it.
+    pub(crate) fn products(&self) -> Box<dyn Iterator<Item = String> + '_> {
+        let is_product = |net: &&Net| match net.driver {
+            Driver::Wire(node) => matches!(self.nodes[node].op, Op::Binary(Binary::Mul | Binary::MulSigned)),
+            _ => false,
+        };
+        let own = self.nets.iter().filter(is_product).map(|net| net.name.clone());
+        let inner = self
+            .children
+            .iter()
+            .flat_map(|child| child.module.products().map(|wire| format!("{}.{wire}", child.name)));
+        Box::new(own.chain(inner))
+    }
+
     pub(super) fn node_of(&self, net: NetId) -> &Node {
         &self.nodes[self.nets[net].node]
     }

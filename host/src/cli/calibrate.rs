@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::console::{Answer, Console};
 use super::values::whole_in;
-use crate::files::{Draft, publish};
+use crate::files::Draft;
 use crate::model::{Calibration, Model};
 use crate::synth::cells::{MEASURED, stand_in};
 use crate::text::{percent, table};
@@ -37,10 +37,11 @@ impl Flags {
             None => MEASURED.into(),
         };
         let measure = |path: &PathBuf| {
-            let (draft, calibration) = (Draft::new(path)?, Calibration::new(&families, self.designs));
+            let (draft, calibration) =
+                (Draft::for_flag("--model", path, &["tsv", ""])?, Calibration::new(&families, self.designs));
             let (text, _) =
                 console.timed("synthesising", calibration.runs(), |done| calibration.measure(done))?;
-            publish(vec![draft.written(|out| out.write_all(text.as_bytes()))?])?;
+            draft.filled(&text)?.publish()?;
             Ok::<_, Error>(text)
         };
         let measured = self.model.as_ref().map(measure).transpose()?;

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
-use mandelpipe_constraints::Target;
+use clap::{Args, ValueEnum};
+use mandelpipe_constraints::{Project, Target};
 
 use super::values::{complex, crop, real, real_in, resolution, view, whole, whole_in};
-use crate::error::require;
+use crate::clock::Clock;
 use crate::files::Draft;
 use crate::picture::Output;
 use crate::{
@@ -14,35 +14,35 @@ use crate::{
 };
 use crate::{Schedule, Tiling};
 
-#[derive(Args, Clone, Debug, Default, PartialEq)]
+#[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Scene")]
 pub(super) struct SceneFlags {
     /// A public program's workload; other flags override it
     #[arg(long, ignore_case = true)]
     pub preset: Option<Preset>,
     /// The frame's size [default: 1024x1024]
-    #[arg(long, value_name = "WxH", value_parser = resolution, allow_hyphen_values = true)]
+    #[arg(long, value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<(u32, u32)>,
     /// The point at the first pixel and the point just past the last
-    #[arg(long, value_name = "RE,IM,RE,IM", value_parser = view, allow_hyphen_values = true)]
+    #[arg(long, value_name = "RE,IM,RE,IM", value_parser = view)]
     pub view: Option<[f64; 4]>,
     /// The point in the middle [default: -0.75,0, or 0,0 for a Julia set]
-    #[arg(long, alias = "centre", value_name = "RE,IM", value_parser = complex, allow_hyphen_values = true)]
+    #[arg(long, alias = "centre", value_name = "RE,IM", value_parser = complex)]
     pub center: Option<[f64; 2]>,
     /// The view's width [default: 3, or 3.2 for a Julia set]
-    #[arg(long, value_parser = real, allow_hyphen_values = true)]
+    #[arg(long, value_parser = real)]
     pub span: Option<f64>,
     /// Compute only this part of the frame
-    #[arg(long, value_name = "X,Y,W,H", value_parser = crop, allow_hyphen_values = true)]
+    #[arg(long, value_name = "X,Y,W,H", value_parser = crop)]
     pub crop: Option<Crop>,
     /// Draw the Julia set of this constant
-    #[arg(long, value_name = "RE,IM", value_parser = complex, allow_hyphen_values = true)]
+    #[arg(long, value_name = "RE,IM", value_parser = complex)]
     pub julia: Option<[f64; 2]>,
     /// The most steps a pixel takes, 0 to 16777216 [default: 256]
     #[arg(long, value_name = "N", value_parser = whole_in(0..=Job::MAX_ITER))]
     pub max_iter: Option<u32>,
     /// The escape radius, 2 to 65536, or to 4 in fixed point [default: 2]
-    #[arg(long, value_parser = real, allow_hyphen_values = true)]
+    #[arg(long, value_parser = real)]
     pub radius: Option<f64>,
     /// Count a point on the radius as inside
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
@@ -81,14 +81,18 @@ impl SceneFlags {
         Ok(builder.clone().max_iter(builder.build()?.max_iter().min(design.max_iter_limit())))
     }
 
-    /// The flags that a random scene may set, as far as they are set here and not in `given`.
+    /// The flags that are set here and not in `given`, but for the format and the palette.
     pub fn words_beyond(&self, given: &Self) -> Vec<String> {
         let words = |flags: &Self| {
             let pair = |[re, im]: [f64; 2]| format!("{re},{im}");
+            let preset = flags.preset.and_then(|preset| preset.to_possible_value());
             [
+                preset.map(|preset| format!("--preset={}", preset.get_name())),
                 flags.resolution.map(|(width, height)| format!("--resolution={width}x{height}")),
+                flags.view.map(|[a, b, c, d]| format!("--view={a},{b},{c},{d}")),
                 flags.center.map(|center| format!("--center={}", pair(center))),
                 flags.span.map(|span| format!("--span={span}")),
+                flags.crop.map(|Crop { x, y, width, height }| format!("--crop={x},{y},{width},{height}")),
                 flags.julia.map(|julia| format!("--julia={}", pair(julia))),
                 flags.max_iter.map(|max_iter| format!("--max-iter={max_iter}")),
                 flags.radius.map(|radius| format!("--radius={radius}")),
@@ -114,7 +118,7 @@ pub(super) struct DesignFlags {
     /// Pixels in each pipe, 1 to 65536 [default: 16]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::PIPE_DEPTH))]
     pub pipe_depth: Option<u32>,
-    /// Pixels in flight in each unit [default: four laps of the ring, up to a power of two]
+    /// Pixels in flight in each unit, 1 to 1048576 [default: four laps of the ring, up to a power of two]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::REORDER_DEPTH))]
     pub reorder_depth: Option<u32>,
     /// How units share the rows: interleaved or block [default: interleaved]
@@ -207,26 +211,31 @@ impl PlaceFlags {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Platform")]
 pub(super) struct PlatformFlags {
-    /// The clock [default: the target's, or 200]
+    /// The clock, 0.001 to 100000 [default: the target's, or 200]
     #[arg(long, value_name = "MHZ", value_parser = real_in(0.001..=100_000.0))]
     pub clock_mhz: Option<f64>,
-    /// The memory's rate, in 10^9 bytes a second [default: unlimited]
+    /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000 [default: unlimited]
     #[arg(long, value_name = "GBPS", value_parser = real_in(0.0001..=1e6))]
     pub memory_gbps: Option<f64>,
-    /// Idle clocks between a burst's last beat and its response
+    /// Idle clocks between a burst's last beat and its response, 0 to 1000000
     #[arg(long, value_name = "CYCLES", default_value = "32", value_parser = whole_in(0..=1_000_000))]
     pub memory_latency: u32,
 }
 
 impl PlatformFlags {
-    pub fn clock_mhz(&self, target: Option<&Target>) -> f64 {
-        super::part::clock_mhz(self.clock_mhz, target)
+    pub fn clock(&self, target: Option<&Target>) -> Clock {
+        super::part::clock(self.clock_mhz, target)
+    }
+
+    /// A frame time at a clock that the board can't have would mislead.
+    pub fn warning(&self, target: &Target) -> Option<String> {
+        Project::check_clock(target, self.clock(Some(target)).mhz).err().map(|error| error.to_string())
     }
 
     pub fn memory(&self, design: &Design, target: Option<&Target>) -> Memory {
         let unlimited = Memory::unlimited(self.memory_latency);
         self.memory_gbps
-            .map_or(unlimited, |gbps| unlimited.limited(design, gbps * 1e3 / self.clock_mhz(target)))
+            .map_or(unlimited, |gbps| unlimited.limited(design, gbps * 1e3 / self.clock(target).mhz))
     }
 }
 
@@ -257,16 +266,7 @@ pub(super) struct ReportFlags {
 
 impl ReportFlags {
     pub fn prepare(&self) -> Result<Option<Draft>> {
-        let draft = |path: &PathBuf| {
-            let ending = path.extension().unwrap_or_default().to_ascii_lowercase();
-            require!(
-                ending == "html" || ending == "htm",
-                "--report {}: the name must end in .html",
-                path.display()
-            );
-            Draft::new(path)
-        };
-        self.report.as_ref().map(draft).transpose()
+        self.report.as_deref().map(|path| Draft::for_flag("--report", path, &["html", "htm"])).transpose()
     }
 }
 
@@ -276,7 +276,7 @@ pub(super) struct GeneralFlags {
     /// Read flags from a TOML file, with their names as keys; flags given here win
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
-    /// Threads that compute [default: one per core]
+    /// Threads that compute, 1 to 1024 [default: one per core]
     #[arg(long, global = true, value_name = "N", value_parser = whole_in(1..=1024))]
     pub threads: Option<u32>,
     /// Print only warnings and errors

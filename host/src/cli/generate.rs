@@ -6,8 +6,11 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::{Answer, Console, facts};
+use super::estimate::Estimate;
 use super::flags::{DesignFlags, PlaceFlags, SceneFlags};
 use super::part::{self, ClockFlags};
+use crate::clock::Clock;
+use crate::generate::StoredScene;
 use crate::text::shell_word;
 use crate::{Error, Result, generate};
 
@@ -41,31 +44,37 @@ impl Flags {
         let (design, target) = self.design.design(&self.scene.builder().build()?, &self.place)?;
         let project = target.map(|target| self.clocks.project(&design, &target, console)).transpose()?;
 
-        // The format alone belongs to the design, and asks for no scene.
-        let has_scene = SceneFlags { format: None, ..self.scene.clone() } != SceneFlags::default()
-            || self.place.base.is_some()
-            || self.place.stride.is_some();
+        let words = self.scene_words();
         let scene = self.scene.builder_for(&design)?.build()?;
-        let job =
-            has_scene.then(|| scene.job(&design, Some(self.place.layout(&design, &scene)))).transpose()?;
-        console.warn(scene.warning().filter(|_| has_scene));
+        let job = (!words.is_empty()).then(|| scene.job(&design, Some(self.place.layout(&design, &scene))));
+        let job = job.transpose()?;
+        console.warn(job.as_ref().and(scene.warning()));
 
-        let files = generate::files(&design, project.as_ref(), job.as_ref().map(|job| (&scene, job)))?;
-        generate::update(out, &files, self.force)?;
+        let stored = job.as_ref().map(|job| StoredScene { scene: &scene, job, flags: words.join(" ") });
+        let files = generate::files(&design, project.as_ref(), stored)?;
+        let changes = generate::update(out, &files, self.force)?;
+        for bitstream in generate::outdated_bitstreams(out, &changes) {
+            console.warn(Some(&format!(
+                "{} is older than this design; build again before you load it",
+                bitstream.display()
+            )));
+        }
 
         let folder = shell_word(&out.to_string_lossy());
         let (mut lines, mut next) =
             (vec![("Design", design.to_string())], format!("mandelpipe verify --rtl {folder}"));
+        lines.extend(job.as_ref().map(|_| ("Scene", scene.to_string())));
         if let Some(project) = &project {
             let target = project.target();
-            lines.push(("Target", format!("{} at {} MHz", part::describe(target), part::mhz(project))));
-            lines.push(("Size", part::Estimate::warned(&design, target, console).to_string()));
+            lines.push(("Target", format!("{} at {}", part::describe(target), Clock::of(project))));
+            lines.push(("Size", Estimate::warned(&design, target, console).to_string()));
             next += &format!("\ncd {folder} && {}", project.command());
         }
         lines.push((
             "Wrote",
             format!("{} files in {}; its README.md says what they are", files.len(), out.display()),
         ));
+        lines.extend((!changes.removed.is_empty()).then(|| ("Removed", changes.removed.join("\n"))));
         lines.push(("Next", next));
         let json = json!({
             "files": files.keys().collect::<Vec<_>>(),
@@ -73,5 +82,13 @@ impl Flags {
             "writes": job.map(|job| job.writes(&design)),
         });
         Ok(Answer::new(facts(&lines), json))
+    }
+
+    /// The flags that ask for a scene's register values.
+    fn scene_words(&self) -> Vec<String> {
+        let mut words = self.scene.words_beyond(&SceneFlags::default());
+        words.extend(self.place.base.map(|base| format!("--base={base:#x}")));
+        words.extend(self.place.stride.map(|stride| format!("--stride={stride}")));
+        words
     }
 }

@@ -1,13 +1,15 @@
 //! Parsing the command line with the settings files that it names, and writing it out again.
 
+use std::any::TypeId;
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use super::settings::{self, Setting};
 use super::{Cli, Command};
-use crate::Result;
 use crate::text::shell_word;
+use crate::{Error, Result};
 
 /// The arguments of this run, with a config file's settings in place of its name.
 #[derive(Clone)]
@@ -40,10 +42,13 @@ pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a String>) -> String
 }
 
 pub(super) fn grammar() -> clap::Command {
-    // A negative number is a value that the flag's own parser can explain, not an unknown flag.
+    // After a flag that takes no name, "-1" or "-inf" is a value for its parser to explain, not an unknown flag.
     let numbers = |arg: clap::Arg| {
+        let kind = arg.get_value_parser().type_id();
+        let is_name =
+            kind == TypeId::of::<PathBuf>() || kind == TypeId::of::<String>() || arg.is_positional();
         let takes_values = arg.get_action().takes_values();
-        arg.allow_negative_numbers(takes_values)
+        arg.allow_hyphen_values(takes_values && !is_name)
     };
     let mut command = Cli::command().mut_args(numbers).mut_subcommands(|command| command.mut_args(numbers));
     command.build();
@@ -54,16 +59,22 @@ pub(super) fn grammar() -> clap::Command {
 pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation)> {
     let command = grammar();
     let mut args: Vec<OsString> = std::env::args_os().collect();
-    let matches = |args: &[OsString]| command.clone().get_matches_from(args);
+    // With a file's settings added, the only new fault can be flags that don't go together.
+    let matches = |args: &[OsString]| {
+        command.clone().try_get_matches_from(args).map_err(|error| {
+            let text = error.to_string();
+            Error::Input(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into())
+        })
+    };
     let typed = |matches: &ArgMatches| Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
 
-    let mut given = matches(&args);
+    let mut given = command.clone().get_matches_from(&args);
     if let Some((path, (name, flags))) = typed(&given).general.config.zip(given.subcommand()) {
         used.extend(
             settings::read(&path, &command, name)?.into_iter().filter(|s| settings::applies(s, flags)),
         );
         args.extend(used.iter().flat_map(|setting| setting.args.clone()));
-        given = matches(&args);
+        given = matches(&args)?;
     }
     let words = args.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
     let invocation = Invocation(words.collect()).without(&["config"]);
@@ -81,7 +92,7 @@ pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation)> {
                 });
                 args.extend(stored.iter().flat_map(|setting| setting.args.clone()));
                 used.extend(stored);
-                let with_stored = typed(&matches(&args));
+                let with_stored = typed(&matches(&args)?);
                 if let Command::Verify(stored) = &with_stored.command {
                     flags.require_agreement(stored)?;
                 }

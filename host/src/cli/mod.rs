@@ -5,6 +5,7 @@ mod bench;
 mod calibrate;
 mod completions;
 mod console;
+mod estimate;
 mod explore;
 mod flags;
 mod generate;
@@ -70,7 +71,7 @@ enum Command {
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run; it only leaves temporary files.
-    let _ = ctrlc::set_handler(|| cleanup::exit(130));
+    let _ = cleanup::on_interrupt();
     let mut settings = Vec::new();
     let result = invocation::parse(&mut settings).and_then(|(cli, invocation)| {
         let console = Console { quiet: cli.general.quiet, json: cli.general.json };

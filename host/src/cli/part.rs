@@ -1,6 +1,5 @@
-//! Placing a design on a part: the `--target` flag, the clocks, and whether the design fits.
+//! Placing a design on a part: the `--target` flag and the clocks.
 
-use std::fmt;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
@@ -11,9 +10,8 @@ use serde_json::{Value, json};
 use super::console::Console;
 use super::settings::hidden_cause;
 use super::values::{real_in, whole_in};
+use crate::clock::Clock;
 use crate::files::read_settings;
-use crate::model::{Model, shortfall};
-use crate::text::{grouped, percent};
 use crate::{Design, Error, Result};
 
 pub(super) const BAUD: RangeInclusive<u32> = 9600..=12_000_000;
@@ -47,93 +45,36 @@ pub(super) fn describe(target: &Target) -> String {
     format!("{} ({}, {})", target.name, target.family, target.part)
 }
 
-pub(super) fn clock_mhz(given: Option<f64>, target: Option<&Target>) -> f64 {
-    given.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0)
-}
-
-/// A project's clock, to the kilohertz.
-pub(super) fn mhz(project: &Project) -> f64 {
-    (project.clock_mhz() * 1e3).round() / 1e3
+pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
+    Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
 }
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Target")]
 pub(super) struct ClockFlags {
-    /// The clock that timing must meet, which a board's PLL makes [default: the target's, or 200]
+    /// The clock that timing must meet, which a board's PLL makes, 1 to 2000 [default: the target's, or 200]
     #[arg(long, value_name = "MHZ", value_parser = real_in(1.0..=2000.0))]
     pub clock_mhz: Option<f64>,
-    /// The rate of a board's serial line [default: 1000000]
+    /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
     #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD))]
     baud: Option<u32>,
 }
 
 impl ClockFlags {
     pub fn project(&self, design: &Design, target: &Target, console: Console) -> Result<Project> {
-        let wanted = clock_mhz(self.clock_mhz, Some(target));
-        let project = Project::new(design, target, wanted, self.baud.unwrap_or(DEFAULT_BAUD));
+        let wanted = clock(self.clock_mhz, Some(target));
+        let project = Project::new(design, target, wanted.mhz, self.baud.unwrap_or(DEFAULT_BAUD));
         let project = project.map_err(|error| Error::Input(error.to_string()))?;
-        if (project.clock_mhz() / wanted - 1.0).abs() > 1e-4 {
-            console.warn(Some(&format!(
-                "the PLL can't make {wanted} MHz, so the clock is {} MHz",
-                mhz(&project)
-            )));
+        let made = Clock::of(&project);
+        if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
+            console.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
         }
-        if target.board.is_some() && project.baud().is_none() {
+        if target.board.is_some() && !target.has_board_top() {
             console.warn(Some(&format!(
                 "there is no board top for {}, so this is the core alone",
                 target.family
             )));
         }
         Ok(project)
-    }
-}
-
-/// What the resource model says that a design takes of a target.
-pub(super) struct Estimate {
-    pub used: Resources,
-    capacity: Resources,
-    is_calibrated: bool,
-}
-
-impl Estimate {
-    pub fn of(model: &Model, design: &Design, target: &Target) -> Self {
-        Self {
-            used: model.estimate_on(target, design),
-            capacity: target.capacity,
-            is_calibrated: model.is_calibrated(),
-        }
-    }
-
-    pub fn built_in(design: &Design, target: &Target) -> Self {
-        Self::of(&Model::built_in(target.family), design, target)
-    }
-
-    /// Warns if the design can't fit.
-    pub fn warned(design: &Design, target: &Target, console: Console) -> Self {
-        let estimate = Self::built_in(design, target);
-        let warning = shortfall(estimate.used, target.capacity).map(|needs| {
-            format!(
-                "the design can't fit {}: it needs an estimated {needs}; `explore` finds designs that do",
-                target.name
-            )
-        });
-        console.warn(warning.as_deref());
-        estimate
-    }
-}
-
-impl fmt::Display for Estimate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { used, capacity, is_calibrated } = *self;
-        let each = used.named().into_iter().zip(used.shares_of(capacity));
-        let each: Vec<_> = each
-            .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), percent(share)))
-            .collect();
-        write!(
-            f,
-            "{}: {}",
-            if is_calibrated { "estimated" } else { "uncalibrated estimate" },
-            each.join(", ")
-        )
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use mandelpipe_constraints::one_line;
+use mandelpipe_constraints::text::{line_at, one_line, unknown_key};
 use toml::{Spanned, Value};
 
 use crate::error::require;
@@ -23,6 +23,8 @@ const RIVALS: [(&str, &str); 5] =
 pub(super) struct Setting {
     pub flag: String,
     pub args: Vec<OsString>,
+    /// The ids of the flags that hide it when they are on the command line, its own among them.
+    hidden_by: Vec<String>,
     /// The file and line.
     pub place: String,
 }
@@ -31,13 +33,10 @@ pub(super) struct Setting {
 /// and passed over, so that one file can serve them all.
 pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting>> {
     let text = read_settings(path)?;
-    let place = |offset: usize| {
-        format!("{}:{}", path.display(), text.bytes().take(offset).filter(|&b| b == b'\n').count() + 1)
-    };
+    let place = |offset: usize| format!("{}:{}", path.display(), line_at(&text, offset));
     let table: BTreeMap<Spanned<String>, Value> = toml::from_str(&text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
-        let line =
-            text.lines().nth(text.bytes().take(at).filter(|&b| b == b'\n').count()).unwrap_or_default();
+        let line = text.lines().nth(line_at(&text, at) - 1).unwrap_or_default();
         let line: String = one_line(line.trim()).chars().take(80).collect();
         Error::Input(format!("{}: {}: {line}{}", place(at), error.message(), hidden_cause(&line)))
     })?;
@@ -76,7 +75,7 @@ pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting
             return Err(located(format!("{key} = {value}: {}", expectation(arg, &error))));
         }
         if command.get_name() == name {
-            settings.push(Setting { flag, args, place });
+            settings.push(Setting { flag, args, hidden_by: rivals(command, arg), place });
         }
     }
     Ok(settings)
@@ -99,11 +98,17 @@ fn beside(settings: &Path, value: Value) -> Value {
 
 /// Whether the command line leaves this setting to the file.
 pub(super) fn applies(setting: &Setting, given: &ArgMatches) -> bool {
-    let is_given = |flag: &str| {
-        let id = flag.replace('-', "_");
-        given.ids().any(|known| known == &id) && given.value_source(&id) == Some(ValueSource::CommandLine)
+    !setting.hidden_by.iter().any(|id| given.value_source(id) == Some(ValueSource::CommandLine))
+}
+
+/// The flag itself, those that set the same thing, and those that it can't be used with.
+fn rivals(command: &Command, arg: &Arg) -> Vec<String> {
+    let refuses = |one: &Arg, other: &Arg| command.get_arg_conflicts_with(one).contains(&other);
+    let is_rival = |other: &&Arg| {
+        let pair = (arg.get_id().as_str(), other.get_id().as_str());
+        pair.0 == pair.1 || RIVALS.contains(&pair) || refuses(arg, other) || refuses(other, arg)
     };
-    !is_given(&setting.flag) && !RIVALS.iter().any(|&(flag, rival)| flag == setting.flag && is_given(rival))
+    command.get_arguments().filter(is_rival).map(|rival| rival.get_id().to_string()).collect()
 }
 
 fn lookup<'c>(commands: &[&'c Command], key: &str) -> std::result::Result<(&'c Command, &'c Arg), String> {
@@ -116,12 +121,7 @@ fn lookup<'c>(commands: &[&'c Command], key: &str) -> std::result::Result<(&'c C
         .iter()
         .copied()
         .find(|(_, arg)| names(arg).any(|known| known.eq_ignore_ascii_case(&name)))
-        .ok_or_else(|| {
-            let known = flags.iter().filter_map(|(_, arg)| arg.get_long());
-            let nearest = known
-                .max_by(|a, b| strsim::jaro_winkler(a, &name).total_cmp(&strsim::jaro_winkler(b, &name)));
-            format!("unknown key `{key}`; the nearest is `{}`", nearest.unwrap_or_default())
-        })
+        .ok_or_else(|| unknown_key(key, flags.iter().filter_map(|(_, arg)| arg.get_long())))
 }
 
 fn arguments(arg: &Arg, flag: &str, value: &Value) -> std::result::Result<Vec<OsString>, &'static str> {

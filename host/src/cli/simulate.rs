@@ -8,14 +8,14 @@ use serde_json::{Map, Value, json};
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
+use super::estimate::Estimate;
 use super::flags::{DesignFlags, OutputFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFlags};
 use super::invocation::Invocation;
-use super::part::Estimate;
-use crate::backend::require_memory;
+use crate::frames::require_memory;
 use crate::report::Page;
 use crate::text::{duration, grouped, percent, table};
 use crate::verdict::Case;
-use crate::{Error, Result, check, simulate};
+use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, check, simulate};
 
 #[derive(Args)]
 #[command(
@@ -47,29 +47,27 @@ impl Flags {
         let (outputs, page) = (self.output.prepare(&scene)?, self.report.prepare()?);
         let reference = self.reference.open(&scene, console)?;
         console.warn(scene.warning());
+        console.warn(target.as_ref().and_then(|target| self.platform.warning(target)).as_deref());
         let estimate = target.as_ref().map(|target| Estimate::warned(&design, target, console));
 
         let (memory, pixels) = (self.platform.memory(&design, target.as_ref()), scene.pixels());
-        let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
-        let ((frame, report), seconds) = console.timed("simulating", pixels, |progress| {
-            let run = simulate(&design, &job, memory, threads, progress);
-            run.map_err(|cause| Error::Environment(format!("can't run the simulator: {cause}")))
-        })?;
+        let ((frame, report), seconds) = console
+            .timed("simulating", pixels, |progress| on_all_threads(&design, &job, memory, progress))?;
         let (mismatches, check_seconds) =
             console.timed("checking", pixels, |progress| check(&*reference, &scene, &frame, progress))?;
         if mismatches.count() == 0 {
             super::save(outputs, &scene, &frame, console)?;
         }
 
-        let clock_mhz = self.platform.clock_mhz(target.as_ref());
-        let frame_seconds = report.cycles as f64 / (clock_mhz * 1e6);
+        let clock = self.platform.clock(target.as_ref());
+        let frame_seconds = clock.seconds(report.cycles);
         let utilization = report.utilization(design.unroll());
         let case =
             Case { design: &design, job: &job, report: &report, memory_gbps: self.platform.memory_gbps };
         let verdict = case.verdict();
         let mut summary = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
         summary.extend(estimate.as_ref().map(|estimate| ("Size", estimate.to_string())));
-        let frame_time = format!("{} at {clock_mhz} MHz (modelled)", duration(frame_seconds));
+        let frame_time = format!("{} at {clock} (modelled)", duration(frame_seconds));
         summary.extend([
             ("Frame", format!("{} cycles, {frame_time}", grouped(report.cycles))),
             (
@@ -89,7 +87,7 @@ impl Flags {
                 .check(ending[1].1.lines().next().unwrap_or_default(), failure.as_deref())
                 .picture(&scene, &frame)
                 .differences(Some(&mismatches), "Where pixels differ")
-                .run(&case, clock_mhz);
+                .run(&case, clock);
             if let Some((estimate, target)) = estimate.zip(target) {
                 page = page.resources(&estimate.used, &target);
             }
@@ -105,7 +103,7 @@ impl Flags {
             "cycles": report.cycles,
             "mismatches": mismatches.count(),
             "utilization": utilization,
-            "clock_mhz": clock_mhz,
+            "clock_mhz": clock.mhz,
             "frame_seconds": frame_seconds,
             "stages": stages,
             "pipes": pipes,
@@ -115,6 +113,18 @@ impl Flags {
         });
         Ok(Answer { text: format!("{}\n{tables}\n{}", facts(&summary), facts(&ending)), json, failure })
     }
+}
+
+/// Simulates on as many threads as `--threads` allows.
+pub(super) fn on_all_threads(
+    design: &Design,
+    job: &Job,
+    memory: Memory,
+    progress: Progress<'_>,
+) -> Result<(Frame, Report)> {
+    let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
+    let run = simulate(design, job, memory, threads, progress);
+    run.map_err(|cause| Error::Environment(format!("can't run the simulator: {cause}")))
 }
 
 /// The stages and the pipes, as tables and as JSON.

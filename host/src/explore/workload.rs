@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::check::row_iterations;
+use crate::frames::row_iterations;
 use crate::{Design, Error, Frame, Job, Layout, Memory, Result, replay};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
@@ -108,8 +108,8 @@ impl<'a> Workload<'a> {
 
         // With no buffer at all, each pixel would take the longer of its laps and its turn on the bus.
         let turn = units * on_bus / f64::from(width);
-        let most_laps = self.frame.max_iter().div_ceil(design.unroll()).max(1);
-        let laps = |dwell: u32| f64::from((dwell / design.unroll() + 1).min(most_laps));
+        let laps = design.laps(self.frame.max_iter());
+        let laps = |dwell: u32| f64::from(laps.of(dwell));
         let waits = self.histogram.iter().map(|&(dwell, share)| share * (turn - laps(dwell)));
         let waits: f64 = waits.take_while(|&wait| wait > 0.0).sum();
         let unbuffered = slowest_unit + waits * f64::from(width) * deal.by_round.len() as f64;

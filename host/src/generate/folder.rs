@@ -16,8 +16,16 @@ const MANIFEST: &str = ".mandelpipe.sha256";
 /// Contents by path, relative to the folder and with `/` between the parts.
 pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 
+/// What became of the files that a folder held, by their paths in it.
+#[derive(Default)]
+pub(crate) struct Changes {
+    /// Those that were replaced by something else, or are to go.
+    pub altered: Vec<String>,
+    pub removed: Vec<String>,
+}
+
 /// Makes the folder hold `files`, and no file of an earlier run that they don't include.
-pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<()> {
+pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<Changes> {
     let manifest = read(&folder.join(MANIFEST))?.unwrap_or_default();
     let manifest = String::from_utf8_lossy(&manifest);
     let stays_inside =
@@ -27,10 +35,11 @@ pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<()> {
     let written: BTreeMap<_, _> = written.filter(|(name, _)| stays_inside(name)).collect();
     let stale: Vec<_> = written.keys().copied().filter(|&name| !files.contains_key(name)).collect();
 
-    let mut in_the_way = String::new();
+    let (mut in_the_way, mut changes) = (String::new(), Changes::default());
     for name in files.keys().map(String::as_str).chain(stale.iter().copied()) {
         let path = folder.join(name);
         let present = read(&path)?.filter(|present| files.get(name) != Some(present));
+        changes.altered.extend(present.as_ref().map(|_| name.into()));
         match (present.map(sha256), written.get(name)) {
             (Some(digest), Some(ours)) if digest != *ours => {
                 in_the_way += &format!("\n  {} was edited", path.display())
@@ -51,16 +60,18 @@ pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<()> {
         let path = folder.join(name);
         let parent = path.parent().unwrap_or(folder);
         fs::create_dir_all(parent).map_err(|cause| Error::file("make the folder", parent, cause))?;
-        Draft::with(&path, contents)
+        Draft::new(&path)?.filled(contents)
     };
     let all = files.iter().map(|(name, contents)| (name.as_str(), &contents[..]));
     publish(all.chain([(MANIFEST, manifest.as_bytes())]).map(draft).collect::<Result<_>>()?)?;
-    for path in stale.into_iter().map(|name| folder.join(name)).filter(|path| path.exists()) {
+    for name in stale.into_iter().filter(|name| folder.join(name).exists()) {
+        let path = folder.join(name);
         fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))?;
         // This succeeds only if the file was the last in its folder.
         let _ = path.parent().map(fs::remove_dir);
+        changes.removed.push(name.into());
     }
-    Ok(())
+    Ok(changes)
 }
 
 fn read(path: &Path) -> Result<Option<Vec<u8>>> {

@@ -5,14 +5,16 @@ mod folder;
 mod testbench;
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-pub(crate) use folder::{Files, update};
-use mandelpipe_constraints::{Project, Target, fill, one_line};
+pub(crate) use folder::{Changes, Files, update};
+use mandelpipe_constraints::text::one_line;
+use mandelpipe_constraints::{Board, Project, Target, fill};
 use mandelpipe_hdl::registers;
 use serde_json::json;
 use toml::Value;
 
+use crate::clock::Clock;
 use crate::error::require;
 use crate::{Design, Error, Job, Result, Scene};
 
@@ -26,12 +28,16 @@ pub(crate) fn rtl(design: &Design) -> Vec<(String, String)> {
     design.verilog().into_iter().map(|file| (format!("{RTL}/{}", file.name), file.text)).collect()
 }
 
+/// A scene whose register values go into the folder.
+pub(crate) struct StoredScene<'a> {
+    pub scene: &'a Scene,
+    pub job: &'a Job,
+    /// What asks for it on the command line.
+    pub flags: String,
+}
+
 /// Everything for a design, with a vendor's project and a scene's register values if there are any.
-pub(crate) fn files(
-    design: &Design,
-    project: Option<&Project>,
-    scene: Option<(&Scene, &Job)>,
-) -> Result<Files> {
+pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<StoredScene>) -> Result<Files> {
     let mut files = rtl(design);
     let ports = design.ports().into_iter().map(|port| (port.name, port.is_input, port.bits));
     let about = |project: &Project| {
@@ -40,9 +46,12 @@ pub(crate) fn files(
             "target": one_line(&target.name).replace('`', "'"),
             "part": target.part,
             "family": target.family.to_string(),
-            "mhz": (project.clock_mhz() * 1e3).round() / 1e3,
+            "clock": Clock::of(project).to_string(),
             "baud": project.baud(),
             "command": project.command(),
+            "bitstream": project.bitstream(),
+            "pins": target.board.as_ref().map(Board::pins),
+            "notes": target.board.as_ref().map(|board| one_line(&board.notes)),
         })
     };
     let values = json!({
@@ -53,7 +62,7 @@ pub(crate) fn files(
         "registers": registers::markdown(design),
         "dwell_bits": design.dwell_bits(),
         "project": project.map(about),
-        "scene": scene.map(|(scene, _)| scene.to_string()),
+        "scene": scene.as_ref().map(|stored| json!({ "name": stored.scene.to_string(), "flags": stored.flags })),
     });
     let filled = |name: &str, template| (name.into(), fill(name, template, &values));
     files.extend([
@@ -62,7 +71,7 @@ pub(crate) fn files(
         (DESIGN_FILE.into(), design_toml(design, project)),
         ("firmware/mandelpipe.h".into(), firmware::header(design)),
     ]);
-    files.extend(scene.map(|(scene, job)| {
+    files.extend(scene.map(|StoredScene { scene, job, .. }| {
         ("firmware/mandelpipe_scene.h".into(), firmware::scene_header(design, scene, job))
     }));
     if let Some(project) = project {
@@ -71,6 +80,16 @@ pub(crate) fn files(
     }
     files.extend(testbench::files(design)?);
     Ok(files.into_iter().map(|(path, text)| (path, text.into_bytes())).collect())
+}
+
+/// The bitstreams in a folder that were built from something else than it now holds.
+pub(crate) fn outdated_bitstreams(folder: &Path, changes: &Changes) -> Vec<PathBuf> {
+    let is_another = changes.altered.iter().any(|name| name.ends_with(".v") || name == DESIGN_FILE);
+    Project::BITSTREAMS
+        .map(|name| folder.join(name))
+        .into_iter()
+        .filter(|path| is_another && path.exists())
+        .collect()
 }
 
 /// Where the folder keeps a user's own target file, so that it can be moved and still be whole.

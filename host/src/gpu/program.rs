@@ -48,8 +48,8 @@ pub(super) fn argument(scene: &Scene) -> [u128; 10] {
         match &scene.numbers {
             Numbers::F32(numbers) => float_bits(numbers, scene.inclusive),
             Numbers::F64(numbers) => float_bits(numbers, scene.inclusive),
-            Numbers::Fixed(FixedNumbers { anchor, step, julia, radius, .. }) => {
-                let limits = [radius * radius + i128::from(scene.inclusive), 0];
+            Numbers::Fixed(numbers @ FixedNumbers { anchor, step, julia, .. }) => {
+                let limits = [numbers.limit(scene.inclusive), 0];
                 [*anchor, *step, julia.unwrap_or_default(), limits].map(|pair| pair.map(i128::cast_unsigned))
             }
         };
@@ -61,7 +61,6 @@ pub(super) fn argument(scene: &Scene) -> [u128; 10] {
 }
 
 fn float_bits<T: Real>(numbers: &FloatNumbers<T>, inclusive: bool) -> [[u128; 2]; 4] {
-    let limit = if inclusive { numbers.radius_squared.next_up() } else { numbers.radius_squared };
-    let limits = [limit, crate::reference::safe_constant_squared(limit)];
+    let limits = [numbers.limit(inclusive), numbers.safe_constant_squared()];
     [numbers.anchor, numbers.step, numbers.julia.unwrap_or_default(), limits].map(|pair| pair.map(T::bits))
 }

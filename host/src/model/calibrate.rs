@@ -43,9 +43,9 @@ impl Calibration {
 
     /// Does the runs, and gives the text of a measurements file.
     pub fn measure(&self, progress: Progress<'_>) -> Result<String> {
-        let version = Yosys::find(Family::Ecp5)?.version().to_string();
+        let found = Yosys::find(Family::Ecp5)?;
         let run = |(n, &(family, block, ref designs)): (usize, &(Family, &'static str, Vec<Design>))| {
-            let yosys = Yosys::find(family)?;
+            let yosys = found.for_family(family);
             let used =
                 if block == WHOLE { vec![yosys.flat(&designs[0])?] } else { yosys.each(block, designs)? };
             progress(1);
@@ -55,7 +55,7 @@ impl Calibration {
         // A bridge hands the runs out one by one, which keeps every thread busy to the end.
         let mut done = self.runs.iter().enumerate().par_bridge().map(run).collect::<Result<Vec<_>>>()?;
         done.sort_by_key(|&(n, _)| n);
-        Ok(data::text(&done.into_iter().flat_map(|(_, rows)| rows).collect::<Vec<_>>(), &version))
+        Ok(data::text(&done.into_iter().flat_map(|(_, rows)| rows).collect::<Vec<_>>(), found.version()))
     }
 }
 

@@ -2,7 +2,6 @@
 
 use mandelpipe_constraints::Family;
 
-use super::terms::Widths;
 use crate::{Design, Schedule};
 
 /// What some memories take, and what the logic around them goes with.
@@ -22,15 +21,15 @@ pub(super) struct Mapping {
 }
 
 impl Mapping {
-    pub fn of(family: Family, design: &Design, widths: &Widths) -> Self {
-        let (timing, units) = (design.timing(), u64::from(design.units()));
+    pub fn of(family: Family, design: &Design) -> Self {
+        let (timing, widths, units) = (design.timing(), design.widths(), u64::from(design.units()));
         let mut all = Self::default();
         let is_ring = design.schedule() == Schedule::Ring;
         let record = if is_ring { 3 + widths.slot + widths.count } else { 1 };
         all.add(family, units, record, timing.lap - 3 - u32::from(is_ring), true);
         all.add(family, units, widths.count + 1, 1 << widths.slot, true);
         let pipes = [
-            (units, 2 * widths.number, timing.pipe),
+            (units, 2 * design.format().bits(), timing.pipe),
             (units, widths.count, timing.pipe),
             (units, widths.beat, timing.beats),
             (units, widths.burst, timing.bursts),

@@ -19,7 +19,7 @@ use fit::Fit;
 use mandelpipe_constraints::{Family, Resources, Target};
 use mandelpipe_hdl::link::TILE_BYTES;
 use memories::Mapping;
-use terms::{Term, Widths, terms};
+use terms::{Term, terms};
 
 use crate::files::read_settings;
 use crate::synth::cells::stand_in;
@@ -113,7 +113,7 @@ impl Model {
     /// What the design takes of the target, with the shell that it has on a board.
     pub fn estimate_on(&self, target: &Target, design: &Design) -> Resources {
         let mut shell = Resources::default();
-        if target.board.is_some() {
+        if target.has_board_top() {
             let (mut tile, bus) = (Mapping::default(), u64::from(design.bus_bits()));
             tile.add(self.family, 1, design.bus_bits(), TILE_BYTES / design.bus_bytes(), true);
             shell = Resources { luts: 600 + 2 * bus, ffs: 450 + 3 * bus, dsps: 0, rams: tile.rams };
@@ -130,8 +130,7 @@ impl Model {
     }
 
     fn terms(&self, family: Family, design: &Design) -> ([Vec<Term>; 2], Mapping) {
-        let (blocks, memory) =
-            (self.formats[&design.format()], Mapping::of(family, design, &Widths::of(design)));
+        let (blocks, memory) = (self.formats[&design.format()], Mapping::of(family, design));
         (terms(design, blocks.stage, blocks.submit, memory), memory)
     }
 

@@ -6,35 +6,6 @@ use mandelpipe_hdl::registers::{self as reg, Access};
 use super::memories::Mapping;
 use crate::{Design, Format, Partition, Schedule};
 
-/// The widths of the things that a design moves about.
-pub(super) struct Widths {
-    pub number: u32,
-    pub count: u32,
-    pub slot: u32,
-    pub beat: u32,
-    pub length: u32,
-    pub burst: u32,
-    pub unit: u32,
-    stage_number: u32,
-}
-
-impl Widths {
-    pub fn of(design: &Design) -> Self {
-        let bits_for = |most: u32| most.max(1).ilog2() + 1;
-        let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
-        Self {
-            number: design.format().bits(),
-            count,
-            slot: bits_for(design.reorder_depth() - 1),
-            beat: count * design.dwells_per_beat(),
-            length,
-            burst: 1 + length + design.addr_bits() - design.bus_bytes().ilog2(),
-            unit: bits_for(design.units() - 1),
-            stage_number: bits_for(design.unroll() - 1),
-        }
-    }
-}
-
 /// A quantity, and what the circuits suggest that each one of it takes.
 #[derive(Clone, Copy)]
 pub(super) struct Term {
@@ -47,14 +18,14 @@ pub(super) struct Term {
 /// The terms of the LUTs and of the flip-flops. `stage` and `submit` are measured blocks of this
 /// format; a fixed-point submit is not measured, and comes as zero.
 pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory: Mapping) -> [Vec<Term>; 2] {
-    let (w, when) = (Widths::of(design), |condition: bool| f64::from(u8::from(condition)));
-    let (units, number) = (f64::from(design.units()), f64::from(w.number));
+    let (w, when) = (design.widths(), |condition: bool| f64::from(u8::from(condition)));
+    let (units, number) = (f64::from(design.units()), f64::from(design.format().bits()));
     let stages = units * f64::from(design.unroll());
     let is_fixed = matches!(design.format(), Format::Fixed(_));
     let (fixed, float) = (when(is_fixed), when(!is_fixed));
     let (ring, line) = (when(design.schedule() == Schedule::Ring), when(design.schedule() == Schedule::Line));
     let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
-    let piped = units * f64::from(2 * w.number + w.count);
+    let piped = units * (2.0 * number + f64::from(w.count));
     // The registers in the arbiter's tree, which joins four at each level.
     let levels = std::iter::successors(Some(design.units().div_ceil(4)), |&n| (n > 1).then(|| n.div_ceil(4)));
     let joints: u32 = levels.sum();
@@ -84,7 +55,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (piped * deep_pipe, 0.3, 0.0, 0.5),
         (units * f64::from(design.pipe_depth().ilog2()), 8.0, 6.0, 5.0),
         (stages * number * fixed, 0.0, 0.0, 1.0),
-        (stages * (f64::from(w.stage_number) - 2.0), 2.0, f64::from(design.iteration_latency().min(7)), 2.0),
+        (stages * (f64::from(w.stage) - 2.0), 2.0, f64::from(design.iteration_latency().min(7)), 2.0),
         (memory.luts as f64, 1.0, 0.0, 0.1),
         (memory.joins as f64, 0.5, 0.0, 0.3),
         (memory.block_bits as f64, 0.3, 0.0, 1.5),

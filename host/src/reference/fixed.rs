@@ -16,7 +16,7 @@ const ROUND: u32 = 8;
 pub(super) fn line<S: Simd>(_: S, scene: &Scene, numbers: &FixedNumbers, line: Line, out: &mut [u32]) {
     let (axis, start) = (line.axis, line.pixel(scene, 0));
     let across = numbers.coordinate(1 - axis, start[1 - axis]) as i64;
-    let limit = (numbers.radius * numbers.radius) as i64 + i64::from(scene.inclusive);
+    let limit = numbers.limit(scene.inclusive) as i64;
     for (out, first) in out.chunks_mut(LANES).zip((start[axis]..).step_by(LANES)) {
         // Spare lanes repeat the last pixel.
         let along = std::array::from_fn(|lane| {

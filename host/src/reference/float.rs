@@ -43,13 +43,6 @@ macro_rules! each {
     };
 }
 
-/// While |c|² is below this, no escaped point comes back: once |z| ≥ r, the next |z| is at least
-/// r² − |c|, which is then safely above r. `limit` is r².
-pub(crate) fn safe_constant_squared<T: Real>(limit: T) -> T {
-    let radius = limit.into().sqrt();
-    T::nearest(((radius * radius - radius) * 0.999).powi(2))
-}
-
 #[inline(always)]
 pub(super) fn line<S: Simd, T: Real + SimdFloatElement>(
     simd: S,
@@ -73,10 +66,10 @@ fn blocks<S: Simd, T: Real + SimdFloatElement, V: SimdFloat<S, Element = T>, con
     line: Line,
     out: &mut [u32],
 ) {
-    let limit = if scene.inclusive { numbers.radius_squared.next_up() } else { numbers.radius_squared };
+    let limit = numbers.limit(scene.inclusive);
     let (axis, start) = (line.axis, line.pixel(scene, 0));
     let across = V::splat(simd, numbers.coordinate(1 - axis, start[1 - axis]));
-    let safe_c_squared = V::splat(simd, safe_constant_squared(limit));
+    let safe_c_squared = V::splat(simd, numbers.safe_constant_squared());
 
     let whole = |n: i32| T::nearest(n.into());
     let lanes = V::from_fn(simd, |lane| whole(lane as i32));

@@ -9,8 +9,6 @@ use std::fmt;
 use fearless_simd::{Level, Simd, dispatch};
 use rayon::prelude::*;
 
-pub(crate) use float::safe_constant_squared;
-
 use crate::scene::Numbers;
 use crate::{Backend, Band, Effort, Progress, Result, Scene};
 

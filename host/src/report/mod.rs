@@ -6,8 +6,9 @@ mod pareto;
 use mandelpipe_constraints::{Resources, Target, fill};
 use serde_json::{Value, json};
 
+use crate::clock::Clock;
 use crate::explore::Ranking;
-use crate::files::{Draft, publish};
+use crate::files::Draft;
 use crate::synth::cells::stand_in;
 use crate::text::{duration, grouped, percent};
 use crate::verdict::Case;
@@ -56,9 +57,9 @@ impl Page {
     }
 
     /// The verdict, the dataflow and the timeline of a run of the timing model.
-    pub fn run(self, case: &Case, clock_mhz: f64) -> Self {
+    pub fn run(self, case: &Case, clock: Clock) -> Self {
         let (design, report, verdict) = (case.design, case.report, case.verdict());
-        let time = |cycles: f64| duration(cycles / (clock_mhz * 1e6));
+        let time = |part: f64| duration(part * clock.seconds(report.cycles));
         let stages = case.stages().map(|(name, activity)| (name, activity.shares().map(percent)));
         let pipes = case.pipes().map(|(name, peak, depth)| {
             let fill = percent(f64::from(peak) / f64::from(depth));
@@ -68,7 +69,7 @@ impl Page {
         let labelled = (0..units).step_by(units.div_ceil(UNIT_LABELS));
         let values = json!({
             "figures": [
-                (time(report.cycles as f64), format!("a frame at {} MHz, modelled", (clock_mhz * 1e3).round() / 1e3)),
+                (time(1.0), format!("a frame at {clock}, modelled")),
                 (grouped(report.cycles), "cycles"),
                 (percent(report.utilization(design.unroll())), "of the stages' slots do useful work"),
                 (verdict.bottleneck.name(), "is the limit"),
@@ -82,7 +83,7 @@ impl Page {
             "timeline": images::timeline(&report.units, report.cycles),
             "timeline_height": strip * units as u32,
             "unit_labels": labelled.map(|n| (n, n as u32 * strip + strip / 2)).collect::<Vec<_>>(),
-            "times": ([0.25, 0.5, 0.75, 1.0].map(|part| time(part * report.cycles as f64))),
+            "times": ([0.25, 0.5, 0.75, 1.0].map(time)),
         });
         self.with("run", values)
     }
@@ -109,8 +110,8 @@ impl Page {
         self.with("resources", values)
     }
 
-    pub fn pareto(self, rankings: &[&Ranking], clock_mhz: f64) -> Self {
-        self.with("pareto", pareto::plot(rankings, clock_mhz))
+    pub fn pareto(self, rankings: &[&Ranking], clock: Clock) -> Self {
+        self.with("pareto", pareto::plot(rankings, clock))
     }
 
     /// A table, unless it has no rows.
@@ -148,6 +149,6 @@ impl Page {
         ];
         parts.extend(frame.map(|(key, value)| (key.into(), value)));
         let page = fill("report.html", include_str!("../../templates/report.html"), &parts.into());
-        publish(vec![draft.written(|out| out.write_all(page.as_bytes()))?])
+        draft.filled(page)?.publish()
     }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
+use crate::clock::Clock;
 use crate::explore::{Candidate, Ranking};
 use crate::text::{duration, percent};
 
@@ -33,7 +34,11 @@ impl Axis {
     }
 
     fn ticks(&self, label: impl Fn(f64) -> String) -> Vec<(f64, String)> {
-        let steps: &[f64] = if self.range[1] / self.range[0] > 3000.0 { &[1.0] } else { &[1.0, 2.0, 5.0] };
+        let steps: &[f64] = match self.range[1] / self.range[0] {
+            3000.0.. => &[1.0],
+            10.0.. => &[1.0, 2.0, 5.0],
+            _ => &[1.0, 1.2, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0, 8.0],
+        };
         let round = (-12..12).flat_map(|power| steps.iter().map(move |step| step * 10f64.powi(power)));
         round
             .filter(|value| (self.range[0]..=self.range[1]).contains(value))
@@ -42,8 +47,8 @@ impl Axis {
     }
 }
 
-pub(super) fn plot(rankings: &[&Ranking], clock_mhz: f64) -> Value {
-    let seconds = |candidate: &Candidate| candidate.cycles as f64 / (clock_mhz * 1e6);
+pub(super) fn plot(rankings: &[&Ranking], clock: Clock) -> Value {
+    let seconds = |candidate: &Candidate| clock.seconds(candidate.cycles);
     let on_fronts = rankings.iter().flat_map(|ranking| &ranking.front);
     let (x, y) =
         (Axis::around(on_fronts.clone().map(|c| c.share), ACROSS), Axis::around(on_fronts.map(seconds), UP));
@@ -76,4 +81,19 @@ pub(super) fn plot(rankings: &[&Ranking], clock_mhz: f64) -> Value {
         "others": others.iter().map(|[x, y]| format!("M{x} {y}h0")).collect::<String>(),
         "fronts": by_speed.iter().map(front).collect::<Vec<_>>(),
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_axis_has_enough_ticks_to_be_read() {
+        for (least, spread) in
+            (0..100).flat_map(|n| [1.0, 4.5, 100.0, 1e5].map(|spread| (1.03f64.powi(-n), spread)))
+        {
+            let ticks = Axis::around([least, least * spread].into_iter(), ACROSS).ticks(|_| String::new());
+            assert!((3..=12).contains(&ticks.len()), "{least} × {spread}: {ticks:?}");
+        }
+    }
 }

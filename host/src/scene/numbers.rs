@@ -79,6 +79,18 @@ impl<T: Real> FloatNumbers<T> {
         self.julia.is_some_and(|c| c[1] == T::default())
     }
 
+    /// The least re² + im² that is outside.
+    pub fn limit(&self, inclusive: bool) -> T {
+        if inclusive { self.radius_squared.next_up() } else { self.radius_squared }
+    }
+
+    /// While |c|² is below this, no escaped point comes back: once |z| ≥ r, the next |z| is at least
+    /// r² − |c|, which is then safely above r.
+    pub fn safe_constant_squared(&self) -> T {
+        let radius = self.radius_squared.into().sqrt();
+        T::nearest(((radius * radius - radius) * 0.999).powi(2))
+    }
+
     /// The coordinate `pixels` from the anchor pixel.
     #[inline(always)]
     pub fn coordinate(&self, axis: usize, pixels: i32) -> T {
@@ -97,6 +109,11 @@ pub(crate) struct FixedNumbers {
 }
 
 impl FixedNumbers {
+    /// The least re² + im² that is outside, with twice the fraction bits.
+    pub fn limit(&self, inclusive: bool) -> i128 {
+        self.radius * self.radius + i128::from(inclusive)
+    }
+
     /// The coordinate `pixels` from the anchor pixel.
     #[inline(always)]
     pub fn coordinate(&self, axis: usize, pixels: i32) -> i128 {
@@ -148,6 +165,7 @@ impl Exact {
             Format::F32 => Numbers::F32(self.float(format)?),
             Format::F64 => Numbers::F64(self.float(format)?),
             Format::Fixed(fraction) => Numbers::Fixed(self.fixed(format, fraction.bits())?),
+            other => unreachable!("the crates are released together, and this one has no {other}"),
         })
     }
 
@@ -229,8 +247,8 @@ impl Exact {
             let binade = (self.anchor[axis] + f64::from(pixels) * self.step[axis]).abs().log2().floor();
             let spacing = match format {
                 Format::F32 => (binade - 23.0).max(f32::LEAST_INPUT.into()),
-                Format::F64 => (binade - 52.0).max(f64::LEAST_INPUT.into()),
                 Format::Fixed(fraction) => -f64::from(fraction.bits()),
+                _ => (binade - 52.0).max(f64::LEAST_INPUT.into()),
             };
             self.step[axis].abs() >= margin * spacing.exp2()
         })

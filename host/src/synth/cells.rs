@@ -22,6 +22,12 @@ pub(crate) fn command(family: Family) -> &'static str {
     }
 }
 
+/// The modules of `stat -json`. Only they are read, since older Yosys follows them with text that isn't JSON.
+pub(super) fn modules(statistics: &str) -> Option<Value> {
+    let (_, rest) = statistics.split_once("\"modules\":")?;
+    serde_json::Deserializer::from_str(rest).into_iter().next()?.ok()
+}
+
 /// Sums one module of `stat -json`.
 pub(super) fn count(module: &Value) -> Resources {
     let cells = module["num_cells_by_type"].as_object().into_iter().flatten();

@@ -30,6 +30,15 @@ pub(crate) struct Synthesis {
     pub total: Resources,
     /// Whether `total` is from the flattened design. If not, it is the sum of the blocks.
     pub is_flat: bool,
+    /// What surrounds the core on a board. It is not in `total`.
+    pub shell: Option<Resources>,
+}
+
+impl Synthesis {
+    /// All that goes into the part.
+    pub fn with_shell(&self) -> Resources {
+        self.total + self.shell.unwrap_or_default()
+    }
 }
 
 pub(crate) struct Yosys {
@@ -42,18 +51,29 @@ impl Yosys {
         Ok(Self { tool: YOSYS.find()?, family })
     }
 
+    pub fn for_family(&self, family: Family) -> Self {
+        Self { tool: self.tool.clone(), family }
+    }
+
     pub fn version(&self) -> &str {
         &self.tool.version
     }
 
-    pub fn measure(&self, design: &Design) -> Result<Synthesis> {
+    pub fn measure(&self, design: &Design, is_on_board: bool) -> Result<Synthesis> {
         let blocks = self.blocks(design)?;
         let sum: Resources = blocks.iter().map(|block| block.each * block.copies).sum();
         let is_flat = sum.luts <= LARGEST_FLAT_LUTS;
         let total = if is_flat { self.flat(design)? } else { sum };
         let stage =
             blocks.iter().find(|block| block.name == "stage").map(|block| block.each).unwrap_or_default();
-        Ok(Synthesis { blocks, stage, total, is_flat })
+        let shell = is_on_board.then(|| self.shell(design)).transpose()?;
+        Ok(Synthesis { blocks, stage, total, is_flat, shell })
+    }
+
+    /// At 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
+    fn shell(&self, design: &Design) -> Result<Resources> {
+        let (files, top) = (sources(design.verilog_in_shell(100_000_000, 100)), "mandelpipe_shell");
+        count(&self.statistics(&files, top, "blackbox mandelpipe")?, top)
     }
 
     /// Each kind of block, synthesised once and on its own.
@@ -98,29 +118,20 @@ impl Yosys {
         kept.iter().map(|module| count(&modules, module)).collect()
     }
 
+    /// Runs a command and then the family's flow, and gives each module's cells.
     fn statistics(&self, files: &[(String, String)], top: &str, before: &str) -> Result<Value> {
-        let scratch = self.synthesise(files, top, before, "tee -q -o stat.json stat -json")?;
-        Ok(scratch.read_json("stat.json")?["modules"].take())
-    }
-
-    /// Runs the family's flow between two commands, and gives the folder with their results.
-    fn synthesise(
-        &self,
-        files: &[(String, String)],
-        top: &str,
-        before: &str,
-        after: &str,
-    ) -> Result<Scratch> {
         let scratch = Scratch::new()?;
         files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
         let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-        let flow = cells::command(self.family);
+        let (flow, stat) = (cells::command(self.family), "tee -q -o stat.json stat -json");
         scratch.write(
             "script.ys",
-            format!("read_verilog {}\n{before}\n{flow} -top {top}\n{after}\n", names.join(" ")),
+            format!("read_verilog {}\n{before}\n{flow} -top {top}\n{stat}\n", names.join(" ")),
         )?;
         self.tool.run_to_success(scratch.path(), &["-q", "-s", "script.ys"])?;
-        Ok(scratch)
+        cells::modules(&scratch.read("stat.json")?).ok_or_else(|| {
+            Error::Environment(format!("can't understand Yosys {}'s statistics", self.version()))
+        })
     }
 }
 

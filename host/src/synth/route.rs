@@ -12,6 +12,7 @@ use crate::{Design, Error, Result, generate};
 
 pub(crate) struct Routed {
     pub fmax_mhz: f64,
+    pub seed: u32,
     /// The critical path: its first and last cell, and its delays.
     pub from: String,
     pub to: String,
@@ -50,7 +51,9 @@ impl Router {
         yosys.tool.run_to_success(self.scratch.path(), &["-q", "-s", "ecp5/synth.ys"])?;
         let options = format!("{} --seed {seed} --timing-allow-fail", self.options);
         self.nextpnr.run_to_success(self.scratch.path(), &options.split(' ').collect::<Vec<_>>())?;
-        slowest(&self.scratch.read_json("ecp5/out/report.json")?)
+        let report = serde_json::from_str(&self.scratch.read("ecp5/out/report.json")?).ok();
+        report
+            .and_then(|report| slowest(&report, seed))
             .ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
     }
 
@@ -63,7 +66,7 @@ impl Router {
     }
 }
 
-fn slowest(report: &Value) -> Option<Routed> {
+fn slowest(report: &Value, seed: u32) -> Option<Routed> {
     let clocks = report["fmax"]
         .as_object()?
         .iter()
@@ -87,6 +90,7 @@ fn slowest(report: &Value) -> Option<Routed> {
     };
     Some(Routed {
         fmax_mhz,
+        seed,
         from: named(steps.first()?)?,
         to: named(steps.last()?)?,
         logic_ns: delay(false),

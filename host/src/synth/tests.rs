@@ -36,3 +36,14 @@ fn the_stage_stays_small_on_the_cyclone_v() {
 fn the_stage_stays_small_on_the_ecp5() {
     holds(Family::Ecp5, &[("q4.14", 3, 160), ("q4.21", 6, 650), ("f32", 8, 2150)]);
 }
+
+#[test]
+fn the_hierarchy_that_yosys_0_23_prints_inside_its_json_is_passed_over() {
+    let statistics = r#"{
+       "modules": { "\\mandelpipe": { "num_cells_by_type": { "CCU2C": 4, "LUT4": 1 } } },
+           mandelpipe_calculate          1
+       "design": {}
+    }"#;
+    assert_eq!(count(&cells::modules(statistics).unwrap(), "mandelpipe").unwrap().luts, 9);
+    assert_eq!(cells::modules(&statistics[..60]), None);
+}

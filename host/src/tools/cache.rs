@@ -7,8 +7,8 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::Result;
-use crate::files::{Draft, publish};
+use crate::files::{Draft, sha256};
+use crate::{Error, Result};
 
 /// Beyond this many entries, the least recently used go.
 const ENTRIES: usize = 200;
@@ -26,7 +26,7 @@ pub(crate) fn fetch(key: &str, place: &Path) -> bool {
         let entry = folder()?.join(format!("{PREFIX}{key}"));
         let bytes = fs::read(&entry).ok()?;
         let (digest, program) = bytes.split_at_checked(64)?;
-        (crate::files::sha256(program).as_bytes() == digest).then_some(())?;
+        (sha256(program).as_bytes() == digest).then_some(())?;
         let _ = File::open(&entry).and_then(|file| file.set_modified(SystemTime::now()));
         fs::write(place, program).ok()?;
         #[cfg(unix)]
@@ -41,13 +41,13 @@ pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
     let Some(folder) = folder() else {
         return Ok(());
     };
-    fs::create_dir_all(&folder).map_err(|cause| crate::Error::file("make", &folder, cause))?;
+    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
     let draft = Draft::new(&folder.join(format!("{PREFIX}{key}")))?.written(|out| {
         let program = fs::read(program)?;
-        out.write_all(crate::files::sha256(&program).as_bytes())?;
+        out.write_all(sha256(&program).as_bytes())?;
         out.write_all(&program)
     })?;
-    publish(vec![draft])?;
+    draft.publish()?;
 
     let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));

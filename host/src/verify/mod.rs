@@ -48,11 +48,19 @@ pub struct Trial {
 
 /// What surrounds the design.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Bench {
     /// The memory behind the AXI4 port.
     pub memory: Memory,
     /// Adds random stalls to every channel. Cycles are then not judged.
     pub stall_seed: Option<u64>,
+}
+
+impl Bench {
+    /// This memory, and random stalls if there is a seed for them.
+    pub fn new(memory: Memory, stall_seed: Option<u64>) -> Self {
+        Self { memory, stall_seed }
+    }
 }
 
 impl Trial {
@@ -109,6 +117,11 @@ impl fmt::Display for Outcome {
     }
 }
 
+/// A dwell as a design writes it to memory.
+fn little_endian(bytes: &[u8]) -> u32 {
+    bytes.iter().rev().fold(0, |dwell, &byte| dwell << 8 | u32::from(byte))
+}
+
 /// A design built for one simulator, which can then run any frames.
 ///
 /// ```
@@ -116,7 +129,7 @@ impl fmt::Display for Outcome {
 ///
 /// let design = Design::builder().units(1).unroll(2).build()?;
 /// let scene = Scene::builder().resolution((6, 4)).max_iter(10).build()?;
-/// let bench = Bench { memory: Memory::unlimited(32), stall_seed: None };
+/// let bench = Bench::new(Memory::unlimited(32), None);
 /// let trial = Trial::new(&design, &scene, None, bench.memory, &Cpu::best())?;
 /// let outcomes = Verifier::new(&design, Simulator::Builtin)?.run(bench, &[trial], &|_| ())?;
 /// assert!(outcomes[0].passed());

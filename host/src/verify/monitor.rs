@@ -3,7 +3,7 @@
 use mandelpipe_hdl::registers as reg;
 
 use super::script::LAST_READ;
-use super::{Outcome, Trial};
+use super::{Outcome, Trial, little_endian};
 use crate::{Design, Mismatch, Mismatches, Progress};
 
 pub(super) struct Monitor<'a> {
@@ -66,8 +66,7 @@ impl<'a> Monitor<'a> {
                     capture.fault(format!("only part of the dwell at x={x}, y={y} was written"))
                 }
                 Some((x, y)) => {
-                    let dwell = bytes.iter().rev().fold(0, |dwell, &byte| dwell << 8 | u32::from(byte));
-                    capture.pixel(trial, x as u32, y as u32, dwell);
+                    capture.pixel(trial, x as u32, y as u32, little_endian(bytes));
                     pixels += 1;
                 }
             }
@@ -76,6 +75,13 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn read(&mut self, address: u32, value: u32) {
+        let is_belied = |(register, own): &(reg::Register, u32)| register.address == address && *own != value;
+        if let Some((register, _)) = reg::identity(self.design).into_iter().find(is_belied) {
+            self.fault(&format!(
+                "by its {} register, the Verilog is not the design in design.toml; generate it again",
+                register.name
+            ));
+        }
         match &mut self.capture {
             Some(capture) if address == reg::CYCLES.address => capture.cycles_low = value,
             Some(capture) if address == LAST_READ => {

@@ -3,7 +3,7 @@
 //! Each event of a pixel happens at the latest of a few earlier events, its own or an earlier
 //! pixel's, so no clock is ever stepped through for its own sake.
 
-use mandelpipe_hdl::{Design, Job, PipeTiming, Timing};
+use mandelpipe_hdl::{Design, Job, Laps, PipeTiming, Timing};
 
 use super::entry::Entry;
 use super::queue::Queue;
@@ -21,8 +21,7 @@ pub(super) struct Burst {
 /// A pixel's way from submit to the packer.
 struct Pipeline {
     timing: Timing,
-    unroll: u32,
-    most_laps: u32,
+    laps: Laps,
     points: Queue,
     entry: Entry,
     slots: Queue,
@@ -43,8 +42,7 @@ impl Pipeline {
         self.submit_at = submitted + 1;
         self.iterations += u64::from(dwell);
 
-        // A pixel is seen to escape in the stage after its last step.
-        let laps = if self.most_laps == 1 { 1 } else { (dwell / self.unroll + 1).min(self.most_laps) };
+        let laps = self.laps.of(dwell);
         let entered = self.entry.admit(self.points.push_watched(submitted), self.slots.room_at(), laps);
         self.points.pop(entered);
 
@@ -91,8 +89,7 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
         let first_point = u64::from(timing.first_point + number);
         let pipeline = Pipeline {
             timing,
-            unroll: design.unroll(),
-            most_laps: job.max_iter.div_ceil(design.unroll()).max(1),
+            laps: design.laps(job.max_iter),
             points: queue(timing.pipe),
             entry: Entry::new(timing.lap, first_point + u64::from(timing.pipe.latency)),
             slots: queue(timing.slots),

@@ -6,6 +6,7 @@ mod table;
 
 use std::time::Instant;
 
+use clap::builder::PossibleValue;
 use clap::{Args, ValueEnum};
 use serde_json::{Value, json};
 
@@ -13,8 +14,8 @@ use super::backend::{BackendFlags, Kind, Ready, ReferenceFlags};
 use super::console::{Answer, Console, facts, print};
 use super::flags::SceneFlags;
 use super::values::whole_in;
-use crate::backend::{blank_frame, require_memory};
 use crate::error::require;
+use crate::frames::{blank_frame, require_memory};
 use crate::{Backend, Effort, Frame, Job, Mismatches, Preset, Result, Scene, check};
 use model::{Model, ModelFlags};
 use sweep::Sweep;
@@ -29,17 +30,20 @@ const SIZES: [(Preset, [u32; 2]); 5] = [
     (Preset::Altis5, [2, 512]),
 ];
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Subject {
-    /// The FPGA design's model
-    #[value(alias = "simulator", alias = "simulate")]
-    Sim,
-    /// This machine's cores
-    Cpu,
-    /// An NVIDIA card
-    Gpu,
-    /// Both, sharing the frame in slices
-    Hybrid,
+/// What is timed: a back end of this machine, or else the FPGA design's model.
+#[derive(Clone, Copy)]
+struct Subject(Option<Kind>);
+
+impl ValueEnum for Subject {
+    fn value_variants<'a>() -> &'a [Self] {
+        &[Self(None), Self(Some(Kind::Cpu)), Self(Some(Kind::Gpu)), Self(Some(Kind::Hybrid))]
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let model =
+            PossibleValue::new("sim").aliases(["simulator", "simulate"]).help("The FPGA design's model");
+        self.0.map_or(Some(model), |kind| kind.to_possible_value())
+    }
 }
 
 #[derive(Args)]
@@ -55,7 +59,7 @@ pub(super) struct Flags {
     /// Altis's problem size, 1 to 5 [default: 1]
     #[arg(short, long, value_name = "N", value_parser = whole_in(1..=5))]
     size: Option<u32>,
-    /// Timed runs
+    /// Timed runs, 1 to 100000
     #[arg(short = 'n', long, value_name = "N", default_value = "10", value_parser = whole_in(1..=100_000))]
     passes: u32,
     /// The frame's width and height; 0 keeps the size's
@@ -109,12 +113,7 @@ enum Timer {
 
 impl Flags {
     pub fn run(&self, console: Console) -> Result<Answer> {
-        let kind = match self.backend {
-            Subject::Sim => None,
-            Subject::Cpu => Some(Kind::Cpu),
-            Subject::Gpu => Some(Kind::Gpu),
-            Subject::Hybrid => Some(Kind::Hybrid),
-        };
+        let Subject(kind) = self.backend;
         self.options.require_suited_to(kind)?;
         require!(!(self.csv && console.json), "--csv and --json can't be given together");
         let (preset, scenes) = self.scenes()?;
@@ -210,8 +209,10 @@ impl Flags {
                 if let Some(error) = effort.shares.iter().flatten().find_map(|share| share.failure.clone()) {
                     return Err(error);
                 }
-                Ok(match self.backend {
-                    Subject::Gpu => Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds },
+                Ok(match self.backend.0 {
+                    Some(Kind::Gpu) => {
+                        Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds }
+                    }
                     _ => Pass { kernel: seconds, transfer: 0.0 },
                 })
             };

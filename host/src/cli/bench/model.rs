@@ -1,19 +1,19 @@
 //! An FPGA design's times, from the simulator's cycles.
 
 use std::fmt;
-use std::num::NonZeroUsize;
 
 use clap::Args;
 use serde_json::json;
 
 use super::{Pass, Timings, verified};
-use crate::backend::require_memory;
 use crate::cli::console::Console;
 use crate::cli::flags::{DesignFlags, PlaceFlags, PlatformFlags};
+use crate::cli::simulate::on_all_threads;
 use crate::cli::values::real_in;
-use crate::scene::Numbers;
+use crate::clock::Clock;
+use crate::frames::require_memory;
 use crate::text::grouped;
-use crate::{Backend, Cpu, Design, Error, Memory, Result, Scene, Schedule, render, replay, simulate};
+use crate::{Backend, Cpu, Design, Memory, Result, Scene, Schedule, render, replay};
 
 /// Pixels × max_iter of Altis's size 3. Anything larger is sampled.
 const LARGEST_WHOLE: u64 = 16_384 * 16_384 * 512;
@@ -38,7 +38,7 @@ pub(super) struct ModelFlags {
 pub(super) struct Model {
     design: Design,
     memory: Memory,
-    clock_mhz: f64,
+    clock: Clock,
     link_gbps: f64,
     all_rows: bool,
 }
@@ -55,7 +55,7 @@ impl ModelFlags {
         let (design, target) = flags.design(largest, &PlaceFlags::default())?;
         let model = Model {
             memory: self.platform.memory(&design, target.as_ref()),
-            clock_mhz: self.platform.clock_mhz(target.as_ref()),
+            clock: self.platform.clock(target.as_ref()),
             link_gbps: self.link_gbps,
             all_rows: self.all_rows,
             design,
@@ -86,18 +86,14 @@ impl Model {
                 let report = replay(design, &job, self.memory, &frame);
                 return Ok((frame, report));
             }
-            let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
-            let run = simulate(design, &job, self.memory, threads, progress);
-            run.map_err(|cause| Error::Environment(format!("can't run the simulator: {cause}")))
+            on_all_threads(design, &job, self.memory, progress)
         })?;
 
         let rows_each = |scene: &Scene| u128::from(scene.height().div_ceil(design.units()));
         let cycles = (u128::from(report.cycles) * rows_each(scene) / rows_each(&sample)) as u64;
         let bytes = scene.pixels() * u64::from(design.dwell_bits() / 8);
-        let pass = Pass {
-            kernel: cycles as f64 / (self.clock_mhz * 1e6),
-            transfer: bytes as f64 / (self.link_gbps * 1e9),
-        };
+        let pass =
+            Pass { kernel: self.clock.seconds(cycles), transfer: bytes as f64 / (self.link_gbps * 1e9) };
         let (basis, source) = match sample.height() {
             rows if rows == scene.height() => ("modelled", String::new()),
             rows => (
@@ -105,14 +101,13 @@ impl Model {
                 format!(", and estimated from {} of {} rows", grouped(rows), grouped(scene.height())),
             ),
         };
-        let (clock, link) = (self.clock_mhz, self.link_gbps);
-        let note =
-            format!("modelled{source}: {} cycles at {clock} MHz, a link of {link} GB/s", grouped(cycles));
+        let (clock, link) = (self.clock, self.link_gbps);
+        let note = format!("modelled{source}: {} cycles at {clock}, a link of {link} GB/s", grouped(cycles));
         Ok(Timings {
             passes: vec![pass; passes as usize],
             basis,
             lines: vec![("Times", note)],
-            json: json!({ "cycles": cycles, "clock_mhz": clock, "link_gbps": link, "modelled_rows": sample.height() }),
+            json: json!({ "cycles": cycles, "clock_mhz": clock.mhz, "link_gbps": link, "modelled_rows": sample.height() }),
             mismatches: verified(reference, &sample, &frame, console)?,
         })
     }
@@ -121,16 +116,7 @@ impl Model {
     fn sample(&self, scene: &Scene) -> Scene {
         let wanted = SAMPLE_ROWS.max(ROWS_PER_UNIT * self.design.units());
         let is_whole = self.all_rows || scene.pixels() * u64::from(scene.max_iter()) <= LARGEST_WHOLE;
-        // A power of two scales the step exactly, so the rows are the scene's own.
-        let spacing = if is_whole { 1 } else { 1 << (scene.height() / wanted).max(1).ilog2() };
-        let mut sample = scene.rows(0, scene.height() / spacing);
-        sample.offset[1] = -(-scene.offset[1]).div_euclid(spacing as i32);
-        match &mut sample.numbers {
-            Numbers::F32(numbers) => numbers.step[1] *= spacing as f32,
-            Numbers::F64(numbers) => numbers.step[1] *= f64::from(spacing),
-            Numbers::Fixed(numbers) => numbers.step[1] *= i128::from(spacing),
-        }
-        sample
+        scene.thinned(if is_whole { 1 } else { 1 << (scene.height() / wanted).max(1).ilog2() })
     }
 }
 

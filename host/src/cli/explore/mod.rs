@@ -1,28 +1,25 @@
 //! `mandelpipe explore`
 
-mod view;
+mod results;
 
 use std::path::PathBuf;
 
 use clap::{ArgAction, ArgMatches, Args};
 use mandelpipe_constraints::{Resources, Target};
-use serde_json::json;
-use view::{DESIGN_HEADING, FORMAT_HEADING, FORMAT_NOTE, FRONT_NOTE, View};
+use results::{Finding, Results};
 
 use super::backend::ReferenceFlags;
-use super::console::{Answer, Console, facts};
+use super::console::{Answer, Console};
 use super::flags::{DesignFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFlags};
-use super::invocation::{Invocation, command};
-use super::part::{self, Estimate};
+use super::invocation::Invocation;
+use super::part;
 use super::values::{real_in, whole};
-use crate::backend::require_memory;
 use crate::error::require;
-use crate::explore::{Fixed, Ranking, Space, explore};
+use crate::explore::{Fixed, Space, explore};
+use crate::frames::require_memory;
 use crate::model::{Model, shortfall};
 use crate::report::Page;
-use crate::text::{duration, grouped, table};
-use crate::verdict::Case;
-use crate::{Design, Error, Format, Result, Scene, check, render};
+use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
 
 #[derive(Args)]
 #[command(after_help = "Design flags that you give are held fixed.\n\nExamples:\n  \
@@ -60,17 +57,6 @@ pub(super) struct Flags {
     reference: ReferenceFlags,
 }
 
-/// What was found for one format.
-struct Finding {
-    scene: Scene,
-    /// The share of the pixels that differ from f64's, if that was asked.
-    changed: Option<f64>,
-    /// The ranking, or why there is none.
-    ranking: std::result::Result<Ranking, String>,
-    /// Has the format's picture.
-    page: Page,
-}
-
 impl Flags {
     /// The scene's flags hold only one of the formats.
     pub fn take_formats(&mut self, matches: &ArgMatches) {
@@ -102,6 +88,7 @@ impl Flags {
         };
         let searches: Vec<_> = formats.into_iter().map(prepare).collect::<Result<_>>()?;
         let report = self.report.prepare()?;
+        console.warn(self.platform.warning(&target).as_deref());
 
         let start = std::time::Instant::now();
         let compares = searches.len() > 1 || self.max_changed.is_some();
@@ -109,7 +96,7 @@ impl Flags {
             |(space, scene): &(Space, Scene)| self.search(space, scene, compares, report.is_some(), console);
         let findings: Vec<_> = searches.iter().map(search).collect::<Result<_>>()?;
         let ranked = findings.iter().filter_map(|finding| Some((finding, finding.ranking.as_ref().ok()?)));
-        let Some((best, ranking)) = ranked.clone().min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
+        let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
             let why = |finding: &Finding| {
                 Some(format!("{}: {}", finding.scene.format(), finding.ranking.as_ref().err()?))
             };
@@ -120,102 +107,21 @@ impl Flags {
                 reasons.join("\n  ")
             )));
         };
-        let mut designs: Vec<_> = ranked.clone().flat_map(|(_, ranking)| &ranking.front).collect();
-        designs.sort_by_key(|candidate| candidate.cycles);
-
-        let view = View {
-            flags: &self.design,
-            target: &target,
-            model: &model,
-            clock_mhz: self.platform.clock_mhz(Some(&target)),
-        };
-        let winner = &ranking.front[0].design;
-        let mut generate = [vec!["generate".into()], view.words(winner)].concat();
-        generate.extend(
-            self.platform.clock_mhz.into_iter().flat_map(|mhz| ["--clock-mhz".into(), mhz.to_string()]),
-        );
-        let generate = format!("{} --out build", command(&generate));
-        let fitting: usize = ranked.clone().map(|(_, ranking)| ranking.all.len()).sum();
-        let simulated =
-            ranked.clone().flat_map(|(_, ranking)| &ranking.all).filter(|c| c.is_simulated).count();
-        let estimate = Estimate::of(&model, winner, &target);
         let seconds = start.elapsed().as_secs_f64();
-        let summary = [
-            ("Scene", best.scene.to_string()),
-            (
-                "Target",
-                format!("{} at {} MHz, {}% left free", part::describe(&target), view.clock_mhz, self.margin),
-            ),
-            (
-                "Searched",
-                format!(
-                    "{} designs that fit, {simulated} simulated in full, in {}",
-                    grouped(fitting as u64),
-                    duration(seconds)
-                ),
-            ),
-            ("Winner", winner.to_string()),
-            ("Size", estimate.to_string()),
-        ];
-        let rows: Vec<_> = designs.iter().map(|candidate| view.row(candidate)).collect();
-        let format_rows: Vec<_> =
-            findings.iter().filter(|_| compares).map(|finding| view.format_row(finding)).collect();
-
+        let results =
+            Results { flags: self, target: &target, model: &model, findings: &findings, best, seconds };
         if let Some(draft) = report {
-            let job = best.scene.job(winner, None)?;
-            let case = Case {
-                design: winner,
-                job: &job,
-                report: &ranking.report,
-                memory_gbps: self.platform.memory_gbps,
-            };
-            let all: Vec<_> = ranked.clone().map(|(_, ranking)| ranking).collect();
             let title = format!("The fastest designs for {}", target.name);
-            (best.page.clone().facts(&summary))
-                .pareto(&all, view.clock_mhz)
-                .table("Formats", FORMAT_NOTE, FORMAT_HEADING, &format_rows)
-                .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &rows)
-                .run(&case, view.clock_mhz)
-                .resources(&estimate.used, &target)
-                .command("Build the winner", &generate)
-                .publish(draft, "explore", &title, &invocation.with(&[]))?;
+            results.page()?.publish(draft, "explore", &title, &invocation.with(&[]))?;
         }
-        let formats =
-            if compares { format!("{}\n", table(3, FORMAT_HEADING, &format_rows)) } else { String::new() };
-        let text = format!(
-            "{}\n{}{FRONT_NOTE}\n\n{formats}{}",
-            facts(&summary[..3]),
-            table(1, DESIGN_HEADING, &rows),
-            facts(&[summary[3].clone(), summary[4].clone(), ("Next", generate.clone())])
-        );
-        let format = |finding: &Finding| {
-            let ranking = finding.ranking.as_ref();
-            json!({
-                "format": finding.scene.format().to_string(),
-                "changed": finding.changed,
-                "cycles": ranking.ok().map(|ranking| ranking.front[0].cycles),
-                "passed_over": ranking.err(),
-            })
-        };
-        let json = json!({
-            "designs": designs.iter().map(|candidate| view.json(candidate)).collect::<Vec<_>>(),
-            "formats": findings.iter().map(format).collect::<Vec<_>>(),
-            "generate": generate,
-            "target": target.name,
-            "calibrated": model.is_calibrated(),
-            "clock_mhz": view.clock_mhz,
-            "fitting": fitting,
-            "simulated": simulated,
-            "seconds": seconds,
-        });
-        Ok(Answer::new(text, json))
+        Ok(Answer::new(results.text(), results.json()))
     }
 
     fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
         let DesignFlags { units, unroll, pipe_depth, reorder_depth, bus_bits, .. } = self.design;
         // The smallest design that is allowed shows up flags that no design could meet.
-        let shortest =
-            (self.design.schedule == Some(crate::Schedule::Line)).then_some(scene.max_iter().clamp(1, 1024));
+        let shortest = (self.design.schedule == Some(Schedule::Line))
+            .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
         let smallest = DesignFlags {
             units: units.or(Some(1)),
             unroll: unroll.or(shortest).or(Some(1)),

@@ -15,9 +15,9 @@ use super::flags::{DesignFlags, OutputFlags, PlaceFlags, PlatformFlags, ReportFl
 use super::invocation::Invocation;
 use super::part::{BAUD, DEFAULT_BAUD};
 use super::values::{whole, whole_in};
-use crate::backend::require_memory;
 use crate::error::require;
-use crate::files::{Draft, publish};
+use crate::files::Draft;
+use crate::frames::require_memory;
 use crate::generate::DESIGN_FILE;
 use crate::verify::Board;
 use crate::{Backend, Crop, Design, Result, Scene, Simulator};
@@ -33,16 +33,16 @@ pub(super) struct Flags {
     /// What runs the design [default: verilator, or icarus if only that is installed]
     #[arg(long, ignore_case = true)]
     simulator: Option<Simulator>,
-    /// Check what `generate` wrote in this folder, as it is now
+    /// Check the rtl/ that `generate` wrote in this folder, as it is now
     #[arg(long, value_name = "DIR")]
     rtl: Option<PathBuf>,
     /// Stall every AXI channel at random, from this seed
     #[arg(long, value_name = "N", value_parser = whole::<u64>)]
     stall_seed: Option<u64>,
-    /// Save the waveforms
+    /// Save the waveforms, as .vcd
     #[arg(long, value_name = "FILE", conflicts_with = "random")]
     vcd: Option<PathBuf>,
-    /// Run so many random scenes on one build; scene flags that you give stay fixed
+    /// Run so many random scenes on one build, 1 to 100000; scene flags that you give stay fixed
     #[arg(long, value_name = "N", value_parser = whole_in(1..=100_000), conflicts_with = "output")]
     random: Option<u32>,
     /// The seed of the random scenes
@@ -129,15 +129,17 @@ impl Flags {
         let plan = self.plan(board.as_ref(), simulator, invocation, console)?;
         let first = &plan.scenes[0].0;
         let outputs = self.output.prepare(first)?;
-        let [vcd, junit] = [&self.vcd, &self.junit].map(|path| path.as_deref().map(Draft::new).transpose());
-        let (vcd, junit, report) = (vcd?, junit?, self.report.prepare()?);
+        let vcd = self.vcd.as_deref().map(|path| Draft::for_flag("--vcd", path, &["vcd", ""])).transpose()?;
+        let junit =
+            self.junit.as_deref().map(|path| Draft::for_flag("--junit", path, &["xml", ""])).transpose()?;
+        let report = self.report.prepare()?;
 
         let (results, last_frame) = match &mut board {
             Some(board) => self.on_board(board, &plan, console)?,
             None => self.in_simulator(simulator, &plan, vcd, console)?,
         };
         if let Some(junit) = junit {
-            publish(vec![junit.written(|out| out.write_all(results.junit().as_bytes()))?])?;
+            junit.filled(results.junit())?.publish()?;
         }
         if let Some(draft) = report {
             let page = self.page(&plan, &results.telling().scene, &last_frame)?;

@@ -1,6 +1,7 @@
 //! What `verify` found, as text, JSON, JUnit XML and a page.
 
-use mandelpipe_constraints::{fill, one_line};
+use mandelpipe_constraints::fill;
+use mandelpipe_constraints::text::one_line;
 use serde_json::{Value, json};
 
 use crate::cli::console::{Answer, facts};

@@ -4,10 +4,10 @@ use std::time::Instant;
 
 use super::results::{Checked, Results};
 use super::{Flags, Plan};
-use crate::check::iterations;
 use crate::cli::console::Console;
-use crate::cli::part::Estimate;
+use crate::cli::estimate::Estimate;
 use crate::files::Draft;
+use crate::frames::iterations;
 use crate::generate::read_rtl;
 use crate::report::Page;
 use crate::verdict::Case;
@@ -27,8 +27,7 @@ impl Flags {
         console: Console,
     ) -> Result<(Results, Frame)> {
         let design = &plan.design;
-        let bench =
-            Bench { memory: self.platform.memory(design, plan.target.as_ref()), stall_seed: self.stall_seed };
+        let bench = Bench::new(self.platform.memory(design, plan.target.as_ref()), self.stall_seed);
         let files = self.rtl.as_deref().map(read_rtl).transpose()?;
         let build = |_: Progress| Verifier::build(design, simulator, files, vcd.is_some());
         let (verifier, build_seconds) = console.timed("building", 0, build)?;
@@ -118,7 +117,7 @@ impl Flags {
             let job = scene.job(design, Some(self.place.layout(design, scene)))?;
             let report = replay(design, &job, self.platform.memory(design, target), frame);
             let case = Case { design, job: &job, report: &report, memory_gbps: self.platform.memory_gbps };
-            page = page.run(&case, self.platform.clock_mhz(target));
+            page = page.run(&case, self.platform.clock(target));
         }
         if let Some(target) = target {
             page = page.resources(&Estimate::built_in(design, target).used, target);

@@ -1,6 +1,7 @@
 //! The host's end of the serial protocol: requests, replies, and trying again.
 
 use std::io::{self, ErrorKind, Read, Write};
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use crc::{CRC_32_MPEG_2, Crc};
@@ -32,7 +33,11 @@ impl Link {
     pub fn open(name: &str, baud: u32) -> Result<Self> {
         let port = serialport::new(name, baud).timeout(PATIENCE).open().map_err(|cause| {
             let denied = cause.kind() == serialport::ErrorKind::Io(ErrorKind::PermissionDenied);
-            let hint = if denied { "; on Linux, join the `dialout` group" } else { "" };
+            let hint = match Path::new(name) {
+                path if path.is_file() || path.is_dir() => "; it is not a device, such as /dev/ttyUSB0",
+                _ if denied => "; on Linux, join the `dialout` group",
+                _ => "",
+            };
             Error::Environment(format!("can't open the serial port {name}: {cause}{hint}"))
         })?;
         Ok(Self { port, name: name.into(), baud, tag: 0, run: longest_run(baud), retries: 0 })

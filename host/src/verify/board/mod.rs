@@ -8,7 +8,7 @@ use std::time::Duration;
 use link::Link;
 use mandelpipe_hdl::registers as reg;
 
-use super::Outcome;
+use super::{Outcome, little_endian};
 use crate::{Crop, Design, Error, Frame, Job, Mismatch, Mismatches, Progress, Result, Scene};
 
 /// Whole beats on any bus, and narrow enough that a tile has rows for many units.
@@ -68,9 +68,7 @@ impl Board {
             }
             for (y, x) in (0..job.height).flat_map(|y| (0..job.width).map(move |x| (y, x))) {
                 let at = (y * job.layout.stride + x * size) as usize;
-                let dwell = bytes.get(at..at + size as usize);
-                let dwell =
-                    dwell.map(|dwell| dwell.iter().rev().fold(0, |all, &byte| all << 8 | u32::from(byte)));
+                let dwell = bytes.get(at..at + size as usize).map(little_endian);
                 let (x, y) = (crop.x + x, crop.y + y);
                 let expected = reference.dwell(x, y);
                 if dwell != Some(expected) {

@@ -1,0 +1,129 @@
+//! ECP5 parts as nextpnr knows them: their options, and where their DSPs lie.
+
+use mandelpipe_hdl::{Design, Tiling};
+
+const SERIES: [(&str, &str); 3] = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")];
+const PACKAGES: [(&str, &str); 3] = [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")];
+const DIES: [(&str, Die); 4] = [
+    ("12", SMALLEST_DIE),
+    ("25", SMALLEST_DIE),
+    ("45", Die { rows: &[22, 46], blocks: &[4, 13, 22, 31, 42, 51, 60, 69, 78] }),
+    ("85", Die { rows: &[10, 34, 58], blocks: &[4, 13, 22, 31, 40, 49, 58, 69, 78, 87, 96, 105, 114] }),
+];
+const SMALLEST_DIE: Die = Die { rows: &[13], blocks: &[4, 13, 22, 33, 42, 51, 60] };
+/// The columns of a block's four multipliers, from its first. They are also the multipliers' numbers.
+const IN_BLOCK: [u32; 4] = [0, 1, 4, 5];
+
+/// The rows that have DSPs, and the first column of each DSP block in them.
+#[derive(Clone, Copy, Debug)]
+struct Die {
+    rows: &'static [u32],
+    blocks: &'static [u32],
+}
+
+impl Die {
+    /// Every multiplier's place, with the rows taken in alternate directions, so that each is near the next.
+    fn sites(self) -> Vec<String> {
+        let along = |(n, y): (usize, &u32)| {
+            let block = |x| IN_BLOCK.map(|number| format!("X{}/Y{y}/MULT18_{number}", x + number));
+            let mut sites: Vec<_> = self.blocks.iter().flat_map(block).collect();
+            if n % 2 == 1 {
+                sites.reverse();
+            }
+            sites
+        };
+        self.rows.iter().enumerate().flat_map(along).collect()
+    }
+}
+
+/// How nextpnr is to build one design on one part.
+#[derive(Clone, Debug)]
+pub(crate) struct Placement {
+    device: String,
+    /// Each multiplier's output in the core, and its place. Empty if nextpnr is left to choose.
+    pub floorplan: Vec<(String, String)>,
+}
+
+impl Placement {
+    /// `None` unless `part` is the whole of Lattice's number for an ECP5.
+    pub fn new(part: &str, design: &Design) -> Option<Self> {
+        let part = part.to_uppercase();
+        let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
+        let size = size.strip_suffix('F')?;
+        let (speed, suffix) = suffix.split_at_checked(1).filter(|(speed, _)| "678".contains(speed))?;
+        let (package, pins) = suffix.trim_end_matches(['C', 'I']).split_at_checked(2)?;
+        let (series, package) = (look_up(&SERIES, series)?, look_up(&PACKAGES, package)?);
+        Some(Self {
+            device: format!(
+                "--{series}{size}k --package {package}{} --speed {speed}",
+                pins.parse::<u16>().ok()?
+            ),
+            floorplan: floorplan(look_up(&DIES, size)?, design),
+        })
+    }
+
+    /// The options for the part and the placer.
+    pub fn options(&self) -> String {
+        // At the usual density of 0.9, the logic crowds the DSP rows so that the router can't finish.
+        let density = if self.floorplan.is_empty() { "" } else { " --placer-heap-beta 0.65" };
+        format!("{} --placer-heap-timingweight 30{density}", self.device)
+    }
+}
+
+fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
+    table.iter().find(|row| row.0 == key).map(|row| row.1)
+}
+
+/// When few DSPs are spare, nextpnr scatters each stage's across the die. So those of a design that
+/// takes more than half are laid out in the order of the data's flow.
+fn floorplan(die: Die, design: &Design) -> Vec<(String, String)> {
+    let sites = die.sites();
+    let products = design.products(sites.len() + 1);
+    let count = products.len();
+    // With another tiling, a product is not one DSP.
+    if design.tiling() != Tiling::Ecp5 || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
+        return Vec::new();
+    }
+    products.into_iter().enumerate().map(|(n, wire)| (wire, sites[n * sites.len() / count].clone())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use mandelpipe_hdl::Format;
+
+    use super::*;
+
+    fn placement(part: &str, units: u32) -> Option<Placement> {
+        let design = Design::builder().format(Format::fixed(14)).tiling(Tiling::Ecp5).units(units).unroll(4);
+        Placement::new(part, &design.build().unwrap())
+    }
+
+    #[test]
+    fn only_whole_part_numbers_are_taken() {
+        assert_eq!(
+            placement("lfe5um5g-45f-8mg285i", 1).unwrap().device,
+            "--um5g-45k --package CSFBGA285 --speed 8"
+        );
+        for part in
+            ["LFE5U-85F", "LFE5U-85F-6BG", "LFE5U-85F-9BG381C", "LFE5U-99F-6BG381C", "LFE3-85F-6BG381C"]
+        {
+            assert!(placement(part, 1).is_none(), "{part}");
+        }
+    }
+
+    #[test]
+    fn a_design_that_fits_and_takes_over_half_of_the_dsps_has_them_laid_out_in_order() {
+        let floorplan = |units| placement("LFE5U-85F-6BG381C", units).unwrap().floorplan;
+        assert_eq!([6, 7, 13, 14].map(|units| floorplan(units).len()), [0, 84, 156, 0]);
+        let full = floorplan(13);
+        assert_eq!(
+            [0, 51, 52, 155].map(|n| format!("{} {}", full[n].0.replace("calculate.chain.", ""), full[n].1)),
+            [
+                "unit0.stage0.iteration.rr_0_product X4/Y10/MULT18_0",
+                "unit4.stage1.iteration.rr_0_product X119/Y10/MULT18_5",
+                "unit4.stage1.iteration.ii_0_product X119/Y34/MULT18_5",
+                "unit12.stage3.iteration.ri_0_product X119/Y58/MULT18_5",
+            ]
+        );
+    }
+}

@@ -1,0 +1,59 @@
+//! What the resource model says that a design takes of a target.
+
+use std::fmt;
+
+use mandelpipe_constraints::{Resources, Target};
+
+use super::console::Console;
+use crate::Design;
+use crate::model::{Model, shortfall};
+use crate::text::{grouped, percent};
+
+pub(super) struct Estimate {
+    pub used: Resources,
+    capacity: Resources,
+    is_calibrated: bool,
+}
+
+impl Estimate {
+    pub fn of(model: &Model, design: &Design, target: &Target) -> Self {
+        Self {
+            used: model.estimate_on(target, design),
+            capacity: target.capacity,
+            is_calibrated: model.is_calibrated(),
+        }
+    }
+
+    pub fn built_in(design: &Design, target: &Target) -> Self {
+        Self::of(&Model::built_in(target.family), design, target)
+    }
+
+    /// Warns if the design can't fit.
+    pub fn warned(design: &Design, target: &Target, console: Console) -> Self {
+        let estimate = Self::built_in(design, target);
+        let warning = shortfall(estimate.used, target.capacity).map(|needs| {
+            format!(
+                "the design can't fit {}: it needs an estimated {needs}; `explore` finds designs that do",
+                target.name
+            )
+        });
+        console.warn(warning.as_deref());
+        estimate
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { used, capacity, is_calibrated } = *self;
+        let each = used.named().into_iter().zip(used.shares_of(capacity));
+        let each: Vec<_> = each
+            .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), percent(share)))
+            .collect();
+        write!(
+            f,
+            "{}: {}",
+            if is_calibrated { "estimated" } else { "uncalibrated estimate" },
+            each.join(", ")
+        )
+    }
+}

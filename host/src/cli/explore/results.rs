@@ -1,0 +1,239 @@
+//! What `explore` found, as text, JSON, flags and a page.
+
+use mandelpipe_constraints::Target;
+use serde_json::{Value, json};
+
+use super::Flags;
+use crate::cli::console::facts;
+use crate::cli::estimate::Estimate;
+use crate::cli::invocation::command;
+use crate::cli::part::describe;
+use crate::clock::Clock;
+use crate::explore::{Candidate, Ranking};
+use crate::model::Model;
+use crate::report::Page;
+use crate::text::{duration, grouped, percent, shell_word, table};
+use crate::verdict::Case;
+use crate::{Design, Result, Scene};
+
+const DESIGN_HEADING: [&str; 11] = [
+    "Design",
+    "Pipe",
+    "Reorder",
+    "Bus",
+    "Cycles",
+    "Time",
+    "LUTs",
+    "Flip-flops",
+    "DSPs",
+    "RAMs",
+    "Of the part",
+];
+const FRONT_NOTE: &str =
+    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
+const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest design", "Time"];
+const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
+
+/// The parameters that a design's flags always spell out.
+const SEARCHED: [&str; 7] =
+    ["format", "units", "unroll", "pipe-depth", "reorder-depth", "bus-bits", "dwell-bits"];
+
+/// What was found for one format.
+pub(super) struct Finding {
+    pub scene: Scene,
+    /// The share of the pixels that differ from f64's, if that was asked.
+    pub changed: Option<f64>,
+    /// The ranking, or why there is none.
+    pub ranking: std::result::Result<Ranking, String>,
+    /// Has the format's picture.
+    pub page: Page,
+}
+
+pub(super) struct Results<'a> {
+    pub flags: &'a Flags,
+    pub target: &'a Target,
+    pub model: &'a Model,
+    pub findings: &'a [Finding],
+    /// The finding with the fastest design, and its ranking.
+    pub best: (&'a Finding, &'a Ranking),
+    pub seconds: f64,
+}
+
+impl Results<'_> {
+    pub fn text(&self) -> String {
+        let (summary, formats) = (self.summary(), self.format_rows());
+        let (above, below) = summary.split_at(3);
+        let formats =
+            if formats.is_empty() { String::new() } else { table(3, FORMAT_HEADING, &formats) + "\n" };
+        format!(
+            "{}\n{}{FRONT_NOTE}\n\n{formats}{}",
+            facts(above),
+            table(1, DESIGN_HEADING, &self.design_rows()),
+            facts(&[below, &[("Next", self.generate())]].concat())
+        )
+    }
+
+    pub fn json(&self) -> Value {
+        let format = |finding: &Finding| {
+            let ranking = finding.ranking.as_ref();
+            json!({
+                "format": finding.scene.format().to_string(),
+                "changed": finding.changed,
+                "cycles": ranking.ok().map(|ranking| ranking.front[0].cycles),
+                "passed_over": ranking.err(),
+            })
+        };
+        let [fitting, simulated] = self.counts();
+        json!({
+            "designs": self.fronts().into_iter().map(|candidate| self.design_json(candidate)).collect::<Vec<_>>(),
+            "formats": self.findings.iter().map(format).collect::<Vec<_>>(),
+            "generate": self.generate(),
+            "target": self.target.name,
+            "calibrated": self.model.is_calibrated(),
+            "clock_mhz": self.clock().mhz,
+            "fitting": fitting,
+            "simulated": simulated,
+            "seconds": self.seconds,
+        })
+    }
+
+    pub fn page(&self) -> Result<Page> {
+        let ((best, ranking), design) = (self.best, self.winner());
+        let job = best.scene.job(design, None)?;
+        let case =
+            Case { design, job: &job, report: &ranking.report, memory_gbps: self.flags.platform.memory_gbps };
+        Ok((best.page.clone().facts(&self.summary()))
+            .pareto(&self.rankings().collect::<Vec<_>>(), self.clock())
+            .table("Formats", FORMAT_NOTE, FORMAT_HEADING, &self.format_rows())
+            .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
+            .run(&case, self.clock())
+            .resources(&self.model.estimate_on(self.target, design), self.target)
+            .command("Build the winner", &self.generate()))
+    }
+
+    fn clock(&self) -> Clock {
+        self.flags.platform.clock(Some(self.target))
+    }
+
+    fn winner(&self) -> &Design {
+        &self.best.1.front[0].design
+    }
+
+    fn rankings(&self) -> impl Iterator<Item = &Ranking> {
+        self.findings.iter().filter_map(|finding| finding.ranking.as_ref().ok())
+    }
+
+    /// The designs on every format's front, the fastest first.
+    fn fronts(&self) -> Vec<&Candidate> {
+        let mut designs: Vec<_> = self.rankings().flat_map(|ranking| &ranking.front).collect();
+        designs.sort_by_key(|candidate| candidate.cycles);
+        designs
+    }
+
+    /// The designs that fit, and those of them that were simulated.
+    fn counts(&self) -> [u64; 2] {
+        let all = || self.rankings().flat_map(|ranking| &ranking.all);
+        [all().count(), all().filter(|candidate| candidate.is_simulated).count()].map(|count| count as u64)
+    }
+
+    fn summary(&self) -> [(&'static str, String); 5] {
+        let ([fitting, simulated], time) = (self.counts().map(grouped), duration(self.seconds));
+        [
+            ("Scene", self.best.0.scene.to_string()),
+            (
+                "Target",
+                format!("{} at {}, {}% left free", describe(self.target), self.clock(), self.flags.margin),
+            ),
+            ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
+            ("Winner", self.winner().to_string()),
+            ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
+        ]
+    }
+
+    /// The command that generates the winner.
+    fn generate(&self) -> String {
+        let mut words = [vec!["generate".into()], self.words(self.winner())].concat();
+        words.extend(
+            self.flags.platform.clock_mhz.into_iter().flat_map(|mhz| ["--clock-mhz".into(), mhz.to_string()]),
+        );
+        format!("{} --out build", command(&words))
+    }
+
+    /// The flags that select a design.
+    fn words(&self, design: &Design) -> Vec<String> {
+        let usual =
+            Design::builder().tiling(design.tiling()).build().expect("the defaults build").parameters();
+        let mut parameters = design.parameters();
+        parameters.retain(|parameter| SEARCHED.contains(&parameter.0.as_str()) || !usual.contains(parameter));
+        let target =
+            self.flags.design.target.iter().map(|target| ("target".into(), target.to_string_lossy().into()));
+        target.chain(parameters).flat_map(|(flag, value)| [format!("--{flag}"), value]).collect()
+    }
+
+    fn design_rows(&self) -> Vec<[String; 11]> {
+        let row = |candidate: &Candidate| {
+            let (design, about) = (&candidate.design, if candidate.is_simulated { "" } else { "~" });
+            let [luts, ffs, dsps, rams] =
+                self.model.estimate_on(self.target, design).named().map(|(_, count)| grouped(count));
+            [
+                format!("{} x {} {}", design.units(), design.unroll(), design.format()),
+                design.pipe_depth().to_string(),
+                design.reorder_depth().to_string(),
+                design.bus_bits().to_string(),
+                format!("{about}{}", grouped(candidate.cycles)),
+                duration(self.clock().seconds(candidate.cycles)),
+                luts,
+                ffs,
+                dsps,
+                rams,
+                percent(candidate.share),
+            ]
+        };
+        self.fronts().into_iter().map(row).collect()
+    }
+
+    /// There are none unless the formats were compared.
+    fn format_rows(&self) -> Vec<[String; 4]> {
+        let row = |finding: &Finding| {
+            let (design, time) = match &finding.ranking {
+                Ok(ranking) => {
+                    let Candidate { design, cycles, .. } = &ranking.front[0];
+                    (
+                        format!("{} x {}", design.units(), design.unroll()),
+                        duration(self.clock().seconds(*cycles)),
+                    )
+                }
+                Err(why) => (format!("none: {why}"), String::new()),
+            };
+            Some([
+                finding.scene.format().to_string(),
+                format!("{:.3}%", 100.0 * finding.changed?),
+                design,
+                time,
+            ])
+        };
+        self.findings.iter().filter_map(row).collect()
+    }
+
+    /// The resources are the core's alone, as `synth` counts them.
+    fn design_json(&self, candidate: &Candidate) -> Value {
+        let (design, used) = (&candidate.design, self.model.estimate(&candidate.design));
+        json!({
+            "format": design.format().to_string(),
+            "units": design.units(),
+            "unroll": design.unroll(),
+            "pipe_depth": design.pipe_depth(),
+            "reorder_depth": design.reorder_depth(),
+            "bus_bits": design.bus_bits(),
+            "cycles": candidate.cycles,
+            "simulated": candidate.is_simulated,
+            "frame_seconds": self.clock().seconds(candidate.cycles),
+            "luts": used.luts,
+            "ffs": used.ffs,
+            "dsps": used.dsps,
+            "rams": used.rams,
+            "share": candidate.share,
+            "flags": self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+        })
+    }
+}

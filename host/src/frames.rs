@@ -1,0 +1,50 @@
+//! Making frames that the machine can hold, and summing their dwells.
+
+use rayon::prelude::*;
+
+use crate::error::require;
+use crate::{Error, Frame, Result, Scene};
+
+/// A frame for the scene's dwells.
+pub(crate) fn blank_frame(scene: &Scene) -> Result<Frame> {
+    require_memory(scene)?;
+    let frame = Frame::new(scene.width(), scene.height(), scene.max_iter());
+    frame.map_err(|cause| Error::Environment(cause.to_string()))
+}
+
+/// Refuses a frame that the machine can't hold. The allocation alone wouldn't: the system grants
+/// it, and kills the process when the frame is half done.
+pub(crate) fn require_memory(scene: &Scene) -> Result<()> {
+    const NEVER_A_PROBLEM: u64 = 64 << 20;
+    let size = Frame::size(scene.width(), scene.height(), scene.max_iter());
+    if size <= NEVER_A_PROBLEM || !sysinfo::IS_SUPPORTED_SYSTEM {
+        return Ok(());
+    }
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let limit = system.cgroup_limits().map_or(u64::MAX, |limits| limits.total_memory);
+    let available = limit.min(system.available_memory() + system.free_swap());
+    require!(
+        size <= available,
+        "--resolution {}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with --crop",
+        scene.width(),
+        scene.height(),
+        size as f64 / 1e9,
+        available as f64 / 1e9
+    );
+    Ok(())
+}
+
+/// The sum of all dwells.
+pub(crate) fn iterations(frame: &Frame) -> u64 {
+    row_iterations(frame).sum()
+}
+
+/// The sum of each row's dwells.
+pub(crate) fn row_iterations(frame: &Frame) -> impl IndexedParallelIterator<Item = u64> {
+    let sum = |row: &mut Vec<u32>, y| {
+        frame.read_row(y, row);
+        row.iter().map(|&dwell| u64::from(dwell)).sum::<u64>()
+    };
+    (0..frame.height()).into_par_iter().map_init(Vec::new, sum)
+}
