@@ -43,14 +43,14 @@ pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a String>) -> String
 
 pub(super) fn grammar() -> clap::Command {
     // After a flag that takes no name, "-1" or "-inf" is a value for its parser to explain, not an unknown flag.
-    let numbers = |arg: clap::Arg| {
+    let hyphens = |arg: clap::Arg| {
         let kind = arg.get_value_parser().type_id();
         let is_name =
             kind == TypeId::of::<PathBuf>() || kind == TypeId::of::<String>() || arg.is_positional();
         let takes_values = arg.get_action().takes_values();
         arg.allow_hyphen_values(takes_values && !is_name)
     };
-    let mut command = Cli::command().mut_args(numbers).mut_subcommands(|command| command.mut_args(numbers));
+    let mut command = Cli::command().mut_args(hyphens).mut_subcommands(|command| command.mut_args(hyphens));
     command.build();
     command
 }

@@ -20,8 +20,6 @@ use crate::synth::{Routed, Router, Yosys};
 use crate::tools::ECPPACK;
 use crate::{Design, Error, Result, Tiling};
 
-const BITSTREAM: &str = "mandelpipe.bit";
-
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe synth --target arty-a7-100 --format q4.21\n  \
                         mandelpipe synth --target ecp5-85f --format q4.14 --units 1 --route\n  \
@@ -70,7 +68,8 @@ impl Flags {
             failure = self.timing_failure(&routed, &project);
             if let Some(draft) = bitstream.filter(|_| failure.is_none()) {
                 draft.copied(&console.timed("packing", 0, |_| router.pack())?.0)?.publish()?;
-                results.bitstream = self.out.as_ref().map(|out| out.join(BITSTREAM).display().to_string());
+                results.bitstream =
+                    self.out.as_ref().map(|out| out.join(project.bitstream()).display().to_string());
             }
             results.tools += &format!(", nextpnr {}", router.version());
             results.routed = Some(routed);
@@ -108,5 +107,5 @@ fn draft(folder: &Path, project: &Project) -> Result<Draft> {
     );
     ECPPACK.find()?;
     std::fs::create_dir_all(folder).map_err(|cause| Error::file("make the folder", folder, cause))?;
-    Draft::new(&folder.join(BITSTREAM))
+    Draft::new(&folder.join(project.bitstream()))
 }
