@@ -41,7 +41,8 @@ mandelpipe_tools() {
     if ! cmp -s "$root/tests/python/requirements.txt" "$tools/venv/requirements.txt"; then
         echo "tools: installing tests/python/requirements.txt into target/tools/venv"
         python3 -m venv "$tools/venv" &&
-            "$tools/venv/bin/python" -m pip install --quiet --requirement "$root/tests/python/requirements.txt" &&
+            "$tools/venv/bin/python" -m pip install --quiet --no-compile \
+                --requirement "$root/tests/python/requirements.txt" &&
             cp "$root/tests/python/requirements.txt" "$tools/venv/" || return
     fi
     # Only now: conda brings a Python of its own, too new for some of the packages above.
