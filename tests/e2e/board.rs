@@ -82,6 +82,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
 }
 
 #[test]
+#[ignore = "slow: floating point behind a slow serial line"]
 fn the_arty_copes_with_a_host_whose_rate_is_off() {
     let design = "--target arty-a7-35 --format f32 --units 1 --unroll 1 --dwell-bits 8 --bus-bits 1024";
     let sandbox = built(&format!("{design} --clock-mhz 133.33 --baud 6666000"), |_| ());

@@ -4,7 +4,7 @@ use std::fs;
 
 use mandelpipe::Design;
 
-use crate::support::{Sandbox, binary, root};
+use crate::support::{Run, Sandbox, binary, root};
 
 /// Checks the text between `<!-- name -->` and `<!-- end -->` in a page.
 pub fn is_current(page: &str, name: &str, expected: &str) {
@@ -60,13 +60,23 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
         .collect()
 }
 
+/// Runs the walk-through's first steps.
+fn walk_through(sandbox: &Sandbox, steps: usize) -> Run {
+    let commands = blocks("docs/walkthrough.md", "sh")[..steps].concat();
+    let script = format!("set -e; PATH='{}':$PATH\n{commands}", binary().parent().unwrap().display());
+    sandbox.shell(&script).ok().says("Winner    2 x 1 ring, q4.14").says("0 of 76,800 pixels differ")
+}
+
 #[test]
+fn the_walkthrough_gives_verified_verilog() {
+    walk_through(&Sandbox::new(), 4).says("0 of 20 scenes failed");
+}
+
+#[test]
+#[ignore = "slow: places and routes"]
 fn the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
-    let (sandbox, commands) = (Sandbox::new(), blocks("docs/walkthrough.md", "sh").concat());
-    let run = sandbox
-        .shell(&format!("set -e; PATH='{}':$PATH\n{commands}", binary().parent().unwrap().display()))
-        .ok();
-    run.says("Winner    2 x 1 ring, q4.14").says("0 of 76,800 pixels differ").says("MHz with seed 1");
+    let sandbox = Sandbox::new();
+    walk_through(&sandbox, 5).says("MHz with seed 1");
     let bitstream = fs::read(sandbox.path("build/mandelpipe.bit")).unwrap();
     assert!(
         bitstream.len() > 100_000

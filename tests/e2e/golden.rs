@@ -133,11 +133,13 @@ fn verilog_matches_with_ultrascale_tiling() {
 }
 
 #[test]
+#[ignore = "slow: a Verilator build for each format"]
 fn verilog_matches_with_intel_tiling() {
     verilog_matches_in_other_formats(Tiling::Intel);
 }
 
 #[test]
+#[ignore = "slow: a Verilator build for each format"]
 fn verilog_matches_with_ecp5_tiling() {
     verilog_matches_in_other_formats(Tiling::Ecp5);
 }

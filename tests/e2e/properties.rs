@@ -52,19 +52,41 @@ fn all_agree(simulator: Simulator, (design, memory, jobs, seed): Case) -> TestCa
     Ok(())
 }
 
+fn netlist_agrees(count: u32) {
+    holds(1, count, cases(strategies::design(6, 3), 2, (21, 9)), |case| all_agree(Simulator::Builtin, case));
+}
+
+fn icarus_agrees(count: u32) {
+    holds(2, count, cases(strategies::design(3, 2), 2, (9, 4)), |case| all_agree(Simulator::Icarus, case));
+}
+
+fn verilator_agrees(count: u32) {
+    holds(3, count, cases(strategies::design(7, 6), 8, (150, 20)), |case| {
+        all_agree(Simulator::Verilator, case)
+    });
+}
+
 #[test]
 fn the_netlist_agrees_in_pixels_and_cycles() {
-    holds(1, 150, cases(strategies::design(6, 3), 2, (21, 9)), |case| all_agree(Simulator::Builtin, case));
+    netlist_agrees(40);
 }
 
 #[test]
 fn icarus_agrees_in_pixels_and_cycles() {
-    holds(2, 24, cases(strategies::design(3, 2), 2, (9, 4)), |case| all_agree(Simulator::Icarus, case));
+    icarus_agrees(6);
 }
 
 #[test]
 fn verilator_agrees_in_pixels_and_cycles() {
-    holds(3, 6, cases(strategies::design(7, 6), 8, (150, 20)), |case| all_agree(Simulator::Verilator, case));
+    verilator_agrees(2);
+}
+
+#[test]
+#[ignore = "slow: 180 random designs"]
+fn every_simulator_agrees_on_many_more_designs() {
+    netlist_agrees(150);
+    icarus_agrees(24);
+    verilator_agrees(6);
 }
 
 #[test]

@@ -27,6 +27,7 @@ fn netlist_gives_the_same_pixels(design: &str) {
 }
 
 #[test]
+#[ignore = "slow: a whole design at the level of cells"]
 fn synthesis_changes_no_pixel() {
     netlist_gives_the_same_pixels(
         "--format q4.21 --units 1 --unroll 1 --reorder-depth 32 --dwell-bits 8 --addr-bits 16",

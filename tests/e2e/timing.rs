@@ -13,13 +13,17 @@ fn cycles(json: &Value) -> u64 {
 }
 
 #[test]
-fn the_original_design_takes_a_clock_per_pixel_and_a_ring_takes_half() {
+fn the_original_design_takes_a_clock_per_pixel() {
     let line = Sandbox::new().run("simulate --preset altis-2 --units 8 --unroll 128 --schedule line");
     let line = line.ok().says("0 of 67,108,864 pixels differ");
     let count = line.stdout.split_once("Frame").unwrap().1.split_whitespace().next().unwrap();
     let count: u64 = count.replace(',', "").parse().unwrap();
     assert!(count.abs_diff(8_388_608) <= 8_388_608 / 100, "{count}");
+}
 
+#[test]
+#[ignore = "slow: 67 million pixels on 64 units"]
+fn a_ring_of_as_many_stages_takes_half_as_long() {
     let ring = simulate("--preset altis-2 --units 64 --unroll 16 --bus-bits 1024 --reorder-depth 4096");
     assert!(cycles(&ring) <= 8_388_608 / 2, "{ring}");
 }

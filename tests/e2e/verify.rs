@@ -94,21 +94,27 @@ fn the_builtin_simulator_says_what_it_checked() {
     sandbox.run("verify --simulator builtin --rtl design").exits(2).says("can't read Verilog");
 }
 
-#[test]
-fn every_simulator_writes_waveforms() {
-    for simulator in ["verilator", "icarus", "builtin"] {
-        let sandbox = Sandbox::new();
-        let design = "--format q4.8 --units 1 --unroll 1";
-        sandbox
-            .run(&format!(
-                "verify --simulator {simulator} {design} --resolution 3x2 --max-iter 3 --vcd run.vcd"
-            ))
-            .ok();
-        let vcd = sandbox.read("run.vcd");
-        for part in ["$enddefinitions", " m_axi_wvalid ", " stage0 ", "\n#"] {
-            assert!(vcd.contains(part), "{simulator}'s VCD has no `{part}`");
-        }
+fn writes_waveforms(simulator: &str) {
+    let sandbox = Sandbox::new();
+    let design = "--format q4.8 --units 1 --unroll 1";
+    sandbox
+        .run(&format!("verify --simulator {simulator} {design} --resolution 3x2 --max-iter 3 --vcd run.vcd"))
+        .ok();
+    let vcd = sandbox.read("run.vcd");
+    for part in ["$enddefinitions", " m_axi_wvalid ", " stage0 ", "\n#"] {
+        assert!(vcd.contains(part), "{simulator}'s VCD has no `{part}`");
     }
+}
+
+#[test]
+fn icarus_and_the_builtin_simulator_write_waveforms() {
+    ["icarus", "builtin"].into_iter().for_each(writes_waveforms);
+}
+
+#[test]
+#[ignore = "slow: compiles Verilator's library again, with tracing"]
+fn verilator_writes_waveforms() {
+    writes_waveforms("verilator");
 }
 
 #[test]
