@@ -60,23 +60,23 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
         .collect()
 }
 
-/// Runs the walk-through's first steps.
-fn walk_through(sandbox: &Sandbox, steps: usize) -> Run {
-    let commands = blocks("docs/walkthrough.md", "sh")[..steps].concat();
+/// Runs the walk-through's steps for as long as they are `wanted`.
+fn walk_through(sandbox: &Sandbox, wanted: impl Fn(&String) -> bool) -> Run {
+    let commands: String = blocks("docs/walkthrough.md", "sh").into_iter().take_while(wanted).collect();
     let script = format!("set -e; PATH='{}':$PATH\n{commands}", binary().parent().unwrap().display());
     sandbox.shell(&script).ok().says("Winner    2 x 1 ring, q4.14").says("0 of 76,800 pixels differ")
 }
 
 #[test]
 fn the_walkthrough_gives_verified_verilog() {
-    walk_through(&Sandbox::new(), 4).says("0 of 20 scenes failed");
+    walk_through(&Sandbox::new(), |step| !step.contains("--route")).says("0 of 20 scenes failed");
 }
 
 #[test]
 #[ignore = "slow: places and routes"]
 fn the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
     let sandbox = Sandbox::new();
-    walk_through(&sandbox, 5).says("MHz with seed 1");
+    walk_through(&sandbox, |_| true).says("MHz with seed 1");
     let bitstream = fs::read(sandbox.path("build/mandelpipe.bit")).unwrap();
     assert!(
         bitstream.len() > 100_000

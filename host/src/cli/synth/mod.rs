@@ -101,7 +101,7 @@ impl Flags {
 /// Checks, before the long work, all that a bitstream needs.
 fn draft(folder: &Path, project: &Project) -> Result<Draft> {
     require!(
-        project.baud().is_some(),
+        project.target().has_board_top(),
         "--out: {} is not a board, so it has no pins for a bitstream; try --target ulx3s-85f",
         project.target().name
     );
