@@ -18,6 +18,7 @@ mod planted;
 mod projects;
 mod properties;
 mod registers;
+mod released;
 mod reports;
 mod settings;
 mod strategies;
