@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use crate::Design;
 use crate::link::TILE_BYTES;
-use crate::netlist::{Builder, Module};
+use crate::netlist::{Builder, Module, Reading};
 
 /// The width of the number of a 32-bit word in the buffer.
 pub(super) const WORD_ADDRESS_BITS: u32 = (TILE_BYTES / 4).ilog2();
@@ -36,6 +36,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let data = m.input("m_axi_wdata", design.bus_bits());
     let beats = m.ram(
         "beats",
+        Reading::Registered,
         depth,
         m.hold("writing", clearing.q | (beat & !is_outside.q)),
         m.hold("write_at", at.q),

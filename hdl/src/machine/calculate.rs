@@ -7,7 +7,7 @@ use super::level::{Level, cycle};
 use super::pipe::Offer;
 use super::{chain, reorder};
 use crate::arith::Complex;
-use crate::netlist::{Builder, Instance, Module, Sig, bits_for, cat};
+use crate::netlist::{Builder, Instance, Module, Reading, Sig, bits_for, cat};
 use crate::{Design, Schedule};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
@@ -162,7 +162,7 @@ fn alongside<'m>(valid: Sig<'m>, record: Sig<'m>, clocks: u32, reset: Sig<'m>) -
     let read_at = cycle("waiting_read_at", depth, reset, m.bit(true));
     let write_at = m.reg("waiting_write_at", read_at.width());
     write_at.on(reset, read_at.like(depth - 1)).otherwise(read_at);
-    let waiting = m.ram("waiting", depth, m.bit(true), write_at.q, cat([valid, record]));
+    let waiting = m.ram("waiting", Reading::Registered, depth, m.bit(true), write_at.q, cat([valid, record]));
     let waited = m.hold("waited", m.hold("waiting_fetched", waiting.read(read_at)));
     let primed = m.reg("primed", 1).clear_on(reset).set_on(read_at.is(depth - 1));
     let trusted = primed.valid_after(1, reset, "trusted");

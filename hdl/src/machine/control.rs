@@ -48,8 +48,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     file.show_fields(&reg::CONTROL, &progress);
 
     interrupts(&mut file, cat([launch, ending]));
-    let cycles = m.reg("cycles", reg::CYCLES.bits(design));
-    file.show(&reg::CYCLES, cycles.clear_on(reset | launch).on(!idle.q, cycles.q + 1).q);
+    cycle_counter(&mut file, (reset | launch).named("restart"), !idle.q);
     for (register, value) in reg::identity(design) {
         file.show(&register, m.constant(32, value));
     }
@@ -74,6 +73,17 @@ fn interrupts<'m>(file: &mut RegisterFile<'_, 'm>, events: Sig<'m>) {
     let pending = m.reg("pending", 2).clear_on(file.reset);
     file.show(&reg::INTERRUPT_STATUS, pending.otherwise((pending.q ^ toggled) | (events & enabled)).q);
     m.output("irq", m.reg("raised", 1).clear_on(file.reset).otherwise(global & pending.any()).q);
+}
+
+fn cycle_counter<'m>(file: &mut RegisterFile<'_, 'm>, restart: Sig<'m>, running: Sig<'m>) {
+    let m = restart.builder();
+    let cycles = m.reg("cycles", reg::CYCLES.bits(file.design));
+    let [high, low] = cycles.clear_on(restart).on(running, cycles.q + 1).split([32, 32]);
+    m.note("From a read of the low word to the next read, the high word shows that same moment.");
+    let is_held = m.reg("cycles_high_is_held", 1).clear_on(restart);
+    is_held.on(file.bus.reading, file.bus.reads(reg::CYCLES.address));
+    let shown_high = m.reg("cycles_high", 32).on(!is_held.q | file.bus.reading, high);
+    file.show(&reg::CYCLES, cat([shown_high.q, low]));
 }
 
 struct RegisterFile<'d, 'm> {

@@ -10,7 +10,8 @@ pub(super) struct Lite<'m> {
     write_word: Sig<'m>,
     pub data: Sig<'m>,
     strobe: Sig<'m>,
-    reading: Sig<'m>,
+    /// A pulse when any word is read.
+    pub reading: Sig<'m>,
     read_word: Sig<'m>,
 }
 

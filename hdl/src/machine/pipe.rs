@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::level::{Level, cycle};
 use crate::PipeTiming;
-use crate::netlist::{Builder, Instance, Module, Sig};
+use crate::netlist::{Builder, Instance, Module, Reading, Sig};
 use crate::timing::SHALLOW_PIPE;
 
 /// The sending side of a handshake.
@@ -85,9 +85,10 @@ fn queue<'m>(
     let m = reset.builder();
     let fill = Level::new(m, "fill", depth, reset);
     let push = (input.valid & fill.has_room()).named("push");
-    let memory = m.ram("memory", depth, push, cycle("write_at", depth, reset, push), input.data);
+    let reading = if depth <= SHALLOW_PIPE { Reading::Direct } else { Reading::Registered };
+    let memory = m.ram("memory", reading, depth, push, cycle("write_at", depth, reset, push), input.data);
 
-    if depth <= SHALLOW_PIPE {
+    if reading == Reading::Direct {
         let pop = (fill.has_any() & out_ready).named("pop");
         fill.count(push, pop);
         let data = memory.read(cycle("read_at", depth, reset, pop));

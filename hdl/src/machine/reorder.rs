@@ -4,14 +4,15 @@ use std::rc::Rc;
 
 use super::level::cycle;
 use crate::Design;
-use crate::netlist::{Builder, Module, cat};
+use crate::netlist::{Builder, Module, Reading, cat};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let (m, slot_bits) = (Builder::new("reorder"), design.widths().slot);
     let [reset, write, is_first, is_finished, out_ready] =
         ["reset", "write", "is_first", "is_finished", "out_ready"].map(|name| m.input(name, 1));
     let entry = cat([is_finished, m.input("dwell", design.widths().count)]);
-    let entries = m.ram("entries", 1 << slot_bits, write, m.input("slot", slot_bits), entry);
+    let slot = m.input("slot", slot_bits);
+    let entries = m.ram("entries", Reading::Registered, 1 << slot_bits, write, slot, entry);
 
     // The pointers have one bit more than a slot, to tell a full buffer from an empty one.
     let period = 2 << slot_bits;
@@ -20,7 +21,11 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let scan = m.reg("scan", slot_bits + 1);
     let fetch = scan.ne(visited).named("fetch");
     let fetched = m.hold("fetched", entries.read(scan.low(slot_bits)));
-    let [front_finished, front_dwell] = m.hold("front", fetched).split([1, design.widths().count]);
+    let [fetched_finished, fetched_dwell] = fetched.split([1, design.widths().count]);
+    m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
+    let collided = m.hold("collided", write & !is_first & slot.eq(scan.low(slot_bits)));
+    let front_finished = m.hold("front_finished", fetched_finished & !collided);
+    let front_dwell = m.hold("front_dwell", fetched_dwell);
 
     let [fetched_valid, front_valid] = ["fetched_valid", "front_valid"].map(|name| m.reg(name, 1));
     m.output("out_valid", front_valid.q & front_finished);

@@ -81,9 +81,21 @@ pub(super) struct WritePort {
     pub data: NodeId,
 }
 
+/// How a memory is read, which decides what a synthesis tool may build it from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Reading {
+    /// Within the clock, and as soon as the clock after a write. Only LUT RAM can do that: a block
+    /// RAM would take in the address's register, and so read on the very edge of the write.
+    Direct,
+    /// Straight into a register, so any RAM will do. What is read from the address that is being
+    /// written must go unused, since a block RAM leaves it undefined.
+    Registered,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Memory {
     pub name: String,
+    pub reading: Reading,
     pub width: u32,
     pub depth: u32,
     pub write: WritePort,

@@ -16,8 +16,8 @@ mod verilog;
 
 pub(crate) use builder::{Builder, Instance};
 pub use circuit::{Circuit, Pin};
-pub(crate) use ir::Module;
 pub use ir::Port;
+pub(crate) use ir::{Module, Reading};
 pub(crate) use signal::{Sig, cat};
 pub(crate) use state::Reg;
 pub use verilog::VerilogFile;

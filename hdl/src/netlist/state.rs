@@ -2,7 +2,7 @@
 
 use std::ops::Deref;
 
-use super::ir::{Arm, Driver, Memory, NetId, Op, WritePort};
+use super::ir::{Arm, Driver, Memory, NetId, Op, Reading, WritePort};
 use super::{Builder, Sig, bits_for};
 
 /// A register. It can be read before its updates are given; the first that applies wins, and it
@@ -53,7 +53,7 @@ impl<'m> Reg<'m> {
     }
 }
 
-/// A memory with one write port. A read in the clock of a write gives the old word.
+/// A memory with one write port.
 #[derive(Clone, Copy)]
 pub(crate) struct Ram {
     index: usize,
@@ -61,7 +61,7 @@ pub(crate) struct Ram {
 }
 
 impl Ram {
-    /// A combinational read; straight into a register, it infers block RAM.
+    /// The word at an address, to be used as the memory's [`Reading`] says.
     pub fn read(self, address: Sig<'_>) -> Sig<'_> {
         Sig::apply(Op::Read(self.index), &[address], self.width)
     }
@@ -77,13 +77,14 @@ impl Builder {
         self.reg(name, value.width()).otherwise(value).q
     }
 
-    pub fn ram(&self, name: &str, depth: u32, enable: Sig, address: Sig, data: Sig) -> Ram {
+    pub fn ram(&self, name: &str, reading: Reading, depth: u32, enable: Sig, address: Sig, data: Sig) -> Ram {
         assert_eq!(address.width(), bits_for(depth - 1), "`{name}`'s address");
         self.claim(name);
         let width = data.width();
         let memories = &mut self.module.borrow_mut().memories;
         memories.push(Memory {
             name: name.into(),
+            reading,
             width,
             depth,
             write: WritePort { enable: enable.id, address: address.id, data: data.id },
