@@ -92,7 +92,8 @@ fn the_card_subdivides_as_the_cpu_does() {
 #[test]
 fn tiles_join_up() {
     let Some(gpu) = card() else { return };
-    // So many iterations on so wide a frame make tiles of 32 rows, which cut through the squares.
+    // So many iterations on so wide a frame make tiles of 32 rows, which cut through the squares,
+    // and on most cards launches of less than a row of blocks.
     let scene =
         Scene::builder().resolution((17_001, 333)).center([-0.5, 0.3]).max_iter(1 << 24).build().unwrap();
     assert!(outcome(&gpu, &scene) == outcome(&Cpu::best(), &scene));
@@ -114,4 +115,51 @@ fn reports_say_who_did_what() {
     assert!(kernel > 0.0 && transfer > 0.0);
     assert_eq!([parity, total], [transfer / kernel, kernel + transfer]);
     assert_eq!(json["mismatches"], 0);
+}
+
+/// Renders on the stand-in of `vendor/cuda.c`, with these settings of the card.
+fn on_a_stand_in(settings: &str, flags: &str) -> Run {
+    let sandbox = Sandbox::new();
+    sandbox
+        .shell(
+            "cc -std=gnu2x -shared -fPIC -o libcuda.so $tests/vendor/cuda.c && ln -s libcuda.so libnvrtc.so",
+        )
+        .ok();
+    let usual = "LD_LIBRARY_PATH=$PWD CAPABILITY=86 OLDEST=75 PACE=1e10 WATCHDOG=1";
+    sandbox.shell(&format!("{usual} {settings} $mandelpipe render --backend gpu {flags}"))
+}
+
+#[test]
+fn a_card_gets_the_newest_code_that_it_can_run_or_is_told_to_use_cuda_12() {
+    for pascal_or_volta in [61, 70] {
+        let card = format!("CAPABILITY={pascal_or_volta}");
+        let run = on_a_stand_in(&card, "").exits(3).says("use CUDA 12");
+        assert!(!run.stderr.contains("driver"), "{run:?}");
+        on_a_stand_in(&format!("{card} OLDEST=50"), "").ok().says("architecture 50");
+    }
+    on_a_stand_in("CAPABILITY=120", "").ok().says("architecture 90");
+}
+
+#[test]
+fn launches_are_sized_from_the_cards_pace() {
+    // The pixels of each launch of a kernel, and the longest that any could take.
+    let launches = |run: &Run, kernel: &str| {
+        let lines = run.stderr.lines().filter_map(|line| line.strip_prefix(kernel)?.trim().split_once(' '));
+        let (pixels, seconds): (Vec<f64>, Vec<f64>) = lines
+            .map(|(pixels, seconds)| (pixels.parse::<f64>().unwrap(), seconds.parse::<f64>().unwrap()))
+            .unzip();
+        (pixels.iter().sum::<f64>(), seconds.into_iter().fold(0.0, f64::max))
+    };
+    let scene = "--resolution 4096x1024 --max-iter 100000";
+    for (settings, longest) in [("PACE=1e10", 0.25), ("PACE=2e11", 0.25), ("PACE=1e10 WATCHDOG=0", 5.0)] {
+        let (full, subdivided) = (
+            on_a_stand_in(settings, scene).ok(),
+            on_a_stand_in(settings, &format!("{scene} --subdivide")).ok(),
+        );
+        for (pixels, seconds) in [launches(&full, "render"), launches(&subdivided, "finish")] {
+            assert_eq!(pixels, 4096.0 * 1024.0, "{settings}");
+            assert!((longest / 2.0..=longest).contains(&seconds), "{settings}: {seconds} s");
+        }
+        assert!((0.01..=longest).contains(&launches(&subdivided, "survey").1), "{settings}");
+    }
 }

@@ -4,6 +4,9 @@
 
 use std::sync::Arc;
 
+use cudarc::driver::sys::CUdevice_attribute::{
+    CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT,
+};
 use cudarc::driver::sys::CUevent_flags::CU_EVENT_DEFAULT;
 use cudarc::driver::{
     CudaContext, CudaFunction, CudaSlice, CudaStream, DriverError, LaunchConfig, PinnedHostSlice,
@@ -11,12 +14,17 @@ use cudarc::driver::{
 };
 use cudarc::nvrtc::{self, CompileError, CompileOptions};
 
-use super::program::{STRIP, THREADS, argument};
+use super::launch::{Allowance, Launch};
+use super::program::{STRIP, THREADS, argument, endless};
 use crate::subdivide::{Origin, SPLIT, Squares};
-use crate::{Error, Frame, Result, Scene};
+use crate::{Error, Frame, Job, Result, Scene};
 
 /// CUDA 12.8, the first with every call that cudarc makes. It panics on a missing one.
 const OLDEST_DRIVER: i32 = 12_080;
+/// The card's pace is taken from a launch at least this long.
+const PACE_SECONDS: f64 = 0.002;
+/// Enough to keep a multiprocessor busy.
+const BLOCKS_PER_MULTIPROCESSOR: u32 = 8;
 
 impl From<DriverError> for Error {
     fn from(error: DriverError) -> Self {
@@ -89,6 +97,7 @@ impl Verdicts {
 pub(super) struct Kernels {
     stream: Arc<CudaStream>,
     dwell_bytes: u64,
+    pub allowance: Allowance,
     render: CudaFunction,
     survey: CudaFunction,
     finish: CudaFunction,
@@ -96,16 +105,10 @@ pub(super) struct Kernels {
 
 impl Kernels {
     pub fn compile(stream: &Arc<CudaStream>, scene: &Scene) -> Result<Self> {
-        let (major, minor) = stream.context().compute_capability()?;
-        let source = super::program::source(scene);
-        let compile = |architecture: Option<String>| {
-            let options = architecture.into_iter().chain(["--device-int128".into()]).collect();
-            let exact = CompileOptions { fmad: Some(false), ftz: Some(false), options, ..Default::default() };
-            nvrtc::compile_ptx_with_opts(&source, exact)
-        };
-        // An NVRTC that is older than the card doesn't know it, but the driver translates older code.
-        let ptx =
-            compile(Some(format!("--gpu-architecture=compute_{major}{minor}"))).or_else(|_| compile(None));
+        let options =
+            vec![format!("--gpu-architecture=compute_{}", architecture(stream)?), "--device-int128".into()];
+        let exact = CompileOptions { fmad: Some(false), ftz: Some(false), options, ..Default::default() };
+        let ptx = nvrtc::compile_ptx_with_opts(super::program::source(scene), exact);
         let ptx = ptx.map_err(|error| {
             let why = match error {
                 CompileError::CompileError { log, .. } => log.to_string_lossy().trim().into(),
@@ -120,6 +123,7 @@ impl Kernels {
         Ok(Self {
             stream: stream.clone(),
             dwell_bytes: Frame::size(1, 1, scene.max_iter()),
+            allowance: allowance(stream, &module.load_function("pace")?, scene)?,
             render: module.load_function("render")?,
             survey: module.load_function("survey")?,
             finish: module.load_function("finish")?,
@@ -131,11 +135,14 @@ impl Kernels {
         // Small blocks keep the card busy to the end. With many quick pixels they only add starts.
         let rows =
             if scene.pixels() < 1 << 23 || scene.max_iter() > 1 << 12 { THREADS / STRIP } else { STRIP };
-        let (grid, scene) = (self.strips(scene, rows, out), argument(scene));
-        let mut launch = self.stream.launch_builder(&self.render);
-        // SAFETY: the arguments are the kernel's. It writes only the scene's pixels, which `out` holds.
-        unsafe { launch.arg(&scene).arg(out).arg(&rows).launch(grid) }?;
-        Ok(())
+        let (grid, steps) =
+            (self.strips(scene, rows, out), u64::from(STRIP * rows) * u64::from(scene.max_iter()));
+        let scene = argument(scene);
+        self.in_launches(grid, steps, |first, blocks| {
+            let mut launch = self.stream.launch_builder(&self.render);
+            // SAFETY: the arguments are the kernel's. It writes only the scene's pixels, which `out` holds.
+            unsafe { launch.arg(&scene).arg(&mut *out).arg(&rows).arg(first).launch(blocks) }.map(drop)
+        })
     }
 
     /// Queues the survey of one size of square. `filled` counts the pixels that it saves.
@@ -151,18 +158,21 @@ impl Kernels {
         let above =
             Squares { side: side * SPLIT, columns: columns.div_ceil(SPLIT), rows: rows.div_ceil(SPLIT) };
         assert!(parents.is_none_or(|parents| parents.squares == above) && filled.len() == 1);
+        assert!(columns == scene.width().div_ceil(side), "the kernel works out the columns by itself");
+        let steps = u64::from(THREADS.max(4 * side)) * u64::from(scene.max_iter());
         let scene = argument(scene);
         let origin = [origin.pixel[0].cast_unsigned(), origin.pixel[1].cast_unsigned(), origin.dwell];
-        let mut launch = self.stream.launch_builder(&self.survey);
-        launch.arg(&scene).arg(&origin).arg(&side);
-        match parents {
-            Some(parents) => launch.arg(&parents.dwells),
-            None => launch.arg(&0_u64),
-        };
-        // SAFETY: the arguments are the kernel's. Each block writes its own square's verdict and
-        // reads its parent's, and both lists are as long as their squares are many.
-        unsafe { launch.arg(&mut verdicts.dwells).arg(filled).launch(blocks(columns, rows)) }?;
-        Ok(())
+        self.in_launches([columns, rows], steps, |first, blocks| {
+            let mut launch = self.stream.launch_builder(&self.survey);
+            launch.arg(&scene).arg(&origin).arg(&side);
+            match parents {
+                Some(parents) => launch.arg(&parents.dwells),
+                None => launch.arg(&0_u64),
+            };
+            // SAFETY: the arguments are the kernel's. Each block writes its own square's verdict and
+            // reads its parent's, and both lists are as long as their squares are many.
+            unsafe { launch.arg(&mut verdicts.dwells).arg(&mut *filled).arg(first).launch(blocks) }.map(drop)
+        })
     }
 
     /// Queues the filling or computing of a tile that starts at row `top` of the surveyed frame.
@@ -170,21 +180,83 @@ impl Kernels {
         let Squares { side, columns, rows } = verdicts.squares;
         assert!(tile.width().div_ceil(side) == columns && top + tile.height() <= rows * side);
         assert!(side.is_multiple_of(STRIP) && top.is_multiple_of(STRIP), "a block lies within one square");
-        let (grid, tile) = (self.strips(tile, STRIP, out), argument(tile));
-        let mut launch = self.stream.launch_builder(&self.finish);
-        // SAFETY: the arguments are the kernel's. It writes only the tile's pixels, which `out`
-        // holds, and reads only the verdicts on their squares, which were checked to exist.
-        unsafe { launch.arg(&tile).arg(out).arg(&top).arg(&side).arg(&verdicts.dwells).launch(grid) }?;
-        Ok(())
+        let (grid, steps) =
+            (self.strips(tile, STRIP, out), u64::from(STRIP * STRIP) * u64::from(tile.max_iter()));
+        let tile = argument(tile);
+        self.in_launches(grid, steps, |first, blocks| {
+            let mut launch = self.stream.launch_builder(&self.finish);
+            launch.arg(&tile).arg(&mut *out).arg(&top).arg(&side).arg(&verdicts.dwells).arg(first);
+            // SAFETY: the arguments are the kernel's. It writes only the tile's pixels, which `out`
+            // holds, and reads only the verdicts on their squares, which were checked to exist.
+            unsafe { launch.launch(blocks) }.map(drop)
+        })
     }
 
     /// Blocks of `rows` rows that cover the scene, which must fit `out`.
-    fn strips(&self, scene: &Scene, rows: u32, out: &CudaSlice<u8>) -> LaunchConfig {
+    fn strips(&self, scene: &Scene, rows: u32, out: &CudaSlice<u8>) -> [u32; 2] {
         assert!(scene.pixels() * self.dwell_bytes <= out.len() as u64, "the tile fits its buffer");
-        blocks(scene.width().div_ceil(STRIP), scene.height().div_ceil(rows))
+        [scene.width().div_ceil(STRIP), scene.height().div_ceil(rows)]
+    }
+
+    /// Calls `launch` with the first block and the size of each part of the grid.
+    fn in_launches(
+        &self,
+        grid: [u32; 2],
+        steps_in_block: u64,
+        mut launch: impl FnMut(&[u32; 2], LaunchConfig) -> std::result::Result<(), DriverError>,
+    ) -> Result<()> {
+        for Launch { first, size } in self.allowance.launches(grid, steps_in_block) {
+            if first != [0, 0] {
+                // Windows sends waiting launches to the card as one, and its watchdog times them as one.
+                self.stream.synchronize()?;
+            }
+            launch(&first, blocks(size))?;
+        }
+        Ok(())
     }
 }
 
-fn blocks(columns: u32, rows: u32) -> LaunchConfig {
+fn blocks([columns, rows]: [u32; 2]) -> LaunchConfig {
     LaunchConfig { grid_dim: (columns, rows, 1), block_dim: (THREADS, 1, 1), shared_mem_bytes: 0 }
+}
+
+/// The newest architecture that NVRTC knows and the card can run. The driver translates older code.
+fn architecture(stream: &CudaStream) -> Result<i32> {
+    let (major, minor) = stream.context().compute_capability()?;
+    let failed = |cause| Error::Environment(format!("NVRTC doesn't say which cards it knows: {cause}"));
+    let mut count = 0;
+    // SAFETY: the library is there, and the call only writes to `count`.
+    unsafe { nvrtc::sys::nvrtcGetNumSupportedArchs(&raw mut count) }.result().map_err(failed)?;
+    let mut known = vec![0; count as usize];
+    // SAFETY: the call writes as many numbers as the last one counted.
+    unsafe { nvrtc::sys::nvrtcGetSupportedArchs(known.as_mut_ptr()) }.result().map_err(failed)?;
+    known.into_iter().filter(|&known| known <= 10 * major + minor).max().ok_or_else(|| {
+        Error::Environment(format!(
+            "can't use a GPU: this NVRTC has dropped cards of compute capability {major}.{minor}; use CUDA 12, \
+             and put its libraries first in LD_LIBRARY_PATH"
+        ))
+    })
+}
+
+/// Times the `pace` kernel on the whole card, since cards and formats differ a thousandfold.
+fn allowance(stream: &Arc<CudaStream>, pace: &CudaFunction, scene: &Scene) -> Result<Allowance> {
+    let attribute = |name| stream.context().attribute(name);
+    let multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?.cast_unsigned();
+    let has_watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0;
+    let (count, mut escaped) = (multiprocessors * BLOCKS_PER_MULTIPROCESSOR, stream.alloc_zeros::<u32>(1)?);
+    let mut time = |steps: u32| {
+        timed(stream, || {
+            let (scene, mut launch) = (endless(scene, steps), stream.launch_builder(pace));
+            // SAFETY: the arguments are the kernel's, and it writes one number at most.
+            Ok(unsafe { launch.arg(&scene).arg(&mut escaped).launch(blocks([count, 1])) }.map(drop)?)
+        })
+        .map(|((), seconds)| seconds)
+    };
+    // The first launch also loads the kernel.
+    let (mut steps, mut seconds) = (64, time(1).map(|_| 0.0)?);
+    while seconds < PACE_SECONDS && steps < Job::MAX_ITER {
+        steps *= 4;
+        seconds = time(steps)?;
+    }
+    Ok(Allowance::new(f64::from(count * THREADS) * f64::from(steps) / seconds, has_watchdog, multiprocessors))
 }

@@ -1,6 +1,7 @@
 //! The reference on an NVIDIA card. The driver is loaded, and the kernels compiled, at run time.
 
 mod card;
+mod launch;
 mod program;
 #[cfg(test)]
 mod tests;
@@ -22,8 +23,6 @@ use tile::Tile;
 
 /// A larger tile is no faster, and this much leaves room on any card.
 const TILE_BYTES: u64 = 256 << 20;
-/// The most steps that a tile could take: a few seconds' worth, so that progress shows.
-const TILE_STEPS: u64 = 1 << 43;
 
 /// The reference on the first card that CUDA sees. Clones share the card, and take turns on it.
 #[derive(Clone)]
@@ -50,10 +49,11 @@ impl Gpu {
         Ok(Self { name, stream, tile_bytes: TILE_BYTES.min(free as u64 / 2), kept: Arc::default() })
     }
 
-    /// The rows in each tile but the last.
-    fn tile_rows(&self, scene: &Scene) -> u32 {
+    /// The rows in each tile but the last: no more than one launch may do, so that progress shows.
+    fn tile_rows(&self, scene: &Scene, kernels: &Kernels) -> u32 {
         let by_size = self.tile_bytes / Frame::size(scene.width(), 1, scene.max_iter());
-        let by_time = TILE_STEPS / (u64::from(scene.width()) * u64::from(scene.max_iter().max(1)));
+        let by_time =
+            kernels.allowance.steps / (u64::from(scene.width()) * u64::from(scene.max_iter().max(1)));
         (by_size.min(by_time) as u32 / STRIP).max(1) * STRIP
     }
 
@@ -64,7 +64,7 @@ impl Gpu {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Kernels::compile(&self.stream, scene)?),
         };
-        let rows = self.tile_rows(scene).min(scene.height());
+        let rows = self.tile_rows(scene, kernels).min(scene.height());
         let size = Frame::size(scene.width(), rows, scene.max_iter()) as usize;
         let roomy = tile.take().filter(|tile| tile.dwells.len() >= size);
         work(kernels, tile.insert(roomy.map_or_else(|| Tile::new(&self.stream, size), Ok)?))
@@ -74,12 +74,13 @@ impl Gpu {
     fn tiles(
         &self,
         scene: &Scene,
+        kernels: &Kernels,
         tile: &mut Tile,
         out: Band<'_>,
         progress: Progress<'_>,
         launch: impl Fn(&Scene, u32, &mut CudaSlice<u8>) -> Result<()>,
     ) -> Result<Effort> {
-        let (rows, mut effort) = (self.tile_rows(scene), Effort::default());
+        let (rows, mut effort) = (self.tile_rows(scene, kernels), Effort::default());
         for (band, top) in out.split(rows).zip((0..).step_by(rows as usize)) {
             let part = scene.rows(top, rows);
             effort.kernel_seconds += timed(&self.stream, || launch(&part, top, &mut tile.dwells))?.1;
@@ -111,7 +112,7 @@ impl Backend for Gpu {
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         self.equipped(scene, |kernels, tile| {
-            self.tiles(scene, tile, out, progress, |part, _, dwells| kernels.render(part, dwells))
+            self.tiles(scene, kernels, tile, out, progress, |part, _, dwells| kernels.render(part, dwells))
         })
     }
 }
@@ -135,7 +136,7 @@ impl Backend for Subdivided<Gpu> {
                 Ok(parents.expect("there is always a level"))
             })?;
             let finish = |part: &Scene, top, dwells: &mut _| kernels.finish(part, top, smallest, dwells);
-            let mut effort = gpu.tiles(scene, tile, out, progress, finish)?;
+            let mut effort = gpu.tiles(scene, kernels, tile, out, progress, finish)?;
             effort.kernel_seconds += survey_seconds;
             effort.filled = stream.clone_dtoh(&filled)?[0];
             Ok(effort)

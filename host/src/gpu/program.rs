@@ -60,6 +60,12 @@ pub(super) fn argument(scene: &Scene) -> [u128; 10] {
     [anchor_re, anchor_im, step_re, step_im, c_re, c_im, limit, safe_constant, place, mode]
 }
 
+/// A scene of the same kind with every point at 0, so that each takes all of its `steps`.
+pub(super) fn endless(scene: &Scene, steps: u32) -> [u128; 10] {
+    let [.., limit, safe_constant, place, _] = argument(scene);
+    [0, 0, 0, 0, 0, 0, limit, safe_constant, place, steps.into()]
+}
+
 fn float_bits<T: Real>(numbers: &FloatNumbers<T>, inclusive: bool) -> [[u128; 2]; 4] {
     let limits = [numbers.limit(inclusive), numbers.safe_constant_squared()];
     [numbers.anchor, numbers.step, numbers.julia.unwrap_or_default(), limits].map(|pair| pair.map(T::bits))

@@ -14,7 +14,7 @@ const STAND_INS: &str = "
 #define __device__
 #define __global__
 #define __shared__
-struct { unsigned x, y; } threadIdx, blockIdx, gridDim;
+struct { unsigned x, y; } threadIdx, blockIdx;
 template <class T> T min(T a, T b) { return a < b ? a : b; }
 template <class T> T max(T a, T b) { return a < b ? b : a; }
 void __syncthreads() {}
@@ -22,15 +22,15 @@ bool __syncthreads_or(bool) { return true; }
 void atomicAdd(unsigned long long*, unsigned long long) {}
 ";
 
-/// Reads a scene, runs each thread of each block in turn, and writes the frame.
+/// Reads a scene, runs each thread of each block in turn, a row of blocks to a launch, and writes the frame.
 const MAIN: &str = "
 int main() {
     Scene scene;
     if (fread(&scene, sizeof scene, 1, stdin) != 1 || getchar() != EOF) return 1;
     Dwell* frame = new Dwell[scene.width * scene.height]();
-    for (blockIdx.y = 0; blockIdx.y * STRIP < scene.height; blockIdx.y++)
+    for (int row = 0; row * STRIP < scene.height; row++)
         for (blockIdx.x = 0; blockIdx.x * STRIP < scene.width; blockIdx.x++)
-            for (threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++) render(scene, frame, STRIP);
+            for (threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++) render(scene, frame, STRIP, {0, row});
     fwrite(frame, sizeof *frame, scene.width * scene.height, stdout);
 }
 ";

@@ -6,19 +6,35 @@ const int ROWS = THREADS / STRIP;
 // The verdict on a square that can't be filled.
 const unsigned MIXED = ~0u;
 
+// A block's column and row. A grid may be cut into several launches, each given its `first` block.
+struct Block {
+    int x, y;
+};
+
+__device__ inline Block this_block(Block first) {
+    return {first.x + int(blockIdx.x), first.y + int(blockIdx.y)};
+}
+
 // Computes `rows` rows of this block's strip. A warp takes 8 × 4 pixels, because those of a compact
 // patch finish at nearly the same time.
-__device__ inline void compute(const Scene& scene, Dwell* frame, int rows) {
-    const int x = blockIdx.x * STRIP + threadIdx.x / (8 * ROWS) * 8 + threadIdx.x % 8;
-    const int top = blockIdx.y * rows, end = min(top + rows, scene.height);
+__device__ inline void compute(const Scene& scene, Dwell* frame, int rows, Block block) {
+    const int x = block.x * STRIP + threadIdx.x / (8 * ROWS) * 8 + threadIdx.x % 8;
+    const int top = block.y * rows, end = min(top + rows, scene.height);
     if (x >= scene.width) return;
     for (int y = top + threadIdx.x / 8 % ROWS; y < end; y += ROWS) {
         frame[size_t(y) * scene.width + x] = dwell(scene, x, y);
     }
 }
 
-extern "C" __global__ void render(Scene scene, Dwell* frame, int rows) {
-    compute(scene, frame, rows);
+extern "C" __global__ void render(Scene scene, Dwell* frame, int rows, Block first) {
+    compute(scene, frame, rows, this_block(first));
+}
+
+// Takes every step of points that never escape, with no short cut: the most that a pixel can cost.
+extern "C" __global__ void pace(Scene scene, unsigned* escaped) {
+    Point z = {coordinate(scene, 0, threadIdx.x), coordinate(scene, 1, threadIdx.x)};
+    unsigned steps = 0;
+    if (!walk(scene, z, z, steps, scene.max_iter)) *escaped = steps;
 }
 
 // As in `subdivide/mod.rs`, which explains the rule.
@@ -30,15 +46,16 @@ struct Origin {
 // Gives each square of this side a verdict: the dwell to fill it with, or MIXED. One block takes
 // one square. The largest squares have no `parents`.
 extern "C" __global__ void survey(Scene scene, Origin origin, int side, const unsigned* parents,
-                                  unsigned* verdicts, unsigned long long* filled) {
-    unsigned* verdict = &verdicts[blockIdx.y * gridDim.x + blockIdx.x];
-    const int parent_columns = (gridDim.x + SPLIT - 1) / SPLIT;
-    const unsigned parent = parents ? parents[blockIdx.y / SPLIT * parent_columns + blockIdx.x / SPLIT] : MIXED;
+                                  unsigned* verdicts, unsigned long long* filled, Block first) {
+    const Block block = this_block(first);
+    const int columns = (scene.width + side - 1) / side, parent_columns = (columns + SPLIT - 1) / SPLIT;
+    unsigned* verdict = &verdicts[block.y * columns + block.x];
+    const unsigned parent = parents ? parents[block.y / SPLIT * parent_columns + block.x / SPLIT] : MIXED;
     if (parent != MIXED) {
         if (threadIdx.x == 0) *verdict = parent;
         return;
     }
-    const int left = blockIdx.x * side, top = blockIdx.y * side;
+    const int left = block.x * side, top = block.y * side;
     const int width = min(side, scene.width - left), height = min(side, scene.height - top);
 
     // The border is walked as top, bottom, left, right. Spare threads repeat a corner.
@@ -63,10 +80,12 @@ extern "C" __global__ void survey(Scene scene, Origin origin, int side, const un
 
 // Fills or computes a tile that starts at row `first_row` of the surveyed frame. A block takes
 // STRIP × STRIP pixels, which lie within one square.
-extern "C" __global__ void finish(Scene scene, Dwell* frame, int first_row, int side, const unsigned* verdicts) {
-    const int left = blockIdx.x * STRIP, top = blockIdx.y * STRIP;
+extern "C" __global__ void finish(Scene scene, Dwell* frame, int first_row, int side, const unsigned* verdicts,
+                                  Block first) {
+    const Block block = this_block(first);
+    const int left = block.x * STRIP, top = block.y * STRIP;
     const unsigned verdict = verdicts[(first_row + top) / side * ((scene.width + side - 1) / side) + left / side];
-    if (verdict == MIXED) return compute(scene, frame, STRIP);
+    if (verdict == MIXED) return compute(scene, frame, STRIP, block);
 
     const int x = left + threadIdx.x % STRIP, end = min(top + STRIP, scene.height);
     if (x >= scene.width) return;
