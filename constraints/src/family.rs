@@ -5,6 +5,9 @@ use std::fmt;
 use mandelpipe_hdl::Tiling;
 use serde::Deserialize;
 
+/// No family's [`Family::fastest_mhz`] is above this.
+pub(crate) const FASTEST_MHZ: f64 = 1100.0;
+
 /// Parts that share their logic cells, their DSPs and their tools.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -38,6 +41,17 @@ impl Family {
         ];
         let part = part.to_ascii_lowercase();
         prefixes.into_iter().find(|(prefix, _)| part.starts_with(prefix)).map(|(_, family)| family)
+    }
+
+    /// A generous ceiling on the clock of any design, at the best speed grade.
+    pub(crate) fn fastest_mhz(self) -> f64 {
+        match self {
+            Self::Xilinx7 => 750.0,
+            Self::UltrascalePlus => 900.0,
+            Self::Cyclone5 => 550.0,
+            Self::Stratix10 | Self::Agilex7 => FASTEST_MHZ,
+            Self::Ecp5 => 400.0,
+        }
     }
 
     /// How products are cut up for this family's DSPs.

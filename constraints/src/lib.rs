@@ -8,6 +8,7 @@
 //! assert_eq!(arty.family.tiling().to_string(), "xilinx7");
 //! ```
 
+mod board;
 mod ecp5;
 mod family;
 mod pll;
@@ -17,13 +18,14 @@ mod target;
 mod template;
 #[doc(hidden)]
 pub mod text;
+mod values;
 
+#[doc(hidden)]
+pub use board::Board;
 pub use family::Family;
 #[doc(hidden)]
 pub use project::{Project, ProjectError};
 pub use resources::Resources;
-#[doc(hidden)]
-pub use target::Board;
 pub use target::{Target, TargetError};
 #[doc(hidden)]
 pub use template::fill;

@@ -5,8 +5,9 @@ use mandelpipe_hdl::{Design, VerilogFile};
 use serde_json::{Value, json};
 
 use crate::ecp5::Placement;
+use crate::family::FASTEST_MHZ;
 use crate::pll::{Limits, Pll};
-use crate::text::one_line;
+use crate::text::in_comment;
 use crate::{Family, Target, fill};
 
 /// How far a UART's rate may be from the host's. Ten bits allow 5% in all.
@@ -95,9 +96,34 @@ impl Project {
         })
     }
 
-    /// Fails if the target is a board whose PLL can't make this clock.
-    pub fn check_clock(target: &Target, clock_mhz: f64) -> Result<(), ProjectError> {
-        BoardClocks::of(target, clock_mhz, SURE_BAUD).map(drop)
+    /// Fails if the target can't have this clock, or with no target if no part can.
+    pub fn check_clock(target: Option<&Target>, clock_mhz: f64) -> Result<(), ProjectError> {
+        target.map_or(Ok(None), |target| BoardClocks::of(target, clock_mhz, SURE_BAUD))?;
+        let (parts, fastest) = match target {
+            Some(target) => (format!("part of the {}", target.family), target.family.fastest_mhz()),
+            None => ("FPGA that we know".into(), FASTEST_MHZ),
+        };
+        match clock_mhz > fastest {
+            true => Err(ProjectError(format!(
+                "--clock-mhz {clock_mhz}: no {parts} runs so fast; none passes {fastest} MHz"
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// What the user should know of a target that is not as it seems.
+    pub fn warning(&self) -> Option<String> {
+        let (target, board) = (&self.target, self.target.board.as_ref()?);
+        if self.board.is_none() {
+            return Some(format!("there is no board top for {}, so this is the core alone", target.family));
+        }
+        Target::built_in().into_iter().filter(|known| known.family == target.family).find_map(|known| {
+            let twin = known.board.filter(|twin| board.lacks_ties_of(twin))?;
+            Some(format!(
+                "{} has the pins of {}, which needs `tie-high = {:?}` in [board]",
+                target.name, known.name, twin.tie_high
+            ))
+        })
     }
 
     /// The target.
@@ -131,6 +157,16 @@ impl Project {
             Flow::Vivado => vivado,
             Flow::Quartus => quartus,
             Flow::Ecp5(_) => ecp5,
+        }
+    }
+
+    /// The command that loads the bitstream into the board, if the target tells enough for one.
+    pub fn load_command(&self) -> Option<String> {
+        let (board, bitstream) = (self.target.board.as_ref()?, self.bitstream());
+        let position = board.jtag_position.map(|position| format!("@{position}")).unwrap_or_default();
+        match (&self.flow, &board.loader_board) {
+            (Flow::Quartus, _) => Some(format!("quartus_pgm -m jtag -o \"p;{bitstream}{position}\"")),
+            (_, name) => name.as_ref().map(|name| format!("openFPGALoader --board {name} {bitstream}")),
         }
     }
 
@@ -186,6 +222,7 @@ impl Project {
         let board = target.board.as_ref().zip(self.board).map(|(board, clocks)| {
             json!({
                 "pins": board.pins(),
+                "ties": board.ties(),
                 "io_standard": board.io_standard,
                 "config_voltage": board.config_voltage,
                 "reset_active_low": board.reset_active_low,
@@ -200,7 +237,7 @@ impl Project {
             _ => &[],
         };
         json!({
-            "target": one_line(&target.name),
+            "target": in_comment(&target.name),
             "part": target.part,
             "family": target.family.to_string(),
             "version": env!("CARGO_PKG_VERSION"),

@@ -5,8 +5,9 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use crate::pll::Limits;
-use crate::text::{line_at, unknown_key};
-use crate::{Family, Resources};
+use crate::text::{hidden_cause, line_at, line_of, unknown_key};
+use crate::values::{some_frequency, word};
+use crate::{Board, Family, Resources};
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -50,64 +51,6 @@ pub struct Target {
     #[doc(hidden)]
     pub board: Option<Board>,
     text: String,
-}
-
-/// The pins that a design needs to run on a board.
-#[derive(Clone, Debug, PartialEq, Deserialize)]
-#[serde(rename_all = "kebab-case", deny_unknown_fields)]
-#[non_exhaustive]
-pub struct Board {
-    /// The oscillator's frequency.
-    #[serde(alias = "clock_mhz", deserialize_with = "frequency")]
-    pub clock_mhz: f64,
-    /// The oscillator's pin.
-    #[serde(deserialize_with = "word")]
-    pub clock: String,
-    /// The FPGA's serial output.
-    #[serde(alias = "uart_tx", deserialize_with = "word")]
-    pub uart_tx: String,
-    /// The FPGA's serial input.
-    #[serde(alias = "uart_rx", deserialize_with = "word")]
-    pub uart_rx: String,
-    /// An LED that lights when its pin is high.
-    #[serde(deserialize_with = "word")]
-    pub led: String,
-    /// A reset button.
-    #[serde(deserialize_with = "word")]
-    pub reset: String,
-    /// Whether the button's pin is low while it is pressed.
-    #[serde(alias = "reset_active_low")]
-    pub reset_active_low: bool,
-    /// The I/O standard of all five pins, as the vendor's tools spell it.
-    #[serde(alias = "io_standard", deserialize_with = "words")]
-    pub io_standard: String,
-    /// The voltage of the configuration bank, which Vivado warns about not knowing.
-    #[serde(default, alias = "config_voltage", deserialize_with = "voltage")]
-    pub config_voltage: Option<f64>,
-    /// What someone at the board needs to know, for the generated README.
-    #[serde(default)]
-    pub notes: String,
-    /// Where the pins come from.
-    #[serde(default)]
-    pub source: String,
-}
-
-impl Board {
-    /// The board top's ports, each with its pin.
-    pub fn pins(&self) -> [(&'static str, &str); 5] {
-        [
-            ("oscillator", &self.clock),
-            ("button", &self.reset),
-            ("uart_rx", &self.uart_rx),
-            ("uart_tx", &self.uart_tx),
-            ("led", &self.led),
-        ]
-    }
-
-    fn shared_pin(&self) -> Option<&str> {
-        let pins = self.pins().map(|(_, pin)| pin);
-        pins.into_iter().find(|pin| pins.iter().filter(|other| other.eq_ignore_ascii_case(pin)).count() > 1)
-    }
 }
 
 #[derive(Deserialize)]
@@ -183,8 +126,10 @@ impl Target {
     pub fn parse(name: &str, text: &str) -> Result<Self, TargetError> {
         let read = toml::from_str::<Versioned>(text).and_then(|_| toml::from_str::<File>(text));
         let at = |offset: usize, message: String| TargetError { line: line_at(text, offset), message };
-        let File { description, family, part, clock_mhz, capacity, board, .. } = read
-            .map_err(|error| at(error.span().map_or(0, |span| span.start), with_nearest(error.message())))?;
+        let File { description, family, part, clock_mhz, capacity, board, .. } = read.map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            at(offset, with_nearest(error.message()) + hidden_cause(line_of(text, offset)))
+        })?;
         if let Some(own) = Family::of_part(&part).filter(|own| own != family.get_ref()) {
             return Err(at(family.span().start, format!("{part} is a part of the {own}, not the {family}")));
         }
@@ -224,44 +169,6 @@ fn known_version<'de, D: Deserializer<'de>>(from: D) -> Result<(), D::Error> {
     }
 }
 
-fn frequency<'de, D: Deserializer<'de>>(from: D) -> Result<f64, D::Error> {
-    let mhz = f64::deserialize(from)?;
-    if (1.0..=2000.0).contains(&mhz) {
-        Ok(mhz)
-    } else {
-        Err(D::Error::custom(format!("{mhz}: expected 1 to 2000 MHz")))
-    }
-}
-
-fn some_frequency<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    frequency(from).map(Some)
-}
-
-fn voltage<'de, D: Deserializer<'de>>(from: D) -> Result<Option<f64>, D::Error> {
-    match f64::deserialize(from)? {
-        volts if [1.5, 1.8, 2.5, 3.3].contains(&volts) => Ok(Some(volts)),
-        volts => Err(D::Error::custom(format!("{volts}: expected 1.5, 1.8, 2.5 or 3.3"))),
-    }
-}
-
-/// Text that goes into scripts as it is, so it may hold nothing that a script would act on.
-fn plain<'de, D: Deserializer<'de>>(from: D, extra: &str) -> Result<String, D::Error> {
-    let text = String::deserialize(from)?.trim().to_string();
-    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || extra.contains(c));
-    match is_plain && text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
-        true => Ok(text),
-        false => Err(D::Error::custom(format!("{text:?}: expected a name of letters, digits and `{extra}`"))),
-    }
-}
-
-fn word<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    plain(from, "-_")
-}
-
-fn words<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
-    plain(from, "-_. ")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -286,7 +193,7 @@ mod tests {
             ("clock-mhz = 100", "clock_mhz = nan", "14: NaN: expected 1 to 2000 MHz"),
             ("luts = 20_800", "luts = -1", "7: invalid value: integer `-1`"),
             ("led = \"H5\"\n", "", "13: missing field `led`"),
-            ("\"A9\"", "\"d10\"", "13: [board] gives the pin d10 to two signals"),
+            ("\"A9\"", "\"d10\"", "13: [board] gives the pin D10 to two signals"),
             (
                 "\"xilinx7\"",
                 "\"cyclone5\"",

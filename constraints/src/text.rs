@@ -1,8 +1,30 @@
 //! Users' text: making it safe in a script, and saying where and how a file of it is wrong.
 
-/// A user's text, made unable to end a one-line comment or to carry it on to the next line.
+/// A user's text, made unable to end its line.
 pub fn one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || ['\u{2028}', '\u{2029}'].contains(&c), " ").replace('\\', "/")
+    text.replace(|c: char| c.is_control() || ['\u{2028}', '\u{2029}'].contains(&c), " ")
+}
+
+/// The same for a script's comment, which a backslash could carry on to the next line.
+pub fn in_comment(text: &str) -> String {
+    one_line(text).replace('\\', "/")
+}
+
+/// The line that holds this byte.
+pub fn line_of(text: &str, offset: usize) -> &str {
+    text.lines().nth(line_at(text, offset) - 1).unwrap_or_default()
+}
+
+/// A hint at what makes a line of TOML that looks right wrong, to follow a message.
+pub fn hidden_cause(line: &str) -> &'static str {
+    let in_quotes = line.split_once('"').map_or("", |(_, rest)| rest).replace(r"\\", "");
+    if line.contains('\u{a0}') {
+        "\n  there is a no-break space, as text from a web page can have"
+    } else if in_quotes.contains('\\') {
+        "\n  between double quotes a backslash starts an escape; put a Windows path between single quotes"
+    } else {
+        ""
+    }
 }
 
 /// The number, from 1, of the line that holds this byte.

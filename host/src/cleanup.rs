@@ -47,15 +47,17 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
 /// Makes the signals that ask a process to end clean up first.
 #[cfg(unix)]
 pub(crate) fn on_interrupt() -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
     // A run under `nohup` must outlive its terminal. Only Linux tells of that without `unsafe`.
     let status = fs::read_to_string("/proc/self/status").unwrap_or_default();
     let ignored =
         status.lines().find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
     let hangup = ignored.is_some_and(|mask| mask >> (SIGHUP - 1) & 1 == 0).then_some(SIGHUP);
-    let mut signals =
-        signal_hook::iterator::Signals::new([SIGINT, SIGQUIT, SIGTERM].into_iter().chain(hangup))?;
-    std::thread::Builder::new().spawn(move || signals.forever().next().map(|_| exit(130))).map(drop)
+    let caught = [SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ].into_iter().chain(hangup);
+    let mut signals = signal_hook::iterator::Signals::new(caught)?;
+    // Once SIGXFSZ is caught, a write past the limit on a file's size fails as on a full disk.
+    let watch = move || signals.forever().find(|&signal| signal != SIGXFSZ).map(|_| exit(130));
+    std::thread::Builder::new().spawn(watch).map(drop)
 }
 
 #[cfg(not(unix))]

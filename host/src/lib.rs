@@ -32,6 +32,7 @@ mod hybrid;
 mod model;
 mod palette;
 mod picture;
+mod platform;
 mod reference;
 mod report;
 mod scene;
@@ -41,6 +42,7 @@ mod text;
 mod tools;
 mod verdict;
 mod verify;
+mod workload;
 
 pub use backend::{Backend, Effort, Progress, Share, render};
 pub use check::{Mismatch, Mismatches, check};

@@ -1,5 +1,9 @@
 //! Numbers, tables and commands as text.
 
+use std::path::Path;
+
+use mandelpipe_constraints::text::one_line;
+
 /// 1234567 as "1,234,567".
 pub(crate) fn grouped(number: impl Into<u64>) -> String {
     indicatif::HumanCount(number.into()).to_string()
@@ -15,6 +19,11 @@ pub(crate) fn duration(seconds: f64) -> String {
 
 pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
+}
+
+/// The share of one of a part's resources, which is infinite if the part has none.
+pub(crate) fn share_of_part(share: f64) -> String {
+    if share.is_finite() { percent(share) } else { "the part has none".into() }
 }
 
 /// Columns two spaces apart. The first `left` are flush left and the others flush right.
@@ -33,12 +42,37 @@ pub(crate) fn table<const N: usize>(left: usize, heading: [&str; N], rows: &[[St
     rows().map(line).collect()
 }
 
-/// A word as a POSIX shell needs it.
+/// A word as a POSIX shell needs it, on one line.
 pub(crate) fn shell_word(word: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() || "-_.,/=+:".contains(c);
+    let escaped = |c: char| match c {
+        '\\' | '\'' => format!("\\{c}"),
+        _ if c.is_ascii_control() => format!("\\{:03o}", u32::from(c)),
+        _ => c.into(),
+    };
     if !word.is_empty() && word.chars().all(is_safe) {
         word.into()
+    } else if word.contains(|c: char| c.is_ascii_control()) {
+        format!("$'{}'", word.chars().map(escaped).collect::<String>())
     } else {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
+}
+
+/// A path that no program takes for a flag.
+pub(crate) fn path_word(path: &Path) -> String {
+    let path = path.to_string_lossy();
+    if path.starts_with(['-', '+']) { format!("./{path}") } else { path.into() }
+}
+
+/// A user's text, to stand within a line of Markdown and show as it is.
+pub(crate) fn markdown(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '<' => "&lt;".into(),
+        '>' => "&gt;".into(),
+        '&' => "&amp;".into(),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '|' | '$' => format!("\\{c}"),
+        _ => String::from(c),
+    };
+    one_line(text).chars().map(escaped).collect()
 }

@@ -107,3 +107,13 @@ fn mistakes_are_refused() {
         sandbox.run(&format!("bench {args}")).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_sweep_prints_its_rows_as_they_come_and_ends_with_its_reader() {
+    for (flags, heading) in [("", "# size"), ("--csv", "size,"), ("--backend cpu -q", "# size")] {
+        let script =
+            format!("set -o pipefail; timeout 60 $mandelpipe bench --sweep 1:1:8000 {flags} | head -n 4");
+        let rows = Sandbox::new().shell(&script).ok().stdout;
+        assert!(rows.starts_with(heading) && rows.lines().last().unwrap().starts_with('3'), "{rows}");
+    }
+}

@@ -52,7 +52,12 @@ impl Drop for Board {
 #[test]
 fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     let design = "--target ulx3s-85f --format q4.14 --units 3 --unroll 2 --dwell-bits 32 --bus-bits 64";
-    let sandbox = built(&format!("{design} --clock-mhz 80 --baud 10000000"), |_| ());
+    let sandbox = built(&format!("{design} --clock-mhz 80 --baud 10000000"), |sandbox| {
+        // As a block RAM may, the tile buffer gives nonsense when it is read as it is written.
+        let read = "fetched <= beats[word_address[12:1]]";
+        let collides = "writing && write_at == word_address[12:1]";
+        sandbox.edit("design/board/mandelpipe_tile.v", read, &format!("{read} ^ {{64{{{collides}}}}}"));
+    });
 
     let board = Board::start(&sandbox, "8 0 0");
     assert_eq!(board.pll_mhz, 80.0);
@@ -75,7 +80,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     drop(noisy);
 
     let held_in_reset = Board::start(&sandbox, "8 1 0");
-    sandbox.run(&held_in_reset.verify("")).exits(3).says("is silent").says("--baud");
+    sandbox.run(&held_in_reset.verify("")).exits(3).says("is silent").says("--baud").says("try the second");
     sandbox.write("notes.txt", "");
     sandbox.run("verify --serial notes.txt").exits(3).says("it is not a device");
     sandbox.run("verify --serial no-such-port").exits(3).says("can't open the serial port no-such-port");

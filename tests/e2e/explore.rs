@@ -36,6 +36,13 @@ fn the_winner_is_within_two_percent_of_the_true_best() {
                 })
             })
         });
+        let on_each_bus = |design: Design| {
+            let options = [(16, 16), (8, 16), (8, 4), (8, 32)];
+            options.map(|(dwell, burst)| {
+                design.to_builder().dwell_bits(dwell).burst_beats(burst).build().unwrap()
+            })
+        };
+        let designs = designs.flat_map(on_each_bus);
         let cycles = |design: Design| {
             let memory = Memory::unlimited(32).limited(&design, gbps * 1e3 / 200.0);
             replay(&design, &scene.job(&design, None).unwrap(), memory, &frame).cycles
@@ -125,4 +132,19 @@ fn what_cannot_be_done_is_explained() {
     explore("--target pac-d5005").ok().says("uncalibrated estimate");
     sandbox.write("mine.tsv", "# mandelpipe resource measurements, version 1\n\nnonsense\n");
     explore("--target arty-a7-35 --model mine.tsv").exits(2).says("mine.tsv:3: this is not a measurement");
+}
+
+#[test]
+fn dwell_bits_and_bursts_are_searched_unless_they_are_given() {
+    let sandbox = Sandbox::new();
+    let explore = "explore --target arty-a7-100 --format q4.14 --resolution 320x240 --max-iter 64";
+    for (platform, flag, given) in
+        [("--memory-gbps 0.1", "dwell-bits", 16), ("--memory-latency 5000 --bus-bits 64", "burst-beats", 16)]
+    {
+        let winner =
+            |flags: &str| sandbox.json(&format!("{explore} {platform} {flags}"))["designs"][0].clone();
+        let (free, held) = (winner(""), winner(&format!("--{flag} {given}")));
+        assert!(number(&free, "cycles") < number(&held, "cycles") * 6 / 10, "{free} against {held}");
+        assert_eq!(held[flag.replace('-', "_")], given);
+    }
 }

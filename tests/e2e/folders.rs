@@ -108,3 +108,47 @@ fn a_cut_scene_a_removed_file_and_an_outdated_bitstream_are_told_of() {
     generate("--schedule ring").says("warning: ./mandelpipe.bit is older than this design");
     assert_eq!(sandbox.read("mandelpipe.bit"), "built");
 }
+
+#[test]
+fn a_folder_that_was_checked_out_with_crlf_works_as_with_lf() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --target ulx3s-85f --format q4.8 --units 1 --unroll 1").ok();
+    sandbox.shell(r"find . -type f | xargs sed -i 's/$/\r/'").ok();
+
+    sandbox.shell("cd sim && iverilog -g2005 -o ../run *.v ../rtl/*.v && vvp -n ../run").ok().says("PASS");
+    sandbox.run("verify --rtl . --simulator icarus --resolution 4x4").ok().says("the Verilog, in Icarus");
+    // The tools only say that they were reached, and with what.
+    for tool in ["yosys", "nextpnr-ecp5", "ecppack"] {
+        sandbox.write(
+            &format!("bin/{tool}"),
+            "#!/bin/sh\necho \"$*\"; touch ecp5/out/nextpnr.log ecp5/out/mandelpipe.bit\n",
+        );
+    }
+    let built =
+        sandbox.shell("chmod +x bin/*; PATH=$PWD/bin:$PATH sh ecp5/build.sh --seed 7").ok().says("--seed 7");
+    assert!(built.stderr.is_empty() && !built.stdout.contains('\r'), "{built:?}");
+
+    assert_eq!(sandbox.run("generate --config design.toml --out .").ok().stderr, "");
+    sandbox.shell(r"sed -i 's/$/\r/' rtl/*; echo >>rtl/mandelpipe.v").ok();
+    let refused = sandbox.run("generate --config design.toml --out . --units 2").exits(2);
+    assert_eq!(refused.says("rtl/mandelpipe.v was edited").stderr.matches("was edited").count(), 1);
+    sandbox.shell("rm rtl/mandelpipe.v; $mandelpipe generate --config design.toml --out . --units 2").ok();
+}
+
+#[test]
+fn the_next_commands_work_whatever_the_names() {
+    let sandbox = Sandbox::new();
+    let target = "$tests/../constraints/targets/zcu104.toml";
+    for name in ["-dash", "-", "two\nlines", "it's"] {
+        let generate =
+            ["generate", "--format=q4.8", "--units=1", "--target=zcu104", &format!("--out={name}")];
+        let told = Run::of(sandbox.command(binary()).args(generate)).ok().stdout;
+        let (verify, build) = told.split_once("Next").unwrap().1.trim().split_once('\n').unwrap();
+        let verify = format!("${verify} --simulator icarus --resolution 2x2 --max-iter 2");
+        sandbox.shell(&format!("vivado() {{ test -f $4; }}; {verify} && {build}")).ok();
+    }
+    sandbox.shell(&format!("cp {target} ./-part.toml")).ok();
+    let json = sandbox
+        .json("explore --target=-part.toml --resolution 8x8 --format q4.8 --max-dsps 6 --clock-mhz 5000");
+    sandbox.shell(&format!("${}", json["generate"].as_str().unwrap())).ok();
+}

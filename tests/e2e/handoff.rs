@@ -75,3 +75,89 @@ fn the_readme_has_every_port_and_register() {
     assert!(readme.contains("3.3 V USB adapter") && readme.contains("`uart_tx` AH9"), "{readme}");
     assert!(readme.contains(&mandelpipe_hdl::registers::markdown(&design)));
 }
+
+#[test]
+fn optimised_firmware_sees_the_frame_change() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --resolution 4x4 --max-iter 42").ok();
+    let core = "cc -Ifirmware -c $tests/firmware/core.c";
+    sandbox.shell(core).ok();
+    // The last stands for a compiler that we know nothing of. The headers of the C library come first.
+    sandbox.write("other.h", "#include <stddef.h>\n#include <stdint.h>\n#undef __GNUC__\n");
+    for flags in ["-O2", "-Os", "-O3 -flto", "-O2 -include other.h"] {
+        let build =
+            format!("cc -std=c99 -Wall -Wextra -Werror {flags} -Ifirmware $tests/firmware/main.c core.o");
+        sandbox.shell(&format!("{build} -pthread && ./a.out")).exits(42);
+    }
+}
+
+#[test]
+fn firmware_can_bring_its_own_barrier() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out .").ok();
+    let main = r#"
+        #include <stdio.h>
+        #define MANDELPIPE_BARRIER() printf("%u,%u ", (unsigned)core[0], (unsigned)core[4])
+        #include "mandelpipe.h"
+        int main(void) {
+            static volatile uint32_t core[1024];
+            mandelpipe_start(core, 64);
+            core[0] = MANDELPIPE_CONTROL_IDLE_MASK, core[50] = 7, core[51] = 5;
+            return mandelpipe_wait(core) != 0 || mandelpipe_cycles(core) != 0x500000007u;
+        }"#;
+    sandbox.write("main.c", main);
+    // One comes after BASE and before START, and one once the core is idle.
+    assert_eq!(sandbox.shell("cc -O2 -Ifirmware main.c && ./a.out").ok().stdout, "0,64 4,64 ");
+}
+
+#[test]
+fn our_timescale_neither_clashes_with_a_users_files_nor_reaches_them() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --target ulx3s-85f --format q4.8 --units 1 --unroll 1").ok();
+    sandbox.write("mine.v", "module mine; initial $printtimescale; endmodule\n");
+    let alone = sandbox.shell("iverilog -o run mine.v && vvp -n run").ok().stdout;
+    for last in ["rtl/mandelpipe.v", "board/mandelpipe_board.v", "sim/mandelpipe_tb.v"] {
+        assert_eq!(
+            sandbox.shell(&format!("iverilog -s mine -o run {last} mine.v && vvp -n run")).ok().stdout,
+            alone
+        );
+    }
+
+    assert!(sandbox.read("README.md").contains("define `MANDELPIPE_NO_TIMESCALE`"));
+    for files in ["mine.v rtl/*.v", "rtl/*.v mine.v"] {
+        sandbox
+            .shell(&format!(
+                "verilator --lint-only -Wall -DMANDELPIPE_NO_TIMESCALE --top-module mandelpipe {files}"
+            ))
+            .ok();
+    }
+    sandbox
+        .shell("iverilog -E -DMANDELPIPE_NO_TIMESCALE -o all */*.v && grep -E '^ *`(timescale|resetall)' all")
+        .exits(1);
+}
+
+#[test]
+fn a_boards_readme_says_how_to_load_it_and_which_port_to_use() {
+    for (target, load, port) in [
+        ("arty-a7-35", "openFPGALoader --board arty_a7_35t vivado/out/mandelpipe.bit", "/dev/ttyUSB1"),
+        ("arty-a7-100", "openFPGALoader --board arty_a7_100t vivado/out/mandelpipe.bit", "/dev/ttyUSB1"),
+        ("de10-nano", "quartus_pgm -m jtag -o \"p;quartus/out/mandelpipe.sof@2\"", "/dev/ttyUSB0"),
+        ("ulx3s-85f", "openFPGALoader --board ulx3s mandelpipe.bit", "/dev/ttyUSB0"),
+    ] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("generate --out . --format q4.8 --units 1 --target {target}")).ok();
+        sandbox.shell("cat README.md").says(&format!("\n{load} ")).says(&format!("--serial {port} "));
+    }
+}
+
+#[test]
+fn a_targets_words_stay_words_in_the_readme() {
+    let sandbox = Sandbox::new();
+    let board = include_str!("../released/stored/my-board.toml")
+        .replace("\"The centre button resets the design.\"", r"'<script>x</script> [a](b) `c` &lt; C:\d'");
+    sandbox.write("<b>.toml", format!("{board}serial-port = \"a; b\\n```\"\n"));
+    sandbox.shell("$mandelpipe generate --out . --format q4.8 --units 1 --target '<b>.toml'").ok();
+    let readme = sandbox.shell("cat README.md").says(r"--serial $'a; b\012```' -o").says("is &lt;b&gt;.");
+    let readme = readme.says(r"&lt;script&gt;x&lt;/script&gt; \[a\](b) \`c\` &amp;lt; C:\\d").stdout;
+    assert!(!readme.contains('<'), "{readme}");
+}

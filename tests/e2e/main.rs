@@ -1,5 +1,6 @@
 //! The product, tested as it is used: through the binary and the public API. Run with `tests/run`.
 
+mod advice;
 mod bad_input;
 mod bench;
 mod board;
@@ -13,6 +14,7 @@ mod handoff;
 mod hybrid;
 mod installation;
 mod lint;
+mod memories;
 mod outputs;
 mod planted;
 mod projects;
@@ -20,10 +22,12 @@ mod properties;
 mod registers;
 mod released;
 mod reports;
+mod scenes;
 mod settings;
 mod strategies;
 mod subdivide;
 mod support;
 mod synthesis;
 mod timing;
+mod tools;
 mod verify;

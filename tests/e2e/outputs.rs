@@ -86,10 +86,13 @@ fn a_full_disk_leaves_every_older_file_as_it_was() {
     sandbox.write("small.png", "old picture");
     sandbox.write("large.raw", "old dwells");
     // A limit on file size fails a write in the middle, as a full disk does.
-    let limited =
-        "trap '' XFSZ; ulimit -f 100; $mandelpipe render --resolution 300x300 -o small.png -o large.raw";
+    let limited = "ulimit -f 100; $mandelpipe render --resolution 300x300 -o small.png -o large.raw";
     sandbox.shell(limited).exits(3).says("can't write large.raw");
     assert_eq!([sandbox.read("small.png"), sandbox.read("large.raw")], ["old picture", "old dwells"]);
+    sandbox
+        .shell("ulimit -f 8; $mandelpipe generate --out new/design")
+        .exits(3)
+        .says("can't write new/design");
     assert_eq!(sandbox.list(""), ["large.raw", "small.png"]);
 }
 
@@ -107,7 +110,7 @@ fn an_interrupt_leaves_no_file_and_no_child() {
         ("synth --units 16".into(), has_tool),
         ("calibrate --model old.tsv".into(), has_tool),
     ];
-    let others = ["TERM", "HUP", "QUIT"].map(|signal| (&runs[4], signal));
+    let others = ["TERM", "HUP", "QUIT", "XCPU"].map(|signal| (&runs[4], signal));
     for ((command, has_started), signal) in runs.iter().map(|run| (run, "INT")).chain(others) {
         let sandbox = Sandbox::new();
         sandbox.write("old.png", "old picture");
@@ -184,4 +187,32 @@ fn warnings_stay_out_of_the_json() {
     let quiet =
         sandbox.run("simulate --resolution 64x64 --center -0.75,0.1 --span 1e-7 --format f64 --quiet").ok();
     assert_eq!((&*quiet.stdout, &*quiet.stderr), ("", ""));
+}
+
+#[test]
+fn a_link_to_a_file_that_is_yet_to_be_is_followed() {
+    let sandbox = Sandbox::new();
+    let links = "mkdir a b; ln -s ../b/next.raw a/link.raw; ln -s real.raw b/next.raw; ln -s b/page.html page.html; \
+                 ln -s b/design design; ln -s loop.raw loop.raw; ln -s nowhere/a.raw lost.raw";
+    sandbox.shell(links).ok();
+    sandbox.run("simulate --resolution 2x2 -o a/link.raw --report page.html").ok();
+    sandbox.run("generate --out design/ --format q4.8").ok();
+    sandbox.run("render -o loop.raw").exits(3).says("can't write loop.raw");
+    sandbox.run("render -o lost.raw").exits(3).says("can't write lost.raw");
+    assert_eq!(sandbox.list("b"), ["design", "next.raw", "page.html", "real.raw"]);
+    assert_eq!(sandbox.shell("find . -type l | wc -l; stat -c %s b/real.raw").stdout, "6\n16\n");
+}
+
+#[test]
+fn progress_shows_the_time_taken_and_no_estimate_until_there_is_one() {
+    let inside = "--format q4.40 --max-iter 16777216 --view -0.15,-0.05,-0.05,0.05";
+    let shown = |until: &str, size: &str| {
+        let script = format!(
+            "python3 $tests/python/on_terminal.py '{until}' $mandelpipe render {inside} --resolution {size}"
+        );
+        Sandbox::new().shell(&script).ok().stdout
+    };
+    let early = shown("0% in 1s", "4096x4");
+    assert!(!early.contains("left"), "{early}");
+    shown(r"% in \w+, about \w+ left", "1x4096");
 }

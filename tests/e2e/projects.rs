@@ -71,9 +71,23 @@ fn assert_pinned(
     standards: BTreeMap<&str, &str>,
 ) {
     let (_, expected, standard) = BOARDS.into_iter().find(|board| board.0 == target).unwrap();
-    assert_eq!(pins, BOARD_PORTS.into_iter().zip(expected).collect(), "{target}");
+    let tied = (target == "ulx3s-85f").then_some(("tied_L2", "L2"));
+    assert_eq!(pins, BOARD_PORTS.into_iter().zip(expected).chain(tied).collect(), "{target}");
     assert_eq!(standards, ports.into_iter().map(|port| (port, standard)).collect(), "{target}");
     assert!(pins.keys().eq(standards.keys()));
+}
+
+/// What the board top drives these ports with.
+fn levels(sandbox: &Sandbox, ports: &[&str]) -> String {
+    let shown: String = ports.iter().map(|port| format!("$write(board.{port}); ")).collect();
+    sandbox.write(
+        "top.v",
+        format!("module top; mandelpipe_board board (); initial #1 begin {shown} end endmodule"),
+    );
+    let sources = "top.v $tests/board/primitives.v */board/*.v */rtl/*.v";
+    let run =
+        sandbox.shell(&format!("iverilog -g2005 -s top -o run {sources} && vvp -n run | grep -v pll")).ok();
+    run.stdout.trim().into()
 }
 
 fn assert_fails_with_timing(sandbox: &Sandbox, script: &str, edition: &str, last_step: &str) {
@@ -94,6 +108,7 @@ fn vivado_projects_are_complete() {
         let (sandbox, is_board) = (generated(target), target.starts_with("arty"));
         let run = tcl(&sandbox, "vivado/build.tcl", "", MET).ok();
         let synthesis = &calls(&run, "synth_design")[0];
+        assert!(run.stdout.starts_with("call\tset_msg_config\t-id\tSynth 8-6430\t-new_severity\tERROR\n"));
         assert_eq!((synthesis[3], synthesis.contains(&"out_of_context")), (part, !is_board));
         let ports = ports(&sandbox, "vivado", &calls(&run, "read_verilog").concat(), synthesis[1]);
         assert!(calls(&run, "get_ports").concat().join(" ").split(' ').all(|port| ports.contains_key(port)));
@@ -133,6 +148,10 @@ fn quartus_projects_are_complete() {
         assert_eq!(calls(&run, "execute_module -tool").concat().join(" "), programs);
         let global = |name: &str| calls(&run, &format!("set_global_assignment -name {name}")).concat();
         assert_eq!(global("DEVICE")[0], part);
+        assert_eq!(
+            global("MLAB_ADD_TIMING_CONSTRAINTS_FOR_MIXED_PORT_FEED_THROUGH_MODE_SETTING_DONT_CARE")[0],
+            "ON"
+        );
         let ports = ports(&sandbox, "quartus", &global("VERILOG_FILE"), global("TOP_LEVEL_ENTITY")[0]);
         assert!(calls(&run, "get_ports").concat().join(" ").split(' ').all(|port| ports.contains_key(port)));
         let assigned = |name: &str| calls(&run, &format!("set_instance_assignment -name {name}"));
@@ -177,7 +196,8 @@ fn the_ulx3s_has_its_pins_and_its_script_stops_when_timing_fails() {
     let pins = lines("LOCATE").map(|words| (words[1], words[3])).collect();
     let standards =
         lines("IOBUF").map(|words| (words[1], words[2].split(['=', ' ', ';']).nth(2).unwrap())).collect();
-    assert_pinned("ulx3s-85f", BOARD_PORTS.into(), pins, standards);
+    assert_pinned("ulx3s-85f", [&BOARD_PORTS[..], &["tied_L2"]].concat(), pins, standards);
+    assert_eq!(levels(&sandbox, &["tied_L2"]), "1");
 
     // Unless it is told to allow it, nextpnr fails when timing does.
     sandbox.write("bin/yosys", "#!/bin/sh\n");
@@ -284,7 +304,7 @@ fn a_board_that_gets_no_top_is_sized_as_the_core_alone() {
 #[test]
 fn a_design_that_cannot_fit_gets_a_warning() {
     let sandbox = Sandbox::new();
-    for command in ["generate --out design", "simulate --resolution 8x8"] {
+    for command in ["generate --out design", "simulate --resolution 8x8", "bench --imageSize 8"] {
         let run = |units| {
             sandbox
                 .run(&format!("{command} --target arty-a7-35 --format q4.21 --unroll 6 --units {units}"))
@@ -293,4 +313,76 @@ fn a_design_that_cannot_fit_gets_a_warning() {
         assert_eq!(run(5).stderr, "");
         run(6).says("warning: the design can't fit arty-a7-35").says("108 DSPs of 90");
     }
+}
+
+#[test]
+fn a_resource_that_the_part_lacks_is_no_share_of_it() {
+    let sandbox = Sandbox::new();
+    sandbox.shell("sed 's/^dsps = .*/dsps = 0/' $tests/../constraints/targets/zcu104.toml >mine.toml").ok();
+    let simulate = sandbox.run("simulate --target mine.toml --resolution 8x8 --report page.html").ok();
+    for text in [simulate.stdout, sandbox.read("page.html")] {
+        assert!(text.contains("the part has none") && !text.contains("inf%"), "{text}");
+    }
+}
+
+#[test]
+fn a_clock_that_no_such_part_has_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let scene = "--resolution 8x8 --format q4.8 --units 1 --unroll 1";
+    for command in ["simulate", "explore", "bench", "generate --out design", "verify --simulator builtin"] {
+        let run = |mhz| sandbox.run(&format!("{command} {scene} --target zcu104 --clock-mhz {mhz}")).ok();
+        run(2000).says("warning: --clock-mhz 2000: no part of the UltraScale+ runs so fast");
+        assert_eq!(run(600).stderr, "");
+    }
+    sandbox.run(&format!("simulate {scene} --clock-mhz 5000")).ok().says("no FPGA that we know runs so fast");
+    sandbox
+        .run(&format!("bench {scene} --target ulx3s-85f --clock-mhz 500"))
+        .ok()
+        .says("the board's PLL makes");
+}
+
+/// The folder of a built-in board's file after an edit, and what `generate` said.
+fn with_edited_board(target: &str, edit: &str) -> (Sandbox, Run) {
+    let sandbox = Sandbox::new();
+    sandbox.shell(&format!("sed -E '{edit}' $tests/../constraints/targets/{target}.toml >mine.toml")).ok();
+    let flags = ["generate", "--format=q4.8", "--units=1", "--target=mine.toml", "--out", FOLDER];
+    let run = Run::of(sandbox.command(binary()).args(flags));
+    (sandbox, run)
+}
+
+#[test]
+fn pins_may_be_spelt_as_a_boards_manual_has_them() {
+    let pins = r#"s/^(clock|led|reset|uart-.x) = "(\w+)"/\1 = "#;
+    for (target, file) in
+        [("de10-nano", "quartus/*.qsf"), ("ulx3s-85f", "ecp5/*.lpf"), ("arty-a7-35", "vivado/*.xdc")]
+    {
+        let constraints =
+            |edit: &str| with_edited_board(target, edit).0.shell(&format!("cat */{file}")).ok().stdout;
+        for spelling in [r#""PIN_\2"/"#, r#""pin_\L\2"/"#] {
+            assert_eq!(constraints(&format!("{pins}{spelling}")), constraints(""), "{target}");
+        }
+    }
+    with_edited_board("de10-nano", r#"s/"W15"/"PIN_V11"/"#)
+        .1
+        .exits(2)
+        .says("gives the pin V11 to two signals");
+}
+
+#[test]
+fn a_board_can_tie_pins() {
+    let ties = r#"$a tie-high = ["A1", "pin_b22"]\ntie-low = ["C3"]"#;
+    for (target, script, placed) in [
+        ("arty-a7-35", "vivado/build.tcl", "PACKAGE_PIN\tB22\ttied_B22"),
+        ("de10-nano", "quartus/build.tcl", "PIN_B22\t-to\ttied_B22"),
+    ] {
+        let (sandbox, _) = with_edited_board(target, ties);
+        assert_eq!(levels(&sandbox, &["tied_A1", "tied_B22", "tied_C3"]), "110");
+        tcl(&sandbox, script, "Lite", MET).ok().says(placed);
+    }
+    with_edited_board("ulx3s-85f", r#"s/"L2"/"G2"/"#).1.exits(2).says("gives the pin G2 to two signals");
+    with_edited_board("ulx3s-85f", r#"s/"L2"/"L2]; exit"/"#).1.exits(2).says("expected a name");
+    with_edited_board("ulx3s-85f", "/^tie-high/d")
+        .1
+        .ok()
+        .says(r#"ulx3s-85f, which needs `tie-high = ["L2"]`"#);
 }

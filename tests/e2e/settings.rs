@@ -110,3 +110,50 @@ fn a_flag_hides_the_keys_that_it_cannot_go_with() {
     sandbox.run(verify).exits(2).says("cannot be used with").says("output is set at scene.toml:3");
     assert_eq!(sandbox.json(&format!("{verify} -o b.png"))["scenes"], 1);
 }
+
+#[test]
+fn a_number_in_a_file_is_read_by_its_digits_as_on_the_command_line() {
+    let sandbox = Sandbox::new();
+    let help =
+        sandbox.shell("for c in verify bench explore calibrate; do $mandelpipe $c -h; done").ok().stdout;
+    let is_whole = |kind: &str| ["N", "BITS", "BYTES", "ADDRESS", "CYCLES", "RATE"].contains(&kind);
+    let flags = help.lines().filter_map(|line| line.split_once("--")?.1.split_once('>')?.0.split_once(" <"));
+    let keys: Vec<_> = flags.filter(|(_, kind)| is_whole(kind)).map(|(flag, _)| flag).collect();
+    assert!(keys.len() > 25 && keys.contains(&"max-iter"), "{keys:?}");
+    let settings = keys.iter().map(|key| format!("{key} = 32.000"));
+    for setting in settings.chain(["resolution = [1.000, 2]", "crop = [0, 0, 1.000, 1]"].map(String::from)) {
+        sandbox.write("scene.toml", &setting);
+        sandbox
+            .run("render --config scene.toml")
+            .exits(2)
+            .says(&format!("scene.toml:1: {setting}: expected"));
+    }
+    sandbox.write("scene.toml", "span = 1e-400");
+    sandbox.run("render --config scene.toml").exits(2).says("span = 1e-400: the view is too deep");
+
+    sandbox.write("scene.toml", "max-iter = 1e1\nresolution = [0x1, 9_20]\ncenter = [0, 0]\nspan = 0.000_1");
+    let run = sandbox.run("render --config scene.toml --json").ok();
+    assert_eq!((&run.json()["iterations"], &*run.stderr), (&9200.into(), ""));
+}
+
+#[test]
+fn a_windows_path_in_double_quotes_is_shown_as_written_with_its_cause() {
+    let sandbox = Sandbox::new();
+    // The first is not TOML. The others are, and hold a line break and a tab.
+    for line in [r#"output = "C:\new\x.png""#, r#"output = "C:\new\table.png""#, r#"output = ["C:\new.png"]"#]
+    {
+        sandbox.write("scene.toml", line);
+        sandbox.run("render --config scene.toml").exits(2).says(line).says("a backslash starts an escape");
+    }
+    sandbox.write("part.toml", r#"description = "From C:\Users""#);
+    sandbox
+        .run("simulate --target part.toml")
+        .exits(2)
+        .says("part.toml:1")
+        .says("a backslash starts an escape");
+    assert_eq!(sandbox.list(""), ["part.toml", "scene.toml"]);
+
+    sandbox.write("scene.toml", r#"output = ['a\new.raw', "b\\new.raw"]"#);
+    sandbox.run("render --config scene.toml --resolution 1x1").ok();
+    assert_eq!(sandbox.list("")[..2], [r"a\new.raw", r"b\new.raw"]);
+}

@@ -128,7 +128,7 @@ fn no_bitstream_is_left_when_timing_fails() {
         .run(&format!("synth {design} --clock-mhz 400 --route --out fast"))
         .exits(1)
         .says("400 MHz is required");
-    assert!(sandbox.list("fast").is_empty());
+    assert!(sandbox.list("").is_empty());
     sandbox
         .shell(&format!("$mandelpipe generate {design} --out 'my désign' && sh my*/ecp5/build.sh"))
         .ok()
@@ -146,11 +146,12 @@ fn on_a_small_ecp5() -> Sandbox {
 }
 
 #[test]
-fn the_floorplan_finds_every_dsp_in_the_netlist() {
+fn the_netlist_has_only_cells_to_place_and_the_floorplan_finds_every_dsp() {
     let sandbox = on_a_small_ecp5();
     sandbox.shell("mkdir ecp5/out && yosys -q -s ecp5/synth.ys").ok();
     let netlist: Value = serde_json::from_str(&sandbox.read("ecp5/out/netlist.json")).unwrap();
     let cells = netlist["modules"]["mandelpipe_harness"]["cells"].as_object().unwrap().values();
+    assert!(cells.clone().all(|cell| cell["type"] != "$scopeinfo"), "nextpnr 0.4 has no place for these");
     let dsps = cells.filter(|cell| cell["type"] == "MULT18X18D");
     let sites: BTreeSet<_> = dsps.map(|dsp| dsp["attributes"]["BEL"].as_str().unwrap()).collect();
     assert_eq!(sites.len(), 15, "{sites:?}");

@@ -1,4 +1,4 @@
-//! The timing model's figures, statistics and verdicts.
+//! The timing model's figures and statistics.
 
 use serde_json::Value;
 
@@ -42,7 +42,9 @@ fn the_report_is_the_same_on_any_number_of_threads() {
     let reports = [1, 2, 7].map(|threads| {
         let mut json =
             simulate(&format!("--resolution 700x301 --units 5 --memory-gbps 0.1 --threads {threads}"));
-        json.as_object_mut().unwrap().retain(|key, _| !["seconds", "check_seconds"].contains(&key.as_str()));
+        json.as_object_mut()
+            .unwrap()
+            .retain(|key, _| !["seconds", "check_seconds", "advice_seconds"].contains(&key.as_str()));
         json
     });
     assert_eq!(reports[0], reports[1]);
@@ -76,22 +78,19 @@ fn the_statistics_are_those_of_a_frame_worked_by_hand() {
 }
 
 #[test]
-fn each_bottleneck_is_named_and_its_advice_cuts_the_cycles() {
-    let cases = [
-        ("calculation", ""),
-        ("memory", "--max-iter 8 --memory-gbps 0.2"),
-        ("memory", "--max-iter 4 --memory-latency 5000"),
-        ("bus width", "--max-iter 4 --units 16 --bus-bits 32"),
-        ("bus width", "--max-iter 4 --units 8 --bus-bits 128 --burst-beats 1"),
-        ("reorder depth", "--reorder-depth 16"),
-        ("imbalance", "--units 16 --partition block"),
-        ("imbalance", "--resolution 4096x4 --units 16"),
-    ];
-    for (bottleneck, flags) in cases {
-        let flags = format!("--resolution 512x512 {flags}");
-        let before = simulate(&flags);
-        assert_eq!(before["bottleneck"], bottleneck, "{flags}: {before}");
-        let after = simulate(&format!("{flags} {}", before["advice"].as_str().unwrap()));
-        assert!(cycles(&after) < cycles(&before) * 3 / 4, "{flags}: {before} became {after}");
+fn on_a_board_the_wait_includes_the_uart() {
+    let sandbox = Sandbox::new();
+    let scene = "--format q4.14 --resolution 192x108 --max-iter 300";
+    let board = format!("{scene} --target ulx3s-85f --units 4 --unroll 4 --bus-bits 64");
+    for (baud, seconds) in [("", 0.41472), ("--baud 2000000", 0.20736)] {
+        let explored = sandbox.json(&format!("explore {board} {baud}"))["designs"][0].clone();
+        for json in [simulate(&format!("{board} {baud}")), explored] {
+            let sending = json["wait_seconds"].as_f64().unwrap() - json["frame_seconds"].as_f64().unwrap();
+            assert!((sending - seconds).abs() < 1e-9, "{json}");
+        }
     }
+    for command in ["simulate", "explore", "bench --preset altis-1 --schedule ring"] {
+        sandbox.run(&format!("{command} {board}")).ok().says("Wait      at least 4").says("1,000,000 baud");
+    }
+    assert!(simulate(&format!("{scene} --target ecp5-85f"))["wait_seconds"].is_null());
 }

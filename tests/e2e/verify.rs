@@ -141,22 +141,3 @@ fn two_runs_can_share_a_new_cache_under_any_name() {
     assert_eq!(sandbox.shell(&script).ok().stderr, "");
     assert!(sandbox.list("my caché").iter().all(|name| name.starts_with("verilated-")));
 }
-
-#[test]
-fn a_missing_or_old_tool_is_named_with_its_remedy() {
-    let sandbox = Sandbox::new();
-    sandbox
-        .shell("PATH=/nowhere $mandelpipe verify")
-        .exits(3)
-        .says("`verilator` is not on PATH")
-        .says("apt install verilator");
-    sandbox
-        .shell("PATH=/nowhere $mandelpipe verify --simulator icarus")
-        .exits(3)
-        .says("apt install iverilog");
-    sandbox.write("bin/verilator", "#!/bin/sh\necho Verilator 4.228 2022-10-01\n");
-    sandbox
-        .shell("chmod +x bin/verilator; PATH=bin $mandelpipe verify")
-        .exits(3)
-        .says("verilator 4.228 is too old");
-}

@@ -5,6 +5,9 @@
 cd [file dirname [file normalize [info script]]]
 file mkdir out
 
+# Vivado would only warn that a block RAM gives wrong data when an address is read as it is written.
+set_msg_config -id {Synth 8-6430} -new_severity ERROR
+
 {% for source in sources %}
 read_verilog ../{{ source }}
 {% endfor %}

@@ -7,7 +7,7 @@ use mandelpipe_constraints::{Resources, Target};
 use super::console::Console;
 use crate::Design;
 use crate::model::{Model, shortfall};
-use crate::text::{grouped, percent};
+use crate::text::{grouped, share_of_part};
 
 pub(super) struct Estimate {
     pub used: Resources,
@@ -24,13 +24,9 @@ impl Estimate {
         }
     }
 
-    pub fn built_in(design: &Design, target: &Target) -> Self {
-        Self::of(&Model::built_in(target.family), design, target)
-    }
-
     /// Warns if the design can't fit.
-    pub fn warned(design: &Design, target: &Target, console: Console) -> Self {
-        let estimate = Self::built_in(design, target);
+    pub fn warned(model: &Model, design: &Design, target: &Target, console: Console) -> Self {
+        let estimate = Self::of(model, design, target);
         let warning = shortfall(estimate.used, target.capacity).map(|needs| {
             format!(
                 "the design can't fit {}: it needs an estimated {needs}; `explore` finds designs that do",
@@ -47,7 +43,7 @@ impl fmt::Display for Estimate {
         let Self { used, capacity, is_calibrated } = *self;
         let each = used.named().into_iter().zip(used.shares_of(capacity));
         let each: Vec<_> = each
-            .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), percent(share)))
+            .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), share_of_part(share)))
             .collect();
         write!(
             f,

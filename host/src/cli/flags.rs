@@ -3,15 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use mandelpipe_constraints::{Project, Target};
+use mandelpipe_constraints::Target;
 
-use super::values::{complex, crop, real, real_in, resolution, view, whole, whole_in};
-use crate::clock::Clock;
+use super::part::{BAUD, DEFAULT_BAUD};
+use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
 use crate::files::Draft;
 use crate::picture::Output;
-use crate::{
-    Crop, Design, Format, Job, Layout, Memory, Palette, Partition, Preset, Result, Scene, SceneBuilder,
-};
+use crate::platform::Platform;
+use crate::{Crop, Design, Format, Job, Layout, Palette, Partition, Preset, Result, Scene, SceneBuilder};
 use crate::{Schedule, Tiling};
 
 #[derive(Args, Clone, Debug, Default)]
@@ -23,14 +22,14 @@ pub(super) struct SceneFlags {
     /// The frame's size [default: 1024x1024]
     #[arg(long, value_name = "WxH", value_parser = resolution)]
     pub resolution: Option<(u32, u32)>,
-    /// The point at the first pixel and the point just past the last
+    /// The point at the top left and the point just past the bottom right
     #[arg(long, value_name = "RE,IM,RE,IM", value_parser = view)]
     pub view: Option<[f64; 4]>,
-    /// The point in the middle [default: -0.75,0, or 0,0 for a Julia set]
+    /// The point in the middle, with +i upwards [default: -0.75,0, or 0,0 for a Julia set]
     #[arg(long, alias = "centre", value_name = "RE,IM", value_parser = complex)]
     pub center: Option<[f64; 2]>,
     /// The view's width [default: 3, or 3.2 for a Julia set]
-    #[arg(long, value_parser = real)]
+    #[arg(long, value_parser = span)]
     pub span: Option<f64>,
     /// Compute only this part of the frame
     #[arg(long, value_name = "X,Y,W,H", value_parser = crop)]
@@ -220,22 +219,19 @@ pub(super) struct PlatformFlags {
     /// Idle clocks between a burst's last beat and its response, 0 to 1000000
     #[arg(long, value_name = "CYCLES", default_value = "32", value_parser = whole_in(0..=1_000_000))]
     pub memory_latency: u32,
+    /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
+    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD))]
+    pub baud: Option<u32>,
 }
 
 impl PlatformFlags {
-    pub fn clock(&self, target: Option<&Target>) -> Clock {
-        super::part::clock(self.clock_mhz, target)
-    }
-
-    /// A frame time at a clock that the board can't have would mislead.
-    pub fn warning(&self, target: &Target) -> Option<String> {
-        Project::check_clock(target, self.clock(Some(target)).mhz).err().map(|error| error.to_string())
-    }
-
-    pub fn memory(&self, design: &Design, target: Option<&Target>) -> Memory {
-        let unlimited = Memory::unlimited(self.memory_latency);
-        self.memory_gbps
-            .map_or(unlimited, |gbps| unlimited.limited(design, gbps * 1e3 / self.clock(target).mhz))
+    pub fn on(&self, target: Option<&Target>) -> Platform {
+        Platform {
+            clock: super::part::clock(self.clock_mhz, target),
+            memory_gbps: self.memory_gbps,
+            memory_latency: self.memory_latency,
+            baud: target.is_some_and(Target::has_board_top).then(|| self.baud.unwrap_or(DEFAULT_BAUD)),
+        }
     }
 }
 

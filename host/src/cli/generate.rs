@@ -11,7 +11,8 @@ use super::flags::{DesignFlags, PlaceFlags, SceneFlags};
 use super::part::{self, ClockFlags};
 use crate::clock::Clock;
 use crate::generate::StoredScene;
-use crate::text::shell_word;
+use crate::model::Model;
+use crate::text::{path_word, shell_word};
 use crate::{Error, Result, generate};
 
 #[derive(Args)]
@@ -60,14 +61,15 @@ impl Flags {
             )));
         }
 
-        let folder = shell_word(&out.to_string_lossy());
+        let folder = shell_word(&path_word(out));
         let (mut lines, mut next) =
             (vec![("Design", design.to_string())], format!("mandelpipe verify --rtl {folder}"));
         lines.extend(job.as_ref().map(|_| ("Scene", scene.to_string())));
         if let Some(project) = &project {
             let target = project.target();
             lines.push(("Target", format!("{} at {}", part::describe(target), Clock::of(project))));
-            lines.push(("Size", Estimate::warned(&design, target, console).to_string()));
+            let estimate = Estimate::warned(&Model::built_in(target.family), &design, target, console);
+            lines.push(("Size", estimate.to_string()));
             next += &format!("\ncd {folder} && {}", project.command());
         }
         lines.push((

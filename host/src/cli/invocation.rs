@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
 use super::settings::{self, Setting};
+use super::values::doubt_of_resolution;
 use super::{Cli, Command};
 use crate::text::shell_word;
 use crate::{Error, Result};
@@ -55,8 +56,9 @@ pub(super) fn grammar() -> clap::Command {
     command
 }
 
-/// `used` gets the settings that came from files, so that an error can say where they were set.
-pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation)> {
+/// Gives a warning too, if a value may not have been meant as it was read. `used` gets the settings
+/// that came from files, so that an error can say where they were set.
+pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation, Option<String>)> {
     let command = grammar();
     let mut args: Vec<OsString> = std::env::args_os().collect();
     // With a file's settings added, the only new fault can be flags that don't go together.
@@ -78,6 +80,9 @@ pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation)> {
     }
     let words = args.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
     let invocation = Invocation(words.collect()).without(&["config"]);
+
+    let resolution = given.subcommand().and_then(|(_, flags)| flags.try_get_raw("resolution").ok()??.next());
+    let doubt = resolution.and_then(|text| doubt_of_resolution(text.to_str()?));
 
     let mut cli = typed(&given);
     match (&mut cli.command, given.subcommand()) {
@@ -101,5 +106,5 @@ pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation)> {
         }
         _ => {}
     }
-    Ok((cli, invocation))
+    Ok((cli, invocation, doubt))
 }

@@ -15,6 +15,7 @@ mod noise;
 mod part;
 mod render;
 mod settings;
+mod setup;
 mod simulate;
 mod synth;
 mod targets;
@@ -73,8 +74,9 @@ pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run; it only leaves temporary files.
     let _ = cleanup::on_interrupt();
     let mut settings = Vec::new();
-    let result = invocation::parse(&mut settings).and_then(|(cli, invocation)| {
+    let result = invocation::parse(&mut settings).and_then(|(cli, invocation, doubt)| {
         let console = Console { quiet: cli.general.quiet, json: cli.general.json };
+        console.warn(doubt.as_deref());
         let answer = run(&cli, console, &invocation)?;
         console.answer(&answer)?;
         Ok(answer.failure)

@@ -8,7 +8,6 @@ use mandelpipe_constraints::{Project, Resources, Target};
 use serde_json::{Value, json};
 
 use super::console::Console;
-use super::settings::hidden_cause;
 use super::values::{real_in, whole_in};
 use crate::clock::Clock;
 use crate::files::read_settings;
@@ -36,9 +35,8 @@ pub(super) fn load(name: &Path) -> Result<Target> {
         )));
     }
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
-    let text = read_settings(name)?;
-    Target::parse(&stem, &text)
-        .map_err(|error| Error::Input(format!("{}:{error}{}", name.display(), hidden_cause(&text))))
+    Target::parse(&stem, &read_settings(name)?)
+        .map_err(|error| Error::Input(format!("{}:{error}", name.display())))
 }
 
 pub(super) fn describe(target: &Target) -> String {
@@ -47,6 +45,11 @@ pub(super) fn describe(target: &Target) -> String {
 
 pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
     Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
+}
+
+/// A frame time at a clock that the part can't have would mislead.
+pub(super) fn clock_warning(clock: Clock, target: Option<&Target>) -> Option<String> {
+    Project::check_clock(target, clock.mhz).err().map(|error| error.to_string())
 }
 
 #[derive(Args, Clone, Debug)]
@@ -69,12 +72,8 @@ impl ClockFlags {
         if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
             console.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
         }
-        if target.board.is_some() && !target.has_board_top() {
-            console.warn(Some(&format!(
-                "there is no board top for {}, so this is the core alone",
-                target.family
-            )));
-        }
+        console.warn(clock_warning(wanted, Some(target)).as_deref());
+        console.warn(project.warning().as_deref());
         Ok(project)
     }
 }

@@ -1,14 +1,14 @@
 //! Settings files: `--config` and `design.toml`. Their keys become flags, so that both go through
 //! the same parsers.
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Command};
-use mandelpipe_constraints::text::{line_at, one_line, unknown_key};
-use toml::{Spanned, Value};
+use mandelpipe_constraints::text::{hidden_cause, line_at, line_of, one_line, unknown_key};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
 
 use crate::error::require;
 use crate::files::read_settings;
@@ -34,13 +34,14 @@ pub(super) struct Setting {
 pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting>> {
     let text = read_settings(path)?;
     let place = |offset: usize| format!("{}:{}", path.display(), line_at(&text, offset));
-    let table: BTreeMap<Spanned<String>, Value> = toml::from_str(&text).map_err(|error| {
+    // This parser keeps a number's digits, so `10.000` gets the same reading as on the command line.
+    let table = DeTable::parse(&text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
-        let line = text.lines().nth(line_at(&text, at) - 1).unwrap_or_default();
-        let line: String = one_line(line.trim()).chars().take(80).collect();
-        Error::Input(format!("{}: {}: {line}{}", place(at), error.message(), hidden_cause(&line)))
+        let line = line_of(&text, at);
+        let shown: String = one_line(line.trim()).chars().take(80).collect();
+        Error::Input(format!("{}: {}: {shown}{}", place(at), error.message(), hidden_cause(line)))
     })?;
-    let mut entries: Vec<_> = table.into_iter().collect();
+    let mut entries: Vec<_> = table.into_inner().into_iter().collect();
     entries.sort_by_key(|(key, _)| (key.get_ref() != "version", key.span().start));
 
     let mut commands: Vec<_> = cli.get_subcommands().collect();
@@ -48,31 +49,29 @@ pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting
     let (mut settings, mut seen) = (Vec::new(), Vec::new());
     for (key, value) in entries {
         let (place, key) = (place(key.span().start), key.into_inner());
-        let located = |message: String| Error::Input(format!("{place}: {message}"));
+        let written = one_line(&text[value.span()]);
+        let refused = |why: &str| Error::Input(format!("{place}: {key} = {written}: {why}"));
         if key == "version" {
-            require!(
-                value.is_integer(),
-                "{place}: version = {value}: expected a whole number, without quotes"
-            );
-            require!(
-                value == Value::Integer(SETTINGS_VERSION),
-                "{place}: version = {value}: this mandelpipe reads version {SETTINGS_VERSION}"
-            );
+            if !value.get_ref().is_integer() {
+                return Err(refused("expected a whole number, without quotes"));
+            }
+            if typed(&value, &text) != SETTINGS_VERSION.to_string() {
+                return Err(refused(&format!("this mandelpipe reads version {SETTINGS_VERSION}")));
+            }
             continue;
         }
         require!(
-            !value.is_table(),
+            !value.get_ref().is_table(),
             "{place}: [{key}]: there are no sections; put every key at the top of the file"
         );
-        let (command, arg) = lookup(&commands, &key).map_err(located)?;
+        let (command, arg) =
+            lookup(&commands, &key).map_err(|why| Error::Input(format!("{place}: {why}")))?;
         let flag = arg.get_long().unwrap_or_default().to_string();
         require!(!seen.contains(&flag), "{place}: {key} is set twice");
         seen.push(flag.clone());
-        let value = if flag == "target" { beside(path, value) } else { value };
-        let args = arguments(arg, &flag, &value)
-            .map_err(|expected| located(format!("{key} = {value}: {expected}")))?;
+        let args = arguments(arg, &value, &text, path).map_err(|why| refused(&why))?;
         if let Err(error) = command.clone().no_binary_name(true).try_get_matches_from(&args) {
-            return Err(located(format!("{key} = {value}: {}", expectation(arg, &error))));
+            return Err(refused(&expectation(arg, &error)));
         }
         if command.get_name() == name {
             settings.push(Setting { flag, args, hidden_by: rivals(command, arg), place });
@@ -81,19 +80,10 @@ pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting
     Ok(settings)
 }
 
-/// A hint at what makes TOML that looks right wrong.
-pub(super) fn hidden_cause(text: &str) -> &'static str {
-    if text.contains('\u{a0}') {
-        "\n  there is a no-break space, as text from a web page can have"
-    } else {
-        ""
-    }
-}
-
 /// A target file that a settings file names is looked for beside it first.
-fn beside(settings: &Path, value: Value) -> Value {
-    let path = value.as_str().map(|name| settings.with_file_name(name));
-    path.filter(|path| path.is_file()).and_then(|path| Some(path.to_str()?.into())).unwrap_or(value)
+fn beside(settings: &Path, name: String) -> String {
+    let path = settings.with_file_name(&name);
+    path.to_str().filter(|_| path.is_file()).map_or(name, String::from)
 }
 
 /// Whether the command line leaves this setting to the file.
@@ -124,17 +114,41 @@ fn lookup<'c>(commands: &[&'c Command], key: &str) -> std::result::Result<(&'c C
         .ok_or_else(|| unknown_key(key, flags.iter().filter_map(|(_, arg)| arg.get_long())))
 }
 
-fn arguments(arg: &Arg, flag: &str, value: &Value) -> std::result::Result<Vec<OsString>, &'static str> {
-    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), String::from);
-    let values = match (arg.get_action(), value) {
-        (ArgAction::SetTrue, Value::Boolean(on)) => {
+/// One value of the file `text`, as it would be typed on the command line.
+fn typed(value: &Spanned<DeValue>, text: &str) -> String {
+    match value.get_ref() {
+        DeValue::String(string) => string.to_string(),
+        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
+            .map_or_else(|_| number.to_string(), |number| number.to_string()),
+        DeValue::Float(number) => number.to_string(),
+        _ => text[value.span()].into(),
+    }
+}
+
+/// The flags that a value stands for. It is from the file at `path`, whose contents are `text`.
+fn arguments(
+    arg: &Arg,
+    value: &Spanned<DeValue>,
+    text: &str,
+    path: &Path,
+) -> std::result::Result<Vec<OsString>, String> {
+    let flag = arg.get_long().unwrap_or_default();
+    let each = |items: &[Spanned<DeValue>]| items.iter().map(|item| typed(item, text)).collect::<Vec<_>>();
+    let values = match (arg.get_action(), value.get_ref()) {
+        (ArgAction::SetTrue, DeValue::Boolean(on)) => {
             return Ok(on.then(|| format!("--{flag}").into()).into_iter().collect());
         }
-        (ArgAction::SetTrue, _) => return Err("expected true or false, without quotes"),
-        (ArgAction::Append, Value::Array(items)) => items.iter().map(text).collect(),
-        (_, Value::Array(items)) => vec![items.iter().map(text).collect::<Vec<_>>().join(",")],
-        _ => vec![text(value)],
+        (ArgAction::SetTrue, _) => return Err("expected true or false, without quotes".into()),
+        (ArgAction::Append, DeValue::Array(items)) => each(items),
+        (_, DeValue::Array(items)) => vec![each(items).join(if flag == "resolution" { "x" } else { "," })],
+        _ if flag == "target" => vec![beside(path, typed(value, text))],
+        _ => vec![typed(value, text)],
     };
+    // "C:\new\table.png" is sound TOML, with a line break and a tab in it.
+    let cause = hidden_cause(&text[value.span()]);
+    if !cause.is_empty() && values.iter().any(|value| value.contains(char::is_control)) {
+        return Err(format!("this holds a control character{cause}"));
+    }
     Ok(values.iter().map(|value| format!("--{flag}={value}").into()).collect())
 }
 

@@ -8,9 +8,9 @@ use serde_json::{Map, Value, json};
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
-use super::estimate::Estimate;
 use super::flags::{DesignFlags, OutputFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFlags};
 use super::invocation::Invocation;
+use super::setup::Setup;
 use crate::frames::require_memory;
 use crate::report::Page;
 use crate::text::{duration, grouped, percent, table};
@@ -47,26 +47,25 @@ impl Flags {
         let (outputs, page) = (self.output.prepare(&scene)?, self.report.prepare()?);
         let reference = self.reference.open(&scene, console)?;
         console.warn(scene.warning());
-        console.warn(target.as_ref().and_then(|target| self.platform.warning(target)).as_deref());
-        let estimate = target.as_ref().map(|target| Estimate::warned(&design, target, console));
+        let setup = Setup::new(design, target, &self.platform, console);
 
-        let (memory, pixels) = (self.platform.memory(&design, target.as_ref()), scene.pixels());
-        let ((frame, report), seconds) = console
-            .timed("simulating", pixels, |progress| on_all_threads(&design, &job, memory, progress))?;
+        let (design, memory, pixels) = (&setup.design, setup.memory(), scene.pixels());
+        let ((frame, report), seconds) =
+            console.timed("simulating", pixels, |progress| on_all_threads(design, &job, memory, progress))?;
         let (mismatches, check_seconds) =
             console.timed("checking", pixels, |progress| check(&*reference, &scene, &frame, progress))?;
         if mismatches.count() == 0 {
             super::save(outputs, &scene, &frame, console)?;
         }
 
-        let clock = self.platform.clock(target.as_ref());
+        let (clock, wait) = (setup.platform.clock, setup.platform.wait(design, &scene, report.cycles));
         let frame_seconds = clock.seconds(report.cycles);
         let utilization = report.utilization(design.unroll());
-        let case =
-            Case { design: &design, job: &job, report: &report, memory_gbps: self.platform.memory_gbps };
-        let verdict = case.verdict();
+        let case = Case { design, job: &job, report: &report };
+        let (verdict, advice_seconds) =
+            console.timed("trying changes", 0, |_| setup.verdict(&case, &scene, &frame, &self.place))?;
         let mut summary = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
-        summary.extend(estimate.as_ref().map(|estimate| ("Size", estimate.to_string())));
+        summary.extend(setup.estimate().map(|estimate| ("Size", estimate.to_string())));
         let frame_time = format!("{} at {clock} (modelled)", duration(frame_seconds));
         summary.extend([
             ("Frame", format!("{} cycles, {frame_time}", grouped(report.cycles))),
@@ -75,26 +74,27 @@ impl Flags {
                 format!("{} iterations, utilization {}", grouped(report.iterations), percent(utilization)),
             ),
         ]);
+        let waiting = wait.map(|wait| ("Wait", wait.to_string()));
+        summary.extend(waiting.clone());
+        let [simulated, checked, advised] = [seconds, check_seconds, advice_seconds].map(duration);
         let ending = [
-            ("Host", format!("simulated in {}, checked in {}", duration(seconds), duration(check_seconds))),
+            ("Host", format!("simulated in {simulated}, checked in {checked}, tried changes in {advised}")),
             ("Check", mismatches.to_string()),
             ("Verdict", verdict.to_string()),
         ];
         let failure = (mismatches.count() > 0).then(|| mismatches.to_string());
         if let Some(draft) = page {
-            let mut page = Page::default()
-                .facts(&[&summary[..2], &ending[..1]].concat())
+            let page = Page::default()
+                .facts(&[&summary[..2], waiting.as_slice(), &ending[..1]].concat())
                 .check(ending[1].1.lines().next().unwrap_or_default(), failure.as_deref())
                 .picture(&scene, &frame)
                 .differences(Some(&mismatches), "Where pixels differ")
-                .run(&case, clock);
-            if let Some((estimate, target)) = estimate.zip(target) {
-                page = page.resources(&estimate.used, &target);
-            }
-            page.publish(draft, "simulate", &design.to_string(), &invocation.with(&[]))?;
+                .run(&case, &verdict, clock);
+            setup.on(page).publish(draft, "simulate", &design.to_string(), &invocation.with(&[]))?;
         }
 
         let (tables, stages, pipes) = stalls(&case);
+        let advice = verdict.advice.as_ref();
         let json = json!({
             "pixels": pixels,
             "iterations": report.iterations,
@@ -105,11 +105,15 @@ impl Flags {
             "utilization": utilization,
             "clock_mhz": clock.mhz,
             "frame_seconds": frame_seconds,
+            "wait_seconds": wait.map(|wait| wait.seconds),
             "stages": stages,
             "pipes": pipes,
             "bottleneck": verdict.bottleneck.name(),
             "verdict": verdict.to_string(),
-            "advice": verdict.advice,
+            "advice": advice.map(|advice| &advice.flags),
+            "advice_cycles": advice.map(|advice| advice.cycles),
+            "advice_simulated": advice.map(|advice| advice.is_simulated),
+            "advice_seconds": advice_seconds,
         });
         Ok(Answer { text: format!("{}\n{tables}\n{}", facts(&summary), facts(&ending)), json, failure })
     }

@@ -11,6 +11,12 @@ fn plain(text: &str) -> String {
     text.trim().trim_start_matches(['(', '[']).trim_end_matches([')', ']']).replace(['−', '–'], "-")
 }
 
+/// Whether this is a number that isn't 0, and yet is 0 in an `f64`.
+fn underflows(text: &str) -> bool {
+    let digits = text.split(['e', 'E']).next().unwrap_or_default();
+    text.parse() == Ok(0.0) && digits.contains(|digit| ('1'..='9').contains(&digit))
+}
+
 /// A whole number: decimal, hexadecimal after `0x`, or like `1e6`. `_` may group the digits.
 pub(super) fn whole<T: TryFrom<u64>>(text: &str) -> Parsed<T> {
     let text = plain(text).replace('_', "").to_ascii_lowercase();
@@ -20,6 +26,7 @@ pub(super) fn whole<T: TryFrom<u64>>(text: &str) -> Parsed<T> {
         Some(digits) => u64::from_str_radix(digits, 16).ok(),
         // "1.000" might mean a thousand.
         None if text.split_once('.').is_some_and(|(_, decimals)| decimals == "000") => None,
+        None if underflows(&text) => None,
         None => text.parse().ok().or_else(|| exact(text.parse().ok()?)),
     };
     let largest = u64::MAX >> (64 - 8 * size_of::<T>());
@@ -40,6 +47,13 @@ pub(super) fn real(text: &str) -> Parsed<f64> {
     number.ok_or_else(|| "expected a finite number, such as 2.5 or 1e-9".into())
 }
 
+pub(super) fn span(text: &str) -> Parsed<f64> {
+    match underflows(plain(text).trim()) {
+        true => Err("the view is too deep for any format".into()),
+        false => real(text),
+    }
+}
+
 pub(super) fn real_in(range: RangeInclusive<f64>) -> impl Fn(&str) -> Parsed<f64> + Clone {
     move |text| {
         let number = real(text).ok().filter(|number| range.contains(number));
@@ -57,6 +71,18 @@ pub(super) fn resolution(text: &str) -> Parsed<(u32, u32)> {
     // "1,024" is a number with its digits grouped, not a frame of 1 by 24.
     let sides = sides.filter(|_| !text.contains(",0"));
     sides.ok_or_else(|| "expected WIDTHxHEIGHT, such as 1920x1080, each from 1 to 65536".into())
+}
+
+/// A warning for a resolution that could also be one side with its digits grouped, as "1,920" could.
+pub(super) fn doubt_of_resolution(text: &str) -> Option<String> {
+    let (width, height) = text.trim().split_once(',')?;
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    (width.len() <= 2 && height.len() == 3 && is_digits(width) && is_digits(height)).then(|| {
+        format!(
+            "--resolution {width},{height} is read as a frame of {width}x{height}; \
+             if you meant a side of {width}{height}, give both sides, as in {width}{height}x{width}{height}"
+        )
+    })
 }
 
 pub(super) fn view(text: &str) -> Parsed<[f64; 4]> {
@@ -115,7 +141,7 @@ mod tests {
         for text in ["4096", "4_096", "0x1000", "4096.0", "4.096e3", "+4096"] {
             assert_eq!(whole(text), Ok(4096u32), "{text}");
         }
-        for text in ["-1", "1.5", "1.000", "1,000", "nan", "inf", "1e99", "4294967296", ""] {
+        for text in ["-1", "1.5", "1.000", "1,000", "nan", "inf", "1e99", "1e-400", "4294967296", ""] {
             assert!(whole::<u32>(text).is_err(), "{text}");
         }
     }

@@ -4,7 +4,6 @@
 //! the most promising, for as long as a budget of pixels lasts.
 
 mod space;
-mod workload;
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -12,9 +11,9 @@ use std::collections::{HashMap, HashSet};
 use mandelpipe_constraints::Resources;
 use rayon::prelude::*;
 pub(crate) use space::{Fixed, Space};
-use workload::Workload;
 
-use crate::{Design, Frame, Memory, Report, Result, Scene, replay};
+use crate::workload::Workload;
+use crate::{Design, Frame, Report, Result, Scene, replay};
 
 /// The pixels to replay in all: some seconds' worth.
 const BUDGET_PIXELS: u64 = 1 << 28;
@@ -49,16 +48,11 @@ pub(crate) struct Ranking {
     pub all: Vec<Candidate>,
 }
 
-/// `None` if nothing fits. `memory` gives the memory as a design's bus sees it.
-pub(crate) fn explore(
-    space: &Space,
-    scene: &Scene,
-    frame: &Frame,
-    memory: &(dyn Fn(&Design) -> Memory + Sync),
-) -> Result<Option<Ranking>> {
-    let mut all = estimates(space, scene, frame, memory)?;
+/// `None` if nothing fits.
+pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
+    let mut all = estimates(space, scene, frame)?;
     let replays = (BUDGET_PIXELS / scene.pixels()).clamp(FEWEST_REPLAYS, MOST_REPLAYS) as usize;
-    let mut search = Search { scene, frame, memory, reports: HashMap::new(), simulated: Vec::new() };
+    let mut search = Search { space, scene, frame, reports: HashMap::new(), simulated: Vec::new() };
 
     // Designs of one size differ little, so the first replays go to the best of each size.
     let mut sizes = HashSet::new();
@@ -98,12 +92,7 @@ fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Can
 }
 
 /// Every design that fits, the most promising first.
-fn estimates(
-    space: &Space,
-    scene: &Scene,
-    frame: &Frame,
-    memory: &(dyn Fn(&Design) -> Memory + Sync),
-) -> Result<Vec<Candidate>> {
+fn estimates(space: &Space, scene: &Scene, frame: &Frame) -> Result<Vec<Candidate>> {
     let workload = Workload::new(frame)?;
     let shapes = space.shapes(scene.max_iter()).into_par_iter().map(|shape| (workload.pace(&shape), shape));
     let shapes: Vec<_> = shapes.collect();
@@ -112,7 +101,7 @@ fn estimates(
         for (pace, shape) in &shapes {
             for (design, used) in space.variants(shape, units) {
                 let deal = deal.get_or_insert_with(|| workload.deal(&design));
-                let cycles = workload.estimate(&design, memory(&design), *pace, deal);
+                let cycles = workload.estimate(&design, space.platform.memory(&design), *pace, deal).likely;
                 found
                     .extend(scene.job(&design, None).is_ok().then(|| candidate(space, design, used, cycles)));
             }
@@ -133,9 +122,9 @@ fn by_size(a: &Candidate, b: &Candidate) -> Ordering {
 }
 
 struct Search<'a> {
+    space: &'a Space<'a>,
     scene: &'a Scene,
     frame: &'a Frame,
-    memory: &'a (dyn Fn(&Design) -> Memory + Sync),
     reports: HashMap<Design, Report>,
     /// The fastest first.
     simulated: Vec<Candidate>,
@@ -152,7 +141,7 @@ impl Search<'_> {
         });
         candidates.truncate(most - self.reports.len());
         let run = |Candidate { design, .. }: &Candidate| {
-            Ok(replay(design, &self.scene.job(design, None)?, (self.memory)(design), self.frame))
+            Ok(replay(design, &self.scene.job(design, None)?, self.space.platform.memory(design), self.frame))
         };
         let reports: Vec<_> = candidates.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
         let count = reports.len();
@@ -169,7 +158,13 @@ impl Search<'_> {
         let cheapest_near_best = |sorted: &mut dyn Iterator<Item = &Candidate>| {
             let best = sorted.next()?;
             let near = sorted.take_while(|other| other.cycles as f64 <= WORTHWHILE * best.cycles as f64);
-            [best].into_iter().chain(near).min_by(|a, b| by_size(a, b)).cloned()
+            // A real memory is slower on short bursts than the model's, so they must earn their place.
+            let is_short = |c: &Candidate| c.design.burst_beats() < self.space.base.burst_beats();
+            [best]
+                .into_iter()
+                .chain(near)
+                .min_by(|a, b| is_short(a).cmp(&is_short(b)).then(by_size(a, b)))
+                .cloned()
         };
         let Some(winner) = cheapest_near_best(&mut self.simulated.iter()) else {
             return Vec::new();

@@ -6,7 +6,8 @@ use mandelpipe_constraints::{Resources, Target};
 use mandelpipe_hdl::DesignBuilder;
 
 use crate::model::Model;
-use crate::{Design, Schedule};
+use crate::platform::Platform;
+use crate::{Design, Memory, Schedule};
 
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
@@ -19,6 +20,7 @@ pub(crate) struct Fixed {
     pub pipe_depth: Option<u32>,
     pub reorder_depth: Option<u32>,
     pub bus_bits: Option<u32>,
+    pub burst_beats: Option<u32>,
 }
 
 pub(crate) struct Space<'a> {
@@ -27,6 +29,7 @@ pub(crate) struct Space<'a> {
     pub fixed: Fixed,
     pub target: &'a Target,
     pub model: &'a Model,
+    pub platform: Platform,
     /// The most that a design may take.
     pub budget: Resources,
 }
@@ -69,9 +72,17 @@ impl Space<'_> {
     /// has the usual depth unless only a single register fits: that has the longest paths.
     pub(super) fn variants(&self, shape: &Design, units: u32) -> Vec<(Design, Resources)> {
         let on_bus = |bus_bits| {
-            let design = shape.to_builder().units(units).bus_bits(bus_bits);
-            let mut depths = [Some(self.base.pipe_depth()), self.fixed.pipe_depth.or(Some(1))].into_iter();
-            depths.find_map(|depth| self.admit(&design.clone().pipe_depth(depth)))
+            let design = shape.to_builder().units(units).bus_bits(bus_bits).build().ok()?;
+            let mut bursts = vec![
+                self.fixed.burst_beats.unwrap_or_else(|| self.ample_burst(&design)),
+                design.burst_beats(),
+            ];
+            bursts.dedup();
+            let depths = [self.base.pipe_depth(), self.fixed.pipe_depth.unwrap_or(1)];
+            let mut options = bursts.into_iter().flat_map(|beats| depths.map(|depth| (beats, depth)));
+            options.find_map(|(beats, depth)| {
+                self.admit(&design.to_builder().burst_beats(beats).pipe_depth(depth))
+            })
         };
         let is_useful = |&bits: &u32| bits == 32 || bits < 4 * units * self.base.dwell_bits();
         given_or(self.fixed.bus_bits, (5..=10).map(|n| 1 << n).filter(is_useful))
@@ -80,15 +91,25 @@ impl Space<'_> {
             .collect()
     }
 
-    /// The designs that fit and are one step from this one in a depth or in the bus.
+    /// The usual burst, or a longer one if the bus would otherwise wait for the memory's answers.
+    fn ample_burst(&self, design: &Design) -> u32 {
+        let (timing, memory) = (design.timing(), self.platform.memory(design));
+        let round_trip = u64::from(memory.latency() + timing.grant_to_beat) * Memory::TICKS;
+        let beats = round_trip.div_ceil(memory.period() * u64::from(timing.outstanding.depth)) as u32;
+        beats.next_power_of_two().clamp(design.burst_beats(), design.longest_burst())
+    }
+
+    /// The designs that fit and are one step from this one in a depth, the bus or its bursts.
     pub(super) fn neighbours(&self, design: &Design) -> Vec<(Design, Resources)> {
         let (fixed, same) = (self.fixed, || design.to_builder());
         let steps = [
             (fixed.bus_bits, same().bus_bits(2 * design.bus_bits())),
             (fixed.reorder_depth, same().reorder_depth(2 * design.reorder_depth())),
             (fixed.pipe_depth, same().pipe_depth(32 * design.pipe_depth())),
+            (fixed.burst_beats, same().burst_beats(2 * design.burst_beats())),
             (fixed.bus_bits, same().bus_bits(design.bus_bits() / 2)),
             (fixed.reorder_depth, same().reorder_depth(design.reorder_depth() / 2)),
+            (fixed.burst_beats, same().burst_beats(design.burst_beats() / 4)),
         ];
         steps.iter().filter(|(given, _)| given.is_none()).filter_map(|(_, step)| self.admit(step)).collect()
     }

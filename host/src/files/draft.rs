@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::followed;
 use crate::cleanup::{self, Leftover, Watch};
 use crate::error::require;
 use crate::{Error, Result};
@@ -24,7 +25,7 @@ impl Draft {
     /// Fails at once if `path` could not be written later.
     pub fn new(path: &Path) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| Error::file("write", path, cause);
-        let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+        let target = followed(path);
         let existing = match fs::metadata(&target) {
             Ok(existing) if !existing.is_file() => return Err(failed(&"it is not a regular file")),
             Ok(existing) if existing.permissions().readonly() => return Err(failed(&"it is read-only")),

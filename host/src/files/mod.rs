@@ -1,13 +1,15 @@
 //! The files that we read and write.
 
 mod draft;
+mod folders;
 mod scratch;
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 pub(crate) use draft::{Draft, publish};
+pub(crate) use folders::NewFolders;
 pub(crate) use scratch::Scratch;
 use sha2::{Digest, Sha256};
 
@@ -30,6 +32,19 @@ pub(crate) fn read_settings(path: &Path) -> Result<String> {
         [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
     };
     text.ok_or_else(|| Error::Input(format!("{}: this is not UTF-8 text; save it as UTF-8", path.display())))
+}
+
+/// Where a path's links lead, whether or not there is anything there yet.
+fn followed(path: &Path) -> PathBuf {
+    // A loop of links is left for the system to refuse.
+    const MOST_LINKS: usize = 64;
+    let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link.components().as_path()).ok()?));
+    std::iter::successors(Some(path.into()), next).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// Text with the line ends that we write. Git on Windows checks a folder out with CRLF.
+pub(crate) fn with_lf(text: &[u8]) -> String {
+    String::from_utf8_lossy(text).replace("\r\n", "\n")
 }
 
 pub(crate) fn sha256(bytes: impl AsRef<[u8]>) -> String {

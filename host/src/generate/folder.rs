@@ -8,7 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path};
 
 use crate::error::require;
-use crate::files::{Draft, publish, sha256};
+use crate::files::{Draft, NewFolders, publish, sha256, with_lf};
 use crate::{Error, Result};
 
 const MANIFEST: &str = ".mandelpipe.sha256";
@@ -38,10 +38,11 @@ pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<Change
     let (mut in_the_way, mut changes) = (String::new(), Changes::default());
     for name in files.keys().map(String::as_str).chain(stale.iter().copied()) {
         let path = folder.join(name);
-        let present = read(&path)?.filter(|present| files.get(name) != Some(present));
+        let present =
+            read(&path)?.filter(|present| files.get(name).is_none_or(|new| with_lf(new) != with_lf(present)));
         changes.altered.extend(present.as_ref().map(|_| name.into()));
-        match (present.map(sha256), written.get(name)) {
-            (Some(digest), Some(ours)) if digest != *ours => {
+        match (present, written.get(name)) {
+            (Some(present), Some(&ours)) if sha256(&present) != ours && sha256(with_lf(&present)) != ours => {
                 in_the_way += &format!("\n  {} was edited", path.display())
             }
             (Some(_), None) => in_the_way += &format!("\n  {} was not written by mandelpipe", path.display()),
@@ -56,10 +57,10 @@ pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<Change
 
     let manifest: String =
         files.iter().map(|(name, contents)| format!("{}  {name}\n", sha256(contents))).collect();
+    let mut folders = NewFolders::default();
     let draft = |(name, contents): (&str, &[u8])| {
         let path = folder.join(name);
-        let parent = path.parent().unwrap_or(folder);
-        fs::create_dir_all(parent).map_err(|cause| Error::file("make the folder", parent, cause))?;
+        folders.make(path.parent().unwrap_or(folder))?;
         Draft::new(&path)?.filled(contents)
     };
     let all = files.iter().map(|(name, contents)| (name.as_str(), &contents[..]));

@@ -8,7 +8,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{Changes, Files, update};
-use mandelpipe_constraints::text::one_line;
+use mandelpipe_constraints::text::in_comment;
 use mandelpipe_constraints::{Board, Project, Target, fill};
 use mandelpipe_hdl::registers;
 use serde_json::json;
@@ -16,6 +16,7 @@ use toml::Value;
 
 use crate::clock::Clock;
 use crate::error::require;
+use crate::text::{markdown, shell_word};
 use crate::{Design, Error, Job, Result, Scene};
 
 pub(crate) const DESIGN_FILE: &str = "design.toml";
@@ -42,8 +43,9 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
     let ports = design.ports().into_iter().map(|port| (port.name, port.is_input, port.bits));
     let about = |project: &Project| {
         let target = project.target();
+        let port = target.board.as_ref().and_then(|board| board.serial_port.as_ref());
         json!({
-            "target": one_line(&target.name).replace('`', "'"),
+            "target": markdown(&target.name),
             "part": target.part,
             "family": target.family.to_string(),
             "clock": Clock::of(project).to_string(),
@@ -51,7 +53,9 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
             "command": project.command(),
             "bitstream": project.bitstream(),
             "pins": target.board.as_ref().map(Board::pins),
-            "notes": target.board.as_ref().map(|board| one_line(&board.notes)),
+            "load": project.load_command(),
+            "port": shell_word(port.map_or("/dev/ttyUSB0", String::as_str)),
+            "notes": target.board.as_ref().map(|board| markdown(&board.notes)),
         })
     };
     let values = json!({
@@ -95,7 +99,7 @@ pub(crate) fn outdated_bitstreams(folder: &Path, changes: &Changes) -> Vec<PathB
 /// Where the folder keeps a user's own target file, so that it can be moved and still be whole.
 fn copy_of(target: &Target) -> Option<String> {
     (Target::named(&target.name).as_ref() != Some(target))
-        .then(|| format!("part/{}.toml", one_line(&target.name).replace('/', "_")))
+        .then(|| format!("part/{}.toml", in_comment(&target.name).replace('/', "_")))
 }
 
 /// Every parameter is spelt out, so that the file means the same if a default ever changes.

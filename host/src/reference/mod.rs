@@ -128,8 +128,10 @@ pub(crate) fn in_tasks(
     let rows = TASK_PIXELS.div_ceil(scene.width()).min(finest);
     let tasks: Vec<_> = out.split(rows).zip((0..).step_by(rows as usize)).collect();
     tasks.into_par_iter().with_max_len(1).for_each(|(band, top)| {
-        let (mut dwells, pixels) = (vec![0; scene.width() as usize], band.height() * scene.width());
-        band.split(1).zip(top..).for_each(|(row, y)| work(y, row, &mut dwells));
-        progress(pixels.into());
+        let mut dwells = vec![0; scene.width() as usize];
+        for (row, y) in band.split(1).zip(top..) {
+            work(y, row, &mut dwells);
+            progress(scene.width().into());
+        }
     });
 }

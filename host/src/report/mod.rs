@@ -10,8 +10,8 @@ use crate::clock::Clock;
 use crate::explore::Ranking;
 use crate::files::Draft;
 use crate::synth::cells::stand_in;
-use crate::text::{duration, grouped, percent};
-use crate::verdict::Case;
+use crate::text::{duration, grouped, percent, share_of_part};
+use crate::verdict::{Case, Verdict};
 use crate::{Frame, Mismatches, Result, Scene};
 
 /// The most unit numbers beside the timeline.
@@ -57,8 +57,8 @@ impl Page {
     }
 
     /// The verdict, the dataflow and the timeline of a run of the timing model.
-    pub fn run(self, case: &Case, clock: Clock) -> Self {
-        let (design, report, verdict) = (case.design, case.report, case.verdict());
+    pub fn run(self, case: &Case, verdict: &Verdict, clock: Clock) -> Self {
+        let (design, report) = (case.design, case.report);
         let time = |part: f64| duration(part * clock.seconds(report.cycles));
         let stages = case.stages().map(|(name, activity)| (name, activity.shares().map(percent)));
         let pipes = case.pipes().map(|(name, peak, depth)| {
@@ -75,7 +75,6 @@ impl Page {
                 (verdict.bottleneck.name(), "is the limit"),
             ],
             "verdict": verdict.to_string(),
-            "finding": verdict.finding,
             "units": units,
             "unroll": design.unroll(),
             "stages": stages,
@@ -95,7 +94,7 @@ impl Page {
                 "name": name,
                 "used": grouped(used),
                 "all": grouped(all),
-                "share": percent(share),
+                "share": share_of_part(share),
                 "bar": percent(share.min(1.0)),
                 "over": used > all,
             })

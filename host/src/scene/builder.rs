@@ -102,6 +102,7 @@ impl SceneBuilder {
             size: [crop.width, crop.height],
             julia,
             radius: self.radius.unwrap_or(base.radius),
+            max_iter,
             flags,
         };
         let format = self.format.unwrap_or(base.format);

@@ -1,6 +1,7 @@
 //! Scenes: what to draw, with every number already rounded to its format.
 
 mod builder;
+mod fineness;
 mod job;
 mod numbers;
 mod preset;
@@ -81,7 +82,7 @@ impl Scene {
         self.format
     }
 
-    /// Says so if the view is too fine for the format.
+    /// Says so if the view is too fine for the format, and names one that would do.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }

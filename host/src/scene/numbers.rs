@@ -146,6 +146,7 @@ pub(super) struct Exact {
     pub size: [u32; 2],
     pub julia: Option<[f64; 2]>,
     pub radius: f64,
+    pub max_iter: u32,
     /// The flags that gave the view, for messages.
     pub flags: String,
 }
@@ -159,7 +160,7 @@ impl Exact {
         );
         require!(
             !self.step.contains(&0.0),
-            "{flags}: the step between pixels is 0; the view needs a width and a height"
+            "{flags}: the step between pixels is 0; the view has no width or no height, or is too deep for any format"
         );
         Ok(match format {
             Format::F32 => Numbers::F32(self.float(format)?),
@@ -170,7 +171,7 @@ impl Exact {
     }
 
     /// The first and last pixel of each axis, as the axis and the distance from the anchor pixel.
-    fn ends(&self) -> impl Iterator<Item = (usize, i32)> {
+    pub fn ends(&self) -> impl Iterator<Item = (usize, i32)> {
         (0..2).flat_map(|axis| [0, self.size[axis] as i32 - 1].map(|n| (axis, self.offset[axis] + n)))
     }
 
@@ -186,7 +187,7 @@ impl Exact {
         require!(
             self.anchor.iter().chain(&self.step).all(is_allowed),
             "{flags}: the view's anchor and its step between pixels {rule}{}",
-            self.finer_format(format).map(|finer| format!("; --format {finer} would do")).unwrap_or_default()
+            self.too_fine_for(format).map(|_| format!("; {}", self.advice(format))).unwrap_or_default()
         );
         let numbers = FloatNumbers {
             anchor: self.anchor.map(T::nearest),
@@ -228,50 +229,5 @@ impl Exact {
             self.advice(format)
         );
         Ok(numbers)
-    }
-
-    /// A warning if neighbouring pixels can get the same coordinate.
-    pub fn too_fine_for(&self, format: Format) -> Option<String> {
-        let warning = || {
-            format!(
-                "the view is too fine for {format}, so neighbouring pixels coincide; {}",
-                self.advice(format)
-            )
-        };
-        (!self.is_resolved_by(format, 1.0)).then(warning)
-    }
-
-    /// Whether pixels lie at least `margin` of the format's least steps apart.
-    fn is_resolved_by(&self, format: Format, margin: f64) -> bool {
-        self.ends().filter(|&(axis, _)| self.size[axis] > 1).all(|(axis, pixels)| {
-            let binade = (self.anchor[axis] + f64::from(pixels) * self.step[axis]).abs().log2().floor();
-            let spacing = match format {
-                Format::F32 => (binade - 23.0).max(f32::LEAST_INPUT.into()),
-                Format::Fixed(fraction) => -f64::from(fraction.bits()),
-                _ => (binade - 52.0).max(f64::LEAST_INPUT.into()),
-            };
-            self.step[axis].abs() >= margin * spacing.exp2()
-        })
-    }
-
-    /// The nearest format that resolves the view: with a few bits to spare, if any can.
-    fn finer_format(&self, format: Format) -> Option<Format> {
-        if self.is_resolved_by(format, 1.0) {
-            return None;
-        }
-        let fixed = (8..=60).filter_map(Format::fixed);
-        let candidates: Vec<_> = match format {
-            Format::Fixed(_) => fixed.chain([Format::F64]).collect(),
-            _ => [Format::F64].into_iter().chain(fixed).collect(),
-        };
-        let works = |margin| {
-            candidates.iter().copied().find(|&f| self.is_resolved_by(f, margin) && self.round(f).is_ok())
-        };
-        works(16.0).or_else(|| works(1.0))
-    }
-
-    fn advice(&self, format: Format) -> String {
-        self.finer_format(format)
-            .map_or("no format is fine enough".into(), |finer| format!("--format {finer} would do"))
     }
 }

@@ -62,7 +62,11 @@ impl Router {
         ECPPACK
             .find()?
             .run_to_success(self.scratch.path(), &["--compress", "ecp5/out/routed.config", "packed.bit"])?;
-        Ok(self.scratch.path().join("packed.bit"))
+        let packed = self.scratch.path().join("packed.bit");
+        match packed.metadata().is_ok_and(|file| file.len() > 0) {
+            true => Ok(packed),
+            false => Err(Error::Environment("ecppack ended well, and yet left no bitstream".into())),
+        }
     }
 }
 

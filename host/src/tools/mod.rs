@@ -7,7 +7,7 @@ use std::ffi::OsStr;
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub(crate) use process::Ending;
 use process::Process;
@@ -16,6 +16,10 @@ use crate::{Error, Result};
 
 /// For builds, which may rightly be silent for hours.
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
+/// For telling a version.
+const PROMPTLY: Duration = Duration::from_secs(15);
+/// PyPI's tools compile themselves on their first run, after a line that starts with these words.
+const FIRST_RUN: (&str, Duration) = ("Preparing to run", Duration::from_secs(600));
 
 /// A program that we can use.
 #[derive(Clone, Copy, Debug)]
@@ -76,10 +80,14 @@ impl Tool {
         let missing = || Error::Environment(format!("`{usual}` is not on PATH; install it with {install}"));
         let name = self.name().ok_or_else(missing)?;
         let mut version = None;
-        let ending =
-            run(name.as_ref(), Path::new("."), &[self.version_flag], Duration::from_secs(300), |line| {
-                version = version.take().or_else(|| version_in(line));
-            })?;
+        let on_line = |line: &str, deadline: &mut Instant| match line.starts_with(FIRST_RUN.0) {
+            true => *deadline = Instant::now() + FIRST_RUN.1,
+            false => version = version.take().or_else(|| version_in(line)),
+        };
+        let ending = run_within(name.as_ref(), Path::new("."), &[self.version_flag], PROMPTLY, on_line)?;
+        if ending.status.is_none() {
+            return Err(failure(&format!("`{name} {}`", self.version_flag), &ending));
+        }
         match version {
             Some((number, version)) if Some(number) >= version_in(oldest).map(|(number, _)| number) => {
                 Ok(Found { name, version })
@@ -144,7 +152,21 @@ pub(crate) fn run(
     folder: &Path,
     args: &[impl AsRef<OsStr>],
     patience: Duration,
-    on_line: impl FnMut(&str),
+    mut on_line: impl FnMut(&str),
+) -> Result<Ending> {
+    run_within(program, folder, args, patience, |line, deadline| {
+        on_line(line);
+        *deadline = Instant::now() + patience;
+    })
+}
+
+/// Kills the program after `time`, unless `on_line` puts that off.
+fn run_within(
+    program: &OsStr,
+    folder: &Path,
+    args: &[impl AsRef<OsStr>],
+    time: Duration,
+    on_line: impl FnMut(&str, &mut Instant),
 ) -> Result<Ending> {
     // Resolved here, since a relative entry of PATH means something else in `folder`.
     let resolved = which::which(program).map_err(|_| ErrorKind::NotFound.into());
@@ -155,7 +177,7 @@ pub(crate) fn run(
             // A tool's own temporary files then go when the folder does.
             command.env("TMPDIR", ".");
         }
-        Process::start(command)?.finish(patience, on_line)
+        Process::start(command)?.finish(Instant::now() + time, on_line)
     });
     finished.map_err(|cause| Error::file("run", program.as_ref(), cause))
 }

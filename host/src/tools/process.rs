@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, bounded};
 
@@ -14,7 +14,7 @@ const TAIL_LINES: usize = 15;
 
 /// How a program ended.
 pub(crate) struct Ending {
-    /// `None` if it was killed for its silence.
+    /// `None` if it was killed for taking too long.
     pub status: Option<ExitStatus>,
     /// Its lines that speak of an error, or else its last ones.
     pub tail: String,
@@ -52,13 +52,20 @@ impl Process {
         Ok(process)
     }
 
-    /// Hands over each line of its output, and gives up if there is none for `patience`.
-    pub fn finish(mut self, patience: Duration, mut on_line: impl FnMut(&str)) -> io::Result<Ending> {
+    /// Hands each line of its output to `on_line`, which may put off the `deadline` for its end.
+    pub fn finish(
+        mut self,
+        mut deadline: Instant,
+        mut on_line: impl FnMut(&str, &mut Instant),
+    ) -> io::Result<Ending> {
         let (mut last, mut errors) = (VecDeque::new(), Vec::new());
         let status = loop {
-            match self.lines.recv_timeout(patience) {
+            match self.lines.recv_deadline(deadline) {
                 Ok(line) => {
-                    on_line(&line);
+                    on_line(&line, &mut deadline);
+                    if Instant::now() > deadline {
+                        break None;
+                    }
                     if errors.len() < TAIL_LINES && ["rror", "ERROR"].iter().any(|word| line.contains(word)) {
                         errors.push(line.clone());
                     }
@@ -68,12 +75,22 @@ impl Process {
                     last.push_back(line);
                 }
                 Err(RecvTimeoutError::Timeout) => break None,
-                Err(RecvTimeoutError::Disconnected) => break Some(self.child.wait()?),
+                Err(RecvTimeoutError::Disconnected) => break self.wait_until(deadline)?,
             }
         };
         self.ended = status.is_some();
         let tail = if errors.is_empty() { last.into() } else { errors };
         Ok(Ending { status, tail: tail.iter().map(|line| format!("\n  {line}")).collect() })
+    }
+
+    /// A program can close its output and still not end.
+    fn wait_until(&mut self, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+        loop {
+            match self.child.try_wait()? {
+                None if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(1)),
+                status => return Ok(status),
+            }
+        }
     }
 }
 

@@ -37,6 +37,8 @@ pub(super) struct Build {
     runtime: Option<Found>,
     pub version: String,
     pub warning: Option<String>,
+    /// Whether the Verilog differs from what the design generates.
+    pub edited: bool,
 }
 
 impl Build {
@@ -69,7 +71,7 @@ impl Build {
             let stored = fresh.chain([(&key, &program)]).try_for_each(|(key, path)| cache::store(key, path));
             warning = stored.err().map(|error| format!("the build is not cached: {error}"));
         }
-        Ok(Self { scratch, runtime: None, version: verilator.version, warning })
+        Ok(Self { scratch, runtime: None, version: verilator.version, warning, edited: sources.edited })
     }
 
     pub fn icarus(design: &Design, sources: &Sources) -> Result<Self> {
@@ -78,7 +80,13 @@ impl Build {
         let mut args = ["-g2005", "-s", TOP, "-o", PROGRAM].map(String::from).to_vec();
         args.extend(names);
         compiled(&iverilog, &iverilog.run(scratch.path(), &args, |_| ())?, sources)?;
-        Ok(Self { scratch, runtime: Some(vvp), version: iverilog.version, warning: None })
+        Ok(Self {
+            scratch,
+            runtime: Some(vvp),
+            version: iverilog.version,
+            warning: None,
+            edited: sources.edited,
+        })
     }
 
     pub fn run(&self, design: &Design, script: &str, waves: bool, monitor: &mut Monitor) -> Result<()> {
@@ -92,7 +100,12 @@ impl Build {
         let mut args = vec!["+trace", &beat];
         args.extend(waves.then_some("+vcd"));
 
-        let (folder, on_line) = (self.scratch.path(), |line: &str| monitor.line(line));
+        let (folder, mut has_started, mut has_ended) = (self.scratch.path(), false, false);
+        let on_line = |line: &str| {
+            has_started |= line.starts_with("clock ");
+            has_ended |= ["PASS", "FAIL"].contains(&line);
+            monitor.line(line);
+        };
         let ending = match &self.runtime {
             Some(vvp) => {
                 vvp.run_watched(folder, &[&["-n", PROGRAM], &args[..]].concat(), patience, on_line)?
@@ -102,10 +115,15 @@ impl Build {
                 tools::run(folder.join(PROGRAM).as_os_str(), folder, &args, patience, on_line)?
             }
         };
-        if ending.status.is_none() || ending.tail.contains("did not converge") {
+        // Edited Verilog can stop time or call $finish. With our own, that is the simulator's doing.
+        if self.edited && (ending.status.is_none() || ending.tail.contains("did not converge")) {
             monitor.fault("simulated time stopped; is there a combinational loop?");
         } else if !ending.succeeded() {
             return Err(tools::failure("the simulation", &ending));
+        } else if !(has_ended || (has_started && self.edited)) {
+            let how_far =
+                if has_started { "before the testbench did" } else { "without running the testbench" };
+            return Err(Error::Environment(format!("the simulator ended {how_far}{}", ending.tail)));
         }
         Ok(())
     }

@@ -12,7 +12,7 @@ pub(crate) use board::Board;
 use external::{Build, Sources, WAVES_FILE};
 use monitor::Monitor;
 
-use crate::files::{Draft, publish};
+use crate::files::{Draft, publish, with_lf};
 use crate::text::grouped;
 use crate::tools::{IVERILOG, VERILATOR};
 use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Progress, Report, Result, Scene};
@@ -140,7 +140,6 @@ pub struct Verifier {
     design: Design,
     simulator: Simulator,
     build: Option<Build>,
-    edited: bool,
 }
 
 impl Verifier {
@@ -159,7 +158,10 @@ impl Verifier {
         let own: Vec<_> =
             design.verilog().into_iter().map(|file| (file.name, file.text.into_bytes())).collect();
         let sources = match files {
-            Some(files) => Sources { edited: files != own, files },
+            Some(files) => {
+                let found = files.iter().map(|(name, text)| (name, with_lf(text)));
+                Sources { edited: found.ne(own.iter().map(|(name, text)| (name, with_lf(text)))), files }
+            }
             None => Sources { files: own, edited: false },
         };
         let build = match simulator {
@@ -167,7 +169,7 @@ impl Verifier {
             Simulator::Icarus => Some(Build::icarus(design, &sources)?),
             Simulator::Builtin => None,
         };
-        Ok(Self { design: design.clone(), simulator, build, edited: sources.edited })
+        Ok(Self { design: design.clone(), simulator, build })
     }
 
     /// Runs frames one after another, with one reset before the first. The trials must have been
@@ -211,7 +213,7 @@ impl Verifier {
 
     /// Why cycles are reported and not judged, if so.
     pub(crate) fn unjudged(&self, bench: Bench) -> Option<&'static str> {
-        let edited = self.edited.then_some("the Verilog was edited");
+        let edited = self.build.as_ref().filter(|build| build.edited).map(|_| "the Verilog was edited");
         edited.or(bench.stall_seed.map(|_| "the bus stalled at random"))
     }
 
@@ -228,7 +230,7 @@ impl fmt::Display for Verifier {
             Some(build) => write!(
                 f,
                 "the {}Verilog, in {name} {}",
-                if self.edited { "edited " } else { "" },
+                if build.edited { "edited " } else { "" },
                 build.version
             ),
             None => write!(f, "the netlist, not the Verilog, in rust-hdl's simulator"),

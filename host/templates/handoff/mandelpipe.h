@@ -36,6 +36,33 @@ typedef struct {
     uint32_t value;
 } mandelpipe_write_t;
 
+/* The core writes the frame behind the compiler's back, and over another bus than its registers. This
+ * finishes every access before it, in the compiler and in the processor, before any after it begins.
+ * To use your platform's own, define it before you include this file. */
+#ifndef MANDELPIPE_BARRIER
+#if !defined(__GNUC__)
+/* No compiler can know what this call does. It orders nothing in the processor. */
+static void mandelpipe_nothing(void) {}
+static void (*const volatile mandelpipe_unknown)(void) = mandelpipe_nothing;
+#define MANDELPIPE_BARRIER() mandelpipe_unknown()
+#elif defined(__aarch64__) || (defined(__ARM_ARCH) && __ARM_ARCH >= 7) || defined(__ARM_ARCH_6M__)
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("dsb sy" ::: "memory")
+#elif defined(__riscv)
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("fence iorw, iorw" ::: "memory")
+#elif defined(__x86_64__)
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("mfence" ::: "memory")
+#elif defined(__microblaze__) || defined(__MICROBLAZE__)
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("mbar 1" ::: "memory")
+#elif defined(__nios2__)
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("sync" ::: "memory")
+#elif defined(__arm__)
+/* Before ARMv7 there is no barrier that every core has, and GCC's would need a library. */
+#define MANDELPIPE_BARRIER() __asm__ __volatile__("" ::: "memory")
+#else
+#define MANDELPIPE_BARRIER() __sync_synchronize()
+#endif
+#endif
+
 /* In these functions, core points at the AXI4-Lite port, mapped as device memory. */
 
 static inline int mandelpipe_is_this_design(const volatile uint32_t *core) {
@@ -51,19 +78,30 @@ static inline void mandelpipe_load(volatile uint32_t *core, const mandelpipe_wri
     }
 }
 
-/* base is the frame's address as the core's AXI4 port sees it. */
+/* base is the frame's address as the core's AXI4 port sees it. If the frame is in cached memory, clean
+ * (write back) the cache first: a dirty line that is evicted later would overwrite pixels. */
 static inline void mandelpipe_start(volatile uint32_t *core, uint64_t base) {
     core[MANDELPIPE_BASE / 4] = (uint32_t)base;
     core[MANDELPIPE_BASE / 4 + 1] = (uint32_t)(base >> 32);
+    MANDELPIPE_BARRIER();
     core[MANDELPIPE_CONTROL / 4] = MANDELPIPE_CONTROL_START_MASK;
 }
 
-/* Waits for the frame and gives STATUS, which is 0 on success. If the frame is in cached memory,
- * invalidate it before reading. */
+/* Waits for the frame and gives STATUS, which is 0 on success. Call it after an interrupt too, before you
+ * read a pixel. If the frame is in cached memory, invalidate the cache after it. */
 static inline uint32_t mandelpipe_wait(const volatile uint32_t *core) {
     while ((core[MANDELPIPE_CONTROL / 4] & MANDELPIPE_CONTROL_IDLE_MASK) == 0) {
     }
+    MANDELPIPE_BARRIER();
     return core[MANDELPIPE_STATUS / 4];
+}
+
+/* The clocks of the last frame, or of the running one so far. */
+static inline uint64_t mandelpipe_cycles(const volatile uint32_t *core) {
+    /* In this order, both words are of one moment. */
+    const uint64_t low = core[MANDELPIPE_CYCLES / 4];
+    const uint64_t high = core[MANDELPIPE_CYCLES / 4 + 1];
+    return high << 32 | low;
 }
 
 #endif

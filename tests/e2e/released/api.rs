@@ -1,6 +1,8 @@
 //! Every public item of the four crates, used by its path and its type. Most of this test is that
 //! it compiles.
 
+#![expect(clippy::type_complexity, reason = "the signatures are spelt out, as they were released")]
+
 use std::fmt::{Debug, Display};
 use std::hash::Hash;
 use std::io;

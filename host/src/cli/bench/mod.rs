@@ -107,7 +107,7 @@ struct Timings {
 
 /// What times a scene.
 enum Timer {
-    Model(Model),
+    Model(Box<Model>),
     Host(Ready),
 }
 
@@ -121,7 +121,7 @@ impl Flags {
         let timer = match kind {
             None => {
                 let (_, shape) = SIZES.into_iter().find(|&(known, _)| known == preset).unwrap_or(SIZES[0]);
-                Timer::Model(self.model.build(shape, &scenes)?)
+                Timer::Model(self.model.build(shape, &scenes, console)?.into())
             }
             Some(kind) => {
                 require_memory(largest)?;
@@ -135,10 +135,9 @@ impl Flags {
             Timer::Model(model) => model.time(scene, self.passes, reference.as_deref(), console),
             Timer::Host(ready) => self.measure(ready, scene, reference.as_deref(), console),
         };
-        let timings = scenes.iter().map(time).collect::<Result<Vec<_>>>()?;
-        let mut answer = match self.sweep {
-            Some(_) => sweep::answer(&scenes, &timings, self.csv),
-            None => self.answer(largest, &timings[0], console),
+        let (mut answer, timings) = match self.sweep {
+            Some(_) => sweep::run(&scenes, time, self.csv, console)?,
+            None => time(largest).map(|timings| (self.answer(largest, &timings, console), vec![timings]))?,
         };
         let device = match &timer {
             Timer::Model(model) => model.to_string(),
@@ -199,25 +198,27 @@ impl Flags {
         let mut frame = blank_frame(scene)?;
         ready.backend.prepare(scene)?;
         let mut effort = Effort::default();
-        let (passes, _) = console.timed("timing", scene.pixels() * u64::from(self.passes), |progress| {
-            let pass = |_| {
-                let start = Instant::now();
-                effort = ready.backend.compute(scene, frame.band(), &|_| ())?;
-                let seconds = start.elapsed().as_secs_f64();
-                progress(scene.pixels());
-                // A hybrid that has lost a half is not what was to be timed.
-                if let Some(error) = effort.shares.iter().flatten().find_map(|share| share.failure.clone()) {
-                    return Err(error);
-                }
-                Ok(match self.backend.0 {
-                    Some(Kind::Gpu) => {
-                        Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds }
+        let (passes, _) =
+            console.timed(&doing("timing", scene), scene.pixels() * u64::from(self.passes), |progress| {
+                let pass = |_| {
+                    let start = Instant::now();
+                    effort = ready.backend.compute(scene, frame.band(), progress)?;
+                    let seconds = start.elapsed().as_secs_f64();
+                    // A hybrid that has lost a half is not what was to be timed.
+                    if let Some(error) =
+                        effort.shares.iter().flatten().find_map(|share| share.failure.clone())
+                    {
+                        return Err(error);
                     }
-                    _ => Pass { kernel: seconds, transfer: 0.0 },
-                })
-            };
-            (0..self.passes).map(pass).collect()
-        })?;
+                    Ok(match self.backend.0 {
+                        Some(Kind::Gpu) => {
+                            Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds }
+                        }
+                        _ => Pass { kernel: seconds, transfer: 0.0 },
+                    })
+                };
+                (0..self.passes).map(pass).collect()
+            })?;
         let (mut lines, mut json) = (Vec::new(), json!({}));
         self.options.describe(&effort, scene.pixels(), &mut lines, &mut json, console);
         let mismatches = verified(reference, scene, &frame, console)?;
@@ -239,6 +240,11 @@ impl Flags {
         };
         Answer::new(text, json)
     }
+}
+
+/// What a progress bar says, which in a sweep tells how far it has got.
+fn doing(what: &str, scene: &Scene) -> String {
+    format!("{what} {}x{}", scene.width(), scene.height())
 }
 
 /// Checks a frame, if there is a reference to check it against.

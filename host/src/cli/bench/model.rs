@@ -5,15 +5,15 @@ use std::fmt;
 use clap::Args;
 use serde_json::json;
 
-use super::{Pass, Timings, verified};
+use super::{Pass, Timings, doing, verified};
 use crate::cli::console::Console;
 use crate::cli::flags::{DesignFlags, PlaceFlags, PlatformFlags};
+use crate::cli::setup::Setup;
 use crate::cli::simulate::on_all_threads;
 use crate::cli::values::real_in;
-use crate::clock::Clock;
 use crate::frames::require_memory;
 use crate::text::grouped;
-use crate::{Backend, Cpu, Design, Memory, Result, Scene, Schedule, render, replay};
+use crate::{Backend, Cpu, Result, Scene, Schedule, render, replay};
 
 /// Pixels × max_iter of Altis's size 3. Anything larger is sampled.
 const LARGEST_WHOLE: u64 = 16_384 * 16_384 * 512;
@@ -36,16 +36,14 @@ pub(super) struct ModelFlags {
 }
 
 pub(super) struct Model {
-    design: Design,
-    memory: Memory,
-    clock: Clock,
+    setup: Setup,
     link_gbps: f64,
     all_rows: bool,
 }
 
 impl ModelFlags {
     /// One design for all the scenes, of which the last is the largest. Flags override its shape.
-    pub fn build(&self, [units, unroll]: [u32; 2], scenes: &[Scene]) -> Result<Model> {
+    pub fn build(&self, [units, unroll]: [u32; 2], scenes: &[Scene], console: Console) -> Result<Model> {
         let largest = scenes.last().expect("there is always a scene");
         let mut flags = self.design.clone();
         flags.units.get_or_insert(units);
@@ -53,16 +51,11 @@ impl ModelFlags {
             flags.schedule.get_or_insert(Schedule::Line);
         }
         let (design, target) = flags.design(largest, &PlaceFlags::default())?;
-        let model = Model {
-            memory: self.platform.memory(&design, target.as_ref()),
-            clock: self.platform.clock(target.as_ref()),
-            link_gbps: self.link_gbps,
-            all_rows: self.all_rows,
-            design,
-        };
         for scene in scenes {
-            scene.job(&model.design, None)?;
+            scene.job(&design, None)?;
         }
+        let setup = Setup::new(design, target, &self.platform, console);
+        let model = Model { setup, link_gbps: self.link_gbps, all_rows: self.all_rows };
         require_memory(&model.sample(largest))?;
         Ok(model)
     }
@@ -77,23 +70,24 @@ impl Model {
         reference: Option<&dyn Backend>,
         console: Console,
     ) -> Result<Timings> {
-        let (design, sample) = (&self.design, self.sample(scene));
+        let (Setup { design, platform, .. }, sample) = (&self.setup, self.sample(scene));
         let job = sample.job(design, None)?;
-        let ((frame, report), _) = console.timed("simulating", sample.pixels(), |progress| {
-            // The simulator's own dwells matter only if they are checked; the reference is quicker.
-            if reference.is_none() {
-                let frame = render(&Cpu::best(), &sample, progress)?;
-                let report = replay(design, &job, self.memory, &frame);
-                return Ok((frame, report));
-            }
-            on_all_threads(design, &job, self.memory, progress)
-        })?;
+        let ((frame, report), _) =
+            console.timed(&doing("simulating", scene), sample.pixels(), |progress| {
+                // The simulator's own dwells matter only if they are checked; the reference is quicker.
+                if reference.is_none() {
+                    let frame = render(&Cpu::best(), &sample, progress)?;
+                    let report = replay(design, &job, self.setup.memory(), &frame);
+                    return Ok((frame, report));
+                }
+                on_all_threads(design, &job, self.setup.memory(), progress)
+            })?;
 
         let rows_each = |scene: &Scene| u128::from(scene.height().div_ceil(design.units()));
         let cycles = (u128::from(report.cycles) * rows_each(scene) / rows_each(&sample)) as u64;
         let bytes = scene.pixels() * u64::from(design.dwell_bits() / 8);
         let pass =
-            Pass { kernel: self.clock.seconds(cycles), transfer: bytes as f64 / (self.link_gbps * 1e9) };
+            Pass { kernel: platform.clock.seconds(cycles), transfer: bytes as f64 / (self.link_gbps * 1e9) };
         let (basis, source) = match sample.height() {
             rows if rows == scene.height() => ("modelled", String::new()),
             rows => (
@@ -101,20 +95,27 @@ impl Model {
                 format!(", and estimated from {} of {} rows", grouped(rows), grouped(scene.height())),
             ),
         };
-        let (clock, link) = (self.clock, self.link_gbps);
+        let (clock, link) = (platform.clock, self.link_gbps);
+        let wait = platform.wait(design, scene, cycles);
         let note = format!("modelled{source}: {} cycles at {clock}, a link of {link} GB/s", grouped(cycles));
         Ok(Timings {
             passes: vec![pass; passes as usize],
             basis,
-            lines: vec![("Times", note)],
-            json: json!({ "cycles": cycles, "clock_mhz": clock.mhz, "link_gbps": link, "modelled_rows": sample.height() }),
+            lines: [("Times", note)].into_iter().chain(wait.map(|wait| ("Wait", wait.to_string()))).collect(),
+            json: json!({
+                "cycles": cycles,
+                "clock_mhz": clock.mhz,
+                "link_gbps": link,
+                "modelled_rows": sample.height(),
+                "wait_seconds": wait.map(|wait| wait.seconds),
+            }),
             mismatches: verified(reference, &sample, &frame, console)?,
         })
     }
 
     /// The scene, or evenly spaced rows of one that is too large.
     fn sample(&self, scene: &Scene) -> Scene {
-        let wanted = SAMPLE_ROWS.max(ROWS_PER_UNIT * self.design.units());
+        let wanted = SAMPLE_ROWS.max(ROWS_PER_UNIT * self.setup.design.units());
         let is_whole = self.all_rows || scene.pixels() * u64::from(scene.max_iter()) <= LARGEST_WHOLE;
         scene.thinned(if is_whole { 1 } else { 1 << (scene.height() / wanted).max(1).ilog2() })
     }
@@ -122,6 +123,6 @@ impl Model {
 
 impl fmt::Display for Model {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a model of {}", self.design)
+        write!(f, "a model of {}", self.setup.design)
     }
 }

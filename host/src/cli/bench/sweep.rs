@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::Timings;
 use super::table::six_figures;
-use crate::cli::console::Answer;
+use crate::cli::console::{Answer, Console, print};
 use crate::cli::values::whole_in;
 use crate::{Job, Scene};
 
@@ -31,22 +31,33 @@ impl Sweep {
     }
 }
 
-/// A line for each size, which a plotting program can read as it is.
-pub(super) fn answer(scenes: &[Scene], timings: &[Timings], as_csv: bool) -> Answer {
-    let mut text = String::from(if as_csv { "size,ns_per_pixel,basis\n" } else { "" });
-    let (mut sizes, mut headed) = (Vec::new(), "");
-    for (scene, Timings { passes, basis, .. }) in scenes.iter().zip(timings) {
-        let best = passes.iter().map(|pass| pass.kernel + pass.transfer).fold(f64::INFINITY, f64::min);
-        let (size, nanoseconds) = (scene.width(), best * 1e9 / scene.pixels() as f64);
-        if as_csv {
-            text += &format!("{size},{nanoseconds},{basis}\n");
-        } else {
-            if std::mem::replace(&mut headed, basis) != *basis {
-                text += &format!("# size ns_per_pixel ({basis})\n");
-            }
-            text += &format!("{size} {}\n", six_figures(nanoseconds));
-        }
+/// Times each scene and prints its line at once, in a form that a plotting program can read.
+pub(super) fn run(
+    scenes: &[Scene],
+    time: impl Fn(&Scene) -> crate::Result<Timings>,
+    as_csv: bool,
+    console: Console,
+) -> crate::Result<(Answer, Vec<Timings>)> {
+    let (mut sizes, mut all) = (Vec::new(), Vec::<Timings>::new());
+    for scene in scenes {
+        let timings = time(scene)?;
+        let best =
+            timings.passes.iter().map(|pass| pass.kernel + pass.transfer).fold(f64::INFINITY, f64::min);
+        let (size, nanoseconds, basis) = (scene.width(), best * 1e9 / scene.pixels() as f64, timings.basis);
+        let heading = match all.last() {
+            None if as_csv => "size,ns_per_pixel,basis\n".into(),
+            Some(last) if as_csv || last.basis == basis => String::new(),
+            _ => format!("# size ns_per_pixel ({basis})\n"),
+        };
+        let row = match as_csv {
+            true => format!("{size},{nanoseconds},{basis}"),
+            false => format!("{size} {}", six_figures(nanoseconds)),
+        };
         sizes.push(json!({ "size": size, "max_iter": scene.max_iter(), "ns_per_pixel": nanoseconds, "basis": basis }));
+        all.push(timings);
+        if !console.json && !print(&format!("{heading}{row}\n"))? {
+            break;
+        }
     }
-    Answer::new(text, json!({ "sweep": Value::Array(sizes) }))
+    Ok((Answer::new(String::new(), json!({ "sweep": Value::Array(sizes) })), all))
 }

@@ -88,7 +88,7 @@ impl Flags {
         };
         let searches: Vec<_> = formats.into_iter().map(prepare).collect::<Result<_>>()?;
         let report = self.report.prepare()?;
-        console.warn(self.platform.warning(&target).as_deref());
+        console.warn(part::clock_warning(self.platform.on(Some(&target)).clock, Some(&target)).as_deref());
 
         let start = std::time::Instant::now();
         let compares = searches.len() > 1 || self.max_changed.is_some();
@@ -118,13 +118,15 @@ impl Flags {
     }
 
     fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
-        let DesignFlags { units, unroll, pipe_depth, reorder_depth, bus_bits, .. } = self.design;
+        let DesignFlags { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats, .. } = self.design;
         // The smallest design that is allowed shows up flags that no design could meet.
         let shortest = (self.design.schedule == Some(Schedule::Line))
             .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
         let smallest = DesignFlags {
             units: units.or(Some(1)),
             unroll: unroll.or(shortest).or(Some(1)),
+            // A narrower dwell is both smaller and faster, so only the narrowest is tried.
+            dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
             ..self.design.clone()
         };
         let (base, _) = smallest.design(scene, &PlaceFlags::default())?;
@@ -136,9 +138,10 @@ impl Flags {
         let budget = Resources { luts, ffs: kept(ffs), dsps, rams: kept(rams) };
         Ok(Space {
             base,
-            fixed: Fixed { units, unroll, pipe_depth, reorder_depth, bus_bits },
+            fixed: Fixed { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
             target,
             model,
+            platform: self.platform.on(Some(target)),
             budget,
         })
     }
@@ -167,8 +170,7 @@ impl Flags {
         let ranking = if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
             Err("it changes more pixels than --max-changed allows".into())
         } else {
-            let memory = |design: &Design| self.platform.memory(design, Some(space.target));
-            let (ranking, _) = console.timed("searching", 0, |_| explore(space, scene, &frame, &memory))?;
+            let (ranking, _) = console.timed("searching", 0, |_| explore(space, scene, &frame))?;
             let needs = shortfall(space.model.estimate_on(space.target, &space.base), space.budget);
             ranking.ok_or_else(|| {
                 needs.map_or("nothing fits".into(), |needs| format!("the smallest needs {needs}"))

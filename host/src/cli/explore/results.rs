@@ -6,21 +6,25 @@ use serde_json::{Value, json};
 use super::Flags;
 use crate::cli::console::facts;
 use crate::cli::estimate::Estimate;
+use crate::cli::flags::PlatformFlags;
 use crate::cli::invocation::command;
-use crate::cli::part::describe;
+use crate::cli::part::{clock_warning, describe};
 use crate::clock::Clock;
 use crate::explore::{Candidate, Ranking};
 use crate::model::Model;
+use crate::platform::Wait;
 use crate::report::Page;
-use crate::text::{duration, grouped, percent, shell_word, table};
+use crate::text::{duration, grouped, path_word, percent, shell_word, table};
 use crate::verdict::Case;
 use crate::{Design, Result, Scene};
 
-const DESIGN_HEADING: [&str; 11] = [
+const DESIGN_HEADING: [&str; 13] = [
     "Design",
     "Pipe",
     "Reorder",
+    "Dwell",
     "Bus",
+    "Burst",
     "Cycles",
     "Time",
     "LUTs",
@@ -35,8 +39,8 @@ const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest
 const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
 
 /// The parameters that a design's flags always spell out.
-const SEARCHED: [&str; 7] =
-    ["format", "units", "unroll", "pipe-depth", "reorder-depth", "bus-bits", "dwell-bits"];
+const SEARCHED: [&str; 8] =
+    ["format", "units", "unroll", "pipe-depth", "reorder-depth", "bus-bits", "dwell-bits", "burst-beats"];
 
 /// What was found for one format.
 pub(super) struct Finding {
@@ -100,19 +104,27 @@ impl Results<'_> {
     pub fn page(&self) -> Result<Page> {
         let ((best, ranking), design) = (self.best, self.winner());
         let job = best.scene.job(design, None)?;
-        let case =
-            Case { design, job: &job, report: &ranking.report, memory_gbps: self.flags.platform.memory_gbps };
+        // A winner gets no advice: what would help it has been tried, or doesn't fit.
+        let case = Case { design, job: &job, report: &ranking.report };
         Ok((best.page.clone().facts(&self.summary()))
             .pareto(&self.rankings().collect::<Vec<_>>(), self.clock())
             .table("Formats", FORMAT_NOTE, FORMAT_HEADING, &self.format_rows())
             .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
-            .run(&case, self.clock())
+            .run(&case, &case.verdict(), self.clock())
             .resources(&self.model.estimate_on(self.target, design), self.target)
             .command("Build the winner", &self.generate()))
     }
 
     fn clock(&self) -> Clock {
-        self.flags.platform.clock(Some(self.target))
+        self.flags.platform.on(Some(self.target)).clock
+    }
+
+    fn wait(&self, candidate: &Candidate) -> Option<Wait> {
+        self.flags.platform.on(Some(self.target)).wait(
+            &candidate.design,
+            &self.best.0.scene,
+            candidate.cycles,
+        )
     }
 
     fn winner(&self) -> &Design {
@@ -136,9 +148,9 @@ impl Results<'_> {
         [all().count(), all().filter(|candidate| candidate.is_simulated).count()].map(|count| count as u64)
     }
 
-    fn summary(&self) -> [(&'static str, String); 5] {
+    fn summary(&self) -> Vec<(&'static str, String)> {
         let ([fitting, simulated], time) = (self.counts().map(grouped), duration(self.seconds));
-        [
+        let mut lines = vec![
             ("Scene", self.best.0.scene.to_string()),
             (
                 "Target",
@@ -147,14 +159,20 @@ impl Results<'_> {
             ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
             ("Winner", self.winner().to_string()),
             ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
-        ]
+        ];
+        lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
+        lines
     }
 
     /// The command that generates the winner.
     fn generate(&self) -> String {
         let mut words = [vec!["generate".into()], self.words(self.winner())].concat();
+        // `generate` would refuse a clock that has been warned of.
+        let is_possible = |_: &f64| clock_warning(self.clock(), Some(self.target)).is_none();
+        let PlatformFlags { clock_mhz, baud, .. } = self.flags.platform;
+        let rates = [("--clock-mhz", clock_mhz.filter(is_possible)), ("--baud", baud.map(f64::from))];
         words.extend(
-            self.flags.platform.clock_mhz.into_iter().flat_map(|mhz| ["--clock-mhz".into(), mhz.to_string()]),
+            rates.into_iter().filter_map(|(flag, rate)| Some([flag.into(), rate?.to_string()])).flatten(),
         );
         format!("{} --out build", command(&words))
     }
@@ -165,12 +183,11 @@ impl Results<'_> {
             Design::builder().tiling(design.tiling()).build().expect("the defaults build").parameters();
         let mut parameters = design.parameters();
         parameters.retain(|parameter| SEARCHED.contains(&parameter.0.as_str()) || !usual.contains(parameter));
-        let target =
-            self.flags.design.target.iter().map(|target| ("target".into(), target.to_string_lossy().into()));
+        let target = self.flags.design.target.iter().map(|target| ("target".into(), path_word(target)));
         target.chain(parameters).flat_map(|(flag, value)| [format!("--{flag}"), value]).collect()
     }
 
-    fn design_rows(&self) -> Vec<[String; 11]> {
+    fn design_rows(&self) -> Vec<[String; 13]> {
         let row = |candidate: &Candidate| {
             let (design, about) = (&candidate.design, if candidate.is_simulated { "" } else { "~" });
             let [luts, ffs, dsps, rams] =
@@ -179,7 +196,9 @@ impl Results<'_> {
                 format!("{} x {} {}", design.units(), design.unroll(), design.format()),
                 design.pipe_depth().to_string(),
                 design.reorder_depth().to_string(),
+                design.dwell_bits().to_string(),
                 design.bus_bits().to_string(),
+                design.burst_beats().to_string(),
                 format!("{about}{}", grouped(candidate.cycles)),
                 duration(self.clock().seconds(candidate.cycles)),
                 luts,
@@ -224,10 +243,13 @@ impl Results<'_> {
             "unroll": design.unroll(),
             "pipe_depth": design.pipe_depth(),
             "reorder_depth": design.reorder_depth(),
+            "dwell_bits": design.dwell_bits(),
             "bus_bits": design.bus_bits(),
+            "burst_beats": design.burst_beats(),
             "cycles": candidate.cycles,
             "simulated": candidate.is_simulated,
             "frame_seconds": self.clock().seconds(candidate.cycles),
+            "wait_seconds": self.wait(candidate).map(|wait| wait.seconds),
             "luts": used.luts,
             "ffs": used.ffs,
             "dsps": used.dsps,

@@ -14,11 +14,11 @@ use super::part::ClockFlags;
 use super::values::whole_in;
 use crate::clock::Clock;
 use crate::error::require;
-use crate::files::Draft;
+use crate::files::{Draft, NewFolders};
 use crate::model::shortfall;
 use crate::synth::{Routed, Router, Yosys};
 use crate::tools::ECPPACK;
-use crate::{Design, Error, Result, Tiling};
+use crate::{Design, Result, Tiling};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe synth --target arty-a7-100 --format q4.21\n  \
@@ -50,7 +50,9 @@ impl Flags {
         let project = self.route.then(|| self.clocks.project(&design, &target, console)).transpose()?;
         let router = project.as_ref().map(|project| Router::new(&design, project)).transpose()?;
         let yosys = Yosys::find(target.family)?;
-        let bitstream = self.out.as_deref().zip(project.as_ref()).map(|(out, project)| draft(out, project));
+        let mut folders = NewFolders::default();
+        let bitstream = self.out.as_deref().zip(project.as_ref());
+        let bitstream = bitstream.map(|(out, project)| draft(out, project, &mut folders));
         let bitstream = bitstream.transpose()?;
         console.warn(self.out.as_ref().filter(|_| !self.route).map(|_| "--out gets nothing without --route"));
 
@@ -99,13 +101,13 @@ impl Flags {
 }
 
 /// Checks, before the long work, all that a bitstream needs.
-fn draft(folder: &Path, project: &Project) -> Result<Draft> {
+fn draft(folder: &Path, project: &Project, folders: &mut NewFolders) -> Result<Draft> {
     require!(
         project.target().has_board_top(),
         "--out: {} is not a board, so it has no pins for a bitstream; try --target ulx3s-85f",
         project.target().name
     );
     ECPPACK.find()?;
-    std::fs::create_dir_all(folder).map_err(|cause| Error::file("make the folder", folder, cause))?;
+    folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }

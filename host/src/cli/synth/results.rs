@@ -7,7 +7,7 @@ use crate::Design;
 use crate::cli::console::facts;
 use crate::cli::part::{describe, resources};
 use crate::synth::{Block, Routed, Synthesis, cells};
-use crate::text::{grouped, percent, table};
+use crate::text::{grouped, share_of_part, table};
 
 pub(super) struct Results {
     pub design: Design,
@@ -82,7 +82,7 @@ fn blocks(synthesis: &Synthesis, target: &Target) -> String {
     let totals = [
         Some((total, counts(synthesis.total))),
         synthesis.shell.map(|shell| ("board's shell", counts(shell))),
-        Some(("share of the part", synthesis.with_shell().shares_of(target.capacity).map(percent))),
+        Some(("share of the part", synthesis.with_shell().shares_of(target.capacity).map(share_of_part))),
     ];
     let totals = totals.into_iter().flatten().map(|(name, cells)| row(name, String::new(), cells));
     table(

@@ -7,13 +7,13 @@ mod scenes;
 use std::path::PathBuf;
 
 use clap::Args;
-use mandelpipe_constraints::Target;
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console};
 use super::flags::{DesignFlags, OutputFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFlags};
 use super::invocation::Invocation;
-use super::part::{BAUD, DEFAULT_BAUD};
+use super::part::DEFAULT_BAUD;
+use super::setup::Setup;
 use super::values::{whole, whole_in};
 use crate::error::require;
 use crate::files::Draft;
@@ -54,9 +54,6 @@ pub(super) struct Flags {
     /// Check the board on this serial port instead of a simulation
     #[arg(long, value_name = "PORT", conflicts_with_all = ["simulator", "stall_seed", "vcd", "base", "stride"])]
     serial: Option<String>,
-    /// The rate that the board was generated with [default: 1000000]
-    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD))]
-    baud: Option<u32>,
     #[command(flatten)]
     scene: SceneFlags,
     #[command(flatten)]
@@ -75,8 +72,7 @@ pub(super) struct Flags {
 
 /// What is to be checked: a design, and scenes, each with the command that runs it alone.
 struct Plan {
-    design: Design,
-    target: Option<Target>,
+    setup: Setup,
     scenes: Vec<(Scene, String)>,
     reference: Box<dyn Backend>,
 }
@@ -124,7 +120,7 @@ impl Flags {
 
     pub fn run(&self, console: Console, invocation: &Invocation) -> Result<Answer> {
         let simulator = self.simulator.unwrap_or_else(Simulator::installed);
-        let baud = self.baud.unwrap_or(DEFAULT_BAUD);
+        let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
         let mut board = self.serial.as_ref().map(|port| Board::open(port, baud)).transpose()?;
         let plan = self.plan(board.as_ref(), simulator, invocation, console)?;
         let first = &plan.scenes[0].0;
@@ -143,7 +139,12 @@ impl Flags {
         }
         if let Some(draft) = report {
             let page = self.page(&plan, &results.telling().scene, &last_frame)?;
-            results.on(page).publish(draft, "verify", &plan.design.to_string(), &invocation.with(&[]))?;
+            results.on(page).publish(
+                draft,
+                "verify",
+                &plan.setup.design.to_string(),
+                &invocation.with(&[]),
+            )?;
         }
         if results.passed() {
             // Every pixel that the design wrote has been found equal to the reference's.
@@ -168,18 +169,20 @@ impl Flags {
             Some(board) => (self.agreed_with(board)?, None),
             None => self.design.design(&flags.builder().build()?, &self.place)?,
         };
+        let setup = Setup::new(design, target, &self.platform, console);
+        let design = &setup.design;
         flags.format = Some(design.format());
         let scenes = if let Some(count) = self.random {
             let alone = invocation.without(&["random", "seed", "junit", "report"]);
-            let scenes = scenes::random(&flags, &design, self.seed, count)?.into_iter();
+            let scenes = scenes::random(&flags, design, self.seed, count)?.into_iter();
             scenes.map(|(flags, scene)| (scene, alone.with(&flags.words_beyond(&self.scene)))).collect()
         } else {
             if self.rtl.is_some() || board.is_some() {
-                flags.max_iter = flags.builder_for(&design)?.max_iter;
+                flags.max_iter = flags.builder_for(design)?.max_iter;
             }
             if flags.resolution.is_none() && flags.preset.is_none() && flags.crop.is_none() {
-                let memory = self.platform.memory(&design, target.as_ref());
-                let quick = || scenes::quick_side(&flags, &design, memory, simulator, self.vcd.is_some());
+                let quick =
+                    || scenes::quick_side(&flags, design, setup.memory(), simulator, self.vcd.is_some());
                 let side = if board.is_some() { BOARD_SIDE } else { quick() };
                 console.note(&format!(
                     "note: using a frame of {side}x{side}, to finish soon; --resolution picks another"
@@ -194,12 +197,12 @@ impl Flags {
             require_memory(scene)?;
             match board {
                 // A board gets the frame in tiles, so its addresses needn't reach all of it.
-                Some(_) => scene.crop(Crop { x: 0, y: 0, width: 1, height: 1 }).job(&design, None)?,
-                None => scene.job(&design, Some(self.place.layout(&design, scene)))?,
+                Some(_) => scene.crop(Crop { x: 0, y: 0, width: 1, height: 1 }).job(design, None)?,
+                None => scene.job(design, Some(self.place.layout(design, scene)))?,
             };
         }
         let reference = self.reference.open(&scenes[0].0, console)?;
-        Ok(Plan { design, target, scenes, reference })
+        Ok(Plan { setup, scenes, reference })
     }
 
     /// The board's design, unless a flag or the folder in `--rtl` says that it should be another.

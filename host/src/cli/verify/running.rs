@@ -5,7 +5,6 @@ use std::time::Instant;
 use super::results::{Checked, Results};
 use super::{Flags, Plan};
 use crate::cli::console::Console;
-use crate::cli::estimate::Estimate;
 use crate::files::Draft;
 use crate::frames::iterations;
 use crate::generate::read_rtl;
@@ -26,8 +25,8 @@ impl Flags {
         mut vcd: Option<Draft>,
         console: Console,
     ) -> Result<(Results, Frame)> {
-        let design = &plan.design;
-        let bench = Bench::new(self.platform.memory(design, plan.target.as_ref()), self.stall_seed);
+        let design = &plan.setup.design;
+        let bench = Bench::new(plan.setup.memory(), self.stall_seed);
         let files = self.rtl.as_deref().map(read_rtl).transpose()?;
         let build = |_: Progress| Verifier::build(design, simulator, files, vcd.is_some());
         let (verifier, build_seconds) = console.timed("building", 0, build)?;
@@ -103,26 +102,21 @@ impl Flags {
     }
 
     fn results(&self, plan: &Plan, checked: String, scenes: Vec<Checked>) -> Results {
-        let (design, seed) = (plan.design.clone(), self.random.map(|_| self.seed));
+        let (design, seed) = (plan.setup.design.clone(), self.random.map(|_| self.seed));
         Results { design, checked, scenes, seed, unjudged: None, build_seconds: 0.0, retries: None }
     }
 
     /// A page with a scene's picture and, unless a board ran it, what the model says of it.
     pub(super) fn page(&self, plan: &Plan, scene: &Scene, last_frame: &Frame) -> Result<Page> {
         let other = self.random.map(|_| render(&*plan.reference, scene, &|_| ())).transpose()?;
-        let (design, target, frame) =
-            (&plan.design, plan.target.as_ref(), other.as_ref().unwrap_or(last_frame));
+        let (setup, design, frame) = (&plan.setup, &plan.setup.design, other.as_ref().unwrap_or(last_frame));
         let mut page = Page::default().picture(scene, frame);
         if self.serial.is_none() {
             let job = scene.job(design, Some(self.place.layout(design, scene)))?;
-            let report = replay(design, &job, self.platform.memory(design, target), frame);
-            let case = Case { design, job: &job, report: &report, memory_gbps: self.platform.memory_gbps };
-            page = page.run(&case, self.platform.clock(target));
+            let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
+            page = page.run(&case, &setup.verdict(&case, scene, frame, &self.place)?, setup.platform.clock);
         }
-        if let Some(target) = target {
-            page = page.resources(&Estimate::built_in(design, target).used, target);
-        }
-        Ok(page)
+        Ok(setup.on(page))
     }
 }
 

@@ -89,7 +89,8 @@ impl Link {
         Err(Error::Environment(match heard {
             0 => format!(
                 "the board on {name} is silent: {ATTEMPTS} requests at {baud} baud got no answer. Is the \
-                 bitstream loaded (its LED blinks), and was it generated with this --baud?"
+                 bitstream loaded (its LED blinks), and was it generated with this --baud? If the board's \
+                 USB chip makes two ports, as the Arty's does, try the second, such as /dev/ttyUSB1."
             ),
             _ => format!(
                 "{name} sent {heard} bytes but no sound reply to {ATTEMPTS} requests. Is it a mandelpipe \

@@ -121,6 +121,7 @@ impl Board {
     }
 
     /// The high word is read first, so a carry between the two reads can only make the count low.
+    /// The core holds that word for only one read, and here a request may be repeated.
     fn cycles(&mut self) -> Result<u64> {
         let high = self.link.read(reg::CYCLES.address + 4)?;
         Ok(u64::from(high) << 32 | u64::from(self.link.read(reg::CYCLES.address)?))

@@ -12,7 +12,7 @@ const FEWEST_SAMPLE_ROWS: u32 = 8;
 /// The share of the clocks by which cheap pixels overrun the bus that no buffer wins back.
 const UNBUFFERED: f64 = 0.5;
 
-pub(super) struct Workload<'a> {
+pub(crate) struct Workload<'a> {
     frame: &'a Frame,
     row_iterations: Vec<u64>,
     /// Whole rows, since a reorder buffer feels how alike neighbours are.
@@ -24,16 +24,23 @@ pub(super) struct Workload<'a> {
 
 /// What a row costs one unit with nothing else in its way: `per_row` + `per_iteration` · its dwells.
 #[derive(Clone, Copy)]
-pub(super) struct Pace {
+pub(crate) struct Pace {
     per_row: f64,
     per_iteration: f64,
 }
 
 /// How the rows fall to some number of units, as counts of rows with their iterations.
-pub(super) struct Deal {
+pub(crate) struct Deal {
     by_unit: Vec<(f64, f64)>,
     /// The units' first rows, then their second rows, and so on.
     by_round: Vec<(f64, f64)>,
+}
+
+/// A frame's cycles.
+pub(crate) struct Cycles {
+    pub likely: u64,
+    /// As if no buffer evened out the load on the bus.
+    pub cautious: u64,
 }
 
 impl<'a> Workload<'a> {
@@ -64,6 +71,12 @@ impl<'a> Workload<'a> {
         })
     }
 
+    /// The estimate for one design. A search shares its paces and deals among many.
+    pub fn of(&self, design: &Design, memory: Memory) -> Cycles {
+        let unit = design.to_builder().units(1).build().expect("any design can have one unit");
+        self.estimate(design, memory, self.pace(&unit), &self.deal(design))
+    }
+
     /// Replays the sample on one unit of a design with this unroll and reorder depth.
     pub fn pace(&self, unit: &Design) -> Pace {
         let (mut job, rows) = (Job::default(), f64::from(self.sample.height()));
@@ -91,7 +104,7 @@ impl<'a> Workload<'a> {
         Deal { by_unit, by_round }
     }
 
-    pub fn estimate(&self, design: &Design, memory: Memory, pace: Pace, deal: &Deal) -> u64 {
+    pub fn estimate(&self, design: &Design, memory: Memory, pace: Pace, deal: &Deal) -> Cycles {
         let (timing, width, units) = (design.timing(), self.frame.width(), f64::from(design.units()));
         let clocks = |&(rows, iterations): &(f64, f64)| rows * pace.per_row + iterations * pace.per_iteration;
         let slowest_unit = deal.by_unit.iter().map(clocks).fold(0.0, f64::max);
@@ -116,6 +129,7 @@ impl<'a> Workload<'a> {
 
         let slowest_pixel = self.histogram.last().map_or(1.0, |&(dwell, _)| laps(dwell));
         let ends = f64::from(timing.first_point + memory.latency()) + slowest_pixel * f64::from(timing.lap);
-        (buffered + UNBUFFERED * (unbuffered - buffered).max(0.0) + ends) as u64
+        let losing = |share: f64| (buffered + share * (unbuffered - buffered).max(0.0) + ends) as u64;
+        Cycles { likely: losing(UNBUFFERED), cautious: losing(1.0) }
     }
 }

@@ -1,0 +1,82 @@
+//! What is said of a view that may not be what the user meant, or that its format can't show.
+
+use clap::ValueEnum;
+use mandelpipe::{Preset, Scene};
+
+use crate::support::Sandbox;
+
+/// What `render` says of a scene, of which it computes little.
+fn warning(flags: &str) -> String {
+    Sandbox::new().run(&format!("render --crop 0,0,2,2 {flags}")).ok().stderr
+}
+
+#[test]
+fn a_resolution_that_may_be_one_grouped_number_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    sandbox.write("scene.toml", "resolution = '1,920'");
+    for command in
+        ["render --resolution 1,920", "simulate --config scene.toml", "generate --out . --resolution 1,920"]
+    {
+        sandbox.run(command).ok().says("warning: --resolution 1,920 is read as a frame of 1x920");
+    }
+    for plain in ["640,480", "2x920", "64,64", "2,1080"] {
+        assert_eq!(warning(&format!("--resolution {plain}")), "");
+    }
+}
+
+#[test]
+fn a_julia_view_whose_pixels_merge_gets_a_warning() {
+    let sandbox = Sandbox::new();
+    let merging =
+        "--resolution 640x480 --julia -1.2513,0.029 --center 0.0822,0.1037 --span 0.00003 --max-iter 2000";
+    sandbox
+        .run(&format!("render {merging}"))
+        .ok()
+        .says("neighbouring pixels merge")
+        .says("--format f64 would do");
+    assert_eq!(warning(&format!("{merging} --format f64")), "");
+
+    // The second of these is the first's point after a step backwards, so it merges a step later.
+    for center in ["0.0822,0.1037", "1.1552,0.0323"] {
+        let view = format!("--resolution 640x480 --julia -1.2513,0.029 --center {center} --span 0.00003");
+        let run =
+            sandbox.run(&format!("render {view} --max-iter 2000 --format q4.25")).ok().says("pixels merge");
+        let advice = run.stderr.split("; ").nth(1).unwrap().replace(" would do", "");
+        assert_eq!(warning(&format!("{view} --max-iter 2000 {advice}")), "");
+    }
+}
+
+#[test]
+fn no_preset_and_no_whole_julia_set_gets_a_warning() {
+    for &preset in Preset::value_variants() {
+        assert_eq!(Scene::builder().preset(preset).build().unwrap().warning(), None, "{preset:?}");
+    }
+    for julia in [[-0.4, 0.6], [0.0, 0.0], [-1.0, 0.0], [-0.123, 0.745], [0.285, 0.01], [-2.0, 0.0]] {
+        for format in ["f32", "q4.14"] {
+            let scene = Scene::builder().julia(julia).format(format.parse().ok()).max_iter(5000);
+            assert_eq!(scene.build().unwrap().warning(), None, "{julia:?} in {format}");
+        }
+    }
+}
+
+#[test]
+fn f64_is_advised_wherever_it_would_do() {
+    for (span, format) in [("1e-9", "f64"), ("1e-12", "f64"), ("2e-13", "f64"), ("5e-14", "q4.59")] {
+        let view = format!("--center -0.7436,0.1318 --span {span}");
+        assert!(warning(&view).ends_with(&format!("; --format {format} would do\n")), "{}", warning(&view));
+        assert_eq!(warning(&format!("{view} --format {format}")), "");
+    }
+}
+
+#[test]
+fn a_view_beyond_every_format_is_said_to_be_too_deep() {
+    for view in [
+        "--span 1e-400",
+        "--span 1e-323",
+        "--span 1e-200",
+        "--view 0,0,1e-400,1e-400",
+        "--span 1e-40 --format q4.60",
+    ] {
+        Sandbox::new().run(&format!("render {view}")).exits(2).says("too deep for any format");
+    }
+}
