@@ -73,8 +73,8 @@ fn the_walkthrough_gives_verified_verilog() {
 }
 
 #[test]
-#[ignore = "slow: places and routes"]
-fn the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
+#[ignore = "slow, and in CI: places and routes"]
+fn the_whole_path_of_the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
     let sandbox = Sandbox::new();
     walk_through(&sandbox, |_| true).says("MHz with seed 1");
     let bitstream = fs::read(sandbox.path("build/mandelpipe.bit")).unwrap();

@@ -110,38 +110,49 @@ fn verilog_matches_in_f32() {
     rows(|row| row.is_small() && row.is_f32()).iter().for_each(|row| row.check(command));
 }
 
-fn verilog_matches_in_other_formats(tiling: Tiling) {
+fn verilog_matches_with(tiling: Tiling, wanted: impl Fn(&Row) -> bool) {
     let command = format!("verify --simulator verilator --units 1 --unroll 3 --tiling {tiling}");
-    rows(|row| row.is_small() && !row.is_f32()).iter().for_each(|row| row.check(&command));
+    rows(|row| row.is_small() && wanted(row)).iter().for_each(|row| row.check(&command));
 }
 
 #[test]
-#[ignore = "slow: a Verilator build for each format"]
-fn verilog_matches_with_portable_tiling() {
-    verilog_matches_in_other_formats(Tiling::Portable);
+fn verilog_matches_in_other_formats() {
+    verilog_matches_with(Tiling::Xilinx7, |row| !row.is_f32());
 }
 
-#[test]
-fn verilog_matches_with_xilinx7_tiling() {
-    verilog_matches_in_other_formats(Tiling::Xilinx7);
-}
+/// The rest of the small rows in each tiling. Each takes a Verilator build for each format.
+mod whole_path {
+    use super::*;
 
-#[test]
-#[ignore = "slow: a Verilator build for each format"]
-fn verilog_matches_with_ultrascale_tiling() {
-    verilog_matches_in_other_formats(Tiling::UltraScale);
-}
+    #[test]
+    #[ignore = "slow, and in CI"]
+    fn verilog_matches_with_portable_tiling() {
+        verilog_matches_with(Tiling::Portable, |row| !row.is_f32());
+    }
 
-#[test]
-#[ignore = "slow: a Verilator build for each format"]
-fn verilog_matches_with_intel_tiling() {
-    verilog_matches_in_other_formats(Tiling::Intel);
-}
+    #[test]
+    #[ignore = "slow, and in CI"]
+    fn verilog_matches_with_xilinx7_tiling() {
+        verilog_matches_with(Tiling::Xilinx7, Row::is_f32);
+    }
 
-#[test]
-#[ignore = "slow: a Verilator build for each format"]
-fn verilog_matches_with_ecp5_tiling() {
-    verilog_matches_in_other_formats(Tiling::Ecp5);
+    #[test]
+    #[ignore = "slow, and in CI"]
+    fn verilog_matches_with_ultrascale_tiling() {
+        verilog_matches_with(Tiling::UltraScale, |_| true);
+    }
+
+    #[test]
+    #[ignore = "slow, and in CI"]
+    fn verilog_matches_with_intel_tiling() {
+        verilog_matches_with(Tiling::Intel, |_| true);
+    }
+
+    #[test]
+    #[ignore = "slow, and in CI"]
+    fn verilog_matches_with_ecp5_tiling() {
+        verilog_matches_with(Tiling::Ecp5, |_| true);
+    }
 }
 
 #[test]
