@@ -2,8 +2,9 @@
 
 /// A desktop resets a card that is busy with one launch for about two seconds.
 const SECONDS_UNDER_A_WATCHDOG: f64 = 0.25;
-/// Elsewhere a launch need only be short enough for progress to show.
-const SECONDS: f64 = 5.0;
+/// Elsewhere this only sizes the tiles, so that progress shows. Each launch waits for its slowest
+/// pixel while the rest of the card idles, so a tile is never cut further.
+const SECONDS: f64 = 30.0;
 
 /// How much one launch may do.
 #[derive(Clone, Copy)]
@@ -23,8 +24,9 @@ pub(super) struct Launch {
 
 impl Allowance {
     pub fn new(steps_per_second: f64, has_watchdog: bool, multiprocessors: u32) -> Self {
-        let seconds = if has_watchdog { SECONDS_UNDER_A_WATCHDOG } else { SECONDS };
-        Self { steps: (steps_per_second * seconds) as u64, fewest_blocks: multiprocessors }
+        let (seconds, fewest_blocks) =
+            if has_watchdog { (SECONDS_UNDER_A_WATCHDOG, multiprocessors) } else { (SECONDS, u32::MAX) };
+        Self { steps: (steps_per_second * seconds) as u64, fewest_blocks }
     }
 
     /// Launches that cover a grid: whole rows of it, or else parts of one row.
@@ -57,5 +59,11 @@ mod tests {
             }
             assert_eq!(runs, [[1; 7]; 10], "{steps_in_block}");
         }
+    }
+
+    #[test]
+    fn without_a_watchdog_a_grid_is_one_launch() {
+        let launches: Vec<_> = Allowance::new(1000.0, false, 3).launches([7, 10], u64::MAX).collect();
+        assert_eq!(launches, [Launch { first: [0, 0], size: [7, 10] }]);
     }
 }

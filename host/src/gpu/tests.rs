@@ -22,15 +22,16 @@ bool __syncthreads_or(bool) { return true; }
 void atomicAdd(unsigned long long*, unsigned long long) {}
 ";
 
-/// Reads a scene, runs each thread of each block in turn, a row of blocks to a launch, and writes the frame.
+/// Reads a scene, runs each thread of each block in turn, two blocks to a launch, and writes the frame.
 const MAIN: &str = "
 int main() {
     Scene scene;
     if (fread(&scene, sizeof scene, 1, stdin) != 1 || getchar() != EOF) return 1;
     Dwell* frame = new Dwell[scene.width * scene.height]();
     for (int row = 0; row * STRIP < scene.height; row++)
-        for (blockIdx.x = 0; blockIdx.x * STRIP < scene.width; blockIdx.x++)
-            for (threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++) render(scene, frame, STRIP, {0, row});
+        for (int column = 0; column * STRIP < scene.width; column++)
+            for (blockIdx.x = column % 2, threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++)
+                render(scene, frame, STRIP, {column / 2 * 2, row});
     fwrite(frame, sizeof *frame, scene.width * scene.height, stdout);
 }
 ";
