@@ -128,7 +128,7 @@ fn advice_on_random_designs_fits_and_helps() {
 }
 
 #[test]
-#[ignore = "slow: a hundred frames of 20 million pixels"]
+#[ignore = "slow: sixty frames of 20 million pixels"]
 fn estimated_advice_on_random_designs_fits_and_helps() {
     advice_fits_and_helps(60, 4097..4800);
 }

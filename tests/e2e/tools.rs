@@ -40,6 +40,24 @@ fn a_simulator_that_ends_well_without_doing_its_work_has_failed() {
 }
 
 #[test]
+#[ignore = "slow: synthesises a board twice"]
+fn a_packer_that_ends_well_without_a_bitstream_has_failed() {
+    let sandbox = Sandbox::new();
+    let report = r#"{"fmax": {"c": {"achieved": 200}}, "critical_paths": [
+        {"from": "c", "to": "c", "path": [{"type": "logic", "delay": 5, "to": {"cell": "a"}}]}]}"#;
+    let router =
+        format!("#!/bin/sh\necho Version 0.9\n[ $1 = --version ] || echo '{report}' > ecp5/out/report.json");
+    sandbox.write("bin/nextpnr-ecp5", router);
+    sandbox.write("bin/ecppack", "#!/bin/sh\necho Version 1.4\n[ $1 = --version ] || touch packed.bit");
+    let synth = "synth --target ulx3s-85f --format q4.8 --units 1 --unroll 1 --route --out build";
+    sandbox
+        .shell(&format!("chmod +x bin/*; PATH=$PWD/bin:$PATH $mandelpipe {synth}"))
+        .exits(3)
+        .says("left no bitstream");
+    assert_eq!(sandbox.list(""), ["bin"]);
+}
+
+#[test]
 fn a_tool_that_hangs_on_its_version_is_soon_given_up_on() {
     let hangs = ["sleep 999", "exec sleep 999 >&- 2>&-", "while echo .; do sleep 0.1; done"];
     std::thread::scope(|scope| {

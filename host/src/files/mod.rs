@@ -23,15 +23,9 @@ pub(crate) fn read_settings(path: &Path) -> Result<String> {
     let read = File::open(path).and_then(|file| file.take(LARGEST as u64 + 1).read_to_end(&mut bytes));
     read.map_err(|cause| Error::file("read", path, cause))?;
     require!(bytes.len() <= LARGEST, "{}: a settings file may be 1 MB at most", path.display());
-    let utf16 = |rest: &[u8], unit: fn([u8; 2]) -> u16| {
-        String::from_utf16(&rest.as_chunks().0.iter().map(|&pair| unit(pair)).collect::<Vec<_>>()).ok()
-    };
-    let text = match &bytes[..] {
-        [0xff, 0xfe, rest @ ..] => utf16(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => utf16(rest, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => String::from_utf8(rest.into()).ok(),
-    };
-    text.ok_or_else(|| Error::Input(format!("{}: this is not UTF-8 text; save it as UTF-8", path.display())))
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
+    require!(!is_garbled, "{}: this is not UTF-8 text; save it as UTF-8", path.display());
+    Ok(text.into())
 }
 
 /// Where a path's links lead, whether or not there is anything there yet.
