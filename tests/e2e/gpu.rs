@@ -95,7 +95,7 @@ fn tiles_join_up() {
     let Some(gpu) = card() else { return };
     // So many iterations on so wide a frame make tiles of few rows, which cut through the squares.
     let scene = Scene::builder().resolution((60_001, 333)).center([-0.5, 0.3]).max_iter(1 << 24);
-    let (scene, tiles) = (scene.build().unwrap(), AtomicU32::new(0));
+    let (scene, tiles) = (scene.format(Format::F64).build().unwrap(), AtomicU32::new(0));
     let frame = render(&gpu, &scene, &|_| _ = tiles.fetch_add(1, Ordering::Relaxed)).unwrap();
     assert!(tiles.into_inner() > 1 && frame == outcome(&Cpu::best(), &scene).0);
     let subdivided = outcome(&Subdivided(gpu), &scene);
@@ -152,7 +152,7 @@ fn launches_are_sized_from_the_cards_pace() {
         (pixels.iter().sum::<f64>(), seconds.into_iter().fold(0.0, f64::max))
     };
     let scene = "--resolution 4096x1024 --max-iter 100000";
-    for (settings, longest) in [("PACE=1e10", 0.25), ("PACE=2e11", 0.25), ("PACE=1e10 WATCHDOG=0", 30.0)] {
+    for (settings, longest) in [("PACE=1e10", 0.25), ("PACE=2e11", 0.25), ("PACE=1e9 WATCHDOG=0", 120.0)] {
         let (full, subdivided) = (
             on_a_stand_in(settings, scene).ok(),
             on_a_stand_in(settings, &format!("{scene} --subdivide")).ok(),

@@ -2,9 +2,9 @@
 
 /// A desktop resets a card that is busy with one launch for about two seconds.
 const SECONDS_UNDER_A_WATCHDOG: f64 = 0.25;
-/// Elsewhere this only sizes the tiles, so that progress shows. Each launch waits for its slowest
-/// pixel while the rest of the card idles, so a tile is never cut further.
-const SECONDS: f64 = 30.0;
+/// Elsewhere this only sizes the tiles, so that progress shows, and a tile is one launch. It is
+/// generous, since most pixels stop early, and each launch idles the card while its slowest pixel ends.
+const SECONDS: f64 = 120.0;
 
 /// How much one launch may do.
 #[derive(Clone, Copy)]
