@@ -151,7 +151,7 @@ register_map! {
         2 + 1 ABORTED: "ABORT was written while the frame ran.",
     };
     0xC8 CYCLES: Status, Width::Bits(64),
-        "Clocks that the last frame took, or the running one so far. Read the low word and then the high one, with no read between, and both are of one moment.";
+        "Clocks that the last frame took, or the running one so far. Read in pairs, the low word and then the high one with no read between, and both are of one moment. In the other order each is of its own moment.";
     0xE0 MAGIC: Status, Width::Bits(32), "0x4D4E4450, \"MNDP\".";
     0xE4 SHAPE: Status, Width::Bits(32), "The design's size." {
         0 + 16 UNITS: "Compute units.",

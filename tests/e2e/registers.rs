@@ -199,28 +199,46 @@ fn a_write_changes_only_the_strobed_bytes() {
     assert_eq!((0..4).map(|_| clock(&[("s_axi_arvalid", 1)])).last(), Some(0x11bb_33dd));
 }
 
-#[test]
-fn the_two_words_of_cycles_are_of_one_moment() {
-    let [low, high] = [0, 4].map(|word| format!("r {:x} 0 0", reg::CYCLES.address + word));
-    let mut firmware = Firmware::new("q4.8");
-    firmware.line("m 10000 0 0");
-    for delay in 0..30 {
-        firmware.start((400, 50)).line(&format!("d {delay:x} 0 0\n{low}\nd 8 0 0\n{high}"));
-        firmware.write(&reg::ABORT, 1).line("i 1000 0 0").write(&reg::INTERRUPT_STATUS, 1);
-    }
-    // Software that has only glanced at the low word may still ask for the high one first, later.
-    firmware.start((40, 2)).line(&low).finish(0).line(&high);
+/// The script lines that read the low and the high word of CYCLES.
+fn cycles_reads() -> [String; 2] {
+    [0, 4].map(|word| format!("r {:x} 0 0", reg::CYCLES.address + word))
+}
 
+/// The words of CYCLES that the firmware reads from a counter that starts 32 short of 2³².
+fn words_near_a_carry(firmware: &Firmware) -> Vec<u64> {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("generate --out . --format q4.8 {FLAGS}")).ok();
     sandbox.edit("rtl/mandelpipe_control.v", "cycles <= 64'd0", "cycles <= 64'hffffffe0");
     sandbox.write("sim/script.txt", &firmware.script);
     let run = "cd sim && iverilog -g2005 -o run *.v ../rtl/*.v && vvp -n run +trace | grep 'read 0c[8c]'";
     let words = sandbox.shell(run).ok().stdout;
-    let words: Vec<_> = words.lines().map(|line| u64::from_str_radix(&line[9..], 16).unwrap()).collect();
-    let (pairs, glance) = words.split_at(60);
-    let counts: Vec<_> = pairs.chunks(2).map(|pair| pair[1] << 32 | pair[0]).collect();
+    words.lines().map(|line| u64::from_str_radix(&line[9..], 16).unwrap()).collect()
+}
+
+#[test]
+fn the_two_words_of_cycles_are_of_one_moment() {
+    let ([low, high], mut firmware) = (cycles_reads(), Firmware::new("q4.8"));
+    firmware.line("m 10000 0 0");
+    for delay in 0..30 {
+        firmware.start((400, 50)).line(&format!("{low}\n{high}\nd {delay:x} 0 0\n{low}\nd 8 0 0\n{high}"));
+        firmware.write(&reg::ABORT, 1).line("i 1000 0 0").write(&reg::INTERRUPT_STATUS, 1);
+    }
+    // Software that has only glanced at the low word may still ask for the high one first, later.
+    firmware.start((40, 2)).line(&low).finish(0).line(&high);
+
+    let words = words_near_a_carry(&firmware);
+    let (pairs, glance) = words.split_at(120);
+    let counts: Vec<_> = pairs.chunks(4).map(|two| two[3] << 32 | two[2]).collect();
     assert!(counts[0] < 1 << 32 && counts[29] > 1 << 32, "{counts:x?}");
     assert!(counts.windows(2).all(|pair| pair[1] == pair[0] + 1), "{counts:x?}");
     assert!(glance[0] > 1 << 31 && glance[1] == 1, "{glance:x?}");
+}
+
+#[test]
+fn polling_cycles_high_word_first_never_gets_an_old_word() {
+    let ([low, high], mut firmware) = (cycles_reads(), Firmware::new("q4.8"));
+    firmware.line("m 10000 0 0").start((400, 50)).line(&format!("{high}\n{low}\nd 80 0 0\n{high}\n{low}"));
+    firmware.write(&reg::ABORT, 1).line("i 1000 0 0");
+    let words = words_near_a_carry(&firmware);
+    assert!(matches!(words[..], [0, 0xffff_ffe0..=0xffff_ffff, 1, 0..0x100]), "{words:x?}");
 }

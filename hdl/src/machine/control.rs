@@ -81,7 +81,10 @@ fn cycle_counter<'m>(file: &mut RegisterFile<'_, 'm>, restart: Sig<'m>, running:
     let [high, low] = cycles.clear_on(restart).on(running, cycles.q + 1).split([32, 32]);
     m.note("From a read of the low word to the next read, the high word shows that same moment.");
     let is_held = m.reg("cycles_high_is_held", 1).clear_on(restart);
-    is_held.on(file.bus.reading, file.bus.reads(reg::CYCLES.address));
+    m.note("A low word that ends a pair holds nothing, or the next pair would start on an old high word.");
+    let came_first = m.reg("cycles_high_came_first", 1).clear_on(restart);
+    is_held.on(file.bus.reading, file.bus.reads(reg::CYCLES.address) & !came_first.q);
+    came_first.on(file.bus.reading, file.bus.reads(reg::CYCLES.address + 4) & !is_held.q);
     let shown_high = m.reg("cycles_high", 32).on(!is_held.q | file.bus.reading, high);
     file.show(&reg::CYCLES, cat([shown_high.q, low]));
 }
