@@ -74,10 +74,11 @@ impl Board {
         high.chain(self.tie_low.iter().map(|pin| (tied_port(pin), false))).collect()
     }
 
-    /// Whether it has the pins of `other`, and leaves open one that `other` ties high.
+    /// Whether it seems to be the same board as `other`, and doesn't tie high a pin that `other` does.
+    /// A board has many LEDs and buttons to choose from, so those say nothing.
     pub(crate) fn lacks_ties_of(&self, other: &Self) -> bool {
-        self.signals() == other.signals()
-            && other.tie_high.iter().any(|pin| self.tied().all(|own| own != pin))
+        [&self.clock, &self.uart_rx, &self.uart_tx] == [&other.clock, &other.uart_rx, &other.uart_tx]
+            && other.tie_high.iter().any(|pin| !self.tie_high.contains(pin))
     }
 
     pub(crate) fn shared_pin(&self) -> Option<&str> {

@@ -12,8 +12,6 @@ use crate::{Family, Target, fill};
 
 /// How far a UART's rate may be from the host's. Ten bits allow 5% in all.
 const BAUD_TOLERANCE: f64 = 0.02;
-/// A rate that suits every clock that a PLL makes.
-const SURE_BAUD: u32 = 115_200;
 
 macro_rules! templates {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../templates/", $name)))),*] };
@@ -83,6 +81,10 @@ impl Project {
     pub const BITSTREAMS: [&str; 3] =
         ["vivado/out/mandelpipe.bit", "quartus/out/mandelpipe.sof", "mandelpipe.bit"];
 
+    /// A baud rate that suits every clock that a PLL makes.
+    #[doc(hidden)]
+    pub const SURE_BAUD: u32 = 115_200;
+
     /// On a board the clock becomes the fastest that the PLL can make without exceeding `clock_mhz`.
     pub fn new(design: &Design, target: &Target, clock_mhz: f64, baud: u32) -> Result<Self, ProjectError> {
         let board = BoardClocks::of(target, clock_mhz, baud)?;
@@ -96,9 +98,11 @@ impl Project {
         })
     }
 
-    /// Fails if the target can't have this clock, or with no target if no part can.
-    pub fn check_clock(target: Option<&Target>, clock_mhz: f64) -> Result<(), ProjectError> {
-        target.map_or(Ok(None), |target| BoardClocks::of(target, clock_mhz, SURE_BAUD))?;
+    /// Fails if the target can't have this clock and, on a board, this baud rate. With no target it fails
+    /// if no part can have the clock.
+    #[doc(hidden)]
+    pub fn check_rates(target: Option<&Target>, clock_mhz: f64, baud: u32) -> Result<(), ProjectError> {
+        target.map_or(Ok(None), |target| BoardClocks::of(target, clock_mhz, baud))?;
         let (parts, fastest) = match target {
             Some(target) => (format!("part of the {}", target.family), target.family.fastest_mhz()),
             None => ("FPGA that we know".into(), FASTEST_MHZ),
@@ -280,8 +284,9 @@ impl BoardClocks {
         if (exact / f64::from(clocks_per_bit) - 1.0).abs() > BAUD_TOLERANCE {
             return Err(ProjectError(format!(
                 "--baud {baud}: a bit would be {exact:.2} clocks of {} MHz, and must be within 2% of a whole \
-                 number from {SHORTEST_BIT}; {SURE_BAUD} always works",
-                pll.mhz
+                 number from {SHORTEST_BIT}; {} always works",
+                pll.mhz,
+                Project::SURE_BAUD
             )));
         }
         Ok(Self { pll, baud, clocks_per_bit })

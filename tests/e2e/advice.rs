@@ -50,14 +50,29 @@ fn each_bottleneck_is_named_and_its_advice_cuts_the_cycles() {
 #[test]
 fn advice_keeps_to_the_part() {
     let arty = "--target arty-a7-100 --format q4.21 --unroll 4 --resolution 512x360";
-    let (_, gain) = followed(&format!("{arty} --units 18"));
-    assert!(gain.is_some());
+    let (roomy, gain) = followed(&format!("{arty} --units 12"));
+    assert!(gain.is_some() && roomy["advice"].as_str().unwrap().starts_with("--units 17"), "{roomy}");
+    // One more unit would fit, and leave 2% of the LUTs free.
+    let (crowded, gain) = followed(&format!("{arty} --units 18 --resolution 1024x1024"));
+    assert!(gain.is_none() && crowded["verdict"].as_str().unwrap().ends_with("is full."), "{crowded}");
     let (full, gain) =
         followed("--target arty-a7-35 --format q4.21 --units 30 --unroll 1 --reorder-depth 2048");
     assert!(gain.is_none() && full["verdict"].as_str().unwrap().ends_with("The part is full."), "{full}");
     // A board's memory can't be changed.
     let (slow, gain) = followed(&format!("{arty} --max-iter 8 --dwell-bits 8 --memory-gbps 0.01"));
     assert!(gain.is_none() && slow["bottleneck"] == "memory", "{slow}");
+}
+
+#[test]
+fn a_part_with_room_for_another_shape_is_not_full() {
+    for design in [
+        "--target ulx3s-85f --units 1 --unroll 32 --max-iter 32 --schedule line",
+        "--target de10-nano --units 1 --unroll 20 --max-iter 20 --schedule line",
+        "--target arty-a7-35 --units 15 --unroll 1",
+    ] {
+        let (before, gain) = followed(&format!("--resolution 320x240 --format q4.14 {design}"));
+        assert!(gain > Some(0.25), "{design}: {before}");
+    }
 }
 
 #[test]

@@ -147,4 +147,7 @@ fn dwell_bits_and_bursts_are_searched_unless_they_are_given() {
         assert!(number(&free, "cycles") < number(&held, "cycles") * 6 / 10, "{free} against {held}");
         assert_eq!(held[flag.replace('-', "_")], given);
     }
+    let warns =
+        |flags| sandbox.run(&format!("{explore} --units 1 {flags}")).ok().stdout.contains("up to 255");
+    assert_eq!(["", "--dwell-bits 8", "--max-iter 256"].map(warns), [true, false, false]);
 }

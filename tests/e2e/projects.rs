@@ -341,6 +341,36 @@ fn a_clock_that_no_such_part_has_gets_a_warning() {
         .says("the board's PLL makes");
 }
 
+#[test]
+fn a_baud_rate_that_the_board_cannot_have_gets_a_warning_and_no_command_that_fails() {
+    let sandbox = Sandbox::new();
+    let design = "--resolution 8x8 --format q4.8 --units 1 --unroll 1 --target ulx3s-85f";
+    let run = |command: &str, rates: &str| sandbox.run(&format!("{command} {design} {rates}")).ok();
+    for command in ["simulate", "bench", "explore"] {
+        run(command, "--baud 12000000").says("warning: --baud 12000000: a bit would be");
+    }
+    assert!(run("simulate", "--clock-mhz 12.5").stdout.contains("at 115,200 baud"));
+    for (rates, possible) in [("--clock-mhz 12.5", "--clock-mhz 12.5"), ("--baud 12000000", "--baud 115200")]
+    {
+        let explore = run("explore --json", rates).json();
+        let next = explore["generate"].as_str().unwrap();
+        assert!(next.contains(possible), "{next}");
+        sandbox.run(next.strip_prefix("mandelpipe ").unwrap()).ok();
+    }
+}
+
+#[test]
+fn the_folder_gives_each_vendors_setting_for_the_rams_as_the_scripts_have_it() {
+    for (target, script, setting) in
+        [("zcu104", "vivado/build.tcl", "8-6430"), ("de10-nano", "quartus/mandelpipe.qsf", "MLAB_ADD")]
+    {
+        let sandbox = generated(target);
+        let [script, readme] = [script, "README.md"].map(|file| sandbox.read(&format!("{FOLDER}/{file}")));
+        let line = script.lines().find(|line| line.starts_with("set_") && line.contains(setting)).unwrap();
+        assert!(readme.contains(line), "{line}");
+    }
+}
+
 /// The folder of a built-in board's file after an edit, and what `generate` said.
 fn with_edited_board(target: &str, edit: &str) -> (Sandbox, Run) {
     let sandbox = Sandbox::new();
@@ -381,8 +411,7 @@ fn a_board_can_tie_pins() {
     }
     with_edited_board("ulx3s-85f", r#"s/"L2"/"G2"/"#).1.exits(2).says("gives the pin G2 to two signals");
     with_edited_board("ulx3s-85f", r#"s/"L2"/"L2]; exit"/"#).1.exits(2).says("expected a name");
-    with_edited_board("ulx3s-85f", "/^tie-high/d")
-        .1
-        .ok()
-        .says(r#"ulx3s-85f, which needs `tie-high = ["L2"]`"#);
+    for edit in ["/^tie-high/d", r#"/^tie-high/d; s/^led = .*/led = "C2"/"#, "s/^tie-high/tie-low/"] {
+        with_edited_board("ulx3s-85f", edit).1.ok().says(r#"ulx3s-85f, which needs `tie-high = ["L2"]`"#);
+    }
 }

@@ -37,6 +37,9 @@ fn a_simulator_that_ends_well_without_doing_its_work_has_failed() {
     with_stand_in("vvp", &format!("{version}; echo clock 0"), VERIFY)
         .exits(3)
         .says("before the testbench did");
+    with_stand_in("verilator", "echo Verilator 5.999", &VERIFY.replace("icarus", "verilator"))
+        .exits(3)
+        .says("verilator ended well, and yet built no program");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use mandelpipe_constraints::Target;
+use mandelpipe_constraints::{Project, Target};
 
 use super::part::{BAUD, DEFAULT_BAUD};
 use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
@@ -226,11 +226,15 @@ pub(super) struct PlatformFlags {
 
 impl PlatformFlags {
     pub fn on(&self, target: Option<&Target>) -> Platform {
+        let clock = super::part::clock(self.clock_mhz, target);
+        // A slow clock can't make the default rate, so a design for it will have the one that always works.
+        let suits = |&baud: &u32| Project::check_rates(target, clock.mhz, baud).is_ok();
+        let usual = || [DEFAULT_BAUD, Project::SURE_BAUD].into_iter().find(suits).unwrap_or(DEFAULT_BAUD);
         Platform {
-            clock: super::part::clock(self.clock_mhz, target),
+            clock,
             memory_gbps: self.memory_gbps,
             memory_latency: self.memory_latency,
-            baud: target.is_some_and(Target::has_board_top).then(|| self.baud.unwrap_or(DEFAULT_BAUD)),
+            baud: target.is_some_and(Target::has_board_top).then(|| self.baud.unwrap_or_else(usual)),
         }
     }
 }

@@ -47,9 +47,9 @@ pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
     Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
 }
 
-/// A frame time at a clock that the part can't have would mislead.
-pub(super) fn clock_warning(clock: Clock, target: Option<&Target>) -> Option<String> {
-    Project::check_clock(target, clock.mhz).err().map(|error| error.to_string())
+/// A time at a clock or a baud rate that the target can't have would mislead.
+pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
+    Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD)).err().map(|error| error.to_string())
 }
 
 #[derive(Args, Clone, Debug)]
@@ -72,7 +72,7 @@ impl ClockFlags {
         if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
             console.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
         }
-        console.warn(clock_warning(wanted, Some(target)).as_deref());
+        console.warn(rates_warning(wanted, self.baud, Some(target)).as_deref());
         console.warn(project.warning().as_deref());
         Ok(project)
     }

@@ -5,8 +5,8 @@ use mandelpipe_constraints::Target;
 use super::console::Console;
 use super::estimate::Estimate;
 use super::flags::{PlaceFlags, PlatformFlags};
-use super::part::clock_warning;
-use crate::model::Model;
+use super::part::rates_warning;
+use crate::model::{Model, room_for_advice};
 use crate::platform::Platform;
 use crate::report::Page;
 use crate::verdict::{Adviser, Case, Verdict};
@@ -19,10 +19,10 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    /// Warns of a design or a clock that the part can't have, since its times would mislead.
+    /// Warns of a design or a rate that the target can't have, since its times would mislead.
     pub fn new(design: Design, target: Option<Target>, flags: &PlatformFlags, console: Console) -> Self {
         let platform = flags.on(target.as_ref());
-        console.warn(clock_warning(platform.clock, target.as_ref()).as_deref());
+        console.warn(rates_warning(platform.clock, platform.baud, target.as_ref()).as_deref());
         let part = target.map(|target| {
             let model = Model::built_in(target.family);
             let estimate = Estimate::warned(&model, &design, &target, console);
@@ -42,8 +42,9 @@ impl Setup {
 
     /// The verdict on a run of the scene, with advice that fits the target.
     pub fn verdict(&self, case: &Case, scene: &Scene, frame: &Frame, place: &PlaceFlags) -> Result<Verdict> {
-        let fits = self.part.as_ref().map(|(target, model, _)| {
-            |design: &Design| model.estimate_on(target, design).fits_in(target.capacity)
+        let fits = self.part.as_ref().map(|(target, model, estimate)| {
+            let room = room_for_advice(target.capacity, estimate.used);
+            move |design: &Design| model.estimate_on(target, design).fits_in(room)
         });
         let (layout, fits) =
             (&|design: &Design| place.layout(design, scene), fits.as_ref().map(|fits| fits as _));

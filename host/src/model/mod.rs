@@ -8,6 +8,7 @@ mod calibrate;
 mod data;
 mod fit;
 mod memories;
+mod room;
 mod terms;
 
 use std::collections::HashMap;
@@ -19,11 +20,11 @@ use fit::Fit;
 use mandelpipe_constraints::{Family, Resources, Target};
 use mandelpipe_hdl::link::TILE_BYTES;
 use memories::Mapping;
+pub(crate) use room::{USUAL_MARGIN, less_margin, room_for_advice, shortfall};
 use terms::{Term, terms};
 
 use crate::files::read_settings;
 use crate::synth::cells::stand_in;
-use crate::text::grouped;
 use crate::{Design, Error, Format, Result, Schedule};
 
 /// What was measured of one format.
@@ -143,13 +144,4 @@ impl Model {
         let (luts, ffs): (Vec<_>, Vec<_>) = rows.map(sample).unzip();
         [Fit::new(&luts), Fit::new(&ffs)]
     }
-}
-
-/// What the target has too little of, if anything.
-pub(crate) fn shortfall(used: Resources, capacity: Resources) -> Option<String> {
-    let short = used.named().into_iter().zip(capacity.named()).filter(|((_, used), (_, all))| used > all);
-    let short: Vec<_> = short
-        .map(|((name, used), (_, all))| format!("{} {name} of {}", grouped(used), grouped(all)))
-        .collect();
-    (!short.is_empty()).then(|| short.join(" and "))
 }

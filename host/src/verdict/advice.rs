@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::changes::{changes, flags};
+use super::changes::{changes, flags, stages};
 use super::{Case, Cause, NOTABLE, Verdict};
 use crate::platform::Platform;
 use crate::workload::Workload;
@@ -53,15 +53,15 @@ impl Adviser<'_> {
     /// The verdict on a run of the scene, with the best change that was found.
     pub fn verdict(&self, case: &Case) -> Result<Verdict> {
         let (blamed, mut trials) = (case.blamed(), self.trials(case));
-        let can_grow = trials.iter().any(|trial| trial.cause == Cause::Calculation);
+        let is_larger = |new: &Design| stages(new) > stages(case.design);
+        let can_grow = trials.iter().any(|trial| is_larger(&trial.design));
         let could_relieve = trials.iter().any(|trial| trial.cause == blamed);
         let is_simulated = self.time(case, &mut trials)?;
         let least = if is_simulated { LEAST_GAIN } else { LEAST_ESTIMATED_GAIN };
         trials.retain(|trial| trial.gain(case) >= least);
 
         let Some(best) = best(case, trials) else {
-            let could_grow =
-                || changes(case, &|_| true).iter().any(|(cause, _)| *cause == Cause::Calculation);
+            let could_grow = || changes(case, &|_| true).iter().any(|(_, new)| is_larger(new));
             let is_full = blamed == Cause::Calculation && !can_grow && could_grow();
             return Ok(Verdict { is_full, ..case.verdict_on(blamed) });
         };

@@ -1,7 +1,7 @@
 //! The changes to a design that might relieve each cause of lost clocks.
 
 use super::{Case, Cause};
-use crate::{Design, DesignBuilder, Partition};
+use crate::{Design, DesignBuilder, Partition, Schedule};
 
 /// Each change that can be built and `fits`, with the cause that it is aimed at. Of the changes for
 /// one cause, the cheaper come first.
@@ -9,6 +9,7 @@ pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause
     let (design, job) = (case.design, case.job);
     let (units, unroll) = (design.units(), design.unroll());
     let same = || design.to_builder();
+    let resized = |units, unroll| shaped(design, design.schedule(), units, unroll);
     let first = |options: &mut dyn Iterator<Item = DesignBuilder>| {
         options.filter_map(|option| option.build().ok()).find(|new| new != design && fits(new))
     };
@@ -35,30 +36,41 @@ pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause
         (Cause::Imbalance, only(same().partition(Partition::Interleaved))),
         (
             Cause::Imbalance,
-            only(shaped(design, fewer_units, their_unroll).bus_bits(design.bus_bits()))
+            only(resized(fewer_units, their_unroll).bus_bits(design.bus_bits()))
                 .filter(|_| their_unroll > unroll),
         ),
-        (Cause::Calculation, only(shaped(design, 2 * units, unroll / 2)).filter(|_| 2 * units <= job.height)),
-        (Cause::Calculation, first(&mut more_units().map(|units| shaped(design, units, unroll)))),
-        (Cause::Calculation, first(&mut more_stages.map(|unroll| shaped(design, units, unroll)))),
+        (Cause::Calculation, only(resized(2 * units, unroll / 2)).filter(|_| 2 * units <= job.height)),
+        (Cause::Calculation, first(&mut more_units().map(|units| resized(units, unroll)))),
+        (Cause::Calculation, first(&mut more_stages.map(|unroll| resized(units, unroll)))),
         (
             Cause::Calculation,
             first(
-                &mut more_units()
-                    .map(|units| on_bus(design, shaped(design, units, unroll), 2 * design.bus_bits())),
+                &mut more_units().map(|units| on_bus(design, resized(units, unroll), 2 * design.bus_bits())),
             ),
         ),
     ];
+    // Where the design's own shape can't grow, a ring of another may still hold more stages.
+    let can_grow = all.iter().flat_map(|(_, new)| new).any(|new| stages(new) > stages(design));
+    let unrolls = (0..).map(|n| 1 << n).take_while(|&unroll| !can_grow && unroll <= most_unroll);
+    let rings = unrolls.map(|unroll| {
+        let most_units = (2 * stages(design) / unroll).min(job.height).min(*Design::UNITS.end());
+        let ring = |units| shaped(design, Schedule::Ring, units, unroll);
+        (Cause::Calculation, first(&mut (1..=most_units).rev().map(ring)))
+    });
     let mut found: Vec<(Cause, Design)> = Vec::new();
-    for (cause, new) in all {
+    for (cause, new) in all.into_iter().chain(rings) {
         found.extend(new.filter(|new| found.iter().all(|(_, known)| known != new)).map(|new| (cause, new)));
     }
     found
 }
 
+pub(super) fn stages(design: &Design) -> u32 {
+    design.units() * design.unroll()
+}
+
 /// The design in another shape. A bus or a reorder buffer of the usual size stays the usual size.
-fn shaped(design: &Design, units: u32, unroll: u32) -> DesignBuilder {
-    let shape = design.to_builder().units(units).unroll(unroll);
+fn shaped(design: &Design, schedule: Schedule, units: u32, unroll: u32) -> DesignBuilder {
+    let shape = design.to_builder().schedule(schedule).units(units).unroll(unroll);
     let (Some(old), Some(new)) = (usual(&design.to_builder()), usual(&shape)) else {
         return shape;
     };

@@ -66,6 +66,9 @@ impl Build {
             args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
             args.extend(names);
             compiled(&verilator, &verilator.run(scratch.path(), &args, |_| ())?, sources)?;
+            if !program.exists() {
+                return Err(Error::Environment("verilator ended well, and yet built no program".into()));
+            }
 
             let fresh = fresh.into_iter().map(|(_, key, path)| (key, path)).filter(|(_, path)| path.exists());
             let stored = fresh.chain([(&key, &program)]).try_for_each(|(key, path)| cache::store(key, path));

@@ -17,7 +17,7 @@ use super::values::{real_in, whole};
 use crate::error::require;
 use crate::explore::{Fixed, Space, explore};
 use crate::frames::require_memory;
-use crate::model::{Model, shortfall};
+use crate::model::{Model, USUAL_MARGIN, less_margin, shortfall};
 use crate::report::Page;
 use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
 
@@ -29,7 +29,7 @@ use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
     .help("The numbers: f32, f64 or q4.8 to q4.60; several, with commas, are compared [default: f32]")))]
 pub(super) struct Flags {
     /// The share of each of the part's resources to leave free
-    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = real_in(0.0..=99.0))]
+    #[arg(long, value_name = "PERCENT", default_value_t = USUAL_MARGIN, value_parser = real_in(0.0..=99.0))]
     margin: f64,
     /// The most DSPs to use
     #[arg(long, value_name = "N", value_parser = whole::<u64>)]
@@ -88,7 +88,8 @@ impl Flags {
         };
         let searches: Vec<_> = formats.into_iter().map(prepare).collect::<Result<_>>()?;
         let report = self.report.prepare()?;
-        console.warn(part::clock_warning(self.platform.on(Some(&target)).clock, Some(&target)).as_deref());
+        let platform = self.platform.on(Some(&target));
+        console.warn(part::rates_warning(platform.clock, platform.baud, Some(&target)).as_deref());
 
         let start = std::time::Instant::now();
         let compares = searches.len() > 1 || self.max_changed.is_some();
@@ -131,11 +132,10 @@ impl Flags {
         };
         let (base, _) = smallest.design(scene, &PlaceFlags::default())?;
         scene.job(&base, None)?;
-        let kept = |all: u64| (all as f64 * (100.0 - self.margin) / 100.0) as u64;
-        let Resources { luts, ffs, dsps, rams } = target.capacity;
-        let [luts, dsps] = [(luts, self.max_luts), (dsps, self.max_dsps)]
-            .map(|(all, most)| kept(all).min(most.unwrap_or(all)));
-        let budget = Resources { luts, ffs: kept(ffs), dsps, rams: kept(rams) };
+        let kept = less_margin(target.capacity, self.margin);
+        let [luts, dsps] = [(kept.luts, self.max_luts), (kept.dsps, self.max_dsps)]
+            .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
+        let budget = Resources { luts, dsps, ..kept };
         Ok(Space {
             base,
             fixed: Fixed { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },

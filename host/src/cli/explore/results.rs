@@ -1,6 +1,6 @@
 //! What `explore` found, as text, JSON, flags and a page.
 
-use mandelpipe_constraints::Target;
+use mandelpipe_constraints::{Project, Target};
 use serde_json::{Value, json};
 
 use super::Flags;
@@ -8,7 +8,7 @@ use crate::cli::console::facts;
 use crate::cli::estimate::Estimate;
 use crate::cli::flags::PlatformFlags;
 use crate::cli::invocation::command;
-use crate::cli::part::{clock_warning, describe};
+use crate::cli::part::{clock, describe, rates_warning};
 use crate::clock::Clock;
 use crate::explore::{Candidate, Ranking};
 use crate::model::Model;
@@ -160,6 +160,9 @@ impl Results<'_> {
             ("Winner", self.winner().to_string()),
             ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
         ];
+        let chose_narrow = self.flags.design.dwell_bits.is_none() && self.winner().dwell_bits() == 8;
+        let limit = "8 bits hold a max_iter of up to 255; give --dwell-bits 16 if the design must go deeper";
+        lines.extend(chose_narrow.then(|| ("Dwells", limit.into())));
         lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
         lines
     }
@@ -167,10 +170,12 @@ impl Results<'_> {
     /// The command that generates the winner.
     fn generate(&self) -> String {
         let mut words = [vec!["generate".into()], self.words(self.winner())].concat();
-        // `generate` would refuse a clock that has been warned of.
-        let is_possible = |_: &f64| clock_warning(self.clock(), Some(self.target)).is_none();
-        let PlatformFlags { clock_mhz, baud, .. } = self.flags.platform;
-        let rates = [("--clock-mhz", clock_mhz.filter(is_possible)), ("--baud", baud.map(f64::from))];
+        // `generate` would refuse a rate that has been warned of.
+        let (PlatformFlags { clock_mhz, baud, .. }, target) = (&self.flags.platform, Some(self.target));
+        let pairs = [*clock_mhz, None].map(|mhz| [(mhz, *baud), (mhz, Some(Project::SURE_BAUD))]);
+        let is_possible = |&(mhz, baud): &_| rates_warning(clock(mhz, target), baud, target).is_none();
+        let (clock_mhz, baud) = pairs.into_iter().flatten().find(is_possible).unwrap_or_default();
+        let rates = [("--clock-mhz", clock_mhz), ("--baud", baud.map(f64::from))];
         words.extend(
             rates.into_iter().filter_map(|(flag, rate)| Some([flag.into(), rate?.to_string()])).flatten(),
         );
