@@ -1,6 +1,6 @@
 //! ECP5 parts as nextpnr knows them: their options, and where their DSPs lie.
 
-use mandelpipe_hdl::{Design, Tiling};
+use mandelpipe_hdl::{Design, Hierarchy, Tiling};
 
 const SERIES: [(&str, &str); 3] = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")];
 const PACKAGES: [(&str, &str); 3] = [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")];
@@ -78,7 +78,7 @@ fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
 /// takes more than half are laid out in the order of the data's flow.
 fn floorplan(die: Die, design: &Design) -> Vec<(String, String)> {
     let sites = die.sites();
-    let products = design.products(sites.len() + 1);
+    let products: Vec<_> = Hierarchy::core(design).products().take(sites.len() + 1).collect();
     let count = products.len();
     // With another tiling, a product is not one DSP.
     if design.tiling() != Tiling::Ecp5 || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {

@@ -1,7 +1,8 @@
 //! A design on a target: its clock, its top module, and the files that its vendor's tools build from.
 
+use mandelpipe_hdl::Timing;
 use mandelpipe_hdl::link::SHORTEST_BIT;
-use mandelpipe_hdl::{Design, VerilogFile};
+use mandelpipe_hdl::{Design, Hierarchy, VerilogFile};
 use serde_json::{Value, json};
 
 use crate::ecp5::Placement;
@@ -195,10 +196,14 @@ impl Project {
         let core = self.design.verilog();
         let (folder, around, top) = match (self.board, &self.flow) {
             (Some(board), _) => {
-                let shell = self.design.verilog_in_shell((self.clock_mhz * 1e6) as u32, board.clocks_per_bit);
+                let shell =
+                    Hierarchy::shell(&self.design, (self.clock_mhz * 1e6) as u32, board.clocks_per_bit)
+                        .verilog();
                 ("board", shell, "mandelpipe_board")
             }
-            (None, Flow::Ecp5(_)) => ("ecp5", self.design.verilog_in_harness(), "mandelpipe_harness"),
+            (None, Flow::Ecp5(_)) => {
+                ("ecp5", Hierarchy::harness(&self.design).verilog(), "mandelpipe_harness")
+            }
             (None, _) => ("", Vec::new(), "mandelpipe"),
         };
         let around = around.into_iter().filter(|file| !core.contains(file));
@@ -249,7 +254,7 @@ impl Project {
             "sources": core.iter().map(String::as_str).chain(more_sources).collect::<Vec<_>>(),
             "core_sources": core,
             "ports": ports.collect::<Vec<_>>(),
-            "outstanding_bursts": self.design.timing().outstanding.depth,
+            "outstanding_bursts": Timing::of(&self.design).outstanding.depth,
             "mhz": format!("{:.6}", self.clock_mhz),
             "period": period(self.clock_mhz),
             "board": board,

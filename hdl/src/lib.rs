@@ -11,62 +11,28 @@
 
 mod arith;
 mod board;
-mod choice;
-mod design;
-mod format;
-mod job;
-#[doc(hidden)]
-pub mod link;
+mod hierarchy;
 mod machine;
 mod netlist;
-pub mod registers;
-mod timing;
-mod widths;
+mod spec;
 
-pub use choice::{Partition, Schedule, Tiling, UnknownName};
-pub use design::{Design, DesignBuilder, DesignError};
-pub use format::{Format, Fraction};
-pub use job::{Job, Layout};
-#[doc(hidden)]
-pub use netlist::{Circuit, Pin};
 pub use netlist::{Port, VerilogFile};
+pub use spec::choice::{Partition, Schedule, Tiling, UnknownName};
+pub use spec::design::{Design, DesignBuilder, DesignError};
+pub use spec::format::{Format, Fraction};
+pub use spec::job::{Job, Layout};
+pub use spec::name::{Name, NameError};
+pub use spec::{link, registers};
+// The circuits themselves, for the workspace's projects and its built-in simulator.
 #[doc(hidden)]
-pub use timing::{Laps, PipeTiming, Timing};
+pub use {
+    hierarchy::Hierarchy,
+    netlist::{Circuit, Pin},
+};
+// The machine's inner workings, for the workspace's models of its time and its size.
 #[doc(hidden)]
-pub use widths::Widths;
-
-impl Design {
-    /// The design's Verilog, one file per module. The top module is `mandelpipe`.
-    pub fn verilog(&self) -> Vec<VerilogFile> {
-        netlist::print_hierarchy(&machine::top(self))
-    }
-
-    /// The Verilog under `mandelpipe_harness`, a top module with three pins for timing the core.
-    #[doc(hidden)]
-    pub fn verilog_in_harness(&self) -> Vec<VerilogFile> {
-        netlist::print_hierarchy(&machine::harness(self))
-    }
-
-    /// The Verilog under `mandelpipe_shell`, which adds a UART bridge and a tile buffer.
-    #[doc(hidden)]
-    pub fn verilog_in_shell(&self, clock_hz: u32, clocks_per_bit: u32) -> Vec<VerilogFile> {
-        netlist::print_hierarchy(&board::shell(self, clock_hz, clocks_per_bit))
-    }
-
-    /// The ports of the top module.
-    pub fn ports(&self) -> Vec<Port> {
-        machine::top(self).interface()
-    }
-
-    /// The hierarchical names of the first `most` multipliers' outputs, in the order of the data's flow.
-    #[doc(hidden)]
-    pub fn products(&self, most: usize) -> Vec<String> {
-        machine::top(self).products().take(most).collect()
-    }
-
-    /// The netlist that the Verilog is printed from, ready to run in rust-hdl's simulator.
-    #[doc(hidden)]
-    pub fn circuit(&self) -> Circuit {
-        Circuit::new(&machine::top(self))
-    }
-}
+pub use spec::{
+    memories::Ram,
+    timing::{Laps, PipeTiming, Timing},
+    widths::Widths,
+};

@@ -27,7 +27,7 @@ impl Error {
 
 impl From<mandelpipe_hdl::DesignError> for Error {
     fn from(error: mandelpipe_hdl::DesignError) -> Self {
-        Self::Input(error.to_string())
+        Self::Input(format!("--{error}"))
     }
 }
 

@@ -16,45 +16,32 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod backend;
-mod check;
-mod cleanup;
+mod analyse;
+mod board;
+mod build;
 #[doc(hidden)]
 pub mod cli;
-mod clock;
+mod compute;
 mod error;
-mod explore;
-mod files;
-mod frames;
-mod generate;
-mod gpu;
-mod hybrid;
-mod model;
-mod palette;
-mod picture;
-mod platform;
-mod reference;
-mod report;
+mod output;
+mod resources;
 mod scene;
-mod subdivide;
-mod synth;
+mod system;
 mod text;
-mod tools;
-mod verdict;
 mod verify;
-mod workload;
 
-pub use backend::{Backend, Effort, Progress, Share, render};
-pub use check::{Mismatch, Mismatches, check};
+pub use compute::backend::{Backend, Effort, Progress, Share, render};
+pub use compute::check::{Mismatch, Mismatches, check};
+pub use compute::gpu::Gpu;
+pub use compute::hybrid::Hybrid;
+pub use compute::reference::Cpu;
+pub use compute::subdivide::Subdivided;
 pub use error::{Error, Result};
-pub use gpu::Gpu;
-pub use hybrid::Hybrid;
 pub use mandelpipe_hdl::{
-    Design, DesignBuilder, DesignError, Format, Job, Layout, Partition, Schedule, Tiling, VerilogFile,
+    Design, DesignBuilder, DesignError, Format, Job, Layout, Name, NameError, Partition, Schedule, Tiling,
+    VerilogFile,
 };
 pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
-pub use palette::Palette;
-pub use reference::Cpu;
+pub use scene::palette::Palette;
 pub use scene::{Crop, Preset, Scene, SceneBuilder};
-pub use subdivide::Subdivided;
 pub use verify::{Bench, Outcome, Simulator, Trial, Verifier};

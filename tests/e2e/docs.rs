@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use mandelpipe::Design;
-
 use crate::support::{Run, Sandbox, binary, root};
 
 /// Checks the text between `<!-- name -->` and `<!-- end -->` in a page.
@@ -21,8 +19,10 @@ pub fn is_current(page: &str, name: &str, expected: &str) {
 
 #[test]
 fn the_register_table_is_current() {
-    let design = Design::builder().build().unwrap();
-    is_current("docs/hardware.md", "registers", &mandelpipe_hdl::registers::markdown(&design));
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out .").ok();
+    let table = sandbox.shell("sed -n '/^| Offset/,/^$/p' README.md | grep .").ok().stdout;
+    is_current("docs/hardware.md", "registers", &table);
 }
 
 #[test]

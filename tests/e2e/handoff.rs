@@ -73,7 +73,12 @@ fn the_readme_has_every_port_and_register() {
     }
     assert!(readme.contains("`wdata[255:0]`") && readme.contains("quartus_sh -t quartus/build.tcl"));
     assert!(readme.contains("3.3 V USB adapter") && readme.contains("`uart_tx` AH9"), "{readme}");
-    assert!(readme.contains(&mandelpipe_hdl::registers::markdown(&design)));
+    for register in mandelpipe_hdl::registers::ALL {
+        assert!(readme.contains(&format!("| 0x{:02X} | **{}** |", register.address, register.name)));
+        assert!(
+            readme.contains(register.doc) && register.fields.iter().all(|field| readme.contains(field.doc))
+        );
+    }
 }
 
 #[test]

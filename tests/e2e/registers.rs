@@ -175,7 +175,8 @@ fn illegal_arguments_write_nothing() {
 
 #[test]
 fn a_write_changes_only_the_strobed_bytes() {
-    let mut circuit = Design::builder().units(1).unroll(1).build().unwrap().circuit();
+    let mut circuit =
+        mandelpipe_hdl::Hierarchy::core(&Design::builder().units(1).unroll(1).build().unwrap()).circuit();
     let mut clock = |inputs: &[(&str, u32)]| {
         inputs.iter().for_each(|&(name, value)| circuit.set(circuit.pin(name), value));
         circuit.tick();

@@ -1,5 +1,6 @@
 //! The timing model's figures and statistics.
 
+use mandelpipe_hdl::Timing;
 use serde_json::Value;
 
 use crate::support::Sandbox;
@@ -58,7 +59,7 @@ fn the_statistics_are_those_of_a_frame_worked_by_hand() {
         "--resolution 10x1 --center 0,0 --span 0.1 --max-iter 8 --units 1 --reorder-depth 1 --pipe-depth 3",
     );
     let design = mandelpipe::Design::builder().build().unwrap();
-    let timing = design.timing();
+    let timing = Timing::of(&design);
     let each = u64::from(timing.lap + timing.retire + timing.lap.next_multiple_of(timing.retry) + 1);
     let stage = |name: &str, state: &str| json["stages"][name][state].as_u64().unwrap();
     assert_eq!(

@@ -9,6 +9,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::netlist::{Builder, Module, Sig};
+use crate::spec::latencies::Latencies;
 use crate::{Format, Tiling};
 use float::Float;
 
@@ -41,6 +42,11 @@ pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
     };
     let latency =
         m.results(&[("next_z_re", step.next[0]), ("next_z_im", step.next[1]), ("is_inside", step.is_inside)]);
+    assert_eq!(
+        latency,
+        Latencies::of(format, tiling).iteration,
+        "the stated latency of {format} for {tiling}"
+    );
     m.finish(&format!(
         "One iteration in {format}: next_z = z * z + c, and is_inside = |z|^2 <= limit. next_z \
          matters only if z is inside.\n\

@@ -15,7 +15,8 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let [awvalid, wvalid, wlast, bready] =
         ["awvalid", "wvalid", "wlast", "bready"].map(|name| m.input(&format!("m_axi_{name}"), 1));
     let depth = TILE_BYTES / design.bus_bytes();
-    let fields = [design.widths().address - depth.ilog2(), depth.ilog2(), design.bus_bytes().ilog2()];
+    let fields =
+        [crate::Widths::of(design).address - depth.ilog2(), depth.ilog2(), design.bus_bytes().ilog2()];
     let [beyond, first, _] = m.input("m_axi_awaddr", design.addr_bits()).split(fields);
 
     let [in_burst, responding, clearing] =

@@ -7,12 +7,7 @@ use super::level::Level;
 use super::pipe::Offer;
 use crate::Design;
 use crate::netlist::{Builder, Instance, Module, Sig, cat};
-use crate::timing::{BEATS_IN_FLIGHT, GATHER_RADIX, OUTSTANDING_BURSTS};
-
-/// The clocks that it takes to pick one unit's signal out of all.
-pub(crate) fn gather_latency(units: u32) -> u32 {
-    units.max(2).saturating_sub(1).ilog(GATHER_RADIX as u32) + 1
-}
+use crate::spec::timing::{BEATS_IN_FLIGHT, GATHER_RADIX, OUTSTANDING_BURSTS, gather_latency};
 
 /// The input whose bit is set in `chosen`, through a tree with a register at every level.
 fn gather<'m>(inputs: Vec<Sig<'m>>, chosen: Sig<'m>, name: &str) -> Sig<'m> {
@@ -38,7 +33,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         round_robin(m.input("burst_valid", design.units()), outstanding.has_room() & !halt, reset);
     m.output("burst_ready", grant);
 
-    let widths = design.widths();
+    let widths = crate::Widths::of(design);
     let offer = |n: u32| cat([m.constant(widths.unit, n), m.input(&format!("burst{n}"), widths.burst)]);
     let burst = gather((0..design.units()).map(offer).collect(), grant, "burst");
     let [unit, ends_row, length, last] = burst.split([widths.unit, 1, widths.length, widths.address]);
@@ -73,7 +68,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
          round robin, with up to {OUTSTANDING_BURSTS} unanswered. Address and data travel apart and \
          never wait for each other. finished rises when every row is answered, or under halt when \
          every granted burst is.\nLatency in clocks: {} from a grant to the burst's first beat.",
-        design.timing().grant_to_beat + design.timing().bus.latency,
+        crate::Timing::of(design).grant_to_beat + crate::Timing::of(design).bus.latency,
     ))
 }
 
@@ -110,7 +105,7 @@ fn attributes(design: &Design, m: &Builder, channel: &str) {
 }
 
 fn address_channel<'m>(design: &Design, addresses: Instance<'m>, reset: Sig<'m>) {
-    let (m, widths) = (reset.builder(), design.widths());
+    let (m, widths) = (reset.builder(), crate::Widths::of(design));
     let [length, address] = addresses.get("out_data").split([widths.length, widths.address]);
     m.output("m_axi_awaddr", cat([address, m.zeros(design.bus_bytes().ilog2())]));
     m.output("m_axi_awlen", length.resize(8));
@@ -120,7 +115,7 @@ fn address_channel<'m>(design: &Design, addresses: Instance<'m>, reset: Sig<'m>)
 }
 
 fn data_channel<'m>(design: &Design, orders: Instance<'m>, reset: Sig<'m>) {
-    let (m, units, widths) = (reset.builder(), design.units(), design.widths());
+    let (m, units, widths) = (reset.builder(), design.units(), crate::Widths::of(design));
     let [unit, ends_row, length] = orders.get("out_data").split([widths.unit, 1, widths.length]);
     let in_flight = Level::new(m, "in_flight", BEATS_IN_FLIGHT, reset);
     let [owned, is_last, owner_ends_row] = ["owned", "is_last", "owner_ends_row"].map(|name| m.reg(name, 1));

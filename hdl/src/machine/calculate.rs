@@ -14,7 +14,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("calculate");
     let reset = m.input("reset", 1);
     let point = Offer::input(&m, 2 * design.format().bits());
-    let max_dwell = m.input("max_dwell", design.widths().count);
+    let max_dwell = m.input("max_dwell", crate::Widths::of(design).count);
     let chain = m.instance("chain", &chain::module(design));
     let reorder = m.instance("reorder", &reorder::module(design));
 
@@ -51,8 +51,8 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         "Calculate: takes points {{im, re}} and offers their dwells in the same order. {what} Up to \
          {} pixels are in flight.\nLatency in clocks: {} a lap, and at least {} more to leave.",
         design.reorder_depth(),
-        design.timing().lap,
-        design.timing().retire,
+        crate::Timing::of(design).lap,
+        crate::Timing::of(design).retire,
     ))
 }
 
@@ -90,12 +90,12 @@ fn line<'m>(
         chain.set(name, m.hold(&format!("entry_{name}"), value));
     }
     let entered = m.reg("entered", 1).clear_on(reset).otherwise(point.valid & has_slot);
-    let (arrived, _) = alongside(entered.q, m.zeros(0), design.timing().lap - 2, reset);
+    let (arrived, _) = alongside(entered.q, m.zeros(0), crate::Timing::of(design).lap - 2, reset);
     let valid = m.reg("exit_valid", 1).clear_on(reset).otherwise(arrived).q;
     Lap {
         in_ready: has_slot,
         valid,
-        slot: cycle("exit_slot", 1 << design.widths().slot, reset, valid),
+        slot: cycle("exit_slot", 1 << crate::Widths::of(design).slot, reset, valid),
         steps: steps_after(design, chain, m.zeros(1)),
         is_first: m.bit(true),
         is_finished: m.bit(true),
@@ -110,7 +110,7 @@ fn ring<'m>(
     reset: Sig<'m>,
     max_dwell: Sig<'m>,
 ) -> Lap<'m> {
-    let (m, slot_bits, count_bits) = (reset.builder(), design.widths().slot, max_dwell.width());
+    let (m, slot_bits, count_bits) = (reset.builder(), crate::Widths::of(design).slot, max_dwell.width());
     let again = m.reg("again", 1);
     let in_ready = (has_slot & !again.q).named("admit");
     let take = (point.valid & in_ready).named("take");
@@ -129,7 +129,7 @@ fn ring<'m>(
     let is_last = enough.msb() | !entry_steps.resize(wide).lt(enough);
     let record = m.hold("record", cat([is_last, entry_first, entry_slot.q, entry_steps.q]));
     let recorded = entered.valid_after(1, reset, "recorded");
-    let (arrived, record) = alongside(recorded, record, design.timing().lap - 3, reset);
+    let (arrived, record) = alongside(recorded, record, crate::Timing::of(design).lap - 3, reset);
     let [is_last, is_first, slot, steps_before] = record.split([1, 1, slot_bits, count_bits]);
 
     again.clear_on(reset).otherwise(arrived & chain.get("last_alive") & !is_last);
@@ -148,7 +148,7 @@ fn ring<'m>(
 
 /// The exit register of a pixel's steps.
 fn steps_after<'m>(design: &Design, chain: Instance<'m>, before: Sig<'m>) -> Sig<'m> {
-    let width = design.widths().count.max(design.widths().stage) + 1;
+    let width = crate::Widths::of(design).count.max(crate::Widths::of(design).stage) + 1;
     let reached = chain.get("last_reached").resize(width);
     let steps = before.resize(width).add_with_carry(reached, chain.get("last_alive"), "steps_chain");
     before.builder().hold("exit_steps", steps)

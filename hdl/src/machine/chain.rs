@@ -16,7 +16,7 @@ fn stage(design: &Design) -> Rc<Module> {
     let [c_re, c_im] =
         ["c_re", "c_im"].map(|name| (name, m.operand_at(name, format.bits(), arithmetic.age_of(name))));
     let alive = m.operand("alive", 1);
-    let reached = m.operand("reached", design.widths().stage);
+    let reached = m.operand("reached", crate::Widths::of(design).stage);
 
     let iteration = m.call("iteration", &arithmetic, &[z_re, z_im, c_re, c_im, limit]);
     iteration.export("next_");
@@ -40,7 +40,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let widths = [format.z_bits(), format.z_bits(), format.bits(), format.bits()];
     let mut carried: Vec<_> =
         CARRIED.into_iter().zip(widths).map(|(name, width)| m.operand(name, width)).collect();
-    carried.extend([m.bit(true), !m.zeros(design.widths().stage)]);
+    carried.extend([m.bit(true), !m.zeros(crate::Widths::of(design).stage)]);
     let (stage, mut before_last) = (stage(design), Vec::new());
     for n in 0..design.unroll() {
         let mut operands: Vec<_> = CARRIED.into_iter().zip(carried.iter().copied()).collect();

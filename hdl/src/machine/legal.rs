@@ -38,7 +38,7 @@ pub(super) fn is_legal<'m>(
     let is_side = |value: Sig<'m>| value.any() & at_most(value, Job::MAX_SIDE);
     let last_beat = last_column.bits(design.dwells_per_beat().ilog2()..COLUMN_BITS);
 
-    let bits = design.widths().address;
+    let bits = crate::Widths::of(design).address;
     let wide = bits.max(extent.width()) + 2;
     let first_row_end =
         m.hold("first_row_end", base.above(beat).low(bits).resize(wide) + last_beat.resize(wide));

@@ -20,9 +20,7 @@ use std::rc::Rc;
 use crate::Design;
 use crate::netlist::{Builder, Module, cat};
 
-pub(crate) use arbiter::gather_latency;
 pub(crate) use harness::module as harness;
-pub(crate) use submit::latency as submit_latency;
 
 /// The width of a row number or a count of rows.
 const ROW_BITS: u32 = 17;
@@ -78,7 +76,8 @@ pub(crate) fn top(design: &Design) -> Rc<Module> {
     control.export("irq");
     control.export("s_axi_");
     arbiter.export("m_axi_");
-    let flags: Vec<_> = design.parameters().iter().map(|(k, v)| format!("{k}={v}")).collect();
+    let flags: Vec<_> =
+        design.parameters().iter().filter(|(k, _)| k != "name").map(|(k, v)| format!("{k}={v}")).collect();
     m.finish(&format!(
         "Mandelbrot and Julia accelerator: {}\n\n\
          aresetn is synchronous and active low; one clock is enough.\n\

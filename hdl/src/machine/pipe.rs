@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::level::{Level, cycle};
 use crate::PipeTiming;
 use crate::netlist::{Builder, Instance, Module, Reading, Sig};
-use crate::timing::SHALLOW_PIPE;
+use crate::spec::timing::SHALLOW_PIPE;
 
 /// The sending side of a handshake.
 #[derive(Clone, Copy)]

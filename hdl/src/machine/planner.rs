@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::legal::{Arguments, is_legal};
 use super::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
 use crate::netlist::{Builder, Module, Sig, bits_for, cat};
-use crate::timing::FIRST_DEAL;
+use crate::spec::timing::FIRST_DEAL;
 use crate::{Design, Format, Partition};
 
 // The clocks of the plan. A serial operation loads on the clock before its window.
@@ -32,7 +32,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let last_column = m.hold("last_column", args.get("width").low(COLUMN_BITS) - 1);
     m.output("plan_rows", rows);
     m.output("plan_last_column", last_column);
-    m.output("plan_max_dwell", args.get("max_iter").low(design.widths().count));
+    m.output("plan_max_dwell", args.get("max_iter").low(crate::Widths::of(design).count));
     m.output("plan_last_strobe", last_strobe(design, last_column));
 
     let beat = design.bus_bytes().ilog2();
@@ -56,7 +56,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         m.output(&format!("plan_first_{name}"), first.on(verdict, start).otherwise(first.q + apart).q);
     };
     cursor("row", m.zeros(ROW_BITS), if blocks { n } else { n.like(1u8) });
-    let bits = design.widths().address;
+    let bits = crate::Widths::of(design).address;
     let mut per_row = vec![("address", args.get("base").above(beat).low(bits), stride.resize(bits))];
     if let Format::Fixed(_) = design.format() {
         per_row.push(("im", args.get("anchor_im"), args.get("step_im")));

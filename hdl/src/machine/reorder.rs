@@ -7,10 +7,10 @@ use crate::Design;
 use crate::netlist::{Builder, Module, Reading, cat};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    let (m, slot_bits) = (Builder::new("reorder"), design.widths().slot);
+    let (m, slot_bits) = (Builder::new("reorder"), crate::Widths::of(design).slot);
     let [reset, write, is_first, is_finished, out_ready] =
         ["reset", "write", "is_first", "is_finished", "out_ready"].map(|name| m.input(name, 1));
-    let entry = cat([is_finished, m.input("dwell", design.widths().count)]);
+    let entry = cat([is_finished, m.input("dwell", crate::Widths::of(design).count)]);
     let slot = m.input("slot", slot_bits);
     let entries = m.ram("entries", Reading::Registered, 1 << slot_bits, write, slot, entry);
 
@@ -21,7 +21,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let scan = m.reg("scan", slot_bits + 1);
     let fetch = scan.ne(visited).named("fetch");
     let fetched = m.hold("fetched", entries.read(scan.low(slot_bits)));
-    let [fetched_finished, fetched_dwell] = fetched.split([1, design.widths().count]);
+    let [fetched_finished, fetched_dwell] = fetched.split([1, crate::Widths::of(design).count]);
     m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
     let collided = m.hold("collided", write & !is_first & slot.eq(scan.low(slot_bits)));
     let front_finished = m.hold("front_finished", fetched_finished & !collided);

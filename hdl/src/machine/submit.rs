@@ -12,11 +12,6 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     build(design.format(), design.tiling(), design.partition(), design.units()).0
 }
 
-/// Clocks from a pixel's turn in the walk to its point. The order of the rows has no part in it.
-pub(crate) fn latency(format: Format, tiling: Tiling) -> u32 {
-    build(format, tiling, Partition::default(), 1).1
-}
-
 fn build(format: Format, tiling: Tiling, partition: Partition, units: u32) -> (Rc<Module>, u32) {
     let m = Builder::new("submit");
     let reset = m.input("reset", 1);

@@ -5,21 +5,21 @@ use std::rc::Rc;
 use super::COLUMN_BITS;
 use super::pipe::Offer;
 use crate::netlist::{Builder, Module, Sig, cat};
-use crate::timing::{WAITING_BURSTS, buffered_beats};
+use crate::spec::timing::{WAITING_BURSTS, buffered_beats};
 use crate::{Design, Widths};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("writeback");
     let [reset, deal] = ["reset", "deal"].map(|name| m.input(name, 1));
-    let dwell = Offer::input(&m, design.widths().count);
+    let dwell = Offer::input(&m, crate::Widths::of(design).count);
     let [word_valid, ends_row] = ["word_valid", "ends_row"].map(|name| m.reg(name, 1));
     let word: Vec<_> = (0..design.dwells_per_beat())
         .map(|lane| m.reg(&format!("lane{lane}"), dwell.data.width()).clear_on(reset))
         .collect();
 
-    let Widths { length: length_bits, address: address_bits, .. } = design.widths();
+    let Widths { length: length_bits, address: address_bits, .. } = crate::Widths::of(design);
     let (length, address) = (m.reg("length", length_bits), m.reg("address", address_bits));
-    let ends_page = address.low(design.widths().page).all();
+    let ends_page = address.low(crate::Widths::of(design).page).all();
     let ends_burst = (ends_row.q | ends_page | length.is(design.burst_beats() - 1)).named("ends_burst");
     let beat = cat(word.iter().rev().map(|lane| lane.q)).named("beat");
     let burst = cat([ends_row.q, length.q, address.q]);

@@ -153,12 +153,6 @@ impl Module {
             .unwrap_or(0)
     }
 
-    /// Clocks from the pipeline's start to its last port.
-    pub(crate) fn latency(&self) -> u32 {
-        let ages = self.ports().filter_map(|port| self.node_of(port).age);
-        ages.max().unwrap_or(0)
-    }
-
     /// The wires that multipliers drive, here and in every child, each with the instances above it.
     pub(crate) fn products(&self) -> Box<dyn Iterator<Item = String> + '_> {
         let is_product = |net: &&Net| match net.driver {

@@ -23,10 +23,7 @@ pub(crate) use state::Reg;
 pub use verilog::VerilogFile;
 pub(crate) use verilog::print_hierarchy;
 
-/// The bits needed to hold every value from 0 to `max`; at least one.
-pub(crate) fn bits_for(max: u32) -> u32 {
-    (u32::BITS - max.leading_zeros()).max(1)
-}
+pub(crate) use crate::spec::widths::bits_for;
 
 #[cfg(test)]
 mod tests;

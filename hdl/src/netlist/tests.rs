@@ -7,7 +7,7 @@ fn younger_operands_are_delayed_to_meet_older_ones() {
     let doubled = (a + a).cut("doubled").cut("later");
     assert_eq!(m.results(&[("sum", doubled + a + offset)]), 2);
     let module = m.finish("");
-    let text = &print_hierarchy(&module)[0].text;
+    let text = &print_hierarchy(&module, "a")[0].text;
     assert!(text.contains("assign sum = (later + a_d2) + offset;"), "{text}");
 
     let mut circuit = Circuit::new(&module);
@@ -43,7 +43,7 @@ fn values_wider_than_a_machine_word_keep_every_bit() {
 fn unread_bits_are_named() {
     let m = Builder::new("test");
     m.output("middle", m.hold("held", m.input("a", 8).bits(1..6)));
-    let text = &print_hierarchy(&m.finish(""))[0].text;
+    let text = &print_hierarchy(&m.finish(""), "a")[0].text;
     assert!(text.contains("wire unused = &{1'b0, a[0], a[7:6]};"), "{text}");
 }
 

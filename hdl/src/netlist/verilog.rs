@@ -33,7 +33,7 @@ pub struct VerilogFile {
 }
 
 /// One file for each kind of module in `top`, sorted by name.
-pub(crate) fn print_hierarchy(top: &Module) -> Vec<VerilogFile> {
+pub(crate) fn print_hierarchy(top: &Module, name: &str) -> Vec<VerilogFile> {
     let mut kinds: BTreeMap<&str, &Module> = BTreeMap::new();
     let mut pending = vec![top];
     while let Some(module) = pending.pop() {
@@ -46,7 +46,15 @@ pub(crate) fn print_hierarchy(top: &Module) -> Vec<VerilogFile> {
             None => pending.extend(module.children.iter().map(|child| &*child.module)),
         }
     }
-    kinds.into_values().map(|module| Printer(module).file()).collect()
+    let named = |file: VerilogFile| VerilogFile {
+        name: file.name.replacen("mandelpipe", name, 1),
+        text: file
+            .text
+            .replace("mandelpipe_", &format!("{name}_"))
+            .replace("module mandelpipe (", &format!("module {name} ("))
+            .replace("mandelpipe core (", &format!("{name} core (")),
+    };
+    kinds.into_values().map(|module| named(Printer(module).file())).collect()
 }
 
 struct Printer<'a>(&'a Module);

@@ -8,9 +8,9 @@ use serde_json::{Value, json};
 
 use super::console::{Answer, Console};
 use super::values::whole_in;
-use crate::files::Draft;
-use crate::model::{Calibration, Model};
-use crate::synth::cells::{MEASURED, stand_in};
+use crate::resources::model::{Calibration, Model};
+use crate::resources::yosys::cells::{MEASURED, stand_in};
+use crate::system::files::Draft;
 use crate::text::{percent, table};
 use crate::{Error, Result};
 

@@ -6,7 +6,7 @@ use mandelpipe_constraints::{Resources, Target};
 
 use super::console::Console;
 use crate::Design;
-use crate::model::{Model, shortfall};
+use crate::resources::model::{Model, shortfall};
 use crate::text::{grouped, share_of_part};
 
 pub(super) struct Estimate {

@@ -7,9 +7,9 @@ use mandelpipe_constraints::{Project, Target};
 
 use super::part::{BAUD, DEFAULT_BAUD};
 use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
-use crate::files::Draft;
-use crate::picture::Output;
-use crate::platform::Platform;
+use crate::analyse::platform::Platform;
+use crate::output::picture::Output;
+use crate::system::files::Draft;
 use crate::{Crop, Design, Format, Job, Layout, Palette, Partition, Preset, Result, Scene, SceneBuilder};
 use crate::{Schedule, Tiling};
 

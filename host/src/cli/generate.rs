@@ -9,11 +9,11 @@ use super::console::{Answer, Console, facts};
 use super::estimate::Estimate;
 use super::flags::{DesignFlags, PlaceFlags, SceneFlags};
 use super::part::{self, ClockFlags};
-use crate::clock::Clock;
-use crate::generate::StoredScene;
-use crate::model::Model;
+use crate::analyse::clock::Clock;
+use crate::build::generate::StoredScene;
+use crate::resources::model::Model;
 use crate::text::{path_word, shell_word};
-use crate::{Error, Result, generate};
+use crate::{Error, Result, build::generate};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe generate --units 8 --unroll 16 --out build\n  \

@@ -26,9 +26,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::files::{Draft, publish};
-use crate::picture::Output;
-use crate::{Error, Frame, Result, Scene, cleanup};
+use crate::output::picture::Output;
+use crate::system::files::{Draft, publish};
+use crate::{Error, Frame, Result, Scene, system::cleanup};
 use console::{Answer, Console, tell};
 use flags::GeneralFlags;
 use invocation::Invocation;

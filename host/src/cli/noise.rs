@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
 use super::{invocation, settings, values};
-use crate::model::Model;
+use crate::resources::model::Model;
 use crate::{Error, Format, Scene, Schedule};
 
 const PIECES: [&str; 32] = [

@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 
 use super::console::Console;
 use super::values::{real_in, whole_in};
-use crate::clock::Clock;
-use crate::files::read_settings;
+use crate::analyse::clock::Clock;
+use crate::system::files::read_settings;
 use crate::{Design, Error, Result};
 
 pub(super) const BAUD: RangeInclusive<u32> = 9600..=12_000_000;

@@ -6,8 +6,8 @@ use serde_json::json;
 use super::backend::{BackendFlags, Kind};
 use super::console::{Answer, Console, facts};
 use super::flags::{OutputFlags, SceneFlags};
+use crate::compute::frames::{blank_frame, iterations};
 use crate::error::require;
-use crate::frames::{blank_frame, iterations};
 use crate::text::{duration, grouped};
 use crate::{Result, check};
 

@@ -10,9 +10,9 @@ use mandelpipe_constraints::text::{hidden_cause, line_at, line_of, one_line, unk
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use crate::build::generate::SETTINGS_VERSION;
 use crate::error::require;
-use crate::files::read_settings;
-use crate::generate::SETTINGS_VERSION;
+use crate::system::files::read_settings;
 use crate::{Error, Result};
 
 /// Flags that set the same thing in different ways: one on the command line hides them all.

@@ -6,10 +6,10 @@ use super::console::Console;
 use super::estimate::Estimate;
 use super::flags::{PlaceFlags, PlatformFlags};
 use super::part::rates_warning;
-use crate::model::{Model, room_for_advice};
-use crate::platform::Platform;
-use crate::report::Page;
-use crate::verdict::{Adviser, Case, Verdict};
+use crate::analyse::platform::Platform;
+use crate::analyse::verdict::{Adviser, Case, Verdict};
+use crate::output::report::Page;
+use crate::resources::model::{Model, room_for_advice};
 use crate::{Design, Frame, Memory, Result, Scene};
 
 pub(super) struct Setup {

@@ -11,10 +11,10 @@ use super::console::{Answer, Console, facts};
 use super::flags::{DesignFlags, OutputFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFlags};
 use super::invocation::Invocation;
 use super::setup::Setup;
-use crate::frames::require_memory;
-use crate::report::Page;
+use crate::analyse::verdict::Case;
+use crate::compute::frames::require_memory;
+use crate::output::report::Page;
 use crate::text::{duration, grouped, percent, table};
-use crate::verdict::Case;
 use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, check, simulate};
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ mod builder;
 mod fineness;
 mod job;
 mod numbers;
+pub(crate) mod palette;
 mod preset;
 
 use std::fmt;
@@ -12,7 +13,7 @@ pub use builder::SceneBuilder;
 pub(crate) use numbers::{FixedNumbers, FloatNumbers, Numbers, Real};
 pub use preset::Preset;
 
-use crate::palette::Colouring;
+use crate::scene::palette::Colouring;
 use crate::{Format, Palette};
 
 /// A rectangle of pixels.

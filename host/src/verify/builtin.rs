@@ -21,7 +21,7 @@ pub(super) fn run(
     monitor: &mut Monitor,
     mut vcd: Option<&mut dyn Write>,
 ) -> io::Result<()> {
-    let mut circuit = design.circuit();
+    let mut circuit = mandelpipe_hdl::Hierarchy::core(design).circuit();
     if vcd.is_some() {
         circuit.record();
     }

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::monitor::Monitor;
 use super::script::{SCRIPT_FILE, TESTBENCH_FILE, testbench};
-use crate::files::{Scratch, sha256};
-use crate::tools::{self, Ending, Found, IVERILOG, VERILATOR, VVP, cache};
+use crate::system::files::{Scratch, sha256};
+use crate::system::tools::{self, Ending, Found, IVERILOG, VERILATOR, VVP, cache};
 use crate::{Design, Error, Result};
 
 const TOP: &str = "mandelpipe_tb";

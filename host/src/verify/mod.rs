@@ -1,6 +1,5 @@
 //! Running the Verilog through its AXI ports, and holding it to the reference and the model.
 
-mod board;
 mod builtin;
 mod external;
 mod monitor;
@@ -8,13 +7,13 @@ pub(crate) mod script;
 
 use std::fmt;
 
-pub(crate) use board::Board;
+pub(crate) use crate::board::Board;
 use external::{Build, Sources, WAVES_FILE};
 use monitor::Monitor;
 
-use crate::files::{Draft, publish, with_lf};
+use crate::system::files::{Draft, publish, with_lf};
+use crate::system::tools::{IVERILOG, VERILATOR};
 use crate::text::grouped;
-use crate::tools::{IVERILOG, VERILATOR};
 use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Progress, Report, Result, Scene};
 use crate::{render, replay};
 
@@ -118,7 +117,7 @@ impl fmt::Display for Outcome {
 }
 
 /// A dwell as a design writes it to memory.
-fn little_endian(bytes: &[u8]) -> u32 {
+pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |dwell, &byte| dwell << 8 | u32::from(byte))
 }
 

@@ -37,7 +37,7 @@ pub(crate) fn run(
     memory: Memory,
     traces: Vec<impl Iterator<Item = Vec<u32>>>,
 ) -> Report {
-    let timing = design.timing();
+    let timing = Timing::of(design);
     let units = traces.into_iter().zip(0..).map(|(trace, n)| Unit::new(design, job, timing, n, trace));
     let mut units: Vec<_> = units.collect();
     let mut waiting: Vec<_> = units.iter_mut().map(Unit::next_burst).collect();

@@ -89,7 +89,7 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
         let first_point = u64::from(timing.first_point + number);
         let pipeline = Pipeline {
             timing,
-            laps: design.laps(job.max_iter),
+            laps: Laps::new(design, job.max_iter),
             points: queue(timing.pipe),
             entry: Entry::new(timing.lap, first_point + u64::from(timing.pipe.latency)),
             slots: queue(timing.slots),

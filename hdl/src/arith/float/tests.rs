@@ -121,7 +121,7 @@ fn compare<const N: usize>(
     expected: impl Fn([u128; N]) -> Option<u128>,
 ) {
     let (mut compared, mut declined) = (0, 0);
-    stream(module, inputs, (output, module.latency()), cases, |case, actual| match expected(case) {
+    stream(module, inputs, (output, module.age_of(output)), cases, |case, actual| match expected(case) {
         Some(expected) => {
             assert!(actual == expected, "{output} of {case:x?} is {actual:x}, not {expected:x}");
             compared += 1;

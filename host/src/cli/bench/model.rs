@@ -11,7 +11,7 @@ use crate::cli::flags::{DesignFlags, PlaceFlags, PlatformFlags};
 use crate::cli::setup::Setup;
 use crate::cli::simulate::on_all_threads;
 use crate::cli::values::real_in;
-use crate::frames::require_memory;
+use crate::compute::frames::require_memory;
 use crate::text::grouped;
 use crate::{Backend, Cpu, Result, Scene, Schedule, render, replay};
 

@@ -14,11 +14,11 @@ use super::flags::{DesignFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFla
 use super::invocation::Invocation;
 use super::part;
 use super::values::{real_in, whole};
+use crate::analyse::explore::{Fixed, Space, explore};
+use crate::compute::frames::require_memory;
 use crate::error::require;
-use crate::explore::{Fixed, Space, explore};
-use crate::frames::require_memory;
-use crate::model::{Model, USUAL_MARGIN, less_margin, shortfall};
-use crate::report::Page;
+use crate::output::report::Page;
+use crate::resources::model::{Model, USUAL_MARGIN, less_margin, shortfall};
 use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
 
 #[derive(Args)]

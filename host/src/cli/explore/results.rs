@@ -4,18 +4,18 @@ use mandelpipe_constraints::{Project, Target};
 use serde_json::{Value, json};
 
 use super::Flags;
+use crate::analyse::clock::Clock;
+use crate::analyse::explore::{Candidate, Ranking};
+use crate::analyse::platform::Wait;
+use crate::analyse::verdict::Case;
 use crate::cli::console::facts;
 use crate::cli::estimate::Estimate;
 use crate::cli::flags::PlatformFlags;
 use crate::cli::invocation::command;
 use crate::cli::part::{clock, describe, rates_warning};
-use crate::clock::Clock;
-use crate::explore::{Candidate, Ranking};
-use crate::model::Model;
-use crate::platform::Wait;
-use crate::report::Page;
+use crate::output::report::Page;
+use crate::resources::model::Model;
 use crate::text::{duration, grouped, path_word, percent, shell_word, table};
-use crate::verdict::Case;
 use crate::{Design, Result, Scene};
 
 const DESIGN_HEADING: [&str; 13] = [

@@ -12,12 +12,13 @@ use super::console::{Answer, Console};
 use super::flags::{DesignFlags, PlaceFlags, SceneFlags};
 use super::part::ClockFlags;
 use super::values::whole_in;
-use crate::clock::Clock;
+use crate::analyse::clock::Clock;
+use crate::build::route::{Routed, Router};
 use crate::error::require;
-use crate::files::{Draft, NewFolders};
-use crate::model::shortfall;
-use crate::synth::{Routed, Router, Yosys};
-use crate::tools::ECPPACK;
+use crate::resources::model::shortfall;
+use crate::resources::yosys::Yosys;
+use crate::system::files::{Draft, NewFolders};
+use crate::system::tools::ECPPACK;
 use crate::{Design, Result, Tiling};
 
 #[derive(Args)]

@@ -4,9 +4,10 @@ use mandelpipe_constraints::{Resources, Target};
 use serde_json::{Map, Value, json};
 
 use crate::Design;
+use crate::build::route::Routed;
 use crate::cli::console::facts;
 use crate::cli::part::{describe, resources};
-use crate::synth::{Block, Routed, Synthesis, cells};
+use crate::resources::yosys::{Block, Synthesis, cells};
 use crate::text::{grouped, share_of_part, table};
 
 pub(super) struct Results {

@@ -15,10 +15,10 @@ use super::invocation::Invocation;
 use super::part::DEFAULT_BAUD;
 use super::setup::Setup;
 use super::values::{whole, whole_in};
+use crate::build::generate::DESIGN_FILE;
+use crate::compute::frames::require_memory;
 use crate::error::require;
-use crate::files::Draft;
-use crate::frames::require_memory;
-use crate::generate::DESIGN_FILE;
+use crate::system::files::Draft;
 use crate::verify::Board;
 use crate::{Backend, Crop, Design, Result, Scene, Simulator};
 

@@ -5,7 +5,7 @@ use mandelpipe_constraints::text::one_line;
 use serde_json::{Value, json};
 
 use crate::cli::console::{Answer, facts};
-use crate::report::Page;
+use crate::output::report::Page;
 use crate::text::{duration, grouped};
 use crate::{Design, Outcome, Scene};
 

@@ -4,12 +4,12 @@ use std::time::Instant;
 
 use super::results::{Checked, Results};
 use super::{Flags, Plan};
+use crate::analyse::verdict::Case;
+use crate::build::generate::read_rtl;
 use crate::cli::console::Console;
-use crate::files::Draft;
-use crate::frames::iterations;
-use crate::generate::read_rtl;
-use crate::report::Page;
-use crate::verdict::Case;
+use crate::compute::frames::iterations;
+use crate::output::report::Page;
+use crate::system::files::Draft;
 use crate::verify::Board;
 use crate::{Bench, Frame, Progress, Result, Scene, Simulator, Trial, Verifier, render, replay};
 

@@ -1,0 +1,89 @@
+//! The design parameters that are chosen by name.
+
+use std::fmt;
+use std::str::FromStr;
+
+/// A name that is none of those allowed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected {0}")]
+pub struct UnknownName(pub(crate) String);
+
+macro_rules! choice {
+    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $type {
+            $($(#[$variant_doc])* $variant,)*
+        }
+
+        impl $type {
+            /// Every choice.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+        }
+
+        impl fmt::Display for $type {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(match self {
+                    $(Self::$variant => $name,)*
+                })
+            }
+        }
+
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                to.collect_str(self)
+            }
+        }
+
+        impl FromStr for $type {
+            type Err = UnknownName;
+
+            fn from_str(text: &str) -> Result<Self, UnknownName> {
+                match text.trim().to_ascii_lowercase().as_str() {
+                    $($name => Ok(Self::$variant),)*
+                    _ => Err(UnknownName(format!("one of: {}", [$($name),*].join(", ")))),
+                }
+            }
+        }
+    };
+}
+
+choice! {
+    /// How often a pixel may pass through the unrolled iterations.
+    Schedule {
+        /// Once, so max_iter can't exceed the unroll.
+        Line = "line",
+        /// Until it is finished.
+        #[default]
+        Ring = "ring",
+    }
+}
+
+choice! {
+    /// How the rows of a frame are shared among the units.
+    Partition {
+        /// Row `y` goes to unit `y mod units`.
+        #[default]
+        Interleaved = "interleaved",
+        /// Each unit takes `ceil(height / units)` neighbouring rows.
+        Block = "block",
+    }
+}
+
+choice! {
+    /// The hard multiplier that products are cut up for. It never changes a pixel.
+    Tiling {
+        /// Whole products, left to the synthesis tool.
+        #[default]
+        Portable = "portable",
+        /// 25 × 18, signed: the DSP48E1 of the 7 series.
+        Xilinx7 = "xilinx7",
+        /// 27 × 18, signed: the DSP48E2 of UltraScale and UltraScale+.
+        UltraScale = "ultrascale",
+        /// 27 × 27: Cyclone V, Stratix 10 and Agilex.
+        Intel = "intel",
+        /// 18 × 18: the ECP5.
+        Ecp5 = "ecp5",
+    }
+}

@@ -1,0 +1,258 @@
+//! The parameters that are fixed when the Verilog is generated.
+
+use std::fmt;
+use std::iter::StepBy;
+use std::ops::{Range, RangeInclusive};
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+
+use super::choice::{Partition, Schedule, Tiling};
+use super::format::Format;
+use super::latencies::{Latencies, RETIRE};
+use super::name::Name;
+
+/// The largest max_iter of any design.
+pub(super) const MOST_STEPS: u32 = 1 << 24;
+
+/// A parameter that the machine can't be built with. Its text starts with the parameter's key.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{parameter} {value}: must be {allowed}")]
+pub struct DesignError {
+    parameter: &'static str,
+    value: u32,
+    allowed: String,
+}
+
+impl DesignError {
+    /// The parameter at fault, by its key in [`Design::parameters`].
+    pub fn parameter(&self) -> &'static str {
+        self.parameter
+    }
+}
+
+/// Declares each parameter once: its field, its getter, its setter and its key.
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
+        /// A machine that can be built. Make one with [`Design::builder`].
+        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
+        pub struct Design {
+            name: Name,
+            $($name: $type,)*
+        }
+
+        /// The parameters of a [`Design`]. Each has a default, which `None` selects too.
+        #[derive(Clone, Debug, Default)]
+        pub struct DesignBuilder {
+            name: Option<Name>,
+            $($name: Option<$type>,)*
+        }
+
+        impl Design {
+            $($(#[$doc])* pub fn $name(&self) -> $type {
+                self.$name
+            })*
+
+            /// A builder with every parameter set as it is here.
+            pub fn to_builder(&self) -> DesignBuilder {
+                DesignBuilder { name: Some(self.name.clone()), $($name: Some(self.$name),)* }
+            }
+
+            /// Every parameter, as its key in a settings file and its value.
+            pub fn parameters(&self) -> Vec<(String, String)> {
+                vec![$((key(stringify!($name)), self.$name.to_string()),)* ("name".into(), self.name.to_string())]
+            }
+        }
+
+        /// A map of [`Design::parameters`], with numbers as numbers.
+        impl Serialize for Design {
+            fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                let mut map = to.serialize_map(None)?;
+                $(map.serialize_entry(&key(stringify!($name)), &self.$name)?;)*
+                map.serialize_entry("name", self.name.as_str())?;
+                map.end()
+            }
+        }
+
+        impl DesignBuilder {
+            $($(#[$doc])* pub fn $name(mut self, value: impl Into<Option<$type>>) -> Self {
+                self.$name = value.into();
+                self
+            })*
+        }
+    };
+}
+
+parameters! {
+    /// The number format. Default: `f32`.
+    format: Format,
+    /// Compute units: 1 to 256. Default: 4.
+    units: u32,
+    /// Iterations in a row in each unit: 1 to 1,024. Default: 4.
+    unroll: u32,
+    /// Line or ring. Default: ring.
+    schedule: Schedule,
+    /// Pixels that each pipe holds: 1 to 65,536. Default: 16.
+    pipe_depth: u32,
+    /// Pixels in flight in each unit: 1 to 1,048,576. Default: a power of two, at least four laps'
+    /// worth in a ring and enough never to wait in a line.
+    reorder_depth: u32,
+    /// Which rows each unit takes. Default: interleaved.
+    partition: Partition,
+    /// The width of a dwell in memory: 8, 16 or 32. Default: 16.
+    dwell_bits: u32,
+    /// The width of the memory bus: a power of two from 32 to 1,024. Default: two dwells per
+    /// unit, up to 512.
+    bus_bits: u32,
+    /// The longest burst: 1 to 256 beats, and at most 4 KiB. Default: 16.
+    burst_beats: u32,
+    /// The width of a memory address: 16 to 64. Default: 32.
+    addr_bits: u32,
+    /// The multiplier that products are cut up for. Default: portable.
+    tiling: Tiling,
+}
+
+fn key(field: &str) -> String {
+    field.replace('_', "-")
+}
+
+fn require(
+    ok: bool,
+    parameter: &'static str,
+    value: u32,
+    allowed: fmt::Arguments,
+) -> Result<u32, DesignError> {
+    if ok { Ok(value) } else { Err(DesignError { parameter, value, allowed: allowed.to_string() }) }
+}
+
+fn within(parameter: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<u32, DesignError> {
+    require(range.contains(&value), parameter, value, format_args!("{} to {}", range.start(), range.end()))
+}
+
+/// AXI4 allows 256 beats, within 4 KiB.
+fn longest_burst(bus_bits: u32) -> u32 {
+    (4096 * 8 / bus_bits).min(256)
+}
+
+impl DesignBuilder {
+    /// What the core is called. Default: `mandelpipe`.
+    pub fn name(mut self, value: impl Into<Option<Name>>) -> Self {
+        self.name = value.into();
+        self
+    }
+
+    /// Checks the parameters and fills in the defaults.
+    pub fn build(&self) -> Result<Design, DesignError> {
+        let units = within("units", self.units.unwrap_or(4), Design::UNITS)?;
+        let unroll = within("unroll", self.unroll.unwrap_or(4), Design::UNROLL)?;
+
+        let dwell_bits = self.dwell_bits.unwrap_or(16);
+        require([8, 16, 32].contains(&dwell_bits), "dwell-bits", dwell_bits, format_args!("8, 16 or 32"))?;
+        let two_each = (2 * units * dwell_bits).next_power_of_two().clamp(32, 512);
+        let bus_bits = self.bus_bits.unwrap_or(two_each);
+        let legal = bus_bits.is_power_of_two() && (32..=1024).contains(&bus_bits);
+        require(legal, "bus-bits", bus_bits, format_args!("a power of two from 32 to 1024"))?;
+        let longest = longest_burst(bus_bits);
+        let burst_beats = self.burst_beats.unwrap_or(16);
+        let allowed = format_args!("1 to {longest}, the longest AXI4 burst on a {bus_bits}-bit bus");
+        require((1..=longest).contains(&burst_beats), "burst-beats", burst_beats, allowed)?;
+
+        let (format, tiling) = (self.format.unwrap_or_default(), self.tiling.unwrap_or_default());
+        let schedule = self.schedule.unwrap_or_default();
+        let reorder_depth = self.reorder_depth.unwrap_or_else(|| {
+            let lap = Latencies::of(format, tiling).lap(unroll);
+            let in_flight = match schedule {
+                Schedule::Line => lap + RETIRE + 1,
+                Schedule::Ring => 4 * lap,
+            };
+            in_flight.next_power_of_two()
+        });
+
+        Ok(Design {
+            name: self.name.clone().unwrap_or_default(),
+            format,
+            units,
+            unroll,
+            schedule,
+            pipe_depth: within("pipe-depth", self.pipe_depth.unwrap_or(16), Design::PIPE_DEPTH)?,
+            reorder_depth: within("reorder-depth", reorder_depth, Design::REORDER_DEPTH)?,
+            partition: self.partition.unwrap_or_default(),
+            dwell_bits,
+            bus_bits,
+            burst_beats,
+            addr_bits: within("addr-bits", self.addr_bits.unwrap_or(32), Design::ADDR_BITS)?,
+            tiling,
+        })
+    }
+}
+
+impl Design {
+    /// The values that `units` may have.
+    pub const UNITS: RangeInclusive<u32> = 1..=256;
+    /// The values that `unroll` may have.
+    pub const UNROLL: RangeInclusive<u32> = 1..=1024;
+    /// The values that `pipe_depth` may have.
+    pub const PIPE_DEPTH: RangeInclusive<u32> = 1..=65_536;
+    /// The values that `reorder_depth` may have.
+    pub const REORDER_DEPTH: RangeInclusive<u32> = 1..=1 << 20;
+    /// The values that `addr_bits` may have.
+    pub const ADDR_BITS: RangeInclusive<u32> = 16..=64;
+
+    /// Starts a design with every parameter at its default.
+    pub fn builder() -> DesignBuilder {
+        DesignBuilder::default()
+    }
+
+    /// What the core is called.
+    pub fn name(&self) -> &Name {
+        &self.name
+    }
+
+    /// Clocks that one unrolled iteration takes.
+    pub fn iteration_latency(&self) -> u32 {
+        Latencies::of(self.format, self.tiling).iteration
+    }
+
+    /// The largest max_iter that the design accepts.
+    pub fn max_iter_limit(&self) -> u32 {
+        let counter = (u32::MAX >> (32 - self.dwell_bits)).min(MOST_STEPS);
+        match self.schedule {
+            Schedule::Line => counter.min(self.unroll),
+            Schedule::Ring => counter,
+        }
+    }
+
+    /// The rows that a unit computes, in order.
+    pub fn rows_of(&self, unit: u32, height: u32) -> StepBy<Range<u32>> {
+        match self.partition {
+            Partition::Interleaved => (unit..height).step_by(self.units as usize),
+            Partition::Block => {
+                let share = height.div_ceil(self.units);
+                (unit * share..height.min((unit + 1) * share)).step_by(1)
+            }
+        }
+    }
+
+    /// The bytes in one beat of the memory bus.
+    pub fn bus_bytes(&self) -> u32 {
+        self.bus_bits / 8
+    }
+
+    /// The dwells in one beat of the memory bus.
+    pub fn dwells_per_beat(&self) -> u32 {
+        self.bus_bits / self.dwell_bits
+    }
+
+    /// The most beats that a burst can have on this bus.
+    pub fn longest_burst(&self) -> u32 {
+        longest_burst(self.bus_bits)
+    }
+}
+
+/// The design in a line.
+impl fmt::Display for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { units, unroll, schedule, format, partition, dwell_bits, bus_bits, .. } = self;
+        write!(f, "{units} x {unroll} {schedule}, {format}, {partition} rows, ")?;
+        write!(f, "{dwell_bits}-bit dwells on a {bus_bits}-bit bus")
+    }
+}

@@ -1,0 +1,80 @@
+//! One frame's worth of work, as the machine's registers hold it.
+
+use super::design::{self, Design};
+use super::registers::{self as reg, Register};
+
+/// Where a frame lies in memory.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Layout {
+    /// The byte address of row 0.
+    pub base: u64,
+    /// The bytes from one row to the next.
+    pub stride: u32,
+}
+
+impl Layout {
+    /// Rows as close together as the bus allows, from address 0.
+    pub fn packed(design: &Design, width: u32) -> Self {
+        let stride = width.div_ceil(design.dwells_per_beat()) * design.bus_bytes();
+        Self { base: 0, stride }
+    }
+}
+
+/// The arguments of one frame. Numbers are bit patterns in the design's format, real part first;
+/// [`crate::registers`] says what each means.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Job {
+    /// Pixels in a row.
+    pub width: u32,
+    /// Rows.
+    pub height: u32,
+    /// The most steps that a pixel takes.
+    pub max_iter: u32,
+    /// Pixel (0, 0) relative to the anchor pixel. Zero in fixed point, where the anchor moves.
+    pub offset: [i32; 2],
+    /// The point at the anchor pixel.
+    pub anchor: [u128; 2],
+    /// The distance between pixels.
+    pub step: [u128; 2],
+    /// The constant of a Julia set.
+    pub julia: Option<[u128; 2]>,
+    /// The largest re² + im² that is inside.
+    pub limit: u128,
+    /// Where the dwells go.
+    pub layout: Layout,
+}
+
+impl Job {
+    /// The largest width and height.
+    pub const MAX_SIDE: u32 = 65_536;
+    /// The largest max_iter of any design.
+    pub const MAX_ITER: u32 = design::MOST_STEPS;
+
+    /// The AXI4-Lite writes that set this job up, as address and value.
+    pub fn writes(&self, design: &Design) -> Vec<(u32, u32)> {
+        let julia = self.julia.unwrap_or_default();
+        let values: [(&Register, u128); 15] = [
+            (&reg::BASE, self.layout.base.into()),
+            (&reg::STRIDE, self.layout.stride.into()),
+            (&reg::WIDTH, self.width.into()),
+            (&reg::HEIGHT, self.height.into()),
+            (&reg::MAX_ITER, self.max_iter.into()),
+            (&reg::JULIA, self.julia.is_some().into()),
+            (&reg::OFFSET_X, self.offset[0].cast_unsigned().into()),
+            (&reg::OFFSET_Y, self.offset[1].cast_unsigned().into()),
+            (&reg::ANCHOR_RE, self.anchor[0]),
+            (&reg::ANCHOR_IM, self.anchor[1]),
+            (&reg::STEP_RE, self.step[0]),
+            (&reg::STEP_IM, self.step[1]),
+            (&reg::JULIA_RE, julia[0]),
+            (&reg::JULIA_IM, julia[1]),
+            (&reg::LIMIT, self.limit),
+        ];
+        let words = |(register, value): (&Register, u128)| {
+            let (address, words) = (register.address, register.bits(design).div_ceil(32));
+            (0..words).map(move |word| (address + 4 * word, (value >> (32 * word)) as u32))
+        };
+        values.into_iter().flat_map(words).collect()
+    }
+}

@@ -1,0 +1,73 @@
+//! Every RAM in a design. The circuits are built with these shapes, and the resource model maps them.
+
+use super::choice::Schedule;
+use super::design::Design;
+use super::link::TILE_BYTES;
+use super::timing::{PipeTiming, Timing};
+use super::widths::Widths;
+
+/// One kind of RAM, with one port to write and one to read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub struct Ram {
+    /// The bits in a word.
+    pub width: u32,
+    /// Its words.
+    pub depth: u32,
+    /// Whether it is read straight into a register, so that any RAM will do. If not, it is read within
+    /// the clock, which only LUT RAM can do.
+    pub is_registered: bool,
+    /// How many of it the design has.
+    pub copies: u32,
+}
+
+impl Ram {
+    /// Those of the core.
+    pub fn of_core(design: &Design) -> Vec<Self> {
+        let (timing, widths) = (Timing::of(design), Widths::of(design));
+        let in_unit = [
+            Some(Self::waiting(design)),
+            Some(Self::reorder(design)),
+            Self::pipe(2 * design.format().bits(), timing.pipe),
+            Self::pipe(widths.count, timing.pipe),
+            Self::pipe(widths.beat, timing.beats),
+            Self::pipe(widths.burst, timing.bursts),
+        ];
+        let in_arbiter = [
+            Self::pipe(widths.burst - 1, timing.outstanding),
+            Self::pipe(widths.unit + 1 + widths.length, timing.outstanding),
+            Self::pipe(widths.beat + 2, PipeTiming::of(timing.bus.depth)),
+        ];
+        let in_units = in_unit.into_iter().flatten().map(|ram| Self { copies: design.units(), ..ram });
+        in_units.chain(in_arbiter.into_iter().flatten()).collect()
+    }
+
+    /// A board's tile buffer.
+    pub fn tile_buffer(design: &Design) -> Self {
+        Self::registered(design.bus_bits(), TILE_BYTES / design.bus_bytes())
+    }
+
+    /// Where what the arithmetic doesn't need waits for the end of a lap.
+    pub(crate) fn waiting(design: &Design) -> Self {
+        let (lap, widths) = (Timing::of(design).lap, Widths::of(design));
+        match design.schedule() {
+            Schedule::Line => Self::registered(1, lap - 3),
+            Schedule::Ring => Self::registered(3 + widths.slot + widths.count, lap - 4),
+        }
+    }
+
+    pub(crate) fn reorder(design: &Design) -> Self {
+        let widths = Widths::of(design);
+        Self::registered(widths.count + 1, 1 << widths.slot)
+    }
+
+    /// A pipe of one token has a register instead.
+    pub(crate) fn pipe(width: u32, pipe: PipeTiming) -> Option<Self> {
+        (pipe.depth > 1)
+            .then(|| Self { is_registered: pipe.latency > 1, ..Self::registered(width, pipe.depth) })
+    }
+
+    fn registered(width: u32, depth: u32) -> Self {
+        Self { width, depth, is_registered: true, copies: 1 }
+    }
+}

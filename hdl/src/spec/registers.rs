@@ -1,0 +1,219 @@
+//! The register map. The control circuit, the drivers and the documents are all made from it.
+
+use super::choice::{Partition, Schedule};
+use super::design::Design;
+use super::format::Format;
+
+/// The width of an address on the AXI4-Lite port.
+pub const ADDRESS_BITS: u32 = 12;
+
+/// What software may do with a register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Access {
+    /// Read and written at any time; a frame uses the value that it had at the start.
+    Argument,
+    /// Read and written, with the effects that its fields describe.
+    Control,
+    /// Only read.
+    Status,
+}
+
+/// Some bits of a register.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its name, in capitals.
+    pub name: &'static str,
+    /// Its lowest bit.
+    pub bit: u32,
+    /// Its width.
+    pub bits: u32,
+    /// What it means.
+    pub doc: &'static str,
+}
+
+impl Field {
+    /// The field's bits within its register.
+    pub const fn mask(&self) -> u32 {
+        ((1 << self.bits) - 1) << self.bit
+    }
+
+    /// The field's value in a word read from its register.
+    pub const fn of(&self, word: u32) -> u32 {
+        (word & self.mask()) >> self.bit
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Width {
+    Bits(u32),
+    Offset,
+    Anchor,
+    Number,
+    Limit,
+}
+
+/// A register. One wider than 32 bits continues at the next addresses, the low word first.
+#[derive(Clone, Copy, Debug)]
+pub struct Register {
+    /// Its name, in capitals.
+    pub name: &'static str,
+    /// Its byte offset.
+    pub address: u32,
+    /// What software may do with it.
+    pub access: Access,
+    /// What it means.
+    pub doc: &'static str,
+    /// Its fields, if it has any.
+    pub fields: &'static [Field],
+    width: Width,
+}
+
+impl Register {
+    /// The bits that it has in this design. The others read as zero and ignore writes.
+    pub fn bits(&self, design: &Design) -> u32 {
+        let format = design.format();
+        match self.width {
+            Width::Bits(bits) => bits,
+            Width::Offset if matches!(format, Format::Fixed(_)) => 0,
+            Width::Offset => 32,
+            Width::Anchor => format.anchor_bits(),
+            Width::Number => format.bits(),
+            Width::Limit => format.limit_bits(),
+        }
+    }
+}
+
+macro_rules! register_map {
+    ($($address:literal $name:ident: $access:ident, $width:expr, $doc:literal
+        $({ $($bit:literal + $bits:literal $field:ident: $field_doc:literal,)* })?;)*) => {
+        $(
+            #[doc = $doc]
+            pub const $name: Register = Register {
+                name: stringify!($name),
+                address: $address,
+                access: Access::$access,
+                doc: $doc,
+                fields: &[$($($field),*)?],
+                width: $width,
+            };
+            $($(
+                #[doc = $field_doc]
+                pub const $field: Field =
+                    Field { name: stringify!($field), bit: $bit, bits: $bits, doc: $field_doc };
+            )*)?
+        )*
+
+        /// Every register, by address.
+        pub const ALL: &[Register] = &[$($name),*];
+    };
+}
+
+register_map! {
+    0x00 CONTROL: Control, Width::Bits(8), "Starts frames and shows their progress." {
+        0 + 1 START: "Write 1 to start, now or after the running frame. Clears when the frame starts.",
+        1 + 1 DONE: "A frame has ended, well or not. Cleared by reading.",
+        2 + 1 IDLE: "No frame is running or waiting to start.",
+        3 + 1 READY: "A frame has taken its arguments, which may now change. Cleared by reading.",
+        7 + 1 AUTO_RESTART: "Keeps START set. An error or an abort clears both.",
+    };
+    0x04 GLOBAL_INTERRUPT: Control, Width::Bits(1), "1 lets `irq` rise.";
+    0x08 INTERRUPT_ENABLE: Control, Width::Bits(2), "The events that set INTERRUPT_STATUS." {
+        0 + 1 ON_DONE: "The end of a frame.",
+        1 + 1 ON_READY: "The start of a frame.",
+    };
+    0x0C INTERRUPT_STATUS: Control, Width::Bits(2),
+        "The enabled events that have happened; `irq` is high while any is set. Writing 1 toggles a bit.";
+    0x10 BASE: Argument, Width::Bits(64), "The byte address of row 0: a multiple of the bus width.";
+    0x18 STRIDE: Argument, Width::Bits(32),
+        "Bytes from row to row: a multiple of the bus width, and at least one row.";
+    0x1C WIDTH: Argument, Width::Bits(32), "Pixels in a row: 1 to 65,536.";
+    0x20 HEIGHT: Argument, Width::Bits(32), "Rows: 1 to 65,536.";
+    0x24 MAX_ITER: Argument, Width::Bits(32),
+        "The most steps: up to 16,777,216, what a dwell holds, and in a line the unroll.";
+    0x28 JULIA: Argument, Width::Bits(1), "1 for a Julia set, 0 for the Mandelbrot set.";
+    0x2C OFFSET_X: Argument, Width::Offset,
+        "Minus the anchor pixel's column: −65,536 to 65,535. Floating point only.";
+    0x30 OFFSET_Y: Argument, Width::Offset, "Minus the anchor pixel's row, likewise.";
+    0x40 ANCHOR_RE: Argument, Width::Anchor,
+        "The real part at the anchor pixel. In fixed point: at column 0, with 16 more fraction bits, modulo 16.";
+    0x50 ANCHOR_IM: Argument, Width::Anchor, "The imaginary part, likewise.";
+    0x60 STEP_RE: Argument, Width::Anchor, "From column to column, in the anchor's format.";
+    0x70 STEP_IM: Argument, Width::Anchor, "From row to row, likewise.";
+    0x80 JULIA_RE: Argument, Width::Number, "The Julia constant's real part.";
+    0x90 JULIA_IM: Argument, Width::Number, "Its imaginary part.";
+    0xA0 LIMIT: Argument, Width::Limit,
+        "The largest re² + im² that is inside: radius², less 1 in the last bit unless the test is inclusive. In fixed point it has twice the fraction bits.";
+    0xC0 ABORT: Control, Width::Bits(1),
+        "Write 1 to end the running frame once the bursts already granted are answered. Reads as 0.";
+    0xC4 STATUS: Status, Width::Bits(3), "How the last frame ended; 0 is success. Cleared when a frame starts." {
+        0 + 1 BAD_RESPONSE: "The memory answered a burst with SLVERR or DECERR.",
+        1 + 1 ILLEGAL: "An argument was out of range, or the frame didn't fit the address space. Nothing was written.",
+        2 + 1 ABORTED: "ABORT was written while the frame ran.",
+    };
+    0xC8 CYCLES: Status, Width::Bits(64),
+        "Clocks that the last frame took, or the running one so far. Read in pairs, the low word and then the high one with no read between, and both are of one moment. In the other order each is of its own moment.";
+    0xE0 MAGIC: Status, Width::Bits(32), "0x4D4E4450, \"MNDP\".";
+    0xE4 SHAPE: Status, Width::Bits(32), "The design's size." {
+        0 + 16 UNITS: "Compute units.",
+        16 + 16 UNROLL: "Iterations in a row in each.",
+    };
+    0xE8 NUMBERS: Status, Width::Bits(32), "The design's formats." {
+        0 + 8 NUMBER_BITS: "The width of a coordinate.",
+        8 + 8 DWELL_BITS: "The width of a dwell.",
+        16 + 1 FIXED_POINT: "1 for q4.F, 0 for f32 and f64.",
+        17 + 1 RING: "1 for a ring, 0 for a line.",
+        18 + 1 ROW_BLOCKS: "1 for blocks of rows, 0 for interleaved rows.",
+    };
+    0xEC BUS: Status, Width::Bits(32), "The design's memory port." {
+        0 + 8 BUS_BYTES: "Bytes in a beat.",
+        8 + 8 ADDR_BITS: "The width of an address.",
+        16 + 16 BURST_BEATS: "The longest burst.",
+    };
+}
+
+/// The registers that identify a design, with their values.
+pub fn identity(design: &Design) -> [(Register, u32); 4] {
+    let pack = |fields: &[(Field, u32)]| fields.iter().map(|(field, value)| value << field.bit).sum();
+    let numbers = [
+        (NUMBER_BITS, design.format().bits()),
+        (DWELL_BITS, design.dwell_bits()),
+        (FIXED_POINT, matches!(design.format(), Format::Fixed(_)).into()),
+        (RING, (design.schedule() == Schedule::Ring).into()),
+        (ROW_BLOCKS, (design.partition() == Partition::Block).into()),
+    ];
+    let bus = [
+        (BUS_BYTES, design.bus_bytes()),
+        (ADDR_BITS, design.addr_bits()),
+        (BURST_BEATS, design.burst_beats()),
+    ];
+    [
+        (MAGIC, u32::from_be_bytes(*b"MNDP")),
+        (SHAPE, pack(&[(UNITS, design.units()), (UNROLL, design.unroll())])),
+        (NUMBERS, pack(&numbers)),
+        (BUS, pack(&bus)),
+    ]
+}
+
+/// The design whose [`identity`] registers read so, if there is one. The parameters that they
+/// don't tell, none of which a driver needs, are at their defaults.
+pub fn identified(words: [u32; 4]) -> Option<Design> {
+    let [_, shape, numbers, bus] = words;
+    let format = match (FIXED_POINT.of(numbers), NUMBER_BITS.of(numbers)) {
+        (0, 32) => Format::F32,
+        (0, _) => Format::F64,
+        (_, bits) => Format::fixed(bits.checked_sub(4)?)?,
+    };
+    let design = Design::builder()
+        .format(format)
+        .units(UNITS.of(shape))
+        .unroll(UNROLL.of(shape))
+        .schedule(if RING.of(numbers) == 1 { Schedule::Ring } else { Schedule::Line })
+        .partition(if ROW_BLOCKS.of(numbers) == 1 { Partition::Block } else { Partition::Interleaved })
+        .dwell_bits(DWELL_BITS.of(numbers))
+        .bus_bits(8 * BUS_BYTES.of(bus))
+        .burst_beats(BURST_BEATS.of(bus))
+        .addr_bits(ADDR_BITS.of(bus));
+    design.build().ok().filter(|design| identity(design).map(|(_, word)| word) == words)
+}

@@ -1,0 +1,126 @@
+//! The machine's latencies and queue sizes: the one source for its circuits and its timing model.
+
+use super::design::Design;
+use super::latencies::{Latencies, RETIRE};
+
+/// The planner's clock on which unit 0 gets its first row.
+pub(crate) const FIRST_DEAL: u32 = 40;
+/// Bursts that may be granted and not yet answered.
+pub(crate) const OUTSTANDING_BURSTS: u32 = 32;
+/// Finished bursts that a unit can have waiting for the arbiter.
+pub(crate) const WAITING_BURSTS: u32 = 2;
+/// Beats between the units and the W channel.
+pub(crate) const BEATS_IN_FLIGHT: u32 = 8;
+/// Inputs that one pipeline stage of the arbiter's multiplexers joins.
+pub(crate) const GATHER_RADIX: usize = 4;
+/// Pipes deeper than this read their memory through registers, as block RAM must.
+pub(crate) const SHALLOW_PIPE: u32 = 32;
+
+/// The clocks that it takes the arbiter to pick one unit's signal out of all.
+pub(crate) fn gather_latency(units: u32) -> u32 {
+    units.max(2).saturating_sub(1).ilog(GATHER_RADIX as u32) + 1
+}
+
+/// How many laps the pixels of a frame take.
+#[derive(Clone, Copy, Debug)]
+pub struct Laps {
+    unroll: u32,
+    most: u32,
+}
+
+impl Laps {
+    /// Those of a frame with this max_iter.
+    pub fn new(design: &Design, max_iter: u32) -> Self {
+        let unroll = design.unroll();
+        Self { unroll, most: max_iter.div_ceil(unroll).max(1) }
+    }
+
+    /// A pixel is seen to escape in the stage after its last step.
+    #[inline(always)]
+    pub fn of(self, dwell: u32) -> u32 {
+        // A line, the usual case of one lap, is spared the division.
+        if self.most == 1 { 1 } else { (dwell / self.unroll + 1).min(self.most) }
+    }
+}
+
+/// The beats that a unit buffers: one burst can fill while another leaves.
+pub(crate) fn buffered_beats(design: &Design) -> u32 {
+    2 * design.burst_beats()
+}
+
+/// When tokens can pass through a queue, in clocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PipeTiming {
+    /// Tokens that it holds.
+    pub depth: u32,
+    /// From a push to the earliest pop of that token.
+    pub latency: u32,
+    /// From a pop to the earliest push into the place that it freed.
+    pub reuse: u32,
+}
+
+impl PipeTiming {
+    pub(crate) fn of(depth: u32) -> Self {
+        Self { depth, latency: if depth > SHALLOW_PIPE { 3 } else { 1 }, reuse: (depth > 1).into() }
+    }
+}
+
+/// A design's latencies, in clocks. Clock 0 is the first that the cycle counter counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// The clock on which unit 0 offers its first point. Each further unit is a clock later.
+    pub first_point: u32,
+    /// Clocks without a point between two rows.
+    pub row_gap: u32,
+    /// The pipes on both sides of the calculation.
+    pub pipe: PipeTiming,
+    /// From a pixel's entry to the clock on which it may enter again.
+    pub lap: u32,
+    /// From the end of a pixel's last lap to the earliest it leaves the reorder buffer.
+    pub retire: u32,
+    /// The reorder buffer's slots, from a pixel's entry to the first attempt to send its dwell.
+    pub slots: PipeTiming,
+    /// Between two attempts of the reorder buffer to send one dwell.
+    pub retry: u32,
+    /// A unit's buffer of beats.
+    pub beats: PipeTiming,
+    /// A unit's queue of whole bursts.
+    pub bursts: PipeTiming,
+    /// The least time between two grants.
+    pub grant_interval: u32,
+    /// From a grant to the earliest that the burst's first beat leaves its unit.
+    pub grant_to_beat: u32,
+    /// The way from the units to the W channel.
+    pub bus: PipeTiming,
+    /// Bursts that may be granted and not yet answered.
+    pub outstanding: PipeTiming,
+    /// From the last write response to the final value of the cycle counter.
+    pub finish: u32,
+}
+
+impl Timing {
+    /// Those of a design.
+    pub fn of(design: &Design) -> Self {
+        let gather = gather_latency(design.units());
+        let latencies = Latencies::of(design.format(), design.tiling());
+        let lap = latencies.lap(design.unroll());
+        Self {
+            first_point: FIRST_DEAL + 2 + latencies.submit,
+            row_gap: 1,
+            pipe: PipeTiming::of(design.pipe_depth()),
+            lap,
+            slots: PipeTiming { depth: design.reorder_depth(), latency: lap + RETIRE, reuse: 1 },
+            retire: RETIRE,
+            retry: 3,
+            beats: PipeTiming::of(buffered_beats(design)),
+            bursts: PipeTiming::of(WAITING_BURSTS),
+            grant_interval: 2,
+            grant_to_beat: gather + 4,
+            bus: PipeTiming { latency: gather + 1, ..PipeTiming::of(BEATS_IN_FLIGHT) },
+            outstanding: PipeTiming::of(OUTSTANDING_BURSTS),
+            finish: 3,
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! The widths of what a design moves about: the one source for its circuits and its resource model.
+
+use super::design::Design;
+
+/// The bits needed to hold every value from 0 to `max`; at least one.
+pub fn bits_for(max: u32) -> u32 {
+    (u32::BITS - max.leading_zeros()).max(1)
+}
+
+/// Each is in bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Widths {
+    /// A dwell inside the machine, which can be narrower than in memory.
+    pub count: u32,
+    /// The dwells of one beat, each as wide as a count.
+    pub beat: u32,
+    /// The number of a slot in the reorder buffer.
+    pub slot: u32,
+    /// The number of a stage.
+    pub stage: u32,
+    /// The number of a unit.
+    pub unit: u32,
+    /// A burst's beats, less one.
+    pub length: u32,
+    /// An address that counts beats instead of bytes.
+    pub address: u32,
+    /// The part of such an address that lies within a 4 KiB page.
+    pub page: u32,
+    /// A unit's offer of a burst: whether it ends a row, its length, and its last beat's address.
+    pub burst: u32,
+}
+
+impl Widths {
+    /// Those of a design.
+    pub fn of(design: &Design) -> Self {
+        let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
+        let address = design.addr_bits() - design.bus_bytes().ilog2();
+        Self {
+            count,
+            beat: count * design.dwells_per_beat(),
+            slot: bits_for(design.reorder_depth() - 1),
+            stage: bits_for(design.unroll() - 1),
+            unit: bits_for(design.units() - 1),
+            length,
+            address,
+            page: (4096 / design.bus_bytes()).ilog2(),
+            burst: 1 + length + address,
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Searching for the designs that are fastest on a frame, for what they take of a part.
+//!
+//! Every design that fits gets a quick estimate. The timing model then replays the whole frame on
+//! the most promising, for as long as a budget of pixels lasts.
+
+mod space;
+
+use std::cmp::Ordering;
+use std::collections::{HashMap, HashSet};
+
+use mandelpipe_constraints::Resources;
+use rayon::prelude::*;
+pub(crate) use space::{Fixed, Space};
+
+use crate::analyse::workload::Workload;
+use crate::{Design, Frame, Report, Result, Scene, replay};
+
+/// The pixels to replay in all: some seconds' worth.
+const BUDGET_PIXELS: u64 = 1 << 28;
+const FEWEST_REPLAYS: u64 = 4;
+const MOST_REPLAYS: u64 = 2000;
+/// Replays run so many at a time, on any number of threads, so that the result is always the same.
+const BATCH: usize = 8;
+/// An estimate this far above the best replay is taken at its word.
+const HOPELESS: f64 = 1.2;
+/// A design must be faster by this much to be worth more resources.
+const WORTHWHILE: f64 = 1.005;
+const FRONT_ROWS: i32 = 12;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Candidate {
+    pub design: Design,
+    /// The largest share that it takes of any of the part's resources.
+    pub share: f64,
+    /// The sum of all four shares, which settles ties.
+    bulk: f64,
+    pub cycles: u64,
+    /// Whether `cycles` comes from the whole frame. If not it is an estimate.
+    pub is_simulated: bool,
+}
+
+pub(crate) struct Ranking {
+    /// Designs spread along the Pareto front, the fastest first.
+    pub front: Vec<Candidate>,
+    /// The fastest one's run.
+    pub report: Report,
+    /// Every design that fits.
+    pub all: Vec<Candidate>,
+}
+
+/// `None` if nothing fits.
+pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
+    let mut all = estimates(space, scene, frame)?;
+    let replays = (BUDGET_PIXELS / scene.pixels()).clamp(FEWEST_REPLAYS, MOST_REPLAYS) as usize;
+    let mut search = Search { space, scene, frame, reports: HashMap::new(), simulated: Vec::new() };
+
+    // Designs of one size differ little, so the first replays go to the best of each size.
+    let mut sizes = HashSet::new();
+    let firsts = all.iter().filter(|c| sizes.insert((c.design.units(), c.design.unroll())));
+    let firsts: Vec<_> = firsts.take(replays / 2).cloned().collect();
+    for batch in firsts.chunks(BATCH) {
+        if search.simulated.first().is_some_and(|best| batch[0].cycles as f64 > HOPELESS * best.cycles as f64)
+        {
+            break;
+        }
+        search.simulate(batch.into(), replays)?;
+    }
+    loop {
+        let near = search.simulated.iter().take(BATCH).flat_map(|best| space.neighbours(&best.design));
+        let near = near.map(|(design, used)| candidate(space, design, used, 0)).collect();
+        if search.simulate(near, replays)? == 0 {
+            break;
+        }
+    }
+    // A replay can push a design off the front and another onto it.
+    while search.simulate(search.front(&all), replays)? > 0 {}
+
+    let front = search.front(&all);
+    all.retain(|candidate| !search.reports.contains_key(&candidate.design));
+    all.extend(search.simulated);
+    Ok(front.first().and_then(|best| search.reports.remove(&best.design)).map(|report| Ranking {
+        front,
+        report,
+        all,
+    }))
+}
+
+fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Candidate {
+    let shares = used.shares_of(space.target.capacity);
+    let (share, bulk) = (shares.into_iter().fold(0.0, f64::max), shares.iter().sum());
+    Candidate { design, share, bulk, cycles, is_simulated: false }
+}
+
+/// Every design that fits, the most promising first.
+fn estimates(space: &Space, scene: &Scene, frame: &Frame) -> Result<Vec<Candidate>> {
+    let workload = Workload::new(frame)?;
+    let shapes = space.shapes(scene.max_iter()).into_par_iter().map(|shape| (workload.pace(&shape), shape));
+    let shapes: Vec<_> = shapes.collect();
+    let with_units = |units: u32| {
+        let (mut deal, mut found) = (None, Vec::new());
+        for (pace, shape) in &shapes {
+            for (design, used) in space.variants(shape, units) {
+                let deal = deal.get_or_insert_with(|| workload.deal(&design));
+                let cycles = workload.estimate(&design, space.platform.memory(&design), *pace, deal).likely;
+                found
+                    .extend(scene.job(&design, None).is_ok().then(|| candidate(space, design, used, cycles)));
+            }
+        }
+        found
+    };
+    let mut all: Vec<_> = space.units(scene.height()).into_par_iter().flat_map_iter(with_units).collect();
+    sort(&mut all);
+    Ok(all)
+}
+
+fn sort(candidates: &mut [Candidate]) {
+    candidates.sort_by(|a, b| a.cycles.cmp(&b.cycles).then(by_size(a, b)));
+}
+
+fn by_size(a: &Candidate, b: &Candidate) -> Ordering {
+    a.share.total_cmp(&b.share).then(a.bulk.total_cmp(&b.bulk))
+}
+
+struct Search<'a> {
+    space: &'a Space<'a>,
+    scene: &'a Scene,
+    frame: &'a Frame,
+    reports: HashMap<Design, Report>,
+    /// The fastest first.
+    simulated: Vec<Candidate>,
+}
+
+impl Search<'_> {
+    /// Replays those that are new, until `most` have been replayed in all. Gives how many it did.
+    fn simulate(&mut self, mut candidates: Vec<Candidate>, most: usize) -> Result<usize> {
+        let mut seen = HashSet::new();
+        candidates.retain(|Candidate { design, .. }| {
+            !self.reports.contains_key(design)
+                && self.scene.job(design, None).is_ok()
+                && seen.insert(design.clone())
+        });
+        candidates.truncate(most - self.reports.len());
+        let run = |Candidate { design, .. }: &Candidate| {
+            Ok(replay(design, &self.scene.job(design, None)?, self.space.platform.memory(design), self.frame))
+        };
+        let reports: Vec<_> = candidates.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
+        let count = reports.len();
+        for (candidate, report) in candidates.into_iter().zip(reports) {
+            self.simulated.push(Candidate { cycles: report.cycles, is_simulated: true, ..candidate.clone() });
+            self.reports.insert(candidate.design, report);
+        }
+        sort(&mut self.simulated);
+        Ok(count)
+    }
+
+    /// The winner, which is always a replayed design, and then the fastest at ever smaller shares.
+    fn front(&self, estimates: &[Candidate]) -> Vec<Candidate> {
+        let cheapest_near_best = |sorted: &mut dyn Iterator<Item = &Candidate>| {
+            let best = sorted.next()?;
+            let near = sorted.take_while(|other| other.cycles as f64 <= WORTHWHILE * best.cycles as f64);
+            // A real memory is slower on short bursts than the model's, so they must earn their place.
+            let is_short = |c: &Candidate| c.design.burst_beats() < self.space.base.burst_beats();
+            [best]
+                .into_iter()
+                .chain(near)
+                .min_by(|a, b| is_short(a).cmp(&is_short(b)).then(by_size(a, b)))
+                .cloned()
+        };
+        let Some(winner) = cheapest_near_best(&mut self.simulated.iter()) else {
+            return Vec::new();
+        };
+        let mut all = self.simulated.clone();
+        all.extend(estimates.iter().filter(|estimate| !self.reports.contains_key(&estimate.design)).cloned());
+        sort(&mut all);
+        let smallest = all.iter().map(|candidate| candidate.share).fold(winner.share, f64::min);
+        let step = (smallest / winner.share).powf(1.0 / f64::from(FRONT_ROWS - 1));
+        let smaller = |last: &Candidate| {
+            let limit = (step * last.share).max(smallest).min(0.99 * last.share);
+            let is_next = |c: &&Candidate| c.share <= limit && c.cycles > last.cycles;
+            cheapest_near_best(&mut all.iter().filter(is_next))
+        };
+        std::iter::successors(Some(winner), smaller).collect()
+    }
+}

@@ -1,0 +1,123 @@
+//! The designs that a search considers.
+
+use mandelpipe_hdl::Timing;
+use std::collections::BTreeSet;
+
+use mandelpipe_constraints::{Resources, Target};
+use mandelpipe_hdl::DesignBuilder;
+
+use crate::analyse::platform::Platform;
+use crate::resources::model::Model;
+use crate::{Design, Memory, Schedule};
+
+/// Up to here every unroll is tried, and from here on steps of an eighth.
+const EVERY_UNROLL: u32 = 32;
+
+/// The parameters that the user has fixed.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Fixed {
+    pub units: Option<u32>,
+    pub unroll: Option<u32>,
+    pub pipe_depth: Option<u32>,
+    pub reorder_depth: Option<u32>,
+    pub bus_bits: Option<u32>,
+    pub burst_beats: Option<u32>,
+}
+
+pub(crate) struct Space<'a> {
+    /// Has the parameters that are not searched.
+    pub base: Design,
+    pub fixed: Fixed,
+    pub target: &'a Target,
+    pub model: &'a Model,
+    pub platform: Platform,
+    /// The most that a design may take.
+    pub budget: Resources,
+}
+
+fn given_or(given: Option<u32>, options: impl IntoIterator<Item = u32>) -> Vec<u32> {
+    given.map_or_else(
+        || options.into_iter().collect::<BTreeSet<_>>().into_iter().collect(),
+        |given| vec![given],
+    )
+}
+
+impl Space<'_> {
+    pub(super) fn units(&self, height: u32) -> Vec<u32> {
+        given_or(self.fixed.units, Design::UNITS.filter(|&units| units <= height))
+    }
+
+    /// One unit of each unroll and reorder depth that is worth trying and small enough.
+    pub(super) fn shapes(&self, max_iter: u32) -> Vec<Design> {
+        let longest = max_iter.clamp(1, *Design::UNROLL.end());
+        let growing = std::iter::successors(Some(1), |&n| Some(n + if n < EVERY_UNROLL { 1 } else { n / 8 }));
+        // These finish the slowest pixel in a whole number of laps.
+        let even = (1..=16).map(|laps| max_iter.div_ceil(laps).clamp(1, longest));
+        let unrolls = growing.take_while(|&n| n < longest).chain(even);
+        let unrolls = unrolls.filter(|&n| self.base.schedule() == Schedule::Ring || n == longest);
+
+        let unit = self.base.to_builder().units(1).reorder_depth(None);
+        let of_unroll = |unroll: u32| {
+            let usual = unit.clone().unroll(unroll).build().map_or(1, |design| design.reorder_depth());
+            let depths = given_or(self.fixed.reorder_depth, (0..8).map(|doublings| usual << doublings >> 2));
+            let unit = &unit;
+            depths
+                .into_iter()
+                .filter_map(move |depth| unit.clone().unroll(unroll).reorder_depth(depth).build().ok())
+        };
+        let shapes = given_or(self.fixed.unroll, unrolls).into_iter().flat_map(of_unroll);
+        shapes.filter(|shape| !self.variants(shape, self.fixed.units.unwrap_or(1)).is_empty()).collect()
+    }
+
+    /// The shape on so many units, with each bus that fits. Depth alone buys a pipe no speed, so it
+    /// has the usual depth unless only a single register fits: that has the longest paths.
+    pub(super) fn variants(&self, shape: &Design, units: u32) -> Vec<(Design, Resources)> {
+        let on_bus = |bus_bits| {
+            let design = shape.to_builder().units(units).bus_bits(bus_bits).build().ok()?;
+            let mut bursts = vec![
+                self.fixed.burst_beats.unwrap_or_else(|| self.ample_burst(&design)),
+                design.burst_beats(),
+            ];
+            bursts.dedup();
+            let depths = [self.base.pipe_depth(), self.fixed.pipe_depth.unwrap_or(1)];
+            let mut options = bursts.into_iter().flat_map(|beats| depths.map(|depth| (beats, depth)));
+            options.find_map(|(beats, depth)| {
+                self.admit(&design.to_builder().burst_beats(beats).pipe_depth(depth))
+            })
+        };
+        let is_useful = |&bits: &u32| bits == 32 || bits < 4 * units * self.base.dwell_bits();
+        given_or(self.fixed.bus_bits, (5..=10).map(|n| 1 << n).filter(is_useful))
+            .into_iter()
+            .filter_map(on_bus)
+            .collect()
+    }
+
+    /// The usual burst, or a longer one if the bus would otherwise wait for the memory's answers.
+    fn ample_burst(&self, design: &Design) -> u32 {
+        let (timing, memory) = (Timing::of(design), self.platform.memory(design));
+        let round_trip = u64::from(memory.latency() + timing.grant_to_beat) * Memory::TICKS;
+        let beats = round_trip.div_ceil(memory.period() * u64::from(timing.outstanding.depth)) as u32;
+        beats.next_power_of_two().clamp(design.burst_beats(), design.longest_burst())
+    }
+
+    /// The designs that fit and are one step from this one in a depth, the bus or its bursts.
+    pub(super) fn neighbours(&self, design: &Design) -> Vec<(Design, Resources)> {
+        let (fixed, same) = (self.fixed, || design.to_builder());
+        let steps = [
+            (fixed.bus_bits, same().bus_bits(2 * design.bus_bits())),
+            (fixed.reorder_depth, same().reorder_depth(2 * design.reorder_depth())),
+            (fixed.pipe_depth, same().pipe_depth(32 * design.pipe_depth())),
+            (fixed.burst_beats, same().burst_beats(2 * design.burst_beats())),
+            (fixed.bus_bits, same().bus_bits(design.bus_bits() / 2)),
+            (fixed.reorder_depth, same().reorder_depth(design.reorder_depth() / 2)),
+            (fixed.burst_beats, same().burst_beats(design.burst_beats() / 4)),
+        ];
+        steps.iter().filter(|(given, _)| given.is_none()).filter_map(|(_, step)| self.admit(step)).collect()
+    }
+
+    fn admit(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
+        let design = design.build().ok()?;
+        let used = self.model.estimate_on(self.target, &design);
+        used.fits_in(self.budget).then_some((design, used))
+    }
+}

@@ -1,0 +1,135 @@
+//! Trying changes on the timing model, so that only one that helps is advised.
+
+use rayon::prelude::*;
+
+use super::changes::{changes, flags, stages};
+use super::{Case, Cause, NOTABLE, Verdict};
+use crate::analyse::platform::Platform;
+use crate::analyse::workload::Workload;
+use crate::{Design, Frame, Job, Layout, Result, Scene, replay};
+
+/// The share of the cycles that advice must save.
+const LEAST_GAIN: f64 = 0.02;
+/// The same by a cautious estimate, on a frame that is too large to replay.
+const LEAST_ESTIMATED_GAIN: f64 = 0.08;
+/// The pixels to replay in all: some tenths of a second's worth.
+const BUDGET_PIXELS: u64 = 1 << 24;
+/// A dearer change must be this much faster than a cheaper one.
+const WORTHWHILE: f64 = 1.05;
+
+/// A change that helps.
+pub(crate) struct Advice {
+    /// To be added to the command.
+    pub flags: String,
+    pub cycles: u64,
+    /// The share of the cycles that it saves.
+    pub gain: f64,
+    /// Whether `cycles` comes from the whole frame. If not it is an estimate, on the high side.
+    pub is_simulated: bool,
+}
+
+/// What stays as it is while a design is changed.
+pub(crate) struct Adviser<'a> {
+    pub scene: &'a Scene,
+    pub frame: &'a Frame,
+    pub platform: Platform,
+    /// Where a design puts the frame.
+    pub layout: &'a dyn Fn(&Design) -> Layout,
+    /// Whether the target holds a design, if there is a target.
+    pub fits: Option<&'a dyn Fn(&Design) -> bool>,
+}
+
+/// A change, ready to be timed.
+struct Trial {
+    cause: Cause,
+    flags: String,
+    design: Design,
+    job: Job,
+    platform: Platform,
+    cycles: u64,
+}
+
+impl Adviser<'_> {
+    /// The verdict on a run of the scene, with the best change that was found.
+    pub fn verdict(&self, case: &Case) -> Result<Verdict> {
+        let (blamed, mut trials) = (case.blamed(), self.trials(case));
+        let is_larger = |new: &Design| stages(new) > stages(case.design);
+        let can_grow = trials.iter().any(|trial| is_larger(&trial.design));
+        let could_relieve = trials.iter().any(|trial| trial.cause == blamed);
+        let is_simulated = self.time(case, &mut trials)?;
+        let least = if is_simulated { LEAST_GAIN } else { LEAST_ESTIMATED_GAIN };
+        trials.retain(|trial| trial.gain(case) >= least);
+
+        let Some(best) = best(case, trials) else {
+            let could_grow = || changes(case, &|_| true).iter().any(|(_, new)| is_larger(new));
+            let is_full = blamed == Cause::Calculation && !can_grow && could_grow();
+            return Ok(Verdict { is_full, ..case.verdict_on(blamed) });
+        };
+        // A large gain shows the cause better than the stalls do. More arithmetic makes up for
+        // nearly any loss, though, so its gain counts only where the blamed cause's own remedies failed.
+        let gain = best.gain(case);
+        let shows_cause = gain >= NOTABLE && (best.cause != Cause::Calculation || could_relieve);
+        let advice = Advice { flags: best.flags, cycles: best.cycles, gain, is_simulated };
+        Ok(Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) })
+    }
+
+    fn trials(&self, case: &Case) -> Vec<Trial> {
+        let trial = |cause, flags, design: Design, platform| {
+            let job = self.scene.job(&design, Some((self.layout)(&design))).ok()?;
+            Some(Trial { cause, flags, design, job, platform, cycles: 0 })
+        };
+        let changes = changes(case, self.fits.unwrap_or(&|_| true)).into_iter();
+        let changes = changes.map(|(cause, new)| trial(cause, flags(case.design, &new), new, self.platform));
+        // A target's memory is what it is.
+        let faster = self.platform.memory_gbps.filter(|_| self.fits.is_none() && case.report.bus.blocked > 0);
+        let faster = faster.map(|gbps| {
+            let platform = Platform { memory_gbps: Some(2.0 * gbps), ..self.platform };
+            trial(Cause::Downstream, format!("--memory-gbps {}", 2.0 * gbps), case.design.clone(), platform)
+        });
+        changes.chain(faster).flatten().collect()
+    }
+
+    /// Gives the trials their cycles, and says whether those come from the whole frame. If the budget
+    /// doesn't reach for all of them, it goes to those that an estimate favours.
+    fn time(&self, case: &Case, trials: &mut Vec<Trial>) -> Result<bool> {
+        let (frame, replays) = (self.frame, (BUDGET_PIXELS / self.scene.pixels()) as usize);
+        if trials.len() > replays {
+            let workload = Workload::new(frame)?;
+            trials.par_iter_mut().for_each(|trial| {
+                let estimate = workload.of(&trial.design, trial.platform.memory(&trial.design));
+                trial.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
+            });
+            if replays == 0 {
+                return Ok(false);
+            }
+            let mut favoured = Vec::new();
+            while let Some(n) = place_of_best(case, trials).filter(|_| favoured.len() < replays) {
+                favoured.push(trials.remove(n));
+            }
+            *trials = favoured;
+        }
+        trials.par_iter_mut().with_max_len(1).for_each(|Trial { design, job, platform, cycles, .. }| {
+            *cycles = replay(design, job, platform.memory(design), frame).cycles;
+        });
+        Ok(true)
+    }
+}
+
+impl Trial {
+    fn gain(&self, case: &Case) -> f64 {
+        1.0 - self.cycles as f64 / case.report.cycles as f64
+    }
+}
+
+fn best(case: &Case, mut trials: Vec<Trial>) -> Option<Trial> {
+    place_of_best(case, &trials).map(|n| trials.swap_remove(n))
+}
+
+/// A notable gain from the same arithmetic comes before any from more of it.
+fn place_of_best(case: &Case, trials: &[Trial]) -> Option<usize> {
+    let is_thrifty = |trial: &Trial| trial.cause != Cause::Calculation && trial.gain(case) >= NOTABLE;
+    let has_thrifty = trials.iter().any(is_thrifty);
+    let competes = |trial: &Trial| is_thrifty(trial) == has_thrifty;
+    let fewest = trials.iter().filter(|trial| competes(trial)).map(|trial| trial.cycles).min()?;
+    trials.iter().position(|trial| competes(trial) && trial.cycles as f64 <= WORTHWHILE * fewest as f64)
+}

@@ -1,0 +1,104 @@
+//! The changes to a design that might relieve each cause of lost clocks.
+
+use super::{Case, Cause};
+use crate::{Design, DesignBuilder, Partition, Schedule};
+use mandelpipe_hdl::Timing;
+
+/// Each change that can be built and `fits`, with the cause that it is aimed at. Of the changes for
+/// one cause, the cheaper come first.
+pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause, Design)> {
+    let (design, job) = (case.design, case.job);
+    let (units, unroll) = (design.units(), design.unroll());
+    let same = || design.to_builder();
+    let resized = |units, unroll| shaped(design, design.schedule(), units, unroll);
+    let first = |options: &mut dyn Iterator<Item = DesignBuilder>| {
+        options.filter_map(|option| option.build().ok()).find(|new| new != design && fits(new))
+    };
+    let only = |option: DesignBuilder| first(&mut [option].into_iter());
+
+    let longer = [(4 * design.burst_beats()).max(16), 2 * design.burst_beats()];
+    let longer = longer.map(|beats| same().burst_beats(beats.min(design.longest_burst())));
+    let narrower =
+        [8, 16].into_iter().filter(|&bits| bits < design.dwell_bits() && job.max_iter >> bits == 0);
+    let deepest = (4 * design.reorder_depth().max(Timing::of(design).lap / 4)).next_power_of_two();
+    let deeper = [deepest, deepest / 2].into_iter().filter(|&depth| depth > design.reorder_depth());
+
+    let most_unroll = job.max_iter.min(*Design::UNROLL.end());
+    let fewer_units = (units / 2).clamp(1, job.height);
+    let their_unroll = (unroll * units / fewer_units).min(most_unroll);
+    let more_units = || (units + 1..=(2 * units).min(job.height).min(*Design::UNITS.end())).rev();
+    let more_stages = (unroll + 1..=(2 * unroll).min(most_unroll)).rev();
+
+    let all = [
+        (Cause::Downstream, first(&mut longer.into_iter())),
+        (Cause::Downstream, first(&mut narrower.map(|bits| same().dwell_bits(bits)))),
+        (Cause::Downstream, only(on_bus(design, same(), 2 * design.bus_bits()))),
+        (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
+        (Cause::Imbalance, only(same().partition(Partition::Interleaved))),
+        (
+            Cause::Imbalance,
+            only(resized(fewer_units, their_unroll).bus_bits(design.bus_bits()))
+                .filter(|_| their_unroll > unroll),
+        ),
+        (Cause::Calculation, only(resized(2 * units, unroll / 2)).filter(|_| 2 * units <= job.height)),
+        (Cause::Calculation, first(&mut more_units().map(|units| resized(units, unroll)))),
+        (Cause::Calculation, first(&mut more_stages.map(|unroll| resized(units, unroll)))),
+        (
+            Cause::Calculation,
+            first(
+                &mut more_units().map(|units| on_bus(design, resized(units, unroll), 2 * design.bus_bits())),
+            ),
+        ),
+    ];
+    // Where the design's own shape can't grow, a ring of another may still hold more stages.
+    let can_grow = all.iter().flat_map(|(_, new)| new).any(|new| stages(new) > stages(design));
+    let unrolls = (0..).map(|n| 1 << n).take_while(|&unroll| !can_grow && unroll <= most_unroll);
+    let rings = unrolls.map(|unroll| {
+        let most_units = (2 * stages(design) / unroll).min(job.height).min(*Design::UNITS.end());
+        let ring = |units| shaped(design, Schedule::Ring, units, unroll);
+        (Cause::Calculation, first(&mut (1..=most_units).rev().map(ring)))
+    });
+    let mut found: Vec<(Cause, Design)> = Vec::new();
+    for (cause, new) in all.into_iter().chain(rings) {
+        found.extend(new.filter(|new| found.iter().all(|(_, known)| known != new)).map(|new| (cause, new)));
+    }
+    found
+}
+
+pub(super) fn stages(design: &Design) -> u32 {
+    design.units() * design.unroll()
+}
+
+/// The design in another shape. A bus or a reorder buffer of the usual size stays the usual size.
+fn shaped(design: &Design, schedule: Schedule, units: u32, unroll: u32) -> DesignBuilder {
+    let shape = design.to_builder().schedule(schedule).units(units).unroll(unroll);
+    let (Some(old), Some(new)) = (usual(&design.to_builder()), usual(&shape)) else {
+        return shape;
+    };
+    let follow = |of: fn(&Design) -> u32| if of(design) == of(&old) { of(&new) } else { of(design) };
+    on_bus(design, shape.reorder_depth(follow(Design::reorder_depth)), follow(Design::bus_bits))
+}
+
+/// The same with the two parameters whose defaults follow others left to them.
+fn usual(design: &DesignBuilder) -> Option<Design> {
+    design.clone().bus_bits(None).reorder_depth(None).burst_beats(1).build().ok()
+}
+
+/// The design's bursts are cut to what the new bus allows.
+fn on_bus(design: &Design, builder: DesignBuilder, bits: u32) -> DesignBuilder {
+    let builder = builder.bus_bits(bits);
+    let longest = builder.clone().burst_beats(1).build().map_or(1, |new| new.longest_burst());
+    builder.burst_beats(design.burst_beats().min(longest))
+}
+
+/// The flags that turn a command for `old` into one for `new`, whichever flags it had. So they also
+/// name a parameter that stays, if its default would move.
+pub(super) fn flags(old: &Design, new: &Design) -> String {
+    let [old_usual, new_usual] =
+        [old, new].map(|design| usual(&design.to_builder()).map(|it| it.parameters()));
+    let default_moves =
+        |n: usize| old_usual.as_ref().zip(new_usual.as_ref()).is_some_and(|(a, b)| a[n] != b[n]);
+    let pairs = old.parameters().into_iter().zip(new.parameters()).enumerate();
+    let named = pairs.filter(|(n, (old, new))| old != new || default_moves(*n));
+    named.map(|(_, (_, (flag, value)))| format!("--{flag} {value}")).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,4 @@
+//! What a design is built from: the generated folder, and placing and routing it.
+
+pub(crate) mod generate;
+pub(crate) mod route;

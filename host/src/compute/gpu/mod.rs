@@ -1,0 +1,145 @@
+//! The reference on an NVIDIA card. The driver is loaded, and the kernels compiled, at run time.
+
+mod card;
+mod launch;
+mod program;
+#[cfg(test)]
+mod tests;
+mod tile;
+
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use cudarc::driver::{CudaSlice, CudaStream};
+
+use crate::compute::subdivide::{Origin, Squares};
+use crate::{Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
+use card::{Kernels, Verdicts, timed};
+use program::STRIP;
+use tile::Tile;
+
+/// A larger tile is no faster, and this much leaves room on any card.
+const TILE_BYTES: u64 = 256 << 20;
+
+/// The reference on the first card that CUDA sees. Clones share the card, and take turns on it.
+#[derive(Clone)]
+pub struct Gpu {
+    name: String,
+    stream: Arc<CudaStream>,
+    tile_bytes: u64,
+    kept: Arc<Mutex<Kept>>,
+}
+
+/// What is slow to make, and so is kept from one scene to the next.
+#[derive(Default)]
+struct Kept {
+    /// By their source.
+    kernels: HashMap<String, Kernels>,
+    tile: Option<Tile>,
+}
+
+impl Gpu {
+    /// Opens the card, or says what is missing: the driver, a card, or NVRTC.
+    pub fn open() -> Result<Self> {
+        let stream = card::open()?;
+        let (name, (free, _)) = (stream.context().name()?, stream.context().mem_get_info()?);
+        Ok(Self { name, stream, tile_bytes: TILE_BYTES.min(free as u64 / 2), kept: Arc::default() })
+    }
+
+    /// The rows in each tile but the last: no more than one launch may do, so that progress shows.
+    fn tile_rows(&self, scene: &Scene, kernels: &Kernels) -> u32 {
+        let by_size = self.tile_bytes / Frame::size(scene.width(), 1, scene.max_iter());
+        let by_time =
+            kernels.allowance.steps / (u64::from(scene.width()) * u64::from(scene.max_iter().max(1)));
+        (by_size.min(by_time) as u32 / STRIP).max(1) * STRIP
+    }
+
+    /// Calls `work` with the scene's kernels and room for its tiles.
+    fn equipped<T>(&self, scene: &Scene, work: impl FnOnce(&Kernels, &mut Tile) -> Result<T>) -> Result<T> {
+        let Kept { kernels, tile } = &mut *self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let kernels = match kernels.entry(program::source(scene)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(Kernels::compile(&self.stream, scene)?),
+        };
+        let rows = self.tile_rows(scene, kernels).min(scene.height());
+        let size = Frame::size(scene.width(), rows, scene.max_iter()) as usize;
+        let roomy = tile.take().filter(|tile| tile.dwells.len() >= size);
+        work(kernels, tile.insert(roomy.map_or_else(|| Tile::new(&self.stream, size), Ok)?))
+    }
+
+    /// Fills `out` tile by tile. `launch` queues the work for a tile, given its first row.
+    fn tiles(
+        &self,
+        scene: &Scene,
+        kernels: &Kernels,
+        tile: &mut Tile,
+        out: Band<'_>,
+        progress: Progress<'_>,
+        launch: impl Fn(&Scene, u32, &mut CudaSlice<u8>) -> Result<()>,
+    ) -> Result<Effort> {
+        let (rows, mut effort) = (self.tile_rows(scene, kernels), Effort::default());
+        for (band, top) in out.split(rows).zip((0..).step_by(rows as usize)) {
+            let part = scene.rows(top, rows);
+            effort.kernel_seconds += timed(&self.stream, || launch(&part, top, &mut tile.dwells))?.1;
+            let start = Instant::now();
+            tile.download(band.into_bytes())?;
+            effort.transfer_seconds += start.elapsed().as_secs_f64();
+            progress(part.pixels());
+        }
+        Ok(effort)
+    }
+}
+
+impl fmt::Display for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.name)
+    }
+}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Gpu").field("name", &self.name).finish_non_exhaustive()
+    }
+}
+
+impl Backend for Gpu {
+    fn prepare(&self, scene: &Scene) -> Result<()> {
+        self.equipped(scene, |_, _| Ok(self.stream.synchronize()?))
+    }
+
+    fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
+        self.equipped(scene, |kernels, tile| {
+            self.tiles(scene, kernels, tile, out, progress, |part, _, dwells| kernels.render(part, dwells))
+        })
+    }
+}
+
+impl Backend for Subdivided<Gpu> {
+    fn prepare(&self, scene: &Scene) -> Result<()> {
+        self.0.prepare(scene)
+    }
+
+    fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
+        let (gpu, stream, origin) = (&self.0, &self.0.stream, Origin::of(scene));
+        gpu.equipped(scene, |kernels, tile| {
+            let levels = Squares::levels(scene).map(|squares| Verdicts::new(stream, squares));
+            let (mut levels, mut filled) = (levels.collect::<Result<Vec<_>>>()?, stream.alloc_zeros(1)?);
+            let (smallest, survey_seconds) = timed(stream, || {
+                let mut parents = None;
+                for verdicts in &mut levels {
+                    kernels.survey(scene, origin, parents, verdicts, &mut filled)?;
+                    parents = Some(&*verdicts);
+                }
+                Ok(parents.expect("there is always a level"))
+            })?;
+            let finish = |part: &Scene, top, dwells: &mut _| kernels.finish(part, top, smallest, dwells);
+            let mut effort = gpu.tiles(scene, kernels, tile, out, progress, finish)?;
+            effort.kernel_seconds += survey_seconds;
+            effort.filled = stream.clone_dtoh(&filled)?[0];
+            Ok(effort)
+        })
+    }
+}

@@ -1,0 +1,89 @@
+//! Subdivision on the CPU: survey the squares level by level, then fill or compute the rows.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+
+use super::{Origin, SPLIT, Squares, Subdivided};
+use crate::compute::reference::{Line, in_tasks};
+use crate::{Backend, Band, Cpu, Crop, Effort, Progress, Result, Scene};
+
+/// For each square of one size, the dwell to fill it with, if any.
+struct Verdicts {
+    squares: Squares,
+    dwells: Vec<Option<u32>>,
+}
+
+impl Verdicts {
+    fn row(&self, row: u32) -> &[Option<u32>] {
+        &self.dwells[(row * self.squares.columns) as usize..][..self.squares.columns as usize]
+    }
+}
+
+impl Subdivided<Cpu> {
+    /// The verdicts on the smallest squares, and the pixels that they save.
+    fn survey(&self, scene: &Scene) -> (Verdicts, u64) {
+        let (origin, filled) = (Origin::of(scene), AtomicU64::new(0));
+        let survey_level = |parents: Option<Verdicts>, squares @ Squares { side, columns, rows }| {
+            let verdict = |n: u32| {
+                let (column, row) = (n % columns, n / columns);
+                parents.as_ref().and_then(|all| all.row(row / SPLIT)[(column / SPLIT) as usize]).or_else(
+                    || {
+                        let (x, y) = (column * side, row * side);
+                        let (width, height) = (side.min(scene.width() - x), side.min(scene.height() - y));
+                        let square = Crop { x, y, width, height };
+                        let dwell = self.border(scene, square);
+                        let dwell = dwell.filter(|&dwell| origin.allows(square, dwell, scene.max_iter()))?;
+                        let inner = width.saturating_sub(2) * height.saturating_sub(2);
+                        filled.fetch_add(inner.into(), Ordering::Relaxed);
+                        Some(dwell)
+                    },
+                )
+            };
+            let dwells = (0..columns * rows).into_par_iter().with_max_len(4).map(verdict).collect();
+            Some(Verdicts { squares, dwells })
+        };
+        let smallest = Squares::levels(scene).fold(None, survey_level).expect("there is always a level");
+        (smallest, filled.into_inner())
+    }
+
+    /// The dwell of a border that has only one.
+    fn border(&self, scene: &Scene, Crop { x, y, width, height }: Crop) -> Option<u32> {
+        let edges = [
+            (Line::row(x, y), width),
+            (Line::row(x, y + height - 1), width),
+            (Line::column(x, y), height),
+            (Line::column(x + width - 1, y), height),
+        ];
+        let (mut dwells, mut corner) = (Vec::new(), None);
+        let is_even = edges.into_iter().all(|(edge, length)| {
+            dwells.resize(length as usize, 0);
+            self.0.line(scene, edge, &mut dwells);
+            let corner = *corner.get_or_insert(dwells[0]);
+            dwells.iter().all(|&dwell| dwell == corner)
+        });
+        corner.filter(|_| is_even)
+    }
+}
+
+impl Backend for Subdivided<Cpu> {
+    fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
+        let (verdicts, filled) = self.survey(scene);
+        let side = verdicts.squares.side;
+        in_tasks(scene, out, progress, |y, mut row, dwells| {
+            let mut x = 0;
+            for run in verdicts.row(y / side).chunk_by(|a, b| a == b) {
+                let count = (run.len() as u32 * side).min(scene.width() - x);
+                if let Some(dwell) = run[0] {
+                    row.fill(x, 0, count, dwell);
+                } else {
+                    let dwells = &mut dwells[..count as usize];
+                    self.0.line(scene, Line::row(x, y), dwells);
+                    row.write(x, 0, dwells);
+                }
+                x += count;
+            }
+        });
+        Ok(Effort { filled, ..Effort::default() })
+    }
+}

@@ -1,0 +1,104 @@
+//! Running Yosys on every format's stage and on a spread of whole designs.
+
+use mandelpipe_constraints::Family;
+use rand::rngs::SmallRng;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+use rayon::prelude::*;
+
+use super::data::{self, Measurement, STAGE, SUBMIT, WHOLE};
+use crate::resources::yosys::Yosys;
+use crate::{Design, Format, Partition, Progress, Result, Schedule};
+
+/// Blocks that share a run. Yosys takes longer to load its cells than to map a small stage.
+const BLOCKS_PER_RUN: usize = 6;
+
+/// The Yosys runs of a calibration.
+pub(crate) struct Calibration {
+    runs: Vec<(Family, &'static str, Vec<Design>)>,
+}
+
+impl Calibration {
+    pub fn new(families: &[Family], designs: u32) -> Self {
+        let mut runs = Vec::new();
+        for &family in families {
+            let usual = |format| {
+                Design::builder().format(format).tiling(family.tiling()).build().expect("the defaults build")
+            };
+            let floats = [Format::F64, Format::F32].map(usual);
+            let fixed: Vec<_> =
+                Format::all().rev().filter(|f| matches!(f, Format::Fixed(_))).map(usual).collect();
+            runs.extend([STAGE, SUBMIT].map(|block| (family, block, floats.to_vec())));
+            runs.extend(fixed.chunks(BLOCKS_PER_RUN).map(|some| (family, STAGE, some.to_vec())));
+            let mut random = SmallRng::seed_from_u64(1);
+            runs.extend((0..designs).map(|n| (family, WHOLE, vec![sample(family, n, &mut random)])));
+            runs.extend(floats.iter().map(|design| (family, WHOLE, vec![shortest_line(design)])));
+        }
+        Self { runs }
+    }
+
+    pub fn runs(&self) -> u64 {
+        self.runs.len() as u64
+    }
+
+    /// Does the runs, and gives the text of a measurements file.
+    pub fn measure(&self, progress: Progress<'_>) -> Result<String> {
+        let found = Yosys::find(Family::Ecp5)?;
+        let run = |(n, &(family, block, ref designs)): (usize, &(Family, &'static str, Vec<Design>))| {
+            let yosys = found.for_family(family);
+            let used =
+                if block == WHOLE { vec![yosys.flat(&designs[0])?] } else { yosys.each(block, designs)? };
+            progress(1);
+            let row = |(design, used)| Measurement { family, block, design, used };
+            Ok((n, designs.iter().cloned().zip(used).map(row).collect::<Vec<_>>()))
+        };
+        // A bridge hands the runs out one by one, which keeps every thread busy to the end.
+        let mut done = self.runs.iter().enumerate().par_bridge().map(run).collect::<Result<Vec<_>>>()?;
+        done.sort_by_key(|&(n, _)| n);
+        Ok(data::text(&done.into_iter().flat_map(|(_, rows)| rows).collect::<Vec<_>>(), found.version()))
+    }
+}
+
+/// A design whose only stage is a last one.
+fn shortest_line(design: &Design) -> Design {
+    let line = Design::builder().format(design.format()).tiling(design.tiling()).schedule(Schedule::Line);
+    line.units(1).unroll(1).build().expect("the defaults build")
+}
+
+pub(super) fn is_shortest_line(design: &Design) -> bool {
+    *design == shortest_line(design)
+}
+
+/// A design that differs from the others in everything, and is small enough to synthesise quickly.
+fn sample(family: Family, n: u32, random: &mut SmallRng) -> Design {
+    let fraction = if n % 5 == 4 { random.gen_range(24..=48) } else { random.gen_range(8..24) };
+    let format = match n % 24 {
+        11 => Format::F64,
+        _ if n % 4 == 2 => Format::F32,
+        _ => Format::fixed(fraction).expect("the fraction is in range"),
+    };
+    let most_stages = if format == Format::F32 { 6 } else { (9000 / format.bits().pow(2)).clamp(2, 16) };
+    let mut pick = |options: &[u32]| *options.choose(random).expect("there are options");
+    let (units, unroll) = loop {
+        let shape = (pick(&[1, 1, 2, 2, 3, 4, 6, 9]), pick(&[1, 2, 3, 4, 6, 8, 16]));
+        if shape.0 * shape.1 <= most_stages {
+            break shape;
+        }
+    };
+    // 0 stands for the default.
+    let given = |value: u32| (value > 0).then_some(value);
+    let design = Design::builder()
+        .format(format)
+        .tiling(family.tiling())
+        .units(units)
+        .unroll(unroll)
+        .schedule(if pick(&[0, 1, 1, 1]) == 0 { Schedule::Line } else { Schedule::Ring })
+        .partition(if pick(&[0, 1, 1, 1]) == 0 { Partition::Block } else { Partition::Interleaved })
+        .pipe_depth(pick(&[1, 2, 5, 16, 16, 32, 48, 200, 1024]))
+        .reorder_depth(given(pick(&[0, 0, 0, 32, 128, 1024, 4096])))
+        .dwell_bits(pick(&[8, 16, 16, 32]))
+        .bus_bits(given(pick(&[0, 0, 0, 32, 64, 128, 256, 512])))
+        .burst_beats(pick(&[2, 8, 16, 16, 16, 32, 64]))
+        .addr_bits(pick(&[20, 32, 32, 64]));
+    design.build().expect("every combination is legal")
+}

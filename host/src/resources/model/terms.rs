@@ -1,0 +1,85 @@
+//! The quantities that a design's LUTs and flip-flops go with.
+
+use mandelpipe_constraints::Resources;
+use mandelpipe_hdl::Timing;
+use mandelpipe_hdl::Widths;
+use mandelpipe_hdl::registers::{self as reg, Access};
+
+use super::memories::Mapping;
+use crate::{Design, Format, Partition, Schedule};
+
+/// A quantity, and what the circuits suggest that each one of it takes.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub amount: f64,
+    pub guess: f64,
+    /// How far off the guess may well be.
+    pub doubt: f64,
+}
+
+/// The terms of the LUTs and of the flip-flops. `stage` and `submit` are measured blocks of this
+/// format; a fixed-point submit is not measured, and comes as zero.
+pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory: Mapping) -> [Vec<Term>; 2] {
+    let (w, when) = (Widths::of(design), |condition: bool| f64::from(u8::from(condition)));
+    let (units, number) = (f64::from(design.units()), f64::from(design.format().bits()));
+    let stages = units * f64::from(design.unroll());
+    let is_fixed = matches!(design.format(), Format::Fixed(_));
+    let (fixed, float) = (when(is_fixed), when(!is_fixed));
+    let (ring, line) = (when(design.schedule() == Schedule::Ring), when(design.schedule() == Schedule::Line));
+    let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
+    let piped = units * (2.0 * number + f64::from(w.count));
+    // The registers in the arbiter's tree, which joins four at each level.
+    let levels = std::iter::successors(Some(design.units().div_ceil(4)), |&n| (n > 1).then(|| n.div_ceil(4)));
+    let joints: u32 = levels.sum();
+    let deep_pipe = when(Timing::of(design).pipe.latency > 1);
+
+    // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
+    let shared = [
+        (1.0, 400.0, 400.0, 300.0),
+        (arguments.map(|register| f64::from(register.bits(design))).sum(), 0.7, 2.0, 0.5),
+        (fixed * (number + 16.0), 2.0, 2.0, 2.0),
+        (f64::from(w.burst), 3.0, 4.0, 3.0),
+        (f64::from(w.beat), 0.0, 0.0, 0.5),
+        (f64::from(design.dwells_per_beat()), 4.0, 1.0, 4.0),
+        (f64::from((w.beat + w.burst) * joints), 0.7, 1.0, 0.3),
+        (f64::from(w.beat * design.units().saturating_sub(3)), 0.4, 0.0, 0.3),
+        (units, 150.0, 120.0, 80.0),
+        (units * fixed * (number + 16.0), 3.5, 2.0, 1.5),
+        (units * number, 2.0, 4.0, 1.5),
+        (units * number * ring, 3.0, 4.0, 2.0),
+        (units * f64::from(w.count + w.slot), 4.0, 4.0, 2.0),
+        (units * f64::from(w.count + w.slot) * ring, 2.0, 3.0, 2.0),
+        (units * f64::from(w.beat), 0.3, 1.0, 0.3),
+        (units * f64::from(design.dwells_per_beat()), 2.0, 1.0, 1.0),
+        (units * f64::from(w.burst), 3.0, 2.0, 1.5),
+        ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
+        (piped * when(design.pipe_depth() == 1), 0.0, 1.0, 0.5),
+        (piped * deep_pipe, 0.3, 0.0, 0.5),
+        (units * f64::from(design.pipe_depth().ilog2()), 8.0, 6.0, 5.0),
+        (stages * number * fixed, 0.0, 0.0, 1.0),
+        (stages * (f64::from(w.stage) - 2.0), 2.0, f64::from(design.iteration_latency().min(7)), 2.0),
+        (memory.luts as f64, 1.0, 0.0, 0.1),
+        (memory.joins as f64, 0.5, 0.0, 0.3),
+        (memory.block_bits as f64, 0.3, 0.0, 1.5),
+        (memory.bypassed_bits as f64, 1.0, 1.0, 1.0),
+        (memory.registered_bits as f64, 0.0, 2.0, 0.5),
+    ];
+    let measured = |stage: u64, submit: u64| {
+        let (stage, submit) = (stage as f64, submit as f64);
+        // The last stage of a line only tests; nothing reads its new z.
+        let terms = [
+            (stages * stage * fixed, 1.0, 0.05),
+            (stages * stage * float, 1.0, 0.05),
+            (units * submit, 1.0, 0.1),
+            (units * stage * line * fixed, -0.6, 0.2),
+            (units * stage * line * float, -0.75, 0.2),
+        ];
+        terms.map(|(amount, guess, doubt)| Term { amount, guess, doubt })
+    };
+    let luts = shared.map(|(amount, guess, _, doubt)| Term { amount, guess, doubt });
+    let ffs = shared.map(|(amount, _, guess, doubt)| Term { amount, guess, doubt });
+    [
+        [&luts[..], &measured(stage.luts, submit.luts)].concat(),
+        [&ffs[..], &measured(stage.ffs, submit.ffs)].concat(),
+    ]
+}

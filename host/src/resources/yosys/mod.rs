@@ -1,0 +1,153 @@
+//! Measuring a design with Yosys and nextpnr.
+
+pub(crate) mod cells;
+
+use mandelpipe_constraints::{Family, Resources};
+use mandelpipe_hdl::{Hierarchy, VerilogFile};
+use serde_json::Value;
+
+use crate::system::files::Scratch;
+use crate::system::tools::{Found, YOSYS};
+use crate::{Design, Error, Result};
+
+/// Above this size the design is not synthesised whole, which would take hours.
+const LARGEST_FLAT_LUTS: u64 = 100_000;
+
+/// A kind of block: its resources, and how many of it the design has.
+pub(crate) struct Block {
+    pub name: &'static str,
+    pub each: Resources,
+    pub copies: u64,
+}
+
+pub(crate) struct Synthesis {
+    pub blocks: Vec<Block>,
+    /// One unrolled iteration.
+    pub stage: Resources,
+    pub total: Resources,
+    /// Whether `total` is from the flattened design. If not, it is the sum of the blocks.
+    pub is_flat: bool,
+    /// What surrounds the core on a board. It is not in `total`.
+    pub shell: Option<Resources>,
+}
+
+impl Synthesis {
+    /// All that goes into the part.
+    pub fn with_shell(&self) -> Resources {
+        self.total + self.shell.unwrap_or_default()
+    }
+}
+
+pub(crate) struct Yosys {
+    pub tool: Found,
+    family: Family,
+}
+
+impl Yosys {
+    pub fn find(family: Family) -> Result<Self> {
+        Ok(Self { tool: YOSYS.find()?, family })
+    }
+
+    pub fn for_family(&self, family: Family) -> Self {
+        Self { tool: self.tool.clone(), family }
+    }
+
+    pub fn version(&self) -> &str {
+        &self.tool.version
+    }
+
+    pub fn measure(&self, design: &Design, is_on_board: bool) -> Result<Synthesis> {
+        let blocks = self.blocks(design)?;
+        let sum: Resources = blocks.iter().map(|block| block.each * block.copies).sum();
+        let is_flat = sum.luts <= LARGEST_FLAT_LUTS;
+        let total = if is_flat { self.flat(design)? } else { sum };
+        let stage =
+            blocks.iter().find(|block| block.name == "stage").map(|block| block.each).unwrap_or_default();
+        let shell = is_on_board.then(|| self.shell(design)).transpose()?;
+        Ok(Synthesis { blocks, stage, total, is_flat, shell })
+    }
+
+    /// At 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
+    fn shell(&self, design: &Design) -> Result<Resources> {
+        let (files, top) =
+            (sources(Hierarchy::shell(design, 100_000_000, 100).verilog()), "mandelpipe_shell");
+        count(&self.statistics(&files, top, "blackbox mandelpipe")?, top)
+    }
+
+    /// Each kind of block, synthesised once and on its own.
+    fn blocks(&self, design: &Design) -> Result<Vec<Block>> {
+        let units = u64::from(design.units());
+        // What a unit holds beside its three stages is its two pipes.
+        let kinds = [
+            ("control", "control", 1),
+            ("planner", "planner", 1),
+            ("arbiter", "arbiter", 1),
+            ("submit", "submit", units),
+            ("pipes", "unit", units),
+            ("calculate", "calculate", units),
+            ("stage", "stage", units * u64::from(design.unroll())),
+            ("writeback", "writeback", units),
+        ];
+        let kept = kinds.map(|(_, module, _)| format!("mandelpipe_{module}"));
+        let modules = self.statistics(&sources(design.verilog()), "mandelpipe", &keep(&kept))?;
+        let block = |((name, _, copies), module): ((&'static str, &str, u64), String)| {
+            Ok(Block { name, each: count(&modules, &module)?, copies })
+        };
+        kinds.into_iter().zip(kept).map(block).collect()
+    }
+
+    /// The whole design, flattened.
+    pub fn flat(&self, design: &Design) -> Result<Resources> {
+        count(&self.statistics(&sources(design.verilog()), "mandelpipe", "")?, "mandelpipe")
+    }
+
+    /// The same block of several designs, each on its own but all in one run.
+    pub fn each(&self, block: &str, designs: &[Design]) -> Result<Vec<Resources>> {
+        let (mut files, mut kept, mut instances) = (Vec::new(), Vec::new(), String::new());
+        for (n, design) in designs.iter().enumerate() {
+            let own = |text: &str| text.replace("mandelpipe_", &format!("design{n}_"));
+            let children = design.verilog().into_iter().filter(|file| file.name != "mandelpipe.v");
+            files.extend(children.map(|file| (own(&file.name), own(&file.text))));
+            kept.push(format!("design{n}_{block}"));
+            instances += &format!("(* keep *) {} block{n} ();\n", kept[n]);
+        }
+        files.push(("all.v".into(), format!("module all;\n{instances}endmodule\n")));
+        let modules = self.statistics(&files, "all", &keep(&kept))?;
+        kept.iter().map(|module| count(&modules, module)).collect()
+    }
+
+    /// Runs a command and then the family's flow, and gives each module's cells.
+    fn statistics(&self, files: &[(String, String)], top: &str, before: &str) -> Result<Value> {
+        let scratch = Scratch::new()?;
+        files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
+        let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+        let (flow, stat) = (cells::command(self.family), "tee -q -o stat.json stat -json");
+        scratch.write(
+            "script.ys",
+            format!("read_verilog {}\n{before}\n{flow} -top {top}\n{stat}\n", names.join(" ")),
+        )?;
+        self.tool.run_to_success(scratch.path(), &["-q", "-s", "script.ys"])?;
+        cells::modules(&scratch.read("stat.json")?).ok_or_else(|| {
+            Error::Environment(format!("can't understand Yosys {}'s statistics", self.version()))
+        })
+    }
+}
+
+fn sources(files: Vec<VerilogFile>) -> Vec<(String, String)> {
+    files.into_iter().map(|file| (file.name, file.text)).collect()
+}
+
+/// The command that keeps these modules from being flattened into their parents.
+fn keep(modules: &[String]) -> String {
+    format!("setattr -mod -set keep_hierarchy 1 {}", modules.join(" "))
+}
+
+fn count(modules: &Value, name: &str) -> Result<Resources> {
+    let module = modules.get(format!("\\{name}")).or(modules.get(name));
+    module
+        .map(cells::count)
+        .ok_or_else(|| Error::Environment(format!("Yosys's statistics have no module {name}")))
+}
+
+#[cfg(test)]
+mod tests;

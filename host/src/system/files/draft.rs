@@ -1,0 +1,91 @@
+//! Files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use super::followed;
+use crate::error::require;
+use crate::system::cleanup::{self, Leftover, Watch};
+use crate::{Error, Result};
+
+/// A file being written beside its final place. Dropped without [`publish`], it leaves no trace.
+pub(crate) struct Draft {
+    file: NamedTempFile,
+    /// As the user named it.
+    name: PathBuf,
+    /// With links followed.
+    target: PathBuf,
+    _watch: Watch,
+}
+
+impl Draft {
+    /// Fails at once if `path` could not be written later.
+    pub fn new(path: &Path) -> Result<Self> {
+        let failed = |cause: &dyn std::fmt::Display| Error::file("write", path, cause);
+        let target = followed(path);
+        let existing = match fs::metadata(&target) {
+            Ok(existing) if !existing.is_file() => return Err(failed(&"it is not a regular file")),
+            Ok(existing) if existing.permissions().readonly() => return Err(failed(&"it is read-only")),
+            Err(cause) if cause.kind() != io::ErrorKind::NotFound => return Err(failed(&cause)),
+            existing => existing.ok(),
+        };
+        let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        // Made like any new file, with the user's umask; tempfile's own default is private.
+        let create = |path: &Path| File::create_new(path);
+        let make = || tempfile::Builder::new().prefix(".mandelpipe-").make_in(folder, create);
+        let (file, _watch) =
+            cleanup::watched(make, |file| Leftover::Path(file.path().into())).map_err(|e| failed(&e))?;
+        if let Some(existing) = existing {
+            file.as_file().set_permissions(existing.permissions()).map_err(|e| failed(&e))?;
+        }
+        Ok(Self { file, name: path.into(), target, _watch })
+    }
+
+    /// A file that a flag names. Holding it to its `endings` keeps a slip from replacing a source.
+    pub fn for_flag(flag: &str, path: &Path, endings: &[&str]) -> Result<Self> {
+        let ending = path.extension().unwrap_or_default();
+        require!(
+            endings.iter().any(|known| ending.eq_ignore_ascii_case(known)),
+            "{flag} {}: the name must end in .{}",
+            path.display(),
+            endings[0]
+        );
+        Self::new(path)
+    }
+
+    pub fn filled(self, contents: impl AsRef<[u8]>) -> Result<Self> {
+        self.written(|out| out.write_all(contents.as_ref()))
+    }
+
+    pub fn written(self, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<Self> {
+        let mut out = BufWriter::with_capacity(1 << 18, self.file.as_file());
+        let result = write(&mut out).and_then(|()| out.flush());
+        drop(out);
+        result.map_err(|cause| Error::file("write", &self.name, cause))?;
+        Ok(self)
+    }
+
+    /// A draft with the contents of another file.
+    pub fn copied(self, source: &Path) -> Result<Self> {
+        self.written(|out| io::copy(&mut File::open(source)?, out).map(drop))
+    }
+
+    /// Moves this one file into place.
+    pub fn publish(self) -> Result<()> {
+        publish(vec![self])
+    }
+}
+
+/// Moves finished drafts into place. An interrupt comes before all of them or after.
+pub(crate) fn publish(drafts: Vec<Draft>) -> Result<()> {
+    let (files, _watches): (Vec<_>, Vec<_>) =
+        drafts.into_iter().map(|d| ((d.file, d.name, d.target), d._watch)).unzip();
+    cleanup::uninterrupted(|| {
+        files.into_iter().try_for_each(|(file, name, target)| {
+            file.persist(target).map(drop).map_err(|failure| Error::file("write", &name, failure.error))
+        })
+    })
+}

@@ -1,0 +1,47 @@
+//! Folders for outside tools to work in.
+
+use std::fs;
+use std::path::Path;
+
+use tempfile::TempDir;
+
+use crate::system::cleanup::{self, Leftover, Watch};
+use crate::{Error, Result};
+
+/// It is removed when it is dropped.
+#[derive(Debug)]
+pub(crate) struct Scratch {
+    folder: TempDir,
+    _watch: Watch,
+}
+
+impl Scratch {
+    pub fn new() -> Result<Self> {
+        let mut parent = std::env::temp_dir();
+        // Verilator's makefiles refuse a folder with a space in its path.
+        if cfg!(unix) && parent.to_string_lossy().contains(char::is_whitespace) {
+            parent = "/tmp".into();
+        }
+        let make = || tempfile::Builder::new().prefix("mandelpipe-").tempdir_in(&parent);
+        let made = cleanup::watched(make, |folder| Leftover::Path(folder.path().into()));
+        let (folder, _watch) = made.map_err(|cause| Error::file("make a folder in", &parent, cause))?;
+        Ok(Self { folder, _watch })
+    }
+
+    pub fn path(&self) -> &Path {
+        self.folder.path()
+    }
+
+    /// A report that a tool has left.
+    pub fn read(&self, name: &str) -> Result<String> {
+        let path = self.path().join(name);
+        fs::read_to_string(&path).map_err(|cause| Error::file("read", &path, cause))
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> Result<()> {
+        let path = self.path().join(name);
+        let written =
+            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, contents));
+        written.map_err(|cause| Error::file("write", &path, cause))
+    }
+}

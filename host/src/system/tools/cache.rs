@@ -1,0 +1,62 @@
+//! What Verilator has built, kept by the digest of what went into them.
+//!
+//! An entry is one file, moved into place whole, so runs that share the cache need no lock.
+
+use std::env::var_os;
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::system::files::{Draft, sha256};
+use crate::{Error, Result};
+
+/// Beyond this many entries, the least recently used go.
+const ENTRIES: usize = 200;
+const PREFIX: &str = "verilated-";
+
+fn folder() -> Option<PathBuf> {
+    let variable = |name| var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let shared = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
+    variable("MANDELPIPE_CACHE").or_else(|| Some(shared()?.join("mandelpipe")))
+}
+
+/// Copies an entry to `place`, if there is a sound one.
+pub(crate) fn fetch(key: &str, place: &Path) -> bool {
+    let copied = || {
+        let entry = folder()?.join(format!("{PREFIX}{key}"));
+        let bytes = fs::read(&entry).ok()?;
+        let (digest, program) = bytes.split_at_checked(64)?;
+        (sha256(program).as_bytes() == digest).then_some(())?;
+        let _ = File::open(&entry).and_then(|file| file.set_modified(SystemTime::now()));
+        fs::write(place, program).ok()?;
+        #[cfg(unix)]
+        fs::set_permissions(place, std::os::unix::fs::PermissionsExt::from_mode(0o700)).ok()?;
+        Some(())
+    };
+    copied().is_some()
+}
+
+/// Keeps a program, behind its own digest so that a damaged entry is noticed.
+pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
+    let Some(folder) = folder() else {
+        return Ok(());
+    };
+    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    let draft = Draft::new(&folder.join(format!("{PREFIX}{key}")))?.written(|out| {
+        let program = fs::read(program)?;
+        out.write_all(sha256(&program).as_bytes())?;
+        out.write_all(&program)
+    })?;
+    draft.publish()?;
+
+    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+    let mut by_age: Vec<_> =
+        ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
+    by_age.sort();
+    for (_, old) in by_age.iter().rev().skip(ENTRIES) {
+        // Another run may have removed it first.
+        let _ = fs::remove_file(old);
+    }
+    Ok(())
+}
