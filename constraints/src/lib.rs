@@ -9,23 +9,23 @@
 //! ```
 
 mod board;
-mod ecp5;
 mod family;
+mod flow;
 mod pll;
 mod project;
 mod resources;
 mod target;
-mod template;
 #[doc(hidden)]
 pub mod text;
 mod values;
 
-#[doc(hidden)]
 pub use board::Board;
 pub use family::Family;
+// What the workspace's resource model and its Yosys driver know of a family.
 #[doc(hidden)]
-pub use project::{Project, ProjectError};
+pub use family::fabric;
+#[doc(hidden)]
+pub use project::Project;
+pub use project::ProjectError;
 pub use resources::Resources;
 pub use target::{Target, TargetError};
-#[doc(hidden)]
-pub use template::fill;

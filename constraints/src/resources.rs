@@ -3,8 +3,10 @@
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 
+use serde::Serialize;
+
 /// Counts of a family's cells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Resources {
     /// Look-up tables, those used as memory included: LUT6s, ALUTs or LUT4s.
     pub luts: u64,
@@ -18,7 +20,6 @@ pub struct Resources {
 
 impl Resources {
     /// Each count with its name.
-    #[doc(hidden)]
     pub fn named(self) -> [(&'static str, u64); 4] {
         [("LUTs", self.luts), ("flip-flops", self.ffs), ("DSPs", self.dsps), ("RAMs", self.rams)]
     }
@@ -29,7 +30,6 @@ impl Resources {
     }
 
     /// The share of `capacity` that each count takes, in the order of [`Resources::named`].
-    #[doc(hidden)]
     pub fn shares_of(self, capacity: Self) -> [f64; 4] {
         let share = |used: u64, all: u64| if used == 0 { 0.0 } else { used as f64 / all as f64 };
         std::array::from_fn(|n| share(self.named()[n].1, capacity.named()[n].1))

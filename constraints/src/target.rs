@@ -1,10 +1,10 @@
 //! Target files: one part, and perhaps the board around it.
 
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::ser::SerializeStruct;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
-use crate::pll::Limits;
 use crate::text::{hidden_cause, line_at, line_of, unknown_key};
 use crate::values::{some_frequency, word};
 use crate::{Board, Family, Resources};
@@ -48,7 +48,6 @@ pub struct Target {
     /// Where the capacity's figures come from.
     pub source: String,
     /// Its pins, if it is a board that the design can drive by itself.
-    #[doc(hidden)]
     pub board: Option<Board>,
     text: String,
 }
@@ -111,13 +110,11 @@ impl Target {
     }
 
     /// Whether a design for it gets a board top: it needs pins, and a PLL that we can set.
-    #[doc(hidden)]
     pub fn has_board_top(&self) -> bool {
-        self.board.is_some() && Limits::of(self.family).is_some()
+        self.board.is_some() && self.family.record().board_top.is_some()
     }
 
     /// The text of the file that it was read from.
-    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -152,6 +149,22 @@ impl Target {
             board,
             text: text.into(),
         })
+    }
+}
+
+/// A summary, as `mandelpipe targets --json` has it: the family as displayed, and only whether it has a board.
+impl Serialize for Target {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        let mut fields = to.serialize_struct("Target", 8)?;
+        fields.serialize_field("name", &self.name)?;
+        fields.serialize_field("description", &self.description)?;
+        fields.serialize_field("family", self.family.record().name)?;
+        fields.serialize_field("part", &self.part)?;
+        fields.serialize_field("board", &self.board.is_some())?;
+        fields.serialize_field("clock_mhz", &self.clock_mhz)?;
+        fields.serialize_field("capacity", &self.capacity)?;
+        fields.serialize_field("source", &self.source)?;
+        fields.end()
     }
 }
 

@@ -151,3 +151,17 @@ fn dwell_bits_and_bursts_are_searched_unless_they_are_given() {
         |flags| sandbox.run(&format!("{explore} --units 1 {flags}")).ok().stdout.contains("up to 255");
     assert_eq!(["", "--dwell-bits 8", "--max-iter 256"].map(warns), [true, false, false]);
 }
+
+#[test]
+fn a_table_of_one_format_can_be_made_and_serves_for_that_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.run("calibrate --target de10-nano --formats q4.8 --designs 0 --model mine.tsv").ok();
+    assert_eq!(sandbox.read("mine.tsv").lines().filter(|row| row.starts_with("Cyclone V")).count(), 2);
+    let explore =
+        "explore --target de10-nano --model mine.tsv --resolution 8x8 --units 1 --unroll 2 --format";
+    assert_eq!(sandbox.json(&format!("{explore} q4.8"))["designs"][0]["dsps"], 6);
+    sandbox
+        .run(&format!("{explore} q4.8,f32"))
+        .exits(2)
+        .says("mine.tsv: there is no stage in f32 for Cyclone V");
+}

@@ -12,7 +12,7 @@ set_msg_config -id {Synth 8-6430} -new_severity ERROR
 read_verilog ../{{ source }}
 {% endfor %}
 {% set mode = "" if board else " -mode out_of_context" %}
-read_xdc{{ mode }} mandelpipe.xdc
+read_xdc{{ mode }} {{ name }}.xdc
 synth_design -top {{ top }} -part {{ part }}{{ mode }}
 opt_design
 place_design
@@ -35,7 +35,7 @@ if {[string match "*constraints are not met*" [report_timing_summary -no_detaile
     puts stderr "timing fails: see the pulse width checks in out/timing.rpt"
     exit 1
 }
-puts "timing is met at {{ mhz }} MHz"
+puts "timing is met at {{ core.mhz }} MHz"
 {% if board %}
-write_bitstream -force out/mandelpipe.bit
+write_bitstream -force out/{{ name }}.bit
 {% endif %}

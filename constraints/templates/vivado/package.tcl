@@ -3,18 +3,18 @@
 # Then add out/ip, beside this file, to your project's IP repositories.
 
 cd [file dirname [file normalize [info script]]]
-create_project -force mandelpipe_ip out/package -part {{ part }}
+create_project -force {{ name }}_ip out/package -part {{ part }}
 {% for source in core_sources %}
 add_files -norecurse ../{{ source }}
 {% endfor %}
-set_property top mandelpipe [current_fileset]
+set_property top {{ name }} [current_fileset]
 update_compile_order -fileset sources_1
 
 # The packager infers the clock, the reset and both buses from the ports' names.
 file delete -force out/ip
 ipx::package_project -root_dir out/ip -vendor mandelpipe -library user -taxonomy /UserIP -import_files -set_current true
 set core [ipx::current_core]
-set_property display_name mandelpipe $core
+set_property display_name {{ name }} $core
 set_property description "Mandelbrot and Julia set accelerator" $core
 ipx::infer_bus_interface irq xilinx.com:signal:interrupt_rtl:1.0 $core
 ipx::associate_bus_interfaces -busif s_axi -clock aclk $core

@@ -78,6 +78,17 @@ macro_rules! parameters {
                 self.$name = value.into();
                 self
             })*
+
+            /// Sets a parameter from its key and its value, as [`Design::parameters`] gives them. It is `None`
+            /// if there is no such key, or if the text is no value of the parameter's type.
+            pub fn parameter(mut self, key: &str, value: &str) -> Option<Self> {
+                match key.replace('-', "_").as_str() {
+                    $(stringify!($name) => self.$name = Some(value.parse().ok()?),)*
+                    "name" => self.name = Some(value.parse().ok()?),
+                    _ => return None,
+                }
+                Some(self)
+            }
         }
     };
 }

@@ -28,7 +28,7 @@ impl Ram {
         let in_unit = [
             Some(Self::waiting(design)),
             Some(Self::reorder(design)),
-            Self::pipe(2 * design.format().bits(), timing.pipe),
+            Self::pipe(widths.point, timing.pipe),
             Self::pipe(widths.count, timing.pipe),
             Self::pipe(widths.beat, timing.beats),
             Self::pipe(widths.burst, timing.bursts),

@@ -90,6 +90,8 @@ pub struct Timing {
     pub bursts: PipeTiming,
     /// The least time between two grants.
     pub grant_interval: u32,
+    /// The registers in each of the arbiter's trees of multiplexers.
+    pub joints: u32,
     /// From a grant to the earliest that the burst's first beat leaves its unit.
     pub grant_to_beat: u32,
     /// The way from the units to the W channel.
@@ -117,6 +119,7 @@ impl Timing {
             beats: PipeTiming::of(buffered_beats(design)),
             bursts: PipeTiming::of(WAITING_BURSTS),
             grant_interval: 2,
+            joints: (1..=gather).map(|level| design.units().div_ceil((GATHER_RADIX as u32).pow(level))).sum(),
             grant_to_beat: gather + 4,
             bus: PipeTiming { latency: gather + 1, ..PipeTiming::of(BEATS_IN_FLIGHT) },
             outstanding: PipeTiming::of(OUTSTANDING_BURSTS),

@@ -11,6 +11,10 @@ pub fn bits_for(max: u32) -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Widths {
+    /// A pixel's two coordinates.
+    pub point: u32,
+    /// An anchor or a step.
+    pub anchor: u32,
     /// A dwell inside the machine, which can be narrower than in memory.
     pub count: u32,
     /// The dwells of one beat, each as wide as a count.
@@ -37,6 +41,8 @@ impl Widths {
         let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
         let address = design.addr_bits() - design.bus_bytes().ilog2();
         Self {
+            point: 2 * design.format().bits(),
+            anchor: design.format().anchor_bits(),
             count,
             beat: count * design.dwells_per_beat(),
             slot: bits_for(design.reorder_depth() - 1),

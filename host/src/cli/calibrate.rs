@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use super::console::{Answer, Console};
 use super::values::whole_in;
-use crate::resources::model::{Calibration, Model};
-use crate::resources::yosys::cells::{MEASURED, stand_in};
+use crate::resources::model::{Calibration, Model, calibrated_families};
+use crate::resources::yosys::cells::stand_in;
 use crate::system::files::Draft;
 use crate::text::{percent, table};
-use crate::{Error, Result};
+use crate::{Error, Format, Result};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe calibrate\n  \
@@ -28,17 +28,22 @@ pub(super) struct Flags {
     /// Random designs to synthesise for each family
     #[arg(long, value_name = "N", default_value = "36", value_parser = whole_in(0..=1000))]
     designs: u32,
+    /// Measure only these number formats, such as q4.14,f32 [default: all]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    formats: Vec<Format>,
 }
 
 impl Flags {
     pub fn run(&self, console: Console) -> Result<Answer> {
         let families: Vec<Family> = match self.target.as_deref().map(super::part::load).transpose()? {
             Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
-            None => MEASURED.into(),
+            None => calibrated_families(),
         };
         let measure = |path: &PathBuf| {
-            let (draft, calibration) =
-                (Draft::for_flag("--model", path, &["tsv", ""])?, Calibration::new(&families, self.designs));
+            let (draft, calibration) = (
+                Draft::for_flag("--model", path, &["tsv", ""])?,
+                Calibration::new(&families, &self.formats, self.designs),
+            );
             let (text, _) =
                 console.timed("synthesising", calibration.runs(), |done| calibration.measure(done))?;
             draft.filled(&text)?.publish()?;

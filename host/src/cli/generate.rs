@@ -54,7 +54,7 @@ impl Flags {
         let stored = job.as_ref().map(|job| StoredScene { scene: &scene, job, flags: words.join(" ") });
         let files = generate::files(&design, project.as_ref(), stored)?;
         let changes = generate::update(out, &files, self.force)?;
-        for bitstream in generate::outdated_bitstreams(out, &changes) {
+        for bitstream in generate::outdated_bitstreams(out, &design, &changes) {
             console.warn(Some(&format!(
                 "{} is older than this design; build again before you load it",
                 bitstream.display()

@@ -49,7 +49,9 @@ pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
 
 /// A time at a clock or a baud rate that the target can't have would mislead.
 pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
-    Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD)).err().map(|error| error.to_string())
+    Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD))
+        .err()
+        .map(|error| format!("--{error}"))
 }
 
 #[derive(Args, Clone, Debug)]
@@ -67,7 +69,7 @@ impl ClockFlags {
     pub fn project(&self, design: &Design, target: &Target, console: Console) -> Result<Project> {
         let wanted = clock(self.clock_mhz, Some(target));
         let project = Project::new(design, target, wanted.mhz, self.baud.unwrap_or(DEFAULT_BAUD));
-        let project = project.map_err(|error| Error::Input(error.to_string()))?;
+        let project = project.map_err(|error| Error::Input(format!("--{error}")))?;
         let made = Clock::of(&project);
         if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
             console.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));

@@ -43,7 +43,7 @@ impl Setup {
     /// The verdict on a run of the scene, with advice that fits the target.
     pub fn verdict(&self, case: &Case, scene: &Scene, frame: &Frame, place: &PlaceFlags) -> Result<Verdict> {
         let fits = self.part.as_ref().map(|(target, model, estimate)| {
-            let room = room_for_advice(target.capacity, estimate.used);
+            let room = room_for_advice(target, estimate.used);
             move |design: &Design| model.estimate_on(target, design).fits_in(room)
         });
         let (layout, fits) =

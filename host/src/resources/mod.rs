@@ -2,3 +2,6 @@
 
 pub(crate) mod model;
 pub(crate) mod yosys;
+
+#[cfg(test)]
+mod tests;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use mandelpipe_constraints::fill;
+use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::registers as reg;
 use serde_json::json;
 

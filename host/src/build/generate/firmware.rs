@@ -1,6 +1,6 @@
 //! C headers: the register map, and the values that set up one scene.
 
-use mandelpipe_constraints::fill;
+use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::registers::{self as reg, Register};
 use serde_json::json;
 

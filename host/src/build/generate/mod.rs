@@ -8,8 +8,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 pub(crate) use folder::{Changes, Files, update};
-use mandelpipe_constraints::text::in_comment;
-use mandelpipe_constraints::{Board, Project, Target, fill};
+use mandelpipe_constraints::text::{fill, in_comment};
+use mandelpipe_constraints::{Board, Project, Target};
 use serde_json::json;
 use toml::Value;
 
@@ -46,7 +46,8 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
         json!({
             "target": markdown(&target.name),
             "part": target.part,
-            "family": target.family.to_string(),
+            "folder": project.folder(),
+        "has_been_run": project.has_been_run(),
             "clock": Clock::of(project).to_string(),
             "baud": project.baud(),
             "command": project.command(),
@@ -86,11 +87,11 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
 }
 
 /// The bitstreams in a folder that were built from something else than it now holds.
-pub(crate) fn outdated_bitstreams(folder: &Path, changes: &Changes) -> Vec<PathBuf> {
+pub(crate) fn outdated_bitstreams(folder: &Path, design: &Design, changes: &Changes) -> Vec<PathBuf> {
     let is_another = changes.altered.iter().any(|name| name.ends_with(".v") || name == DESIGN_FILE);
-    Project::BITSTREAMS
-        .map(|name| folder.join(name))
+    Project::bitstreams(design.name())
         .into_iter()
+        .map(|name| folder.join(name))
         .filter(|path| is_another && path.exists())
         .collect()
 }

@@ -18,7 +18,7 @@ use crate::analyse::explore::{Fixed, Space, explore};
 use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::output::report::Page;
-use crate::resources::model::{Model, USUAL_MARGIN, less_margin, shortfall};
+use crate::resources::model::{Model, less_margin, shortfall, usual_margin};
 use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
 
 #[derive(Args)]
@@ -28,9 +28,9 @@ use crate::{Design, Error, Format, Result, Scene, Schedule, check, render};
 #[command(mut_arg("format", |arg| arg.action(ArgAction::Append).value_delimiter(',')
     .help("The numbers: f32, f64 or q4.8 to q4.60; several, with commas, are compared [default: f32]")))]
 pub(super) struct Flags {
-    /// The share of each of the part's resources to leave free
-    #[arg(long, value_name = "PERCENT", default_value_t = USUAL_MARGIN, value_parser = real_in(0.0..=99.0))]
-    margin: f64,
+    /// The share of each of the part's resources to leave free [default: 10]
+    #[arg(long, value_name = "PERCENT", value_parser = real_in(0.0..=99.0))]
+    margin: Option<f64>,
     /// The most DSPs to use
     #[arg(long, value_name = "N", value_parser = whole::<u64>)]
     max_dsps: Option<u64>,
@@ -118,6 +118,10 @@ impl Flags {
         Ok(Answer::new(results.text(), results.json()))
     }
 
+    fn margin(&self, target: &Target) -> f64 {
+        self.margin.unwrap_or(usual_margin(target))
+    }
+
     fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
         let DesignFlags { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats, .. } = self.design;
         // The smallest design that is allowed shows up flags that no design could meet.
@@ -132,7 +136,8 @@ impl Flags {
         };
         let (base, _) = smallest.design(scene, &PlaceFlags::default())?;
         scene.job(&base, None)?;
-        let kept = less_margin(target.capacity, self.margin);
+        model.require(base.format())?;
+        let kept = less_margin(target.capacity, self.margin(target));
         let [luts, dsps] = [(kept.luts, self.max_luts), (kept.dsps, self.max_dsps)]
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
         let budget = Resources { luts, dsps, ..kept };

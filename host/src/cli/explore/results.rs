@@ -154,7 +154,12 @@ impl Results<'_> {
             ("Scene", self.best.0.scene.to_string()),
             (
                 "Target",
-                format!("{} at {}, {}% left free", describe(self.target), self.clock(), self.flags.margin),
+                format!(
+                    "{} at {}, {}% left free",
+                    describe(self.target),
+                    self.clock(),
+                    self.flags.margin(self.target)
+                ),
             ),
             ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
             ("Winner", self.winner().to_string()),

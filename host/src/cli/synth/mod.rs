@@ -19,7 +19,7 @@ use crate::resources::model::shortfall;
 use crate::resources::yosys::Yosys;
 use crate::system::files::{Draft, NewFolders};
 use crate::system::tools::ECPPACK;
-use crate::{Design, Result, Tiling};
+use crate::{Design, Result};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe synth --target arty-a7-100 --format q4.21\n  \
@@ -82,14 +82,9 @@ impl Flags {
     }
 
     fn usual_target(&self, design: &Design, console: Console) -> Target {
-        let name = match design.tiling() {
-            Tiling::UltraScale => "zcu104",
-            Tiling::Intel => "de10-nano",
-            tiling if self.route || tiling == Tiling::Ecp5 => "ecp5-85f",
-            _ => "arty-a7-100",
-        };
-        console.note(&format!("note: no --target, so the {} Verilog is measured on {name}", design.tiling()));
-        Target::named(name).expect("it is built in")
+        let (tiling, target) = (design.tiling(), Project::usual_target(design.tiling(), self.route));
+        console.note(&format!("note: no --target, so the {tiling} Verilog is measured on {}", target.name));
+        target
     }
 
     /// With no clock from the user or the target, the placer aims high and nothing is required.

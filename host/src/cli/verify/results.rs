@@ -1,7 +1,6 @@
 //! What `verify` found, as text, JSON, JUnit XML and a page.
 
-use mandelpipe_constraints::fill;
-use mandelpipe_constraints::text::one_line;
+use mandelpipe_constraints::text::{fill, one_line};
 use serde_json::{Value, json};
 
 use crate::cli::console::{Answer, facts};

@@ -3,7 +3,8 @@
 mod images;
 mod pareto;
 
-use mandelpipe_constraints::{Resources, Target, fill};
+use mandelpipe_constraints::text::fill;
+use mandelpipe_constraints::{Resources, Target};
 use serde_json::{Value, json};
 
 use crate::analyse::clock::Clock;
@@ -147,7 +148,7 @@ impl Page {
             ("commands", json!(commands)),
         ];
         parts.extend(frame.map(|(key, value)| (key.into(), value)));
-        let page = fill("report.html", include_str!("../../../templates/report.html"), &parts.into());
+        let page = fill("report.html", include_str!("../../../templates/report.html"), &parts);
         draft.filled(page)?.publish()
     }
 }

@@ -1,4 +1,4 @@
-//! Running Yosys on every format's stage and on a spread of whole designs.
+//! Running Yosys on each format's stage and on a spread of whole designs.
 
 use mandelpipe_constraints::Family;
 use rand::rngs::SmallRng;
@@ -6,6 +6,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
+use super::blocks::shortest_line;
 use super::data::{self, Measurement, STAGE, SUBMIT, WHOLE};
 use crate::resources::yosys::Yosys;
 use crate::{Design, Format, Partition, Progress, Result, Schedule};
@@ -19,20 +20,27 @@ pub(crate) struct Calibration {
 }
 
 impl Calibration {
-    pub fn new(families: &[Family], designs: u32) -> Self {
+    /// With no formats it measures them all.
+    pub fn new(families: &[Family], formats: &[Format], designs: u32) -> Self {
+        // The widest come first, since they take longest.
+        let wanted = Format::all().rev().filter(|format| formats.is_empty() || formats.contains(format));
+        let (fixed, floats): (Vec<_>, Vec<_>) = wanted.partition(|format| matches!(format, Format::Fixed(_)));
         let mut runs = Vec::new();
         for &family in families {
-            let usual = |format| {
+            let usual = |&format: &Format| {
                 Design::builder().format(format).tiling(family.tiling()).build().expect("the defaults build")
             };
-            let floats = [Format::F64, Format::F32].map(usual);
-            let fixed: Vec<_> =
-                Format::all().rev().filter(|f| matches!(f, Format::Fixed(_))).map(usual).collect();
-            runs.extend([STAGE, SUBMIT].map(|block| (family, block, floats.to_vec())));
+            let [fixed, floats] =
+                [&fixed, &floats].map(|formats| formats.iter().map(usual).collect::<Vec<_>>());
+            if !floats.is_empty() {
+                runs.extend([STAGE, SUBMIT].map(|block| (family, block, floats.clone())));
+            }
             runs.extend(fixed.chunks(BLOCKS_PER_RUN).map(|some| (family, STAGE, some.to_vec())));
             let mut random = SmallRng::seed_from_u64(1);
-            runs.extend((0..designs).map(|n| (family, WHOLE, vec![sample(family, n, &mut random)])));
-            runs.extend(floats.iter().map(|design| (family, WHOLE, vec![shortest_line(design)])));
+            runs.extend((0..designs).map(|n| (family, WHOLE, vec![sample(family, formats, n, &mut random)])));
+            // Each float needs its line, and any table needs one whole design.
+            let lines = if floats.is_empty() { &fixed[..1] } else { &floats };
+            runs.extend(lines.iter().map(|design| (family, WHOLE, vec![shortest_line(design)])));
         }
         Self { runs }
     }
@@ -43,7 +51,7 @@ impl Calibration {
 
     /// Does the runs, and gives the text of a measurements file.
     pub fn measure(&self, progress: Progress<'_>) -> Result<String> {
-        let found = Yosys::find(Family::Ecp5)?;
+        let found = Yosys::find(Family::ALL[0])?;
         let run = |(n, &(family, block, ref designs)): (usize, &(Family, &'static str, Vec<Design>))| {
             let yosys = found.for_family(family);
             let used =
@@ -59,20 +67,11 @@ impl Calibration {
     }
 }
 
-/// A design whose only stage is a last one.
-fn shortest_line(design: &Design) -> Design {
-    let line = Design::builder().format(design.format()).tiling(design.tiling()).schedule(Schedule::Line);
-    line.units(1).unroll(1).build().expect("the defaults build")
-}
-
-pub(super) fn is_shortest_line(design: &Design) -> bool {
-    *design == shortest_line(design)
-}
-
 /// A design that differs from the others in everything, and is small enough to synthesise quickly.
-fn sample(family: Family, n: u32, random: &mut SmallRng) -> Design {
+fn sample(family: Family, formats: &[Format], n: u32, random: &mut SmallRng) -> Design {
     let fraction = if n % 5 == 4 { random.gen_range(24..=48) } else { random.gen_range(8..24) };
     let format = match n % 24 {
+        _ if !formats.is_empty() => formats[n as usize % formats.len()],
         11 => Format::F64,
         _ if n % 4 == 2 => Format::F32,
         _ => Format::fixed(fraction).expect("the fraction is in range"),

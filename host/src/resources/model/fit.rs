@@ -37,7 +37,9 @@ impl Fit {
     }
 
     pub fn predict(&self, terms: &[Term]) -> f64 {
-        terms.iter().zip(&self.0).map(|(term, more)| term.amount * (term.guess + more * term.doubt)).sum()
+        // With no samples there are no corrections, and the guesses stand.
+        let corrections = self.0.iter().chain(std::iter::repeat(&0.0));
+        terms.iter().zip(corrections).map(|(term, more)| term.amount * (term.guess + more * term.doubt)).sum()
     }
 }
 
@@ -54,5 +56,6 @@ mod tests {
         let fit = Fit::new(&samples);
         assert!((fit.predict(&terms([10.0, 100.0, 0.0])) - 80.0).abs() < 0.1);
         assert_eq!(fit.predict(&terms([0.0, 0.0, 7.0])), 7.0);
+        assert_eq!(Fit::new(&[]).predict(&terms([1.0, 2.0, 3.0])), 6.0);
     }
 }

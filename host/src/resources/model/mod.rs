@@ -1,9 +1,10 @@
 //! Estimates a design's resources without running a tool.
 //!
-//! The stage, which is most of any large design, is measured for every format. The rest is a sum of
+//! The stage, which is most of any large design, is measured for each format. The rest is a sum of
 //! terms whose weights are fitted to whole designs. The file holds only measurements, and the fit
 //! is made as it is read.
 
+mod blocks;
 mod calibrate;
 mod data;
 mod fit;
@@ -14,89 +15,94 @@ mod terms;
 use std::collections::HashMap;
 use std::path::Path;
 
+use blocks::Blocks;
 pub(crate) use calibrate::Calibration;
-use data::{Measurement, STAGE, SUBMIT, WHOLE};
+use data::{Measurement, WHOLE};
 use fit::Fit;
+use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources, Target};
-use mandelpipe_hdl::link::TILE_BYTES;
+use mandelpipe_hdl::Ram;
 use memories::Mapping;
-pub(crate) use room::{USUAL_MARGIN, less_margin, room_for_advice, shortfall};
+pub(crate) use room::{less_margin, room_for_advice, shortfall, usual_margin};
 use terms::{Term, terms};
 
-use crate::resources::yosys::cells::stand_in;
 use crate::system::files::read_settings;
 use crate::{Design, Error, Format, Result, Schedule};
 
-/// What was measured of one format.
-#[derive(Clone, Copy, Default)]
-struct Blocks {
-    stage: Resources,
-    submit: Resources,
-    /// The DSPs of a stage that only tests, as the last of a line does.
-    testing_dsps: u64,
-}
-
 pub(crate) struct Model {
     family: Family,
-    formats: HashMap<Format, Blocks>,
+    /// The family that was measured, which is another if the model is uncalibrated.
+    measured: Family,
+    /// Where the table came from, for a message.
+    origin: String,
+    /// Each format's blocks, or the name of the row that the table lacks for it.
+    formats: HashMap<Format, std::result::Result<Blocks, &'static str>>,
     wholes: Vec<Measurement>,
     /// For LUTs and for flip-flops.
     fits: [Fit; 2],
 }
 
+/// The families that the built-in table has rows for.
+pub(crate) fn calibrated_families() -> Vec<Family> {
+    Family::ALL.iter().copied().filter(|&family| Fabric::of(family).estimated_from == family).collect()
+}
+
 impl Model {
+    /// It has every format.
     pub fn built_in(family: Family) -> Self {
-        Self::parse(include_str!("../../../data/resources.tsv"), family).expect("the built-in file is tested")
+        let table = include_str!("../../../data/resources.tsv");
+        Self::fitted(table, family, Fabric::of(family).estimated_from).expect("the built-in file is tested")
     }
 
+    /// A user's table may lack formats, so [`Model::require`] must pass each before it is estimated.
     pub fn read(path: &Path, family: Family) -> Result<Self> {
-        Self::parse(&read_settings(path)?, family)
-            .map_err(|why| Error::Input(format!("{}:{why}", path.display())))
+        let origin = path.display().to_string();
+        match Self::parse(&read_settings(path)?, family) {
+            Ok(model) => Ok(Self { origin, ..model }),
+            Err(why) => Err(Error::Input(format!("{origin}:{why}"))),
+        }
     }
 
     /// An error starts with a line's number.
     pub fn parse(text: &str, family: Family) -> std::result::Result<Self, String> {
-        let measured = stand_in(family).unwrap_or(family);
+        Self::fitted(text, family, Fabric::of(family).stand_in().unwrap_or(family))
+    }
+
+    fn fitted(text: &str, family: Family, measured: Family) -> std::result::Result<Self, String> {
         let rows = data::parse(text, measured)?;
-        let blocks = |format: Format| {
-            let find = |block, is_wanted: fn(&Design) -> bool| {
-                let mut rows = rows.iter().filter(|row| row.block == block && row.design.format() == format);
-                let missing = || {
-                    format!("1: there is no {block} in {format} for {measured}; calibrate for this target")
-                };
-                rows.find(|row| is_wanted(&row.design)).map(|row| row.used).ok_or_else(missing)
-            };
-            let stage = find(STAGE, |_| true)?;
-            Ok((
-                format,
-                match format {
-                    // Two of its three products are squares, and the third takes as many DSPs as a square.
-                    Format::Fixed(_) => {
-                        Blocks { stage, testing_dsps: 2 * (stage.dsps / 3), ..Blocks::default() }
-                    }
-                    _ => {
-                        let (submit, shortest) =
-                            (find(SUBMIT, |_| true)?, find(WHOLE, calibrate::is_shortest_line)?);
-                        Blocks { stage, submit, testing_dsps: shortest.dsps.saturating_sub(submit.dsps) }
-                    }
-                },
-            ))
-        };
-        let formats = Format::all().map(blocks).collect::<std::result::Result<_, String>>()?;
-        let wholes = rows.into_iter().filter(|row| row.block == WHOLE).collect();
-        let mut model = Self { family, formats, wholes, fits: [Fit::new(&[]), Fit::new(&[])] };
+        let formats: HashMap<_, _> =
+            Format::all().map(|format| (format, Blocks::find(&rows, format))).collect();
+        let is_usable = |row: &Measurement| row.block == WHOLE && formats[&row.design.format()].is_ok();
+        let wholes: Vec<_> = rows.into_iter().filter(is_usable).collect();
+        if wholes.is_empty() {
+            return Err(format!(
+                "1: there is no format with both its blocks and a whole design for {measured}; calibrate for this target"
+            ));
+        }
+        let (origin, fits) = ("the table".into(), [Fit::new(&[]), Fit::new(&[])]);
+        let mut model = Self { family, measured, origin, formats, wholes, fits };
         model.fits = model.fit_without(None);
         Ok(model)
     }
 
-    /// Whether Yosys has a flow for the family. If not, its LUTs and DSPs are another family's.
+    /// Fails unless the table has what it takes to estimate designs in this format.
+    pub fn require(&self, format: Format) -> Result<()> {
+        let Self { origin, measured, .. } = self;
+        self.formats[&format].map(drop).map_err(|row| {
+            Error::Input(format!(
+                "{origin}: there is no {row} in {format} for {measured}; calibrate for this format"
+            ))
+        })
+    }
+
+    /// Whether the family itself was measured. If not, its LUTs and DSPs are another family's.
     pub fn is_calibrated(&self) -> bool {
-        stand_in(self.family).is_none()
+        self.measured == self.family
     }
 
     #[cfg(test)]
     pub fn stage(&self, format: Format) -> Resources {
-        self.formats[&format].stage
+        self.blocks(format).stage
     }
 
     pub fn estimate(&self, design: &Design) -> Resources {
@@ -115,23 +121,27 @@ impl Model {
     pub fn estimate_on(&self, target: &Target, design: &Design) -> Resources {
         let mut shell = Resources::default();
         if target.has_board_top() {
-            let (mut tile, bus) = (Mapping::default(), u64::from(design.bus_bits()));
-            tile.add(self.family, 1, design.bus_bits(), TILE_BYTES / design.bus_bytes(), true);
+            let (tile, bus) =
+                (Mapping::of(self.family, &[Ram::tile_buffer(design)]), u64::from(design.bus_bits()));
             shell = Resources { luts: 600 + 2 * bus, ffs: 450 + 3 * bus, dsps: 0, rams: tile.rams };
         }
         self.estimate(design) + shell
     }
 
     fn estimate_with(&self, fits: &[Fit; 2], design: &Design) -> Resources {
-        let (blocks, (terms, memory)) = (self.formats[&design.format()], self.terms(self.family, design));
+        let (blocks, (terms, memory)) = (self.blocks(design.format()), self.terms(self.family, design));
         let [luts, ffs] = [0, 1].map(|n| fits[n].predict(&terms[n]).round() as u64);
         let last = if design.schedule() == Schedule::Line { blocks.testing_dsps } else { blocks.stage.dsps };
         let unit_dsps = blocks.submit.dsps + u64::from(design.unroll() - 1) * blocks.stage.dsps + last;
         Resources { luts, ffs, dsps: u64::from(design.units()) * unit_dsps, rams: memory.rams }
     }
 
+    fn blocks(&self, format: Format) -> Blocks {
+        self.formats[&format].expect("the format was required")
+    }
+
     fn terms(&self, family: Family, design: &Design) -> ([Vec<Term>; 2], Mapping) {
-        let (blocks, memory) = (self.formats[&design.format()], Mapping::of(family, design));
+        let (blocks, memory) = (self.blocks(design.format()), Mapping::of(family, &Ram::of_core(design)));
         (terms(design, blocks.stage, blocks.submit, memory), memory)
     }
 
@@ -145,3 +155,6 @@ impl Model {
         [Fit::new(&luts), Fit::new(&ffs)]
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,20 +1,23 @@
 //! How much of a part a design may take.
 
-use mandelpipe_constraints::Resources;
+use mandelpipe_constraints::fabric::Fabric;
+use mandelpipe_constraints::{Resources, Target};
 
 use crate::text::grouped;
 
-/// The percentage of each resource to leave free. A fuller part is unlikely to route.
-pub(crate) const USUAL_MARGIN: f64 = 10.0;
+/// The percentage of each resource to leave free, unless the user says otherwise.
+pub(crate) fn usual_margin(target: &Target) -> f64 {
+    Fabric::of(target.family).margin
+}
 
 pub(crate) fn less_margin(capacity: Resources, percent: f64) -> Resources {
     each(|of| (of(capacity) as f64 * (100.0 - percent) / 100.0) as u64)
 }
 
-/// A change keeps the usual margin, except of what the design has already taken.
-pub(crate) fn room_for_advice(capacity: Resources, used: Resources) -> Resources {
-    let usual = less_margin(capacity, USUAL_MARGIN);
-    each(|of| if of(used) > of(capacity) { of(usual) } else { of(usual).max(of(used)) })
+/// A change keeps the family's margin, except of what the design has already taken.
+pub(crate) fn room_for_advice(target: &Target, used: Resources) -> Resources {
+    let usual = less_margin(target.capacity, usual_margin(target));
+    each(|of| if of(used) > of(target.capacity) { of(usual) } else { of(usual).max(of(used)) })
 }
 
 fn each(count: impl Fn(fn(Resources) -> u64) -> u64) -> Resources {

@@ -1,9 +1,8 @@
 //! The quantities that a design's LUTs and flip-flops go with.
 
 use mandelpipe_constraints::Resources;
-use mandelpipe_hdl::Timing;
-use mandelpipe_hdl::Widths;
 use mandelpipe_hdl::registers::{self as reg, Access};
+use mandelpipe_hdl::{Timing, Widths};
 
 use super::memories::Mapping;
 use crate::{Design, Format, Partition, Schedule};
@@ -27,24 +26,22 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
     let (fixed, float) = (when(is_fixed), when(!is_fixed));
     let (ring, line) = (when(design.schedule() == Schedule::Ring), when(design.schedule() == Schedule::Line));
     let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
-    let piped = units * (2.0 * number + f64::from(w.count));
-    // The registers in the arbiter's tree, which joins four at each level.
-    let levels = std::iter::successors(Some(design.units().div_ceil(4)), |&n| (n > 1).then(|| n.div_ceil(4)));
-    let joints: u32 = levels.sum();
-    let deep_pipe = when(Timing::of(design).pipe.latency > 1);
+    let piped = units * f64::from(w.point + w.count);
+    let timing = Timing::of(design);
+    let deep_pipe = when(timing.pipe.latency > 1);
 
     // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
     let shared = [
         (1.0, 400.0, 400.0, 300.0),
         (arguments.map(|register| f64::from(register.bits(design))).sum(), 0.7, 2.0, 0.5),
-        (fixed * (number + 16.0), 2.0, 2.0, 2.0),
+        (fixed * f64::from(w.anchor), 2.0, 2.0, 2.0),
         (f64::from(w.burst), 3.0, 4.0, 3.0),
         (f64::from(w.beat), 0.0, 0.0, 0.5),
         (f64::from(design.dwells_per_beat()), 4.0, 1.0, 4.0),
-        (f64::from((w.beat + w.burst) * joints), 0.7, 1.0, 0.3),
+        (f64::from((w.beat + w.burst) * timing.joints), 0.7, 1.0, 0.3),
         (f64::from(w.beat * design.units().saturating_sub(3)), 0.4, 0.0, 0.3),
         (units, 150.0, 120.0, 80.0),
-        (units * fixed * (number + 16.0), 3.5, 2.0, 1.5),
+        (units * fixed * f64::from(w.anchor), 3.5, 2.0, 1.5),
         (units * number, 2.0, 4.0, 1.5),
         (units * number * ring, 3.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot), 4.0, 4.0, 2.0),

@@ -2,13 +2,14 @@
 
 pub(crate) mod cells;
 
+use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources};
 use mandelpipe_hdl::{Hierarchy, VerilogFile};
 use serde_json::Value;
 
 use crate::system::files::Scratch;
 use crate::system::tools::{Found, YOSYS};
-use crate::{Design, Error, Result};
+use crate::{Design, Error, Name, Result};
 
 /// Above this size the design is not synthesised whole, which would take hours.
 const LARGEST_FLAT_LUTS: u64 = 100_000;
@@ -69,9 +70,11 @@ impl Yosys {
 
     /// At 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
     fn shell(&self, design: &Design) -> Result<Resources> {
-        let (files, top) =
-            (sources(Hierarchy::shell(design, 100_000_000, 100).verilog()), "mandelpipe_shell");
-        count(&self.statistics(&files, top, "blackbox mandelpipe")?, top)
+        let (files, top) = (
+            sources(Hierarchy::shell(design, 100_000_000, 100).verilog()),
+            format!("{}_shell", design.name()),
+        );
+        self.count(&self.statistics(&files, &top, &format!("blackbox {}", design.name()))?, &top)
     }
 
     /// Each kind of block, synthesised once and on its own.
@@ -88,32 +91,40 @@ impl Yosys {
             ("stage", "stage", units * u64::from(design.unroll())),
             ("writeback", "writeback", units),
         ];
-        let kept = kinds.map(|(_, module, _)| format!("mandelpipe_{module}"));
-        let modules = self.statistics(&sources(design.verilog()), "mandelpipe", &keep(&kept))?;
+        let top = design.name().as_str();
+        let kept = kinds.map(|(_, module, _)| format!("{top}_{module}"));
+        let modules = self.statistics(&sources(design.verilog()), top, &keep(&kept))?;
         let block = |((name, _, copies), module): ((&'static str, &str, u64), String)| {
-            Ok(Block { name, each: count(&modules, &module)?, copies })
+            Ok(Block { name, each: self.count(&modules, &module)?, copies })
         };
         kinds.into_iter().zip(kept).map(block).collect()
     }
 
     /// The whole design, flattened.
     pub fn flat(&self, design: &Design) -> Result<Resources> {
-        count(&self.statistics(&sources(design.verilog()), "mandelpipe", "")?, "mandelpipe")
+        let top = design.name().as_str();
+        self.count(&self.statistics(&sources(design.verilog()), top, "")?, top)
     }
 
     /// The same block of several designs, each on its own but all in one run.
     pub fn each(&self, block: &str, designs: &[Design]) -> Result<Vec<Resources>> {
         let (mut files, mut kept, mut instances) = (Vec::new(), Vec::new(), String::new());
         for (n, design) in designs.iter().enumerate() {
-            let own = |text: &str| text.replace("mandelpipe_", &format!("design{n}_"));
-            let children = design.verilog().into_iter().filter(|file| file.name != "mandelpipe.v");
-            files.extend(children.map(|file| (own(&file.name), own(&file.text))));
-            kept.push(format!("design{n}_{block}"));
+            let name: Name = format!("design{n}").parse().expect("it is an identifier");
+            let top = format!("{name}.v");
+            kept.push(format!("{name}_{block}"));
+            let named = design.to_builder().name(name).build()?;
+            files.extend(sources(named.verilog()).into_iter().filter(|(file, _)| *file != top));
             instances += &format!("(* keep *) {} block{n} ();\n", kept[n]);
         }
         files.push(("all.v".into(), format!("module all;\n{instances}endmodule\n")));
         let modules = self.statistics(&files, "all", &keep(&kept))?;
-        kept.iter().map(|module| count(&modules, module)).collect()
+        kept.iter().map(|module| self.count(&modules, module)).collect()
+    }
+
+    fn count(&self, modules: &Value, name: &str) -> Result<Resources> {
+        cells::count(self.family, modules, name)
+            .ok_or_else(|| Error::Environment(format!("Yosys's statistics have no module {name}")))
     }
 
     /// Runs a command and then the family's flow, and gives each module's cells.
@@ -121,7 +132,7 @@ impl Yosys {
         let scratch = Scratch::new()?;
         files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
         let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-        let (flow, stat) = (cells::command(self.family), "tee -q -o stat.json stat -json");
+        let (flow, stat) = (Fabric::of(self.family).mapper().command, "tee -q -o stat.json stat -json");
         scratch.write(
             "script.ys",
             format!("read_verilog {}\n{before}\n{flow} -top {top}\n{stat}\n", names.join(" ")),
@@ -141,13 +152,3 @@ fn sources(files: Vec<VerilogFile>) -> Vec<(String, String)> {
 fn keep(modules: &[String]) -> String {
     format!("setattr -mod -set keep_hierarchy 1 {}", modules.join(" "))
 }
-
-fn count(modules: &Value, name: &str) -> Result<Resources> {
-    let module = modules.get(format!("\\{name}")).or(modules.get(name));
-    module
-        .map(cells::count)
-        .ok_or_else(|| Error::Environment(format!("Yosys's statistics have no module {name}")))
-}
-
-#[cfg(test)]
-mod tests;

@@ -1,14 +1,4 @@
-//! Users' text: making it safe in a script, and saying where and how a file of it is wrong.
-
-/// A user's text, made unable to end its line.
-pub fn one_line(text: &str) -> String {
-    text.replace(|c: char| c.is_control() || ['\u{2028}', '\u{2029}'].contains(&c), " ")
-}
-
-/// The same for a script's comment, which a backslash could carry on to the next line.
-pub fn in_comment(text: &str) -> String {
-    one_line(text).replace('\\', "/")
-}
+//! Saying where and how a user's TOML file is wrong.
 
 /// The line that holds this byte.
 pub fn line_of(text: &str, offset: usize) -> &str {

@@ -1,7 +1,10 @@
-//! The stage's size, which must not creep back. The counts are Yosys 0.69's.
+//! Yosys on real designs: above all the stage's size, which must not creep back. The counts are Yosys 0.69's.
 
-use super::*;
-use crate::resources::model::Model;
+use mandelpipe_constraints::Family;
+
+use super::model::Model;
+use super::yosys::Yosys;
+use crate::{Design, Format, Name};
 
 /// Each is a format, its DSPs, and the most LUTs that it may take.
 fn holds(family: Family, limits: &[(&str, u64, u64)]) {
@@ -38,12 +41,12 @@ fn the_stage_stays_small_on_the_ecp5() {
 }
 
 #[test]
-fn the_hierarchy_that_yosys_0_23_prints_inside_its_json_is_passed_over() {
-    let statistics = r#"{
-       "modules": { "\\mandelpipe": { "num_cells_by_type": { "CCU2C": 4, "LUT4": 1 } } },
-           mandelpipe_calculate          1
-       "design": {}
-    }"#;
-    assert_eq!(count(&cells::modules(statistics).unwrap(), "mandelpipe").unwrap().luts, 9);
-    assert_eq!(cells::modules(&statistics[..60]), None);
+fn a_core_of_another_name_is_measured_with_its_shell() {
+    let name: Name = "julia".parse().unwrap();
+    let small = Design::builder().format(Format::fixed(8)).units(1).unroll(1).dwell_bits(8).addr_bits(16);
+    let design = small.name(name).tiling(Family::Cyclone5.tiling()).build().unwrap();
+    let measured = Yosys::find(Family::Cyclone5).unwrap().measure(&design, true).unwrap();
+    assert!(measured.is_flat && measured.blocks.iter().all(|block| block.each.luts > 0));
+    // The shell has no DSP, unless the core was counted with it.
+    assert_eq!([measured.total.dsps, measured.shell.unwrap().dsps], [3, 0]);
 }

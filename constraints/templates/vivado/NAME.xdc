@@ -11,13 +11,16 @@ set_property CFGBVS {{ "VCCO" if board.config_voltage > 2 else "GND" }} [current
 set_property CONFIG_VOLTAGE {{ board.config_voltage }} [current_design]
 {% endif %}
 
-# Vivado derives the core's {{ mhz }} MHz from this, through the MMCM.
-create_clock -name oscillator -period {{ board.period }} [get_ports oscillator]
+# Vivado derives the core's {{ core.mhz }} MHz from this, through the MMCM.
+create_clock -name oscillator -period {{ board.oscillator.period }} [get_ports oscillator]
+{% for line in board.pll_constraints %}
+{{ line }}
+{% endfor %}
 
 # The inputs go to synchronisers, and nothing outside shares the clock.
 set_false_path -from [get_ports {button uart_rx}]
 set_false_path -to [get_ports {uart_tx led}]
 {% else %}
-# Out of context there is only the clock: {{ mhz }} MHz.
-create_clock -name aclk -period {{ period }} [get_ports aclk]
+# Out of context there is only the clock: {{ core.mhz }} MHz.
+create_clock -name aclk -period {{ core.period }} [get_ports aclk]
 {% endif %}

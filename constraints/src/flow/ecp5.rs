@@ -1,6 +1,6 @@
 //! ECP5 parts as nextpnr knows them: their options, and where their DSPs lie.
 
-use mandelpipe_hdl::{Design, Hierarchy, Tiling};
+use mandelpipe_hdl::{Hierarchy, Tiling};
 
 const SERIES: [(&str, &str); 3] = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")];
 const PACKAGES: [(&str, &str); 3] = [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")];
@@ -38,7 +38,7 @@ impl Die {
 
 /// How nextpnr is to build one design on one part.
 #[derive(Clone, Debug)]
-pub(crate) struct Placement {
+pub(super) struct Placement {
     device: String,
     /// Each multiplier's output in the core, and its place. Empty if nextpnr is left to choose.
     pub floorplan: Vec<(String, String)>,
@@ -46,7 +46,7 @@ pub(crate) struct Placement {
 
 impl Placement {
     /// `None` unless `part` is the whole of Lattice's number for an ECP5.
-    pub fn new(part: &str, design: &Design) -> Option<Self> {
+    pub fn new(part: &str, tiling: Tiling, core: &Hierarchy) -> Option<Self> {
         let part = part.to_uppercase();
         let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
         let size = size.strip_suffix('F')?;
@@ -58,7 +58,7 @@ impl Placement {
                 "--{series}{size}k --package {package}{} --speed {speed}",
                 pins.parse::<u16>().ok()?
             ),
-            floorplan: floorplan(look_up(&DIES, size)?, design),
+            floorplan: floorplan(look_up(&DIES, size)?, tiling, core),
         })
     }
 
@@ -76,12 +76,12 @@ fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
 
 /// When few DSPs are spare, nextpnr scatters each stage's across the die. So those of a design that
 /// takes more than half are laid out in the order of the data's flow.
-fn floorplan(die: Die, design: &Design) -> Vec<(String, String)> {
+fn floorplan(die: Die, tiling: Tiling, core: &Hierarchy) -> Vec<(String, String)> {
     let sites = die.sites();
-    let products: Vec<_> = Hierarchy::core(design).products().take(sites.len() + 1).collect();
+    let products: Vec<_> = core.products().take(sites.len() + 1).collect();
     let count = products.len();
     // With another tiling, a product is not one DSP.
-    if design.tiling() != Tiling::Ecp5 || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
+    if tiling != Tiling::Ecp5 || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
         return Vec::new();
     }
     products.into_iter().enumerate().map(|(n, wire)| (wire, sites[n * sites.len() / count].clone())).collect()
@@ -89,13 +89,13 @@ fn floorplan(die: Die, design: &Design) -> Vec<(String, String)> {
 
 #[cfg(test)]
 mod tests {
-    use mandelpipe_hdl::Format;
+    use mandelpipe_hdl::{Design, Format};
 
     use super::*;
 
     fn placement(part: &str, units: u32) -> Option<Placement> {
         let design = Design::builder().format(Format::fixed(14)).tiling(Tiling::Ecp5).units(units).unroll(4);
-        Placement::new(part, &design.build().unwrap())
+        Placement::new(part, Tiling::Ecp5, &Hierarchy::core(&design.build().unwrap()))
     }
 
     #[test]

@@ -3,14 +3,14 @@
 
 package require -exact qsys 16.1
 
-set_module_property NAME mandelpipe
-set_module_property DISPLAY_NAME mandelpipe
+set_module_property NAME {{ name }}
+set_module_property DISPLAY_NAME {{ name }}
 set_module_property DESCRIPTION "Mandelbrot and Julia set accelerator"
 set_module_property VERSION {{ version }}
 
 foreach {fileset kind} {synthesis QUARTUS_SYNTH simulation SIM_VERILOG} {
     add_fileset $fileset $kind "" ""
-    set_fileset_property $fileset TOP_LEVEL mandelpipe
+    set_fileset_property $fileset TOP_LEVEL {{ name }}
 {% for source in core_sources %}
     add_fileset_file {{ source[4:] }} VERILOG PATH ../{{ source }}
 {% endfor %}
@@ -33,7 +33,7 @@ set_interface_property m_axi writeIssuingCapability {{ outstanding_bursts }}
 set_interface_property m_axi combinedIssuingCapability {{ outstanding_bursts }}
 {% endif %}
 {% for port in ports if port.name[:5] == bus %}
-add_interface_port {{ bus }} {{ port.name }} {{ port.name[6:] }} {{ "Input" if port.input else "Output" }} {{ port.bits }}
+add_interface_port {{ bus }} {{ port.name }} {{ port.name[6:] }} {{ "Input" if port.is_input else "Output" }} {{ port.bits }}
 {% endfor %}
 {% endfor %}
 

@@ -1,0 +1,72 @@
+//! Intel's Cyclone V.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
+use super::{BoardTop, Family, Record};
+use crate::flow::{Edition, Flow, Quartus};
+use crate::pll::Limits;
+
+pub(super) const RECORD: Record = Record {
+    name: "Cyclone V",
+    part_prefixes: &["5c"],
+    fastest_mhz: 550.0,
+    tiling: Tiling::Intel,
+    usual_target: Some("de10-nano"),
+    flow: Flow::Quartus(Quartus { edition: Edition::STANDARD, needs_reset_release: false }),
+    board_top: Some(BoardTop {
+        pll: Limits {
+            detector: 5.0..=325.0,
+            oscillator: 600.0..=1300.0,
+            multiply: 1..=512,
+            most_divide_out: 512,
+            fastest: 460.0,
+        },
+        pll_verilog: PLL,
+        pll_constraints: &[r#"set_instance_assignment -name PLL_AUTO_RESET ON -to "*altera_pll:pll|*""#],
+        synchroniser: Some(
+            r#"altera_attribute = "-name SYNCHRONIZER_IDENTIFICATION \"FORCED IF ASYNCHRONOUS\"""#,
+        ),
+    }),
+    fabric: Fabric {
+        lut_rams: &[LutRam { shape: RamShape(1, 32), luts: 1 }],
+        block_rams: &[
+            RamShape(1, 8192),
+            RamShape(2, 4096),
+            RamShape(5, 2048),
+            RamShape(10, 1024),
+            RamShape(20, 512),
+            RamShape(40, 256),
+        ],
+        block_rule: BlockRule::Filled { percent: 5, bits: 10_240 },
+        counting: Counting::Own(Mapper {
+            command: "synth_intel_alm -family cyclonev -noiopad -noclkbuf",
+            cells: &[
+                (&["MISTRAL_ALUT*", "MISTRAL_NOT", "MISTRAL_MLAB"], luts(1)),
+                (&["MISTRAL_FF"], FLIP_FLOP),
+                (&["MISTRAL_MUL*"], DSP),
+                (&["MISTRAL_M10K"], rams(1)),
+            ],
+        }),
+        estimated_from: Family::Cyclone5,
+        margin: 10.0,
+    },
+};
+
+const PLL: &str = r#"
+    // Quartus picks the dividers. One setting that gives this frequency is
+    // N = {{ pll.divide_in }}, M = {{ pll.multiply }}, C = {{ pll.divide_out }}.
+    altera_pll #(
+        .fractional_vco_multiplier("false"),
+        .reference_clock_frequency("{{ oscillator.mhz }} MHz"),
+        .operation_mode("direct"),
+        .number_of_clocks(1),
+        .output_clock_frequency0("{{ core.mhz }} MHz"),
+        .phase_shift0("0 ps"),
+        .duty_cycle0(50),
+        .pll_type("General"),
+        .pll_subtype("General")
+    ) pll (
+        .refclk(oscillator), .rst(1'b0), .fbclk(1'b0), .outclk(clk), .locked(locked)
+    );
+"#;

@@ -1,0 +1,75 @@
+//! Lattice's ECP5.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
+use super::{BoardTop, Family, Record};
+use crate::flow::Flow;
+use crate::pll::Limits;
+
+pub(super) const RECORD: Record = Record {
+    name: "ECP5",
+    part_prefixes: &["lfe5"],
+    fastest_mhz: 400.0,
+    tiling: Tiling::Ecp5,
+    usual_target: Some("ecp5-85f"),
+    flow: Flow::Nextpnr,
+    board_top: Some(BoardTop {
+        pll: Limits {
+            detector: 10.0..=400.0,
+            oscillator: 400.0..=800.0,
+            multiply: 1..=128,
+            most_divide_out: 128,
+            fastest: 400.0,
+        },
+        pll_verilog: PLL,
+        pll_constraints: &[],
+        synchroniser: None,
+    }),
+    fabric: Fabric {
+        lut_rams: &[LutRam { shape: RamShape(4, 16), luts: 6 }],
+        block_rams: &[
+            RamShape(1, 16384),
+            RamShape(2, 8192),
+            RamShape(4, 4096),
+            RamShape(9, 2048),
+            RamShape(18, 1024),
+            RamShape(36, 512),
+        ],
+        block_rule: BlockRule::Cheaper { lut_ram: 4, block_ram: 129 },
+        counting: Counting::Own(Mapper {
+            command: "synth_ecp5",
+            cells: &[
+                (&["LUT*", "INV"], luts(1)),
+                // The carry cell is two LUTs.
+                (&["CCU2C"], luts(2)),
+                (&["TRELLIS_DPR16X4"], luts(6)),
+                (&["TRELLIS_FF"], FLIP_FLOP),
+                (&["MULT18X18*"], DSP),
+                (&["DP16KD", "PDPW16KD"], rams(1)),
+            ],
+        }),
+        estimated_from: Family::Ecp5,
+        margin: 10.0,
+    },
+};
+
+const PLL: &str = r#"
+    // CLKOP only closes the loop, so its divider is what multiplies.
+    wire feedback;
+    (* ICP_CURRENT = "12", LPF_RESISTOR = "8", MFG_ENABLE_FILTEROPAMP = "1", MFG_GMCREF_SEL = "2" *)
+    EHXPLLL #(
+        .CLKI_DIV({{ pll.divide_in }}),
+        .FEEDBK_PATH("CLKOP"),
+        .CLKFB_DIV(1),
+        .CLKOP_ENABLE("ENABLED"),
+        .CLKOP_DIV({{ pll.multiply }}),
+        .CLKOP_CPHASE({{ pll.multiply - 1 }}),
+        .CLKOS_ENABLE("ENABLED"),
+        .CLKOS_DIV({{ pll.divide_out }}),
+        .CLKOS_CPHASE({{ pll.divide_out - 1 }})
+    ) pll (
+        .CLKI(oscillator), .CLKFB(feedback), .CLKOP(feedback), .CLKOS(clk), .LOCK(locked),
+        .RST(1'b0), .STDBY(1'b0)
+    );
+"#;

@@ -1,0 +1,117 @@
+//! What a family's parts are made of, and how a design's share of that is counted.
+
+use super::Family;
+use crate::Resources;
+
+/// A family's memories and cells.
+#[derive(Debug)]
+pub struct Fabric {
+    /// The shapes that LUTs can take as memory. Of two that suit equally, the first is taken.
+    pub lut_rams: &'static [LutRam],
+    /// The shapes that one block RAM can take. Here too the first of equals is taken.
+    pub block_rams: &'static [RamShape],
+    /// When Yosys takes block RAM rather than LUTs.
+    pub block_rule: BlockRule,
+    /// How Yosys counts a design's cells.
+    pub counting: Counting,
+    /// The family whose rows in the resource model's built-in table serve for this one. Unless that is
+    /// this family itself, its estimates are marked as uncalibrated.
+    pub estimated_from: Family,
+    /// The percentage of each resource to leave free. A fuller part is unlikely to route.
+    pub margin: f64,
+}
+
+/// A memory's bits in a word, and its words.
+#[derive(Clone, Copy, Debug)]
+pub struct RamShape(pub u64, pub u64);
+
+/// A memory made of LUTs.
+#[derive(Clone, Copy, Debug)]
+pub struct LutRam {
+    /// What it holds.
+    pub shape: RamShape,
+    /// The LUTs that it occupies.
+    pub luts: u64,
+}
+
+/// How a Yosys command chooses between LUT RAM and block RAM.
+#[derive(Clone, Copy, Debug)]
+pub enum BlockRule {
+    /// Block RAM if the memory is read through a register and that is cheaper, by the costs in Yosys's library.
+    Cheaper {
+        /// The cost of one LUT RAM.
+        lut_ram: u64,
+        /// The cost of one block RAM.
+        block_ram: u64,
+    },
+    /// Any block that it can fill well enough, moving the address's register in if it must.
+    Filled {
+        /// How full a block must be.
+        percent: u64,
+        /// The bits that it takes a block to have.
+        bits: u64,
+    },
+}
+
+/// How Yosys counts a design's cells.
+#[derive(Debug)]
+pub enum Counting {
+    /// With its command for this family.
+    Own(Mapper),
+    /// It has no command for this family, so it counts as for another.
+    StandIn(Family),
+}
+
+/// A Yosys command, and the cells that it maps to.
+#[derive(Debug)]
+pub struct Mapper {
+    /// It must flatten all but the modules marked to be kept, and add no I/O or clock buffers.
+    pub command: &'static str,
+    /// Names of cells, and what each of them counts as. A `*` stands for any ending. Carry chains and wide
+    /// multiplexers are left out if they come with the LUTs.
+    pub cells: &'static [(&'static [&'static str], Resources)],
+}
+
+const NOTHING: Resources = Resources { luts: 0, ffs: 0, dsps: 0, rams: 0 };
+pub(super) const FLIP_FLOP: Resources = Resources { ffs: 1, ..NOTHING };
+pub(super) const DSP: Resources = Resources { dsps: 1, ..NOTHING };
+
+pub(super) const fn luts(luts: u64) -> Resources {
+    Resources { luts, ..NOTHING }
+}
+
+pub(super) const fn rams(rams: u64) -> Resources {
+    Resources { rams, ..NOTHING }
+}
+
+impl Fabric {
+    /// That of a family.
+    pub fn of(family: Family) -> &'static Self {
+        &family.record().fabric
+    }
+
+    /// The family that Yosys counts for instead, if it has no command for this one.
+    pub fn stand_in(&self) -> Option<Family> {
+        match self.counting {
+            Counting::Own(_) => None,
+            Counting::StandIn(other) => Some(other),
+        }
+    }
+
+    /// Its own mapper, or its stand-in's.
+    pub fn mapper(&self) -> &Mapper {
+        match &self.counting {
+            Counting::Own(mapper) => mapper,
+            Counting::StandIn(other) => Self::of(*other).mapper(),
+        }
+    }
+}
+
+impl Mapper {
+    /// What one cell counts as. One that isn't listed, such as a child module, counts as nothing.
+    pub fn weight(&self, cell: &str) -> Resources {
+        let is_it =
+            |name: &&str| name.strip_suffix('*').map_or(cell == *name, |start| cell.starts_with(start));
+        self.cells.iter().find(|(names, _)| names.iter().any(is_it)).map_or(NOTHING, |&(_, weight)| weight)
+    }
+}

@@ -1,0 +1,36 @@
+//! What must be known of a family. No field has a default, so the compiler names any that is missing.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::Fabric;
+use crate::flow::Flow;
+use crate::pll::Limits;
+
+pub(crate) struct Record {
+    /// As the vendor's tools spell it.
+    pub name: &'static str,
+    /// How its part numbers start, in lower case. They only catch a target file with the wrong family, so
+    /// a start that another family shares is left out.
+    pub part_prefixes: &'static [&'static str],
+    /// A generous ceiling on the clock of any design, at the best speed grade.
+    pub fastest_mhz: f64,
+    pub tiling: Tiling,
+    /// The built-in target for a design that has this tiling and no target. One family of each tiling has one.
+    pub usual_target: Option<&'static str>,
+    pub flow: Flow,
+    /// Without one, a target that has pins still gets the core alone.
+    pub board_top: Option<BoardTop>,
+    pub fabric: Fabric,
+}
+
+/// The family's own parts of a board's top module.
+pub(crate) struct BoardTop {
+    pub pll: Limits,
+    /// A template for the Verilog that makes `clk` and `locked` from `oscillator`. It has the dividers in
+    /// `pll`, and `oscillator.mhz`, `oscillator.period`, `core.mhz` and `core.period`.
+    pub pll_verilog: &'static str,
+    /// Lines that the PLL needs among the flow's constraints.
+    pub pll_constraints: &'static [&'static str],
+    /// The attribute that marks a synchroniser's registers, if the tools have one.
+    pub synchroniser: Option<&'static str>,
+}

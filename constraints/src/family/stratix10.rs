@@ -1,0 +1,26 @@
+//! Intel's Stratix 10.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::{BlockRule, Counting, Fabric, LutRam, RamShape};
+use super::{Family, Record};
+use crate::flow::{Edition, Flow, Quartus};
+
+pub(super) const RECORD: Record = Record {
+    name: "Stratix 10",
+    part_prefixes: &["1s"],
+    fastest_mhz: 1100.0,
+    tiling: Tiling::Intel,
+    usual_target: None,
+    flow: Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true }),
+    board_top: None,
+    fabric: Fabric {
+        lut_rams: &[LutRam { shape: RamShape(1, 32), luts: 1 }],
+        block_rams: &[RamShape(10, 2048), RamShape(20, 1024), RamShape(40, 512)],
+        // The stand-in's rule, with its M10K, although the blocks here are M20Ks.
+        block_rule: BlockRule::Filled { percent: 5, bits: 10_240 },
+        counting: Counting::StandIn(Family::Cyclone5),
+        estimated_from: Family::Cyclone5,
+        margin: 10.0,
+    },
+};

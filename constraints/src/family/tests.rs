@@ -1,0 +1,83 @@
+//! What the compiler can't check in a record. A new family is held to all of it without a word here.
+
+use mandelpipe_hdl::Design;
+
+use super::fabric::Fabric;
+use super::*;
+use crate::{Project, Target};
+
+#[test]
+fn names_and_part_numbers_tell_the_families_apart() {
+    for &family in Family::ALL {
+        let namesakes = Family::ALL.iter().filter(|other| other.to_string() == family.to_string());
+        assert_eq!(namesakes.count(), 1, "{family}");
+        for prefix in family.record().part_prefixes {
+            assert_eq!(Family::of_part(prefix), Some(family), "{prefix}");
+        }
+    }
+}
+
+#[test]
+fn a_family_borrows_only_from_one_of_its_tiling_that_borrows_nothing() {
+    for &family in Family::ALL {
+        let fabric = Fabric::of(family);
+        let (counted, estimated) = (fabric.stand_in().unwrap_or(family), fabric.estimated_from);
+        assert_eq!([counted, estimated].map(Family::tiling), [family.tiling(); 2], "{family}");
+        assert_eq!([counted, estimated].map(|other| Fabric::of(other).stand_in()), [None; 2], "{family}");
+        assert_eq!(Fabric::of(estimated).estimated_from, estimated, "{family}");
+        assert!(!fabric.lut_rams.is_empty() && !fabric.block_rams.is_empty(), "{family}");
+    }
+}
+
+#[test]
+fn each_tiling_has_one_usual_target() {
+    for &tiling in Tiling::ALL.iter().filter(|&&tiling| tiling != Tiling::Portable) {
+        let families = Family::ALL.iter().filter(|family| family.tiling() == tiling);
+        assert_eq!(families.filter_map(|family| family.record().usual_target).count(), 1, "{tiling}");
+        assert_eq!(Project::usual_target(tiling, false).family.tiling(), tiling);
+    }
+    let usual = |tiling, is_routed| Project::usual_target(tiling, is_routed).name;
+    assert_eq!(
+        [false, true].map(|is_routed| usual(Tiling::Portable, is_routed)),
+        ["arty-a7-100", "ecp5-85f"]
+    );
+    assert_eq!([Tiling::Xilinx7, Tiling::Intel].map(|tiling| usual(tiling, true)), ["ecp5-85f", "de10-nano"]);
+}
+
+#[test]
+fn every_family_fills_its_templates_with_and_without_a_board() {
+    let design = Design::builder().units(1).unroll(1).build().unwrap();
+    // Only nextpnr's flow reads the part number, so this board's serves for all.
+    let board = Target::named("ulx3s-85f").unwrap();
+    for (&family, has_pins) in Family::ALL.iter().flat_map(|family| [(family, false), (family, true)]) {
+        let mut target = board.clone();
+        (target.family, target.board) = (family, board.board.clone().filter(|_| has_pins));
+        let files = Project::new(&design, &target, 100.0, Project::SURE_BAUD).unwrap().files();
+        let top = files.iter().find(|(path, _)| path == "board/mandelpipe_board.v");
+        assert_eq!(top.is_some(), target.has_board_top(), "{family}");
+        assert!(top.is_none_or(|(_, text)| text.contains("(oscillator)") && text.contains("(locked)")));
+    }
+}
+
+#[test]
+fn every_clock_in_a_plls_range_gets_a_legal_setting_just_below_it() {
+    for &family in Family::ALL {
+        let Some(BoardTop { pll: limits, .. }) = &family.record().board_top else { continue };
+        let boards = Target::built_in().into_iter().filter(|target| target.family == family);
+        let input = boards.filter_map(|target| target.board).next().map_or(100.0, |board| board.clock_mhz);
+        for wanted in *limits.range().start() as u32..=*limits.range().end() as u32 {
+            let wanted = f64::from(wanted);
+            let pll = limits.solve(input, wanted).unwrap();
+            let detector = input / f64::from(pll.divide_in);
+            let oscillator = detector * f64::from(pll.multiply);
+            assert!(limits.detector.contains(&detector), "{pll:?}");
+            assert!(
+                (limits.oscillator.start() - 1e-9..=limits.oscillator.end() + 1e-9).contains(&oscillator)
+            );
+            assert!((oscillator / f64::from(pll.divide_out) - pll.mhz).abs() < 1e-9, "{pll:?}");
+            assert!((0.97..=1.0001).contains(&(pll.mhz / wanted)), "{wanted}: {pll:?}");
+            assert_eq!(limits.solve(input, pll.mhz).unwrap().mhz, pll.mhz);
+        }
+        assert_eq!(limits.solve(input, 100.0).unwrap().mhz, 100.0);
+    }
+}

@@ -1,0 +1,44 @@
+//! AMD's UltraScale+.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
+use super::{Family, Record};
+use crate::flow::Flow;
+
+pub(super) const RECORD: Record = Record {
+    name: "UltraScale+",
+    part_prefixes: &["xczu", "xcu2"],
+    fastest_mhz: 900.0,
+    tiling: Tiling::UltraScale,
+    usual_target: Some("zcu104"),
+    flow: Flow::Vivado,
+    board_top: None,
+    fabric: Fabric {
+        lut_rams: &[LutRam { shape: RamShape(14, 32), luts: 8 }, LutRam { shape: RamShape(7, 64), luts: 8 }],
+        block_rams: &[
+            RamShape(1, 16384),
+            RamShape(2, 8192),
+            RamShape(4, 4096),
+            RamShape(9, 2048),
+            RamShape(18, 1024),
+            RamShape(36, 512),
+        ],
+        block_rule: BlockRule::Cheaper { lut_ram: 16, block_ram: 129 },
+        counting: Counting::Own(Mapper {
+            command: "synth_xilinx -family xcup -flatten -noiopad -noclkbuf",
+            cells: &[
+                (&["LUT*", "SRL*", "INV", "RAM32X1S", "RAM64X1S"], luts(1)),
+                (&["RAM32X1D", "RAM64X1D", "RAM128X1S"], luts(2)),
+                (&["RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"], luts(4)),
+                (&["RAM32M16", "RAM64M8", "RAM256X1D", "RAM512X1S", "RAM32X16DR8", "RAM64X8SW"], luts(8)),
+                (&["FD*"], FLIP_FLOP),
+                (&["DSP48*"], DSP),
+                (&["RAMB18E2"], rams(1)),
+                (&["RAMB36E2"], rams(2)),
+            ],
+        }),
+        estimated_from: Family::UltrascalePlus,
+        margin: 10.0,
+    },
+};

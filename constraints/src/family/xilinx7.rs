@@ -1,0 +1,69 @@
+//! AMD's 7 series.
+
+use mandelpipe_hdl::Tiling;
+
+use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
+use super::{BoardTop, Family, Record};
+use crate::flow::Flow;
+use crate::pll::Limits;
+
+pub(super) const RECORD: Record = Record {
+    name: "7 series",
+    part_prefixes: &["xc7"],
+    fastest_mhz: 750.0,
+    tiling: Tiling::Xilinx7,
+    usual_target: Some("arty-a7-100"),
+    flow: Flow::Vivado,
+    board_top: Some(BoardTop {
+        pll: Limits {
+            detector: 10.0..=450.0,
+            oscillator: 600.0..=1200.0,
+            multiply: 2..=64,
+            most_divide_out: 128,
+            fastest: 464.0,
+        },
+        pll_verilog: PLL,
+        pll_constraints: &[],
+        synchroniser: Some(r#"ASYNC_REG = "TRUE""#),
+    }),
+    fabric: Fabric {
+        lut_rams: &[LutRam { shape: RamShape(6, 32), luts: 4 }, LutRam { shape: RamShape(3, 64), luts: 4 }],
+        block_rams: &[
+            RamShape(1, 16384),
+            RamShape(2, 8192),
+            RamShape(4, 4096),
+            RamShape(9, 2048),
+            RamShape(18, 1024),
+            RamShape(36, 512),
+        ],
+        block_rule: BlockRule::Cheaper { lut_ram: 8, block_ram: 129 },
+        counting: Counting::Own(Mapper {
+            command: "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf",
+            cells: &[
+                (&["LUT*", "SRL*", "INV", "RAM32X1S", "RAM64X1S"], luts(1)),
+                (&["RAM32X1D", "RAM64X1D", "RAM128X1S"], luts(2)),
+                (&["RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"], luts(4)),
+                (&["FD*"], FLIP_FLOP),
+                (&["DSP48*"], DSP),
+                (&["RAMB18E1"], rams(1)),
+                (&["RAMB36E1"], rams(2)),
+            ],
+        }),
+        estimated_from: Family::Xilinx7,
+        margin: 10.0,
+    },
+};
+
+const PLL: &str = r#"
+    wire feedback, unbuffered;
+    MMCME2_BASE #(
+        .CLKIN1_PERIOD({{ oscillator.period }}),
+        .DIVCLK_DIVIDE({{ pll.divide_in }}),
+        .CLKFBOUT_MULT_F({{ pll.multiply }}.0),
+        .CLKOUT0_DIVIDE_F({{ pll.divide_out }}.0)
+    ) pll (
+        .CLKIN1(oscillator), .CLKFBIN(feedback), .CLKFBOUT(feedback), .CLKOUT0(unbuffered),
+        .LOCKED(locked), .PWRDWN(1'b0), .RST(1'b0)
+    );
+    BUFG clock_buffer (.I(unbuffered), .O(clk));
+"#;

@@ -1,0 +1,40 @@
+//! The blocks that are measured on their own, format by format.
+
+use mandelpipe_constraints::Resources;
+
+use super::data::{Measurement, STAGE, SUBMIT, WHOLE};
+use crate::{Design, Format, Schedule};
+
+/// What was measured of one format.
+#[derive(Clone, Copy)]
+pub(super) struct Blocks {
+    pub stage: Resources,
+    /// Zero in fixed point, where it is small and left to the fit.
+    pub submit: Resources,
+    /// The DSPs of a stage that only tests, as the last of a line does.
+    pub testing_dsps: u64,
+}
+
+impl Blocks {
+    /// The error names the row that is missing.
+    pub fn find(rows: &[Measurement], format: Format) -> Result<Self, &'static str> {
+        let find = |block, is_wanted: fn(&Design) -> bool| {
+            let mut rows = rows.iter().filter(|row| row.design.format() == format && row.block == block);
+            rows.find(|row| is_wanted(&row.design)).map(|row| row.used)
+        };
+        let stage = find(STAGE, |_| true).ok_or(STAGE)?;
+        if matches!(format, Format::Fixed(_)) {
+            // Two of its three products are squares, and the third takes as many DSPs as a square.
+            return Ok(Self { stage, submit: Resources::default(), testing_dsps: 2 * (stage.dsps / 3) });
+        }
+        let submit = find(SUBMIT, |_| true).ok_or(SUBMIT)?;
+        let shortest = find(WHOLE, |design| *design == shortest_line(design)).ok_or("1 x 1 line")?;
+        Ok(Self { stage, submit, testing_dsps: shortest.dsps.saturating_sub(submit.dsps) })
+    }
+}
+
+/// A design whose only stage is a last one.
+pub(super) fn shortest_line(design: &Design) -> Design {
+    let line = Design::builder().format(design.format()).tiling(design.tiling()).schedule(Schedule::Line);
+    line.units(1).unroll(1).build().expect("the defaults build")
+}
