@@ -71,6 +71,7 @@ pub(super) fn parse(text: &str, family: Family) -> Result<Vec<Measurement>, Stri
             None if is_heading(line) => {
                 columns = Columns::new(line).map_err(|why| format!("{number}: {why}"))?
             }
+            None if !line.contains('\t') => return Err(not_a_row("it has no tabs between its cells".into())),
             None => return Err(not_a_row(wrong_cell("family", named))),
         }
     }

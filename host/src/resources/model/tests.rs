@@ -77,6 +77,7 @@ fn a_mistake_is_named_with_its_line() {
         ("ECP5\tstage\tfour\t5\t5\t5\t5", "`units` can't be \"four\""),
         ("ECP5\tstage\t0\t5\t5\t5\t5", "units 0: must be 1 to 256"),
         ("ECP5\tstag\t1\t5\t5\t5\t5", "`block` can't be \"stag\""),
+        ("ECP5,stage,1,5,5,5,5", "it has no tabs between its cells"),
         ("ECP6\tstage\t1\t5\t5\t5\t5", "`family` can't be \"ECP6\""),
     ] {
         assert_eq!(refusal(&format!("{head}\n{row}")), format!("3: this is not a measurement: {why}"));
