@@ -25,6 +25,7 @@ mod reports;
 mod scenes;
 mod settings;
 mod strategies;
+mod structure;
 mod subdivide;
 mod support;
 mod synthesis;
