@@ -2,10 +2,12 @@
 
 use std::fs::File;
 use std::io::Read;
+use std::path::Path;
 
 use mandelpipe::{Cpu, Tiling};
 use sha2::{Digest, Sha256};
 
+use crate::aarch64::ArmBuild;
 use crate::gpu::card;
 use crate::support::{Run, Sandbox, binary, root};
 
@@ -44,14 +46,17 @@ impl Row {
     }
 
     fn check(&self, command: &str) {
-        self.check_with(binary(), command);
+        self.check_with(&[&binary()], command);
     }
 
-    fn check_with(&self, program: std::path::PathBuf, command: &str) {
+    /// `program` is the words before the command.
+    fn check_with(&self, program: &[&Path], command: &str) {
         let sandbox = Sandbox::new();
         let rgba = if self.rgba.is_some() { "-o frame.rgba" } else { "" };
         let args = format!("{command} {} --json -o frame.raw {rgba}", self.flags);
-        let json = Run::of(sandbox.command(program).args(args.split_whitespace())).ok().json();
+        let json = Run::of(sandbox.command(program[0]).args(&program[1..]).args(args.split_whitespace()))
+            .ok()
+            .json();
         assert_eq!(json["iterations"], self.iterations, "{args}");
         assert_eq!(json["rtl_cycles"], json["sim_cycles"], "{args}");
         for (name, expected) in [("frame.raw", Some(self.raw)), ("frame.rgba", self.rgba)] {
@@ -202,7 +207,30 @@ fn a_native_build_fuses_nothing() {
     Run::of(cargo.current_dir(root()).env("RUSTFLAGS", "-C target-cpu=native")).ok();
     for row in rows(|row| row.iterations < 400_000_000) {
         for command in ["render", "render --simd scalar", "simulate"] {
-            row.check_with(target.join("release/mandelpipe"), command);
+            row.check_with(&[&target.join("release/mandelpipe")], command);
+        }
+    }
+}
+
+#[test]
+#[ignore = "slow: builds everything for Arm, and emulates it"]
+fn neon_matches_under_qemu() {
+    let arm = ArmBuild::new();
+    let vectors = |command, format| {
+        arm.vector_multipliers(&format!("{command} --format {format} --resolution 37x5 -o frame.raw"))
+    };
+    for format in ["f32", "f64", "q4.21"] {
+        let has_vectors = ["render", "render --simd neon", "render --simd scalar"]
+            .map(|command| !vectors(command, format).is_empty());
+        assert_eq!(has_vectors, [true, true, false], "{format}");
+    }
+    for format in ["f32", "f64"] {
+        let functions = vectors("simulate", format);
+        assert!(functions.iter().any(|symbol| symbol.contains("mandelpipe_sim")), "{format}: {functions:?}");
+    }
+    for row in rows(|row| row.iterations < 400_000_000) {
+        for command in ["render --simd neon", "simulate --units 3"] {
+            row.check_with(&arm.program(), command);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The product, tested as it is used: through the binary and the public API. Run with `tests/run`.
 
+mod aarch64;
 mod advice;
 mod bad_input;
 mod bench;
