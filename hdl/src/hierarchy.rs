@@ -2,10 +2,24 @@
 
 use std::rc::Rc;
 
-use crate::netlist::{self, Circuit, Module, Port, VerilogFile};
+use crate::emit::{self, VerilogFile};
+use crate::eval::Circuit;
+use crate::netlist::Module;
 use crate::spec::design::Design;
 use crate::spec::name::Name;
 use crate::{board, machine};
+
+/// A port of a Verilog module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Port {
+    /// Its name.
+    pub name: String,
+    /// Its width.
+    pub bits: u32,
+    /// Whether it is an input.
+    pub is_input: bool,
+}
 
 /// A top module with everything under it. Building one takes milliseconds.
 pub struct Hierarchy {
@@ -31,12 +45,19 @@ impl Hierarchy {
 
     /// One file for each kind of module, sorted by name.
     pub fn verilog(&self) -> Vec<VerilogFile> {
-        netlist::print_hierarchy(&self.top, self.name.as_str())
+        emit::files(&self.top, self.name.as_str())
     }
 
     /// The top module's ports.
     pub fn ports(&self) -> Vec<Port> {
-        self.top.interface()
+        let top = &self.top;
+        let port = |net: usize| Port {
+            name: top.nets[net].name.clone(),
+            bits: top.node_of(net).width,
+            is_input: top.is_input(net),
+        };
+        let clock = Port { name: top.clock.into(), bits: 1, is_input: true };
+        std::iter::once(clock).chain(top.ports().map(port)).collect()
     }
 
     /// The hierarchical names of the multipliers' outputs, in the order of the data's flow.
@@ -46,7 +67,7 @@ impl Hierarchy {
 
     /// Starts to run it.
     pub fn circuit(&self) -> Circuit {
-        Circuit::new(&self.top)
+        Circuit::new(&self.top, self.name.as_str())
     }
 }
 

@@ -9,14 +9,19 @@
 //! # Ok::<(), mandelpipe_hdl::DesignError>(())
 //! ```
 
+mod adapter;
 mod arith;
 mod board;
+mod cells;
+mod emit;
+mod eval;
 mod hierarchy;
 mod machine;
 mod netlist;
 mod spec;
 
-pub use netlist::{Port, VerilogFile};
+pub use emit::VerilogFile;
+pub use hierarchy::Port;
 pub use spec::choice::{Partition, Schedule, Tiling, UnknownName};
 pub use spec::design::{Design, DesignBuilder, DesignError};
 pub use spec::format::{Format, Fraction};
@@ -26,8 +31,8 @@ pub use spec::{link, registers};
 // The circuits themselves, for the workspace's projects and its built-in simulator.
 #[doc(hidden)]
 pub use {
+    eval::{Circuit, Pin},
     hierarchy::Hierarchy,
-    netlist::{Circuit, Pin},
 };
 // The machine's inner workings, for the workspace's models of its time and its size.
 #[doc(hidden)]

@@ -28,20 +28,31 @@ type ReadC<'a, 'm> = &'a dyn Fn(usize, Sig<'m>) -> Sig<'m>;
 /// One iteration's arithmetic and nothing else, so that a vendor's version can take its place.
 pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
     let m = Builder::new("iteration");
-    let limit = m.input("limit", format.limit_bits());
-    let z = ["z_re", "z_im"].map(|name| m.operand(name, format.z_bits()));
+    let limit = m.input("limit", format.limit_bits(), "The largest |z|^2 that is inside.");
+    let z = [("z_re", "The real part of z."), ("z_im", "Its imaginary part.")]
+        .map(|(name, doc)| m.operand(name, format.z_bits(), doc));
     let read_at = [Cell::new(0), Cell::new(0)];
     let c = |part: usize, addend: Sig<'_>| {
         read_at[part].set(addend.clocks());
-        m.operand_at(["c_re", "c_im"][part], format.bits(), addend.clocks())
+        let (name, doc) = [("c_re", "The real part of c"), ("c_im", "Its imaginary part")][part];
+        m.operand_at(
+            name,
+            format.bits(),
+            addend.clocks(),
+            &format!("{doc}, {} clocks after z.", addend.clocks()),
+        )
     };
     let step = match format {
         Format::F32 => float::step(Float::SINGLE, tiling, z, &c, limit),
         Format::F64 => float::step(Float::DOUBLE, tiling, z, &c, limit),
         Format::Fixed(fraction) => fixed::step(fraction.bits(), tiling, z, &c, limit),
     };
-    let latency =
-        m.results(&[("next_z_re", step.next[0]), ("next_z_im", step.next[1]), ("is_inside", step.is_inside)]);
+    m.section("The results leave together");
+    let latency = m.results(&[
+        ("next_z_re", step.next[0], "The real part of z * z + c."),
+        ("next_z_im", step.next[1], "Its imaginary part."),
+        ("is_inside", step.is_inside, "|z|^2 <= limit"),
+    ]);
     assert_eq!(
         latency,
         Latencies::of(format, tiling).iteration,

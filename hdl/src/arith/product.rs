@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::tiles::{Shape, SquarePlan, Tile, Way};
+use super::tiles::{Dsp, Shape, SquarePlan, Way};
 use crate::netlist::{Sig, cat};
 
 /// A signal read as an integer.
@@ -58,19 +58,19 @@ struct Term<'m> {
     shift: u32,
 }
 
-/// a · b, as wide as both together, and signed if either is.
-pub(super) fn multiply<'m>(tile: Tile, a: Int<'m>, b: Int<'m>, name: &str) -> Sig<'m> {
-    sum(tiled(tile, a, b, 0), a.sig.width() + b.sig.width(), name)
+/// These bits of a · b, which is signed if either is.
+pub(super) fn multiply<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, bits: Range<u32>, name: &str) -> Sig<'m> {
+    sum(tiled(dsp, a, b, 0), bits, name)
 }
 
-/// x², twice as wide as x.
-pub(super) fn square<'m>(tile: Tile, x: Int<'m>, name: &str) -> Sig<'m> {
-    let terms = square_terms(tile, &tile.square(x.shape()), x, 0, name);
-    sum(terms, 2 * x.sig.width(), name)
+/// The low `width` bits of x².
+pub(super) fn square<'m>(dsp: Dsp, x: Int<'m>, width: u32, name: &str) -> Sig<'m> {
+    let terms = square_terms(dsp, &dsp.square(x.shape()), x, 0, name);
+    sum(terms, 0..width, name)
 }
 
-fn tiled<'m>(tile: Tile, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Term<'m>> {
-    let [of_a, of_b] = tile.cut(a.shape(), b.shape());
+fn tiled<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Term<'m>> {
+    let [of_a, of_b] = dsp.cut(a.shape(), b.shape());
     let term = |i: &Range<u32>, j: &Range<u32>| Term {
         factors: Factors::Dsp(a.piece(i.clone()), b.piece(j.clone())),
         shift: shift + i.start + j.start,
@@ -78,15 +78,15 @@ fn tiled<'m>(tile: Tile, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Term<'m>> {
     of_a.iter().flat_map(|i| of_b.iter().map(|j| term(i, j))).collect()
 }
 
-fn square_terms<'m>(tile: Tile, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &str) -> Vec<Term<'m>> {
+fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &str) -> Vec<Term<'m>> {
     match &plan.way {
         Way::Table => vec![Term { factors: Factors::Table(x.sig), shift }],
-        Way::Whole => tiled(tile, x, x, shift),
+        Way::Whole => tiled(dsp, x, x, shift),
         Way::Split { low_bits: k, low, high } => {
             let (h, l) = x.split(*k);
-            let mut terms = square_terms(tile, low, l, shift, &format!("{name}_low"));
-            terms.extend(tiled(tile, h, l, shift + k + 1));
-            terms.extend(square_terms(tile, high, h, shift + 2 * k, &format!("{name}_high")));
+            let mut terms = square_terms(dsp, low, l, shift, &format!("{name}_low"));
+            terms.extend(tiled(dsp, h, l, shift + k + 1));
+            terms.extend(square_terms(dsp, high, h, shift + 2 * k, &format!("{name}_high")));
             terms
         }
         Way::Fold { low_bits: k, low } => {
@@ -96,61 +96,73 @@ fn square_terms<'m>(tile: Tile, plan: &SquarePlan, x: Int<'m>, shift: u32, name:
             let bumped = h.resize(width) + l.sig.msb().resize(width);
             let sig = cat([bumped.cut(&format!("{name}_fold")), l.sig.low(k - 1)]);
             // A table that waits for the fold has a shorter line of registers behind it.
-            let waits = tile.has_shift_luts && matches!(low.way, Way::Table);
+            let waits = dsp.has_shift_luts && matches!(low.way, Way::Table);
             let l = if waits { Int::unsigned(l.sig.at(sig.clocks())) } else { l };
-            let mut terms = square_terms(tile, low, l, shift, &format!("{name}_low"));
-            terms.extend(tiled(tile, h, Int { sig, ..x }, shift + k + 1));
+            let mut terms = square_terms(dsp, low, l, shift, &format!("{name}_low"));
+            terms.extend(tiled(dsp, h, Int { sig, ..x }, shift + k + 1));
             terms
         }
     }
 }
 
-/// Adds the terms up, modulo 2^`width`.
-fn sum<'m>(mut terms: Vec<Term<'m>>, width: u32, name: &str) -> Sig<'m> {
+/// These bits of the terms' sum.
+fn sum<'m>(mut terms: Vec<Term<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> {
     terms.sort_by_key(|term| term.shift);
-    let mut total = partial(&terms[0], 0, &format!("{name}_0"));
+    // What is wanted of a register's final bits, the lowest of which is worth 2^`shift`.
+    let wanted = |done: Sig<'m>, shift: u32| {
+        let dropped = bits.start.saturating_sub(shift).min(done.width());
+        let reason = "Rounding down drops these, but a register must be whole to go into its DSP.";
+        done.builder().ignore(reason, [done.low(dropped)]);
+        done.above(dropped)
+    };
+    let mut total = partial(&terms[0], bits.end, 0, &format!("{name}_0"));
     let mut retired = Vec::new();
     for (n, pair) in terms.windows(2).enumerate() {
         let (name, gap) = (format!("{name}_{}", n + 1), pair[1].shift - pair[0].shift);
-        let term = partial(&pair[1], total.sig.clocks(), &name);
+        let room = bits.end - pair[1].shift;
+        let term = partial(&pair[1], room, total.sig.clocks(), &name);
         let padded = total.resize(total.sig.width().max(gap + 1));
         let (carried, done) = Int { sig: padded, ..total }.split(gap);
-        if gap > 0 {
-            retired.push(done.sig.named(&format!("{name}_below")));
+        let done = wanted(done.sig, pair[0].shift);
+        if done.width() > 0 {
+            retired.push(done.named(&format!("{name}_below")));
         }
         let signed = term.signed || carried.signed;
-        let bits = (term.width_as(signed).max(carried.width_as(signed)) + 1).min(width - pair[1].shift);
-        let sig = (term.resize(bits) + carried.resize(bits)).cut(&format!("{name}_sum"));
-        total = Int { sig, signed };
+        let width = (term.width_as(signed).max(carried.width_as(signed)) + 1).min(room);
+        total = Int { sig: (term.resize(width) + carried.resize(width)).cut(&format!("{name}_sum")), signed };
     }
-    let top = total.resize(width - terms[terms.len() - 1].shift);
+    let shift = terms[terms.len() - 1].shift;
+    let top = wanted(total.resize(bits.end - shift), shift);
     cat(std::iter::once(top).chain(retired.into_iter().rev())).named(name)
 }
 
-/// One registered term, made no sooner than it is `needed`: operands are cheaper to delay.
-fn partial<'m>(term: &Term<'m>, needed: u32, name: &str) -> Int<'m> {
+/// One registered term of at most `room` bits, made no sooner than it is `needed`: operands are
+/// cheaper to delay.
+fn partial<'m>(term: &Term<'m>, room: u32, needed: u32, name: &str) -> Int<'m> {
     let (a, b) = match term.factors {
         Factors::Table(x) => return Int::unsigned(table_square(x, name)),
         Factors::Dsp(a, b) => (a, b),
     };
     let start = needed.saturating_sub(2).max(a.sig.clocks()).max(b.sig.clocks());
     let signed = a.signed || b.signed;
+    // A factor's bits above the room can't reach the product's bits within it.
     let [a, b] = [(a, "a"), (b, "b")].map(|(x, port)| {
-        let sig = x.sig.at(start).cut(&format!("{name}_{port}"));
-        sig.resize(x.width_as(signed))
+        let sig = x.sig.low(x.sig.width().min(room)).at(start).cut(&format!("{name}_{port}"));
+        sig.resize(x.width_as(signed).min(room))
     });
-    let sig = a.times(b, signed, &format!("{name}_product")).cut(name);
-    Int { sig, signed }
+    let width = (a.width() + b.width()).min(room);
+    Int { sig: a.times(b, signed, width, &format!("{name}_product")).cut(name), signed }
 }
 
 /// The square of a few bits, as one truth table per bit of the result.
 fn table_square<'m>(x: Sig<'m>, name: &str) -> Sig<'m> {
     let (m, rows) = (x.builder(), 1u32 << x.width());
     let x = x.cut(&format!("{name}_root"));
-    m.note("Bit n of a column is that bit of n * n.");
     let columns = (0..2 * x.width()).rev().map(|bit| {
         let column: u128 = (0..rows).map(|n| u128::from((n * n) >> bit & 1) << n).sum();
-        m.constant(rows, column).named(&format!("{name}_column_{bit}")).index(x)
+        m.code(&format!("SQUARE{}_BIT{bit}", x.width()), rows, column).index(x)
     });
-    cat(columns).cut(name)
+    let square = cat(columns);
+    m.note("Bit n of each table is that bit of n * n.");
+    square.cut(name)
 }

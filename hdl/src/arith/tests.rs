@@ -6,9 +6,10 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::product::{Int, multiply, square};
-use super::tiles::{Shape, Tile};
+use super::tiles::{Dsp, Shape};
 use crate::Tiling;
-use crate::netlist::{Builder, Circuit, Module};
+use crate::eval::Circuit;
+use crate::netlist::{Builder, Module};
 
 /// Streams the cases through a pipeline, one a clock, and hands each with its result to `check`.
 pub(super) fn stream<const N: usize>(
@@ -18,7 +19,7 @@ pub(super) fn stream<const N: usize>(
     cases: impl Iterator<Item = [u128; N]>,
     mut check: impl FnMut([u128; N], u128),
 ) {
-    let mut circuit = Circuit::new(module);
+    let mut circuit = Circuit::new(module, "test");
     let (pins, output) = (inputs.map(|name| circuit.pin(name)), circuit.pin(output));
     let mut in_flight = VecDeque::new();
     for case in cases.map(Some).chain((0..latency).map(|_| None)) {
@@ -44,23 +45,24 @@ fn extend(value: u128, shape: Shape) -> u128 {
     if negative { value | !ones(shape.bits) } else { value }
 }
 
-fn check_square(tile: Tile, x: Shape, values: impl Iterator<Item = u128>) {
+fn check_square(dsp: Dsp, x: Shape, values: impl Iterator<Item = u128>) {
     let m = Builder::new("square");
-    let operand = Int { sig: m.operand("x", x.bits), signed: x.signed };
-    let latency = m.results(&[("y", square(tile, operand, "square"))]);
+    let operand = Int { sig: m.operand("x", x.bits, "x"), signed: x.signed };
+    let latency = m.results(&[("y", square(dsp, operand, 2 * x.bits, "square"), "y")]);
     stream(&m.finish(""), ["x"], ("y", latency), values.map(|x| [x]), |[value], result| {
         let expected = extend(value, x).wrapping_pow(2) & ones(2 * x.bits);
-        assert_eq!(result, expected, "{value:#x} squared as {x:?} on {tile:?}");
+        assert_eq!(result, expected, "{value:#x} squared as {x:?} on {dsp:?}");
     });
 }
 
-fn check_product(tile: Tile, a: Shape, b: Shape, values: impl Iterator<Item = [u128; 2]>) {
+fn check_product(dsp: Dsp, a: Shape, b: Shape, values: impl Iterator<Item = [u128; 2]>) {
     let m = Builder::new("multiply");
-    let [x, y] = [("a", a), ("b", b)].map(|(name, s)| Int { sig: m.operand(name, s.bits), signed: s.signed });
-    let latency = m.results(&[("y", multiply(tile, x, y, "product"))]);
+    let [x, y] =
+        [("a", a), ("b", b)].map(|(name, s)| Int { sig: m.operand(name, s.bits, name), signed: s.signed });
+    let latency = m.results(&[("y", multiply(dsp, x, y, 0..a.bits + b.bits, "product"), "y")]);
     stream(&m.finish(""), ["a", "b"], ("y", latency), values, |[x, y], result| {
         let expected = extend(x, a).wrapping_mul(extend(y, b)) & ones(a.bits + b.bits);
-        assert_eq!(result, expected, "{x:#x} as {a:?} times {y:#x} as {b:?} on {tile:?}");
+        assert_eq!(result, expected, "{x:#x} as {a:?} times {y:#x} as {b:?} on {dsp:?}");
     });
 }
 
@@ -70,9 +72,9 @@ fn shapes(widths: impl Iterator<Item = u32>) -> impl Iterator<Item = Shape> {
 
 /// Scale models of the real tiles, so that every way of cutting is met at widths that can be
 /// tried in full.
-fn toy_tiles() -> impl Iterator<Item = Tile> {
+fn toy_tiles() -> impl Iterator<Item = Dsp> {
     let kinds = [([5, 3], false, 2), ([6, 4], false, 3), ([3, 3], true, 2), ([4, 4], true, 0)];
-    kinds.into_iter().map(|(ports, unsigned_mode, table_bits)| Tile {
+    kinds.into_iter().map(|(ports, unsigned_mode, table_bits)| Dsp {
         ports,
         unsigned_mode,
         table_bits,
@@ -82,19 +84,19 @@ fn toy_tiles() -> impl Iterator<Item = Tile> {
 
 #[test]
 fn squarers_are_exact_for_every_value_at_small_widths() {
-    for tile in toy_tiles() {
+    for dsp in toy_tiles() {
         for x in shapes(2..=13) {
-            check_square(tile, x, 0..1 << x.bits);
+            check_square(dsp, x, 0..1 << x.bits);
         }
     }
 }
 
 #[test]
 fn multipliers_are_exact_for_every_pair_at_small_widths() {
-    for tile in toy_tiles() {
+    for dsp in toy_tiles() {
         for (a, b) in shapes(2..=8).flat_map(|a| shapes(2..=7).map(move |b| (a, b))) {
             let pairs = (0..1 << a.bits).flat_map(|x| (0..1 << b.bits).map(move |y| [x, y]));
-            check_product(tile, a, b, pairs);
+            check_product(dsp, a, b, pairs);
         }
     }
 }
@@ -102,13 +104,13 @@ fn multipliers_are_exact_for_every_pair_at_small_widths() {
 #[test]
 fn real_tiles_are_exact_at_every_width_in_use() {
     let mut random = SmallRng::seed_from_u64(1);
-    for tile in Tiling::ALL.iter().map(|&tiling| Tile::of(tiling)) {
+    for dsp in Tiling::ALL.iter().map(|&tiling| Dsp::of(tiling)) {
         for x in shapes(12..=64) {
             let top = 1 << (x.bits - 1);
             let mut values = vec![0, 1, top - 1, top, top + 1, ones(x.bits)];
             values.extend((0..30).map(|_| random.r#gen::<u128>() & ones(x.bits)));
-            check_square(tile, x, values.iter().copied());
-            check_product(tile, x, x, values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])));
+            check_square(dsp, x, values.iter().copied());
+            check_product(dsp, x, x, values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])));
         }
     }
 }

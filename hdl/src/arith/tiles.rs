@@ -10,7 +10,7 @@ const TABLE_BITS: u32 = 7;
 
 /// A hard multiplier.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Tile {
+pub(super) struct Dsp {
     /// The widths of its two ports.
     pub ports: [u32; 2],
     /// Whether it has an unsigned mode. Without one, an unsigned operand loses a bit to its sign.
@@ -21,7 +21,7 @@ pub(super) struct Tile {
     pub has_shift_luts: bool,
 }
 
-impl Tile {
+impl Dsp {
     pub fn of(tiling: Tiling) -> Self {
         let (ports, unsigned_mode, table_bits) = match tiling {
             Tiling::Portable => ([u32::MAX; 2], true, 0),

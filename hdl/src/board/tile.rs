@@ -2,55 +2,83 @@
 
 use std::rc::Rc;
 
-use crate::Design;
-use crate::link::TILE_BYTES;
-use crate::netlist::{Builder, Module, Reading};
-
-/// The width of the number of a 32-bit word in the buffer.
-pub(super) const WORD_ADDRESS_BITS: u32 = (TILE_BYTES / 4).ilog2();
+use super::interfaces;
+use crate::cells::axi::Axi;
+use crate::machine::interfaces::{MEMORY_PORT, memory_port};
+use crate::netlist::{Builder, End, Module, Sig};
+use crate::spec::design::Design;
+use crate::spec::link::TILE_BYTES;
+use crate::spec::memories::Ram;
+use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    let m = Builder::new("tile");
-    let [reset, clear] = ["reset", "clear"].map(|name| m.input(name, 1));
-    let [awvalid, wvalid, wlast, bready] =
-        ["awvalid", "wvalid", "wlast", "bready"].map(|name| m.input(&format!("m_axi_{name}"), 1));
-    let depth = TILE_BYTES / design.bus_bytes();
-    let fields =
-        [crate::Widths::of(design).address - depth.ilog2(), depth.ilog2(), design.bus_bytes().ilog2()];
-    let [beyond, first, _] = m.input("m_axi_awaddr", design.addr_bits()).split(fields);
+    let (m, ram) = (Builder::new("tile"), Ram::tile_buffer(design));
+    let core = Axi::slave(&m, MEMORY_PORT, &memory_port(design));
+    let host = m.receives("host_", &interfaces::tile_access(), "The host's side");
+    let write = writes(design, &core, &host);
 
-    let [in_burst, responding, clearing] =
-        ["in_burst", "responding", "clearing"].map(|name| m.reg(name, 1).clear_on(reset));
-    let is_free = (!in_burst.q & !responding.q & !clearing.q).named("is_free");
-    let (beat, at) = ((in_burst.q & wvalid).named("beat"), m.reg("beat_at", depth.ilog2()));
-    at.clear_on(clear).on(is_free, first).on(beat | clearing.q, at.q + 1);
-    let is_outside = m.reg("is_outside", 1).on(is_free, beyond.any());
-    in_burst.set_on(is_free & awvalid).clear_on(beat & wlast);
-    responding.set_on(beat & wlast).clear_on(bready);
-    clearing.set_on(clear).clear_on(at.all());
-    m.output("m_axi_awready", is_free);
-    m.output("m_axi_wready", in_burst.q);
-    m.output("m_axi_bvalid", responding.q);
-    m.output("m_axi_bresp", is_outside.repeat(2));
-    m.output("cleared", m.reg("was_cleared", 1).clear_on(reset).otherwise(clearing.q & at.all()).q);
+    m.section("The buffer");
+    let enable = m.hold("writing", write.enable);
+    let beats = m.ram("beats", ram, enable, m.hold("write_at", write.at), m.hold("write_data", write.data));
 
-    let data = m.input("m_axi_wdata", design.bus_bits());
-    let beats = m.ram(
-        "beats",
-        Reading::Registered,
-        depth,
-        m.hold("writing", clearing.q | (beat & !is_outside.q)),
-        m.hold("write_at", at.q),
-        m.hold("write_data", data | clearing.repeat(data.width())),
-    );
+    m.section("Reading a word");
     let words = design.bus_bits() / 32;
-    let [read_at, lane] = m.input("word_address", WORD_ADDRESS_BITS).split([depth.ilog2(), words.ilog2()]);
-    let front = m.hold("front", m.hold("fetched", beats.read(read_at)));
+    let [read_at, lane] = host.get("address").split([ram.depth.ilog2(), words.ilog2()]);
+    let fetched = m.hold("fetched", beats.read(read_at));
+    let front = m.hold("front", fetched);
     let lanes: Vec<_> = (0..words).map(|n| front.bits(32 * n..32 * (n + 1))).collect();
-    m.output("word", m.hold("chosen", lane.select(&lanes)));
+    host.set("word", m.hold("chosen", lane.select(&lanes)));
+
+    m.section("What the buffer has no need of");
+    let attributes = ["id", "len", "size", "burst", "lock", "cache", "prot", "qos"];
+    core.aw.leave_out(&attributes, "The core's bursts are all alike, and WLAST says where each ends.");
+    core.w.leave_out(&["strb"], "The host knows where each row ends.");
+    core.b.leave_out(&["id"], "The core has one ID.");
+    core.ar.leave_all_out("The core never reads.");
+    core.r.leave_all_out("So no read data is ever sent.");
     m.finish(&format!(
         "A buffer of {TILE_BYTES} bytes at address 0, as the write side of an AXI4 slave. It stores \
-         whole beats, ignores WSTRB, and answers DECERR beyond its end. A pulse on clear fills it with \
-         ones, and cleared pulses when that is done.\nLatency in clocks: 3 from word_address to word."
+         whole beats, and answers DECERR beyond its end."
     ))
+}
+
+/// A write to the buffer.
+struct Store<'m> {
+    enable: Sig<'m>,
+    at: Sig<'m>,
+    data: Sig<'m>,
+}
+
+/// Takes one burst at a time, or fills the buffer with ones.
+fn writes<'m>(design: &Design, core: &Axi<'m>, host: &End<'m>) -> Store<'m> {
+    let (m, beat_bits) = (host.builder(), Ram::tile_buffer(design).depth.ilog2());
+    m.section("Taking bursts, and clearing");
+    let fields = [Widths::of(design).address - beat_bits, beat_bits, design.bus_bytes().ilog2()];
+    let [beyond, first, within_beat] = core.aw.get("addr").split(fields);
+    m.ignore("A burst starts on a whole beat.", [within_beat]);
+
+    let in_burst = m.flag("in_burst");
+    let responding = m.flag("responding");
+    let clearing = m.flag("clearing");
+    let is_free = (!in_burst.q & !responding.q & !clearing.q).named("is_free");
+    let beat = (in_burst.q & core.w.get("valid")).named("beat");
+    let at = m.reg("beat_at", beat_bits);
+    at.clear_on(host.get("clear")).on(is_free, first).on(beat | clearing.q, at.q + 1);
+    let is_outside = m.reg("is_outside", 1).on(is_free, beyond.any());
+
+    let ends_burst = (beat & core.w.get("last")).named("ends_burst");
+    in_burst.set_on(is_free & core.aw.get("valid")).clear_on(ends_burst);
+    responding.set_on(ends_burst).clear_on(core.b.get("ready"));
+    clearing.set_on(host.get("clear")).clear_on(at.all());
+    core.aw.set("ready", is_free);
+    core.w.set("ready", in_burst.q);
+    core.b.set("valid", responding.q).set("resp", is_outside.repeat(2));
+    host.set("cleared", m.flag("was_cleared").otherwise(clearing.q & at.all()).q);
+
+    let data = core.w.get("data");
+    Store {
+        enable: clearing.q | (beat & !is_outside.q),
+        at: at.q,
+        data: data | clearing.repeat(data.width()),
+    }
 }

@@ -2,62 +2,122 @@
 
 use std::rc::Rc;
 
-use crate::netlist::{Builder, Module};
-use crate::{Design, arith};
+use super::settings::Settings;
+use crate::arith;
+use crate::netlist::{Builder, Instance, Module, Sig};
+use crate::spec::choice::Schedule;
+use crate::spec::design::Design;
+use crate::spec::registers::LIMIT;
+use crate::spec::widths::Widths;
 
-/// What travels from stage to stage.
-const CARRIED: [&str; 6] = ["z_re", "z_im", "c_re", "c_im", "alive", "reached"];
+/// What the arithmetic needs of a pixel.
+#[derive(Clone, Copy)]
+pub(super) struct Orbit<'m> {
+    pub z_re: Sig<'m>,
+    pub z_im: Sig<'m>,
+    pub c_re: Sig<'m>,
+    pub c_im: Sig<'m>,
+}
+
+impl<'m> Orbit<'m> {
+    /// A child's outputs with this prefix.
+    pub fn of(child: Instance<'m>, prefix: &str) -> Self {
+        let get = |name: &str| child.get(&format!("{prefix}{name}"));
+        Self { z_re: get("z_re"), z_im: get("z_im"), c_re: get("c_re"), c_im: get("c_im") }
+    }
+
+    /// Each part, with its port's name.
+    pub fn named(self) -> [(&'static str, Sig<'m>); 4] {
+        [("z_re", self.z_re), ("z_im", self.z_im), ("c_re", self.c_re), ("c_im", self.c_im)]
+    }
+
+    /// Declares the inputs. Each part of c comes `c_lag` clocks after z.
+    fn operands(m: &'m Builder, design: &Design, c_lag: [u32; 2]) -> Self {
+        let (z_bits, c_bits) = (design.format().z_bits(), design.format().bits());
+        let c_doc = |part: &str, lag: u32| match lag {
+            0 => format!("{part}."),
+            _ => format!("{part}, {lag} clocks after z."),
+        };
+        Self {
+            z_re: m.operand("z_re", z_bits, "The real part of z."),
+            z_im: m.operand("z_im", z_bits, "Its imaginary part."),
+            c_re: m.operand_at("c_re", c_bits, c_lag[0], &c_doc("The real part of c", c_lag[0])),
+            c_im: m.operand_at("c_im", c_bits, c_lag[1], &c_doc("Its imaginary part", c_lag[1])),
+        }
+    }
+}
 
 fn stage(design: &Design) -> Rc<Module> {
-    let (m, format) = (Builder::new("stage"), design.format());
-    let arithmetic = arith::iteration(format, design.tiling());
-    let limit = ("limit", m.input("limit", format.limit_bits()));
-    let [z_re, z_im] = ["z_re", "z_im"].map(|name| (name, m.operand(name, format.z_bits())));
-    let [c_re, c_im] =
-        ["c_re", "c_im"].map(|name| (name, m.operand_at(name, format.bits(), arithmetic.age_of(name))));
-    let alive = m.operand("alive", 1);
-    let reached = m.operand("reached", crate::Widths::of(design).stage);
+    let m = Builder::new("stage");
+    let limit = Settings { m: &m, design }.argument(&LIMIT);
+    let arithmetic = arith::iteration(design.format(), design.tiling());
+    let orbit = Orbit::operands(&m, design, ["c_re", "c_im"].map(|name| arithmetic.age_of(name)));
+    let alive = m.operand("alive", 1, "The pixel has not escaped.");
+    let reached = m.operand("reached", Widths::of(design).stage, "The last stage that it entered alive.");
 
-    let iteration = m.call("iteration", &arithmetic, &[z_re, z_im, c_re, c_im, limit]);
-    iteration.export("next_");
+    m.section("The arithmetic");
+    let iteration = m.call("iteration", &arithmetic, &[&orbit.named()[..], &[("limit", limit)]].concat());
+    m.output("next_z_re", iteration.get("next_z_re"), "The real part of z * z + c.");
+    m.output("next_z_im", iteration.get("next_z_im"), "Its imaginary part.");
+
+    m.section("Counting");
+    let counted = (reached + alive.resize(reached.width())).cut("counted");
     let latency = m.results(&[
-        ("next_alive", alive & iteration.get("is_inside")),
-        ("next_reached", (reached + alive.resize(reached.width())).cut("counted")),
+        ("next_alive", alive & iteration.get("is_inside"), "It was alive, and z was inside."),
+        ("next_reached", counted, "reached, plus one if it was alive."),
     ]);
-    for (name, c) in [c_re, c_im] {
-        m.output(&format!("next_{name}"), c.at(c.clocks() + latency));
+
+    m.section("c runs behind z as far as the iteration wants, so one unbroken shift register carries it");
+    for (name, c) in [("c_re", orbit.c_re), ("c_im", orbit.c_im)] {
+        m.output(&format!("next_{name}"), c.at(c.clocks() + latency), &format!("{name}, a stage later."));
     }
     m.finish(&format!(
-        "One stage of the calculation. alive falls at a pixel's first escape and stays low. \
-         reached counts up in each stage that the pixel enters alive. c runs behind z by as much as the iteration wants, so that one unbroken shift register carries it through the stage.\nLatency in clocks: {latency}."
+        "One stage of the calculation. alive falls at a pixel's first escape and stays low.\n\
+         Latency in clocks: {latency}."
     ))
 }
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("chain");
-    let limit = m.input("limit", design.format().limit_bits());
-    let format = design.format();
-    let widths = [format.z_bits(), format.z_bits(), format.bits(), format.bits()];
-    let mut carried: Vec<_> =
-        CARRIED.into_iter().zip(widths).map(|(name, width)| m.operand(name, width)).collect();
-    carried.extend([m.bit(true), !m.zeros(crate::Widths::of(design).stage)]);
-    let (stage, mut before_last) = (stage(design), Vec::new());
+    let limit = Settings { m: &m, design }.argument(&LIMIT);
+    let mut orbit = Orbit::operands(&m, design, [0, 0]);
+    let mut before_last = orbit;
+    let mut alive = m.bit(true);
+    let mut reached =
+        m.code("BEFORE_STAGE_0", Widths::of(design).stage, (1u32 << Widths::of(design).stage) - 1);
+
+    let kind = stage(design);
     for n in 0..design.unroll() {
-        let mut operands: Vec<_> = CARRIED.into_iter().zip(carried.iter().copied()).collect();
-        operands.push(("limit", limit));
-        let stage = m.call(&format!("stage{n}"), &stage, &operands);
-        before_last =
-            std::mem::replace(&mut carried, CARRIED.map(|name| stage.get(&format!("next_{name}"))).into());
+        m.section(&format!("Stage {n}"));
+        let others = [("alive", alive), ("reached", reached), ("limit", limit)];
+        let stage = m.call(&format!("stage{n}"), &kind, &[&orbit.named()[..], &others].concat());
+        before_last = std::mem::replace(&mut orbit, Orbit::of(stage, "next_"));
+        (alive, reached) = (stage.get("next_alive"), stage.get("next_reached"));
     }
-    // The last stage's c would come too late for its z, so it is taken from before that stage.
-    let latency = carried[0].clocks();
-    for (name, (sig, earlier)) in CARRIED.iter().zip(carried.into_iter().zip(before_last)) {
-        m.output(&format!("last_{name}"), if sig.clocks() > latency { earlier.at(latency) } else { sig });
+
+    m.section("The end of the chain");
+    let latency = alive.clocks();
+    m.output("last_alive", alive, "The pixel passed every stage.");
+    m.output("last_reached", reached, "The last stage that it entered alive, from 0.");
+    match design.schedule() {
+        Schedule::Line => {
+            m.ignore("In a line no pixel goes round again.", orbit.named().map(|(_, part)| part))
+        }
+        Schedule::Ring => {
+            m.ignore(
+                "This c would come too late for its z; the one before that stage is used.",
+                [orbit.c_re, orbit.c_im],
+            );
+            let last =
+                Orbit { c_re: before_last.c_re.at(latency), c_im: before_last.c_im.at(latency), ..orbit };
+            for (name, part) in last.named() {
+                m.output(&format!("last_{name}"), part, &format!("{name} for the next lap."));
+            }
+        }
     }
     m.finish(&format!(
-        "{} iterations in a row, with no clock enable. last_reached is the number, from 0, of the \
-         last stage that the pixel entered alive, and last_alive says that it passed that one too: \
-         their sum is the steps it took.\nLatency in clocks: {latency}.",
+        "{} iterations in a row, with no clock enable. The steps that a pixel took here are \
+         last_reached + last_alive.\nLatency in clocks: {latency}.",
         design.unroll(),
     ))
 }

@@ -2,40 +2,50 @@
 
 use std::rc::Rc;
 
-use super::level::cycle;
-use crate::Design;
-use crate::netlist::{Builder, Module, Reading, cat};
+use super::interfaces;
+use crate::cells::level::cycle;
+use crate::netlist::{Builder, Bundle, Module, Token};
+use crate::spec::design::Design;
+use crate::spec::memories::Ram;
+use crate::spec::records::Record;
+use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    let (m, slot_bits) = (Builder::new("reorder"), crate::Widths::of(design).slot);
-    let [reset, write, is_first, is_finished, out_ready] =
-        ["reset", "write", "is_first", "is_finished", "out_ready"].map(|name| m.input(name, 1));
-    let entry = cat([is_finished, m.input("dwell", crate::Widths::of(design).count)]);
-    let slot = m.input("slot", slot_bits);
-    let entries = m.ram("entries", Reading::Registered, 1 << slot_bits, write, slot, entry);
-
+    let (m, widths) = (Builder::new("reorder"), Widths::of(design));
+    let laps = m.receives("lap_", &Bundle::pulses(Record::lap_result(widths)), "The end of each lap");
+    let dwells = m.sends("out_", &interfaces::dwells(design), "Dwells, in the order of their pixels' entry");
+    let (write, is_first, slot) = (laps.get("valid"), laps.get("is_first"), laps.get("slot"));
     // The pointers have one bit more than a slot, to tell a full buffer from an empty one.
-    let period = 2 << slot_bits;
-    m.note("Slots before this one have been written since they were handed out.");
-    let visited = cycle("visited", period, reset, write & is_first);
-    let scan = m.reg("scan", slot_bits + 1);
-    let fetch = scan.ne(visited).named("fetch");
-    let fetched = m.hold("fetched", entries.read(scan.low(slot_bits)));
-    let [fetched_finished, fetched_dwell] = fetched.split([1, crate::Widths::of(design).count]);
-    m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
-    let collided = m.hold("collided", write & !is_first & slot.eq(scan.low(slot_bits)));
-    let front_finished = m.hold("front_finished", fetched_finished & !collided);
-    let front_dwell = m.hold("front_dwell", fetched_dwell);
+    let period = 2 << widths.slot;
 
-    let [fetched_valid, front_valid] = ["fetched_valid", "front_valid"].map(|name| m.reg(name, 1));
-    m.output("out_valid", front_valid.q & front_finished);
-    m.output("out_data", front_dwell);
-    let leaves = (front_finished & out_ready).named("leaves");
-    let head = cycle("head", period, reset, front_valid.q & leaves);
+    m.section("Writing");
+    let entries =
+        m.ram("entries", Ram::reorder(design), write, slot, laps.token(Record::entry(widths)).packed());
+    m.note("Slots before this one have been written since they were handed out.");
+    let visited = cycle("visited", period, write & is_first);
+
+    m.section("Reading ahead");
+    let scan = m.reg("scan", widths.slot + 1).clear_on(m.reset());
+    let scanned_slot = scan.low(widths.slot);
+    let fetch = scan.ne(visited).named("fetch");
+    let fetched =
+        Token::unpack(Record::entry(widths), m.hold("fetched", entries.read(scanned_slot)), "fetched");
+    m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
+    let collided = m.hold("collided", write & !is_first & slot.eq(scanned_slot));
+    let front_finished = m.hold("front_finished", fetched["is_finished"] & !collided);
+    let front_dwell = m.hold("front_dwell", fetched["dwell"]);
+
+    m.section("Sending the front slot, or starting again from it");
+    let fetched_valid = m.reg("fetched_valid", 1);
+    let front_valid = m.reg("front_valid", 1);
+    dwells.set("valid", front_valid.q & front_finished).set("dwell", front_dwell);
+    let leaves = (front_finished & dwells.get("ready")).named("leaves");
+    let head = cycle("head", period, front_valid.q & leaves);
     let rewind = (front_valid.q & !leaves).named("rewind");
-    scan.clear_on(reset).on(rewind, head).otherwise(scan.q + fetch.resize(scan.width()));
-    fetched_valid.clear_on(reset | rewind).otherwise(fetch);
-    front_valid.clear_on(reset | rewind).otherwise(fetched_valid.q);
+    scan.on(rewind, head).otherwise(scan.q + fetch.resize(scan.width()));
+    fetched_valid.clear_on(m.reset() | rewind).otherwise(fetch);
+    front_valid.clear_on(m.reset() | rewind).otherwise(fetched_valid.q);
+    m.never(write & is_first & slot.ne(visited.low(widths.slot)), "first laps ended out of order");
 
     m.finish(
         "Reorder buffer. Every pixel writes its slot at the end of every lap, finished or not. \

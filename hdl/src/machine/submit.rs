@@ -2,136 +2,143 @@
 
 use std::rc::Rc;
 
-use super::pipe::Offer;
-use super::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
+use super::interfaces;
+use super::settings::{Setting, Settings};
 use crate::arith::float::{Float, Operators};
-use crate::netlist::{Builder, Module, Reg, Sig, cat};
-use crate::{Design, Format, Partition, Tiling};
+use crate::netlist::{Builder, End, Module, Reg, Sig};
+use crate::spec::choice::Partition;
+use crate::spec::design::Design;
+use crate::spec::latencies::Latencies;
+use crate::spec::registers::{self as reg, Register};
+use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    build(design.format(), design.tiling(), design.partition(), design.units()).0
-}
-
-fn build(format: Format, tiling: Tiling, partition: Partition, units: u32) -> (Rc<Module>, u32) {
     let m = Builder::new("submit");
-    let reset = m.input("reset", 1);
-    let out_ready = m.input("out_ready", 1);
+    let settings = Settings { m: &m, design };
+    let points = m.sends("out_", &interfaces::points(design), "Points, row by row");
     let walk = Walk::new(&m);
-    let (point, advance, latency) = match Float::of(format) {
-        Some(float) => float_points(tiling, float, &walk, reset, out_ready),
-        None => fixed_points(format, &walk, out_ready),
+    let (advance, latency) = match Float::of(design.format()) {
+        Some(float) => float_points(settings, float, &walk, &points),
+        None => (fixed_points(settings, &walk, &points), 0),
     };
-    walk.drive(partition, units, reset, advance);
-    point.output("out");
-    let module = m.finish(&format!(
-        "Submit: from the clock after deal, walks this unit's rows and offers each pixel's point \
-         as {{im, re}}, one a clock, with a clock's pause before each row. While a point is not \
-         taken, everything here waits.\nLatency in clocks: {latency}."
-    ));
-    (module, latency)
+    walk.step_rows(settings, advance);
+    walk.step_columns(settings, advance);
+
+    let stated = Latencies::of(design.format(), design.tiling()).submit;
+    assert_eq!(latency, stated, "submit's stated latency in {design}");
+    m.finish(&format!(
+        "Submit: from the clock after deal, walks this unit's rows and offers each pixel's point, one a \
+         clock, with a clock's pause before each row. While a point is not taken, everything here waits.\n\
+         Latency in clocks: {latency}."
+    ))
 }
 
 /// Where the unit is in the frame.
 struct Walk<'m> {
     deal: Sig<'m>,
     row: Reg<'m>,
-    /// The clock before a row's first pixel.
     opening: Reg<'m>,
-    /// A clock with a pixel.
     walking: Reg<'m>,
     last_in_row: Reg<'m>,
+    /// The clock of a row's last pixel.
+    closing: Sig<'m>,
 }
 
 impl<'m> Walk<'m> {
     fn new(m: &'m Builder) -> Self {
-        Self {
-            deal: m.input("deal", 1),
-            row: m.reg("row", ROW_BITS),
-            opening: m.reg("opening", 1),
-            walking: m.reg("walking", 1),
-            last_in_row: m.reg("last_in_row", 1),
-        }
+        let deal = m.input("deal", 1, "A pulse that starts the walk.");
+        let row = m.reg("row", ROW_BITS);
+        m.note("The clock before a row's first pixel.");
+        let opening = m.flag("opening");
+        m.note("A clock with a pixel.");
+        let walking = m.flag("walking");
+        let last_in_row = m.reg("last_in_row", 1);
+        let closing = (walking.q & last_in_row.q).named("closing");
+        Self { deal, row, opening, walking, last_in_row, closing }
     }
 
-    fn closing(&self) -> Sig<'m> {
-        self.walking.q & self.last_in_row.q
-    }
-
-    fn drive(&self, partition: Partition, units: u32, reset: Sig<'m>, advance: Sig<'m>) {
-        let m = reset.builder();
-        let next_row = (advance & self.closing()).named("next_row");
-        self.row.on(self.deal, m.input("first_row", ROW_BITS));
-        let mut has_row = self.row.lt(m.input("rows", ROW_BITS));
-        match partition {
-            Partition::Interleaved => self.row.on(next_row, self.row.q + units),
+    fn step_rows(&self, settings: Settings<'m>, advance: Sig<'m>) {
+        let (m, design) = (settings.m, settings.design);
+        m.section("The walk from row to row");
+        let next_row = (advance & self.closing).named("next_row");
+        self.row.on(self.deal, settings.get(Setting::FirstRow));
+        let is_in_frame = self.row.lt(settings.get(Setting::Rows));
+        let has_row = match design.partition() {
+            Partition::Interleaved => {
+                self.row.on(next_row, self.row.q + m.parameter("UNITS", ROW_BITS, design.units()));
+                is_in_frame
+            }
             Partition::Block => {
+                self.row.on(next_row, self.row.q + 1);
                 let rows_left = m.reg("rows_left", ROW_BITS);
-                rows_left.on(self.deal, m.input("share", ROW_BITS)).on(next_row, rows_left.q - 1);
-                has_row = has_row & rows_left.any();
-                self.row.on(next_row, self.row.q + 1)
+                rows_left.on(self.deal, settings.get(Setting::Share)).on(next_row, rows_left.q - 1);
+                is_in_frame & rows_left.any()
             }
         };
-        let opening = self.opening.q;
-        self.opening.clear_on(reset).on(advance, self.deal | self.closing());
+        self.opening.on(advance, self.deal | self.closing);
         let continues = self.walking.q & !self.last_in_row.q;
-        self.walking.clear_on(reset).on(advance, (opening & has_row) | continues);
+        self.walking.on(advance, (self.opening.q & has_row.named("has_row")) | continues);
+    }
 
-        let last_column = m.input("last_column", COLUMN_BITS);
-        let columns_left = m.reg("columns_left", COLUMN_BITS);
-        columns_left.on(advance, opening.mux(last_column, columns_left.q - 1));
-        self.last_in_row.on(advance, opening.mux(last_column.is(0u8), columns_left.is(1u8)));
+    fn step_columns(&self, settings: Settings<'m>, advance: Sig<'m>) {
+        settings.m.section("The walk along a row");
+        let last_column = settings.get(Setting::LastColumn);
+        let columns_left = settings.m.reg("columns_left", COLUMN_BITS);
+        columns_left.on(advance, self.opening.mux(last_column, columns_left.q - 1));
+        self.last_in_row.on(advance, self.opening.mux(last_column.is(0u8), columns_left.is(1u8)));
     }
 }
 
-/// The points, the signal that lets the walk advance, and the latency.
-type Points<'m> = (Offer<'m>, Sig<'m>, u32);
-
-/// Sums are exact modulo 16, so adding the step again and again is the same as multiplying.
-fn fixed_points<'m>(format: Format, walk: &Walk<'m>, out_ready: Sig<'m>) -> Points<'m> {
-    let m = out_ready.builder();
-    let advance = (!walk.walking.q | out_ready).named("advance");
-    let [anchor_re, step_re, first_im, im_step] =
-        ["anchor_re", "step_re", "first_im", "im_step"].map(|name| m.input(name, format.anchor_bits()));
-    let [re, im] = ["re", "im"].map(|name| m.reg(name, format.anchor_bits()));
-    re.on(advance, walk.opening.mux(anchor_re, re.q + step_re));
-    im.on(walk.deal, first_im).on(advance & walk.closing(), im.q + im_step);
-    let data = cat([im.high(format.bits()), re.high(format.bits())]);
-    (Offer { valid: walk.walking.q, data }, advance, 0)
+/// Gives the signal that lets the walk advance.
+fn fixed_points<'m>(settings: Settings<'m>, walk: &Walk<'m>, points: &End<'m>) -> Sig<'m> {
+    let (m, format) = (settings.m, settings.design.format());
+    m.section("The point. Sums are exact modulo 16, so adding the step again and again is multiplying");
+    let advance = (!walk.walking.q | points.get("ready")).named("advance");
+    let re = m.reg("re", format.anchor_bits());
+    let next_re = re.q + settings.argument(&reg::STEP_RE);
+    re.on(advance, walk.opening.mux(settings.argument(&reg::ANCHOR_RE), next_re));
+    let im = m.reg("im", format.anchor_bits());
+    let next_im = im.q + settings.get(Setting::ImStep);
+    im.on(walk.deal, settings.get(Setting::FirstIm)).on(advance & walk.closing, next_im);
+    points.set("valid", walk.walking.q).set("re", re.high(format.bits())).set("im", im.high(format.bits()));
+    advance
 }
 
-/// anchor + float(index) · step. One pipeline serves both axes: the row goes through it on the
-/// clock before its pixels.
+/// Gives the signal that lets the walk advance, and the latency.
 fn float_points<'m>(
-    tiling: Tiling,
+    settings: Settings<'m>,
     float: Float,
     walk: &Walk<'m>,
-    reset: Sig<'m>,
-    out_ready: Sig<'m>,
-) -> Points<'m> {
-    let m = reset.builder();
-    let offered = m.reg("offered", 1);
-    let advance = (!offered.q | out_ready).named("advance");
+    points: &End<'m>,
+) -> (Sig<'m>, u32) {
+    let m = settings.m;
+    m.section(
+        "The index. One pipeline serves both axes: the row goes through it on the clock before its pixels",
+    );
+    let offered = m.flag("offered");
+    let advance = (!offered.q | points.get("ready")).named("advance");
     m.stall_unless(advance);
-    let [offset_x, offset_y] = ["first_x", "first_y"].map(|name| m.input(name, OFFSET_BITS));
     let x = m.reg("x", OFFSET_BITS);
-    x.on(advance, walk.opening.mux(offset_x, x.q + 1));
-
+    x.on(advance, walk.opening.mux(settings.get(Setting::FirstX), x.q + 1));
+    let y = walk.row.resize(OFFSET_BITS) + settings.get(Setting::FirstY);
     let is_row = walk.opening.launch("is_row");
-    let index = is_row.mux(walk.row.resize(OFFSET_BITS) + offset_y, x.q).cut("index");
-    let of_axis = |name: &str, needed: Sig<'m>| {
-        let [re, im] = ["re", "im"].map(|part| m.input(&format!("{name}_{part}"), float.bits()));
-        is_row.at(needed.clocks() - 1).mux(im, re).cut(name)
-    };
-    let ops = Operators::new(float, tiling).stallable();
-    let count = m.call("count", &ops.convert(OFFSET_BITS), &[("a", index)]).get("result");
-    let distance = m.call("distance", &ops.multiply(), &[("a", count), ("b", of_axis("step", count))]);
-    let distance = distance.get("result");
-    let position = m.call("position", &ops.add(), &[("a", distance), ("b", of_axis("anchor", distance))]);
-    let position = position.get("result");
+    let index = is_row.mux(y, x.q).cut("index");
 
+    m.section("anchor + float(index) * step");
+    let of_axis = |name: &str, [re, im]: [&'static Register; 2], needed: Sig<'m>| {
+        is_row.at(needed.clocks() - 1).mux(settings.argument(im), settings.argument(re)).cut(name)
+    };
+    let ops = Operators::new(float, settings.design.tiling()).stallable();
+    let count = m.call("count", &ops.convert(OFFSET_BITS), &[("a", index)]).get("result");
+    let step = of_axis("step", [&reg::STEP_RE, &reg::STEP_IM], count);
+    let distance = m.call("distance", &ops.multiply(), &[("a", count), ("b", step)]).get("result");
+    let anchor = of_axis("anchor", [&reg::ANCHOR_RE, &reg::ANCHOR_IM], distance);
+    let position = m.call("position", &ops.add(), &[("a", distance), ("b", anchor)]).get("result");
+
+    m.section("The point");
     let latency = position.clocks();
     let im = m.reg("im", float.bits()).on(is_row.at(latency), position);
-    let coming = walk.walking.valid_after(latency - 1, reset, "coming");
-    offered.clear_on(reset).on(advance, coming);
-    (Offer { valid: offered.q, data: cat([im.q, position.land("re")]) }, advance, latency)
+    offered.on(advance, walk.walking.valid_after(latency - 1, "coming"));
+    points.set("valid", offered.q).set("re", position).set("im", im.q);
+    (advance, latency)
 }

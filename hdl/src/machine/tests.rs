@@ -1,77 +1,46 @@
-//! The pipe on its own. The whole machine is tested through its ports, in the `tests` crate.
+//! The circuits against the facts. What the machine does is tested through its ports, in the `tests` crate.
 
-use std::collections::VecDeque;
+use std::collections::BTreeMap;
 
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use super::{submit, top};
+use crate::arith;
+use crate::netlist::Module;
+use crate::spec::choice::{Partition, Schedule, Tiling};
+use crate::spec::design::Design;
+use crate::spec::format::Format;
+use crate::spec::memories::Ram;
 
-use super::pipe;
-use crate::PipeTiming;
-use crate::netlist::Circuit;
-
-/// Sends 0, 1, 2 … through a pipe. `wants` gives each clock's in_valid and out_ready. Checks the
-/// order, and that both flags are just what the pipe's timing promises. Gives the peak fill and
-/// the tokens received.
-fn drive(depth: u32, clocks: u32, mut wants: impl FnMut(u32) -> (bool, bool)) -> (u32, u32) {
-    let timing = PipeTiming::of(depth);
-    let mut pipe = Circuit::new(&pipe::module(16, depth));
-    let [reset, in_valid, in_data, in_ready, out_valid, out_data, out_ready] =
-        ["reset", "in_valid", "in_data", "in_ready", "out_valid", "out_data", "out_ready"]
-            .map(|name| pipe.pin(name));
-    pipe.set(reset, true);
-    pipe.tick();
-    pipe.set(reset, false);
-    let (mut pushed_at, mut received, mut peak) = (VecDeque::new(), 0, 0);
-    for clock in 0..clocks {
-        let (offer, accept) = wants(clock);
-        pipe.set(in_valid, offer);
-        pipe.set(in_data, received + pushed_at.len() as u32);
-        pipe.set(out_ready, accept);
-        pipe.tick();
-
-        let has_arrived = pushed_at.front().is_some_and(|at| clock >= at + timing.latency);
-        let has_room = pushed_at.len() < depth as usize || (timing.reuse == 0 && accept);
-        assert_eq!(pipe.get(out_valid) == 1, has_arrived, "depth {depth}, clock {clock}");
-        assert_eq!(pipe.get(in_ready) == 1, has_room, "depth {depth}, clock {clock}");
-        if has_arrived && accept {
-            assert_eq!(pipe.get(out_data), received.into(), "depth {depth}, clock {clock}");
-            pushed_at.pop_front();
-            received += 1;
-        }
-        if has_room && offer {
-            pushed_at.push_back(clock);
-        }
-        peak = peak.max(pushed_at.len() as u32);
-    }
-    (peak, received)
-}
-
-const DEPTHS: [u32; 8] = [1, 2, 3, 5, 16, 32, 33, 100];
-
+/// Each asserts as it is built that it has the stated latency, and reads every bit that it makes.
 #[test]
-fn pipes_of_any_depth_fill_and_drain_again_and_again() {
-    for depth in DEPTHS {
-        let filling = |clock| clock / (depth + 5) % 2 == 0;
-        let (peak, received) = drive(depth, 6 * (depth + 5), |clock| (filling(clock), !filling(clock)));
-        assert_eq!((peak, received), (depth, 3 * depth));
+fn the_arithmetic_builds_in_every_format_and_tiling() {
+    for (format, &tiling) in Format::all().flat_map(|format| Tiling::ALL.iter().map(move |t| (format, t))) {
+        let design = Design::builder().format(format).tiling(tiling).build().unwrap();
+        assert_eq!(arith::iteration(format, tiling).age_of("is_inside"), design.iteration_latency());
+        submit::module(&design);
     }
 }
 
-#[test]
-fn pipes_pass_a_token_every_clock() {
-    for depth in DEPTHS {
-        let (_, received) = drive(depth, 500, |_| (true, true));
-        assert_eq!(received, 500 - PipeTiming::of(depth).latency);
-    }
+/// The copies of each shape of RAM.
+fn tally(rams: impl Iterator<Item = Ram>) -> BTreeMap<Ram, u32> {
+    let mut copies = BTreeMap::new();
+    rams.for_each(|ram| *copies.entry(Ram { copies: 1, ..ram }).or_default() += ram.copies);
+    copies
+}
+
+fn rams_in(module: &Module) -> Vec<Ram> {
+    let own = module.memories.iter().map(|memory| memory.shape);
+    own.chain(module.children.iter().flat_map(|child| rams_in(&child.module))).collect()
 }
 
 #[test]
-fn pipes_keep_their_order_under_gaps_and_back_pressure() {
-    let mut random = SmallRng::seed_from_u64(1);
-    for depth in DEPTHS {
-        for (offer, accept) in [(0.9, 0.3), (0.3, 0.9), (0.6, 0.6)] {
-            let (_, received) = drive(depth, 3000, |_| (random.gen_bool(offer), random.gen_bool(accept)));
-            assert!(received > 500);
-        }
+fn the_listed_rams_are_those_of_the_circuits() {
+    let fixed = || Design::builder().format(Format::fixed(14));
+    for design in [
+        Design::builder(),
+        fixed().units(1).unroll(1).pipe_depth(1).reorder_depth(1).burst_beats(1),
+        fixed().units(5).schedule(Schedule::Line).partition(Partition::Block).pipe_depth(33).burst_beats(17),
+    ] {
+        let design = design.build().unwrap();
+        assert_eq!(tally(rams_in(&top(&design)).into_iter()), tally(Ram::of_core(&design).into_iter()));
     }
 }

@@ -2,29 +2,31 @@
 
 use std::rc::Rc;
 
-use super::pipe::Offer;
-use super::{calculate, submit, writeback};
-use crate::Design;
+use super::settings::Settings;
+use super::{calculate, interfaces, submit, writeback};
+use crate::cells::pipe::Pipe;
 use crate::netlist::{Builder, Module};
+use crate::spec::design::Design;
+use crate::spec::records::Record;
+use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("unit");
-    let reset = m.input("reset", 1);
+    let settings = Settings { m: &m, design };
+    let deal = m.input("deal", 1, "A pulse that starts the unit.");
     let submit = m.instance("submit", &submit::module(design));
-    let points = Offer::of(submit).pipe("points", design.pipe_depth(), reset);
-    let calculate = Offer::of(points).into(m.instance("calculate", &calculate::module(design)));
-    let dwells = Offer::of(calculate).pipe("dwells", design.pipe_depth(), reset);
-    let writeback = Offer::of(dwells).into(m.instance("writeback", &writeback::module(design)));
+    let points = Pipe::new(&m, "points", Record::point(Widths::of(design)), design.pipe_depth());
+    let calculate = m.instance("calculate", &calculate::module(design));
+    let dwells = Pipe::new(&m, "dwells", Record::dwell(Widths::of(design)), design.pipe_depth());
+    let writeback = m.instance("writeback", &writeback::module(design));
 
-    for pair in [submit, points, calculate, dwells, writeback].windows(2) {
-        pair[0].set("out_ready", pair[1].get("in_ready")).inherit_rest();
+    for stage in [submit.set("deal", deal), calculate, writeback.set("deal", deal)] {
+        settings.pass_to(stage.with_reset());
     }
-    writeback.inherit_rest();
-    writeback.export("burst_");
-    writeback.export("beat_");
-    m.finish(
-        "One compute unit: submit -> points pipe -> calculate -> dwells pipe -> writeback.\n\
-         A pulse on deal starts it, with the first_* inputs saying where. The other settings hold \
-         for the whole frame.",
-    )
+    points.fill_from(&submit.end("out_")).drain_into(&calculate.end("in_"));
+    dwells.fill_from(&calculate.end("out_")).drain_into(&writeback.end("in_"));
+    m.sends("burst_", &interfaces::bursts(design), "Bursts, to the arbiter")
+        .connect(&writeback.end("burst_"));
+    m.sends("beat_", &interfaces::beats(design), "Their beats").connect(&writeback.end("beat_"));
+    m.finish("One compute unit: submit -> points pipe -> calculate -> dwells pipe -> writeback.")
 }

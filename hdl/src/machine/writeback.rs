@@ -2,77 +2,115 @@
 
 use std::rc::Rc;
 
-use super::COLUMN_BITS;
-use super::pipe::Offer;
-use crate::netlist::{Builder, Module, Sig, cat};
+use super::interfaces;
+use super::settings::{Setting, Settings};
+use crate::cells::pipe::Pipe;
+use crate::netlist::{Builder, End, Module, Sig, Token, cat};
+use crate::spec::design::Design;
+use crate::spec::records::Record;
 use crate::spec::timing::{WAITING_BURSTS, buffered_beats};
-use crate::{Design, Widths};
+use crate::spec::widths::{COLUMN_BITS, Widths};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
-    let m = Builder::new("writeback");
-    let [reset, deal] = ["reset", "deal"].map(|name| m.input(name, 1));
-    let dwell = Offer::input(&m, crate::Widths::of(design).count);
-    let [word_valid, ends_row] = ["word_valid", "ends_row"].map(|name| m.reg(name, 1));
-    let word: Vec<_> = (0..design.dwells_per_beat())
-        .map(|lane| m.reg(&format!("lane{lane}"), dwell.data.width()).clear_on(reset))
-        .collect();
+    let (m, widths) = (Builder::new("writeback"), Widths::of(design));
+    let settings = Settings { m: &m, design };
+    let deal = m.input("deal", 1, "A pulse before the frame's first dwell.");
+    let dwells = m.receives("in_", &interfaces::dwells(design), "Dwells, row by row");
+    let bursts_out =
+        m.sends("burst_", &interfaces::bursts(design), "Bursts, each once all its beats are buffered");
+    let beats_out =
+        m.sends("beat_", &interfaces::beats(design), "Their beats, which may be taken on every clock");
 
-    let Widths { length: length_bits, address: address_bits, .. } = crate::Widths::of(design);
-    let (length, address) = (m.reg("length", length_bits), m.reg("address", address_bits));
-    let ends_page = address.low(crate::Widths::of(design).page).all();
-    let ends_burst = (ends_row.q | ends_page | length.is(design.burst_beats() - 1)).named("ends_burst");
-    let beat = cat(word.iter().rev().map(|lane| lane.q)).named("beat");
-    let burst = cat([ends_row.q, length.q, address.q]);
+    let beats = Pipe::new(&m, "beats", Record::beat(widths), buffered_beats(design));
+    let bursts = Pipe::new(&m, "bursts", Record::burst(widths), WAITING_BURSTS);
+    m.note(
+        "A beat moves only when both queues have room, which keeps its burst's end out of the ready path.",
+    );
+    let has_room = (beats.has_room() & bursts.has_room()).named("has_room");
+    let packed = pack(settings, deal, &dwells, has_room);
+    let (burst, ends_burst) = form_burst(settings, deal, &packed);
 
-    // A beat moves only when both queues have room, which keeps its burst's end out of the ready path.
-    let beats = m.instance("beats", &super::pipe::module(beat.width(), buffered_beats(design)));
-    let bursts = m.instance("bursts", &super::pipe::module(burst.width(), WAITING_BURSTS));
-    let has_room = (beats.get("in_ready") & bursts.get("in_ready")).named("has_room");
-    let push = (word_valid.q & has_room).named("push");
-    Offer { valid: push, data: beat }.into(beats).set("reset", reset);
-    Offer { valid: push & ends_burst, data: burst }.into(bursts).set("reset", reset);
-    beats.set("out_ready", m.input("beat_ready", 1));
-    bursts.set("out_ready", m.input("burst_ready", 1));
-    Offer::of(bursts).output("burst");
-    m.output("beat_data", beats.get("out_data"));
-
-    let first_address = m.input("first_address", address_bits);
-    let row_address = m.reg("row_address", address_bits);
-    let next_row = (row_address.q + m.input("address_step", address_bits)).named("next_row");
-    row_address.on(deal, first_address).on(push & ends_row.q, next_row);
-    address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1));
-    length.clear_on(reset).on(push, ends_burst.mux(length.like(0u8), length.q + 1));
-
-    let in_ready = (!word_valid.q | has_room).named("accept");
-    m.output("in_ready", in_ready);
-    let take = (dwell.valid & in_ready).named("take");
-    let (lane, last_in_row) = position(design, deal, take);
-    for (n, register) in word.iter().enumerate() {
-        register.on(take & lane.bit(n as u32), dwell.data);
-    }
-    word_valid.clear_on(reset).on(in_ready, dwell.valid & (lane.msb() | last_in_row));
-    ends_row.on(in_ready, last_in_row);
+    m.section("The queues");
+    beats.offer(packed.push, &packed.beat);
+    beats.take(beats_out.get("ready"));
+    beats_out.set("dwells", beats.front["dwells"]);
+    m.ignore("Only the beats of an offered burst are taken, and they are all there.", [beats.has_any()]);
+    m.never(beats_out.get("ready") & !beats.has_any(), "a beat was taken that is in no offered burst");
+    bursts.offer(packed.push & ends_burst, &burst);
+    bursts.drain_into(&bursts_out);
 
     m.finish(&format!(
         "Writeback: packs {} dwells into a beat, the first in the low bits. A burst ends after {} \
-         beats, at the end of a row, or before a 4 KiB boundary. It is offered as {{ends_row, beats \
-         - 1, the last beat's address in beats}} only once all its beats are buffered, so \
-         beat_ready may then take one on every clock.\n\
+         beats, at the end of a row, or before a 4 KiB boundary.\n\
          Latency in clocks: 2 from a burst's last dwell to burst_valid.",
         design.dwells_per_beat(),
         design.burst_beats(),
     ))
 }
 
+/// The beat that is being packed.
+struct Packed<'m> {
+    beat: Token<'m>,
+    ends_row: Sig<'m>,
+    /// It is complete, and goes to the queues on this clock.
+    push: Sig<'m>,
+}
+
+fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: Sig<'m>) -> Packed<'m> {
+    let (m, design) = (settings.m, settings.design);
+    let beat_valid = m.flag("beat_valid");
+    let push = (beat_valid.q & has_room).named("push");
+    let accept = (!beat_valid.q | has_room).named("accept");
+    let take = dwells.set("ready", accept).moves().named("take");
+    let (lane, last_in_row) = position(settings, deal, take);
+
+    m.section("Packing a beat");
+    let dwell = dwells.get("dwell");
+    let lane_register = |n: u32| {
+        m.reg(&format!("lane{n}"), dwell.width()).clear_on(m.reset()).on(take & lane.bit(n), dwell).q
+    };
+    let lanes: Vec<_> = (0..design.dwells_per_beat()).map(lane_register).collect();
+    beat_valid.on(accept, dwells.get("valid") & (lane.msb() | last_in_row));
+    let ends_row = m.reg("ends_row", 1).on(accept, last_in_row).q;
+    let all_lanes = cat(lanes.into_iter().rev()).named("beat");
+    Packed { beat: Token::new(Record::beat(Widths::of(design)), &[("dwells", all_lanes)]), ends_row, push }
+}
+
 /// The lane of the next dwell, one-hot, and whether it is the last of its row.
-fn position<'m>(design: &Design, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
-    let (m, lanes) = (deal.builder(), design.dwells_per_beat());
-    let last_column = m.input("last_column", COLUMN_BITS);
-    let (columns_left, last_in_row) = (m.reg("columns_left", COLUMN_BITS), m.reg("last_in_row", 1));
-    let (moves, restarts) = ((deal | take).named("moves"), (deal | last_in_row.q).named("restarts"));
+fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
+    let (m, lanes) = (settings.m, settings.design.dwells_per_beat());
+    m.section("Where the next dwell lies in its row and its beat");
+    let last_column = settings.get(Setting::LastColumn);
+    let columns_left = m.reg("columns_left", COLUMN_BITS);
+    let last_in_row = m.reg("last_in_row", 1);
+    m.note("One-hot.");
+    let lane = m.reg("lane", lanes);
+    let moves = (deal | take).named("moves");
+    let restarts = (deal | last_in_row.q).named("restarts");
     columns_left.on(moves, restarts.mux(last_column, columns_left.q - 1));
     last_in_row.on(moves, restarts.mux(last_column.is(0u8), columns_left.is(1u8)));
-    let lane = m.reg("lane", lanes);
     lane.on(moves, restarts.mux(lane.like(1u8), cat([lane.low(lanes - 1), lane.msb()])));
     (lane.q, last_in_row.q)
+}
+
+/// The burst so far, up to the packed beat, and whether that beat ends it.
+fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) -> (Token<'m>, Sig<'m>) {
+    let (m, design, widths) = (settings.m, settings.design, Widths::of(settings.design));
+    let Packed { push, ends_row, .. } = *packed;
+    m.section("Addresses, which count beats, and the ends of bursts");
+    let first_address = settings.get(Setting::FirstAddress);
+    let row_address = m.reg("row_address", widths.address);
+    let next_row = (row_address.q + settings.get(Setting::AddressStep)).named("next_row");
+    row_address.on(deal, first_address).on(push & ends_row, next_row);
+    let address = m.reg("address", widths.address);
+    address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1));
+
+    m.note("The burst's beats before this one.");
+    let length = m.reg("length", widths.length).clear_on(m.reset());
+    let ends_page = address.low(widths.page).all().named("ends_page");
+    let is_longest = length.eq(m.parameter("LONGEST", widths.length, design.burst_beats() - 1));
+    let ends_burst = (ends_row | ends_page | is_longest).named("ends_burst");
+    length.on(push, ends_burst.mux(length.like(0u8), length.q + 1));
+    let fields = [("ends_row", ends_row), ("length", length.q), ("last_address", address.q)];
+    (Token::new(Record::burst(widths), &fields), ends_burst)
 }

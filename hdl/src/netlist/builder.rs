@@ -1,18 +1,18 @@
-//! Building a module: its ports, wires and children.
+//! A module under construction, and the signals in it.
 
 use std::cell::{Cell, RefCell};
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::Sig;
-use super::ir::{Child, Driver, Module, Net, NetId, Node, NodeId, Op};
-use super::probe::check;
+use super::ir::{Assertion, Driver, Group, Module, Net, NetId, Node, NodeId, Op, SectionId};
+use super::{check, trim};
 
 /// A module under construction. Signals borrow it, so they can't leak into another module.
 #[derive(Default)]
 pub(crate) struct Builder {
     pub(super) module: RefCell<Module>,
-    names: RefCell<HashSet<String>>,
+    /// Every name so far, with its net if it is one.
+    names: RefCell<HashMap<String, Option<NetId>>>,
     pub(super) note: Cell<Option<String>>,
     /// The pipeline's clock enable, if it has one.
     pub(super) enable: Cell<Option<NodeId>>,
@@ -20,73 +20,92 @@ pub(crate) struct Builder {
     pub(super) delays: RefCell<HashMap<(NetId, u32), NodeId>>,
 }
 
+/// An unsigned value in a module: a named net, or an expression over nets.
+#[derive(Clone, Copy)]
+pub(crate) struct Sig<'m> {
+    pub(super) m: &'m Builder,
+    pub(super) id: NodeId,
+}
+
 impl Builder {
-    /// Starts the module `mandelpipe_<name>`, clocked by `clk`.
-    pub fn new(name: &str) -> Self {
-        Self::with_clock(&format!("mandelpipe_{name}"), "clk")
+    /// Starts the module `<design>_<kind>`, clocked by `clk`.
+    pub fn new(kind: &str) -> Self {
+        Self::of(Some(kind.into()), "clk")
     }
 
-    pub fn with_clock(name: &str, clock: &'static str) -> Self {
-        let builder = Self::default();
-        builder.module.borrow_mut().name = name.into();
-        builder.module.borrow_mut().clock = clock;
-        builder
+    /// Starts the module that has the design's own name.
+    pub fn top(clock: &'static str) -> Self {
+        Self::of(None, clock)
+    }
+
+    fn of(kind: Option<String>, clock: &'static str) -> Self {
+        let (groups, sections) = (vec![Group::default()], vec![String::new()]);
+        Self {
+            module: Module { kind, clock, groups, sections, ..Module::default() }.into(),
+            ..Self::default()
+        }
     }
 
     /// Ends the module. `doc` becomes the comment at the head of its file.
+    ///
+    /// # Panics
+    /// With every signal that is not driven, or neither read nor ignored.
     pub fn finish(&self, doc: &str) -> Rc<Module> {
         let mut module = self.module.take();
         module.doc = doc.into();
-        check(&module);
+        let loose = &mut module.groups[0].ports;
+        loose.sort_by_key(|&(net, _)| (Some(net) != module.reset, module.nets[net].driver != Driver::Input));
+        trim::delays(&mut module);
+        let faults = check::faults(&module);
+        assert!(faults.is_empty(), "in {}:\n  {}", module.name_in("the design"), faults.join("\n  "));
         Rc::new(module)
     }
 
-    /// Puts a comment above the next named signal.
+    /// Starts a concern. In the Verilog it has a heading and an `always` block of its own.
+    pub fn section(&self, title: &str) {
+        self.module.borrow_mut().sections.push(title.into());
+    }
+
+    /// Puts a comment above the next signal that is named or driven.
     pub fn note(&self, text: &str) {
         self.note.set(Some(text.into()));
     }
 
-    pub fn input(&self, name: &str, width: u32) -> Sig<'_> {
-        self.net(name, width, None, Driver::Input)
+    /// Says why the circuit doesn't read these nets, or parts of nets. Each goes to a wire named
+    /// `unused_<net>`, by which lint tools know that it is meant.
+    pub fn ignore<'m>(&'m self, reason: &str, signals: impl IntoIterator<Item = Sig<'m>>) {
+        let signals: Vec<_> = signals.into_iter().filter(|sig| sig.width() > 0).collect();
+        let earlier_note = self.note.replace(Some(reason.into()));
+        for parts in signals.chunk_by(|a, b| a.net() == b.net()) {
+            let name = format!("unused_{}", self.module.borrow().nets[parts[0].net()].name);
+            let (ids, width) =
+                (parts.iter().map(|part| part.id), parts.iter().map(|part| part.width()).sum());
+            let all =
+                if let [only] = parts { *only } else { self.node(Op::Concat, ids.collect(), width, None) };
+            self.net(&name, width, None, Driver::Ignored(all.id));
+        }
+        self.note.set(earlier_note);
     }
 
-    pub fn output(&self, name: &str, value: Sig<'_>) {
-        self.net(name, value.width(), value.age(), Driver::Output(value.id));
+    /// Stops a simulation with this message if `fault` holds outside reset.
+    pub fn never(&self, fault: Sig<'_>, message: &str) {
+        self.assert(None, fault, message);
     }
 
-    pub fn constant(&self, width: u32, value: impl Into<u128>) -> Sig<'_> {
-        let value = value.into();
-        assert!(width >= 128 || value >> width == 0, "{value} does not fit in {width} bits");
-        self.node(Op::Const(value), Vec::new(), width, None)
+    /// The same, but only on the clock after `earlier` holds.
+    pub fn never_after(&self, earlier: Sig<'_>, fault: Sig<'_>, message: &str) {
+        self.assert(Some(earlier.id), fault, message);
     }
 
-    pub fn zeros(&self, width: u32) -> Sig<'_> {
-        self.constant(width, 0u8)
+    fn assert(&self, after: Option<NodeId>, fault: Sig<'_>, message: &str) {
+        assert_eq!(fault.width(), 1, "a condition has one bit");
+        let module = &mut self.module.borrow_mut();
+        assert!(module.reset.is_some(), "an assertion needs a reset to start from");
+        module.assertions.push(Assertion { after, fault: fault.id, message: message.into() });
     }
 
-    pub fn bit(&self, value: bool) -> Sig<'_> {
-        self.constant(1, value)
-    }
-
-    /// Adds a child. Its outputs can be read at once, and its inputs set later.
-    pub fn instance(&self, name: &str, module: &Rc<Module>) -> Instance<'_> {
-        self.instance_from(name, module, None)
-    }
-
-    /// Adds a child whose pipeline starts at `start`.
-    pub(super) fn instance_from(&self, name: &str, module: &Rc<Module>, start: Option<u32>) -> Instance<'_> {
-        self.claim(name);
-        let child = self.module.borrow().children.len();
-        let wire_for = |port: NetId| {
-            let node = module.node_of(port);
-            let age = start.zip(node.age).map(|(start, age)| start + age);
-            let name = format!("{name}_{}", module.nets[port].name);
-            self.net(&name, node.width, age, Driver::Child { child, port })
-        };
-        let ports =
-            module.ports().map(|port| (port, (!module.is_input(port)).then(|| wire_for(port).id))).collect();
-        self.module.borrow_mut().children.push(Child { name: name.into(), module: module.clone(), ports });
-        Instance { m: self, child }
+    pub(super) fn current_section(&self) -> SectionId {
+        self.module.borrow().sections.len() - 1
     }
 
     pub(super) fn node(&self, op: Op, args: Vec<NodeId>, width: u32, age: Option<u32>) -> Sig<'_> {
@@ -97,100 +116,71 @@ impl Builder {
 
     pub(super) fn net(&self, name: &str, width: u32, age: Option<u32>, driver: Driver) -> Sig<'_> {
         assert!(width > 0, "`{name}` has no bits");
-        self.claim(name);
-        let net = self.module.borrow().nets.len();
+        let (net, section) = (self.module.borrow().nets.len(), self.current_section());
+        self.register_name(name, Some(net));
         let sig = self.node(Op::Net(net), Vec::new(), width, age);
+        let has_logic = matches!(driver, Driver::Wire(_) | Driver::Register(_) | Driver::Ignored(_));
         self.module.borrow_mut().nets.push(Net {
             name: name.into(),
             node: sig.id,
             driver,
-            note: self.note.take(),
+            note: if has_logic { self.note.take() } else { None },
+            delays: None,
+            lowest: 0,
+            declared_in: section,
+            driven_in: section,
         });
         sig
     }
 
+    /// A net that several parts of a circuit may each declare, so long as they agree.
+    pub(super) fn shared(&self, name: &str, width: u32, driver: Driver) -> Sig<'_> {
+        self.known(name, width, &driver).unwrap_or_else(|| self.net(name, width, None, driver))
+    }
+
+    /// The net of this name, if there is one. It must have this width and this driver.
+    pub(super) fn known(&self, name: &str, width: u32, driver: &Driver) -> Option<Sig<'_>> {
+        let net = (*self.names.borrow().get(name)?)?;
+        let module = self.module.borrow();
+        let agrees = module.node_of(net).width == width && module.nets[net].driver == *driver;
+        assert!(agrees, "`{name}` is declared in two ways");
+        Some(Sig { m: self, id: module.nets[net].node })
+    }
+
+    /// Takes a name for something that is not a net.
     pub(super) fn claim(&self, name: &str) {
-        let fresh = self.names.borrow_mut().insert(name.into());
-        assert!(fresh, "`{name}` is declared twice");
+        self.register_name(name, None);
+    }
+
+    fn register_name(&self, name: &str, net: Option<NetId>) {
+        let earlier = self.names.borrow_mut().insert(name.into(), net);
+        assert!(earlier.is_none(), "`{name}` is declared twice");
     }
 }
 
-/// A child module inside its parent.
-#[derive(Clone, Copy)]
-pub(crate) struct Instance<'m> {
-    m: &'m Builder,
-    child: usize,
-}
-
-impl<'m> Instance<'m> {
-    /// The wire on an output.
-    pub fn get(self, port: &str) -> Sig<'m> {
-        let slot = self.slot(port);
-        let id = self.m.module.borrow().children[self.child].ports[slot].1;
-        Sig { m: self.m, id: id.unwrap_or_else(|| panic!("`{port}` is not an output")) }
+impl<'m> Sig<'m> {
+    pub fn builder(self) -> &'m Builder {
+        self.m
     }
 
-    /// Drives an input.
-    pub fn set(self, port: &str, value: Sig<'m>) -> Self {
-        let (slot, width) = (self.slot(port), value.width());
-        let child = &mut self.m.module.borrow_mut().children[self.child];
-        let (net, node) = &mut child.ports[slot];
-        let expected = child.module.node_of(*net).width;
-        assert_eq!(width, expected, "the width on `{}.{port}`", child.name);
-        assert!(node.is_none(), "`{}.{port}` is driven twice", child.name);
-        *node = Some(value.id);
-        self
+    pub fn width(self) -> u32 {
+        self.m.module.borrow().nodes[self.id].width
     }
 
-    /// Drives each input that is still open with what `source` gives for its name and width.
-    pub fn set_rest(self, mut source: impl FnMut(&str, u32) -> Sig<'m>) -> Self {
-        let child = self.m.module.borrow().children[self.child].clone();
-        for (port, _) in child.ports.into_iter().filter(|(_, node)| node.is_none()) {
-            let name = &child.module.nets[port].name;
-            self.set(name, source(name, child.module.node_of(port).width));
-        }
-        self
+    pub(super) fn age(self) -> Option<u32> {
+        self.m.module.borrow().nodes[self.id].age
     }
 
-    /// Drives each input that is still open from the parent's input of that name, which is
-    /// declared if need be.
-    pub fn inherit_rest(self) -> Self {
-        self.set_rest(|name, width| {
-            let known = |module: &Module| {
-                let net = module.nets.iter().find(|net| net.name == name)?;
-                (net.driver == Driver::Input).then_some(net.node)
-            };
-            let id = known(&self.m.module.borrow());
-            id.map_or_else(|| self.m.input(name, width), |id| Sig { m: self.m, id })
-        })
+    pub(super) fn node(self) -> Node {
+        self.m.module.borrow().nodes[self.id].clone()
     }
 
-    /// Every output, by name.
-    pub fn outputs(self) -> Vec<(String, Sig<'m>)> {
-        let module = self.m.module.borrow().children[self.child].module.clone();
-        let names = module.ports().filter(|&port| !module.is_input(port)).map(|port| &module.nets[port].name);
-        names.map(|name| (name.clone(), self.get(name))).collect()
+    /// The net that the signal is, or is a slice of.
+    pub(super) fn net(self) -> NetId {
+        self.m.module.borrow().as_part(self.id).expect("the signal is a net, or a slice of one").0
     }
 
-    /// Makes each output whose name starts with `prefix` an output of the parent too.
-    pub fn export(self, prefix: &str) {
-        for (name, sig) in self.outputs().into_iter().filter(|(name, _)| name.starts_with(prefix)) {
-            self.m.output(&name, sig);
-        }
-    }
-
-    /// Whether the child has this port.
-    pub fn has(self, port: &str) -> bool {
-        self.find(port).is_some()
-    }
-
-    fn slot(self, port: &str) -> usize {
-        self.find(port).unwrap_or_else(|| panic!("there is no port `{port}`"))
-    }
-
-    fn find(self, port: &str) -> Option<usize> {
-        let child = &self.m.module.borrow().children[self.child];
-        let mut names = child.ports.iter().map(|p| &child.module.nets[p.0].name);
-        names.position(|name| name == port)
+    pub(super) fn with(self, id: NodeId) -> Self {
+        Self { m: self.m, id }
     }
 }

@@ -1,12 +1,16 @@
 //! The data of a finished module.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-pub(super) type NodeId = usize;
-pub(super) type NetId = usize;
+use crate::spec::memories::Ram;
+
+pub(crate) type NodeId = usize;
+pub(crate) type NetId = usize;
+pub(crate) type SectionId = usize;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Binary {
+pub(crate) enum Binary {
     Add,
     Sub,
     And,
@@ -20,7 +24,7 @@ pub(super) enum Binary {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Op {
+pub(crate) enum Op {
     Net(NetId),
     Const(u128),
     /// Bits of a named net, from this one up.
@@ -41,7 +45,7 @@ pub(super) enum Op {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub op: Op,
     pub args: Vec<NodeId>,
     pub width: u32,
@@ -51,110 +55,121 @@ pub(super) struct Node {
 
 /// One branch of a register's `if … else if` chain.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Arm {
+pub(crate) struct Arm {
     pub condition: Option<NodeId>,
     pub value: NodeId,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Driver {
+pub(crate) enum Driver {
     Input,
-    Output(NodeId),
+    /// `None` until it is driven.
+    Output(Option<NodeId>),
     Wire(NodeId),
+    /// A `localparam`, and whether it reads better in hexadecimal.
+    Parameter {
+        value: u128,
+        is_hex: bool,
+    },
     Register(Vec<Arm>),
-    Child { child: usize, port: NetId },
+    Child {
+        child: usize,
+        port: NetId,
+    },
+    /// A wire that takes in bits which the circuit has a reason not to read.
+    Ignored(NodeId),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Net {
+pub(crate) struct Net {
     pub name: String,
     pub node: NodeId,
     pub driver: Driver,
     /// A comment printed above the net's logic.
     pub note: Option<String>,
+    /// The net that this one is a delayed copy of, if the builder added it to match a pipeline's delays.
+    /// A finished module has none.
+    pub delays: Option<NetId>,
+    /// The number of its lowest bit in the Verilog. A delayed part of a net keeps that net's numbers.
+    pub lowest: u32,
+    pub declared_in: SectionId,
+    /// Where its logic was completed, so that all which that logic reads is declared by then.
+    pub driven_in: SectionId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct WritePort {
+/// A memory with one write port.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Array {
+    pub name: String,
+    pub shape: Ram,
     pub enable: NodeId,
     pub address: NodeId,
     pub data: NodeId,
-}
-
-/// How a memory is read, which decides what a synthesis tool may build it from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Reading {
-    /// Within the clock, and as soon as the clock after a write. Only LUT RAM can do that: a block
-    /// RAM would take in the address's register, and so read on the very edge of the write.
-    Direct,
-    /// Straight into a register, so any RAM will do. What is read from the address that is being
-    /// written must go unused, since a block RAM leaves it undefined.
-    Registered,
+    pub section: SectionId,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Memory {
-    pub name: String,
-    pub reading: Reading,
-    pub width: u32,
-    pub depth: u32,
-    pub write: WritePort,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(super) struct Child {
+pub(crate) struct Child {
     pub name: String,
     pub module: Rc<Module>,
     /// For each port of the child, the parent's node on it.
     pub ports: Vec<(NetId, Option<NodeId>)>,
+    /// Where its last input was driven.
+    pub section: SectionId,
 }
 
-/// A port of a Verilog module.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Port {
-    /// Its name.
-    pub name: String,
-    /// Its width.
-    pub bits: u32,
-    /// Whether it is an input.
-    pub is_input: bool,
+/// Ports that are printed together, such as a channel's.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Group {
+    pub title: String,
+    /// For a bundle, what each port's name starts with.
+    pub prefix: Option<String>,
+    /// Each port, with its comment.
+    pub ports: Vec<(NetId, String)>,
+}
+
+/// Something that must never happen outside reset.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Assertion {
+    /// If there is one, the fault counts only on the clock after this holds.
+    pub after: Option<NodeId>,
+    pub fault: NodeId,
+    pub message: String,
 }
 
 /// A module with one clock.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Module {
-    pub(super) name: String,
-    pub(super) doc: String,
-    pub(super) clock: &'static str,
-    pub(super) nodes: Vec<Node>,
-    pub(super) nets: Vec<Net>,
-    pub(super) memories: Vec<Memory>,
-    pub(super) children: Vec<Child>,
+    /// What follows the design's name in the module's. The core's top module has none.
+    pub kind: Option<String>,
+    pub doc: String,
+    pub clock: &'static str,
+    pub reset: Option<NetId>,
+    /// The first has no title, and holds the ports that belong to no other.
+    pub groups: Vec<Group>,
+    /// The title of each concern. The first has none.
+    pub sections: Vec<String>,
+    pub nodes: Vec<Node>,
+    pub nets: Vec<Net>,
+    pub memories: Vec<Array>,
+    pub children: Vec<Child>,
+    pub assertions: Vec<Assertion>,
 }
 
 impl Module {
-    /// The clock and the other ports.
-    pub(crate) fn interface(&self) -> Vec<Port> {
-        let port = |net: NetId| Port {
-            name: self.nets[net].name.clone(),
-            bits: self.node_of(net).width,
-            is_input: self.is_input(net),
-        };
-        let clock = Port { name: self.clock.into(), bits: 1, is_input: true };
-        std::iter::once(clock).chain(self.ports().map(port)).collect()
+    /// Its name in a design of this name.
+    pub fn name_in(&self, design: &str) -> String {
+        self.kind.as_ref().map_or(design.into(), |kind| format!("{design}_{kind}"))
     }
 
     /// Clocks from the pipeline's start to a port; 0 if the port is outside it.
-    pub(crate) fn age_of(&self, port: &str) -> u32 {
-        self.ports()
-            .find(|&net| self.nets[net].name == port)
-            .and_then(|net| self.node_of(net).age)
-            .unwrap_or(0)
+    pub fn age_of(&self, port: &str) -> u32 {
+        let net = self.ports().find(|&net| self.nets[net].name == port);
+        self.node_of(net.unwrap_or_else(|| panic!("there is no port `{port}`"))).age.unwrap_or(0)
     }
 
     /// The wires that multipliers drive, here and in every child, each with the instances above it.
-    pub(crate) fn products(&self) -> Box<dyn Iterator<Item = String> + '_> {
+    pub fn products(&self) -> Box<dyn Iterator<Item = String> + '_> {
         let is_product = |net: &&Net| match net.driver {
             Driver::Wire(node) => matches!(self.nodes[node].op, Op::Binary(Binary::Mul | Binary::MulSigned)),
             _ => false,
@@ -167,15 +182,36 @@ impl Module {
         Box::new(own.chain(inner))
     }
 
-    pub(super) fn node_of(&self, net: NetId) -> &Node {
+    pub fn node_of(&self, net: NetId) -> &Node {
         &self.nodes[self.nets[net].node]
     }
 
-    pub(super) fn ports(&self) -> impl Iterator<Item = NetId> {
-        (0..self.nets.len()).filter(|&net| matches!(self.nets[net].driver, Driver::Input | Driver::Output(_)))
+    /// Every port but the clock, group by group.
+    pub fn ports(&self) -> impl Iterator<Item = NetId> {
+        self.groups.iter().flat_map(|group| &group.ports).map(|&(net, _)| net)
     }
 
-    pub(super) fn is_input(&self, net: NetId) -> bool {
+    pub fn is_input(&self, net: NetId) -> bool {
         self.nets[net].driver == Driver::Input
+    }
+
+    /// The net and its bits, if the node is a net or a slice of one.
+    pub fn as_part(&self, id: NodeId) -> Option<(NetId, Range<u32>)> {
+        let node = &self.nodes[id];
+        match node.op {
+            Op::Net(net) => Some((net, 0..node.width)),
+            Op::Slice(low) => self.as_part(node.args[0]).map(|(net, _)| (net, low..low + node.width)),
+            _ => None,
+        }
+    }
+
+    /// What follows a net's name in the Verilog to pick these bits, without its brackets. `None` for all.
+    pub fn selector(&self, net: NetId, bits: &Range<u32>) -> Option<String> {
+        let low = self.nets[net].lowest + bits.start;
+        match bits.len() as u32 {
+            all if all == self.node_of(net).width => None,
+            1 => Some(low.to_string()),
+            count => Some(format!("{}:{low}", low + count - 1)),
+        }
     }
 }

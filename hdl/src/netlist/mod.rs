@@ -1,29 +1,29 @@
-//! A netlist with run-time widths, printed, checked and simulated through rust-hdl.
+//! The builder: a netlist with run-time widths and declared interfaces.
 //!
 //! No operation extends or truncates by itself, so Verilog's width rules never come into play and
-//! the netlist means the same in every tool. A width mistake is a bug in a circuit, and panics.
+//! the netlist means the same in every tool. A wrong width, a signal that nothing drives and a bit
+//! that nothing reads are all bugs in a circuit, and panic as it is built.
 
 mod builder;
-mod circuit;
-mod ir;
+mod bundle;
+mod check;
+mod instance;
+pub(crate) mod ir;
 mod pipeline;
-mod probe;
+mod ports;
+mod reads;
 mod signal;
 mod state;
-mod tape;
-mod unused;
-mod verilog;
+mod token;
+mod trim;
 
-pub(crate) use builder::{Builder, Instance};
-pub use circuit::{Circuit, Pin};
-pub use ir::Port;
-pub(crate) use ir::{Module, Reading};
-pub(crate) use signal::{Sig, cat};
+pub(crate) use builder::{Builder, Sig};
+pub(crate) use bundle::{Bundle, End};
+pub(crate) use instance::Instance;
+pub(crate) use ir::Module;
+pub(crate) use signal::cat;
 pub(crate) use state::Reg;
-pub use verilog::VerilogFile;
-pub(crate) use verilog::print_hierarchy;
-
-pub(crate) use crate::spec::widths::bits_for;
+pub(crate) use token::Token;
 
 #[cfg(test)]
 mod tests;

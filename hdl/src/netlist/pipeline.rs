@@ -6,21 +6,22 @@
 
 use std::rc::Rc;
 
+use super::builder::{Builder, Sig};
+use super::instance::Instance;
 use super::ir::{Driver, Module, NetId, Op};
-use super::{Builder, Instance, Sig};
 
 /// The port through which a pipeline is stalled.
 const ENABLE: &str = "enable";
 
 impl Builder {
     /// An input that starts a pipeline.
-    pub fn operand(&self, name: &str, width: u32) -> Sig<'_> {
-        self.operand_at(name, width, 0)
+    pub fn operand(&self, name: &str, width: u32, doc: &str) -> Sig<'_> {
+        self.operand_at(name, width, 0, doc)
     }
 
     /// An input that joins the pipeline `age` clocks after its start.
-    pub fn operand_at(&self, name: &str, width: u32, age: u32) -> Sig<'_> {
-        self.net(name, width, Some(age), Driver::Input)
+    pub fn operand_at(&self, name: &str, width: u32, age: u32, doc: &str) -> Sig<'_> {
+        self.port(0, name, width, Some(age), Driver::Input, doc)
     }
 
     /// Makes every cut from here on wait for `enable`.
@@ -30,7 +31,7 @@ impl Builder {
 
     /// Gives the module the input that stalls its pipeline.
     pub fn stallable(&self) {
-        self.stall_unless(self.input(ENABLE, 1));
+        self.stall_unless(self.input(ENABLE, 1, "While it is low, every register holds."));
     }
 
     /// Adds a pipelined child. It starts as soon as every input can be there in time.
@@ -49,12 +50,12 @@ impl Builder {
         child
     }
 
-    /// Declares outputs that leave together, at the age of the oldest.
-    pub fn results<'m>(&'m self, outputs: &[(&str, Sig<'m>)]) -> u32 {
-        let latency = outputs.iter().map(|(_, sig)| sig.clocks()).max();
+    /// Declares outputs that leave together, at the age of the oldest. Each is a name, a value and a comment.
+    pub fn results<'m>(&'m self, outputs: &[(&str, Sig<'m>, &str)]) -> u32 {
+        let latency = outputs.iter().map(|(_, sig, _)| sig.clocks()).max();
         let latency = latency.expect("a pipeline has an output");
-        for &(name, sig) in outputs {
-            self.output(name, sig.at(latency));
+        for &(name, sig, doc) in outputs {
+            self.output(name, sig.at(latency), doc);
         }
         latency
     }
@@ -66,9 +67,12 @@ impl<'m> Sig<'m> {
         self.age().expect("the signal is in a pipeline")
     }
 
-    /// Starts a pipeline at this signal.
+    /// Starts a pipeline at this signal. A constant needs none.
     pub fn launch(self, name: &str) -> Self {
-        self.m.net(name, self.width(), Some(0), Driver::Wire(self.id))
+        match self.node().op {
+            Op::Const(_) => self,
+            _ => self.m.net(name, self.width(), Some(0), Driver::Wire(self.id)),
+        }
     }
 
     /// Ends a pipeline at this signal, so that it can meet control logic undelayed.
@@ -89,9 +93,10 @@ impl<'m> Sig<'m> {
         self.at(age).register(name, Some(zero))
     }
 
-    /// A valid bit `clocks` later, through registers that `reset` clears. The result is outside
+    /// A valid bit `clocks` later, through registers that reset clears. The result is outside
     /// the pipeline.
-    pub fn valid_after(self, clocks: u32, reset: Self, name: &str) -> Self {
+    pub fn valid_after(self, clocks: u32, name: &str) -> Self {
+        let reset = self.m.reset();
         (1..=clocks).fold(self, |valid, n| valid.register(&format!("{name}_d{n}"), Some(reset))).land(name)
     }
 
@@ -109,10 +114,6 @@ impl<'m> Sig<'m> {
                 Self::apply(op, &args, node.width)
             }
         }
-    }
-
-    pub(super) fn age(self) -> Option<u32> {
-        self.m.module.borrow().nodes[self.id].age
     }
 
     fn enable(self) -> Option<Self> {
@@ -140,6 +141,8 @@ impl<'m> Sig<'m> {
         let note = self.m.note.take();
         let delayed = self.cut(&name);
         self.m.note.set(note);
+        let (copy, original) = (delayed.net(), self.net());
+        self.m.module.borrow_mut().nets[copy].delays = Some(original);
         self.m.delays.borrow_mut().insert((source, age), delayed.id);
         delayed
     }

@@ -1,16 +1,9 @@
-//! Signals and the combinational operations on them.
+//! The combinational operations on signals.
 
 use std::ops::{Add, BitAnd, BitOr, BitXor, Not, Range, Sub};
 
-use super::Builder;
-use super::ir::{Binary, Driver, Node, NodeId, Op};
-
-/// An unsigned value in a module: a named net, or an expression over nets.
-#[derive(Clone, Copy)]
-pub(crate) struct Sig<'m> {
-    pub(super) m: &'m Builder,
-    pub(super) id: NodeId,
-}
+use super::builder::{Builder, Sig};
+use super::ir::{Binary, Driver, Op};
 
 /// Joins signals, the most significant first. Parts without bits are left out.
 pub(crate) fn cat<'m>(parts: impl IntoIterator<Item = Sig<'m>>) -> Sig<'m> {
@@ -28,15 +21,36 @@ pub(crate) fn cat<'m>(parts: impl IntoIterator<Item = Sig<'m>>) -> Sig<'m> {
     }
 }
 
+impl Builder {
+    pub fn constant(&self, width: u32, value: impl Into<u128>) -> Sig<'_> {
+        self.node(Op::Const(fitting(width, value.into())), Vec::new(), width, None)
+    }
+
+    pub fn zeros(&self, width: u32) -> Sig<'_> {
+        self.constant(width, 0u8)
+    }
+
+    pub fn bit(&self, value: bool) -> Sig<'_> {
+        self.constant(1, value)
+    }
+
+    /// A `localparam` for a count.
+    pub fn parameter(&self, name: &str, width: u32, value: impl Into<u128>) -> Sig<'_> {
+        self.shared(name, width, Driver::Parameter { value: fitting(width, value.into()), is_hex: false })
+    }
+
+    /// A `localparam` for an address or a pattern of bits.
+    pub fn code(&self, name: &str, width: u32, value: impl Into<u128>) -> Sig<'_> {
+        self.shared(name, width, Driver::Parameter { value: fitting(width, value.into()), is_hex: true })
+    }
+}
+
+fn fitting(width: u32, value: u128) -> u128 {
+    assert!(width >= 128 || value >> width == 0, "{value} does not fit in {width} bits");
+    value
+}
+
 impl<'m> Sig<'m> {
-    pub fn builder(self) -> &'m Builder {
-        self.m
-    }
-
-    pub fn width(self) -> u32 {
-        self.m.module.borrow().nodes[self.id].width
-    }
-
     /// Gives the expression a wire of its own.
     pub fn named(self, name: &str) -> Self {
         self.m.net(name, self.width(), self.age(), Driver::Wire(self.id))
@@ -191,23 +205,19 @@ impl<'m> Sig<'m> {
         Self::apply(Op::Index, &[self, index], 1)
     }
 
-    /// The whole product, on a wire of its own: inside an expression Verilog would narrow it.
-    pub fn times(self, other: Self, signed: bool, name: &str) -> Self {
+    /// The product's low `width` bits, on a wire of their own: inside an expression Verilog would
+    /// choose the width.
+    pub fn times(self, other: Self, signed: bool, width: u32, name: &str) -> Self {
+        assert!(width >= self.width().max(other.width()), "`{name}` is narrower than a factor");
         let op = if signed { Binary::MulSigned } else { Binary::Mul };
-        Self::apply(Op::Binary(op), &[self, other], self.width() + other.width()).named(name)
+        Self::apply(Op::Binary(op), &[self, other], width).named(name)
     }
 
     /// `self + other + carry` in one carry chain.
     pub fn add_with_carry(self, other: Self, carry: Self, name: &str) -> Self {
-        (cat([self, carry]) + cat([other, carry])).named(name).above(1)
-    }
-
-    pub(super) fn node(self) -> Node {
-        self.m.module.borrow().nodes[self.id].clone()
-    }
-
-    pub(super) fn with(self, id: NodeId) -> Self {
-        Self { m: self.m, id }
+        let chain = (cat([self, carry]) + cat([other, carry])).named(name);
+        self.m.ignore("Bit 0 is there only to bring the carry in.", [chain.bit(0)]);
+        chain.above(1)
     }
 
     /// Makes a node, delaying the younger arguments to the age of the oldest.

@@ -2,8 +2,10 @@
 
 use std::ops::Deref;
 
-use super::ir::{Arm, Driver, Memory, NetId, Op, Reading, WritePort};
-use super::{Builder, Sig, bits_for};
+use super::builder::{Builder, Sig};
+use super::ir::{Arm, Array, Driver, NetId, Op};
+use crate::spec::memories::Ram;
+use crate::spec::widths::bits_for;
 
 /// A register. It can be read before its updates are given; the first that applies wins, and it
 /// keeps its value when none does.
@@ -43,9 +45,10 @@ impl<'m> Reg<'m> {
     }
 
     fn arm(self, condition: Option<Sig<'m>>, value: Sig<'m>) -> Self {
-        let widths = (self.width(), value.width());
+        let (widths, section) = ((self.width(), value.width()), self.m.current_section());
         let net = &mut self.m.module.borrow_mut().nets[self.net];
         assert_eq!(widths.0, widths.1, "the width of `{}`'s next value", net.name);
+        net.driven_in = section;
         if let Driver::Register(arms) = &mut net.driver {
             arms.push(Arm { condition: condition.map(|c| c.id), value: value.id });
         }
@@ -53,15 +56,16 @@ impl<'m> Reg<'m> {
     }
 }
 
-/// A memory with one write port.
+/// A memory's words.
 #[derive(Clone, Copy)]
-pub(crate) struct Ram {
+pub(crate) struct Words {
     index: usize,
     width: u32,
 }
 
-impl Ram {
-    /// The word at an address, to be used as the memory's [`Reading`] says.
+impl Words {
+    /// The word at an address. If the RAM is registered, this must go straight into a register, and a
+    /// word that is read while it is written must go unused, since a block RAM leaves it undefined.
     pub fn read(self, address: Sig<'_>) -> Sig<'_> {
         Sig::apply(Op::Read(self.index), &[address], self.width)
     }
@@ -72,24 +76,25 @@ impl Builder {
         self.reg_aged(name, width, None)
     }
 
+    /// A one-bit register that reset clears.
+    pub fn flag(&self, name: &str) -> Reg<'_> {
+        self.reg(name, 1).clear_on(self.reset())
+    }
+
     /// A register that takes `value` on every clock, outside any pipeline.
     pub fn hold<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
         self.reg(name, value.width()).otherwise(value).q
     }
 
-    pub fn ram(&self, name: &str, reading: Reading, depth: u32, enable: Sig, address: Sig, data: Sig) -> Ram {
-        assert_eq!(address.width(), bits_for(depth - 1), "`{name}`'s address");
+    /// A memory that takes `data` at `address` while `enable` holds.
+    pub fn ram(&self, name: &str, shape: Ram, enable: Sig, address: Sig, data: Sig) -> Words {
+        assert_eq!(address.width(), bits_for(shape.depth - 1), "the width of `{name}`'s address");
+        assert_eq!(data.width(), shape.width, "the width of `{name}`'s words");
         self.claim(name);
-        let width = data.width();
+        let (enable, address, data, section) = (enable.id, address.id, data.id, self.current_section());
         let memories = &mut self.module.borrow_mut().memories;
-        memories.push(Memory {
-            name: name.into(),
-            reading,
-            width,
-            depth,
-            write: WritePort { enable: enable.id, address: address.id, data: data.id },
-        });
-        Ram { index: memories.len() - 1, width }
+        memories.push(Array { name: name.into(), shape, enable, address, data, section });
+        Words { index: memories.len() - 1, width: shape.width }
     }
 
     pub(super) fn reg_aged(&self, name: &str, width: u32, age: Option<u32>) -> Reg<'_> {

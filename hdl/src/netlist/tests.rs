@@ -1,16 +1,18 @@
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::rc::Rc;
+
 use super::*;
+use crate::eval::Circuit;
+use crate::spec::records::Record;
 
 #[test]
 fn younger_operands_are_delayed_to_meet_older_ones() {
     let m = Builder::new("test");
-    let (a, offset) = (m.operand("a", 8), m.input("offset", 8));
+    let (a, offset) = (m.operand("a", 8, "a"), m.input("offset", 8, "offset"));
     let doubled = (a + a).cut("doubled").cut("later");
-    assert_eq!(m.results(&[("sum", doubled + a + offset)]), 2);
-    let module = m.finish("");
-    let text = &print_hierarchy(&module, "a")[0].text;
-    assert!(text.contains("assign sum = (later + a_d2) + offset;"), "{text}");
+    assert_eq!(m.results(&[("sum", doubled + a + offset, "sum")]), 2);
 
-    let mut circuit = Circuit::new(&module);
+    let mut circuit = Circuit::new(&m.finish(""), "test");
     let [a, offset, sum] = ["a", "offset", "sum"].map(|name| circuit.pin(name));
     circuit.set(offset, 1u8);
     let sums = [10u8, 20, 100, 0, 0].map(|value| {
@@ -22,12 +24,32 @@ fn younger_operands_are_delayed_to_meet_older_ones() {
 }
 
 #[test]
+fn a_delay_holds_only_the_bits_that_are_read() {
+    let m = Builder::new("test");
+    let a = m.operand("a", 16, "a");
+    m.output("now", a, "now");
+    m.output("next", cat([a.msb(), a.bits(4..12)]).at(1), "next");
+    m.output("later", a.bits(8..12).at(2), "later");
+    let module = m.finish("");
+    let delays = module.nets.iter().filter(|net| net.name.starts_with("a_d"));
+    let delays: Vec<_> = delays.map(|net| (&*net.name, net.lowest, module.nodes[net.node].width)).collect();
+    assert_eq!(delays, [("a_d1", 4, 8), ("a_d2", 8, 4), ("a_d1_from15", 15, 1)]);
+
+    let mut circuit = Circuit::new(&module, "test");
+    for value in [0x1234u16, 0xd678, 0] {
+        circuit.set(circuit.pin("a"), value);
+        circuit.tick();
+    }
+    assert_eq!(["next", "later"].map(|name| circuit.get(circuit.pin(name))), [0x167, 0x2]);
+}
+
+#[test]
 fn values_wider_than_a_machine_word_keep_every_bit() {
     let m = Builder::new("test");
-    let a = m.input("a", 100);
-    m.output("square", m.hold("held", a.times(a, true, "product")));
-    m.output("negated", !a.resize(200));
-    let mut circuit = Circuit::new(&m.finish(""));
+    let a = m.input("a", 100, "a");
+    m.output("square", m.hold("held", a.times(a, true, 200, "product")), "square");
+    m.output("negated", !a.resize(200), "negated");
+    let mut circuit = Circuit::new(&m.finish(""), "test");
     circuit.set(circuit.pin("a"), 1u128 << 99);
     circuit.tick();
     circuit.tick();
@@ -39,48 +61,173 @@ fn values_wider_than_a_machine_word_keep_every_bit() {
     assert_eq!(circuit.get_bytes(circuit.pin("negated")), negated);
 }
 
-#[test]
-fn unread_bits_are_named() {
-    let m = Builder::new("test");
-    m.output("middle", m.hold("held", m.input("a", 8).bits(1..6)));
-    let text = &print_hierarchy(&m.finish(""), "a")[0].text;
-    assert!(text.contains("wire unused = &{1'b0, a[0], a[7:6]};"), "{text}");
-}
+const PAIR: Record = Record::EMPTY.with("high", 3, "high").with("low", 5, "low");
 
-#[test]
-#[should_panic(expected = "the widths of Add's operands")]
-fn unequal_widths_are_refused() {
-    let m = Builder::new("test");
-    let _ = m.input("a", 8) + m.input("b", 9);
-}
-
-#[test]
-#[should_panic(expected = "forgotten")]
-fn a_register_that_nothing_drives_is_refused() {
-    let m = Builder::new("test");
-    m.reg("forgotten", 1);
-    m.finish("");
-}
-
-fn inverter() -> std::rc::Rc<Module> {
-    let m = Builder::new("inverter");
-    m.output("y", !m.input("a", 1));
+/// A module that hands a stream straight on.
+fn relay(record: Record) -> Rc<Module> {
+    let (m, stream) = (Builder::new("relay"), Bundle::stream(record));
+    m.receives("in_", &stream, "in").connect(&m.sends("out_", &stream, "out"));
     m.finish("")
 }
 
 #[test]
-#[should_panic(expected = "child.a")]
-fn an_open_input_is_refused() {
-    let m = Builder::new("test");
-    m.instance("child", &inverter());
-    m.finish("");
+fn connected_bundles_carry_each_signal_its_own_way() {
+    let (m, stream) = (Builder::new("test"), Bundle::stream(PAIR));
+    let child = m.instance("child", &relay(PAIR));
+    let token = m.receives("in_", &Bundle::pulses(PAIR), "in");
+    let swapped = Token::unpack(PAIR, cat([token.get("low"), token.get("high")]).named("word"), "swapped");
+    child.end("in_").offer(token.get("valid"), &swapped);
+    m.output("is_ready", child.get("in_ready"), "is_ready");
+    m.sends("out_", &stream, "out").connect(&child.end("out_"));
+
+    let mut circuit = Circuit::new(&m.finish(""), "test");
+    for (name, value) in [("in_high", 0b101u8), ("in_low", 0b11000), ("in_valid", 0), ("out_ready", 1)] {
+        circuit.set(circuit.pin(name), value);
+    }
+    circuit.tick();
+    let outputs = ["out_high", "out_low", "out_valid", "is_ready"].map(|name| circuit.get(circuit.pin(name)));
+    assert_eq!(outputs, [0b110, 0b00101, 0, 1]);
+}
+
+/// What building this circuit panics with.
+fn refusal(build: fn(&Builder)) -> String {
+    let built = catch_unwind(AssertUnwindSafe(|| {
+        let m = Builder::new("test");
+        build(&m);
+        Circuit::new(&m.finish(""), "test");
+    }));
+    let panic = built.expect_err("the circuit is refused");
+    panic
+        .downcast_ref::<String>()
+        .cloned()
+        .unwrap_or_else(|| panic.downcast_ref::<&str>().unwrap().to_string())
+}
+
+type Mistake = (fn(&Builder), &'static str);
+
+fn all_are_refused(mistakes: &[Mistake]) {
+    for &(build, message) in mistakes {
+        let refusal = refusal(build);
+        assert!(refusal.contains(message), "{message:?} is not in {refusal:?}");
+    }
+}
+
+fn inverter() -> Rc<Module> {
+    let m = Builder::new("inverter");
+    m.output("y", !m.input("a", 1, "a"), "y");
+    m.finish("")
 }
 
 #[test]
-#[should_panic(expected = "combinational loop")]
-fn a_loop_across_modules_is_refused() {
-    let m = Builder::new("test");
-    let child = m.instance("child", &inverter());
-    child.set("a", child.get("y"));
-    Circuit::new(&m.finish(""));
+fn what_nothing_drives_is_refused() {
+    all_are_refused(&[
+        (|m| m.output("y", m.reg("forgotten", 1).q, "y"), "nothing drives `forgotten`"),
+        (|m| m.output("y", m.instance("child", &inverter()).get("y"), "y"), "nothing drives `child.a`"),
+        (|m| drop(m.sends("out_", &Bundle::pulses(PAIR), "out")), "nothing drives `out_high`"),
+    ]);
+}
+
+#[test]
+fn what_nothing_reads_is_refused() {
+    all_are_refused(&[
+        (|m| m.output("y", m.input("a", 8, "a").bits(1..6), "y"), "`a[0]` is never read"),
+        (|m| m.output("y", m.input("a", 8, "a").low(6), "y"), "`a[7:6]` is never read"),
+        (|m| _ = m.hold("spare", m.bit(true)), "`spare` is never read"),
+        (|m| _ = m.parameter("SPARE", 4, 1u8), "`SPARE` is never read"),
+        (|m| _ = m.instance("child", &inverter()).set("a", m.bit(true)), "`child_y` is never read"),
+        (
+            |m| {
+                let counter = m.reg("counter", 4);
+                counter.otherwise(counter.q + 1);
+            },
+            "`counter` is never read",
+        ),
+        (|m| m.never(m.flag("watched").q, "only an assertion reads it"), "`watched` is never read"),
+    ]);
+}
+
+#[test]
+fn ignoring_hides_neither_a_dead_register_nor_a_signal_in_use() {
+    all_are_refused(&[
+        (|m| m.ignore("No reason.", [m.hold("spare", m.bit(true))]), "`spare` is a dead register"),
+        (
+            |m| {
+                let a = m.input("a", 8, "a");
+                m.output("y", a.low(6), "y");
+                m.ignore("No reason.", [a.above(4)]);
+            },
+            "`a[5:4]` is ignored, and yet it is read",
+        ),
+    ]);
+}
+
+#[test]
+fn bundles_that_do_not_match_are_refused() {
+    all_are_refused(&[
+        (
+            |m| m.instance("a", &relay(PAIR)).end("out_").connect(&m.instance("b", &relay(PAIR)).end("out_")),
+            "`a.out_*` can't meet `b.out_*`: both drive `high`",
+        ),
+        (
+            |m| {
+                m.instance("a", &relay(PAIR)).end("in_").connect(&m.sends(
+                    "out_",
+                    &Bundle::stream(PAIR),
+                    "out",
+                ))
+            },
+            "neither drives `high`",
+        ),
+        (
+            |m| {
+                let [a, b] =
+                    [("a", 8), ("b", 9)].map(|(name, bits)| m.instance(name, &relay(Record::opaque(bits))));
+                a.end("out_").connect(&b.end("in_"));
+            },
+            "`data` has 8 bits and 9",
+        ),
+        (
+            |m| {
+                m.receives("in_", &Bundle::pulses(PAIR), "in")
+                    .connect(&m.instance("a", &relay(PAIR)).end("in_"))
+            },
+            r#"one has ["high", "low", "valid"] and the other ["high", "low", "valid", "ready"]"#,
+        ),
+        (
+            |m| _ = m.sends("out_", &Bundle::pulses(PAIR), "out").get("low"),
+            "`out_low` is to be driven, not read",
+        ),
+    ]);
+}
+
+#[test]
+fn tokens_must_have_their_record_s_fields() {
+    all_are_refused(&[
+        (|m| drop(Token::new(PAIR, &[("high", m.zeros(3))])), r#"["high"] are not the record's fields"#),
+        (
+            |m| drop(Token::new(PAIR, &[("high", m.zeros(3)), ("lo", m.zeros(5))])),
+            "the field `low` is not among",
+        ),
+        (
+            |m| drop(Token::new(PAIR, &[("high", m.zeros(5)), ("low", m.zeros(3))])),
+            "the width of the field `high`",
+        ),
+    ]);
+}
+
+#[test]
+fn other_slips_are_refused() {
+    all_are_refused(&[
+        (|m| _ = m.input("a", 8, "a") + m.input("b", 9, "b"), "the widths of Add's operands"),
+        (|m| _ = m.input("a", 1, ""), "the port `a` has no comment"),
+        (|m| _ = [1u8, 2].map(|value| m.parameter("TWICE", 4, value)), "`TWICE` is declared in two ways"),
+        (|m| _ = m.instance("child", &inverter()).set("a", m.zeros(2)), "the width on `child.a`"),
+        (
+            |m| {
+                let child = m.instance("child", &inverter());
+                child.set("a", child.get("y"));
+            },
+            "combinational loop",
+        ),
+    ]);
 }

@@ -3,6 +3,7 @@
 use super::choice::Schedule;
 use super::design::Design;
 use super::link::TILE_BYTES;
+use super::records::Record;
 use super::timing::{PipeTiming, Timing};
 use super::widths::Widths;
 
@@ -28,15 +29,15 @@ impl Ram {
         let in_unit = [
             Some(Self::waiting(design)),
             Some(Self::reorder(design)),
-            Self::pipe(widths.point, timing.pipe),
-            Self::pipe(widths.count, timing.pipe),
-            Self::pipe(widths.beat, timing.beats),
-            Self::pipe(widths.burst, timing.bursts),
+            Self::pipe(Record::point(widths).bits(), timing.pipe),
+            Self::pipe(Record::dwell(widths).bits(), timing.pipe),
+            Self::pipe(Record::beat(widths).bits(), timing.beats),
+            Self::pipe(Record::burst(widths).bits(), timing.bursts),
         ];
         let in_arbiter = [
-            Self::pipe(widths.burst - 1, timing.outstanding),
-            Self::pipe(widths.unit + 1 + widths.length, timing.outstanding),
-            Self::pipe(widths.beat + 2, PipeTiming::of(timing.bus.depth)),
+            Self::pipe(Record::address(widths).bits(), timing.outstanding),
+            Self::pipe(Record::order(widths).bits(), timing.outstanding),
+            Self::pipe(Record::bus_beat(widths).bits(), PipeTiming::of(timing.bus.depth)),
         ];
         let in_units = in_unit.into_iter().flatten().map(|ram| Self { copies: design.units(), ..ram });
         in_units.chain(in_arbiter.into_iter().flatten()).collect()
@@ -51,14 +52,14 @@ impl Ram {
     pub(crate) fn waiting(design: &Design) -> Self {
         let (lap, widths) = (Timing::of(design).lap, Widths::of(design));
         match design.schedule() {
-            Schedule::Line => Self::registered(1, lap - 3),
-            Schedule::Ring => Self::registered(3 + widths.slot + widths.count, lap - 4),
+            Schedule::Line => Self::registered(Record::waiting_in_line().bits(), lap - 3),
+            Schedule::Ring => Self::registered(Record::waiting_in_ring(widths).bits(), lap - 4),
         }
     }
 
     pub(crate) fn reorder(design: &Design) -> Self {
         let widths = Widths::of(design);
-        Self::registered(widths.count + 1, 1 << widths.slot)
+        Self::registered(Record::entry(widths).bits(), 1 << widths.slot)
     }
 
     /// A pipe of one token has a register instead.

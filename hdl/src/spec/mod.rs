@@ -9,6 +9,7 @@ pub mod latencies;
 pub mod link;
 pub mod memories;
 pub mod name;
+pub mod records;
 pub mod registers;
 pub mod timing;
 pub mod widths;

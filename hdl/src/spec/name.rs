@@ -74,7 +74,7 @@ const KEYWORDS: [(&str, &str); 3] = [
 ];
 
 /// The language that reserves this word, if one does.
-pub fn reserved_by(word: &str) -> Option<&'static str> {
+fn reserved_by(word: &str) -> Option<&'static str> {
     let has_it = |keywords: &str| keywords.split(' ').any(|keyword| keyword == word);
     KEYWORDS.into_iter().find(|(_, keywords)| has_it(keywords)).map(|(language, _)| language)
 }

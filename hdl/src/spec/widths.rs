@@ -2,6 +2,13 @@
 
 use super::design::Design;
 
+/// A row number, or a count of rows.
+pub const ROW_BITS: u32 = 17;
+/// A column number.
+pub const COLUMN_BITS: u32 = 16;
+/// A pixel's distance from the anchor pixel, in two's complement.
+pub const OFFSET_BITS: u32 = 18;
+
 /// The bits needed to hold every value from 0 to `max`; at least one.
 pub fn bits_for(max: u32) -> u32 {
     (u32::BITS - max.leading_zeros()).max(1)
@@ -11,8 +18,8 @@ pub fn bits_for(max: u32) -> u32 {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Widths {
-    /// A pixel's two coordinates.
-    pub point: u32,
+    /// One coordinate of a pixel.
+    pub coordinate: u32,
     /// An anchor or a step.
     pub anchor: u32,
     /// A dwell inside the machine, which can be narrower than in memory.
@@ -31,8 +38,6 @@ pub struct Widths {
     pub address: u32,
     /// The part of such an address that lies within a 4 KiB page.
     pub page: u32,
-    /// A unit's offer of a burst: whether it ends a row, its length, and its last beat's address.
-    pub burst: u32,
 }
 
 impl Widths {
@@ -41,7 +46,7 @@ impl Widths {
         let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
         let address = design.addr_bits() - design.bus_bytes().ilog2();
         Self {
-            point: 2 * design.format().bits(),
+            coordinate: design.format().bits(),
             anchor: design.format().anchor_bits(),
             count,
             beat: count * design.dwells_per_beat(),
@@ -51,7 +56,6 @@ impl Widths {
             length,
             address,
             page: (4096 / design.bus_bytes()).ilog2(),
-            burst: 1 + length + address,
         }
     }
 }

@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::normalise::{shift_right_sticky, shift_to_top};
 use super::{Float, Operators};
-use crate::netlist::{Module, Sig, bits_for, cat};
+use crate::netlist::{Module, Sig, cat};
+use crate::spec::widths::bits_for;
 
 /// Guard, round and sticky: enough to round any sum correctly.
 const EXTRA_BITS: u32 = 3;
@@ -27,17 +28,23 @@ impl Operators {
         let doc = "difference = a - b, and sum_within_limit = (a + b) <= limit with the sum rounded. \
                    a and b have no sign bit.";
         self.module("compare_squares", doc, |m| {
-            let limit = m.input("limit", float.bits());
-            let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits() - 1));
+            let limit =
+                m.input("limit", float.bits(), "{sign, exponent, mantissa}; holds for a whole frame.");
+            m.ignore("The limit is positive.", [limit.msb()]);
+            let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits() - 1, "{exponent, mantissa}"));
             let pair = align(float, a, b);
             let lesser = pair.lesser.cut("lesser_aligned");
+            m.section("Subtracting");
             let gap = (pair.greater - lesser).cut("gap");
             let (difference, _) = round(float, pair.exponent, gap, 1);
+            m.section("Adding, and comparing with the limit");
             let total =
                 (pair.greater.resize(lesser.width() + 1) + lesser.resize(lesser.width() + 1)).cut("total");
+            let is_within = rounds_within(float, pair.exponent, total, limit);
+            m.section("The results");
             vec![
-                ("difference", cat([pair.swapped, difference])),
-                ("sum_within_limit", rounds_within(float, pair.exponent, total, limit)),
+                ("difference", cat([pair.swapped, difference]), "a - b"),
+                ("sum_within_limit", is_within, "(a + b) <= limit"),
             ]
         })
     }
@@ -45,9 +52,10 @@ impl Operators {
     fn adder(self, name: &str, doc: &str, least_exponent: u32) -> Rc<Module> {
         let float = self.float;
         self.module(name, doc, |m| {
-            let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits()));
+            let [a, b] = ["a", "b"].map(|name| float.operand(m, name));
             let [a_sign, b_sign] = [(a, "a_sign"), (b, "b_sign")].map(|(x, name)| x.msb().cut(name));
             let pair = align(float, a.low(float.bits() - 1), b.low(float.bits() - 1));
+            m.section("Adding");
             let subtract = (a_sign ^ b_sign).cut("subtract");
             let sign = pair.swapped.mux(b_sign, a_sign).cut("sign");
 
@@ -58,7 +66,7 @@ impl Operators {
             let (magnitude, nonzero) = round(float, pair.exponent, total, least_exponent);
             m.note("x + -x is +0.");
             let result_sign = (sign & (nonzero | !subtract)).cut("result_sign");
-            vec![("result", cat([result_sign, magnitude]))]
+            vec![("result", cat([result_sign, magnitude]), "a + b")]
         })
     }
 }
@@ -75,6 +83,7 @@ struct Aligned<'m> {
 /// Aligns two magnitudes.
 fn align<'m>(float: Float, a: Sig<'m>, b: Sig<'m>) -> Aligned<'m> {
     let m = a.builder();
+    m.section("Ordering the operands");
     let [a_exponent, b_exponent] = [a, b].map(|x| x.high(float.exponent_bits));
     let swapped = a.lt(b).cut("swapped");
     let a_lead = (a_exponent - b_exponent).cut("a_lead");
@@ -87,6 +96,7 @@ fn align<'m>(float: Float, a: Sig<'m>, b: Sig<'m>) -> Aligned<'m> {
     let exponent = swapped.mux(b_exponent, a_exponent).cut("exponent");
     let greater = cat([swapped.mux(b, a).cut("greater"), m.zeros(EXTRA_BITS)]);
     let lesser = cat([swapped.mux(a, b).cut("lesser"), m.zeros(EXTRA_BITS)]);
+    m.section("Aligning the lesser");
     let lead = swapped.mux(b_lead, a_lead).named("lead");
     let bits = bits_for(lesser.width() - 1);
     m.note("Saturated: any longer shift leaves only the sticky bit too.");
@@ -100,10 +110,12 @@ fn round<'m>(float: Float, exponent: Sig<'m>, total: Sig<'m>, least_exponent: u3
     let m = total.builder();
     let below = total.width() - float.mantissa_bits - 1;
     let carry_bits = below - EXTRA_BITS;
+    m.section("Normalising");
     let (normal, distance) = shift_to_top(total);
     let [nonzero, mantissa, half, rest] = normal.split([1, float.mantissa_bits, 1, below - 1]);
     let distance = distance.cut("normal_distance");
 
+    m.section("Rounding");
     // The result's exponent is exponent + carry_bits − distance.
     let wide = float.exponent_bits.max(distance.width()) + 1;
     let exponent = exponent.at(normal.clocks() - 1);

@@ -10,7 +10,7 @@ mod normalise;
 
 use std::rc::Rc;
 
-use super::tiles::Tile;
+use super::tiles::Dsp;
 use super::{Complex, ReadC, Step};
 use crate::netlist::{Builder, Module, Sig};
 use crate::{Format, Tiling};
@@ -46,6 +46,11 @@ impl Float {
         1 + self.exponent_bits + self.mantissa_bits
     }
 
+    /// The width of the exact product of two significands.
+    fn product_bits(self) -> u32 {
+        2 * (self.mantissa_bits + 1)
+    }
+
     pub fn bias(self) -> u32 {
         (1 << (self.exponent_bits - 1)) - 1
     }
@@ -56,10 +61,21 @@ impl Float {
         exponent.lt(exponent.like(self.bias() + power))
     }
 
+    /// The bits of a number that [`Float::is_below_power`] doesn't read: its sign and its mantissa.
+    pub fn beside_exponent(self, number: Sig<'_>) -> [Sig<'_>; 2] {
+        let parts = self.parts(number);
+        [parts.sign, parts.mantissa]
+    }
+
     /// The biased exponent below which a new imaginary part becomes zero: that of 2⁻¹²⁰ in single
     /// precision and of 2⁻¹⁰⁰⁰ in double. The rule hides the flushing of subnormals.
     fn least_im_exponent(self) -> u32 {
         self.bias() - if self.bits() == 32 { 120 } else { 1000 }
+    }
+
+    /// Declares an operator's input.
+    fn operand<'m>(self, m: &'m Builder, name: &str) -> Sig<'m> {
+        m.operand(name, self.bits(), "{sign, exponent, mantissa}")
     }
 
     fn parts(self, number: Sig<'_>) -> Parts<'_> {
@@ -68,17 +84,20 @@ impl Float {
     }
 }
 
+/// An operator's output: its name, its value and its comment.
+type Output<'m> = (&'static str, Sig<'m>, &'static str);
+
 /// Makes the operators of one format.
 #[derive(Clone, Copy)]
 pub(crate) struct Operators {
     float: Float,
-    tile: Tile,
+    dsp: Dsp,
     stallable: bool,
 }
 
 impl Operators {
     pub fn new(float: Float, tiling: Tiling) -> Self {
-        Self { float, tile: Tile::of(tiling), stallable: false }
+        Self { float, dsp: Dsp::of(tiling), stallable: false }
     }
 
     /// The same operators with a clock enable.
@@ -91,7 +110,7 @@ impl Operators {
         self,
         name: &str,
         doc: &str,
-        body: impl for<'m> FnOnce(&'m Builder) -> Vec<(&'static str, Sig<'m>)>,
+        body: impl for<'m> FnOnce(&'m Builder) -> Vec<Output<'m>>,
     ) -> Rc<Module> {
         let (suffix, when) = match self.stallable {
             true => ("_stallable", "clocks with enable high"),
@@ -102,8 +121,8 @@ impl Operators {
             m.stallable();
         }
         let mut latencies = Vec::new();
-        for (name, value) in body(&m) {
-            m.output(name, value);
+        for (name, value, doc) in body(&m) {
+            m.output(name, value, doc);
             latencies.push(format!("{} to {name}", value.clocks()));
         }
         m.finish(&format!(
@@ -122,13 +141,16 @@ pub(super) fn step<'m>(
     limit: Sig<'m>,
 ) -> Step<'m> {
     let (m, ops) = (limit.builder(), Operators::new(float, tiling));
+    m.section("The three products");
     let squarer = ops.square();
     let rr = m.call("rr", &squarer, &[("a", re)]).get("result");
     let ii = m.call("ii", &squarer, &[("a", im)]).get("result");
     let twice_ri = m.call("twice_ri", &ops.multiply_twice(), &[("a", re), ("b", im)]).get("result");
 
+    m.section("The squares' difference, and the escape test");
     let squares = m.call("squares", &ops.compare_squares(), &[("a", rr), ("b", ii), ("limit", limit)]);
     let difference = squares.get("difference");
+    m.section("Adding c");
     let new_re = m.call("new_re", &ops.add(), &[("a", difference), ("b", c(0, difference))]);
     let flushing = ops.add_flushing(float.least_im_exponent());
     let new_im = m.call("new_im", &flushing, &[("a", twice_ri), ("b", c(1, twice_ri))]);

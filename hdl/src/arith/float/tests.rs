@@ -158,12 +158,13 @@ fn check_squares_compared<T: Native>(count: usize) {
 
     // The limit holds for a frame, so here each is delayed to meet its own case.
     let m = Builder::new("compare");
-    let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits() - 1));
-    let limit = m.operand("limit", float.bits());
+    let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits() - 1, name));
+    let limit = m.operand("limit", float.bits(), "limit");
     let unit = m.call("unit", &unit, &[("a", a), ("b", b)]);
     let below = unit.get("sum_within_limit");
     unit.set("limit", limit.at(below.clocks() - 1));
-    m.output("below", below);
+    m.output("below", below, "below");
+    m.ignore("It is tested above.", [unit.get("difference")]);
     let near_the_sum = (0..count).map(|n| {
         let [a, b] = magnitudes(&mut cases);
         let sum = (T::of(a) + T::of(b)).bits().max(1 << (float.mantissa_bits + 1));

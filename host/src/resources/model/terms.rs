@@ -26,7 +26,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
     let (fixed, float) = (when(is_fixed), when(!is_fixed));
     let (ring, line) = (when(design.schedule() == Schedule::Ring), when(design.schedule() == Schedule::Line));
     let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
-    let piped = units * f64::from(w.point + w.count);
+    let piped = units * f64::from(w.point() + w.count);
     let timing = Timing::of(design);
     let deep_pipe = when(timing.pipe.latency > 1);
 
@@ -35,10 +35,10 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (1.0, 400.0, 400.0, 300.0),
         (arguments.map(|register| f64::from(register.bits(design))).sum(), 0.7, 2.0, 0.5),
         (fixed * f64::from(w.anchor), 2.0, 2.0, 2.0),
-        (f64::from(w.burst), 3.0, 4.0, 3.0),
+        (f64::from(w.burst()), 3.0, 4.0, 3.0),
         (f64::from(w.beat), 0.0, 0.0, 0.5),
         (f64::from(design.dwells_per_beat()), 4.0, 1.0, 4.0),
-        (f64::from((w.beat + w.burst) * timing.joints), 0.7, 1.0, 0.3),
+        (f64::from((w.beat + w.burst()) * timing.joints), 0.7, 1.0, 0.3),
         (f64::from(w.beat * design.units().saturating_sub(3)), 0.4, 0.0, 0.3),
         (units, 150.0, 120.0, 80.0),
         (units * fixed * f64::from(w.anchor), 3.5, 2.0, 1.5),
@@ -48,7 +48,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (units * f64::from(w.count + w.slot) * ring, 2.0, 3.0, 2.0),
         (units * f64::from(w.beat), 0.3, 1.0, 0.3),
         (units * f64::from(design.dwells_per_beat()), 2.0, 1.0, 1.0),
-        (units * f64::from(w.burst), 3.0, 2.0, 1.5),
+        (units * f64::from(w.burst()), 3.0, 2.0, 1.5),
         ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
         (piped * when(design.pipe_depth() == 1), 0.0, 1.0, 0.5),
         (piped * deep_pipe, 0.3, 0.0, 0.5),

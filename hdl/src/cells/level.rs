@@ -1,0 +1,59 @@
+//! The counters behind every queue and every pool of credits.
+
+use std::cell::OnceCell;
+
+use crate::netlist::{Builder, Reg, Sig, cat};
+use crate::spec::widths::bits_for;
+
+/// A count from 0 to a capacity. Its flags are registers, so they start no long paths, and it has
+/// only those that are asked for.
+pub(crate) struct Level<'m> {
+    name: &'static str,
+    capacity: u32,
+    count: Reg<'m>,
+    has_room: OnceCell<Reg<'m>>,
+    has_any: OnceCell<Reg<'m>>,
+}
+
+impl<'m> Level<'m> {
+    pub fn new(m: &'m Builder, name: &'static str, capacity: u32) -> Self {
+        let count = m.reg(name, bits_for(capacity)).clear_on(m.reset());
+        Self { name, capacity, count, has_room: OnceCell::new(), has_any: OnceCell::new() }
+    }
+
+    pub fn has_room(&self) -> Sig<'m> {
+        let m = self.count.builder();
+        self.has_room.get_or_init(|| m.reg(&format!("{}_has_room", self.name), 1).set_on(m.reset())).q
+    }
+
+    pub fn has_any(&self) -> Sig<'m> {
+        self.has_any.get_or_init(|| self.count.builder().flag(&format!("{}_has_any", self.name))).q
+    }
+
+    /// Says what counts up and what counts down. `up` needs room, and `down` a count above 0.
+    pub fn count(self, up: Sig<'m>, down: Sig<'m>) {
+        let (m, name, count) = (up.builder(), self.name, self.count);
+        let changes = (up ^ down).named(&format!("{name}_changes"));
+        let plus_or_minus_one = cat([down.repeat(count.width() - 1), m.bit(true)]);
+        count.on(changes, count.q + plus_or_minus_one);
+        if let Some(has_room) = self.has_room.get() {
+            has_room.on(changes, down | !count.is(self.capacity - 1));
+        }
+        if let Some(has_any) = self.has_any.get() {
+            has_any.on(changes, up | !count.is(1u8));
+        }
+        m.never(up & count.is(self.capacity), &format!("{name} counts above {}", self.capacity));
+        m.never(down & count.is(0u8), &format!("{name} counts below 0"));
+    }
+}
+
+/// A register that counts 0, 1 … `period` − 1, 0 … on each `step`.
+pub(crate) fn cycle<'m>(name: &str, period: u32, step: Sig<'m>) -> Sig<'m> {
+    let m = step.builder();
+    let counter = m.reg(name, bits_for(period - 1));
+    let next = match period > 1 && period.is_power_of_two() {
+        true => counter.q + 1,
+        false => counter.is(period - 1).mux(counter.like(0u8), counter.q + 1),
+    };
+    counter.clear_on(m.reset()).on(step, next).q
+}

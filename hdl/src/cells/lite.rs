@@ -1,0 +1,103 @@
+//! The AXI4-Lite handshakes, turned into one-clock reads and writes of registers.
+
+use super::axi::Axi;
+use crate::netlist::{End, Reg, Sig, cat};
+
+/// The slave's side of an AXI4-Lite port. Every output is a register. An address comes as a
+/// `localparam` of the port's width.
+pub(crate) struct Lite<'m> {
+    writing: Sig<'m>,
+    write_address: Sig<'m>,
+    pub data: Sig<'m>,
+    /// A bit for each byte of `data` that counts.
+    pub strobe: Sig<'m>,
+    /// A pulse when any word is read.
+    pub reading: Sig<'m>,
+    read_address: Sig<'m>,
+    read_data: End<'m>,
+}
+
+impl<'m> Lite<'m> {
+    pub fn new(port: Axi<'m>) -> Self {
+        let m = port.aw.builder();
+        m.section("AXI4-Lite writes: address and data are taken in either order");
+        let has_address = accept(&port.aw, "has_address");
+        let write_address = word_address(&port.aw, has_address, "write");
+        let has_data = accept(&port.w, "has_data");
+        let data = m.reg("wdata", 32).on(!has_data.q, port.w.get("data"));
+        let strobe = m.reg("wstrb", 4).on(!has_data.q, port.w.get("strb"));
+        let writing = serve(&port.b, has_address.q & has_data.q, "writing", "responding");
+        has_address.clear_on(writing);
+        has_data.clear_on(writing);
+
+        m.section("AXI4-Lite reads");
+        let has_read = accept(&port.ar, "has_read");
+        let read_address = word_address(&port.ar, has_read, "read");
+        let reading = serve(&port.r, has_read.q, "reading", "answering");
+        has_read.clear_on(reading);
+        Self {
+            writing,
+            write_address,
+            data: data.q,
+            strobe: strobe.q,
+            reading,
+            read_address,
+            read_data: port.r,
+        }
+    }
+
+    /// A pulse when the word at `address` is written, with `data` and `strobe`.
+    pub fn writes(&self, address: Sig<'m>, name: &str) -> Sig<'m> {
+        let is_addressed =
+            address.builder().hold(&format!("{name}_addressed"), self.write_address.eq(address));
+        (self.writing & is_addressed).named(&format!("{name}_written"))
+    }
+
+    /// A pulse when the word at `address` is read.
+    pub fn reads(&self, address: Sig<'m>) -> Sig<'m> {
+        self.reading & self.read_address.eq(address)
+    }
+
+    /// Answers reads from these words, each an address, a name and a value. Other addresses read as zero.
+    pub fn answer(&self, words: Vec<(Sig<'m>, String, Sig<'m>)>) {
+        let m = self.reading.builder();
+        m.section("The word that is read. Other addresses read as 0");
+        let gated = words.into_iter().map(|(address, name, value)| {
+            let is_asked_for = m.hold(&format!("{name}_asked_for"), self.read_address.eq(address));
+            value.resize(32).gated(is_asked_for)
+        });
+        let word = gated.reduce(|all, word| all | word).expect("there are registers");
+        self.read_data.set("data", m.reg("rdata", 32).on(self.reading, word).q);
+    }
+}
+
+/// A flag that rises when the channel's payload is taken, which it is whenever the flag is low.
+fn accept<'m>(channel: &End<'m>, name: &str) -> Reg<'m> {
+    let (m, valid) = (channel.builder(), channel.get("valid"));
+    let has_payload = m.flag(name);
+    channel.set("ready", !has_payload.q);
+    let message = format!("the master lowered {} before it was taken", channel.name_of("valid"));
+    m.never_after(valid & has_payload.q, !valid, &message);
+    has_payload.on(!has_payload.q, valid)
+}
+
+/// The address that an address channel gave, rounded down to a word.
+fn word_address<'m>(channel: &End<'m>, is_held: Reg<'m>, name: &str) -> Sig<'m> {
+    let (m, address) = (channel.builder(), channel.get("addr"));
+    m.ignore(
+        "Every access is to a whole word, and any master may make it.",
+        [address.low(2), channel.get("prot")],
+    );
+    let word = m.reg(&format!("{name}_word"), address.width() - 2).on(!is_held.q, address.above(2));
+    cat([word.q, m.zeros(2)]).named(&format!("{name}_address"))
+}
+
+/// A pulse for each request once the last response has been taken, and then its own response.
+fn serve<'m>(responses: &End<'m>, has_request: Sig<'m>, pulse: &str, flag: &str) -> Sig<'m> {
+    let m = responses.builder();
+    let (is_responding, serves) = (m.flag(flag), m.flag(pulse));
+    serves.otherwise(has_request & !is_responding.q & !serves.q);
+    is_responding.set_on(serves.q).clear_on(responses.get("ready"));
+    responses.set("resp", m.code("RESPONSE_OKAY", 2, 0u8)).set("valid", is_responding.q);
+    serves.q
+}

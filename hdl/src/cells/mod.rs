@@ -1,0 +1,13 @@
+//! Small circuits that know nothing of fractals, each usable alone.
+
+pub(crate) mod axi;
+pub(crate) mod delay;
+pub(crate) mod gather;
+pub(crate) mod level;
+pub(crate) mod lite;
+pub(crate) mod pipe;
+pub(crate) mod round_robin;
+pub(crate) mod uart;
+
+#[cfg(test)]
+mod tests;

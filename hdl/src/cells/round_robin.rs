@@ -1,0 +1,30 @@
+//! Granting requests in turn.
+
+use crate::netlist::{Sig, cat};
+
+/// A grant lasts one clock, and the next comes no sooner than two clocks after it.
+pub(crate) struct Grant<'m> {
+    pub is_given: Sig<'m>,
+    /// One-hot, or zero when no grant is given.
+    pub to: Sig<'m>,
+}
+
+/// While `allowed` holds, grants the next of `requests` after the last one served.
+pub(crate) fn round_robin<'m>(requests: Sig<'m>, allowed: Sig<'m>) -> Grant<'m> {
+    let (m, count) = (requests.builder(), requests.width());
+    let granted = m.flag("granted");
+    let grant = m.reg("grant", count);
+    m.note("Those whose turn in this round is still to come.");
+    let later = m.reg("later", count).clear_on(m.reset());
+
+    let picks = (allowed & !granted.q & requests.any()).named("picks");
+    let queue = cat([requests, requests & later.q]).named("queue");
+    m.note("x & ~(x - 1) keeps the lowest set bit.");
+    let foremost = (queue & !(queue - 1)).named("foremost");
+    let [next_round, this_round] = foremost.split([count; 2]);
+    granted.otherwise(picks);
+    grant.clear_on(m.reset() | !picks).otherwise(this_round | next_round);
+    later.on(granted.q, !(grant.q | (grant.q - 1)));
+    m.never((grant.q & !requests).any(), "a request fell before its grant");
+    Grant { is_given: granted.q, to: grant.q }
+}

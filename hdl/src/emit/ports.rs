@@ -1,0 +1,46 @@
+//! The list of ports in a module's head.
+
+use super::expression::range;
+use super::lines::comment;
+use crate::netlist::ir::{Group, Module};
+
+struct Line<'a> {
+    direction: &'static str,
+    range: String,
+    name: &'a str,
+    doc: &'a str,
+}
+
+/// ANSI declarations in columns, each group under its title.
+pub(super) fn declarations(module: &Module) -> String {
+    let mut groups: Vec<_> = module.groups.iter().map(|group| (&group.title, lines(module, group))).collect();
+    let clock = Line { direction: "input", range: String::new(), name: module.clock, doc: "The only clock." };
+    groups[0].1.insert(0, clock);
+    groups.retain(|(_, lines)| !lines.is_empty());
+
+    let all = || groups.iter().flat_map(|(_, lines)| lines);
+    let range_width = all().map(|line| line.range.len()).max().unwrap_or(0);
+    let name_width = all().map(|line| line.name.len() + 1).max().unwrap_or(0);
+    let (mut text, mut left) = (String::new(), all().count());
+    for (title, lines) in &groups {
+        if !title.is_empty() {
+            text += &format!("\n{}", comment(1, title));
+        }
+        for Line { direction, range, name, doc } in lines {
+            left -= 1;
+            let name = format!("{name}{}", if left > 0 { "," } else { "" });
+            text += &format!("    {direction:6} wire {range:range_width$}{name:name_width$}  // {doc}\n");
+        }
+    }
+    text
+}
+
+fn lines<'a>(module: &'a Module, group: &'a Group) -> Vec<Line<'a>> {
+    let lines = group.ports.iter().map(|&(net, ref doc)| Line {
+        direction: if module.is_input(net) { "input" } else { "output" },
+        range: range(module, net),
+        name: &module.nets[net].name,
+        doc,
+    });
+    lines.collect()
+}

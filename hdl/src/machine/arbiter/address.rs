@@ -1,0 +1,42 @@
+//! The AXI4 address channels.
+
+use crate::cells::axi::Axi;
+use crate::cells::pipe::Pipe;
+use crate::netlist::{End, Sig, Token, cat};
+use crate::spec::design::Design;
+use crate::spec::timing::OUTSTANDING_BURSTS;
+
+/// Queues each granted burst's address, and offers it on AW.
+pub(super) fn write_channel<'m>(design: &Design, valid: Sig<'m>, address: &Token<'m>, channel: &End<'m>) {
+    let m = valid.builder();
+    m.section("The write address channel");
+    let addresses = Pipe::new(m, "addresses", address.record, OUTSTANDING_BURSTS);
+    addresses.push_on_credit(valid, address);
+    addresses.take(channel.get("ready"));
+    let within_beat = m.zeros(design.bus_bytes().ilog2());
+    channel
+        .set("addr", cat([addresses.front["first"], within_beat]))
+        .set("len", addresses.front["length"].resize(8))
+        .set("valid", addresses.has_any());
+    attributes(design, channel);
+}
+
+pub(super) fn tie_off_reads(design: &Design, memory: &Axi<'_>) {
+    memory.ar.builder().section("Some interconnects and bus models insist on all five channels");
+    attributes(design, &memory.ar);
+    memory.ar.leave_out(&["addr", "len", "valid", "ready"], "The core never reads.");
+    memory.r.leave_all_out("No read data ever comes.");
+}
+
+/// Every burst is incrementing, to normal non-cacheable bufferable memory, and unprivileged.
+fn attributes(design: &Design, channel: &End<'_>) {
+    let m = channel.builder();
+    channel
+        .set("id", m.zeros(1))
+        .set("size", m.parameter("SIZE_WHOLE_BUS", 3, design.bus_bytes().ilog2()))
+        .set("burst", m.code("BURST_INCR", 2, 0b01u8))
+        .set("lock", m.zeros(1))
+        .set("cache", m.code("CACHE_NORMAL_BUFFERABLE", 4, 0b0011u8))
+        .set("prot", m.code("PROT_UNPRIVILEGED", 3, 0u8))
+        .set("qos", m.zeros(4));
+}

@@ -1,0 +1,92 @@
+//! The AXI4 write data channel: fetches each granted burst's beats from its unit.
+
+use crate::cells::gather::gather;
+use crate::cells::level::Level;
+use crate::cells::pipe::Pipe;
+use crate::machine::settings::{Setting, Settings};
+use crate::netlist::{End, Sig, Token, cat};
+use crate::spec::records::Record;
+use crate::spec::timing::{BEATS_IN_FLIGHT, OUTSTANDING_BURSTS, gather_latency};
+use crate::spec::widths::Widths;
+
+/// `valid` and `order` are each granted burst, and `units` the units' beats.
+pub(super) fn channel<'m>(
+    settings: Settings<'m>,
+    valid: Sig<'m>,
+    order: &Token<'m>,
+    units: &[End<'m>],
+    channel: &End<'m>,
+) {
+    let m = settings.m;
+    m.section("The orders for beats, and the unit whose order is being served");
+    let orders = Pipe::new(m, "orders", order.record, OUTSTANDING_BURSTS);
+    orders.push_on_credit(valid, order);
+    m.note("Beats that have left their unit and not yet the W channel.");
+    let in_flight = Level::new(m, "in_flight", BEATS_IN_FLIGHT);
+    let fetch = serve(&orders, units, in_flight.has_room());
+    let beats = fetched_beats(settings, &fetch, units);
+
+    m.section("The write data channel");
+    drive(settings, &beats, channel);
+    in_flight.count(fetch.moves, channel.moves());
+}
+
+/// The beat that leaves a unit on this clock, if `moves` holds.
+struct Fetch<'m> {
+    moves: Sig<'m>,
+    /// The unit, one-hot.
+    owner: Sig<'m>,
+    is_last: Sig<'m>,
+    /// Its burst ends a row.
+    ends_row: Sig<'m>,
+}
+
+/// Works through the orders, a beat on each clock with room.
+fn serve<'m>(orders: &Pipe<'m>, units: &[End<'m>], has_room: Sig<'m>) -> Fetch<'m> {
+    let (m, next, count) = (has_room.builder(), &orders.front, units.len() as u32);
+    let owned = m.flag("owned");
+    let is_last = m.reg("is_last", 1);
+    let moves = (owned.q & has_room).named("moves");
+    let loads = (!owned.q | (has_room & is_last.q)).named("loads");
+    orders.take(loads);
+    owned.on(loads, orders.has_any());
+
+    m.note("One-hot.");
+    let owner = m.reg("owner", count).on(loads, cat((0..count).rev().map(|n| next["unit"].is(n))));
+    let ends_row = m.reg("owner_ends_row", 1).on(loads, next["ends_row"]);
+    let beats_left = m.reg("beats_left", next["length"].width());
+    beats_left.on(loads, next["length"]).on(moves, beats_left.q - 1);
+    is_last.on(loads, next["length"].is(0u8)).on(moves, beats_left.is(1u8));
+    for (unit, n) in units.iter().zip(0..) {
+        unit.set("ready", owner.bit(n) & moves);
+    }
+    Fetch { moves, owner: owner.q, is_last: is_last.q, ends_row: ends_row.q }
+}
+
+/// The queue in front of the W channel.
+fn fetched_beats<'m>(settings: Settings<'m>, fetch: &Fetch<'m>, units: &[End<'m>]) -> Pipe<'m> {
+    let (m, clocks) = (settings.m, gather_latency(settings.design.units()));
+    m.section("Picking out that unit's beats");
+    let fields = [
+        ("dwells", gather(units.iter().map(|unit| unit.get("dwells")), fetch.owner, "beat")),
+        ("is_last", fetch.is_last.launch("beat_is_last").at(clocks)),
+        ("ends_row", (fetch.is_last & fetch.ends_row).launch("beat_ends_row").at(clocks)),
+    ];
+    let beat = Token::new(Record::bus_beat(Widths::of(settings.design)), &fields);
+    let beats = Pipe::new(m, "beats", beat.record, BEATS_IN_FLIGHT);
+    beats.push_on_credit(fetch.moves.valid_after(clocks, "moved"), &beat);
+    beats
+}
+
+fn drive<'m>(settings: Settings<'m>, beats: &Pipe<'m>, channel: &End<'m>) {
+    let (design, count_bits) = (settings.design, Widths::of(settings.design).count);
+    let lane =
+        |n: u32| beats.front["dwells"].above(n * count_bits).low(count_bits).resize(design.dwell_bits());
+    let is_whole = !beats.front["ends_row"].repeat(design.bus_bytes());
+    channel
+        .set("data", cat((0..design.dwells_per_beat()).rev().map(lane)))
+        .set("strb", settings.get(Setting::LastStrobe) | is_whole)
+        .set("last", beats.front["is_last"])
+        .set("valid", beats.has_any());
+    beats.take(channel.get("ready"));
+}

@@ -1,0 +1,117 @@
+//! Grants the units' bursts in turn and drives the AXI4 write channels.
+
+mod address;
+mod data;
+
+use std::rc::Rc;
+
+use super::interfaces::{self, MEMORY_PORT};
+use super::settings::{Setting, Settings};
+use crate::cells::axi::Axi;
+use crate::cells::gather::gather;
+use crate::cells::level::Level;
+use crate::cells::round_robin::{Grant, round_robin};
+use crate::netlist::{Builder, End, Module, Sig, Token, cat};
+use crate::spec::design::Design;
+use crate::spec::records::Record;
+use crate::spec::timing::{OUTSTANDING_BURSTS, Timing, gather_latency};
+use crate::spec::widths::{ROW_BITS, Widths};
+
+pub(super) fn module(design: &Design) -> Rc<Module> {
+    let m = Builder::new("arbiter");
+    let settings = Settings { m: &m, design };
+    let halt = m.input("halt", 1, "Grant no more bursts.");
+    let from_unit = |n: u32| {
+        let bursts =
+            m.receives(&format!("burst{n}_"), &interfaces::bursts(design), &format!("Unit {n}'s bursts"));
+        (bursts, m.receives(&format!("beat{n}_"), &interfaces::beats(design), "Their beats"))
+    };
+    let (bursts, beats): (Vec<_>, Vec<_>) = (0..design.units()).map(from_unit).unzip();
+    let memory = Axi::master(&m, MEMORY_PORT, &interfaces::memory_port(design));
+
+    m.section("Granting bursts in turn");
+    m.note("The queues behind the grant are as deep as this count, so they are never full.");
+    let outstanding = Level::new(&m, "outstanding", OUTSTANDING_BURSTS);
+    let grant = grant(&bursts, outstanding.has_room() & !halt);
+    let granted = granted_burst(design, &bursts, &grant);
+    address::write_channel(design, granted.valid, &granted.address, &memory.aw);
+    data::channel(settings, granted.valid, &granted.order, &beats, &memory.w);
+
+    m.section("The response channel");
+    let has_unanswered = outstanding.has_any();
+    outstanding.count(grant.is_given, responses(&memory.b, has_unanswered));
+
+    m.section("The end of the frame");
+    let all_granted = all_rows_granted(settings, &granted);
+    let drained = !has_unanswered & !grant.is_given;
+    let all_answered = m.flag("all_answered").otherwise((all_granted | halt) & drained);
+    m.output("finished", all_answered.q, "Every row is answered or, under halt, every granted burst.");
+
+    address::tie_off_reads(design, &memory);
+    let timing = Timing::of(design);
+    m.finish(&format!(
+        "Arbiter and AXI4 burst writer. Grants a whole buffered burst at most every other clock, \
+         round robin, with up to {OUTSTANDING_BURSTS} unanswered. Address and data travel apart and \
+         never wait for each other.\nLatency in clocks: {} from a grant to the burst's first beat.",
+        timing.grant_to_beat + timing.bus.latency,
+    ))
+}
+
+fn grant<'m>(bursts: &[End<'m>], allowed: Sig<'m>) -> Grant<'m> {
+    let requests = cat(bursts.iter().rev().map(|burst| burst.get("valid"))).named("requests");
+    let grant = round_robin(requests, allowed);
+    for (burst, n) in bursts.iter().zip(0..) {
+        burst.set("ready", grant.to.bit(n));
+    }
+    grant
+}
+
+/// A burst that has been granted, as the two write channels need it.
+struct Granted<'m> {
+    valid: Sig<'m>,
+    address: Token<'m>,
+    order: Token<'m>,
+}
+
+fn granted_burst<'m>(design: &Design, bursts: &[End<'m>], grant: &Grant<'m>) -> Granted<'m> {
+    let (m, widths) = (grant.to.builder(), Widths::of(design));
+    m.section("Picking out the granted burst");
+    let record = Record::burst(widths).with("unit", widths.unit, "The unit that offers it.");
+    let offer = |(burst, n): (&End<'m>, u32)| {
+        Token::from_fn(
+            record,
+            |field| if field == "unit" { m.constant(widths.unit, n) } else { burst.get(field) },
+        )
+    };
+    let offers = bursts.iter().zip(0..).map(|numbered| offer(numbered).packed());
+    let picked = Token::unpack(record, gather(offers, grant.to, "picked"), "picked");
+
+    // A burst lies within a page, so only the address within it needs the subtraction.
+    let last = picked["last_address"];
+    let first = cat([last.above(widths.page), last.low(widths.page) - picked["length"].resize(widths.page)]);
+    let first = m.hold("queued_first", first);
+    let order =
+        Token::from_fn(Record::order(widths), |field| m.hold(&format!("queued_{field}"), picked[field]));
+    Granted {
+        valid: grant.is_given.valid_after(gather_latency(design.units()) + 1, "queued"),
+        address: Token::new(Record::address(widths), &[("length", order["length"]), ("first", first)]),
+        order,
+    }
+}
+
+/// Takes every response at once, and gives a pulse for each.
+fn responses<'m>(channel: &End<'m>, has_unanswered: Sig<'m>) -> Sig<'m> {
+    let (m, valid, response) = (channel.builder(), channel.get("valid"), channel.get("resp"));
+    channel.set("ready", m.bit(true));
+    m.output("bad_response", valid & response.msb(), "A pulse for each SLVERR or DECERR.");
+    m.ignore("There is one ID, and the two errors count alike.", [channel.get("id"), response.bit(0)]);
+    m.never(valid & !has_unanswered, "the memory gave a write response that no burst was waiting for");
+    valid
+}
+
+fn all_rows_granted<'m>(settings: Settings<'m>, granted: &Granted<'m>) -> Sig<'m> {
+    let m = settings.m;
+    let rows_done = m.reg("rows_done", ROW_BITS).clear_on(m.reset());
+    rows_done.on(granted.valid & granted.order["ends_row"], rows_done.q + 1);
+    m.flag("all_granted").otherwise(rows_done.eq(settings.get(Setting::Rows)) & rows_done.any()).q
+}

@@ -1,0 +1,61 @@
+//! What a line and a ring have in common: the two ends of a lap.
+
+use crate::cells::delay;
+use crate::machine::chain::Orbit;
+use crate::machine::settings::Settings;
+use crate::netlist::{End, Instance, Sig, Token};
+use crate::spec::memories::Ram;
+use crate::spec::registers as reg;
+use crate::spec::widths::Widths;
+
+/// What a lap is built from.
+pub(super) struct Entrance<'a, 'm> {
+    pub settings: Settings<'m>,
+    /// The lap drives its ready.
+    pub points: &'a End<'m>,
+    /// The reorder buffer has a slot for another pixel.
+    pub has_slot: Sig<'m>,
+    pub chain: Instance<'m>,
+}
+
+/// The registers at the end of a lap.
+pub(super) struct Exit<'m> {
+    pub valid: Sig<'m>,
+    pub slot: Sig<'m>,
+    /// Steps in all laps so far. It can exceed max_iter.
+    pub steps: Sig<'m>,
+    pub is_first: Sig<'m>,
+    pub is_finished: Sig<'m>,
+}
+
+impl<'m> Entrance<'_, 'm> {
+    /// The first z and the constant of the point that is on offer.
+    pub fn new_orbit(&self) -> Orbit<'m> {
+        let (settings, z_bits) = (self.settings, self.settings.design.format().z_bits());
+        let (re, im) = (self.points.get("re"), self.points.get("im"));
+        let is_julia = settings.argument(&reg::JULIA);
+        Orbit {
+            z_re: re.resize_signed(z_bits),
+            z_im: im.resize_signed(z_bits),
+            c_re: is_julia.mux(settings.argument(&reg::JULIA_RE), re),
+            c_im: is_julia.mux(settings.argument(&reg::JULIA_IM), im),
+        }
+    }
+
+    /// Keeps a token beside the chain. Gives it back a clock before the exit, with whether it is a pixel's.
+    pub fn wait(&self, token: &Token<'m>) -> (Token<'m>, Sig<'m>) {
+        self.settings.m.section("What the arithmetic doesn't need waits in a RAM beside the chain");
+        let (waited, is_trusted) = delay::in_ram("waiting", Ram::waiting(self.settings.design), token);
+        let arrived = (waited["is_pixel"] & is_trusted).named("arrived");
+        (waited, arrived)
+    }
+
+    /// The exit register of a pixel's steps: those `before` this lap, and those in it.
+    pub fn steps_after(&self, before: Sig<'m>) -> Sig<'m> {
+        let widths = Widths::of(self.settings.design);
+        let width = widths.count.max(widths.stage) + 1;
+        let reached = self.chain.get("last_reached").resize(width);
+        let steps = before.resize(width).add_with_carry(reached, self.chain.get("last_alive"), "steps_chain");
+        self.settings.m.hold("exit_steps", steps)
+    }
+}

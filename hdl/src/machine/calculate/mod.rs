@@ -1,0 +1,73 @@
+//! The second stage: admits pixels to the chain, sends unfinished ones round again, and hands the
+//! others to the reorder buffer.
+
+mod lap;
+mod line;
+mod ring;
+
+use std::rc::Rc;
+
+use super::settings::{Setting, Settings};
+use super::{chain, interfaces, reorder};
+use crate::cells::level::Level;
+use crate::netlist::{Builder, End, Module, Token};
+use crate::spec::choice::Schedule;
+use crate::spec::design::Design;
+use crate::spec::records::Record;
+use crate::spec::timing::Timing;
+use crate::spec::widths::Widths;
+use lap::{Entrance, Exit};
+
+pub(super) fn module(design: &Design) -> Rc<Module> {
+    let m = Builder::new("calculate");
+    let settings = Settings { m: &m, design };
+    let points = m.receives("in_", &interfaces::points(design), "Points");
+    let dwells = m.sends("out_", &interfaces::dwells(design), "Their dwells, in the same order");
+    let chain = m.instance("chain", &chain::module(design));
+    settings.pass_to(chain);
+    let slots = Level::new(&m, "slots", design.reorder_depth());
+
+    let entrance = Entrance { settings, points: &points, has_slot: slots.has_room(), chain };
+    let (exit, what) = match design.schedule() {
+        Schedule::Line => (line::lap(&entrance), "Each pixel passes through the chain once."),
+        Schedule::Ring => (ring::lap(&entrance), "An unfinished pixel goes round again, ahead of new ones."),
+    };
+
+    m.section(
+        "The stages don't watch max_iter, so the count is cut back to it on the way to the reorder buffer",
+    );
+    let reorder = m.instance("reorder", &reorder::module(design)).with_reset();
+    retire(settings, &exit, &reorder.end("lap_"));
+    dwells.connect(&reorder.end("out_"));
+
+    m.section(
+        "A pixel enters only with a slot in the reorder buffer, so nothing behind the entrance ever stalls",
+    );
+    slots.count(points.moves(), dwells.moves());
+
+    let timing = Timing::of(design);
+    m.finish(&format!(
+        "Calculate: takes points and offers their dwells. {what} Up to {} pixels are in flight.\n\
+         Latency in clocks: {} a lap, and at least {} more to leave.",
+        design.reorder_depth(),
+        timing.lap,
+        timing.retire,
+    ))
+}
+
+/// Sends the result of each lap to the reorder buffer.
+fn retire<'m>(settings: Settings<'m>, exit: &Exit<'m>, results: &End<'m>) {
+    let max_dwell = settings.get(Setting::MaxDwell);
+    let steps = exit.steps.launch("lap_steps");
+    let is_over = max_dwell.resize(steps.width()).lt(steps).cut("is_over");
+    let dwell = is_over.mux(max_dwell, steps.resize(max_dwell.width())).cut("dwell");
+    let clocks = dwell.clocks();
+    let fields = [
+        ("dwell", dwell),
+        ("slot", exit.slot.launch("lap_slot").at(clocks)),
+        ("is_first", exit.is_first.launch("lap_is_first").at(clocks)),
+        ("is_finished", exit.is_finished.launch("lap_is_finished").at(clocks)),
+    ];
+    let result = Token::new(Record::lap_result(Widths::of(settings.design)), &fields);
+    results.offer(exit.valid.valid_after(clocks, "lap_valid"), &result);
+}

@@ -1,0 +1,84 @@
+//! The register map's storage and decoding, behind the AXI4-Lite port.
+
+use crate::cells::lite::Lite;
+use crate::netlist::{Sig, cat};
+use crate::spec::design::Design;
+use crate::spec::registers::{ADDRESS_BITS, Field, Register};
+
+pub(super) struct RegisterFile<'m> {
+    design: &'m Design,
+    pub bus: Lite<'m>,
+    /// What can be read: each word's address, name and value.
+    shown: Vec<(Sig<'m>, String, Sig<'m>)>,
+}
+
+impl<'m> RegisterFile<'m> {
+    pub fn new(design: &'m Design, bus: Lite<'m>) -> Self {
+        Self { design, bus, shown: Vec::new() }
+    }
+
+    /// The `localparam` for the address of a register's word.
+    pub fn address(&self, register: &Register, word: u32) -> Sig<'m> {
+        let name = format!("ADDR_{}", self.name_of(register, word).to_uppercase());
+        self.bus.data.builder().code(&name, ADDRESS_BITS, register.address + 4 * word)
+    }
+
+    /// A pulse when the register's low byte is written.
+    pub fn command(&self, register: &Register) -> Sig<'m> {
+        self.bus.writes(self.address(register, 0), &self.name_of(register, 0)) & self.bus.strobe.bit(0)
+    }
+
+    /// A one-bit field of the word that is being written.
+    pub fn written(&self, field: &Field) -> Sig<'m> {
+        let m = self.bus.data.builder();
+        self.bus.data.index(m.parameter(&format!("BIT_{}", field.name), 5, field.bit))
+    }
+
+    /// A register that holds what is written to it.
+    pub fn store(&mut self, register: &Register) -> Sig<'m> {
+        let (m, bits, name) =
+            (self.bus.data.builder(), register.bits(self.design), register.name.to_lowercase());
+        let mut bytes = Vec::new();
+        for word in 0..self.words(register) {
+            let is_written = self.bus.writes(self.address(register, word), &self.name_of(register, word));
+            for lane in 0..(bits - 32 * word).min(32).div_ceil(8) {
+                let data = self.bus.data.above(8 * lane).low((bits - 32 * word - 8 * lane).min(8));
+                let byte = m.reg(&format!("{name}_byte{}", bytes.len()), data.width()).clear_on(m.reset());
+                bytes.push(byte.on(self.bus.strobe.bit(lane) & is_written, data).q);
+            }
+        }
+        let value = cat(bytes.into_iter().rev()).named(&format!("{name}_value"));
+        self.show(register, value);
+        value
+    }
+
+    /// Makes `value` what the register reads as.
+    pub fn show(&mut self, register: &Register, value: Sig<'m>) {
+        for word in 0..self.words(register) {
+            let bits = value.bits(32 * word..value.width().min(32 * (word + 1)));
+            self.shown.push((self.address(register, word), self.name_of(register, word), bits));
+        }
+    }
+
+    /// The same for a register of one-bit fields. Its other bits read as zero.
+    pub fn show_fields(&mut self, register: &Register, fields: &[(Field, Sig<'m>)]) {
+        let zero = self.bus.data.builder().bit(false);
+        let at = |bit: u32| fields.iter().find(|(field, _)| field.bit == bit).map_or(zero, |&(_, sig)| sig);
+        let value = cat((0..register.bits(self.design)).rev().map(at));
+        self.show(register, value.named(&format!("{}_value", register.name.to_lowercase())));
+    }
+
+    /// Ends the file, with the multiplexer that answers reads.
+    pub fn answer_reads(self) {
+        self.bus.answer(self.shown);
+    }
+
+    fn words(&self, register: &Register) -> u32 {
+        register.bits(self.design).div_ceil(32)
+    }
+
+    fn name_of(&self, register: &Register, word: u32) -> String {
+        let name = register.name.to_lowercase();
+        if self.words(register) == 1 { name } else { format!("{name}_word{word}") }
+    }
+}

@@ -1,0 +1,39 @@
+//! The bundles between the machine's blocks, and its two AXI ports.
+
+use crate::cells::axi::Protocol;
+use crate::netlist::Bundle;
+use crate::spec::design::Design;
+use crate::spec::records::Record;
+use crate::spec::registers::ADDRESS_BITS;
+use crate::spec::widths::Widths;
+
+/// The name of the port with the registers.
+pub(crate) const CONTROL_PORT: &str = "s_axi";
+/// The name of the port that writes the frame.
+pub(crate) const MEMORY_PORT: &str = "m_axi";
+
+pub(crate) fn control_port() -> Protocol {
+    Protocol::lite(ADDRESS_BITS)
+}
+
+pub(crate) fn memory_port(design: &Design) -> Protocol {
+    Protocol::full(design.addr_bits(), design.bus_bits())
+}
+
+pub(super) fn points(design: &Design) -> Bundle {
+    Bundle::stream(Record::point(Widths::of(design)))
+}
+
+pub(super) fn dwells(design: &Design) -> Bundle {
+    Bundle::stream(Record::dwell(Widths::of(design)))
+}
+
+pub(super) fn bursts(design: &Design) -> Bundle {
+    Bundle::stream(Record::burst(Widths::of(design)))
+}
+
+/// There is no valid: a burst is offered only once all its beats are there.
+pub(super) fn beats(design: &Design) -> Bundle {
+    let beat = Record::beat(Widths::of(design));
+    Bundle::default().carrying(beat).backward("ready", 1, "Takes a beat of a granted burst.")
+}

@@ -1,0 +1,73 @@
+//! The checks that keep bad arguments from hanging the machine or writing outside the frame.
+
+use crate::arith::float::Float;
+use crate::machine::settings::Settings;
+use crate::netlist::{Sig, cat};
+use crate::spec::job::Job;
+use crate::spec::registers as reg;
+use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, Widths};
+
+/// A check's name, and whether it passes.
+type Check<'m> = (&'static str, Sig<'m>);
+
+/// Valid two clocks after `extent`, the beats from the first row to the last.
+pub(super) fn is_legal<'m>(settings: Settings<'m>, last_column: Sig<'m>, extent: Sig<'m>) -> Sig<'m> {
+    let (m, design) = (settings.m, settings.design);
+    let last_beat = last_column.bits(design.dwells_per_beat().ilog2()..COLUMN_BITS);
+    let overflows = overflows(settings, last_beat, extent);
+
+    m.section("Checking the arguments");
+    let mut checks = Vec::from(shape_checks(settings, last_beat));
+    checks.extend(Float::of(design.format()).into_iter().flat_map(|float| number_checks(settings, float)));
+    let checks = cat(checks.into_iter().map(|(name, passes)| m.hold(name, passes)));
+    m.hold("legal", checks.all() & !overflows)
+}
+
+/// Whether the frame's last beat lies beyond the address space.
+fn overflows<'m>(settings: Settings<'m>, last_beat: Sig<'m>, extent: Sig<'m>) -> Sig<'m> {
+    let (m, bits) = (settings.m, Widths::of(settings.design).address);
+    let wide = bits.max(extent.width()) + 2;
+    let base = settings.argument(&reg::BASE).above(settings.design.bus_bytes().ilog2()).low(bits);
+    let first_row_end = m.hold("first_row_end", base.resize(wide) + last_beat.resize(wide));
+    let frame_end = (first_row_end + extent.resize(wide)).named("frame_end");
+    m.ignore("Only what lies beyond the address space matters.", [frame_end.low(bits)]);
+    m.hold("overflow", frame_end.above(bits)).any()
+}
+
+fn shape_checks<'m>(settings: Settings<'m>, last_beat: Sig<'m>) -> [Check<'m>; 5] {
+    let (m, design) = (settings.m, settings.design);
+    let (base, stride) = (settings.argument(&reg::BASE), settings.argument(&reg::STRIDE));
+    let beat = design.bus_bytes().ilog2();
+    let at_most = |value: Sig<'m>, name: &str, most: u32| !m.parameter(name, 32, most).lt(value);
+    let is_side = |value: Sig<'m>| value.any() & at_most(value, "MAX_SIDE", Job::MAX_SIDE);
+    [
+        ("width_ok", is_side(settings.argument(&reg::WIDTH))),
+        ("height_ok", is_side(settings.argument(&reg::HEIGHT))),
+        (
+            "max_iter_ok",
+            at_most(settings.argument(&reg::MAX_ITER), "MAX_ITER_LIMIT", design.max_iter_limit()),
+        ),
+        ("base_ok", !cat([base.above(design.addr_bits()), base.low(beat)]).any()),
+        ("stride_ok", !stride.low(beat).any() & last_beat.resize(32 - beat).lt(stride.above(beat))),
+    ]
+}
+
+/// Numbers below 2¹⁷ and a limit below 2³³ rule out infinities and NaN, and let nothing overflow.
+fn number_checks(settings: Settings<'_>, float: Float) -> [Check<'_>; 3] {
+    let [fits_x, fits_y] = [&reg::OFFSET_X, &reg::OFFSET_Y].map(|register| {
+        let signs = settings.argument(register).above(OFFSET_BITS - 2);
+        signs.all() | !signs.any()
+    });
+    let numbers =
+        [&reg::ANCHOR_RE, &reg::ANCHOR_IM, &reg::STEP_RE, &reg::STEP_IM, &reg::JULIA_RE, &reg::JULIA_IM];
+    let numbers = numbers.map(|register| settings.argument(register));
+    let limit = settings.argument(&reg::LIMIT);
+    let [limit_sign, limit_mantissa] = float.beside_exponent(limit);
+    let unchecked = numbers.into_iter().flat_map(|number| float.beside_exponent(number));
+    settings.m.ignore("A number's size shows in its exponent alone.", unchecked.chain([limit_mantissa]));
+    [
+        ("offsets_ok", fits_x & fits_y),
+        ("numbers_ok", cat(numbers.map(|number| float.is_below_power(number, 17))).all()),
+        ("limit_ok", float.is_below_power(limit, 33) & !float.is_below_power(limit, 1) & !limit_sign),
+    ]
+}

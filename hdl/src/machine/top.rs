@@ -1,0 +1,58 @@
+//! The core's top module.
+
+use std::rc::Rc;
+
+use super::interfaces::{CONTROL_PORT, MEMORY_PORT, control_port, memory_port};
+use super::settings::{Setting, Settings};
+use super::{arbiter, control, planner, unit};
+use crate::cells::axi::Axi;
+use crate::netlist::{Builder, Module};
+use crate::spec::design::Design;
+
+pub(crate) fn module(design: &Design) -> Rc<Module> {
+    let m = Builder::top("aclk");
+    let settings = Settings { m: &m, design };
+    let reset = (!m.input("aresetn", 1, "Synchronous, active low. One clock is enough.")).named("reset");
+    let control = m.instance("control", &control::module(design));
+    let planner = m.instance("planner", &planner::module(design));
+    let arbiter = m.instance("arbiter", &arbiter::module(design));
+    let idle = control.get("idle");
+    let source = |setting| match setting {
+        Setting::Argument(_) => settings.provided_by(control, setting),
+        _ => settings.provided_by(planner, setting),
+    };
+
+    m.section("The registers. Between frames, control_idle holds every other block in reset");
+    control
+        .set("reset", reset)
+        .set("illegal", planner.get("illegal"))
+        .set("finished", arbiter.get("finished"))
+        .set("bad_response", arbiter.get("bad_response"));
+    Axi::slave(&m, CONTROL_PORT, &control_port()).connect(&Axi::of(control, CONTROL_PORT));
+    m.output("irq", control.get("irq"), "The interrupt: active high, level sensitive.");
+
+    m.section("The planner");
+    settings.feed(planner.set("reset", idle), source);
+
+    m.section("The compute units");
+    let unit = unit::module(design);
+    for n in 0..design.units() {
+        let unit = m.instance(&format!("unit{n}"), &unit);
+        settings.feed(unit.set("reset", idle).set("deal", planner.get("deal").bit(n)), source);
+        unit.end("burst_").connect(&arbiter.end(&format!("burst{n}_")));
+        unit.end("beat_").connect(&arbiter.end(&format!("beat{n}_")));
+    }
+
+    m.section("The arbiter");
+    settings.feed(arbiter.set("reset", reset | idle).set("halt", control.get("aborting")), source);
+    Axi::master(&m, MEMORY_PORT, &memory_port(design)).connect(&Axi::of(arbiter, MEMORY_PORT));
+
+    let parameters: Vec<_> =
+        design.parameters().iter().map(|(key, value)| format!("{key}={value}")).collect();
+    m.finish(&format!(
+        "Mandelbrot and Julia accelerator: {}\n\n\
+         {CONTROL_PORT} has the registers. {MEMORY_PORT} writes the frame, and its read channels are tied off.\n\
+         Define MANDELPIPE_ASSERTIONS to have a simulation stop when a block or a port is misused.",
+        parameters.join(" ")
+    ))
+}

@@ -1,0 +1,88 @@
+//! A module's own ports.
+
+use super::builder::{Builder, Sig};
+use super::ir::{Driver, Group, NetId};
+
+/// Ports that are printed under one heading.
+#[derive(Clone, Copy)]
+pub(crate) struct Heading<'m> {
+    m: &'m Builder,
+    pub(super) group: usize,
+}
+
+impl<'m> Heading<'m> {
+    /// An input. Asking for it again gives the same one.
+    pub fn input(self, name: &str, width: u32, doc: &str) -> Sig<'m> {
+        let known = self.m.known(name, width, &Driver::Input);
+        known.unwrap_or_else(|| self.m.port(self.group, name, width, None, Driver::Input, doc))
+    }
+
+    pub fn output(self, name: &str, value: Sig<'m>, doc: &str) {
+        let port = self.m.port(self.group, name, value.width(), value.age(), Driver::Output(None), doc);
+        self.m.drive(port.net(), value);
+    }
+}
+
+impl Builder {
+    /// The heading with this title, which is added if need be.
+    pub fn heading(&self, title: &str) -> Heading<'_> {
+        let known = self.module.borrow().groups.iter().position(|group| group.title == title);
+        known.map_or_else(|| self.add_group(title, None), |group| Heading { m: self, group })
+    }
+
+    pub fn input(&self, name: &str, width: u32, doc: &str) -> Sig<'_> {
+        self.port(0, name, width, None, Driver::Input, doc)
+    }
+
+    pub fn output(&self, name: &str, value: Sig<'_>, doc: &str) {
+        Heading { m: self, group: 0 }.output(name, value, doc);
+    }
+
+    /// The input `reset`, which a module has once its circuit asks for it.
+    pub fn reset(&self) -> Sig<'_> {
+        let reset = Heading { m: self, group: 0 }.input("reset", 1, "Synchronous, active high.");
+        let net = reset.net();
+        self.module.borrow_mut().reset = Some(net);
+        reset
+    }
+
+    pub(super) fn add_group(&self, title: &str, prefix: Option<&str>) -> Heading<'_> {
+        let groups = &mut self.module.borrow_mut().groups;
+        groups.push(Group { title: title.into(), prefix: prefix.map(String::from), ports: Vec::new() });
+        Heading { m: self, group: groups.len() - 1 }
+    }
+
+    pub(super) fn port(
+        &self,
+        group: usize,
+        name: &str,
+        width: u32,
+        age: Option<u32>,
+        driver: Driver,
+        doc: &str,
+    ) -> Sig<'_> {
+        assert!(!doc.is_empty(), "the port `{name}` has no comment");
+        let port = self.net(name, width, age, driver);
+        let net = port.net();
+        self.module.borrow_mut().groups[group].ports.push((net, doc.into()));
+        port
+    }
+
+    /// What drives an output, once something does.
+    pub(super) fn driver_of(&self, output: NetId) -> Option<Sig<'_>> {
+        match self.module.borrow().nets[output].driver {
+            Driver::Output(value) => value.map(|id| Sig { m: self, id }),
+            _ => None,
+        }
+    }
+
+    pub(super) fn drive(&self, output: NetId, value: Sig<'_>) {
+        let (width, section) = (value.width(), self.current_section());
+        let module = &mut self.module.borrow_mut();
+        let expected = module.node_of(output).width;
+        let net = &mut module.nets[output];
+        assert_eq!(width, expected, "the width on `{}`", net.name);
+        assert!(net.driver == Driver::Output(None), "`{}` is driven twice", net.name);
+        (net.driver, net.driven_in, net.note) = (Driver::Output(Some(value.id)), section, self.note.take());
+    }
+}

@@ -1,0 +1,142 @@
+//! The tokens that move through the machine, each a record of named fields.
+
+use super::widths::Widths;
+
+/// The most fields that a record has.
+const MOST: usize = 5;
+
+/// One field.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part {
+    pub name: &'static str,
+    pub bits: u32,
+    pub doc: &'static str,
+}
+
+/// Fields in a word, the first at the top. It holds them inline, since a search sizes a design's
+/// memories by the hundred thousand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Record {
+    parts: [Part; MOST],
+    count: usize,
+}
+
+impl Record {
+    pub const EMPTY: Self = Self { parts: [Part { name: "", bits: 0, doc: "" }; MOST], count: 0 };
+
+    /// Adds a field below the others.
+    pub const fn with(mut self, name: &'static str, bits: u32, doc: &'static str) -> Self {
+        self.parts[self.count] = Part { name, bits, doc };
+        self.count += 1;
+        self
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        &self.parts[..self.count]
+    }
+
+    pub fn bits(&self) -> u32 {
+        self.parts().iter().map(|part| part.bits).sum()
+    }
+
+    /// Bits that mean nothing to the circuit which carries them.
+    pub fn opaque(bits: u32) -> Self {
+        Self::EMPTY.with("data", bits, "The token.")
+    }
+
+    /// From submit to calculate.
+    pub fn point(widths: Widths) -> Self {
+        Self::EMPTY.with("im", widths.coordinate, "A pixel's point: the imaginary part.").with(
+            "re",
+            widths.coordinate,
+            "The real part.",
+        )
+    }
+
+    /// A line keeps only this beside its chain.
+    pub fn waiting_in_line() -> Self {
+        Self::EMPTY.with("is_pixel", 1, "A pixel entered on this clock.")
+    }
+
+    /// What a ring keeps of a pixel beside its chain.
+    pub fn waiting_in_ring(widths: Widths) -> Self {
+        Self::waiting_in_line()
+            .with("is_last", 1, "This lap reaches max_iter.")
+            .with("is_first", 1, "This is the pixel's first lap.")
+            .with("slot", widths.slot, "Its place in the reorder buffer.")
+            .with("steps", widths.count, "Its steps in earlier laps.")
+    }
+
+    /// What a slot of the reorder buffer holds.
+    pub fn entry(widths: Widths) -> Self {
+        Self::EMPTY.with("is_finished", 1, "The pixel needs no more laps.").with(
+            "dwell",
+            widths.count,
+            "Its steps so far.",
+        )
+    }
+
+    /// From the end of a lap to the reorder buffer.
+    pub fn lap_result(widths: Widths) -> Self {
+        Self::entry(widths).with("is_first", 1, "This was its first lap.").with(
+            "slot",
+            widths.slot,
+            "Its place in the reorder buffer.",
+        )
+    }
+
+    /// From calculate to writeback.
+    pub fn dwell(widths: Widths) -> Self {
+        Self::EMPTY.with("dwell", widths.count, "The steps that a pixel took.")
+    }
+
+    /// From writeback to the arbiter.
+    pub fn beat(widths: Widths) -> Self {
+        Self::EMPTY.with("dwells", widths.beat, "A beat's dwells, the first in the low bits.")
+    }
+
+    /// A unit's offer of a burst whose beats are all buffered.
+    pub fn burst(widths: Widths) -> Self {
+        Self::EMPTY
+            .with("ends_row", 1, "The burst is its row's last.")
+            .with("length", widths.length, "Its beats, less one.")
+            .with("last_address", widths.address, "Its last beat's address, in beats.")
+    }
+
+    /// A granted burst, on its way to the AW channel.
+    pub fn address(widths: Widths) -> Self {
+        Self::EMPTY.with("length", widths.length, "The burst's beats, less one.").with(
+            "first",
+            widths.address,
+            "Its first beat's address, in beats.",
+        )
+    }
+
+    /// A granted burst, as an order to fetch its beats.
+    pub fn order(widths: Widths) -> Self {
+        Self::EMPTY
+            .with("unit", widths.unit, "The unit that has the beats.")
+            .with("ends_row", 1, "The burst is its row's last.")
+            .with("length", widths.length, "Its beats, less one.")
+    }
+
+    /// A beat on its way to the W channel.
+    pub fn bus_beat(widths: Widths) -> Self {
+        Self::EMPTY
+            .with("is_last", 1, "The beat ends its burst.")
+            .with("ends_row", 1, "It ends its row too, and so may be part empty.")
+            .with("dwells", widths.beat, "Its dwells, the first in the low bits.")
+    }
+}
+
+impl Widths {
+    /// A pixel's two coordinates.
+    pub fn point(self) -> u32 {
+        Record::point(self).bits()
+    }
+
+    /// A unit's offer of a burst.
+    pub fn burst(self) -> u32 {
+        Record::burst(self).bits()
+    }
+}
