@@ -33,14 +33,16 @@ impl<'m> Level<'m> {
     /// Says what counts up and what counts down. `up` needs room, and `down` a count above 0.
     pub fn count(self, up: Sig<'m>, down: Sig<'m>) {
         let (m, name, count) = (up.builder(), self.name, self.count);
+        let up = up.named(&format!("{name}_up"));
+        let down = down.named(&format!("{name}_down"));
         let changes = (up ^ down).named(&format!("{name}_changes"));
         let plus_or_minus_one = cat([down.repeat(count.width() - 1), m.bit(true)]);
         count.on(changes, count.q + plus_or_minus_one);
         if let Some(has_room) = self.has_room.get() {
-            has_room.on(changes, down | !count.is(self.capacity - 1));
+            has_room.on(changes, down | count.is_not(self.capacity - 1));
         }
         if let Some(has_any) = self.has_any.get() {
-            has_any.on(changes, up | !count.is(1u8));
+            has_any.on(changes, up | count.is_not(1u8));
         }
         m.never(up & count.is(self.capacity), &format!("{name} counts above {}", self.capacity));
         m.never(down & count.is(0u8), &format!("{name} counts below 0"));

@@ -2,7 +2,7 @@
 
 use super::expression::{Printer, literal, range};
 use super::lines::{code, comment, heading, note};
-use crate::netlist::ir::{Arm, Array, Child, Driver, Net, NetId, SectionId};
+use crate::netlist::ir::{Arm, Array, Child, Driver, Net, NetId, NodeId, SectionId};
 
 /// The paragraphs, some of them empty. `design` starts the name of each child's module.
 pub(super) fn paragraphs(printer: &Printer, design: &str) -> Vec<String> {
@@ -77,7 +77,7 @@ impl Section<'_> {
     }
 
     /// The wires that `value_of` picks, each declared with its value.
-    fn assigned(&self, value_of: fn(&Driver) -> Option<usize>) -> String {
+    fn assigned(&self, value_of: fn(&Driver) -> Option<NodeId>) -> String {
         let wire = |(id, net): (NetId, &Net)| {
             let (value, range) = (self.printer.text(value_of(&net.driver)?), range(self.printer.module, id));
             let sign = if self.printer.is_signed(id) { "signed " } else { "" };
@@ -99,9 +99,8 @@ impl Section<'_> {
 
     fn clocked(&self) -> String {
         let write = |memory: &Array| {
-            let [enable, address, data] =
-                [memory.enable, memory.address, memory.data].map(|node| self.printer.text(node));
-            code(2, &format!("if ({enable}) {}[{address}] <= {data};", memory.name))
+            let [address, data] = [memory.address, memory.data].map(|node| self.printer.text(node));
+            code(2, &format!("{}{}[{address}] <= {data};", self.test(memory.enable), memory.name))
         };
         let update = |net: &Net| match &net.driver {
             Driver::Register(arms) => Some(self.update(net, arms)),
@@ -123,11 +122,14 @@ impl Section<'_> {
         )
     }
 
+    fn test(&self, condition: Option<NodeId>) -> String {
+        condition.map(|condition| format!("if ({}) ", self.printer.text(condition))).unwrap_or_default()
+    }
+
     fn update(&self, net: &Net, arms: &[Arm]) -> String {
         let arm = |(n, arm): (usize, &Arm)| {
             let otherwise = if n > 0 { "else " } else { "" };
-            let test =
-                arm.condition.map(|test| format!("if ({}) ", self.printer.text(test))).unwrap_or_default();
+            let test = self.test(arm.condition);
             code(2, &format!("{otherwise}{test}{} <= {};", net.name, self.printer.text(arm.value)))
         };
         note(2, &net.note) + &arms.iter().enumerate().map(arm).collect::<String>()

@@ -73,9 +73,12 @@ impl<'a> Flattener<'a> {
             }
         }
         for memory in &module.memories {
-            let port = [memory.enable, memory.address, memory.data];
-            let port = port.map(|node| self.resolve(place, node));
-            self.tape.writes.push(port);
+            let enable = match memory.enable {
+                Some(enable) => self.resolve(place, enable),
+                None => self.constant(1, 1),
+            };
+            let [address, data] = [memory.address, memory.data].map(|node| self.resolve(place, node));
+            self.tape.writes.push([enable, address, data]);
         }
     }
 

@@ -50,19 +50,19 @@ impl Setting {
                 return (register.name.to_lowercase(), register.bits(design), doc);
             }
             Self::Rows => ("rows", ROW_BITS, "The frame's height."),
-            Self::LastColumn => ("last_column", COLUMN_BITS, "Its width, less one."),
+            Self::LastColumn => ("last_column", COLUMN_BITS, "The frame's width, less one."),
             Self::MaxDwell => ("max_dwell", widths.count, "max_iter, as wide as a dwell."),
             Self::LastStrobe => ("last_strobe", design.bus_bytes(), "WSTRB for a row's last beat."),
             Self::Share => ("share", ROW_BITS, "The rows in a unit's block."),
             Self::FirstRow => ("first_row", ROW_BITS, "With deal: the unit's first row."),
             Self::FirstAddress => {
-                ("first_address", widths.address, "With deal: its first row's address, in beats.")
+                ("first_address", widths.address, "With deal: the first row's address, in beats.")
             }
             Self::AddressStep => {
                 ("address_step", widths.address, "Beats from one of a unit's rows to its next.")
             }
-            Self::FirstIm => ("first_im", anchor, "With deal: its first row's imaginary part."),
-            Self::ImStep => ("im_step", anchor, "The change in that from one of a unit's rows to its next."),
+            Self::FirstIm => ("first_im", anchor, "With deal: the first row's imaginary part."),
+            Self::ImStep => ("im_step", anchor, "The change in im from one of a unit's rows to its next."),
             Self::FirstX => ("first_x", OFFSET_BITS, "Column 0's distance from the anchor pixel."),
             Self::FirstY => ("first_y", OFFSET_BITS, "Row 0's distance from the anchor pixel."),
         };

@@ -102,7 +102,8 @@ pub(crate) struct Net {
 pub(crate) struct Array {
     pub name: String,
     pub shape: Ram,
-    pub enable: NodeId,
+    /// `None` if it is written on every clock.
+    pub enable: Option<NodeId>,
     pub address: NodeId,
     pub data: NodeId,
     pub section: SectionId,

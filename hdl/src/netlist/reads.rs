@@ -55,7 +55,7 @@ impl Search<'_> {
         self.pending.extend(&node.args);
         if let Op::Read(memory) = node.op {
             let memory = &self.module.memories[memory];
-            self.pending.extend([memory.enable, memory.address, memory.data]);
+            self.pending.extend(memory.enable.into_iter().chain([memory.address, memory.data]));
         }
     }
 

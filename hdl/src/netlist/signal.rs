@@ -176,6 +176,10 @@ impl<'m> Sig<'m> {
         self.eq(self.like(value))
     }
 
+    pub fn is_not(self, value: impl Into<u128>) -> Self {
+        self.ne(self.like(value))
+    }
+
     /// `self ? yes : no`
     pub fn mux(self, yes: Self, no: Self) -> Self {
         assert_eq!(self.width(), 1, "a condition has one bit");

@@ -27,7 +27,7 @@ impl<'m> Reg<'m> {
     /// Takes `value` on a clock when `condition` holds.
     pub fn on(self, condition: Sig<'m>, value: Sig<'m>) -> Self {
         assert_eq!(condition.width(), 1, "a condition has one bit");
-        self.arm(Some(condition), value)
+        self.arm(condition.unless_always(), value)
     }
 
     pub fn clear_on(self, condition: Sig<'m>) -> Self {
@@ -53,6 +53,13 @@ impl<'m> Reg<'m> {
             arms.push(Arm { condition: condition.map(|c| c.id), value: value.id });
         }
         self
+    }
+}
+
+impl Sig<'_> {
+    /// A condition, or `None` if it is the constant 1.
+    fn unless_always(self) -> Option<Self> {
+        Some(self).filter(|condition| condition.node().op != Op::Const(1))
     }
 }
 
@@ -91,7 +98,8 @@ impl Builder {
         assert_eq!(address.width(), bits_for(shape.depth - 1), "the width of `{name}`'s address");
         assert_eq!(data.width(), shape.width, "the width of `{name}`'s words");
         self.claim(name);
-        let (enable, address, data, section) = (enable.id, address.id, data.id, self.current_section());
+        let (enable, address, data, section) =
+            (enable.unless_always().map(|enable| enable.id), address.id, data.id, self.current_section());
         let memories = &mut self.module.borrow_mut().memories;
         memories.push(Array { name: name.into(), shape, enable, address, data, section });
         Words { index: memories.len() - 1, width: shape.width }

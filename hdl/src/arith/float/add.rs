@@ -53,6 +53,7 @@ impl Operators {
         let float = self.float;
         self.module(name, doc, |m| {
             let [a, b] = ["a", "b"].map(|name| float.operand(m, name));
+            m.section("The signs");
             let [a_sign, b_sign] = [(a, "a_sign"), (b, "b_sign")].map(|(x, name)| x.msb().cut(name));
             let pair = align(float, a.low(float.bits() - 1), b.low(float.bits() - 1));
             m.section("Adding");
@@ -125,12 +126,12 @@ fn round<'m>(float: Float, exponent: Sig<'m>, total: Sig<'m>, least_exponent: u3
     };
     m.note("The longest normalising shift that keeps the result in range; its top bit is a sign.");
     let headroom = headroom.cut("headroom");
-    let flush = !nonzero | headroom.msb() | headroom.lt(distance.resize(wide));
+    let flush = (!nonzero | headroom.msb() | headroom.lt(distance.resize(wide))).named("flush");
 
-    m.note("One carry chain subtracts the distance, rounds, and carries the rounding into the exponent.");
     let raised = (exponent + (carry_bits + 1)).cut("raised");
-    let round_up = half & (rest.any() | mantissa.bit(0));
+    let round_up = (half & (rest.any() | mantissa.bit(0))).named("round_up");
     let change = cat([!distance.resize(float.exponent_bits), round_up.resize(float.mantissa_bits)]);
+    m.note("One carry chain subtracts the distance, rounds, and carries the rounding into the exponent.");
     ((cat([raised, mantissa]) + change).cut_or_zero("rounded", flush), nonzero)
 }
 

@@ -25,7 +25,8 @@ pub(super) fn shift_right_sticky<'m>(mut value: Sig<'m>, distance: Sig<'m>) -> S
             let by = by.min(width - 1);
             cat([value.above(by + 1), value.low(by + 1).any()]).resize(width)
         };
-        let options: Vec<_> = (0..1 << digit.len()).map(|k| shifted(k << digit.start)).collect();
+        let option = |by: u32| if by == 0 { value } else { shifted(by).named(&format!("right_by_{by}")) };
+        let options: Vec<_> = (0..1 << digit.len()).map(|k| option(k << digit.start)).collect();
         let name = format!("aligned_to_{}", 1 << digit.start);
         let choice = distance.bits(digit.clone()).select(&options);
         value = if n == 0 && digit.start > 0 { choice.cut(&name) } else { choice.named(&name) };
@@ -43,7 +44,9 @@ pub(super) fn shift_to_top(mut value: Sig<'_>) -> (Sig<'_>, Sig<'_>) {
         let leading = |k: u32| value.high(((k + 1) * unit).min(width)).any();
         let zeros = (0..last).rev().fold(count(last), |more, k| leading(k).mux(count(k), more));
         let zeros = zeros.named(&format!("leading_{unit}s"));
-        let options: Vec<_> = (0..=last).map(|k| value.shifted_up(k * unit)).collect();
+        let option =
+            |by: u32| if by == 0 { value } else { value.shifted_up(by).named(&format!("left_by_{by}")) };
+        let options: Vec<_> = (0..=last).map(|k| option(k * unit)).collect();
         value = zeros.select(&options).cut(&format!("normal_to_{unit}"));
         distance.push(zeros);
     }

@@ -3,7 +3,7 @@
 use crate::cells::lite::Lite;
 use crate::netlist::{Sig, cat};
 use crate::spec::design::Design;
-use crate::spec::registers::{ADDRESS_BITS, Field, Register};
+use crate::spec::registers::{self, ADDRESS_BITS, Field, Register};
 
 pub(super) struct RegisterFile<'m> {
     design: &'m Design,
@@ -14,7 +14,12 @@ pub(super) struct RegisterFile<'m> {
 
 impl<'m> RegisterFile<'m> {
     pub fn new(design: &'m Design, bus: Lite<'m>) -> Self {
-        Self { design, bus, shown: Vec::new() }
+        let file = Self { design, bus, shown: Vec::new() };
+        // Declared here, so that the Verilog lists them in the map's order.
+        for register in registers::ALL {
+            (0..file.words(register)).for_each(|word| _ = file.address(register, word));
+        }
+        file
     }
 
     /// The `localparam` for the address of a register's word.
