@@ -54,8 +54,8 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     let design = "--target ulx3s-85f --format q4.14 --units 3 --unroll 2 --dwell-bits 32 --bus-bits 64";
     let sandbox = built(&format!("{design} --clock-mhz 80 --baud 10000000"), |sandbox| {
         // As a block RAM may, the tile buffer gives nonsense when it is read as it is written.
-        let read = "fetched <= beats[word_address[12:1]]";
-        let collides = "writing && write_at == word_address[12:1]";
+        let read = "fetched <= beats[host_address[12:1]]";
+        let collides = "writing && write_at == host_address[12:1]";
         sandbox.edit("design/board/mandelpipe_tile.v", read, &format!("{read} ^ {{64{{{collides}}}}}"));
     });
 
@@ -108,7 +108,7 @@ fn faults_on_a_de10_are_found() {
         "--target de10-nano --format q4.8 --units 1 --unroll 1 --bus-bits 32 --clock-mhz 60 --baud 7500000";
     let sandbox = built(design, |sandbox| {
         // The last row is dropped, so a frame of one row never ends.
-        let rows = "assign plan_rows = height[16:0]";
+        let rows = "assign frame_rows = height[16:0]";
         sandbox.edit("design/rtl/mandelpipe_planner.v", rows, &format!("{rows} - 17'd1"));
     });
     let board = Board::start(&sandbox, "8 1 0");

@@ -2,7 +2,8 @@
 
 use crate::support::Sandbox;
 
-const CHECKS: [&str; 4] = [
+const CHECKS: [&str; 5] = [
+    "verilator --lint-only -Wall -DMANDELPIPE_ASSERTIONS --top-module mandelpipe rtl/*.v",
     "verilator --lint-only -Wall --top-module mandelpipe rtl/*.v",
     "iverilog -g2005 -Wall -o checked.vvp rtl/*.v",
     "python3 $tests/python/slang_lint.py rtl/*.v",
@@ -19,8 +20,22 @@ fn is_clean(flags: &str) {
             "{flags}: {run:?}"
         );
     }
-    // No pragma, no initial value, and no `$` in a name.
-    sandbox.shell(r"grep -E 'verilator|synopsys|initial|[a-z0-9_]\$' rtl/*.v").exits(1);
+    // No pragma, no `$` in a name, and no initial value outside the assertions.
+    sandbox.shell(r"grep -E 'verilator|synopsys|[a-z0-9_]\$' rtl/*.v").exits(1);
+    sandbox.shell("sed '/^`ifdef MANDELPIPE_ASSERTIONS/,/^`endif/d' rtl/*.v | grep initial").exits(1);
+    // Verilator passes over a name with `unused` in it, so each such wire holds one signal, under a reason.
+    let text = sandbox.shell("cat rtl/*.v").ok().stdout;
+    let lines: Vec<_> = text.lines().map(str::trim).collect();
+    let is_unused = |line: &str| line.contains("unused") && !line.starts_with("//");
+    for pair in lines.windows(2).filter(|pair| is_unused(pair[1])) {
+        let (signal, value) =
+            pair[1].split_once(" unused_").and_then(|it| it.1.split_once(" = ")).expect(pair[1]);
+        assert!(
+            pair[1].starts_with("wire ") && (pair[0].starts_with("// ") || is_unused(pair[0])),
+            "{pair:?}"
+        );
+        assert!(value.split(", ").all(|part| part.trim_start_matches('{').starts_with(signal)), "{pair:?}");
+    }
 }
 
 #[test]
@@ -61,8 +76,17 @@ fn the_original_design_is_clean() {
 fn each_front_end_can_object() {
     let sandbox = Sandbox::new();
     sandbox.run("generate --out . --units 1 --unroll 1").ok();
-    sandbox.edit("rtl/mandelpipe_reorder.v", "wire fetch;", "");
+    sandbox.edit("rtl/mandelpipe_reorder.v", "wire fetch =", "assign fetch =");
     for check in CHECKS {
         assert_ne!(sandbox.shell(check).says("fetch").code, Some(0), "{check}");
     }
+}
+
+#[test]
+fn a_register_that_nothing_reads_fails() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --units 1 --unroll 1").ok();
+    let spare = "reg spare;\nalways @(posedge clk) spare <= reset;\nendmodule";
+    sandbox.edit("rtl/mandelpipe_arbiter.v", "endmodule", spare);
+    sandbox.shell(CHECKS[1]).exits(1).says("UNUSEDSIGNAL").says("spare");
 }

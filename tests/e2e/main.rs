@@ -2,6 +2,7 @@
 
 mod aarch64;
 mod advice;
+mod assertions;
 mod bad_input;
 mod bench;
 mod board;

@@ -32,8 +32,8 @@ fn a_dropped_row_is_found() {
     let sandbox = edited(
         DESIGN,
         "planner",
-        "assign plan_rows = height[16:0];",
-        "assign plan_rows = height[16:0] - 17'd1;",
+        "assign frame_rows = height[16:0];",
+        "assign frame_rows = height[16:0] - 17'd1;",
     );
     verify(&sandbox, "")
         .exits(1)
@@ -62,12 +62,12 @@ fn broken_protocols_are_found() {
     let faults = [
         (
             "planner",
-            "assign plan_last_strobe = ",
-            "assign plan_last_strobe = 8'hff | ",
+            "assign frame_last_strobe = ",
+            "assign frame_last_strobe = 8'hff | ",
             "",
             "wrote outside the frame",
         ),
-        ("writeback", "(&address[8:0])", "1'b0", "--base 4088", "crosses a 4 KiB boundary"),
+        ("writeback", "&address[8:0]", "1'b0", "--base 4088", "crosses a 4 KiB boundary"),
         ("arbiter", "assign m_axi_wlast = ", "assign m_axi_wlast = 1'b1 | ", "", "WLAST disagrees"),
         (
             "arbiter",
@@ -110,12 +110,8 @@ fn a_slave_that_needs_address_and_data_together_fails_only_under_stalls() {
 #[test]
 fn a_slower_edit_passes_with_its_cycles_unjudged() {
     let design = "--format q4.8 --units 2 --unroll 2 --burst-beats 1";
-    let sandbox = edited(
-        design,
-        "arbiter",
-        "assign picks = outstanding_has_room",
-        "assign picks = ~outstanding_has_any",
-    );
+    let sandbox =
+        edited(design, "arbiter", "wire picks = outstanding_has_room", "wire picks = ~outstanding_has_any");
     let json = verify(&sandbox, "--resolution 12x3 --json").ok().json();
     assert!(json["rtl_cycles"].as_u64() > json["sim_cycles"].as_u64().map(|cycles| cycles + 50), "{json}");
     verify(&sandbox, "--resolution 12x3").ok().says("not judged: the Verilog was edited");
