@@ -122,7 +122,7 @@ mod tests {
                 "unit0.stage0.iteration.rr_0_product X4/Y10/MULT18_0",
                 "unit4.stage1.iteration.rr_0_product X119/Y10/MULT18_5",
                 "unit4.stage1.iteration.ii_0_product X119/Y34/MULT18_5",
-                "unit12.stage3.iteration.ri_0_product X119/Y58/MULT18_5",
+                "unit12.stage3.iteration.twice_ri_0_product X119/Y58/MULT18_5",
             ]
         );
     }
