@@ -18,15 +18,17 @@
 
 mod arithmetic;
 mod frame;
+mod legal;
 mod memory;
 mod report;
 mod stages;
 mod timing;
 
 pub use frame::{Band, Frame};
-pub use memory::Memory;
+// For the workspace's built-in testbench, whose memory must keep the same time as this model's.
 #[doc(hidden)]
-pub use memory::Port;
+pub use memory::BeatPacer;
+pub use memory::Memory;
 pub use report::{Activity, Report, UnitReport};
 pub use stages::simulate;
 pub use timing::replay;

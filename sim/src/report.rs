@@ -26,7 +26,7 @@ impl Activity {
 
     /// The busy, starved and blocked clocks as shares of 1.
     pub fn shares(self) -> [f64; 3] {
-        [self.busy, self.starved, self.blocked].map(|part| part as f64 / self.clocks() as f64)
+        [self.busy, self.starved, self.blocked].map(|part| part as f64 / self.clocks().max(1) as f64)
     }
 }
 
@@ -59,7 +59,6 @@ pub struct UnitReport {
     /// The clock on which the unit packed its last dwell; 0 if it had no rows.
     pub finished_at: u64,
     /// The second stage's activity so far, at up to some hundred moments from the frame's start to its end.
-    #[doc(hidden)]
     pub timeline: Vec<Activity>,
 }
 
@@ -80,6 +79,21 @@ pub struct Report {
 }
 
 impl Report {
+    pub(crate) fn of_nothing(units: u32) -> Self {
+        let unit = UnitReport {
+            submit: Activity::default(),
+            calculate: Activity::default(),
+            writeback: Activity::default(),
+            points_peak: 0,
+            reorder_peak: 0,
+            dwells_peak: 0,
+            finished_at: 0,
+            timeline: Vec::new(),
+        };
+        let units = vec![unit; units as usize];
+        Self { cycles: 0, iterations: 0, units, bus: Activity::default(), awaiting_responses: 0 }
+    }
+
     /// One stage's clocks, summed over the units.
     pub fn total(&self, stage: impl Fn(&UnitReport) -> Activity) -> Activity {
         self.units.iter().map(stage).sum()
@@ -87,6 +101,6 @@ impl Report {
 
     /// The share of all iteration slots that did a step that a pixel needed.
     pub fn utilization(&self, unroll: u32) -> f64 {
-        self.iterations as f64 / (self.cycles as f64 * self.units.len() as f64 * f64::from(unroll))
+        self.iterations as f64 / (self.cycles.max(1) as f64 * self.units.len() as f64 * f64::from(unroll))
     }
 }

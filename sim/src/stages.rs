@@ -8,6 +8,7 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use mandelpipe_hdl::{Design, Format, Job};
 
 use crate::arithmetic::{Datapath, Fixed, Floating, dwells};
+use crate::legal::{check_frame, check_numbers, latched};
 use crate::{Band, Frame, Memory, Report, timing};
 
 /// Pixels in one batch from every unit together, which bounds the memory in the pipes.
@@ -18,8 +19,11 @@ const STACK_BYTES: usize = 256 << 10;
 
 /// Computes a job as the design would, and times it.
 ///
-/// At most `threads` units calculate at once. `progress` hears of each batch's pixels. The job
-/// must be one that the design accepts. An error means that the host had no memory or threads.
+/// At most `threads` units calculate at once. `progress` hears of each batch's pixels.
+///
+/// # Errors
+/// [`io::ErrorKind::InvalidInput`], with the rule that is broken, for a job that the machine refuses
+/// as ILLEGAL. Any other error means that the host had no memory or threads.
 pub fn simulate(
     design: &Design,
     job: &Job,
@@ -27,6 +31,10 @@ pub fn simulate(
     threads: NonZeroUsize,
     progress: &(dyn Fn(u64) + Sync),
 ) -> io::Result<(Frame, Report)> {
+    let job = &latched(design, job);
+    check_frame(design, job).and_then(|()| check_numbers(design, job)).map_err(|rule| {
+        io::Error::new(io::ErrorKind::InvalidInput, format!("the design refuses this job: {rule}"))
+    })?;
     let run = Run { design, job, memory, threads, progress };
     let sign = 1 << (design.format().bits() - 1);
     let real_julia = job.julia.is_some_and(|c| c[1] & !sign == 0);

@@ -15,6 +15,7 @@ mod gpu;
 mod handoff;
 mod hybrid;
 mod installation;
+mod jobs;
 mod lint;
 mod memories;
 mod outputs;

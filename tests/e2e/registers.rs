@@ -1,6 +1,9 @@
 //! The control block as firmware sees it: scripts for the generated testbench, run in Icarus.
 
-use mandelpipe::{Design, Format, Job, Layout, Scene};
+use std::io::ErrorKind;
+use std::num::NonZeroUsize;
+
+use mandelpipe::{Design, Format, Job, Layout, Memory, Scene, simulate};
 use mandelpipe_hdl::registers::{self as reg, Register};
 
 use crate::support::Sandbox;
@@ -168,6 +171,8 @@ fn illegal_arguments_write_nothing() {
     for spoil in spoilers {
         let mut job = firmware.job((8, 3));
         spoil(&mut job);
+        let modelled = simulate(&firmware.design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ());
+        assert_eq!(modelled.unwrap_err().kind(), ErrorKind::InvalidInput, "{job:?}");
         firmware.load(&job).write(&reg::CONTROL, reg::START.mask()).finish(reg::ILLEGAL.mask());
     }
     assert_eq!(firmware.then_a_good_frame(), 0);

@@ -10,17 +10,20 @@ mod unit;
 
 use mandelpipe_hdl::{Design, Job, Timing};
 
+use crate::legal::check_frame;
 use crate::memory::Port;
 use crate::{Activity, Frame, Memory, Report};
 use queue::Queue;
 use unit::{Burst, Unit};
 
-/// Times a job whose dwells are known. The job must be one that the design accepts.
+/// Times a job whose dwells are known. The job's numbers have no bearing on that, and are not read.
 ///
-/// # Panics
-/// If the frame is not of the job's size.
+/// If the machine would refuse the job's size, max_iter or layout, or the frame is not of the job's
+/// size, nothing runs and every count in the report is 0. A frame that ran never has 0 cycles.
 pub fn replay(design: &Design, job: &Job, memory: Memory, frame: &Frame) -> Report {
-    assert_eq!((frame.width(), frame.height()), (job.width, job.height), "the frame is the job's");
+    if check_frame(design, job).is_err() || (frame.width(), frame.height()) != (job.width, job.height) {
+        return Report::of_nothing(design.units());
+    }
     let row = |y| {
         let mut dwells = Vec::new();
         frame.read_row(y, &mut dwells);

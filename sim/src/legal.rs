@@ -1,0 +1,56 @@
+//! The arguments that the machine refuses, with ILLEGAL in its STATUS register.
+
+use mandelpipe_hdl::registers::{self as reg, Register};
+use mandelpipe_hdl::{Design, Format, Job, Layout};
+
+/// The job as the registers hold it: they have no room for the bits above a number's width.
+pub(crate) fn latched(design: &Design, job: &Job) -> Job {
+    let kept = |register: &Register| {
+        let mask = (1 << register.bits(design)) - 1;
+        move |bits: u128| bits & mask
+    };
+    let mut held = job.clone();
+    held.anchor = job.anchor.map(kept(&reg::ANCHOR_RE));
+    held.step = job.step.map(kept(&reg::STEP_RE));
+    held.julia = job.julia.map(|c| c.map(kept(&reg::JULIA_RE)));
+    held.limit = kept(&reg::LIMIT)(job.limit);
+    held
+}
+
+fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
+    if holds { Ok(()) } else { Err(rule) }
+}
+
+/// The rules for the frame's size and place, which are all that its timing depends on.
+pub(crate) fn check_frame(design: &Design, job: &Job) -> Result<(), &'static str> {
+    let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
+    require(is_side(job.width) && is_side(job.height), "the width and the height must be 1 to 65536")?;
+    require(job.max_iter <= design.max_iter_limit(), "max_iter is above the design's limit")?;
+    let (Layout { base, stride }, bus) = (job.layout, design.bus_bytes());
+    require(
+        base % u64::from(bus) == 0 && stride % bus == 0,
+        "the base and the stride must be multiples of the bus width",
+    )?;
+    let row = Layout::packed(design, job.width).stride;
+    require(stride >= row, "the stride is less than a row")?;
+    let end = u128::from(base) + u128::from(job.height - 1) * u128::from(stride) + u128::from(row);
+    require(end <= 1 << design.addr_bits(), "the frame doesn't fit the address space")
+}
+
+/// The rules for a [`latched`] job's numbers. In fixed point every bit pattern is one.
+pub(crate) fn check_numbers(design: &Design, job: &Job) -> Result<(), &'static str> {
+    let value: fn(u128) -> f64 = match design.format() {
+        Format::F32 => |bits| f32::from_bits(bits as u32).into(),
+        Format::F64 => |bits| f64::from_bits(bits as u64),
+        Format::Fixed(_) => return Ok(()),
+        other => unreachable!("the crates are released together, and this one has no {other}"),
+    };
+    let side = Job::MAX_SIDE.cast_signed();
+    require(job.offset.iter().all(|n| (-side..side).contains(n)), "the offsets must be -65536 to 65535")?;
+    let numbers = [job.anchor, job.step, job.julia.unwrap_or_default()];
+    require(
+        numbers.as_flattened().iter().all(|&bits| value(bits).abs() < 2f64.powi(17)),
+        "the anchor, the step and the Julia constant must be below 2^17 in size",
+    )?;
+    require((2.0..2f64.powi(33)).contains(&value(job.limit)), "the limit must be at least 2 and below 2^33")
+}
