@@ -65,7 +65,6 @@ impl Frame {
     }
 
     /// The bytes that such a frame takes.
-    #[doc(hidden)]
     pub fn size(width: u32, height: u32, max_iter: u32) -> u64 {
         u64::from(width) * u64::from(height) * dwell_bytes(max_iter) as u64
     }
@@ -131,7 +130,9 @@ impl<'a> Band<'a> {
     }
 
     /// The first `rows` rows, and the others.
-    #[doc(hidden)]
+    ///
+    /// # Panics
+    /// If the band has fewer rows.
     pub fn split_at(self, rows: u32) -> (Self, Self) {
         let Self { bytes, row_bytes, dwell_bytes } = self;
         let (above, below) = bytes.split_at_mut(rows as usize * row_bytes);
@@ -139,7 +140,6 @@ impl<'a> Band<'a> {
     }
 
     /// The same rows, on loan.
-    #[doc(hidden)]
     pub fn reborrow(&mut self) -> Band<'_> {
         Band { bytes: self.bytes, ..*self }
     }
@@ -172,7 +172,6 @@ impl<'a> Band<'a> {
     }
 
     /// Stores one dwell `count` times, from column `x` of the band's row `y` on.
-    #[doc(hidden)]
     pub fn fill(&mut self, x: u32, y: u32, count: u32, dwell: u32) {
         let start = y as usize * self.row_bytes + x as usize * self.dwell_bytes;
         let bytes = &mut self.bytes[start..][..count as usize * self.dwell_bytes];

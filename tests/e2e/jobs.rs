@@ -14,7 +14,8 @@ use crate::strategies::{self, holds};
 fn cases() -> impl Strategy<Value = (Design, Job)> {
     let edges = vec![0, 1, 4, 65_537, 1 << 31, (1 << 31) - 1, u32::MAX.into(), u128::MAX << 12, u128::MAX];
     let spoilers = proptest::collection::vec((0..14, prop_oneof![select(edges), any::<u128>()]), 0..=2);
-    let sound = strategies::design(6, 3).prop_flat_map(|design| (strategies::job(&design, (21, 9)), Just(design)));
+    let sound =
+        strategies::design(6, 3).prop_flat_map(|design| (strategies::job(&design, (21, 9)), Just(design)));
     (sound, spoilers).prop_map(|(((scene, layout), design), spoilers)| {
         let mut job = scene.job(&design, Some(layout)).unwrap();
         for (argument, bits) in spoilers {
@@ -59,7 +60,8 @@ fn any_job_is_run_or_refused() {
 
 #[test]
 fn a_job_that_cannot_run_takes_no_time() {
-    let (design, memory, mut job) = (Design::builder().build().unwrap(), Memory::unlimited(0), Job::default());
+    let (design, memory, mut job) =
+        (Design::builder().build().unwrap(), Memory::unlimited(0), Job::default());
     let error = simulate(&design, &job, memory, NonZeroUsize::MIN, &|_| ()).unwrap_err();
     assert_eq!(error.to_string(), "the design refuses this job: the width and the height must be 1 to 65536");
 

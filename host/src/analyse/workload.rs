@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
-use crate::compute::frames::row_iterations;
-use crate::{Design, Error, Frame, Job, Layout, Memory, Result, replay};
+use crate::compute::frames::{allocate, row_iterations};
+use crate::{Design, Frame, Job, Layout, Memory, Result, replay};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
 const FEWEST_SAMPLE_ROWS: u32 = 8;
@@ -49,8 +49,7 @@ impl<'a> Workload<'a> {
     pub fn new(frame: &'a Frame) -> Result<Self> {
         let (width, height) = (frame.width(), frame.height());
         let rows = (SAMPLE_PIXELS / width).max(FEWEST_SAMPLE_ROWS).min(height);
-        let sample = Frame::new(width, rows, frame.max_iter());
-        let mut sample = sample.map_err(|cause| Error::Environment(cause.to_string()))?;
+        let mut sample = allocate(width, rows, frame.max_iter())?;
         let (mut dwells, mut counts, mut sample_iterations) = (Vec::new(), BTreeMap::new(), 0);
         for row in 0..rows {
             // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
@@ -114,7 +113,7 @@ impl<'a> Workload<'a> {
         let beats = width.div_ceil(design.dwells_per_beat());
         let per_burst =
             f64::from(memory.latency() + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
-        let on_bus = (f64::from(beats) * memory.period() as f64 / Memory::TICKS as f64).max(
+        let on_bus = (f64::from(beats) * memory.clocks_per_beat()).max(
             f64::from(beats.div_ceil(design.burst_beats())) * per_burst.max(timing.grant_interval.into()),
         );
         let in_rounds: f64 =

@@ -16,14 +16,15 @@ const TILE_COLUMNS: u32 = 128;
 /// More clocks than any format's iteration takes.
 const SLOWEST_ITERATION: u64 = 64;
 
-pub(crate) struct Board {
+/// The host's side of a board on a serial port.
+pub(crate) struct Driver {
     link: Link,
     design: Design,
     /// What the argument registers hold. From tile to tile only a few change.
     written: BTreeMap<u32, u32>,
 }
 
-impl Board {
+impl Driver {
     /// Finds out which design the board holds.
     pub fn open(port: &str, baud: u32) -> Result<Self> {
         let mut link = Link::open(port, baud)?;

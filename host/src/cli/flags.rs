@@ -8,7 +8,7 @@ use mandelpipe_constraints::{Project, Target};
 use super::part::{BAUD, DEFAULT_BAUD};
 use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
 use crate::analyse::platform::Platform;
-use crate::output::picture::Output;
+use crate::output::picture::PictureFile;
 use crate::system::files::Draft;
 use crate::{Crop, Design, Format, Job, Layout, Palette, Partition, Preset, Result, Scene, SceneBuilder};
 use crate::{Schedule, Tiling};
@@ -251,8 +251,8 @@ pub(super) struct OutputFlags {
 }
 
 impl OutputFlags {
-    pub fn prepare(&self, scene: &Scene) -> Result<Vec<Output>> {
-        Output::prepare(&self.output, self.plain, scene)
+    pub fn prepare(&self, scene: &Scene) -> Result<Vec<PictureFile>> {
+        PictureFile::prepare(&self.output, self.plain, scene)
     }
 }
 

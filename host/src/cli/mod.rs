@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::output::picture::Output;
+use crate::output::picture::PictureFile;
 use crate::system::files::{Draft, publish};
 use crate::{Error, Frame, Result, Scene, system::cleanup};
 use console::{Answer, Console, tell};
@@ -119,7 +119,7 @@ fn origins(message: &str, settings: &[Setting]) -> String {
 }
 
 /// Writes the frame to every output, or to none.
-fn save(outputs: Vec<Output>, scene: &Scene, frame: &Frame, console: Console) -> Result<()> {
+fn save(outputs: Vec<PictureFile>, scene: &Scene, frame: &Frame, console: Console) -> Result<()> {
     let write = |_: crate::Progress| {
         outputs.into_iter().map(|output| output.write(scene, frame)).collect::<Result<Vec<Draft>>>()
     };

@@ -8,8 +8,12 @@ use crate::{Error, Frame, Result, Scene};
 /// A frame for the scene's dwells.
 pub(crate) fn blank_frame(scene: &Scene) -> Result<Frame> {
     require_memory(scene)?;
-    let frame = Frame::new(scene.width(), scene.height(), scene.max_iter());
-    frame.map_err(|cause| Error::Environment(cause.to_string()))
+    allocate(scene.width(), scene.height(), scene.max_iter())
+}
+
+/// A frame of zeros.
+pub(crate) fn allocate(width: u32, height: u32, max_iter: u32) -> Result<Frame> {
+    Frame::new(width, height, max_iter).map_err(|cause| Error::Environment(cause.to_string()))
 }
 
 /// Refuses a frame that the machine can't hold. The allocation alone wouldn't: the system grants

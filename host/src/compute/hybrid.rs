@@ -48,35 +48,35 @@ impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let by_default = scene.height().div_ceil(SLICE_PIXELS.div_ceil(scene.width()));
         let count = self.slices.unwrap_or(by_default).clamp(1, scene.height());
-        let waiting = vec![Run { slices: 0..count, out }];
+        let waiting = vec![Slices { slices: 0..count, out }];
         let least = match (self.slices, weight(scene)) {
             (Some(_), _) => 1,
             (None, ..=LIGHT_FRAME) => count,
             (None, weight) => (LIGHT_RUN * u64::from(count) / weight) as u32,
         };
-        let board = Mutex::new(Board { waiting, least, taken: [0; 2], shares: Default::default() });
-        let schedule = Schedule { scene, count, progress, board };
+        let ledger = Mutex::new(Ledger { waiting, least, taken: [0; 2], shares: Default::default() });
+        let dealer = Dealer { scene, count, progress, ledger };
 
         // One of rayon's threads sits out, to leave a core to the thread that drives the GPU.
         let spared = (rayon::current_num_threads() > 1).then(|| rayon::current_thread_index().unwrap_or(0));
-        let first = schedule.take(GPU);
+        let first = dealer.take(GPU);
         rayon::in_place_scope(|scope| {
-            if schedule.has_waiting() {
+            if dealer.has_waiting() {
                 scope.spawn_broadcast(|_, thread| {
                     if spared != Some(thread.index()) {
-                        schedule.work(CPU, &self.cpu, schedule.take(CPU));
+                        dealer.work(CPU, &self.cpu, dealer.take(CPU));
                     }
                 });
             }
-            schedule.work(GPU, &self.gpu, first);
+            dealer.work(GPU, &self.gpu, first);
         });
         // A half may have failed, and handed slices back, after the other had seen none left.
-        schedule.work(GPU, &self.gpu, schedule.take(GPU));
-        if schedule.has_waiting() {
-            rayon::broadcast(|_| schedule.work(CPU, &self.cpu, schedule.take(CPU)));
+        dealer.work(GPU, &self.gpu, dealer.take(GPU));
+        if dealer.has_waiting() {
+            rayon::broadcast(|_| dealer.work(CPU, &self.cpu, dealer.take(CPU)));
         }
 
-        let shares = schedule.board().shares.clone();
+        let shares = dealer.ledger().shares.clone();
         match shares.each_ref().map(|share| &share.failure) {
             [Some(cpu), Some(gpu)] => Err(Error::Environment(format!("{gpu}; and on the CPU: {cpu}"))),
             _ => Ok(Effort { shares: Some(shares), ..Effort::default() }),
@@ -91,13 +91,14 @@ fn weight(scene: &Scene) -> u64 {
 }
 
 /// Neighbouring slices, and their rows of the frame.
-struct Run<'a> {
+struct Slices<'a> {
     slices: Range<u32>,
     out: Band<'a>,
 }
 
-struct Board<'a> {
-    waiting: Vec<Run<'a>>,
+/// Which slices are left, and who has done the others.
+struct Ledger<'a> {
+    waiting: Vec<Slices<'a>>,
     /// The fewest slices that the GPU takes at a time.
     least: u32,
     /// Slices that each half has started.
@@ -105,7 +106,7 @@ struct Board<'a> {
     shares: [Share; 2],
 }
 
-impl Board<'_> {
+impl Ledger<'_> {
     /// The slices that the GPU should take of those `left`: once its pace is known, as many as it
     /// would do while the CPU does the rest.
     fn gpu_helping(&self, left: u32) -> u32 {
@@ -116,20 +117,21 @@ impl Board<'_> {
     }
 }
 
-struct Schedule<'a> {
+/// Hands a frame's slices out to the two halves.
+struct Dealer<'a> {
     scene: &'a Scene,
     count: u32,
     progress: Progress<'a>,
-    board: Mutex<Board<'a>>,
+    ledger: Mutex<Ledger<'a>>,
 }
 
-impl<'a> Schedule<'a> {
-    fn board(&self) -> MutexGuard<'_, Board<'a>> {
-        self.board.lock().unwrap_or_else(PoisonError::into_inner)
+impl<'a> Dealer<'a> {
+    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn has_waiting(&self) -> bool {
-        !self.board().waiting.is_empty()
+        !self.ledger().waiting.is_empty()
     }
 
     /// The first row of a slice.
@@ -138,39 +140,40 @@ impl<'a> Schedule<'a> {
     }
 
     /// The next work for a half, unless there is none or it has failed.
-    fn take(&self, half: usize) -> Option<Run<'a>> {
-        let mut board = self.board();
-        if board.shares[half].failure.is_some() {
+    fn take(&self, half: usize) -> Option<Slices<'a>> {
+        let mut ledger = self.ledger();
+        if ledger.shares[half].failure.is_some() {
             return None;
         }
-        let Run { slices: Range { start, end }, out } = board.waiting.pop()?;
-        let cut = if half == GPU { start + board.gpu_helping(end - start) } else { end - 1 };
+        let Slices { slices: Range { start, end }, out } = ledger.waiting.pop()?;
+        let cut = if half == GPU { start + ledger.gpu_helping(end - start) } else { end - 1 };
         let (above, below) = out.split_at(self.top(cut) - self.top(start));
-        let (above, below) = (Run { slices: start..cut, out: above }, Run { slices: cut..end, out: below });
+        let (above, below) =
+            (Slices { slices: start..cut, out: above }, Slices { slices: cut..end, out: below });
         let (taken, rest) = if half == GPU { (above, below) } else { (below, above) };
-        board.taken[half] += taken.slices.len() as u32;
+        ledger.taken[half] += taken.slices.len() as u32;
         if !rest.slices.is_empty() {
-            board.waiting.push(rest);
+            ledger.waiting.push(rest);
         }
         Some(taken)
     }
 
     /// Computes `next`, and then whatever else the half can take.
-    fn work(&self, half: usize, backend: &dyn Backend, mut next: Option<Run<'a>>) {
+    fn work(&self, half: usize, backend: &dyn Backend, mut next: Option<Slices<'a>>) {
         while let Some(mut run) = next {
             let part = self.scene.rows(self.top(run.slices.start), run.out.height());
             // Progress waits for success, since a run that fails is done again.
             match backend.compute(&part, run.out.reborrow(), &|_| ()) {
                 Ok(_) => {
                     (self.progress)(part.pixels());
-                    let share = &mut self.board().shares[half];
+                    let share = &mut self.ledger().shares[half];
                     share.slices += run.slices.len() as u32;
                     share.pixels += part.pixels();
                 }
                 Err(error) => {
-                    let mut board = self.board();
-                    board.shares[half].failure.get_or_insert(error);
-                    board.waiting.push(run);
+                    let mut ledger = self.ledger();
+                    ledger.shares[half].failure.get_or_insert(error);
+                    ledger.waiting.push(run);
                 }
             }
             if half == CPU {

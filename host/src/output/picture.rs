@@ -9,7 +9,7 @@ use crate::system::files::Draft;
 use crate::{Error, Frame, Result, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Kind {
+enum Encoding {
     Png,
     Ppm { plain: bool },
     Pgm { plain: bool },
@@ -19,24 +19,29 @@ enum Kind {
 }
 
 /// A file that a frame will be written to.
-pub(crate) struct Output {
+pub(crate) struct PictureFile {
     draft: Draft,
-    kind: Kind,
+    encoding: Encoding,
 }
 
-impl Output {
+impl PictureFile {
     /// Checks everything about the files that can be known before the frame is computed.
     pub fn prepare(paths: &[PathBuf], plain: bool, scene: &Scene) -> Result<Vec<Self>> {
-        let kinds: Vec<_> = paths.iter().map(|path| Kind::of(path, plain, scene)).collect::<Result<_>>()?;
-        paths.iter().zip(kinds).map(|(path, kind)| Ok(Self { draft: Draft::new(path)?, kind })).collect()
+        let encodings: Vec<_> =
+            paths.iter().map(|path| Encoding::of(path, plain, scene)).collect::<Result<_>>()?;
+        paths
+            .iter()
+            .zip(encodings)
+            .map(|(path, encoding)| Ok(Self { draft: Draft::new(path)?, encoding }))
+            .collect()
     }
 
     pub fn write(self, scene: &Scene, frame: &Frame) -> Result<Draft> {
-        self.draft.written(|out| self.kind.encode(&scene.colouring(), frame, out))
+        self.draft.written(|out| self.encoding.encode(&scene.colouring(), frame, out))
     }
 }
 
-impl Kind {
+impl Encoding {
     fn of(path: &Path, plain: bool, scene: &Scene) -> Result<Self> {
         let (name, ending) = (path.display(), path.extension().unwrap_or_default().to_ascii_lowercase());
         Ok(match ending.to_str().unwrap_or_default() {

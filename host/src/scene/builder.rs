@@ -2,16 +2,10 @@
 
 use super::numbers::Exact;
 use super::preset::Defaults;
+use super::view::View;
 use super::{Crop, Preset, Scene};
 use crate::error::require;
 use crate::{Format, Job, Palette, Result};
-
-#[derive(Clone, Copy)]
-pub(super) enum View {
-    Corners([f64; 4]),
-    Centred { center: Option<[f64; 2]>, span: Option<f64> },
-    Stepped { center: [f64; 2], step: f64 },
-}
 
 macro_rules! flags {
     ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {

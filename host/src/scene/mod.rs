@@ -6,6 +6,7 @@ mod job;
 mod numbers;
 pub(crate) mod palette;
 mod preset;
+mod view;
 
 use std::fmt;
 

@@ -1,6 +1,6 @@
 //! The workloads of public programs.
 
-use super::builder::View;
+use super::view::View;
 use crate::{Format, Palette};
 
 /// A named scene.

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::io::{self, Write};
 
 use mandelpipe_hdl::{Circuit, Pin};
-use mandelpipe_sim::Port;
+use mandelpipe_sim::BeatPacer;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
 use super::monitor::Monitor;
-use super::script::Step;
+use super::script::ScriptLine;
 use crate::{Design, Memory};
 
 /// A register access takes a few clocks; one that takes this many never will end.
@@ -17,7 +17,7 @@ const ACCESS_CLOCKS: u64 = 1000;
 
 pub(super) fn run(
     design: &Design,
-    steps: &[Step],
+    steps: &[ScriptLine],
     monitor: &mut Monitor,
     mut vcd: Option<&mut dyn Write>,
 ) -> io::Result<()> {
@@ -25,16 +25,17 @@ pub(super) fn run(
     if vcd.is_some() {
         circuit.record();
     }
-    let mut bench = Bench { memory: Slave::new(design, &circuit), circuit, monitor, vcd: &mut vcd, now: 0 };
-    bench.set("s_axi_wstrb", 0xf);
-    bench.set("s_axi_bready", 1);
-    bench.set("s_axi_rready", 1);
+    let mut stimulus =
+        Stimulus { memory: Slave::new(design, &circuit), circuit, monitor, vcd: &mut vcd, now: 0 };
+    stimulus.set("s_axi_wstrb", 0xf);
+    stimulus.set("s_axi_bready", 1);
+    stimulus.set("s_axi_rready", 1);
     for &step in steps {
-        match bench.obey(step) {
+        match stimulus.obey(step) {
             Ok(()) => {}
             Err(Stop::Waveform(cause)) => return Err(cause),
             Err(Stop::Fault(what)) => {
-                bench.monitor.fault(&what);
+                stimulus.monitor.fault(&what);
                 break;
             }
         }
@@ -47,7 +48,7 @@ enum Stop {
     Waveform(io::Error),
 }
 
-struct Bench<'a, 'm, 'w> {
+struct Stimulus<'a, 'm, 'w> {
     circuit: Circuit,
     memory: Slave,
     monitor: &'a mut Monitor<'m>,
@@ -55,25 +56,25 @@ struct Bench<'a, 'm, 'w> {
     now: u64,
 }
 
-impl Bench<'_, '_, '_> {
-    fn obey(&mut self, step: Step) -> Result<(), Stop> {
+impl Stimulus<'_, '_, '_> {
+    fn obey(&mut self, step: ScriptLine) -> Result<(), Stop> {
         match step {
-            Step::Reset => {
+            ScriptLine::Reset => {
                 self.set("aresetn", 0);
                 self.tick()?;
                 self.set("aresetn", 1);
             }
-            Step::Memory { memory, stall_seed } => {
-                self.memory.port = Port::new(memory);
+            ScriptLine::Memory { memory, stall_seed } => {
+                self.memory.pacer = BeatPacer::new(memory);
                 self.memory.latency = memory.latency().into();
                 self.memory.stalls = stall_seed.map(SmallRng::seed_from_u64);
             }
-            Step::Write { address, value } => {
+            ScriptLine::Write { address, value } => {
                 self.send("s_axi_aw", "addr", address)?;
                 self.send("s_axi_w", "data", value)?;
                 self.wait_for("s_axi_bvalid", ACCESS_CLOCKS)?;
             }
-            Step::Read { address, mask, value } => {
+            ScriptLine::Read { address, mask, value } => {
                 self.send("s_axi_ar", "addr", address)?;
                 self.wait_for("s_axi_rvalid", ACCESS_CLOCKS)?;
                 let read = self.circuit.get(self.circuit.pin("s_axi_rdata")) as u32;
@@ -85,7 +86,7 @@ impl Bench<'_, '_, '_> {
                     )));
                 }
             }
-            Step::AwaitInterrupt { clocks } => self.wait_for("irq", clocks)?,
+            ScriptLine::AwaitInterrupt { clocks } => self.wait_for("irq", clocks)?,
         }
         Ok(())
     }
@@ -127,7 +128,7 @@ impl Bench<'_, '_, '_> {
 struct Slave {
     pins: [Pin; 9],
     bus_bytes: u64,
-    port: Port,
+    pacer: BeatPacer,
     latency: u64,
     stalls: Option<SmallRng>,
     /// The address of each beat still to come, and whether it ends its burst.
@@ -141,7 +142,7 @@ impl Slave {
         Self {
             pins: names.map(|name| circuit.pin(&format!("m_axi_{name}"))),
             bus_bytes: design.bus_bytes().into(),
-            port: Port::new(Memory::unlimited(0)),
+            pacer: BeatPacer::new(Memory::unlimited(0)),
             latency: 0,
             stalls: None,
             awaited: VecDeque::new(),
@@ -153,7 +154,7 @@ impl Slave {
         let [awvalid, awready, awaddr, awlen, wvalid, wready, wstrb, wdata, bvalid] = self.pins;
         let mut willing = || self.stalls.as_mut().is_none_or(|random| random.gen_bool(0.6));
         let takes_address = willing();
-        let takes_beat = willing() && !self.awaited.is_empty() && self.port.is_free(now);
+        let takes_beat = willing() && !self.awaited.is_empty() && self.pacer.is_free(now);
         let answers = willing() && self.responses_due.pop_front_if(|due| *due <= now).is_some();
         circuit.set(awready, takes_address);
         circuit.set(wready, takes_beat);
@@ -171,7 +172,7 @@ impl Slave {
         if let Some((address, is_last)) =
             self.awaited.pop_front_if(|_| takes_beat && circuit.get(wvalid) == 1)
         {
-            self.port.accept(now);
+            self.pacer.accept(now);
             monitor.beat(address, circuit.get(wstrb), &circuit.get_bytes(wdata));
             self.responses_due.extend(is_last.then_some(now + 1 + self.latency));
         }

@@ -7,7 +7,6 @@ pub(crate) mod script;
 
 use std::fmt;
 
-pub(crate) use crate::board::Board;
 use external::{Build, Sources, WAVES_FILE};
 use monitor::Monitor;
 

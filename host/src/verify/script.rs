@@ -11,6 +11,9 @@ use crate::{Design, Job, Memory};
 pub(crate) const TESTBENCH_FILE: &str = "mandelpipe_tb.v";
 pub(crate) const SCRIPT_FILE: &str = "script.txt";
 
+/// The parts of a clock that the testbench counts a beat's time in.
+const TICKS: f64 = 65_536.0;
+
 pub(crate) fn testbench(design: &Design) -> String {
     let values = json!({
         "addr_bits": design.addr_bits(),
@@ -24,7 +27,7 @@ pub(crate) fn testbench(design: &Design) -> String {
 
 /// A line of the script. The testbench's header describes each.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Step {
+pub(crate) enum ScriptLine {
     Reset,
     Memory { memory: Memory, stall_seed: Option<u64> },
     Write { address: u32, value: u32 },
@@ -32,14 +35,14 @@ pub(crate) enum Step {
     AwaitInterrupt { clocks: u64 },
 }
 
-impl fmt::Display for Step {
+impl fmt::Display for ScriptLine {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (letter, [a, b, c]) = match *self {
             Self::Reset => ('z', [1, 0, 0]),
             Self::Memory { memory, stall_seed } => {
                 // The testbench's generator has 32 bits, and takes 0 to mean no stalls.
                 let seed = stall_seed.map_or(0, |seed| seed % u64::from(u32::MAX) + 1);
-                ('m', [memory.period(), memory.latency().into(), seed])
+                ('m', [(memory.clocks_per_beat() * TICKS) as u64, memory.latency().into(), seed])
             }
             Self::Write { address, value } => ('w', [address, value, 0].map(u64::from)),
             Self::Read { address, mask, value } => ('r', [address, mask, value].map(u64::from)),
@@ -49,20 +52,20 @@ impl fmt::Display for Step {
     }
 }
 
-pub(crate) fn text(steps: &[Step]) -> String {
-    steps.iter().map(Step::to_string).collect()
+pub(crate) fn text(steps: &[ScriptLine]) -> String {
+    steps.iter().map(ScriptLine::to_string).collect()
 }
 
 /// Resets the machine, checks that it is this design, and turns its interrupt on.
-pub(crate) fn opening(design: &Design, memory: Memory, stall_seed: Option<u64>) -> Vec<Step> {
-    let mut steps = vec![Step::Reset, Step::Memory { memory, stall_seed }];
-    steps.extend(reg::identity(design).map(|(register, value)| Step::Read {
+pub(crate) fn opening(design: &Design, memory: Memory, stall_seed: Option<u64>) -> Vec<ScriptLine> {
+    let mut steps = vec![ScriptLine::Reset, ScriptLine::Memory { memory, stall_seed }];
+    steps.extend(reg::identity(design).map(|(register, value)| ScriptLine::Read {
         address: register.address,
         mask: !0,
         value,
     }));
-    steps.push(Step::Write { address: reg::INTERRUPT_ENABLE.address, value: reg::ON_DONE.mask() });
-    steps.push(Step::Write { address: reg::GLOBAL_INTERRUPT.address, value: 1 });
+    steps.push(ScriptLine::Write { address: reg::INTERRUPT_ENABLE.address, value: reg::ON_DONE.mask() });
+    steps.push(ScriptLine::Write { address: reg::GLOBAL_INTERRUPT.address, value: 1 });
     steps
 }
 
@@ -70,19 +73,20 @@ pub(crate) fn opening(design: &Design, memory: Memory, stall_seed: Option<u64>) 
 pub(crate) const LAST_READ: u32 = reg::CYCLES.address + 4;
 
 /// Runs one frame that the model says takes `cycles`.
-pub(crate) fn frame(design: &Design, job: &Job, cycles: u64) -> Vec<Step> {
+pub(crate) fn frame(design: &Design, job: &Job, cycles: u64) -> Vec<ScriptLine> {
     let writes = job.writes(design);
     let done = reg::DONE.mask() | reg::IDLE.mask();
-    let mut steps: Vec<_> = writes.iter().map(|&(address, value)| Step::Write { address, value }).collect();
-    steps.extend(writes.iter().map(|&(address, value)| Step::Read { address, mask: !0, value }));
+    let mut steps: Vec<_> =
+        writes.iter().map(|&(address, value)| ScriptLine::Write { address, value }).collect();
+    steps.extend(writes.iter().map(|&(address, value)| ScriptLine::Read { address, mask: !0, value }));
     steps.extend([
-        Step::Write { address: reg::CONTROL.address, value: reg::START.mask() },
-        Step::AwaitInterrupt { clocks: patience(design, job, cycles) },
-        Step::Write { address: reg::INTERRUPT_STATUS.address, value: reg::ON_DONE.mask() },
-        Step::Read { address: reg::CONTROL.address, mask: done | reg::START.mask(), value: done },
-        Step::Read { address: reg::STATUS.address, mask: !0, value: 0 },
-        Step::Read { address: reg::CYCLES.address, mask: 0, value: 0 },
-        Step::Read { address: LAST_READ, mask: 0, value: 0 },
+        ScriptLine::Write { address: reg::CONTROL.address, value: reg::START.mask() },
+        ScriptLine::AwaitInterrupt { clocks: patience(design, job, cycles) },
+        ScriptLine::Write { address: reg::INTERRUPT_STATUS.address, value: reg::ON_DONE.mask() },
+        ScriptLine::Read { address: reg::CONTROL.address, mask: done | reg::START.mask(), value: done },
+        ScriptLine::Read { address: reg::STATUS.address, mask: !0, value: 0 },
+        ScriptLine::Read { address: reg::CYCLES.address, mask: 0, value: 0 },
+        ScriptLine::Read { address: LAST_READ, mask: 0, value: 0 },
     ]);
     steps
 }

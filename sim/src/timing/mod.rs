@@ -11,7 +11,7 @@ mod unit;
 use mandelpipe_hdl::{Design, Job, Timing};
 
 use crate::legal::check_frame;
-use crate::memory::Port;
+use crate::memory::BeatPacer;
 use crate::{Activity, Frame, Memory, Report};
 use queue::Queue;
 use unit::{Burst, Unit};
@@ -72,7 +72,7 @@ pub(crate) fn run(
 struct Bus {
     timing: Timing,
     latency: u64,
-    port: Port,
+    pacer: BeatPacer,
     outstanding: Queue,
     in_flight: Queue,
     /// The earliest clock of the next grant, of the next beat out of a unit, and of the next on W.
@@ -90,7 +90,7 @@ impl Bus {
         Self {
             timing,
             latency: memory.latency().into(),
-            port: Port::new(memory),
+            pacer: BeatPacer::new(memory),
             outstanding: Queue::new(timing.outstanding, u32::MAX.into()),
             in_flight: Queue::new(timing.bus, u32::MAX.into()),
             grant_at: 0,
@@ -123,7 +123,7 @@ impl Bus {
             buffer.pop(moved);
             self.move_at = moved + 1;
             let offered = self.offer_at.max(self.in_flight.push(moved));
-            let taken = self.port.accept(offered);
+            let taken = self.pacer.accept(offered);
             self.in_flight.pop(taken);
             self.blocked += taken - offered;
             self.offer_at = taken + 1;

@@ -10,7 +10,7 @@ use std::collections::{HashMap, HashSet};
 
 use mandelpipe_constraints::Resources;
 use rayon::prelude::*;
-pub(crate) use space::{Fixed, Space};
+pub(crate) use space::{Held, Space};
 
 use crate::analyse::workload::Workload;
 use crate::{Design, Frame, Report, Result, Scene, replay};

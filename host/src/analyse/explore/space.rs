@@ -8,14 +8,14 @@ use mandelpipe_hdl::DesignBuilder;
 
 use crate::analyse::platform::Platform;
 use crate::resources::model::Model;
-use crate::{Design, Memory, Schedule};
+use crate::{Design, Schedule};
 
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
 
 /// The parameters that the user has fixed.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Fixed {
+pub(crate) struct Held {
     pub units: Option<u32>,
     pub unroll: Option<u32>,
     pub pipe_depth: Option<u32>,
@@ -27,7 +27,7 @@ pub(crate) struct Fixed {
 pub(crate) struct Space<'a> {
     /// Has the parameters that are not searched.
     pub base: Design,
-    pub fixed: Fixed,
+    pub fixed: Held,
     pub target: &'a Target,
     pub model: &'a Model,
     pub platform: Platform,
@@ -95,8 +95,9 @@ impl Space<'_> {
     /// The usual burst, or a longer one if the bus would otherwise wait for the memory's answers.
     fn ample_burst(&self, design: &Design) -> u32 {
         let (timing, memory) = (Timing::of(design), self.platform.memory(design));
-        let round_trip = u64::from(memory.latency() + timing.grant_to_beat) * Memory::TICKS;
-        let beats = round_trip.div_ceil(memory.period() * u64::from(timing.outstanding.depth)) as u32;
+        let round_trip = f64::from(memory.latency() + timing.grant_to_beat);
+        let beats =
+            (round_trip / (memory.clocks_per_beat() * f64::from(timing.outstanding.depth))).ceil() as u32;
         beats.next_power_of_two().clamp(design.burst_beats(), design.longest_burst())
     }
 

@@ -40,7 +40,7 @@ pub(crate) struct Adviser<'a> {
 }
 
 /// A change, ready to be timed.
-struct Trial {
+struct Proposal {
     cause: Cause,
     flags: String,
     design: Design,
@@ -52,15 +52,15 @@ struct Trial {
 impl Adviser<'_> {
     /// The verdict on a run of the scene, with the best change that was found.
     pub fn verdict(&self, case: &Case) -> Result<Verdict> {
-        let (blamed, mut trials) = (case.blamed(), self.trials(case));
+        let (blamed, mut proposals) = (case.blamed(), self.proposals(case));
         let is_larger = |new: &Design| stages(new) > stages(case.design);
-        let can_grow = trials.iter().any(|trial| is_larger(&trial.design));
-        let could_relieve = trials.iter().any(|trial| trial.cause == blamed);
-        let is_simulated = self.time(case, &mut trials)?;
+        let can_grow = proposals.iter().any(|proposal| is_larger(&proposal.design));
+        let could_relieve = proposals.iter().any(|proposal| proposal.cause == blamed);
+        let is_simulated = self.time(case, &mut proposals)?;
         let least = if is_simulated { LEAST_GAIN } else { LEAST_ESTIMATED_GAIN };
-        trials.retain(|trial| trial.gain(case) >= least);
+        proposals.retain(|proposal| proposal.gain(case) >= least);
 
-        let Some(best) = best(case, trials) else {
+        let Some(best) = best(case, proposals) else {
             let could_grow = || changes(case, &|_| true).iter().any(|(_, new)| is_larger(new));
             let is_full = blamed == Cause::Calculation && !can_grow && could_grow();
             return Ok(Verdict { is_full, ..case.verdict_on(blamed) });
@@ -73,63 +73,75 @@ impl Adviser<'_> {
         Ok(Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) })
     }
 
-    fn trials(&self, case: &Case) -> Vec<Trial> {
-        let trial = |cause, flags, design: Design, platform| {
+    fn proposals(&self, case: &Case) -> Vec<Proposal> {
+        let proposal = |cause, flags, design: Design, platform| {
             let job = self.scene.job(&design, Some((self.layout)(&design))).ok()?;
-            Some(Trial { cause, flags, design, job, platform, cycles: 0 })
+            Some(Proposal { cause, flags, design, job, platform, cycles: 0 })
         };
         let changes = changes(case, self.fits.unwrap_or(&|_| true)).into_iter();
-        let changes = changes.map(|(cause, new)| trial(cause, flags(case.design, &new), new, self.platform));
+        let changes =
+            changes.map(|(cause, new)| proposal(cause, flags(case.design, &new), new, self.platform));
         // A target's memory is what it is.
         let faster = self.platform.memory_gbps.filter(|_| self.fits.is_none() && case.report.bus.blocked > 0);
         let faster = faster.map(|gbps| {
             let platform = Platform { memory_gbps: Some(2.0 * gbps), ..self.platform };
-            trial(Cause::Downstream, format!("--memory-gbps {}", 2.0 * gbps), case.design.clone(), platform)
+            proposal(
+                Cause::Downstream,
+                format!("--memory-gbps {}", 2.0 * gbps),
+                case.design.clone(),
+                platform,
+            )
         });
         changes.chain(faster).flatten().collect()
     }
 
-    /// Gives the trials their cycles, and says whether those come from the whole frame. If the budget
+    /// Gives the proposals their cycles, and says whether those come from the whole frame. If the budget
     /// doesn't reach for all of them, it goes to those that an estimate favours.
-    fn time(&self, case: &Case, trials: &mut Vec<Trial>) -> Result<bool> {
+    fn time(&self, case: &Case, proposals: &mut Vec<Proposal>) -> Result<bool> {
         let (frame, replays) = (self.frame, (BUDGET_PIXELS / self.scene.pixels()) as usize);
-        if trials.len() > replays {
+        if proposals.len() > replays {
             let workload = Workload::new(frame)?;
-            trials.par_iter_mut().for_each(|trial| {
-                let estimate = workload.of(&trial.design, trial.platform.memory(&trial.design));
-                trial.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
+            proposals.par_iter_mut().for_each(|proposal| {
+                let estimate = workload.of(&proposal.design, proposal.platform.memory(&proposal.design));
+                proposal.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
             });
             if replays == 0 {
                 return Ok(false);
             }
             let mut favoured = Vec::new();
-            while let Some(n) = place_of_best(case, trials).filter(|_| favoured.len() < replays) {
-                favoured.push(trials.remove(n));
+            while let Some(n) = place_of_best(case, proposals).filter(|_| favoured.len() < replays) {
+                favoured.push(proposals.remove(n));
             }
-            *trials = favoured;
+            *proposals = favoured;
         }
-        trials.par_iter_mut().with_max_len(1).for_each(|Trial { design, job, platform, cycles, .. }| {
-            *cycles = replay(design, job, platform.memory(design), frame).cycles;
-        });
+        proposals.par_iter_mut().with_max_len(1).for_each(
+            |Proposal { design, job, platform, cycles, .. }| {
+                *cycles = replay(design, job, platform.memory(design), frame).cycles;
+            },
+        );
         Ok(true)
     }
 }
 
-impl Trial {
+impl Proposal {
     fn gain(&self, case: &Case) -> f64 {
         1.0 - self.cycles as f64 / case.report.cycles as f64
     }
 }
 
-fn best(case: &Case, mut trials: Vec<Trial>) -> Option<Trial> {
-    place_of_best(case, &trials).map(|n| trials.swap_remove(n))
+fn best(case: &Case, mut proposals: Vec<Proposal>) -> Option<Proposal> {
+    place_of_best(case, &proposals).map(|n| proposals.swap_remove(n))
 }
 
 /// A notable gain from the same arithmetic comes before any from more of it.
-fn place_of_best(case: &Case, trials: &[Trial]) -> Option<usize> {
-    let is_thrifty = |trial: &Trial| trial.cause != Cause::Calculation && trial.gain(case) >= NOTABLE;
-    let has_thrifty = trials.iter().any(is_thrifty);
-    let competes = |trial: &Trial| is_thrifty(trial) == has_thrifty;
-    let fewest = trials.iter().filter(|trial| competes(trial)).map(|trial| trial.cycles).min()?;
-    trials.iter().position(|trial| competes(trial) && trial.cycles as f64 <= WORTHWHILE * fewest as f64)
+fn place_of_best(case: &Case, proposals: &[Proposal]) -> Option<usize> {
+    let is_thrifty =
+        |proposal: &Proposal| proposal.cause != Cause::Calculation && proposal.gain(case) >= NOTABLE;
+    let has_thrifty = proposals.iter().any(is_thrifty);
+    let competes = |proposal: &Proposal| is_thrifty(proposal) == has_thrifty;
+    let fewest =
+        proposals.iter().filter(|proposal| competes(proposal)).map(|proposal| proposal.cycles).min()?;
+    proposals
+        .iter()
+        .position(|proposal| competes(proposal) && proposal.cycles as f64 <= WORTHWHILE * fewest as f64)
 }

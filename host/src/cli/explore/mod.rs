@@ -14,7 +14,7 @@ use super::flags::{DesignFlags, PlaceFlags, PlatformFlags, ReportFlags, SceneFla
 use super::invocation::Invocation;
 use super::part;
 use super::values::{real_in, whole};
-use crate::analyse::explore::{Fixed, Space, explore};
+use crate::analyse::explore::{Held, Space, explore};
 use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::output::report::Page;
@@ -143,7 +143,7 @@ impl Flags {
         let budget = Resources { luts, dsps, ..kept };
         Ok(Space {
             base,
-            fixed: Fixed { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
+            fixed: Held { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
             target,
             model,
             platform: self.platform.on(Some(target)),

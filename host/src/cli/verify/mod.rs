@@ -15,11 +15,11 @@ use super::invocation::Invocation;
 use super::part::DEFAULT_BAUD;
 use super::setup::Setup;
 use super::values::{whole, whole_in};
+use crate::board::Driver;
 use crate::build::generate::DESIGN_FILE;
 use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::system::files::Draft;
-use crate::verify::Board;
 use crate::{Backend, Crop, Design, Result, Scene, Simulator};
 
 /// A frame that takes a few seconds over a serial line.
@@ -121,7 +121,7 @@ impl Flags {
     pub fn run(&self, console: Console, invocation: &Invocation) -> Result<Answer> {
         let simulator = self.simulator.unwrap_or_else(Simulator::installed);
         let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
-        let mut board = self.serial.as_ref().map(|port| Board::open(port, baud)).transpose()?;
+        let mut board = self.serial.as_ref().map(|port| Driver::open(port, baud)).transpose()?;
         let plan = self.plan(board.as_ref(), simulator, invocation, console)?;
         let first = &plan.scenes[0].0;
         let outputs = self.output.prepare(first)?;
@@ -159,7 +159,7 @@ impl Flags {
     /// Where the flags leave it open, a scene is one that the design can run, and soon.
     fn plan(
         &self,
-        board: Option<&Board>,
+        board: Option<&Driver>,
         simulator: Simulator,
         invocation: &Invocation,
         console: Console,
@@ -206,7 +206,7 @@ impl Flags {
     }
 
     /// The board's design, unless a flag or the folder in `--rtl` says that it should be another.
-    fn agreed_with(&self, board: &Board) -> Result<Design> {
+    fn agreed_with(&self, board: &Driver) -> Result<Design> {
         let held = board.design().parameters();
         let is_told = |flag: &str| !["pipe-depth", "reorder-depth", "tiling"].contains(&flag);
         for (flag, asked) in self.fixed().filter(|(flag, _)| is_told(flag)) {

@@ -5,12 +5,12 @@ use std::time::Instant;
 use super::results::{Checked, Results};
 use super::{Flags, Plan};
 use crate::analyse::verdict::Case;
+use crate::board::Driver;
 use crate::build::generate::read_rtl;
 use crate::cli::console::Console;
 use crate::compute::frames::iterations;
 use crate::output::report::Page;
 use crate::system::files::Draft;
-use crate::verify::Board;
 use crate::{Bench, Frame, Progress, Result, Scene, Simulator, Trial, Verifier, render, replay};
 
 /// Random scenes that share a run of the simulator, back to back.
@@ -74,7 +74,7 @@ impl Flags {
 
     pub(super) fn on_board(
         &self,
-        board: &mut Board,
+        board: &mut Driver,
         plan: &Plan,
         console: Console,
     ) -> Result<(Results, Frame)> {

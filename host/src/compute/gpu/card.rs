@@ -82,12 +82,12 @@ pub(super) fn timed<T>(stream: &CudaStream, launch: impl FnOnce() -> Result<T>) 
 }
 
 /// The verdicts on a frame's squares of one size.
-pub(super) struct Verdicts {
+pub(super) struct CardVerdicts {
     squares: Squares,
     dwells: CudaSlice<u32>,
 }
 
-impl Verdicts {
+impl CardVerdicts {
     pub fn new(stream: &Arc<CudaStream>, squares: Squares) -> Result<Self> {
         Ok(Self { squares, dwells: stream.alloc_zeros(squares.count())? })
     }
@@ -150,8 +150,8 @@ impl Kernels {
         &self,
         scene: &Scene,
         origin: Origin,
-        parents: Option<&Verdicts>,
-        verdicts: &mut Verdicts,
+        parents: Option<&CardVerdicts>,
+        verdicts: &mut CardVerdicts,
         filled: &mut CudaSlice<u64>,
     ) -> Result<()> {
         let Squares { side, columns, rows } = verdicts.squares;
@@ -176,7 +176,13 @@ impl Kernels {
     }
 
     /// Queues the filling or computing of a tile that starts at row `top` of the surveyed frame.
-    pub fn finish(&self, tile: &Scene, top: u32, verdicts: &Verdicts, out: &mut CudaSlice<u8>) -> Result<()> {
+    pub fn finish(
+        &self,
+        tile: &Scene,
+        top: u32,
+        verdicts: &CardVerdicts,
+        out: &mut CudaSlice<u8>,
+    ) -> Result<()> {
         let Squares { side, columns, rows } = verdicts.squares;
         assert!(tile.width().div_ceil(side) == columns && top + tile.height() <= rows * side);
         assert!(side.is_multiple_of(STRIP) && top.is_multiple_of(STRIP), "a block lies within one square");

@@ -17,9 +17,9 @@ use cudarc::driver::{CudaSlice, CudaStream};
 
 use crate::compute::subdivide::{Origin, Squares};
 use crate::{Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
-use card::{Kernels, Verdicts, timed};
+use card::{CardVerdicts, Kernels, timed};
 use program::STRIP;
-use tile::Tile;
+use tile::TileBuffer;
 
 /// A larger tile is no faster, and this much leaves room on any card.
 const TILE_BYTES: u64 = 256 << 20;
@@ -38,7 +38,7 @@ pub struct Gpu {
 struct Kept {
     /// By their source.
     kernels: HashMap<String, Kernels>,
-    tile: Option<Tile>,
+    tile: Option<TileBuffer>,
 }
 
 impl Gpu {
@@ -58,7 +58,11 @@ impl Gpu {
     }
 
     /// Calls `work` with the scene's kernels and room for its tiles.
-    fn equipped<T>(&self, scene: &Scene, work: impl FnOnce(&Kernels, &mut Tile) -> Result<T>) -> Result<T> {
+    fn equipped<T>(
+        &self,
+        scene: &Scene,
+        work: impl FnOnce(&Kernels, &mut TileBuffer) -> Result<T>,
+    ) -> Result<T> {
         let Kept { kernels, tile } = &mut *self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let kernels = match kernels.entry(program::source(scene)) {
             Entry::Occupied(known) => known.into_mut(),
@@ -67,7 +71,7 @@ impl Gpu {
         let rows = self.tile_rows(scene, kernels).min(scene.height());
         let size = Frame::size(scene.width(), rows, scene.max_iter()) as usize;
         let roomy = tile.take().filter(|tile| tile.dwells.len() >= size);
-        work(kernels, tile.insert(roomy.map_or_else(|| Tile::new(&self.stream, size), Ok)?))
+        work(kernels, tile.insert(roomy.map_or_else(|| TileBuffer::new(&self.stream, size), Ok)?))
     }
 
     /// Fills `out` tile by tile. `launch` queues the work for a tile, given its first row.
@@ -75,7 +79,7 @@ impl Gpu {
         &self,
         scene: &Scene,
         kernels: &Kernels,
-        tile: &mut Tile,
+        tile: &mut TileBuffer,
         out: Band<'_>,
         progress: Progress<'_>,
         launch: impl Fn(&Scene, u32, &mut CudaSlice<u8>) -> Result<()>,
@@ -125,7 +129,7 @@ impl Backend for Subdivided<Gpu> {
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let (gpu, stream, origin) = (&self.0, &self.0.stream, Origin::of(scene));
         gpu.equipped(scene, |kernels, tile| {
-            let levels = Squares::levels(scene).map(|squares| Verdicts::new(stream, squares));
+            let levels = Squares::levels(scene).map(|squares| CardVerdicts::new(stream, squares));
             let (mut levels, mut filled) = (levels.collect::<Result<Vec<_>>>()?, stream.alloc_zeros(1)?);
             let (smallest, survey_seconds) = timed(stream, || {
                 let mut parents = None;

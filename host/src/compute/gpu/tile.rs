@@ -13,13 +13,13 @@ const PART: usize = 32 << 20;
 /// Bytes that one thread copies: a huge page, so that no two threads fault in the same one.
 const PIECE: usize = 2 << 20;
 
-pub(super) struct Tile {
+pub(super) struct TileBuffer {
     pub dwells: CudaSlice<u8>,
     /// The card fills one while the threads empty the other.
     landings: [PinnedHostSlice<u8>; 2],
 }
 
-impl Tile {
+impl TileBuffer {
     pub fn new(stream: &Arc<CudaStream>, size: usize) -> Result<Self> {
         let landing = || pinned(stream, size.min(PART));
         Ok(Self { dwells: stream.alloc_zeros(size)?, landings: [landing()?, landing()?] })
