@@ -1,7 +1,10 @@
 //! Generates, simulates and verifies FPGA accelerators for Mandelbrot and Julia sets.
 //!
-//! A [`Scene`] says what to draw and a [`Design`] what to draw it with. A [`Backend`] computes the
-//! reference frame, [`simulate`] runs the design's model, and a [`Verifier`] runs its Verilog.
+//! [`command`] has each command of the `mandelpipe` program, as a request that gives a typed result.
+//!
+//! The parts that those are made of can be used alone. A [`Scene`] says what to draw and a [`Design`]
+//! what to draw it with. A [`Backend`] computes the reference frame, [`simulate`] runs the design's
+//! model, and a [`Verifier`] runs its Verilog.
 //!
 //! ```
 //! use mandelpipe::{Cpu, Design, Memory, Scene, check, simulate};
@@ -21,11 +24,13 @@ mod board;
 mod build;
 #[doc(hidden)]
 pub mod cli;
+pub mod command;
 mod compute;
 mod error;
 mod output;
 mod resources;
 mod scene;
+mod setting;
 mod system;
 mod text;
 mod verify;
@@ -37,6 +42,7 @@ pub use compute::hybrid::Hybrid;
 pub use compute::reference::Cpu;
 pub use compute::subdivide::Subdivided;
 pub use error::{Error, Result};
+pub use mandelpipe_constraints::{Family, Resources, Target};
 pub use mandelpipe_hdl::{
     Design, DesignBuilder, DesignError, Format, Job, Layout, Name, NameError, Partition, Schedule, Tiling,
     VerilogFile,
@@ -44,4 +50,10 @@ pub use mandelpipe_hdl::{
 pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
 pub use scene::palette::Palette;
 pub use scene::{Crop, Preset, Scene, SceneBuilder};
+pub use setting::Setting;
 pub use verify::{Bench, Outcome, Simulator, Trial, Verifier};
+
+/// Runs the manual's example as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

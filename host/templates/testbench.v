@@ -1,4 +1,4 @@
-// Self-checking testbench for mandelpipe, in Verilog-2001. Run it in the folder with script.txt.
+// Self-checking testbench for {{ core }}, in Verilog-2001. Run it in the folder with script.txt.
 // Its last line is PASS, or FAIL after a line that starts with "fault".
 //
 // It plays a processor on the AXI4-Lite port and a memory on the AXI4 port, and checks both
@@ -28,7 +28,7 @@
 `endif
 `default_nettype none
 
-module mandelpipe_tb;
+module {{ core }}_tb;
     localparam ADDR_BITS = {{ addr_bits }};
     localparam BUS_BYTES = {{ bus_bytes }};
     localparam DWELL_BYTES = {{ dwell_bytes }};
@@ -58,7 +58,7 @@ module mandelpipe_tb;
     reg [1:0] bresp = 0;
 
     // A payload is inverted while it is not valid, so that a design can't lean on it.
-    mandelpipe dut (
+    {{ core }} dut (
         .aclk(aclk), .aresetn(aresetn), .irq(irq),
         .s_axi_awaddr(s_awvalid ? s_addr : ~s_addr), .s_axi_awprot(3'd0),
         .s_axi_awvalid(s_awvalid), .s_axi_awready(s_awready),

@@ -71,6 +71,8 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
         .shell(&format!("$mandelpipe render --format q4.14 {scene} -o cpu.raw && cmp cpu.raw board.raw"))
         .ok();
     sandbox.run(&board.verify("--random 3")).ok().says("3 x 2 ring, q4.14").says("0 of 3 scenes failed");
+    // A board can't tell its core's name, so none is held against it.
+    sandbox.run(&board.verify("--name other --resolution 4x4")).ok();
     sandbox.run(&board.verify("--format f32")).exits(2).says("--format f32: the board holds another design");
     drop(board);
 

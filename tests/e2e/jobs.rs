@@ -13,7 +13,7 @@ use crate::strategies::{self, holds};
 /// A design, and a sound job for it in which up to two arguments are then set to anything.
 fn cases() -> impl Strategy<Value = (Design, Job)> {
     let edges = vec![0, 1, 4, 65_537, 1 << 31, (1 << 31) - 1, u32::MAX.into(), u128::MAX << 12, u128::MAX];
-    let spoilers = proptest::collection::vec((0..14, prop_oneof![select(edges), any::<u128>()]), 0..=2);
+    let spoilers = proptest::collection::vec((0..14usize, prop_oneof![select(edges), any::<u128>()]), 0..=2);
     let sound =
         strategies::design(6, 3).prop_flat_map(|design| (strategies::job(&design, (21, 9)), Just(design)));
     (sound, spoilers).prop_map(|(((scene, layout), design), spoilers)| {

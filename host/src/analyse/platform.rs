@@ -20,7 +20,7 @@ pub(crate) struct Platform {
 }
 
 /// The least time from asking a board for a frame to having it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Wait {
     pub seconds: f64,
     baud: u32,

@@ -1,9 +1,8 @@
 //! A quick estimate of a frame's cycles on any design, from its rows' sums and a sample of its rows.
 
-use mandelpipe_hdl::Laps;
-use mandelpipe_hdl::Timing;
 use std::collections::BTreeMap;
 
+use mandelpipe_hdl::{Laps, Timing};
 use rayon::prelude::*;
 
 use crate::compute::frames::{allocate, row_iterations};

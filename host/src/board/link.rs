@@ -8,6 +8,7 @@ use crc::{CRC_32_MPEG_2, Crc};
 use mandelpipe_hdl::link::{CLEAR, END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, FETCH, READ, WRITE};
 use serialport::SerialPort;
 
+use crate::setting::BAUD;
 use crate::{Error, Result};
 
 const CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_MPEG_2);
@@ -89,12 +90,12 @@ impl Link {
         Err(Error::Environment(match heard {
             0 => format!(
                 "the board on {name} is silent: {ATTEMPTS} requests at {baud} baud got no answer. Is the \
-                 bitstream loaded (its LED blinks), and was it generated with this --baud? If the board's \
+                 bitstream loaded (its LED blinks), and was it generated with this {BAUD}? If the board's \
                  USB chip makes two ports, as the Arty's does, try the second, such as /dev/ttyUSB1."
             ),
             _ => format!(
                 "{name} sent {heard} bytes but no sound reply to {ATTEMPTS} requests. Is it a mandelpipe \
-                 board, and was it generated with --baud {baud}?"
+                 board, and was it generated with {BAUD} {baud}?"
             ),
         }))
     }

@@ -3,17 +3,23 @@
 use std::path::PathBuf;
 
 use mandelpipe_constraints::Project;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::resources::yosys::Yosys;
+use crate::setting::{ROUTE, TARGET};
 use crate::system::files::Scratch;
 use crate::system::tools::{ECPPACK, Found, NEXTPNR};
 use crate::{Design, Error, Result, build::generate};
 
 pub(crate) struct Routed {
     pub fmax_mhz: f64,
-    pub seed: u32,
-    /// The critical path: its first and last cell, and its delays.
+    pub path: CriticalPath,
+}
+
+/// The slowest path: its first and last cell, and its delays.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct CriticalPath {
     pub from: String,
     pub to: String,
     pub logic_ns: f64,
@@ -31,7 +37,7 @@ impl Router {
     pub fn new(design: &Design, project: &Project) -> Result<Self> {
         let options = project.nextpnr_options().ok_or_else(|| {
             Error::Input(format!(
-                "--route: nextpnr is run for ECP5 parts only, such as LFE5U-85F-8BG381C, and {} is {}; try --target ecp5-85f",
+                "{ROUTE}: nextpnr is run for ECP5 parts only, such as LFE5U-85F-8BG381C, and {} is {}; try {TARGET} ecp5-85f",
                 project.target().name,
                 project.target().part
             ))
@@ -53,7 +59,7 @@ impl Router {
         self.nextpnr.run_to_success(self.scratch.path(), &options.split(' ').collect::<Vec<_>>())?;
         let report = serde_json::from_str(&self.scratch.read("ecp5/out/report.json")?).ok();
         report
-            .and_then(|report| slowest(&report, seed))
+            .and_then(|report| slowest(&report))
             .ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
     }
 
@@ -70,7 +76,7 @@ impl Router {
     }
 }
 
-fn slowest(report: &Value, seed: u32) -> Option<Routed> {
+fn slowest(report: &Value) -> Option<Routed> {
     let clocks = report["fmax"]
         .as_object()?
         .iter()
@@ -92,12 +98,11 @@ fn slowest(report: &Value, seed: u32) -> Option<Routed> {
             .filter_map(|mark| cell.find(mark));
         Some(cell[..ends.min().filter(|&end| end > 0).unwrap_or(cell.len())].to_string())
     };
-    Some(Routed {
-        fmax_mhz,
-        seed,
+    let path = CriticalPath {
         from: named(steps.first()?)?,
         to: named(steps.last()?)?,
         logic_ns: delay(false),
         routing_ns: delay(true),
-    })
+    };
+    Some(Routed { fmax_mhz, path })
 }

@@ -2,7 +2,7 @@
 
 use clap::Args;
 use clap_complete::Shell;
-use serde_json::json;
+use serde::Serialize;
 
 use super::console::Answer;
 
@@ -10,17 +10,23 @@ use super::console::Answer;
 #[command(
     after_help = "Example:\n  mandelpipe completions bash > ~/.local/share/bash-completion/completions/mandelpipe"
 )]
-pub(super) struct Flags {
+pub(super) struct CompletionsFlags {
     /// The shell [default: the one in $SHELL, or bash]
     #[arg(ignore_case = true)]
     shell: Option<Shell>,
 }
 
-impl Flags {
+#[derive(Serialize)]
+struct Completions {
+    shell: String,
+    script: String,
+}
+
+impl CompletionsFlags {
     pub fn run(&self) -> Answer {
         let (shell, mut script) = (self.shell.or_else(Shell::from_env).unwrap_or(Shell::Bash), Vec::new());
         clap_complete::generate(shell, &mut super::invocation::grammar(), "mandelpipe", &mut script);
         let script = String::from_utf8_lossy(&script).into_owned();
-        Answer::new(script.clone(), json!({ "shell": shell.to_string(), "script": script }))
+        Answer::new(script.clone(), &Completions { shell: shell.to_string(), script })
     }
 }

@@ -1,44 +1,54 @@
 //! Everything that is printed: results on standard output, and the rest on standard error.
+//! The settings that the library names are spelt as flags here.
 
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
-use std::time::{Duration, Instant};
+use std::sync::{PoisonError, RwLock};
+use std::time::Duration;
 
-use indicatif::{HumanDuration, ProgressBar, ProgressState, ProgressStyle};
-use serde_json::Value;
+use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
+use serde::Serialize;
 
-use crate::{Error, Progress, Result};
+use crate::command::Event;
+use crate::setting::as_flags;
+use crate::text::Fact;
+use crate::{Error, Result};
 
 /// What a command found.
 pub(super) struct Answer {
     pub text: String,
-    pub json: Value,
+    pub json: String,
     /// What a failed check has to say.
     pub failure: Option<String>,
 }
 
 impl Answer {
-    pub fn new(text: String, json: Value) -> Self {
-        Self { text, json, failure: None }
+    pub fn new(text: String, result: &impl Serialize) -> Self {
+        Self { text, json: serde_json::to_string(result).expect("every key is text"), failure: None }
+    }
+
+    pub fn failing(self, failure: Option<String>) -> Self {
+        Self { failure, ..self }
     }
 }
 
-#[derive(Clone, Copy)]
 pub(super) struct Console {
     pub quiet: bool,
     pub json: bool,
+    /// The running task's bar. Bars are shown only on a terminal.
+    bar: Option<RwLock<ProgressBar>>,
 }
 
 /// A line on standard error. If that is closed there is nobody left to tell.
 pub(super) fn tell(line: &str) {
-    let _ = writeln!(io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{}", as_flags(line));
 }
 
 /// Text on standard output. Says whether it is still read: a reader that has seen enough, as `head`
 /// does, is no error.
 pub(super) fn print(text: &str) -> Result<bool> {
     let mut out = io::stdout();
-    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(as_flags(text).as_bytes()).and_then(|()| out.flush()) {
         Ok(()) => Ok(true),
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
         Err(cause) => Err(Error::Environment(format!("can't write to standard output: {cause}"))),
@@ -46,7 +56,12 @@ pub(super) fn print(text: &str) -> Result<bool> {
 }
 
 impl Console {
-    pub fn answer(self, answer: &Answer) -> Result<()> {
+    pub fn new(quiet: bool, json: bool) -> Self {
+        let shows_bars = !quiet && !ProgressDrawTarget::stderr().is_hidden();
+        Self { quiet, json, bar: shows_bars.then(|| ProgressBar::hidden().into()) }
+    }
+
+    pub fn answer(&self, answer: &Answer) -> Result<()> {
         match (self.json, self.quiet) {
             (true, _) => print(&format!("{}\n", answer.json)).map(drop),
             (false, false) => print(&answer.text).map(drop),
@@ -54,46 +69,39 @@ impl Console {
         }
     }
 
-    pub fn warn(self, warning: Option<&str>) {
-        warning.into_iter().for_each(|warning| tell(&format!("warning: {warning}")));
-    }
-
-    pub fn note(self, note: &str) {
-        if !self.quiet {
-            tell(note);
-        }
-    }
-
-    /// Does `work` under a bar that fills at `total`, shown only on a terminal. Gives the seconds too.
-    pub fn timed<T>(
-        self,
-        what: &str,
-        total: u64,
-        work: impl FnOnce(Progress) -> Result<T>,
-    ) -> Result<(T, f64)> {
-        let look = match total {
-            0 => "{spinner} {msg} {elapsed}",
-            _ => "{msg} {wide_bar} {percent}% in {elapsed}{left}",
-        };
-        let bar = if self.quiet { ProgressBar::hidden() } else { ProgressBar::new(total) };
-        bar.set_style(
-            ProgressStyle::with_template(look).expect("the template is sound").with_key("left", time_left),
-        );
-        bar.set_message(what.to_string());
-        let shown = !bar.is_hidden();
-        if shown {
-            bar.enable_steady_tick(Duration::from_millis(100));
-        }
-        let start = Instant::now();
-        let result = work(&|done| {
-            if shown {
-                bar.inc(done);
+    /// Shows what a command has to tell while it runs.
+    pub fn show(&self, event: Event<'_>) {
+        match (event, &self.bar) {
+            (Event::Warning(warning), _) => tell(&format!("warning: {warning}")),
+            (Event::Note(_), _) if self.quiet => {}
+            (Event::Note(note), _) => tell(&format!("note: {note}")),
+            (_, None) => {}
+            (Event::Started { task, total }, Some(bar)) => {
+                *bar.write().unwrap_or_else(PoisonError::into_inner) = started_bar(task, total);
             }
-        });
-        let seconds = start.elapsed().as_secs_f64();
-        bar.finish_and_clear();
-        Ok((result?, seconds))
+            (Event::Advanced(done), Some(bar)) => {
+                bar.read().unwrap_or_else(PoisonError::into_inner).inc(done)
+            }
+            (Event::Finished, Some(bar)) => {
+                bar.read().unwrap_or_else(PoisonError::into_inner).finish_and_clear()
+            }
+        }
     }
+}
+
+/// A bar that fills at `total`, or a spinner if that is 0.
+fn started_bar(task: &str, total: u64) -> ProgressBar {
+    let look = match total {
+        0 => "{spinner} {msg} {elapsed}",
+        _ => "{msg} {wide_bar} {percent}% in {elapsed}{left}",
+    };
+    let bar = ProgressBar::new(total);
+    bar.set_style(
+        ProgressStyle::with_template(look).expect("the template is sound").with_key("left", time_left),
+    );
+    bar.set_message(task.to_string());
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }
 
 /// An estimate from the pace so far, once there has been any.
@@ -108,6 +116,6 @@ fn time_left(state: &ProgressState, out: &mut dyn fmt::Write) {
 }
 
 /// Lines of a label and a text, with the texts in one column.
-pub(super) fn facts(lines: &[(&str, String)]) -> String {
+pub(super) fn facts(lines: &[Fact]) -> String {
     lines.iter().map(|(label, text)| format!("{label:<9} {}\n", text.replace('\n', "\n          "))).collect()
 }

@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
-use mandelpipe_constraints::{Project, Target};
+use clap::Args;
 
-use super::part::{BAUD, DEFAULT_BAUD};
 use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
-use crate::analyse::platform::Platform;
-use crate::output::picture::PictureFile;
-use crate::system::files::Draft;
-use crate::{Crop, Design, Format, Job, Layout, Palette, Partition, Preset, Result, Scene, SceneBuilder};
+use crate::command::part::{BAUD_RANGE, PROJECT_MHZ_RANGE};
+use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
+use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSettings};
+use crate::{Crop, Design, Format, Job, Name, Palette, Partition, Preset, Scene, SceneBuilder};
 use crate::{Schedule, Tiling};
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Scene")]
 pub(super) struct SceneFlags {
     /// A public program's workload; other flags override it
@@ -70,39 +68,9 @@ impl SceneFlags {
             .format(self.format)
             .palette(self.palette)
     }
-
-    /// The same, but unless the user chose max_iter, it is no more than the design accepts.
-    pub fn builder_for(&self, design: &Design) -> Result<SceneBuilder> {
-        let builder = self.builder();
-        if self.max_iter.is_some() || self.preset.is_some() {
-            return Ok(builder);
-        }
-        Ok(builder.clone().max_iter(builder.build()?.max_iter().min(design.max_iter_limit())))
-    }
-
-    /// The flags that are set here and not in `given`, but for the format and the palette.
-    pub fn words_beyond(&self, given: &Self) -> Vec<String> {
-        let words = |flags: &Self| {
-            let pair = |[re, im]: [f64; 2]| format!("{re},{im}");
-            let preset = flags.preset.and_then(|preset| preset.to_possible_value());
-            [
-                preset.map(|preset| format!("--preset={}", preset.get_name())),
-                flags.resolution.map(|(width, height)| format!("--resolution={width}x{height}")),
-                flags.view.map(|[a, b, c, d]| format!("--view={a},{b},{c},{d}")),
-                flags.center.map(|center| format!("--center={}", pair(center))),
-                flags.span.map(|span| format!("--span={span}")),
-                flags.crop.map(|Crop { x, y, width, height }| format!("--crop={x},{y},{width},{height}")),
-                flags.julia.map(|julia| format!("--julia={}", pair(julia))),
-                flags.max_iter.map(|max_iter| format!("--max-iter={max_iter}")),
-                flags.radius.map(|radius| format!("--radius={radius}")),
-                flags.inclusive.map(|inclusive| format!("--inclusive={inclusive}")),
-            ]
-        };
-        words(self).into_iter().zip(words(given)).filter_map(|(ours, theirs)| ours.xor(theirs)).collect()
-    }
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Design")]
 pub(super) struct DesignFlags {
     /// Compute units, 1 to 256 [default: 4]
@@ -141,57 +109,34 @@ pub(super) struct DesignFlags {
     /// The DSPs to cut products for: portable, xilinx7, ultrascale, intel or ecp5 [default: the target's]
     #[arg(long)]
     pub tiling: Option<Tiling>,
+    /// The top module, and the prefix of every other module, file and C name [default: mandelpipe]
+    #[arg(long, value_name = "IDENTIFIER")]
+    pub name: Option<Name>,
 }
 
 impl DesignFlags {
-    /// Each flag's name, and its value if it was given.
-    pub fn given(&self) -> [(&'static str, Option<String>); 11] {
-        fn text(value: Option<impl ToString>) -> Option<String> {
-            value.map(|value| value.to_string())
+    pub fn settings(&self) -> DesignSettings {
+        DesignSettings {
+            units: self.units,
+            unroll: self.unroll,
+            schedule: self.schedule,
+            pipe_depth: self.pipe_depth,
+            reorder_depth: self.reorder_depth,
+            partition: self.partition,
+            dwell_bits: self.dwell_bits,
+            bus_bits: self.bus_bits,
+            burst_beats: self.burst_beats,
+            addr_bits: self.addr_bits,
+            tiling: self.tiling,
+            name: self.name.clone(),
+            target: self.target.clone(),
         }
-        [
-            ("units", text(self.units)),
-            ("unroll", text(self.unroll)),
-            ("schedule", text(self.schedule)),
-            ("pipe-depth", text(self.pipe_depth)),
-            ("reorder-depth", text(self.reorder_depth)),
-            ("partition", text(self.partition)),
-            ("dwell-bits", text(self.dwell_bits)),
-            ("bus-bits", text(self.bus_bits)),
-            ("burst-beats", text(self.burst_beats)),
-            ("addr-bits", text(self.addr_bits)),
-            ("tiling", text(self.tiling)),
-        ]
-    }
-
-    /// The design, with the defaults that depend on the scene or the target filled in, and the target.
-    pub fn design(&self, scene: &Scene, place: &PlaceFlags) -> Result<(Design, Option<Target>)> {
-        let target = self.target.as_deref().map(super::part::load).transpose()?;
-        let builder = Design::builder()
-            .format(scene.format())
-            .units(self.units)
-            .unroll(self.unroll)
-            .schedule(self.schedule)
-            .pipe_depth(self.pipe_depth)
-            .reorder_depth(self.reorder_depth)
-            .partition(self.partition)
-            .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
-            .bus_bits(self.bus_bits)
-            .burst_beats(self.burst_beats)
-            .addr_bits(self.addr_bits)
-            .tiling(self.tiling.or(target.as_ref().map(|target| target.family.tiling())));
-        let design = builder.build()?;
-        let is_large = scene.end_address(place.layout(&design, scene), design.dwell_bits()) > 1 << 32;
-        Ok((
-            if is_large && self.addr_bits.is_none() { builder.addr_bits(64).build()? } else { design },
-            target,
-        ))
     }
 }
 
-#[derive(Args, Clone, Debug, Default)]
+#[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Frame in memory")]
-pub(super) struct PlaceFlags {
+pub(super) struct LayoutFlags {
     /// The address of row 0, a multiple of the bus width [default: 0]
     #[arg(long, value_name = "ADDRESS", value_parser = whole::<u64>)]
     pub base: Option<u64>,
@@ -200,10 +145,9 @@ pub(super) struct PlaceFlags {
     pub stride: Option<u32>,
 }
 
-impl PlaceFlags {
-    pub fn layout(&self, design: &Design, scene: &Scene) -> Layout {
-        let packed = Layout::packed(design, scene.width());
-        Layout { base: self.base.unwrap_or(packed.base), stride: self.stride.unwrap_or(packed.stride) }
+impl LayoutFlags {
+    pub fn settings(&self) -> LayoutSettings {
+        LayoutSettings { base: self.base, stride: self.stride }
     }
 }
 
@@ -211,32 +155,35 @@ impl PlaceFlags {
 #[command(next_help_heading = "Platform")]
 pub(super) struct PlatformFlags {
     /// The clock, 0.001 to 100000 [default: the target's, or 200]
-    #[arg(long, value_name = "MHZ", value_parser = real_in(0.001..=100_000.0))]
+    #[arg(long, value_name = "MHZ", value_parser = real_in(MODELLED_MHZ_RANGE))]
     pub clock_mhz: Option<f64>,
     /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000 [default: unlimited]
-    #[arg(long, value_name = "GBPS", value_parser = real_in(0.0001..=1e6))]
+    #[arg(long, value_name = "GBPS", value_parser = real_in(GBPS_RANGE))]
     pub memory_gbps: Option<f64>,
     /// Idle clocks between a burst's last beat and its response, 0 to 1000000
-    #[arg(long, value_name = "CYCLES", default_value = "32", value_parser = whole_in(0..=1_000_000))]
+    #[arg(long, value_name = "CYCLES", default_value_t = PlatformSettings::default().memory_latency, value_parser = whole_in(LATENCY_RANGE))]
     pub memory_latency: u32,
     /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
-    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD))]
+    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD_RANGE))]
     pub baud: Option<u32>,
 }
 
 impl PlatformFlags {
-    pub fn on(&self, target: Option<&Target>) -> Platform {
-        let clock = super::part::clock(self.clock_mhz, target);
-        // A slow clock can't make the default rate, so a design for it will have the one that always works.
-        let suits = |&baud: &u32| Project::check_rates(target, clock.mhz, baud).is_ok();
-        let usual = || [DEFAULT_BAUD, Project::SURE_BAUD].into_iter().find(suits).unwrap_or(DEFAULT_BAUD);
-        Platform {
-            clock,
-            memory_gbps: self.memory_gbps,
-            memory_latency: self.memory_latency,
-            baud: target.is_some_and(Target::has_board_top).then(|| self.baud.unwrap_or_else(usual)),
-        }
+    pub fn settings(&self) -> PlatformSettings {
+        let Self { clock_mhz, memory_gbps, memory_latency, baud } = *self;
+        PlatformSettings { clock_mhz, memory_gbps, memory_latency, baud }
     }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Target")]
+pub(super) struct ClockFlags {
+    /// The clock that timing must meet, which a board's PLL makes, 1 to 2000 [default: the target's, or 200]
+    #[arg(long, value_name = "MHZ", value_parser = real_in(PROJECT_MHZ_RANGE))]
+    pub clock_mhz: Option<f64>,
+    /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
+    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD_RANGE))]
+    pub baud: Option<u32>,
 }
 
 #[derive(Args, Clone, Debug)]
@@ -251,8 +198,8 @@ pub(super) struct OutputFlags {
 }
 
 impl OutputFlags {
-    pub fn prepare(&self, scene: &Scene) -> Result<Vec<PictureFile>> {
-        PictureFile::prepare(&self.output, self.plain, scene)
+    pub fn settings(&self) -> OutputSettings {
+        OutputSettings { files: self.output.clone(), plain: self.plain }
     }
 }
 
@@ -261,13 +208,7 @@ impl OutputFlags {
 pub(super) struct ReportFlags {
     /// Write the results as one web page that works offline
     #[arg(long, value_name = "FILE.html")]
-    report: Option<PathBuf>,
-}
-
-impl ReportFlags {
-    pub fn prepare(&self) -> Result<Option<Draft>> {
-        self.report.as_deref().map(|path| Draft::for_flag("--report", path, &["html", "htm"])).transpose()
-    }
+    pub report: Option<PathBuf>,
 }
 
 #[derive(Args, Clone, Debug)]

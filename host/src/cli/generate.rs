@@ -1,24 +1,21 @@
 //! `mandelpipe generate`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
-use serde_json::json;
 
 use super::console::{Answer, Console, facts};
-use super::estimate::Estimate;
-use super::flags::{DesignFlags, PlaceFlags, SceneFlags};
-use super::part::{self, ClockFlags};
+use super::flags::{ClockFlags, DesignFlags, LayoutFlags, SceneFlags};
 use crate::analyse::clock::Clock;
-use crate::build::generate::StoredScene;
-use crate::resources::model::Model;
+use crate::command::part::describe;
+use crate::command::{GenerateRequest, GenerateResult};
 use crate::text::{path_word, shell_word};
-use crate::{Error, Result, build::generate};
+use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe generate --units 8 --unroll 16 --out build\n  \
                         mandelpipe generate --target arty-a7-35 --format q4.21 --resolution 640x480 --out build")]
-pub(super) struct Flags {
+pub(super) struct GenerateFlags {
     /// The folder to write (required)
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -32,65 +29,40 @@ pub(super) struct Flags {
     #[command(flatten)]
     scene: SceneFlags,
     #[command(flatten)]
-    place: PlaceFlags,
+    layout: LayoutFlags,
 }
 
-impl Flags {
-    pub fn run(&self, console: Console) -> Result<Answer> {
+impl GenerateFlags {
+    pub fn run(&self, console: &Console) -> Result<Answer> {
         // Not clap's `required`, since a config file may give it.
-        let out = self
-            .out
-            .as_ref()
-            .ok_or_else(|| Error::Input("--out DIR is required: the folder to write".into()))?;
-        let (design, target) = self.design.design(&self.scene.builder().build()?, &self.place)?;
-        let project = target.map(|target| self.clocks.project(&design, &target, console)).transpose()?;
-
-        let words = self.scene_words();
-        let scene = self.scene.builder_for(&design)?.build()?;
-        let job = (!words.is_empty()).then(|| scene.job(&design, Some(self.place.layout(&design, &scene))));
-        let job = job.transpose()?;
-        console.warn(job.as_ref().and(scene.warning()));
-
-        let stored = job.as_ref().map(|job| StoredScene { scene: &scene, job, flags: words.join(" ") });
-        let files = generate::files(&design, project.as_ref(), stored)?;
-        let changes = generate::update(out, &files, self.force)?;
-        for bitstream in generate::outdated_bitstreams(out, &design, &changes) {
-            console.warn(Some(&format!(
-                "{} is older than this design; build again before you load it",
-                bitstream.display()
-            )));
-        }
-
-        let folder = shell_word(&path_word(out));
-        let (mut lines, mut next) =
-            (vec![("Design", design.to_string())], format!("mandelpipe verify --rtl {folder}"));
-        lines.extend(job.as_ref().map(|_| ("Scene", scene.to_string())));
-        if let Some(project) = &project {
-            let target = project.target();
-            lines.push(("Target", format!("{} at {}", part::describe(target), Clock::of(project))));
-            let estimate = Estimate::warned(&Model::built_in(target.family), &design, target, console);
-            lines.push(("Size", estimate.to_string()));
-            next += &format!("\ncd {folder} && {}", project.command());
-        }
-        lines.push((
-            "Wrote",
-            format!("{} files in {}; its README.md says what they are", files.len(), out.display()),
-        ));
-        lines.extend((!changes.removed.is_empty()).then(|| ("Removed", changes.removed.join("\n"))));
-        lines.push(("Next", next));
-        let json = json!({
-            "files": files.keys().collect::<Vec<_>>(),
-            "clock_mhz": project.map(|project| project.clock_mhz()),
-            "writes": job.map(|job| job.writes(&design)),
-        });
-        Ok(Answer::new(facts(&lines), json))
+        let missing = || Error::Input("--out DIR is required: the folder to write".into());
+        let request = GenerateRequest {
+            out: self.out.clone().ok_or_else(missing)?,
+            force: self.force,
+            design: self.design.settings(),
+            clock_mhz: self.clocks.clock_mhz,
+            baud: self.clocks.baud,
+            scene: self.scene.builder(),
+            layout: self.layout.settings(),
+        };
+        let result = request.run(&|event| console.show(event))?;
+        Ok(Answer::new(text(&result, &request.out), &result))
     }
+}
 
-    /// The flags that ask for a scene's register values.
-    fn scene_words(&self) -> Vec<String> {
-        let mut words = self.scene.words_beyond(&SceneFlags::default());
-        words.extend(self.place.base.map(|base| format!("--base={base:#x}")));
-        words.extend(self.place.stride.map(|stride| format!("--stride={stride}")));
-        words
+fn text(result: &GenerateResult, out: &Path) -> String {
+    let folder = shell_word(&path_word(out));
+    let mut next = format!("mandelpipe verify --rtl {folder}");
+    let mut lines = vec![("Design", result.design.to_string())];
+    lines.extend(result.scene.iter().map(|scene| ("Scene", scene.to_string())));
+    if let Some((project, estimate)) = &result.project {
+        lines.push(("Target", format!("{} at {}", describe(project.target()), Clock::of(project))));
+        lines.push(("Size", estimate.to_string()));
+        next += &format!("\ncd {folder} && {}", project.command());
     }
+    let (count, out) = (result.files.len(), out.display());
+    lines.push(("Wrote", format!("{count} files in {out}; its README.md says what they are")));
+    lines.extend((!result.removed.is_empty()).then(|| ("Removed", result.removed.join("\n"))));
+    lines.push(("Next", next));
+    facts(&lines)
 }

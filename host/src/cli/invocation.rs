@@ -1,4 +1,4 @@
-//! Parsing the command line with the settings files that it names, and writing it out again.
+//! Parsing the command line with the settings files that it names.
 
 use std::any::TypeId;
 use std::ffi::OsString;
@@ -6,41 +6,11 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
-use super::settings::{self, Setting};
+use super::settings::{self, FileEntry};
 use super::values::doubt_of_resolution;
 use super::{Cli, Command};
-use crate::text::shell_word;
+use crate::output::command_line::without;
 use crate::{Error, Result};
-
-/// The arguments of this run, with a config file's settings in place of its name.
-#[derive(Clone)]
-pub(super) struct Invocation(Vec<String>);
-
-impl Invocation {
-    /// The same without these long flags, each of which takes a value.
-    pub fn without(&self, flags: &[&str]) -> Self {
-        let (mut words, mut kept) = (self.0.iter(), Vec::new());
-        while let Some(word) = words.next() {
-            let name = word.strip_prefix("--").and_then(|flag| flag.split('=').next());
-            if !name.is_some_and(|name| flags.contains(&name)) {
-                kept.push(word.clone());
-            } else if !word.contains('=') {
-                words.next();
-            }
-        }
-        Self(kept)
-    }
-
-    /// A shell command with more arguments after these, which win over them.
-    pub fn with(&self, more: &[String]) -> String {
-        command(self.0.iter().chain(more))
-    }
-}
-
-/// A shell command that runs mandelpipe with these arguments.
-pub(super) fn command<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
-    words.into_iter().fold("mandelpipe".into(), |line, word| format!("{line} {}", shell_word(word)))
-}
 
 pub(super) fn grammar() -> clap::Command {
     // After a flag that takes no name, "-1" or "-inf" is a value for its parser to explain, not an unknown flag.
@@ -56,9 +26,17 @@ pub(super) fn grammar() -> clap::Command {
     command
 }
 
-/// Gives a warning too, if a value may not have been meant as it was read. `used` gets the settings
-/// that came from files, so that an error can say where they were set.
-pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation, Option<String>)> {
+/// The command line, understood.
+pub(super) struct Invocation {
+    pub cli: Cli,
+    /// With a config file's settings in place of its name.
+    pub arguments: Vec<String>,
+    /// A warning, if a value may not have been meant as it was read.
+    pub doubt: Option<String>,
+}
+
+/// `used` gets the settings that came from files, so that an error can say where they were set.
+pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
     let command = grammar();
     let mut args: Vec<OsString> = std::env::args_os().collect();
     // With a file's settings added, the only new fault can be flags that don't go together.
@@ -79,7 +57,7 @@ pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation, Option<
         given = matches(&args)?;
     }
     let words = args.iter().skip(1).map(|word| word.to_string_lossy().into_owned());
-    let invocation = Invocation(words.collect()).without(&["config"]);
+    let arguments = without(&words.collect::<Vec<_>>(), &["config"]);
 
     let resolution = given.subcommand().and_then(|(_, flags)| flags.try_get_raw("resolution").ok()??.next());
     let doubt = resolution.and_then(|text| doubt_of_resolution(text.to_str()?));
@@ -88,23 +66,25 @@ pub(super) fn parse(used: &mut Vec<Setting>) -> Result<(Cli, Invocation, Option<
     match (&mut cli.command, given.subcommand()) {
         (Command::Explore(flags), Some((_, matches))) => flags.take_formats(matches),
         (Command::Verify(flags), Some((_, given))) => {
-            if let Some(path) = flags.design_file()? {
+            let asked = flags.request(Vec::new());
+            if let Some(path) = asked.design_file()? {
                 // The folder's design goes last and wins, and flags that disagree are refused. Its
                 // other settings only fill gaps.
                 let mut stored = settings::read(&path, &command, "verify")?;
                 stored.retain(|setting| {
-                    flags.is_fixed_in_verilog(&setting.flag) || settings::applies(setting, given)
+                    asked.fixed().any(|(fixed, _)| fixed.key() == setting.flag)
+                        || settings::applies(setting, given)
                 });
                 args.extend(stored.iter().flat_map(|setting| setting.args.clone()));
                 used.extend(stored);
                 let with_stored = typed(&matches(&args)?);
                 if let Command::Verify(stored) = &with_stored.command {
-                    flags.require_agreement(stored)?;
+                    asked.require_agreement(&stored.request(Vec::new()))?;
                 }
                 cli = with_stored;
             }
         }
         _ => {}
     }
-    Ok((cli, invocation, doubt))
+    Ok(Invocation { cli, arguments, doubt })
 }

@@ -1,21 +1,19 @@
-//! The command line. Only this module prints.
+//! The command line: flags and settings files in, a request to the library, and text out. Only this
+//! module prints.
 
 mod backend;
 mod bench;
 mod calibrate;
 mod completions;
 mod console;
-mod estimate;
 mod explore;
 mod flags;
 mod generate;
 mod invocation;
 #[cfg(test)]
 mod noise;
-mod part;
 mod render;
 mod settings;
-mod setup;
 mod simulate;
 mod synth;
 mod targets;
@@ -26,13 +24,14 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::output::picture::PictureFile;
-use crate::system::files::{Draft, publish};
-use crate::{Error, Frame, Result, Scene, system::cleanup};
+use crate::command::Event;
+use crate::setting::as_flags;
+use crate::system::cleanup;
+use crate::{Error, Result};
 use console::{Answer, Console, tell};
 use flags::GeneralFlags;
 use invocation::Invocation;
-use settings::Setting;
+use settings::FileEntry;
 
 /// Generates, simulates and verifies FPGA accelerators for Mandelbrot and Julia sets.
 #[derive(Parser)]
@@ -48,25 +47,25 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Run a design's model, check every pixel, and report cycles and stalls
-    Simulate(simulate::Flags),
+    Simulate(simulate::SimulateFlags),
     /// Write a design's Verilog and the files that go with it
-    Generate(generate::Flags),
+    Generate(generate::GenerateFlags),
     /// Run a design's Verilog, and compare its pixels and cycles with the reference and the model
-    Verify(verify::Flags),
+    Verify(verify::VerifyFlags),
     /// Compute a frame with the reference alone
-    Render(render::Flags),
+    Render(render::RenderFlags),
     /// Measure a design's resources with Yosys, and its clock rate with nextpnr
-    Synth(synth::Flags),
+    Synth(synth::SynthFlags),
     /// Rank the designs that fit a target, for a scene
-    Explore(explore::Flags),
+    Explore(explore::ExploreFlags),
     /// Time repeated runs on any back end, and print Altis's table
-    Bench(bench::Flags),
+    Bench(bench::BenchFlags),
     /// List the parts and boards that --target knows
-    Targets(targets::Flags),
+    Targets(targets::TargetsFlags),
     /// Show how well the resource model fits Yosys, or fit it again
-    Calibrate(calibrate::Flags),
+    Calibrate(calibrate::CalibrateFlags),
     /// Print a shell's completion script
-    Completions(completions::Flags),
+    Completions(completions::CompletionsFlags),
 }
 
 /// Runs the command in the process's arguments.
@@ -74,10 +73,10 @@ pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run; it only leaves temporary files.
     let _ = cleanup::on_interrupt();
     let mut settings = Vec::new();
-    let result = invocation::parse(&mut settings).and_then(|(cli, invocation, doubt)| {
-        let console = Console { quiet: cli.general.quiet, json: cli.general.json };
-        console.warn(doubt.as_deref());
-        let answer = run(&cli, console, &invocation)?;
+    let result = invocation::parse(&mut settings).and_then(|Invocation { cli, arguments, doubt }| {
+        let console = Console::new(cli.general.quiet, cli.general.json);
+        doubt.iter().for_each(|doubt| console.show(Event::Warning(doubt)));
+        let answer = run(&cli, &console, arguments)?;
         console.answer(&answer)?;
         Ok(answer.failure)
     });
@@ -91,14 +90,14 @@ pub fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-fn run(cli: &Cli, console: Console, invocation: &Invocation) -> Result<Answer> {
+fn run(cli: &Cli, console: &Console, arguments: Vec<String>) -> Result<Answer> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.general.threads.unwrap_or(0) as usize);
     pool.build_global().map_err(|cause| Error::Environment(format!("can't start threads: {cause}")))?;
     match &cli.command {
-        Command::Simulate(flags) => flags.run(console, invocation),
+        Command::Simulate(flags) => flags.run(console, arguments),
         Command::Generate(flags) => flags.run(console),
-        Command::Verify(flags) => flags.run(console, invocation),
-        Command::Explore(flags) => flags.run(console, invocation),
+        Command::Verify(flags) => flags.run(console, arguments),
+        Command::Explore(flags) => flags.run(console, arguments),
         Command::Completions(flags) => Ok(flags.run()),
         Command::Render(flags) => flags.run(console),
         Command::Synth(flags) => flags.run(console),
@@ -109,19 +108,12 @@ fn run(cli: &Cli, console: Console, invocation: &Invocation) -> Result<Answer> {
 }
 
 /// Says where the flags that a message names were set, if that was in a file.
-fn origins(message: &str, settings: &[Setting]) -> String {
-    let is_named = |setting: &&Setting| message.contains(&format!("--{} ", setting.flag));
+fn origins(message: &str, settings: &[FileEntry]) -> String {
+    let message = as_flags(message);
+    let is_named = |setting: &&FileEntry| message.contains(&format!("--{} ", setting.flag));
     settings
         .iter()
         .filter(is_named)
         .map(|setting| format!("\n  {} is set at {}", setting.flag, setting.place))
         .collect()
-}
-
-/// Writes the frame to every output, or to none.
-fn save(outputs: Vec<PictureFile>, scene: &Scene, frame: &Frame, console: Console) -> Result<()> {
-    let write = |_: crate::Progress| {
-        outputs.into_iter().map(|output| output.write(scene, frame)).collect::<Result<Vec<Draft>>>()
-    };
-    publish(console.timed("saving", 0, write)?.0)
 }

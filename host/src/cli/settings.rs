@@ -12,7 +12,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::build::generate::SETTINGS_VERSION;
 use crate::error::require;
-use crate::system::files::read_settings;
+use crate::system::files::{beside, plain_key, read_settings, typed};
 use crate::{Error, Result};
 
 /// Flags that set the same thing in different ways: one on the command line hides them all.
@@ -20,7 +20,7 @@ const RIVALS: [(&str, &str); 5] =
     [("tiling", "target"), ("view", "center"), ("view", "span"), ("center", "view"), ("span", "view")];
 
 /// One key of a file, as flags.
-pub(super) struct Setting {
+pub(super) struct FileEntry {
     pub flag: String,
     pub args: Vec<OsString>,
     /// The ids of the flags that hide it when they are on the command line, its own among them.
@@ -31,7 +31,7 @@ pub(super) struct Setting {
 
 /// The settings in a file that the subcommand `name` takes. Those of other commands are checked
 /// and passed over, so that one file can serve them all.
-pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting>> {
+pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<FileEntry>> {
     let text = read_settings(path)?;
     let place = |offset: usize| format!("{}:{}", path.display(), line_at(&text, offset));
     // This parser keeps a number's digits, so `10.000` gets the same reading as on the command line.
@@ -74,20 +74,14 @@ pub(super) fn read(path: &Path, cli: &Command, name: &str) -> Result<Vec<Setting
             return Err(refused(&expectation(arg, &error)));
         }
         if command.get_name() == name {
-            settings.push(Setting { flag, args, hidden_by: rivals(command, arg), place });
+            settings.push(FileEntry { flag, args, hidden_by: rivals(command, arg), place });
         }
     }
     Ok(settings)
 }
 
-/// A target file that a settings file names is looked for beside it first.
-fn beside(settings: &Path, name: String) -> String {
-    let path = settings.with_file_name(&name);
-    path.to_str().filter(|_| path.is_file()).map_or(name, String::from)
-}
-
 /// Whether the command line leaves this setting to the file.
-pub(super) fn applies(setting: &Setting, given: &ArgMatches) -> bool {
+pub(super) fn applies(setting: &FileEntry, given: &ArgMatches) -> bool {
     !setting.hidden_by.iter().any(|id| given.value_source(id) == Some(ValueSource::CommandLine))
 }
 
@@ -102,7 +96,7 @@ fn rivals(command: &Command, arg: &Arg) -> Vec<String> {
 }
 
 fn lookup<'c>(commands: &[&'c Command], key: &str) -> std::result::Result<(&'c Command, &'c Arg), String> {
-    let name = if key == "o" { "output".into() } else { key.replace('_', "-").to_lowercase() };
+    let name = if key == "o" { "output".into() } else { plain_key(key) };
     let flags = commands.iter().flat_map(|&command| command.get_arguments().map(move |arg| (command, arg)));
     let flags: Vec<_> =
         flags.filter(|(_, arg)| !["config", "help"].contains(&arg.get_id().as_str())).collect();
@@ -112,17 +106,6 @@ fn lookup<'c>(commands: &[&'c Command], key: &str) -> std::result::Result<(&'c C
         .copied()
         .find(|(_, arg)| names(arg).any(|known| known.eq_ignore_ascii_case(&name)))
         .ok_or_else(|| unknown_key(key, flags.iter().filter_map(|(_, arg)| arg.get_long())))
-}
-
-/// One value of the file `text`, as it would be typed on the command line.
-fn typed(value: &Spanned<DeValue>, text: &str) -> String {
-    match value.get_ref() {
-        DeValue::String(string) => string.to_string(),
-        DeValue::Integer(number) => i128::from_str_radix(number.as_str(), number.radix())
-            .map_or_else(|_| number.to_string(), |number| number.to_string()),
-        DeValue::Float(number) => number.to_string(),
-        _ => text[value.span()].into(),
-    }
 }
 
 /// The flags that a value stands for. It is from the file at `path`, whose contents are `text`.

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::error::require;
+use crate::setting::{CROP, RESOLUTION};
 use crate::{Error, Frame, Result, Scene};
 
 /// A frame for the scene's dwells.
@@ -30,7 +31,7 @@ pub(crate) fn require_memory(scene: &Scene) -> Result<()> {
     let available = limit.min(system.available_memory() + system.free_swap());
     require!(
         size <= available,
-        "--resolution {}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with --crop",
+        "{RESOLUTION} {}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with {CROP}",
         scene.width(),
         scene.height(),
         size as f64 / 1e9,

@@ -1,4 +1,6 @@
-//! What people and other programs read: pictures and reports.
+//! What people and other programs read: pictures, reports, and the commands that they quote.
 
+pub(crate) mod command_line;
+pub(crate) mod junit;
 pub(crate) mod picture;
 pub(crate) mod report;

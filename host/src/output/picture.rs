@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::require;
 use crate::scene::palette::Colouring;
+use crate::setting::{MAX_ITER, OUTPUT};
 use crate::system::files::Draft;
 use crate::{Error, Frame, Result, Scene};
 
@@ -51,7 +52,7 @@ impl Encoding {
                 let max_iter = scene.max_iter();
                 require!(
                     max_iter <= 65_535,
-                    "-o {name}: PGM holds dwells up to 65535, and --max-iter is {max_iter}; use .npy or .raw"
+                    "{OUTPUT} {name}: PGM holds dwells up to 65535, and {MAX_ITER} is {max_iter}; use .npy or .raw"
                 );
                 Self::Pgm { plain }
             }
@@ -60,7 +61,7 @@ impl Encoding {
             "raw" => Self::Raw,
             _ => {
                 return Err(Error::Input(format!(
-                    "-o {name}: the name must end in .png, .ppm, .pgm, .rgba, .npy or .raw"
+                    "{OUTPUT} {name}: the name must end in .png, .ppm, .pgm, .rgba, .npy or .raw"
                 )));
             }
         })

@@ -1,15 +1,16 @@
-//! From flags to a scene.
+//! From settings to a scene.
 
 use super::numbers::Exact;
 use super::preset::Defaults;
 use super::view::View;
 use super::{Crop, Preset, Scene};
 use crate::error::require;
-use crate::{Format, Job, Palette, Result};
+use crate::setting::{CENTER, CROP, MAX_ITER, PRESET, RESOLUTION, SPAN, VIEW};
+use crate::{Design, Format, Job, Palette, Result};
 
-macro_rules! flags {
+macro_rules! settings {
     ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
-        /// The flags that make a [`Scene`]. Each has a default, which `None` selects too.
+        /// The settings that make a [`Scene`]. Each has a default, which `None` selects too.
         #[derive(Clone, Debug, Default)]
         pub struct SceneBuilder {
             $(pub(crate) $name: Option<$type>,)*
@@ -24,8 +25,8 @@ macro_rules! flags {
     };
 }
 
-flags! {
-    /// A scene to start from. The other flags override it.
+settings! {
+    /// A scene to start from. The other settings override it.
     preset: Preset,
     /// Width and height: 1 to 65,536 each. Default: 1024 × 1024.
     resolution: (u32, u32),
@@ -52,41 +53,41 @@ flags! {
 }
 
 impl SceneBuilder {
-    /// Checks the flags, and rounds the numbers once to the format.
+    /// Checks the settings, and rounds the numbers once to the format.
     pub fn build(&self) -> Result<Scene> {
         let base = Defaults::of(self.preset, self.resolution.map(|(width, _)| width));
         let (width, height) = self.resolution.unwrap_or(base.resolution);
         let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
         require!(
             is_side(width) && is_side(height),
-            "--resolution {width}x{height}: each side must be 1 to {}",
+            "{RESOLUTION} {width}x{height}: each side must be 1 to {}",
             Job::MAX_SIDE
         );
         let max_iter = self.max_iter.unwrap_or(base.max_iter as u32);
-        require!(max_iter <= Job::MAX_ITER, "--max-iter {max_iter}: must be 0 to {}", Job::MAX_ITER);
+        require!(max_iter <= Job::MAX_ITER, "{MAX_ITER} {max_iter}: must be 0 to {}", Job::MAX_ITER);
         let crop = self.crop.unwrap_or(Crop { x: 0, y: 0, width, height });
         let fits = |start: u32, size: u32, side| size > 0 && start.saturating_add(size) <= side;
         require!(
             fits(crop.x, crop.width, width) && fits(crop.y, crop.height, height),
-            "--crop {crop}: must have at least one pixel and lie inside the {width}x{height} frame"
+            "{CROP} {crop}: must have at least one pixel and lie inside the {width}x{height} frame"
         );
 
         let julia = self.julia.or(base.julia);
         let middle = [width / 2, height / 2];
-        let (anchor, anchor_pixel, step, flags) = match self.view_or(base.view)? {
+        let (anchor, anchor_pixel, step, settings) = match self.view_or(base.view)? {
             View::Corners([a, b, c, d]) => {
                 let step = [(c - a) / f64::from(width), (d - b) / f64::from(height)];
-                ([a, b], [0, 0], step, format!("--view {a:?},{b:?},{c:?},{d:?}"))
+                ([a, b], [0, 0], step, format!("{VIEW} {a:?},{b:?},{c:?},{d:?}"))
             }
             View::Centred { center, span } => {
                 let usual = if julia.is_some() { ([0.0, 0.0], 3.2) } else { ([-0.75, 0.0], 3.0) };
                 let ([a, b], span) = (center.unwrap_or(usual.0), span.unwrap_or(usual.1));
-                require!(span > 0.0, "--span {span:?}: must be above 0 (use --view to mirror a picture)");
+                require!(span > 0.0, "{SPAN} {span:?}: must be above 0 (use {VIEW} to mirror a picture)");
                 let step = span / f64::from(width);
-                ([a, b], middle, [step, -step], format!("--center {a:?},{b:?} --span {span:?}"))
+                ([a, b], middle, [step, -step], format!("{CENTER} {a:?},{b:?} {SPAN} {span:?}"))
             }
             View::Stepped { center, step } => {
-                (center, middle, [step; 2], format!("--preset starpu --resolution {width}x{height}"))
+                (center, middle, [step; 2], format!("{PRESET} starpu {RESOLUTION} {width}x{height}"))
             }
         };
         let exact = Exact {
@@ -97,7 +98,7 @@ impl SceneBuilder {
             julia,
             radius: self.radius.unwrap_or(base.radius),
             max_iter,
-            flags,
+            settings,
         };
         let format = self.format.unwrap_or(base.format);
         Ok(Scene {
@@ -114,11 +115,19 @@ impl SceneBuilder {
         })
     }
 
+    /// The same, but unless max_iter was chosen, it is no more than the design accepts.
+    pub(crate) fn within_reach_of(&self, design: &Design) -> Result<Self> {
+        if self.max_iter.is_some() || self.preset.is_some() {
+            return Ok(self.clone());
+        }
+        Ok(self.clone().max_iter(self.build()?.max_iter().min(design.max_iter_limit())))
+    }
+
     fn view_or(&self, preset: View) -> Result<View> {
         let is_centred = self.center.is_some() || self.span.is_some();
         require!(
             self.view.is_none() || !is_centred,
-            "--view can't be given with --center or --span: each sets the whole view"
+            "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
         Ok(match self.view {
             Some(corners) => View::Corners(corners),

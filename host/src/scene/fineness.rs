@@ -2,6 +2,7 @@
 
 use super::numbers::{Exact, Real};
 use crate::Format;
+use crate::setting::FORMAT;
 
 /// The points along each side of a Julia set's view whose orbits are followed.
 const SAMPLES: u32 = 4;
@@ -60,7 +61,7 @@ impl Exact {
         };
         let finer = finer.or_else(|| in_fixed(1.0));
         finer.map_or("the view is too deep for any format".into(), |finer| {
-            format!("--format {finer} would do")
+            format!("{FORMAT} {finer} would do")
         })
     }
 

@@ -4,6 +4,7 @@ use mandelpipe_hdl::Fraction;
 
 use super::{FloatNumbers, Numbers, Real, Scene};
 use crate::error::require;
+use crate::setting::{ADDR_BITS, BASE, DWELL_BITS, FORMAT, MAX_ITER, SCHEDULE, STRIDE, UNROLL};
 use crate::{Design, Job, Layout, Result, Schedule};
 
 impl Scene {
@@ -11,15 +12,15 @@ impl Scene {
     /// `layout` the rows are packed from address 0.
     pub fn job(&self, design: &Design, layout: Option<Layout>) -> Result<Job> {
         let (format, max_iter, unroll) = (self.format, self.max_iter, design.unroll());
-        require!(format == design.format(), "--format {format}: the design computes in {}", design.format());
+        require!(format == design.format(), "{FORMAT} {format}: the design computes in {}", design.format());
         require!(
             design.schedule() != Schedule::Line || max_iter <= unroll,
-            "--max-iter {max_iter}: a line of --unroll {unroll} does at most {unroll} iterations; \
-             lower --max-iter, raise --unroll or use --schedule ring"
+            "{MAX_ITER} {max_iter}: a line of {UNROLL} {unroll} does at most {unroll} iterations; \
+             lower {MAX_ITER}, raise {UNROLL} or use {SCHEDULE} ring"
         );
         require!(
             max_iter <= design.max_iter_limit(),
-            "--max-iter {max_iter}: --dwell-bits {} holds at most {}",
+            "{MAX_ITER} {max_iter}: {DWELL_BITS} {} holds at most {}",
             design.dwell_bits(),
             design.max_iter_limit()
         );
@@ -65,16 +66,16 @@ impl Scene {
             (layout, design.bus_bytes(), Layout::packed(design, self.width).stride);
         require!(
             base % u64::from(bus) == 0,
-            "--base {base:#x}: must be a multiple of the bus width, {bus} bytes"
+            "{BASE} {base:#x}: must be a multiple of the bus width, {bus} bytes"
         );
         require!(
             stride % bus == 0 && stride >= row,
-            "--stride {stride}: must be a multiple of the bus width, {bus} bytes, and at least {row}"
+            "{STRIDE} {stride}: must be a multiple of the bus width, {bus} bytes, and at least {row}"
         );
         let (end, bits) = (self.end_address(layout, design.dwell_bits()), design.addr_bits());
         require!(
             end <= 1 << bits,
-            "--addr-bits {bits}: the frame from --base {base:#x} ends at {end:#x}, which needs {} bits",
+            "{ADDR_BITS} {bits}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",
             (end - 1).ilog2() + 1
         );
         Ok(layout)

@@ -6,6 +6,7 @@ mod job;
 mod numbers;
 pub(crate) mod palette;
 mod preset;
+mod sample;
 mod view;
 
 use std::fmt;
@@ -54,7 +55,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// Starts a scene with every flag at its default.
+    /// Starts a scene with every setting at its default.
     pub fn builder() -> SceneBuilder {
         SceneBuilder::default()
     }
@@ -102,20 +103,6 @@ impl Scene {
     /// Up to `count` whole rows from `top`.
     pub(crate) fn rows(&self, top: u32, count: u32) -> Self {
         self.crop(Crop { x: 0, y: top, width: self.width, height: count })
-    }
-
-    /// One row in every `spacing`. That is a power of two, which scales the step exactly, so the
-    /// rows are the scene's own.
-    pub(crate) fn thinned(&self, spacing: u32) -> Self {
-        debug_assert!(spacing.is_power_of_two());
-        let mut thinned = self.rows(0, self.height / spacing);
-        thinned.offset[1] = -(-self.offset[1]).div_euclid(spacing as i32);
-        match &mut thinned.numbers {
-            Numbers::F32(numbers) => numbers.step[1] *= spacing as f32,
-            Numbers::F64(numbers) => numbers.step[1] *= f64::from(spacing),
-            Numbers::Fixed(numbers) => numbers.step[1] *= i128::from(spacing),
-        }
-        thinned
     }
 
     pub(crate) fn colouring(&self) -> Colouring {

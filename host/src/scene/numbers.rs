@@ -5,6 +5,7 @@ use std::ops::{Add, Mul, Sub};
 use mandelpipe_hdl::Fraction;
 
 use crate::error::require;
+use crate::setting::{JULIA, RADIUS};
 use crate::{Format, Result};
 
 /// No floating-point scene reaches further, so nothing overflows before a point escapes.
@@ -147,20 +148,20 @@ pub(super) struct Exact {
     pub julia: Option<[f64; 2]>,
     pub radius: f64,
     pub max_iter: u32,
-    /// The flags that gave the view, for messages.
-    pub flags: String,
+    /// The settings that gave the view, for messages.
+    pub settings: String,
 }
 
 impl Exact {
     pub fn round(&self, format: Format) -> Result<Numbers> {
-        let flags = &self.flags;
+        let settings = &self.settings;
         require!(
             self.anchor.iter().chain(&self.step).all(|n| n.is_finite()),
-            "{flags}: every number must be finite"
+            "{settings}: every number must be finite"
         );
         require!(
             !self.step.contains(&0.0),
-            "{flags}: the step between pixels is 0; the view has no width or no height, or is too deep for any format"
+            "{settings}: the step between pixels is 0; the view has no width or no height, or is too deep for any format"
         );
         Ok(match format {
             Format::F32 => Numbers::F32(self.float(format)?),
@@ -176,17 +177,17 @@ impl Exact {
     }
 
     fn float<T: Real>(&self, format: Format) -> Result<FloatNumbers<T>> {
-        let (radius, flags, least) = (self.radius, &self.flags, T::LEAST_INPUT);
-        require!((2.0..=REACH).contains(&radius), "--radius {radius:?}: must be 2 to {REACH}");
+        let (radius, settings, least) = (self.radius, &self.settings, T::LEAST_INPUT);
+        require!((2.0..=REACH).contains(&radius), "{RADIUS} {radius:?}: must be 2 to {REACH}");
         let size = |n: f64| T::nearest(n).into().abs();
         let is_allowed = |n: &f64| *n == 0.0 || (2f64.powi(least)..=REACH).contains(&size(*n));
         let rule = format!("must be 0 or between 2^{least} and {REACH} in size for {format}");
         if let Some([re, im]) = self.julia {
-            require!([re, im].iter().all(is_allowed), "--julia {re:?},{im:?}: each part {rule}");
+            require!([re, im].iter().all(is_allowed), "{JULIA} {re:?},{im:?}: each part {rule}");
         }
         require!(
             self.anchor.iter().chain(&self.step).all(is_allowed),
-            "{flags}: the view's anchor and its step between pixels {rule}{}",
+            "{settings}: the view's anchor and its step between pixels {rule}{}",
             self.too_fine_for(format).map(|_| format!("; {}", self.advice(format))).unwrap_or_default()
         );
         let numbers = FloatNumbers {
@@ -196,23 +197,23 @@ impl Exact {
             radius_squared: T::nearest(radius * radius),
         };
         let is_near = |(axis, pixels)| numbers.coordinate(axis, pixels).into().abs() <= REACH;
-        require!(self.ends().all(is_near), "{flags}: every pixel must lie within ±{REACH}");
+        require!(self.ends().all(is_near), "{settings}: every pixel must lie within ±{REACH}");
         Ok(numbers)
     }
 
     fn fixed(&self, format: Format, fraction: u32) -> Result<FixedNumbers> {
-        let (radius, flags) = (self.radius, &self.flags);
-        require!((2.0..=4.0).contains(&radius), "--radius {radius:?}: must be 2 to 4 for {format}");
+        let (radius, settings) = (self.radius, &self.settings);
+        require!((2.0..=4.0).contains(&radius), "{RADIUS} {radius:?}: must be 2 to 4 for {format}");
         let scaled = |n: f64, bits: u32| (n * 2f64.powi(bits as i32)).round_ties_even() as i128;
         let in_range = |n: i128| (-8 << fraction..8 << fraction).contains(&n);
         if let Some([re, im]) = self.julia {
             let fits = |n: f64| n.is_finite() && in_range(scaled(n, fraction));
             require!(
                 fits(re) && fits(im),
-                "--julia {re:?},{im:?}: each part must lie in [-8, 8) for {format}"
+                "{JULIA} {re:?},{im:?}: each part must lie in [-8, 8) for {format}"
             );
         }
-        let outside = format!("{flags}: every pixel must lie in [-8, 8) for {format}");
+        let outside = format!("{settings}: every pixel must lie in [-8, 8) for {format}");
         // This bound only keeps the sums below within 128 bits.
         require!(self.anchor.iter().chain(&self.step).all(|n| n.abs() <= REACH * REACH), "{outside}");
         let numbers = FixedNumbers {
@@ -225,7 +226,7 @@ impl Exact {
         require!(self.ends().all(|(axis, pixels)| in_range(numbers.coordinate(axis, pixels))), "{outside}");
         require!(
             !numbers.step.contains(&0),
-            "{flags}: the step between pixels rounds to 0 in {format}; {}",
+            "{settings}: the step between pixels rounds to 0 in {format}; {}",
             self.advice(format)
         );
         Ok(numbers)

@@ -33,7 +33,7 @@ pub enum Preset {
     Starpu,
 }
 
-/// The values that flags override.
+/// The values that other settings override.
 pub(super) struct Defaults {
     pub resolution: (u32, u32),
     /// Not a whole number in `starpu`, whose palette uses the fraction.
@@ -47,7 +47,7 @@ pub(super) struct Defaults {
 }
 
 impl Defaults {
-    /// `width` is the one that a flag gives.
+    /// `width` is the one that was asked for.
     pub fn of(preset: Option<Preset>, width: Option<u32>) -> Self {
         let plain = Self {
             resolution: (1024, 1024),

@@ -3,22 +3,19 @@
 use std::time::Duration;
 
 use super::monitor::Monitor;
-use super::script::{SCRIPT_FILE, TESTBENCH_FILE, testbench};
+use super::script::{SCRIPT_FILE, testbench, testbench_file, testbench_module};
+use crate::setting::RTL;
 use crate::system::files::{Scratch, sha256};
 use crate::system::tools::{self, Ending, Found, IVERILOG, VERILATOR, VVP, cache};
 use crate::{Design, Error, Result};
 
-const TOP: &str = "mandelpipe_tb";
 const PROGRAM: &str = "simulation";
 pub(super) const WAVES_FILE: &str = "waves.vcd";
 
 /// Registers start at random values, which shows a missing reset. An edited file's lint warnings
-/// are no reason not to run it. The two `-fno` flags are needed for [`SHARING`].
+/// are no reason not to run it. The two `-fno` flags are needed for [`sharing`].
 const VERILATOR_FLAGS: &str = "--binary --timing -O3 --x-assign unique --x-initial unique -Wno-fatal \
     -fno-gate -fno-dfg --Mdir . -MAKEFLAGS OPT_FAST=-O1 -MAKEFLAGS VM_PARALLEL_BUILDS=0";
-/// All stages then run one copy of the code, which builds and runs faster than a flat design.
-const SHARING: &str =
-    "`verilator_config\nno_inline -module \"mandelpipe_stage\"\nno_inline -module \"mandelpipe_unit\"\n";
 const SHARING_FILE: &str = "sharing.vlt";
 const RUNTIME: [&str; 4] = ["verilated.o", "verilated_threads.o", "verilated_timing.o", "verilated_vcd_c.o"];
 
@@ -45,14 +42,15 @@ impl Build {
     pub fn verilator(design: &Design, sources: &Sources, waves: bool) -> Result<Self> {
         let verilator = VERILATOR.find()?;
         let (scratch, names) = lay_out(design, sources)?;
-        scratch.write(SHARING_FILE, SHARING)?;
+        let sharing = sharing(design);
+        scratch.write(SHARING_FILE, &sharing)?;
         let mut args: Vec<_> = VERILATOR_FLAGS.split_whitespace().map(String::from).collect();
-        args.extend(["--top-module", TOP, "-o", PROGRAM, SHARING_FILE].map(String::from));
+        args.extend(["-o", PROGRAM, SHARING_FILE].map(String::from));
         args.extend(waves.then(|| "--trace".into()));
         let machine = [std::env::consts::OS, std::env::consts::ARCH, &verilator.version];
         let setup = sha256(format!("{machine:?} {args:?}"));
         let digests: Vec<_> = sources.files.iter().map(|(name, text)| (name, sha256(text))).collect();
-        let key = sha256(format!("{setup} {digests:?} {SHARING} {}", testbench(design)));
+        let key = sha256(format!("{setup} {digests:?} {sharing} {}", testbench(design)));
 
         let (program, mut warning) = (scratch.path().join(PROGRAM), None);
         if !cache::fetch(&key, &program) {
@@ -63,6 +61,7 @@ impl Build {
             args.extend(
                 kept.iter().flat_map(|(name, ..)| ["-MAKEFLAGS".into(), format!("--old-file={name}")]),
             );
+            args.extend(["--top-module".into(), testbench_module(design)]);
             args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
             args.extend(names);
             compiled(&verilator, &verilator.run(scratch.path(), &args, |_| ())?, sources)?;
@@ -80,7 +79,7 @@ impl Build {
     pub fn icarus(design: &Design, sources: &Sources) -> Result<Self> {
         let (iverilog, vvp) = (IVERILOG.find()?, VVP.find()?);
         let (scratch, names) = lay_out(design, sources)?;
-        let mut args = ["-g2005", "-s", TOP, "-o", PROGRAM].map(String::from).to_vec();
+        let mut args = ["-g2005", "-s", &testbench_module(design), "-o", PROGRAM].map(String::from).to_vec();
         args.extend(names);
         compiled(&iverilog, &iverilog.run(scratch.path(), &args, |_| ())?, sources)?;
         Ok(Self {
@@ -132,11 +131,17 @@ impl Build {
     }
 }
 
+/// All stages then run one copy of the code, which builds and runs faster than a flat design.
+fn sharing(design: &Design) -> String {
+    let core = design.name();
+    format!("`verilator_config\nno_inline -module \"{core}_stage\"\nno_inline -module \"{core}_unit\"\n")
+}
+
 /// Copies the sources to where no path can trouble a tool. Gives the names to compile.
 fn lay_out(design: &Design, sources: &Sources) -> Result<(Scratch, Vec<String>)> {
     let scratch = Scratch::new()?;
-    let mut names = vec![TESTBENCH_FILE.to_string()];
-    scratch.write(TESTBENCH_FILE, testbench(design))?;
+    let mut names = vec![testbench_file(design)];
+    scratch.write(&names[0], testbench(design))?;
     for (name, text) in &sources.files {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
         let mut name = name.replace(|c| !is_plain(c), "_");
@@ -155,7 +160,7 @@ fn compiled(tool: &Found, ending: &Ending, sources: &Sources) -> Result<()> {
     match ending.succeeded() {
         true => Ok(()),
         false if sources.edited && ending.tail.contains(".v:") => {
-            Err(Error::Input(format!("--rtl: the Verilog doesn't compile{}", ending.tail)))
+            Err(Error::Input(format!("{RTL}: the Verilog doesn't compile{}", ending.tail)))
         }
         false => Err(tool.failure(ending)),
     }

@@ -10,7 +10,7 @@ use std::fmt;
 use external::{Build, Sources, WAVES_FILE};
 use monitor::Monitor;
 
-use crate::system::files::{Draft, publish, with_lf};
+use crate::system::files::{Draft, with_lf};
 use crate::system::tools::{IVERILOG, VERILATOR};
 use crate::text::grouped;
 use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Progress, Report, Result, Scene};
@@ -201,7 +201,7 @@ impl Verifier {
                 None
             }
         };
-        publish(vcd.into_iter().collect())?;
+        vcd.map(Draft::publish).transpose()?;
         let mut outcomes = monitor.finish();
         if self.unjudged(bench).is_none() {
             outcomes.iter_mut().for_each(Outcome::judge_cycles);

@@ -4,25 +4,44 @@ use std::fmt;
 
 use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::registers as reg;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::{Design, Job, Memory};
 
-pub(crate) const TESTBENCH_FILE: &str = "mandelpipe_tb.v";
 pub(crate) const SCRIPT_FILE: &str = "script.txt";
 
 /// The parts of a clock that the testbench counts a beat's time in.
 const TICKS: f64 = 65_536.0;
 
+#[derive(Serialize)]
+struct TestbenchValues<'a> {
+    core: &'a str,
+    addr_bits: u32,
+    bus_bytes: u32,
+    dwell_bytes: u32,
+    /// AWSIZE.
+    size: u32,
+    lite_bits: u32,
+}
+
+pub(crate) fn testbench_module(design: &Design) -> String {
+    format!("{}_tb", design.name())
+}
+
+pub(crate) fn testbench_file(design: &Design) -> String {
+    format!("{}.v", testbench_module(design))
+}
+
 pub(crate) fn testbench(design: &Design) -> String {
-    let values = json!({
-        "addr_bits": design.addr_bits(),
-        "bus_bytes": design.bus_bytes(),
-        "dwell_bytes": design.dwell_bits() / 8,
-        "size": design.bus_bytes().ilog2(),
-        "lite_bits": reg::ADDRESS_BITS,
-    });
-    fill(TESTBENCH_FILE, include_str!("../../templates/testbench.v"), &values)
+    let values = TestbenchValues {
+        core: design.name().as_str(),
+        addr_bits: design.addr_bits(),
+        bus_bytes: design.bus_bytes(),
+        dwell_bytes: design.dwell_bits() / 8,
+        size: design.bus_bytes().ilog2(),
+        lite_bits: reg::ADDRESS_BITS,
+    };
+    fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
 }
 
 /// A line of the script. The testbench's header describes each.

@@ -1,10 +1,9 @@
 //! The designs that a search considers.
 
-use mandelpipe_hdl::Timing;
 use std::collections::BTreeSet;
 
 use mandelpipe_constraints::{Resources, Target};
-use mandelpipe_hdl::DesignBuilder;
+use mandelpipe_hdl::{DesignBuilder, Timing};
 
 use crate::analyse::platform::Platform;
 use crate::resources::model::Model;

@@ -2,10 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::changes::{changes, flags, stages};
+use super::changes::{changes, settings_between, stages};
 use super::{Case, Cause, NOTABLE, Verdict};
 use crate::analyse::platform::Platform;
 use crate::analyse::workload::Workload;
+use crate::setting::MEMORY_GBPS;
 use crate::{Design, Frame, Job, Layout, Result, Scene, replay};
 
 /// The share of the cycles that advice must save.
@@ -19,8 +20,10 @@ const WORTHWHILE: f64 = 1.05;
 
 /// A change that helps.
 pub(crate) struct Advice {
-    /// To be added to the command.
-    pub flags: String,
+    /// To be added to the request.
+    pub settings: String,
+    /// The design that they give.
+    pub design: Design,
     pub cycles: u64,
     /// The share of the cycles that it saves.
     pub gain: f64,
@@ -42,7 +45,7 @@ pub(crate) struct Adviser<'a> {
 /// A change, ready to be timed.
 struct Proposal {
     cause: Cause,
-    flags: String,
+    settings: String,
     design: Design,
     job: Job,
     platform: Platform,
@@ -69,25 +72,26 @@ impl Adviser<'_> {
         // nearly any loss, though, so its gain counts only where the blamed cause's own remedies failed.
         let gain = best.gain(case);
         let shows_cause = gain >= NOTABLE && (best.cause != Cause::Calculation || could_relieve);
-        let advice = Advice { flags: best.flags, cycles: best.cycles, gain, is_simulated };
+        let advice =
+            Advice { settings: best.settings, design: best.design, cycles: best.cycles, gain, is_simulated };
         Ok(Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) })
     }
 
     fn proposals(&self, case: &Case) -> Vec<Proposal> {
-        let proposal = |cause, flags, design: Design, platform| {
+        let proposal = |cause, settings, design: Design, platform| {
             let job = self.scene.job(&design, Some((self.layout)(&design))).ok()?;
-            Some(Proposal { cause, flags, design, job, platform, cycles: 0 })
+            Some(Proposal { cause, settings, design, job, platform, cycles: 0 })
         };
         let changes = changes(case, self.fits.unwrap_or(&|_| true)).into_iter();
-        let changes =
-            changes.map(|(cause, new)| proposal(cause, flags(case.design, &new), new, self.platform));
+        let changes = changes
+            .map(|(cause, new)| proposal(cause, settings_between(case.design, &new), new, self.platform));
         // A target's memory is what it is.
         let faster = self.platform.memory_gbps.filter(|_| self.fits.is_none() && case.report.bus.blocked > 0);
         let faster = faster.map(|gbps| {
             let platform = Platform { memory_gbps: Some(2.0 * gbps), ..self.platform };
             proposal(
                 Cause::Downstream,
-                format!("--memory-gbps {}", 2.0 * gbps),
+                format!("{MEMORY_GBPS} {}", 2.0 * gbps),
                 case.design.clone(),
                 platform,
             )

@@ -1,8 +1,10 @@
 //! The changes to a design that might relieve each cause of lost clocks.
 
-use super::{Case, Cause};
-use crate::{Design, DesignBuilder, Partition, Schedule};
 use mandelpipe_hdl::Timing;
+
+use super::{Case, Cause};
+use crate::setting::marked;
+use crate::{Design, DesignBuilder, Partition, Schedule};
 
 /// Each change that can be built and `fits`, with the cause that it is aimed at. Of the changes for
 /// one cause, the cheaper come first.
@@ -91,14 +93,14 @@ fn on_bus(design: &Design, builder: DesignBuilder, bits: u32) -> DesignBuilder {
     builder.burst_beats(design.burst_beats().min(longest))
 }
 
-/// The flags that turn a command for `old` into one for `new`, whichever flags it had. So they also
+/// The settings that turn a request for `old` into one for `new`, whichever it had. So they also
 /// name a parameter that stays, if its default would move.
-pub(super) fn flags(old: &Design, new: &Design) -> String {
+pub(super) fn settings_between(old: &Design, new: &Design) -> String {
     let [old_usual, new_usual] =
         [old, new].map(|design| usual(&design.to_builder()).map(|it| it.parameters()));
     let default_moves =
         |n: usize| old_usual.as_ref().zip(new_usual.as_ref()).is_some_and(|(a, b)| a[n] != b[n]);
     let pairs = old.parameters().into_iter().zip(new.parameters()).enumerate();
     let named = pairs.filter(|(n, (old, new))| old != new || default_moves(*n));
-    named.map(|(_, (_, (flag, value)))| format!("--{flag} {value}")).collect::<Vec<_>>().join(" ")
+    named.map(|(_, (_, (key, value)))| format!("{} {value}", marked(&key))).collect::<Vec<_>>().join(" ")
 }

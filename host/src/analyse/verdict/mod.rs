@@ -1,13 +1,14 @@
-//! What limits a design on a frame, and the flags that would help.
+//! What limits a design on a frame, and the settings that would help.
 
 mod advice;
 mod changes;
 
-use mandelpipe_hdl::Timing;
 use std::fmt;
 
 pub(crate) use advice::{Advice, Adviser};
+use mandelpipe_hdl::Timing;
 use mandelpipe_sim::{Activity, UnitReport};
+use serde::{Serialize, Serializer};
 
 use crate::text::percent;
 use crate::{Design, Job, Report};
@@ -24,17 +25,30 @@ enum Cause {
     Imbalance,
 }
 
+/// What limits a design's speed on a frame.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bottleneck {
+#[non_exhaustive]
+pub enum Bottleneck {
+    /// The units are busy, or the frame is too small to fill them.
     Calculation,
+    /// The memory's rate or its latency.
     Memory,
+    /// The bus to the memory is full.
     BusWidth,
+    /// Pixels wait for a slot in the reorder buffer.
     ReorderDepth,
+    /// Some units finish their rows long before others.
     Imbalance,
 }
 
+impl Serialize for Bottleneck {
+    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+        to.serialize_str(self.name())
+    }
+}
+
 impl Bottleneck {
-    pub fn name(self) -> &'static str {
+    pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Calculation => "calculation",
             Self::Memory => "memory",
@@ -56,10 +70,10 @@ pub(crate) struct Verdict {
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}{}", self.finding, if self.is_full { " The part is full." } else { "" })?;
-        self.advice.iter().try_for_each(|Advice { flags, gain, is_simulated, .. }| {
+        self.advice.iter().try_for_each(|Advice { settings, gain, is_simulated, .. }| {
             let gain =
                 if *is_simulated { percent(*gain) } else { format!("an estimated {:.0}%", 100.0 * gain) };
-            write!(f, " A change saves {gain} of the cycles. Try {flags}.")
+            write!(f, " A change saves {gain} of the cycles. Try {settings}.")
         })
     }
 }

@@ -1,33 +1,98 @@
 //! C headers: the register map, and the values that set up one scene.
 
 use mandelpipe_constraints::text::fill;
-use mandelpipe_hdl::registers::{self as reg, Register};
-use serde_json::json;
+use mandelpipe_hdl::registers::{self as reg, Field, Register};
+use serde::Serialize;
 
 use crate::{Design, Job, Scene};
 
+/// What every C name starts with.
+#[derive(Serialize)]
+struct Prefixes {
+    /// For files, types and functions.
+    core: String,
+    #[serde(rename = "CORE")]
+    for_macros: String,
+}
+
+#[derive(Serialize)]
+struct HeaderValues {
+    #[serde(flatten)]
+    prefixes: Prefixes,
+    design: String,
+    registers: Vec<RegisterValues>,
+    identity: [(&'static str, String); 4],
+    dwell_bits: u32,
+    bus_bytes: u32,
+    max_iter_limit: u32,
+}
+
+#[derive(Serialize)]
+struct RegisterValues {
+    name: &'static str,
+    doc: String,
+    address: String,
+    bits: u32,
+    fields: Vec<FieldValues>,
+}
+
+#[derive(Serialize)]
+struct FieldValues {
+    name: &'static str,
+    doc: String,
+    bit: u32,
+    mask: String,
+}
+
+#[derive(Serialize)]
+struct SceneHeaderValues {
+    #[serde(flatten)]
+    prefixes: Prefixes,
+    scene: String,
+    width: u32,
+    height: u32,
+    max_iter: u32,
+    stride: u32,
+    writes: Vec<WriteValues>,
+}
+
+#[derive(Serialize)]
+struct WriteValues {
+    register: &'static str,
+    /// The bytes past the register's first word.
+    more: u32,
+    value: String,
+}
+
+impl Prefixes {
+    fn of(design: &Design) -> Self {
+        Self { core: design.name().to_string(), for_macros: design.name().as_str().to_ascii_uppercase() }
+    }
+}
+
 pub(super) fn header(design: &Design) -> String {
-    let register = |register: &Register| {
-        let fields = register.fields.iter().map(|field| {
-            json!({ "name": field.name, "doc": ascii(field.doc), "bit": field.bit, "mask": hex(field.mask()) })
-        });
-        json!({
-            "name": register.name,
-            "doc": ascii(register.doc),
-            "address": format!("0x{:02X}u", register.address),
-            "bits": register.bits(design),
-            "fields": fields.collect::<Vec<_>>(),
-        })
+    let field = |field: &Field| FieldValues {
+        name: field.name,
+        doc: ascii(field.doc),
+        bit: field.bit,
+        mask: hex(field.mask()),
     };
-    let present = reg::ALL.iter().filter(|register| register.bits(design) > 0);
-    let values = json!({
-        "design": design.to_string(),
-        "registers": present.map(register).collect::<Vec<_>>(),
-        "identity": reg::identity(design).map(|(register, value)| (register.name, hex(value))),
-        "dwell_bits": design.dwell_bits(),
-        "bus_bytes": design.bus_bytes(),
-        "max_iter_limit": design.max_iter_limit(),
-    });
+    let register = |register: &Register| RegisterValues {
+        name: register.name,
+        doc: ascii(register.doc),
+        address: format!("0x{:02X}u", register.address),
+        bits: register.bits(design),
+        fields: register.fields.iter().map(field).collect(),
+    };
+    let values = HeaderValues {
+        prefixes: Prefixes::of(design),
+        design: design.to_string(),
+        registers: reg::ALL.iter().filter(|register| register.bits(design) > 0).map(register).collect(),
+        identity: reg::identity(design).map(|(register, value)| (register.name, hex(value))),
+        dwell_bits: design.dwell_bits(),
+        bus_bytes: design.bus_bytes(),
+        max_iter_limit: design.max_iter_limit(),
+    };
     fill("mandelpipe.h", include_str!("../../../templates/handoff/mandelpipe.h"), &values)
 }
 
@@ -35,16 +100,17 @@ pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String 
     let write = |(address, value): (u32, u32)| {
         let register = reg::ALL.iter().rfind(|register| register.address <= address);
         let register = register.expect("a job writes to registers");
-        json!({ "register": register.name, "more": address - register.address, "value": hex(value) })
+        WriteValues { register: register.name, more: address - register.address, value: hex(value) }
     };
-    let values = json!({
-        "scene": scene.to_string(),
-        "width": job.width,
-        "height": job.height,
-        "max_iter": job.max_iter,
-        "stride": job.layout.stride,
-        "writes": job.writes(design).into_iter().map(write).collect::<Vec<_>>(),
-    });
+    let values = SceneHeaderValues {
+        prefixes: Prefixes::of(design),
+        scene: scene.to_string(),
+        width: job.width,
+        height: job.height,
+        max_iter: job.max_iter,
+        stride: job.layout.stride,
+        writes: job.writes(design).into_iter().map(write).collect(),
+    };
     fill("mandelpipe_scene.h", include_str!("../../../templates/handoff/mandelpipe_scene.h"), &values)
 }
 

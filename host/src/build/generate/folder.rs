@@ -8,6 +8,7 @@ use std::io::ErrorKind;
 use std::path::{Component, Path};
 
 use crate::error::require;
+use crate::setting::{FORCE, OUT};
 use crate::system::files::{Draft, NewFolders, publish, sha256, with_lf};
 use crate::{Error, Result};
 
@@ -51,7 +52,7 @@ pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<Change
     }
     require!(
         force || in_the_way.is_empty(),
-        "--out {}: nothing was written, since these files would be lost; move them or pass --force{in_the_way}",
+        "{OUT} {}: nothing was written, since these files would be lost; move them or pass {FORCE}{in_the_way}",
         folder.display()
     );
 

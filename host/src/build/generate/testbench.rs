@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::verify::script::{self, SCRIPT_FILE, TESTBENCH_FILE};
+use crate::verify::script::{self, SCRIPT_FILE};
 use crate::{Cpu, Design, Layout, Memory, Result, Scene, Trial};
 
 /// Small enough for any simulator, and odd, so that rows end in partial beats.
@@ -26,7 +26,10 @@ pub(super) fn files(design: &Design) -> Result<[(String, String); 3]> {
             writeln!(expected, "{:08x}", trial.reference.dwell(x, y)).expect("a string takes every write");
         }
     }
-    let files =
-        [(TESTBENCH_FILE, script::testbench(design)), (SCRIPT_FILE, commands), ("expected.hex", expected)];
+    let files = [
+        (script::testbench_file(design), script::testbench(design)),
+        (SCRIPT_FILE.into(), commands),
+        ("expected.hex".into(), expected),
+    ];
     Ok(files.map(|(name, text)| (format!("sim/{name}"), text)))
 }

@@ -1,50 +1,19 @@
 //! `mandelpipe bench`
 
-mod model;
-mod sweep;
-mod table;
+mod text;
 
-use std::time::Instant;
-
-use clap::builder::PossibleValue;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
-use serde_json::{Value, json};
 
-use super::backend::{BackendFlags, Kind, Ready, ReferenceFlags};
+use super::backend::{BackendFlags, ReferenceFlags};
 use super::console::{Answer, Console, facts, print};
-use super::flags::SceneFlags;
-use super::values::whole_in;
-use crate::compute::frames::{blank_frame, require_memory};
+use super::flags::{DesignFlags, PlatformFlags, SceneFlags};
+use super::values::{real_in, whole_in};
+use crate::command::bench::{ALTIS_SIZES, PASSES_RANGE};
+use crate::command::platform::GBPS_RANGE;
+use crate::command::{BackendKind, BenchRequest, BenchTimes};
 use crate::error::require;
-use crate::{Backend, Effort, Frame, Job, Mismatches, Preset, Result, Scene, check};
-use model::{Model, ModelFlags};
-use sweep::Sweep;
-use table::Table;
-
-/// Altis's sizes: the scene, and the units and unroll of its design.
-const SIZES: [(Preset, [u32; 2]); 5] = [
-    (Preset::Altis1, [32, 32]),
-    (Preset::Altis2, [8, 128]),
-    (Preset::Altis3, [2, 512]),
-    (Preset::Altis4, [2, 512]),
-    (Preset::Altis5, [2, 512]),
-];
-
-/// What is timed: a back end of this machine, or else the FPGA design's model.
-#[derive(Clone, Copy)]
-struct Subject(Option<Kind>);
-
-impl ValueEnum for Subject {
-    fn value_variants<'a>() -> &'a [Self] {
-        &[Self(None), Self(Some(Kind::Cpu)), Self(Some(Kind::Gpu)), Self(Some(Kind::Hybrid))]
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        let model =
-            PossibleValue::new("sim").aliases(["simulator", "simulate"]).help("The FPGA design's model");
-        self.0.map_or(Some(model), |kind| kind.to_possible_value())
-    }
-}
+use crate::{Job, Result, SceneBuilder};
 
 #[derive(Args)]
 #[command(
@@ -52,15 +21,16 @@ impl ValueEnum for Subject {
                         line where max-iter allows.\n\nExamples:\n  mandelpipe bench --size 2 --verify\n  \
                         mandelpipe bench --backend cpu --sweep 32:32:4096 --csv"
 )]
-pub(super) struct Flags {
+pub(super) struct BenchFlags {
     /// What is timed
-    #[arg(long, default_value = "sim", ignore_case = true)]
-    backend: Subject,
+    #[arg(long, default_value = "sim", ignore_case = true, value_parser = backend_or_model())]
+    // By its full path, or clap would take this for a flag that may be left out.
+    backend: std::option::Option<BackendKind>,
     /// Altis's problem size, 1 to 5 [default: 1]
     #[arg(short, long, value_name = "N", value_parser = whole_in(1..=5))]
     size: Option<u32>,
     /// Timed runs, 1 to 100000
-    #[arg(short = 'n', long, value_name = "N", default_value = "10", value_parser = whole_in(1..=100_000))]
+    #[arg(short = 'n', long, value_name = "N", default_value_t = BenchRequest::default().passes, value_parser = whole_in(PASSES_RANGE))]
     passes: u32,
     /// The frame's width and height; 0 keeps the size's
     #[arg(long = "imageSize", alias = "image-size", id = "imageSize", value_name = "N", value_parser = whole_in(0..=Job::MAX_SIDE))]
@@ -84,76 +54,74 @@ pub(super) struct Flags {
     #[command(flatten)]
     scene: SceneFlags,
     #[command(flatten)]
-    model: ModelFlags,
+    design: DesignFlags,
+    #[command(flatten)]
+    platform: PlatformFlags,
+    /// The link from the FPGA's memory to the host, in 10^9 bytes a second
+    #[arg(long, value_name = "GBPS", default_value_t = BenchRequest::default().link_gbps, value_parser = real_in(GBPS_RANGE), help_heading = "Platform")]
+    link_gbps: f64,
+    /// Model every row, even above size 3
+    #[arg(long, help_heading = "Platform")]
+    all_rows: bool,
 }
 
-/// The seconds of one run.
+/// The design's model is `None`, as it is in a request.
+fn backend_or_model() -> impl TypedValueParser<Value = Option<BackendKind>> {
+    let model = PossibleValue::new("sim").aliases(["simulator", "simulate"]).help("The FPGA design's model");
+    let backends = BackendKind::value_variants().iter().filter_map(ValueEnum::to_possible_value);
+    PossibleValuesParser::new([model].into_iter().chain(backends))
+        .map(|name| BackendKind::from_str(&name, true).ok())
+}
+
 #[derive(Clone, Copy)]
-struct Pass {
-    kernel: f64,
-    transfer: f64,
+struct Sweep {
+    first: u32,
+    step: u32,
+    last: u32,
 }
 
-/// The runs of one scene.
-struct Timings {
-    passes: Vec<Pass>,
-    /// Where the times come from: measured, modelled or estimated.
-    basis: &'static str,
-    /// What else there is to say, for people and for programs.
-    lines: Vec<(&'static str, String)>,
-    json: Value,
-    mismatches: Option<Mismatches>,
+impl Sweep {
+    fn parse(text: &str) -> std::result::Result<Self, String> {
+        match text
+            .split(':')
+            .map(whole_in(1..=Job::MAX_SIDE))
+            .collect::<std::result::Result<Vec<_>, _>>()
+            .as_deref()
+        {
+            Ok(&[first, step, last]) if first <= last => Ok(Self { first, step, last }),
+            _ => Err(format!(
+                "expected FIRST:STEP:LAST, such as 32:32:4096, each from 1 to {} and FIRST at most LAST",
+                Job::MAX_SIDE
+            )),
+        }
+    }
+
+    fn sides(self) -> impl Iterator<Item = u32> {
+        (self.first..=self.last).step_by(self.step as usize)
+    }
 }
 
-/// What times a scene.
-enum Timer {
-    Model(Box<Model>),
-    Host(Ready),
-}
-
-impl Flags {
-    pub fn run(&self, console: Console) -> Result<Answer> {
-        let Subject(kind) = self.backend;
-        self.options.require_suited_to(kind)?;
+impl BenchFlags {
+    pub fn run(&self, console: &Console) -> Result<Answer> {
         require!(!(self.csv && console.json), "--csv and --json can't be given together");
-        let (preset, scenes) = self.scenes()?;
-        let largest = scenes.last().expect("there is always a scene");
-        let timer = match kind {
-            None => {
-                let (_, shape) = SIZES.into_iter().find(|&(known, _)| known == preset).unwrap_or(SIZES[0]);
-                Timer::Model(self.model.build(shape, &scenes, console)?.into())
-            }
-            Some(kind) => {
-                require_memory(largest)?;
-                Timer::Host(self.options.open(kind, largest, console)?)
-            }
+        let request = BenchRequest {
+            scene: self.scene()?,
+            sweep: self.sweep.into_iter().flat_map(Sweep::sides).collect(),
+            passes: self.passes,
+            backend: self.backend,
+            options: self.options.settings(),
+            verify: self.verify,
+            reference: self.reference.reference,
+            design: self.design.settings(),
+            platform: self.platform.settings(),
+            link_gbps: self.link_gbps,
+            all_rows: self.all_rows,
         };
-        let reference = self.verify.then(|| self.reference.open(largest, console)).transpose()?;
-        console.warn(largest.warning());
-
-        let time = |scene: &Scene| match &timer {
-            Timer::Model(model) => model.time(scene, self.passes, reference.as_deref(), console),
-            Timer::Host(ready) => self.measure(ready, scene, reference.as_deref(), console),
-        };
-        let (mut answer, timings) = match self.sweep {
-            Some(_) => sweep::run(&scenes, time, self.csv, console)?,
-            None => time(largest).map(|timings| (self.answer(largest, &timings, console), vec![timings]))?,
-        };
-        let device = match &timer {
-            Timer::Model(model) => model.to_string(),
-            Timer::Host(ready) => ready.name.clone(),
-        };
-        if !self.csv && !console.quiet && self.sweep.is_none() {
-            answer.text.insert_str(0, &facts(&[("Scene", largest.to_string()), ("Device", device.clone())]));
-        }
-        (answer.json["device"], answer.json["passes"]) = (device.into(), self.passes.into());
-        let checks =
-            || scenes.iter().zip(&timings).filter_map(|(scene, t)| Some((scene, t.mismatches.as_ref()?)));
-        if self.verify {
-            answer.json["mismatches"] = checks().map(|(_, found)| found.count()).sum::<u64>().into();
-        }
-        answer.failure =
-            checks().find(|(_, found)| found.count() > 0).map(|(scene, found)| format!("{scene}: {found}"));
+        // A sweep's lines are printed as they come, for as long as they are read.
+        let is_read = |points: &[_]| Ok(console.json || print(&text::sweep_line(points, self.csv))?);
+        let result = request.run_while(&|event| console.show(event), is_read)?;
+        let text = result.times.as_ref().map(|times| self.text(times, &result.device, console.quiet));
+        let answer = Answer::new(text.unwrap_or_default(), &result).failing(result.failure);
         // As in Altis, --quiet leaves the results.
         if console.quiet && !console.json {
             print(&answer.text)?;
@@ -161,8 +129,8 @@ impl Flags {
         Ok(answer)
     }
 
-    /// The preset that the flags start from, and the scenes to time, smallest first.
-    fn scenes(&self) -> Result<(Preset, Vec<Scene>)> {
+    /// The scene, with what Altis's own flags say of it.
+    fn scene(&self) -> Result<SceneBuilder> {
         let flags = &self.scene;
         let [side, iterations] =
             [self.image_size, self.iterations].map(|value| value.filter(|&value| value > 0));
@@ -171,91 +139,23 @@ impl Flags {
             ("--imageSize", "--resolution", side.is_some() && flags.resolution.is_some()),
             ("--iterations", "--max-iter", iterations.is_some() && flags.max_iter.is_some()),
             ("--sweep", "--imageSize", self.sweep.is_some() && side.is_some()),
-            ("--sweep", "--resolution", self.sweep.is_some() && flags.resolution.is_some()),
-            ("--sweep", "--crop", self.sweep.is_some() && flags.crop.is_some()),
         ];
         for (one, other, are_both_given) in rivals {
             require!(!are_both_given, "{one} and {other} set the same thing; give one of them");
         }
-        let by_default = if self.sweep.is_some() { Preset::Starpu } else { Preset::Altis1 };
-        let preset = self.size.map(|size| SIZES[size as usize - 1].0).or(flags.preset).unwrap_or(by_default);
-        let builder = flags.builder().preset(preset).max_iter(iterations.or(flags.max_iter));
-        let sides = self.sweep.map_or(vec![side], |sweep| sweep.sides().map(Some).collect());
-        let scene = |side: Option<u32>| {
-            builder.clone().resolution(side.map(|side| (side, side)).or(flags.resolution)).build()
-        };
-        Ok((preset, sides.into_iter().map(scene).collect::<Result<_>>()?))
+        Ok((flags.builder())
+            .preset(self.size.map(|size| ALTIS_SIZES[size as usize - 1].0).or(flags.preset))
+            .max_iter(iterations.or(flags.max_iter))
+            .resolution(side.map(|side| (side, side)).or(flags.resolution)))
     }
 
-    /// Times a back end of this machine. Every pass writes the same frame.
-    fn measure(
-        &self,
-        ready: &Ready,
-        scene: &Scene,
-        reference: Option<&dyn Backend>,
-        console: Console,
-    ) -> Result<Timings> {
-        let mut frame = blank_frame(scene)?;
-        ready.backend.prepare(scene)?;
-        let mut effort = Effort::default();
-        let (passes, _) =
-            console.timed(&doing("timing", scene), scene.pixels() * u64::from(self.passes), |progress| {
-                let pass = |_| {
-                    let start = Instant::now();
-                    effort = ready.backend.compute(scene, frame.band(), progress)?;
-                    let seconds = start.elapsed().as_secs_f64();
-                    // A hybrid that has lost a half is not what was to be timed.
-                    if let Some(error) =
-                        effort.shares.iter().flatten().find_map(|share| share.failure.clone())
-                    {
-                        return Err(error);
-                    }
-                    Ok(match self.backend.0 {
-                        Some(Kind::Gpu) => {
-                            Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds }
-                        }
-                        _ => Pass { kernel: seconds, transfer: 0.0 },
-                    })
-                };
-                (0..self.passes).map(pass).collect()
-            })?;
-        let (mut lines, mut json) = (Vec::new(), json!({}));
-        self.options.describe(&effort, scene.pixels(), &mut lines, &mut json, console);
-        let mismatches = verified(reference, scene, &frame, console)?;
-        Ok(Timings { passes, basis: "measured", lines, json, mismatches })
-    }
-
-    fn answer(&self, scene: &Scene, timings: &Timings, console: Console) -> Answer {
-        let table = Table::new(scene, &timings.passes);
-        let mut json = json!({ "pixels": scene.pixels(), "basis": timings.basis, "results": table.json() });
-        for (key, value) in timings.json.as_object().into_iter().flatten() {
-            json[key] = value.clone();
+    fn text(&self, times: &BenchTimes, device: &str, is_quiet: bool) -> String {
+        let about = [("Scene", times.scene.to_string()), ("Device", device.into())];
+        let (remarks, table) = (facts(&text::remarks(times)), text::table(times));
+        match (self.csv, is_quiet) {
+            (true, _) => text::csv(times),
+            (false, true) => format!("{remarks}{table}"),
+            (false, false) => format!("{}{remarks}\n{table}", facts(&about)),
         }
-        let mut lines = timings.lines.clone();
-        lines.extend(timings.mismatches.iter().map(|found| ("Check", found.to_string())));
-        let text = match (self.csv, console.quiet) {
-            (true, _) => table.csv(timings.basis),
-            (false, true) => format!("{}{}", facts(&lines), table.text()),
-            (false, false) => format!("{}\n{}", facts(&lines), table.text()),
-        };
-        Answer::new(text, json)
     }
-}
-
-/// What a progress bar says, which in a sweep tells how far it has got.
-fn doing(what: &str, scene: &Scene) -> String {
-    format!("{what} {}x{}", scene.width(), scene.height())
-}
-
-/// Checks a frame, if there is a reference to check it against.
-fn verified(
-    reference: Option<&dyn Backend>,
-    scene: &Scene,
-    frame: &Frame,
-    console: Console,
-) -> Result<Option<Mismatches>> {
-    let compare = |reference| {
-        console.timed("checking", scene.pixels(), |progress| check(reference, scene, frame, progress))
-    };
-    Ok(reference.map(compare).transpose()?.map(|(found, _)| found))
 }

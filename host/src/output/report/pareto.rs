@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
@@ -13,6 +13,34 @@ const ACROSS: [f64; 2] = [70.0, 900.0];
 const UP: [f64; 2] = [380.0, 20.0];
 /// Designs closer together than this share a dot, which bounds the page's size.
 const DOT_PITCH: f64 = 5.0;
+
+#[derive(Clone, Serialize)]
+pub(super) struct Plot {
+    across: [f64; 2],
+    up: [f64; 2],
+    /// Each tick's place and label.
+    x_ticks: Vec<(f64, String)>,
+    y_ticks: Vec<(f64, String)>,
+    /// The dots of the designs off the front, as an SVG path.
+    others: String,
+    /// One for each format, the fastest first.
+    fronts: Vec<Front>,
+}
+
+#[derive(Clone, Serialize)]
+struct Front {
+    format: String,
+    points: Vec<Marker>,
+}
+
+#[derive(Clone, Serialize)]
+struct Marker {
+    x: f64,
+    y: f64,
+    label: String,
+    title: String,
+    simulated: bool,
+}
 
 /// A logarithmic axis.
 struct Axis {
@@ -47,7 +75,7 @@ impl Axis {
     }
 }
 
-pub(super) fn plot(rankings: &[&Ranking], clock: Clock) -> Value {
+pub(super) fn plot(rankings: &[&Ranking], clock: Clock) -> Plot {
     let seconds = |candidate: &Candidate| clock.seconds(candidate.cycles);
     let on_fronts = rankings.iter().flat_map(|ranking| &ranking.front);
     let (x, y) =
@@ -61,26 +89,30 @@ pub(super) fn plot(rankings: &[&Ranking], clock: Clock) -> Value {
     let front = |ranking: &&Ranking| {
         let point = |candidate: &Candidate| {
             let ([x, y], design) = (place(candidate), &candidate.design);
-            json!({
-                "x": x,
-                "y": y,
-                "label": format!("{}×{}", design.units(), design.unroll()),
-                "title": format!("{design}: {}, {} of the part", duration(seconds(candidate)), percent(candidate.share)),
-                "simulated": candidate.is_simulated,
-            })
+            let (time, share) = (duration(seconds(candidate)), percent(candidate.share));
+            Marker {
+                x,
+                y,
+                label: format!("{}×{}", design.units(), design.unroll()),
+                title: format!("{design}: {time}, {share} of the part"),
+                simulated: candidate.is_simulated,
+            }
         };
-        json!({ "format": ranking.front[0].design.format().to_string(), "points": ranking.front.iter().map(point).collect::<Vec<_>>() })
+        Front {
+            format: ranking.front[0].design.format().to_string(),
+            points: ranking.front.iter().map(point).collect(),
+        }
     };
     let mut by_speed = rankings.to_vec();
     by_speed.sort_by_key(|ranking| ranking.front[0].cycles);
-    json!({
-        "across": ACROSS,
-        "up": UP,
-        "x_ticks": x.ticks(|share| format!("{}%", (1e6 * share).round() / 1e4)),
-        "y_ticks": y.ticks(|seconds| duration(seconds * 1.000_001).replace(".00 ", " ").replace(".0 ", " ")),
-        "others": others.iter().map(|[x, y]| format!("M{x} {y}h0")).collect::<String>(),
-        "fronts": by_speed.iter().map(front).collect::<Vec<_>>(),
-    })
+    Plot {
+        across: ACROSS,
+        up: UP,
+        x_ticks: x.ticks(|share| format!("{}%", (1e6 * share).round() / 1e4)),
+        y_ticks: y.ticks(|seconds| duration(seconds * 1.000_001).replace(".00 ", " ").replace(".0 ", " ")),
+        others: others.iter().map(|[x, y]| format!("M{x} {y}h0")).collect(),
+        fronts: by_speed.iter().map(front).collect(),
+    }
 }
 
 #[cfg(test)]

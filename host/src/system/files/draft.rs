@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 use super::followed;
 use crate::error::require;
 use crate::system::cleanup::{self, Leftover, Watch};
-use crate::{Error, Result};
+use crate::{Error, Result, Setting};
 
 /// A file being written beside its final place. Dropped without [`publish`], it leaves no trace.
 pub(crate) struct Draft {
@@ -44,12 +44,12 @@ impl Draft {
         Ok(Self { file, name: path.into(), target, _watch })
     }
 
-    /// A file that a flag names. Holding it to its `endings` keeps a slip from replacing a source.
-    pub fn for_flag(flag: &str, path: &Path, endings: &[&str]) -> Result<Self> {
+    /// A file that a setting names. Holding it to its `endings` keeps a slip from replacing a source.
+    pub fn for_setting(setting: Setting, path: &Path, endings: &[&str]) -> Result<Self> {
         let ending = path.extension().unwrap_or_default();
         require!(
             endings.iter().any(|known| ending.eq_ignore_ascii_case(known)),
-            "{flag} {}: the name must end in .{}",
+            "{setting} {}: the name must end in .{}",
             path.display(),
             endings[0]
         );
@@ -71,6 +71,11 @@ impl Draft {
     /// A draft with the contents of another file.
     pub fn copied(self, source: &Path) -> Result<Self> {
         self.written(|out| io::copy(&mut File::open(source)?, out).map(drop))
+    }
+
+    /// Fills this one file and moves it into place.
+    pub fn save(self, contents: impl AsRef<[u8]>) -> Result<()> {
+        self.filled(contents)?.publish()
     }
 
     /// Moves this one file into place.

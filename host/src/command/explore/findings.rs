@@ -1,42 +1,23 @@
-//! What `explore` found, as text, JSON, flags and a page.
+//! From the formats' rankings to a result, its tables and its page.
 
 use mandelpipe_constraints::{Project, Target};
-use serde_json::{Value, json};
 
-use super::Flags;
+use super::ExploreRequest;
+use super::result::{DESIGN_HEADING, FORMAT_HEADING, FORMAT_NOTE, FRONT_NOTE};
+use super::result::{ExploreResult, FormatFinding, RankedDesign};
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
 use crate::analyse::platform::Wait;
 use crate::analyse::verdict::Case;
-use crate::cli::console::facts;
-use crate::cli::estimate::Estimate;
-use crate::cli::flags::PlatformFlags;
-use crate::cli::invocation::command;
-use crate::cli::part::{clock, describe, rates_warning};
+use crate::command::estimate::Estimate;
+use crate::command::part::{clock, describe, rates_warning};
+use crate::command::platform::PlatformSettings;
+use crate::output::command_line::command;
 use crate::output::report::Page;
 use crate::resources::model::Model;
-use crate::text::{duration, grouped, path_word, percent, shell_word, table};
+use crate::setting::DWELL_BITS;
+use crate::text::{Fact, duration, grouped, path_word, percent, shell_word};
 use crate::{Design, Result, Scene};
-
-const DESIGN_HEADING: [&str; 13] = [
-    "Design",
-    "Pipe",
-    "Reorder",
-    "Dwell",
-    "Bus",
-    "Burst",
-    "Cycles",
-    "Time",
-    "LUTs",
-    "Flip-flops",
-    "DSPs",
-    "RAMs",
-    "Of the part",
-];
-const FRONT_NOTE: &str =
-    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
-const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest design", "Time"];
-const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
 
 /// The parameters that a design's flags always spell out.
 const SEARCHED: [&str; 8] =
@@ -53,52 +34,39 @@ pub(super) struct Finding {
     pub page: Page,
 }
 
-pub(super) struct Results<'a> {
-    pub flags: &'a Flags,
+pub(super) struct Findings<'a> {
+    pub request: &'a ExploreRequest,
     pub target: &'a Target,
     pub model: &'a Model,
-    pub findings: &'a [Finding],
+    pub all: &'a [Finding],
     /// The finding with the fastest design, and its ranking.
     pub best: (&'a Finding, &'a Ranking),
     pub seconds: f64,
 }
 
-impl Results<'_> {
-    pub fn text(&self) -> String {
-        let (summary, formats) = (self.summary(), self.format_rows());
-        let (above, below) = summary.split_at(3);
-        let formats =
-            if formats.is_empty() { String::new() } else { table(3, FORMAT_HEADING, &formats) + "\n" };
-        format!(
-            "{}\n{}{FRONT_NOTE}\n\n{formats}{}",
-            facts(above),
-            table(1, DESIGN_HEADING, &self.design_rows()),
-            facts(&[below, &[("Next", self.generate())]].concat())
-        )
-    }
-
-    pub fn json(&self) -> Value {
-        let format = |finding: &Finding| {
-            let ranking = finding.ranking.as_ref();
-            json!({
-                "format": finding.scene.format().to_string(),
-                "changed": finding.changed,
-                "cycles": ranking.ok().map(|ranking| ranking.front[0].cycles),
-                "passed_over": ranking.err(),
-            })
+impl Findings<'_> {
+    pub fn result(&self) -> ExploreResult {
+        let format = |finding: &Finding| FormatFinding {
+            format: finding.scene.format(),
+            changed: finding.changed,
+            cycles: finding.ranking.as_ref().ok().map(|ranking| ranking.front[0].cycles),
+            passed_over: finding.ranking.as_ref().err().cloned(),
         };
         let [fitting, simulated] = self.counts();
-        json!({
-            "designs": self.fronts().into_iter().map(|candidate| self.design_json(candidate)).collect::<Vec<_>>(),
-            "formats": self.findings.iter().map(format).collect::<Vec<_>>(),
-            "generate": self.generate(),
-            "target": self.target.name,
-            "calibrated": self.model.is_calibrated(),
-            "clock_mhz": self.clock().mhz,
-            "fitting": fitting,
-            "simulated": simulated,
-            "seconds": self.seconds,
-        })
+        ExploreResult {
+            designs: self.fronts().into_iter().map(|candidate| self.ranked(candidate)).collect(),
+            formats: self.all.iter().map(format).collect(),
+            generate: self.generate(),
+            target: self.target.clone(),
+            calibrated: self.model.is_calibrated(),
+            clock_mhz: self.clock().mhz,
+            fitting,
+            simulated,
+            seconds: self.seconds,
+            summary: self.summary(),
+            design_rows: self.design_rows(),
+            format_rows: self.format_rows(),
+        }
     }
 
     pub fn page(&self) -> Result<Page> {
@@ -111,16 +79,16 @@ impl Results<'_> {
             .table("Formats", FORMAT_NOTE, FORMAT_HEADING, &self.format_rows())
             .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
             .run(&case, &case.verdict(), self.clock())
-            .resources(&self.model.estimate_on(self.target, design), self.target)
-            .command("Build the winner", &self.generate()))
+            .resources(self.model.estimate_on(self.target, design), self.target)
+            .command("Build the winner", self.generate()))
     }
 
     fn clock(&self) -> Clock {
-        self.flags.platform.on(Some(self.target)).clock
+        self.request.platform.on(Some(self.target)).clock
     }
 
     fn wait(&self, candidate: &Candidate) -> Option<Wait> {
-        self.flags.platform.on(Some(self.target)).wait(
+        self.request.platform.on(Some(self.target)).wait(
             &candidate.design,
             &self.best.0.scene,
             candidate.cycles,
@@ -132,7 +100,7 @@ impl Results<'_> {
     }
 
     fn rankings(&self) -> impl Iterator<Item = &Ranking> {
-        self.findings.iter().filter_map(|finding| finding.ranking.as_ref().ok())
+        self.all.iter().filter_map(|finding| finding.ranking.as_ref().ok())
     }
 
     /// The designs on every format's front, the fastest first.
@@ -148,7 +116,7 @@ impl Results<'_> {
         [all().count(), all().filter(|candidate| candidate.is_simulated).count()].map(|count| count as u64)
     }
 
-    fn summary(&self) -> Vec<(&'static str, String)> {
+    fn summary(&self) -> Vec<Fact> {
         let ([fitting, simulated], time) = (self.counts().map(grouped), duration(self.seconds));
         let mut lines = vec![
             ("Scene", self.best.0.scene.to_string()),
@@ -158,16 +126,17 @@ impl Results<'_> {
                     "{} at {}, {}% left free",
                     describe(self.target),
                     self.clock(),
-                    self.flags.margin(self.target)
+                    self.request.margin(self.target)
                 ),
             ),
             ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
             ("Winner", self.winner().to_string()),
             ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
         ];
-        let chose_narrow = self.flags.design.dwell_bits.is_none() && self.winner().dwell_bits() == 8;
-        let limit = "8 bits hold a max_iter of up to 255; give --dwell-bits 16 if the design must go deeper";
-        lines.extend(chose_narrow.then(|| ("Dwells", limit.into())));
+        let chose_narrow = self.request.design.dwell_bits.is_none() && self.winner().dwell_bits() == 8;
+        let limit =
+            format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
+        lines.extend(chose_narrow.then_some(("Dwells", limit)));
         lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
         lines
     }
@@ -176,7 +145,7 @@ impl Results<'_> {
     fn generate(&self) -> String {
         let mut words = [vec!["generate".into()], self.words(self.winner())].concat();
         // `generate` would refuse a rate that has been warned of.
-        let (PlatformFlags { clock_mhz, baud, .. }, target) = (&self.flags.platform, Some(self.target));
+        let (PlatformSettings { clock_mhz, baud, .. }, target) = (&self.request.platform, Some(self.target));
         let pairs = [*clock_mhz, None].map(|mhz| [(mhz, *baud), (mhz, Some(Project::SURE_BAUD))]);
         let is_possible = |&(mhz, baud): &_| rates_warning(clock(mhz, target), baud, target).is_none();
         let (clock_mhz, baud) = pairs.into_iter().flatten().find(is_possible).unwrap_or_default();
@@ -193,7 +162,7 @@ impl Results<'_> {
             Design::builder().tiling(design.tiling()).build().expect("the defaults build").parameters();
         let mut parameters = design.parameters();
         parameters.retain(|parameter| SEARCHED.contains(&parameter.0.as_str()) || !usual.contains(parameter));
-        let target = self.flags.design.target.iter().map(|target| ("target".into(), path_word(target)));
+        let target = self.request.design.target.iter().map(|target| ("target".into(), path_word(target)));
         target.chain(parameters).flat_map(|(flag, value)| [format!("--{flag}"), value]).collect()
     }
 
@@ -241,31 +210,21 @@ impl Results<'_> {
                 time,
             ])
         };
-        self.findings.iter().filter_map(row).collect()
+        self.all.iter().filter_map(row).collect()
     }
 
     /// The resources are the core's alone, as `synth` counts them.
-    fn design_json(&self, candidate: &Candidate) -> Value {
-        let (design, used) = (&candidate.design, self.model.estimate(&candidate.design));
-        json!({
-            "format": design.format().to_string(),
-            "units": design.units(),
-            "unroll": design.unroll(),
-            "pipe_depth": design.pipe_depth(),
-            "reorder_depth": design.reorder_depth(),
-            "dwell_bits": design.dwell_bits(),
-            "bus_bits": design.bus_bits(),
-            "burst_beats": design.burst_beats(),
-            "cycles": candidate.cycles,
-            "simulated": candidate.is_simulated,
-            "frame_seconds": self.clock().seconds(candidate.cycles),
-            "wait_seconds": self.wait(candidate).map(|wait| wait.seconds),
-            "luts": used.luts,
-            "ffs": used.ffs,
-            "dsps": used.dsps,
-            "rams": used.rams,
-            "share": candidate.share,
-            "flags": self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
-        })
+    fn ranked(&self, candidate: &Candidate) -> RankedDesign {
+        let design = &candidate.design;
+        RankedDesign {
+            design: design.clone(),
+            cycles: candidate.cycles,
+            simulated: candidate.is_simulated,
+            frame_seconds: self.clock().seconds(candidate.cycles),
+            wait_seconds: self.wait(candidate).map(|wait| wait.seconds),
+            resources: self.model.estimate(design),
+            share: candidate.share,
+            flags: self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+        }
     }
 }

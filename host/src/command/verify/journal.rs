@@ -1,14 +1,13 @@
-//! What `verify` found, as text, JSON, JUnit XML and a page.
+//! The scenes that were checked, and from them a result, JUnit XML and a page.
 
-use mandelpipe_constraints::text::{fill, one_line};
-use serde_json::{Value, json};
-
-use crate::cli::console::{Answer, facts};
+use super::result::{FailedScene, VerifyResult};
+use crate::output::junit::{TestCase, junit};
 use crate::output::report::Page;
-use crate::text::{duration, grouped};
+use crate::setting::{RANDOM, SEED};
+use crate::text::{Fact, duration, grouped};
 use crate::{Design, Outcome, Scene};
 
-/// The failures that are spelt out on the console, and the scenes listed on a page.
+/// The failures that are spelt out, and the scenes listed on a page.
 const FAILURES_SHOWN: usize = 5;
 const SCENES_LISTED: usize = 200;
 
@@ -17,12 +16,12 @@ pub(super) struct Checked {
     pub scene: Scene,
     pub iterations: u64,
     pub outcome: Outcome,
-    /// The command that runs it alone.
-    pub command: String,
+    /// The command that runs it alone, if the request came from one.
+    pub command: Option<String>,
     pub seconds: f64,
 }
 
-pub(super) struct Results {
+pub(super) struct Journal {
     pub design: Design,
     /// What was checked, and by what.
     pub checked: String,
@@ -36,7 +35,7 @@ pub(super) struct Results {
     pub retries: Option<u64>,
 }
 
-impl Results {
+impl Journal {
     fn failures(&self) -> impl Iterator<Item = (usize, &Checked)> {
         (1..).zip(&self.scenes).filter(|(_, checked)| !checked.outcome.passed())
     }
@@ -68,9 +67,9 @@ impl Results {
         }
     }
 
-    fn facts(&self) -> Vec<(&'static str, String)> {
+    fn facts(&self) -> Vec<Fact> {
         let scene = match self.seed {
-            Some(seed) => format!("{} random ones from --seed {seed}", self.scenes.len()),
+            Some(seed) => format!("{} random ones from {SEED} {seed}", self.scenes.len()),
             None => self.scenes[0].scene.to_string(),
         };
         let host = match self.retries {
@@ -102,54 +101,52 @@ impl Results {
         }
         let mut text = self.headline();
         for (n, Checked { outcome, command, .. }) in self.failures().take(FAILURES_SHOWN) {
-            text += &format!("\n\nscene {n}: {outcome}\nto run it alone: {command}");
+            text += &format!("\n\nscene {n}: {outcome}");
+            text.extend(command.iter().map(|command| format!("\nto run it alone: {command}")));
         }
         if first > 1 {
             text += &format!(
-                "\n\nIf a scene passes alone, it needs those before it: --random {first} stops at the first."
+                "\n\nIf a scene passes alone, it needs those before it: {RANDOM} {first} stops at the first."
             );
         }
         Some(text)
     }
 
-    pub fn answer(&self) -> Answer {
-        let failure = |(n, checked): (usize, &Checked)| json!({ "scene": n, "command": checked.command, "message": checked.outcome.to_string() });
-        let json = json!({
-            "pixels": self.total(|c| Some(c.scene.pixels())),
-            "iterations": self.total(|c| Some(c.iterations)),
-            "mismatches": self.total(|c| Some(c.outcome.mismatches.count())),
-            "rtl_cycles": self.total(|c| c.outcome.rtl_cycles),
-            "sim_cycles": self.total(|c| c.outcome.sim_cycles),
-            "seconds": self.seconds(),
-            "build_seconds": self.build_seconds,
-            "checked": self.checked,
-            "faults": self.scenes.iter().flat_map(|c| &c.outcome.faults).collect::<Vec<_>>(),
-            "scenes": self.scenes.len(),
-            "failures": self.failures().map(failure).collect::<Vec<_>>(),
-            "retries": self.retries,
-        });
-        Answer { text: facts(&self.facts()), json, failure: self.failure() }
+    pub fn into_result(self) -> VerifyResult {
+        let failure = |(scene, checked): (usize, &Checked)| FailedScene {
+            scene,
+            command: checked.command.clone(),
+            message: checked.outcome.to_string(),
+        };
+        let sum = |of: fn(&Checked) -> u64| self.scenes.iter().map(of).sum();
+        VerifyResult {
+            pixels: sum(|checked| checked.scene.pixels()),
+            iterations: sum(|checked| checked.iterations),
+            mismatches: sum(|checked| checked.outcome.mismatches.count()),
+            rtl_cycles: self.total(|checked| checked.outcome.rtl_cycles),
+            sim_cycles: self.total(|checked| checked.outcome.sim_cycles),
+            seconds: self.seconds(),
+            build_seconds: self.build_seconds,
+            faults: self.scenes.iter().flat_map(|checked| checked.outcome.faults.clone()).collect(),
+            scenes: self.scenes.len(),
+            failures: self.failures().map(failure).collect(),
+            retries: self.retries,
+            failure: self.failure(),
+            summary: self.facts(),
+            checked: self.checked,
+            design: self.design,
+            outcomes: self.scenes.into_iter().map(|checked| (checked.scene, checked.outcome)).collect(),
+        }
     }
 
     pub fn junit(&self) -> String {
-        // XML has no way to write most control characters.
-        let is_illegal = |c: char| (c.is_control() && c != '\n') || ['\u{fffe}', '\u{ffff}'].contains(&c);
-        let case = |(n, checked): (usize, &Checked)| {
-            json!({
-                "name": format!("scene {n}: {}", checked.scene),
-                "seconds": format!("{:.3}", checked.seconds),
-                "failure": (!checked.outcome.passed()).then(|| checked.outcome.to_string()),
-                "command": checked.command,
-            })
+        let case = |(n, checked): (usize, &Checked)| TestCase {
+            name: format!("scene {n}: {}", checked.scene),
+            seconds: checked.seconds,
+            failure: (!checked.outcome.passed()).then(|| checked.outcome.to_string()),
+            command: checked.command.clone().unwrap_or_default(),
         };
-        let values = json!({
-            "design": self.design.to_string(),
-            "checked": one_line(&self.checked),
-            "failures": self.failures().count(),
-            "seconds": format!("{:.3}", self.seconds()),
-            "cases": (1..).zip(&self.scenes).map(case).collect::<Vec<Value>>(),
-        });
-        fill("junit.xml", include_str!("../../../templates/junit.xml"), &values).replace(is_illegal, " ")
+        junit(&self.design.to_string(), &self.checked, &(1..).zip(&self.scenes).map(case).collect::<Vec<_>>())
     }
 
     /// Adds the result to a page.

@@ -2,12 +2,13 @@
 
 use std::time::Instant;
 
-use super::results::{Checked, Results};
-use super::{Flags, Plan};
+use super::VerifyRequest;
+use super::journal::{Checked, Journal};
+use super::plan::Plan;
 use crate::analyse::verdict::Case;
 use crate::board::Driver;
 use crate::build::generate::read_rtl;
-use crate::cli::console::Console;
+use crate::command::observer::Teller;
 use crate::compute::frames::iterations;
 use crate::output::report::Page;
 use crate::system::files::Draft;
@@ -16,31 +17,31 @@ use crate::{Bench, Frame, Progress, Result, Scene, Simulator, Trial, Verifier, r
 /// Random scenes that share a run of the simulator, back to back.
 const SCENES_PER_RUN: usize = 50;
 
-impl Flags {
+impl VerifyRequest {
     /// Gives the last scene's reference frame too.
     pub(super) fn in_simulator(
         &self,
         simulator: Simulator,
         plan: &Plan,
         mut vcd: Option<Draft>,
-        console: Console,
-    ) -> Result<(Results, Frame)> {
+        teller: Teller,
+    ) -> Result<(Journal, Frame)> {
         let design = &plan.setup.design;
         let bench = Bench::new(plan.setup.memory(), self.stall_seed);
         let files = self.rtl.as_deref().map(read_rtl).transpose()?;
         let build = |_: Progress| Verifier::build(design, simulator, files, vcd.is_some());
-        let (verifier, build_seconds) = console.timed("building", 0, build)?;
-        console.warn(verifier.warning());
+        let (verifier, build_seconds) = teller.timed("building", 0, build)?;
+        teller.warn(verifier.warning());
 
         let (mut done, mut last_frame) = (Vec::new(), None);
-        console.timed("running", plan.pixels(), |progress| {
+        teller.timed("running", plan.pixels(), |progress| {
             // A frame that can't finish ends its run, and the next run takes up after it.
             while let Some(batch) = plan.scenes[done.len()..].chunks(SCENES_PER_RUN).next() {
                 let trial = |(scene, _): &(Scene, _)| {
                     Trial::new(
                         design,
                         scene,
-                        Some(self.place.layout(design, scene)),
+                        Some(self.layout.of(design, scene)),
                         bench.memory,
                         &*plan.reference,
                     )
@@ -64,23 +65,23 @@ impl Flags {
             }
             Ok(())
         })?;
-        let results = Results {
+        let journal = Journal {
             unjudged: verifier.unjudged(bench),
             build_seconds,
-            ..self.results(plan, verifier.to_string(), done)
+            ..self.journal(plan, verifier.to_string(), done)
         };
-        Ok((results, last_frame.expect("there is a scene")))
+        Ok((journal, last_frame.expect("there is a scene")))
     }
 
     pub(super) fn on_board(
         &self,
         board: &mut Driver,
         plan: &Plan,
-        console: Console,
-    ) -> Result<(Results, Frame)> {
+        teller: Teller,
+    ) -> Result<(Journal, Frame)> {
         let mut last_frame = None;
-        let (done, _) = console.timed("running", plan.pixels(), |progress| {
-            let check = |(scene, command): (Scene, String)| {
+        let (done, _) = teller.timed("running", plan.pixels(), |progress| {
+            let check = |(scene, command): (Scene, Option<String>)| {
                 let frame = last_frame.insert(render(&*plan.reference, &scene, &|_| ())?);
                 let start = Instant::now();
                 let outcome = board.run(&scene, frame, progress)?;
@@ -96,14 +97,14 @@ impl Flags {
         })?;
         let checked = format!("the board on {}", self.serial.as_deref().unwrap_or_default());
         let unjudged = Some("they are the sum over the tiles");
-        let results =
-            Results { unjudged, retries: Some(board.retries()), ..self.results(plan, checked, done) };
-        Ok((results, last_frame.expect("there is a scene")))
+        let journal =
+            Journal { unjudged, retries: Some(board.retries()), ..self.journal(plan, checked, done) };
+        Ok((journal, last_frame.expect("there is a scene")))
     }
 
-    fn results(&self, plan: &Plan, checked: String, scenes: Vec<Checked>) -> Results {
+    fn journal(&self, plan: &Plan, checked: String, scenes: Vec<Checked>) -> Journal {
         let (design, seed) = (plan.setup.design.clone(), self.random.map(|_| self.seed));
-        Results { design, checked, scenes, seed, unjudged: None, build_seconds: 0.0, retries: None }
+        Journal { design, checked, scenes, seed, unjudged: None, build_seconds: 0.0, retries: None }
     }
 
     /// A page with a scene's picture and, unless a board ran it, what the model says of it.
@@ -112,16 +113,10 @@ impl Flags {
         let (setup, design, frame) = (&plan.setup, &plan.setup.design, other.as_ref().unwrap_or(last_frame));
         let mut page = Page::default().picture(scene, frame);
         if self.serial.is_none() {
-            let job = scene.job(design, Some(self.place.layout(design, scene)))?;
+            let job = scene.job(design, Some(self.layout.of(design, scene)))?;
             let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
-            page = page.run(&case, &setup.verdict(&case, scene, frame, &self.place)?, setup.platform.clock);
+            page = page.run(&case, &setup.verdict(&case, scene, frame, self.layout)?, setup.platform.clock);
         }
         Ok(setup.on(page))
-    }
-}
-
-impl Plan {
-    fn pixels(&self) -> u64 {
-        self.scenes.iter().map(|(scene, _)| scene.pixels()).sum()
     }
 }

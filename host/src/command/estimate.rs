@@ -4,19 +4,20 @@ use std::fmt;
 
 use mandelpipe_constraints::{Resources, Target};
 
-use super::console::Console;
+use super::observer::Teller;
 use crate::Design;
 use crate::resources::model::{Model, shortfall};
 use crate::text::{grouped, share_of_part};
 
-pub(super) struct Estimate {
+#[derive(Clone, Debug)]
+pub(crate) struct Estimate {
     pub used: Resources,
     capacity: Resources,
     is_calibrated: bool,
 }
 
 impl Estimate {
-    pub fn of(model: &Model, design: &Design, target: &Target) -> Self {
+    pub(super) fn of(model: &Model, design: &Design, target: &Target) -> Self {
         Self {
             used: model.estimate_on(target, design),
             capacity: target.capacity,
@@ -25,7 +26,7 @@ impl Estimate {
     }
 
     /// Warns if the design can't fit.
-    pub fn warned(model: &Model, design: &Design, target: &Target, console: Console) -> Self {
+    pub(super) fn warned(model: &Model, design: &Design, target: &Target, teller: Teller) -> Self {
         let estimate = Self::of(model, design, target);
         let warning = shortfall(estimate.used, target.capacity).map(|needs| {
             format!(
@@ -33,7 +34,7 @@ impl Estimate {
                 target.name
             )
         });
-        console.warn(warning.as_deref());
+        teller.warn(warning.as_deref());
         estimate
     }
 }

@@ -1,0 +1,102 @@
+//! The files that describe a generated folder: its README for people, and its core file for FuseSoC.
+
+use mandelpipe_constraints::text::fill;
+use mandelpipe_constraints::{Board, Project};
+use serde::Serialize;
+
+use super::firmware::register_table;
+use crate::analyse::clock::Clock;
+use crate::text::{markdown, shell_word};
+use crate::{Design, Scene};
+
+/// Identifiers that YAML reads as something other than text, unless they are quoted.
+const YAML_WORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
+
+#[derive(Serialize)]
+struct FolderValues<'a> {
+    core: &'a str,
+    core_in_yaml: String,
+    design: String,
+    version: &'static str,
+    sources: Vec<String>,
+    /// Each port's name, whether it is an input, and its bits.
+    ports: Vec<(String, bool, u32)>,
+    registers: String,
+    dwell_bits: u32,
+    project: Option<ProjectGuide<'a>>,
+    scene: Option<SceneGuide<'a>>,
+}
+
+#[derive(Serialize)]
+struct ProjectGuide<'a> {
+    target: String,
+    part: &'a str,
+    /// The flow's folder, and what it holds.
+    folder: (&'static str, String),
+    has_been_run: bool,
+    clock: String,
+    baud: Option<u32>,
+    command: &'static str,
+    bitstream: String,
+    pins: Option<Vec<(String, &'a str)>>,
+    load: Option<String>,
+    port: String,
+    notes: Option<String>,
+}
+
+#[derive(Serialize)]
+struct SceneGuide<'a> {
+    name: String,
+    flags: &'a str,
+}
+
+/// `sources` are the paths of the core's Verilog. A scene comes with the flags that ask for it.
+pub(super) fn files(
+    design: &Design,
+    sources: Vec<String>,
+    project: Option<&Project>,
+    scene: Option<(&Scene, &str)>,
+) -> [(String, String); 2] {
+    let core = design.name().as_str();
+    let needs_quotes = YAML_WORDS.iter().any(|word| word.eq_ignore_ascii_case(core));
+    let values = FolderValues {
+        core,
+        core_in_yaml: if needs_quotes { format!("\"{core}\"") } else { core.into() },
+        design: design.to_string(),
+        version: env!("CARGO_PKG_VERSION"),
+        sources,
+        ports: design.ports().into_iter().map(|port| (port.name, port.is_input, port.bits)).collect(),
+        registers: register_table(design),
+        dwell_bits: design.dwell_bits(),
+        project: project.map(ProjectGuide::of),
+        scene: scene.map(|(scene, flags)| SceneGuide { name: scene.to_string(), flags }),
+    };
+    [
+        ("README.md".into(), include_str!("../../../templates/handoff/README.md")),
+        (format!("{core}.core"), include_str!("../../../templates/handoff/mandelpipe.core")),
+    ]
+    .map(|(name, template): (String, _)| {
+        let text = fill(&name, template, &values);
+        (name, text)
+    })
+}
+
+impl<'a> ProjectGuide<'a> {
+    fn of(project: &'a Project) -> Self {
+        let (target, board) = (project.target(), project.target().board.as_ref());
+        Self {
+            target: markdown(&target.name),
+            part: &target.part,
+            folder: project.folder(),
+            has_been_run: project.has_been_run(),
+            clock: Clock::of(project).to_string(),
+            baud: project.baud(),
+            command: project.command(),
+            bitstream: project.bitstream(),
+            pins: board.map(Board::pins),
+            load: project.load_command(),
+            port: shell_word(board.and_then(|board| board.serial_port.as_deref()).unwrap_or("/dev/ttyUSB0")),
+            notes: board.map(|board| markdown(&board.notes)),
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Choosing a back end, and saying how it shared out its work.
+
+use serde::Serialize;
+
+use super::json;
+use super::observer::Teller;
+use crate::error::{require, require_within};
+use crate::setting::{BACKEND, SIMD, SLICES, SUBDIVIDE};
+use crate::{Backend, Cpu, Effort, Gpu, Hybrid, Job, Progress, Result, Scene, Subdivided};
+
+/// What computes a frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// This machine's cores
+    #[default]
+    Cpu,
+    /// An NVIDIA card
+    Gpu,
+    /// Both, sharing the frame in slices
+    Hybrid,
+}
+
+/// How a back end works. A setting that the chosen kind would ignore is an error.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct BackendSettings {
+    /// Whether the CPU or the GPU fills squares whose border has one dwell. See [`Subdivided`].
+    pub subdivide: bool,
+    /// The slices that a hybrid cuts the frame into. Default: one for each row or 4,096 pixels.
+    pub slices: Option<u32>,
+    /// The CPU's instruction set. Default: the fastest.
+    pub simd: Option<Cpu>,
+}
+
+/// A back end that is ready for a scene.
+pub(super) struct Ready {
+    pub backend: Box<dyn Backend>,
+    /// What it runs on.
+    pub name: String,
+    /// The same without subdivision, if it subdivides.
+    pub in_full: Option<Box<dyn Backend>>,
+}
+
+impl BackendKind {
+    /// The back end, as a reference to check against.
+    pub(super) fn open(self, scene: &Scene, teller: Teller) -> Result<Box<dyn Backend>> {
+        Ok(BackendSettings::default().open(self, scene, teller)?.backend)
+    }
+}
+
+impl BackendSettings {
+    /// `None` is the simulator.
+    pub(super) fn require_suited_to(&self, kind: Option<BackendKind>) -> Result<()> {
+        require_within(SLICES, self.slices, 1..=Job::MAX_SIDE)?;
+        require!(
+            !self.subdivide || matches!(kind, Some(BackendKind::Cpu | BackendKind::Gpu)),
+            "{SUBDIVIDE} needs {BACKEND} cpu or gpu"
+        );
+        require!(
+            self.slices.is_none() || kind == Some(BackendKind::Hybrid),
+            "{SLICES} needs {BACKEND} hybrid"
+        );
+        require!(
+            self.simd.is_none() || matches!(kind, Some(BackendKind::Cpu | BackendKind::Hybrid)),
+            "{SIMD} needs {BACKEND} cpu or hybrid"
+        );
+        Ok(())
+    }
+
+    pub(super) fn open(&self, kind: BackendKind, scene: &Scene, teller: Teller) -> Result<Ready> {
+        let cpu = self.simd.unwrap_or_else(Cpu::best);
+        let cores = format!("{} x {cpu}", rayon::current_num_threads());
+        let start_gpu = |_: Progress| Gpu::open().and_then(|gpu| gpu.prepare(scene).map(|()| gpu));
+        let gpu = || teller.timed("starting the GPU", 0, start_gpu).map(|(gpu, _)| gpu);
+        Ok(match kind {
+            BackendKind::Cpu => self.ready(cores, cpu),
+            BackendKind::Gpu => gpu().map(|gpu| self.ready(gpu.to_string(), gpu))?,
+            BackendKind::Hybrid => {
+                let gpu = gpu()?;
+                let name = format!("{cores} and {gpu}");
+                Ready { backend: Box::new(Hybrid::new(cpu, gpu, self.slices)), name, in_full: None }
+            }
+        })
+    }
+
+    fn ready<B: Backend + Clone + 'static>(&self, name: String, backend: B) -> Ready
+    where
+        Subdivided<B>: Backend,
+    {
+        match self.subdivide {
+            true => Ready {
+                backend: Box::new(Subdivided(backend.clone())),
+                name,
+                in_full: Some(Box::new(backend)),
+            },
+            false => Ready { backend: Box::new(backend), name, in_full: None },
+        }
+    }
+}
+
+/// What subdivision saved, and who did how much. What doesn't apply to the back end is left out.
+#[derive(Clone, Debug, Default, Serialize)]
+pub(crate) struct Division {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    computed_pixels: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub computed_share: Option<f64>,
+    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "json::map")]
+    pub shares: Vec<(&'static str, Half)>,
+}
+
+/// What one half of a hybrid did.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Half {
+    pub slices: u32,
+    pub pixels: u64,
+}
+
+impl Division {
+    /// Warns of a half that failed.
+    pub(super) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, teller: Teller) -> Self {
+        let shares = || effort.shares.iter().flatten();
+        for error in shares().filter_map(|share| share.failure.as_ref()) {
+            teller.warn(Some(&format!("{error}; the other half took over")));
+        }
+        let halves = shares().map(|share| Half { slices: share.slices, pixels: share.pixels });
+        let computed_pixels = settings.subdivide.then(|| pixels - effort.filled);
+        Self {
+            computed_pixels,
+            computed_share: computed_pixels.map(|computed| computed as f64 / pixels as f64),
+            shares: ["cpu", "gpu"].into_iter().zip(halves).collect(),
+        }
+    }
+}

@@ -1,0 +1,156 @@
+//! Timing repeated runs, on a back end of this machine or on a design's model.
+
+mod result;
+mod timers;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use result::Modelled;
+pub use result::{Basis, BenchResult, BenchRow, BenchTimes, SweepPoint};
+use timers::Timer;
+
+use super::backend::{BackendKind, BackendSettings};
+use super::design::DesignSettings;
+use super::observer::{Observer, Teller};
+use super::platform::{GBPS_RANGE, PlatformSettings};
+use crate::error::{require, require_within};
+use crate::setting::{CROP, LINK_GBPS, PASSES, RESOLUTION, SWEEP};
+use crate::{Preset, Result, Scene, SceneBuilder};
+
+pub(crate) const PASSES_RANGE: RangeInclusive<u32> = 1..=100_000;
+
+/// Altis's sizes: the scene, and the units and unroll of its design.
+pub(crate) const ALTIS_SIZES: [(Preset, [u32; 2]); 5] = [
+    (Preset::Altis1, [32, 32]),
+    (Preset::Altis2, [8, 128]),
+    (Preset::Altis3, [2, 512]),
+    (Preset::Altis4, [2, 512]),
+    (Preset::Altis5, [2, 512]),
+];
+
+/// Times repeated runs of a scene, or of each size in a sweep.
+///
+/// ```
+/// use mandelpipe::Scene;
+/// use mandelpipe::command::{BackendKind, Basis, BenchRequest};
+///
+/// let mut request = BenchRequest::default();
+/// request.scene = Scene::builder().resolution((64, 64));
+/// (request.backend, request.verify) = (Some(BackendKind::Cpu), true);
+/// let result = request.run(&|_| ())?;
+/// assert_eq!(result.mismatches, Some(0));
+/// assert!(result.times.is_some_and(|times| times.basis == Basis::Measured && times.results[0].min > 0.0));
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BenchRequest {
+    /// What to draw. Its preset defaults to [`Preset::Altis1`], or in a sweep to [`Preset::Starpu`].
+    pub scene: SceneBuilder,
+    /// The sides of square frames to time in turn. Default: none, for the scene's own size.
+    pub sweep: Vec<u32>,
+    /// Timed runs of each: 1 to 100,000. Default: 10.
+    pub passes: u32,
+    /// What is timed. Default: `None`, which is the design's model.
+    pub backend: Option<BackendKind>,
+    /// How a back end works.
+    pub options: BackendSettings,
+    /// Whether to check every pixel.
+    pub verify: bool,
+    /// What computes the frame to check against.
+    pub reference: BackendKind,
+    /// The design to model. Its shape defaults to Altis's for the preset, as a line where max_iter allows.
+    pub design: DesignSettings,
+    /// The design's clock and memory.
+    pub platform: PlatformSettings,
+    /// The link from that memory to the host, in 10⁹ bytes a second. Default: 12.
+    pub link_gbps: f64,
+    /// Whether to model every row of a scene larger than Altis's size 3.
+    pub all_rows: bool,
+}
+
+impl Default for BenchRequest {
+    fn default() -> Self {
+        Self {
+            scene: SceneBuilder::default(),
+            sweep: Vec::new(),
+            passes: 10,
+            backend: None,
+            options: BackendSettings::default(),
+            verify: false,
+            reference: BackendKind::default(),
+            design: DesignSettings::default(),
+            platform: PlatformSettings::default(),
+            link_gbps: 12.0,
+            all_rows: false,
+        }
+    }
+}
+
+impl BenchRequest {
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<BenchResult> {
+        self.run_while(observer, |_| Ok(true))
+    }
+
+    /// The same, but `goes_on` is given a sweep's points so far after each, and can end it there.
+    pub(crate) fn run_while(
+        &self,
+        observer: Observer<'_>,
+        mut goes_on: impl FnMut(&[SweepPoint]) -> Result<bool>,
+    ) -> Result<BenchResult> {
+        let teller = Teller(observer);
+        self.options.require_suited_to(self.backend)?;
+        self.platform.check()?;
+        require_within(PASSES, self.passes, PASSES_RANGE)?;
+        require_within(LINK_GBPS, self.link_gbps, GBPS_RANGE)?;
+        let scenes = self.scenes()?;
+        let largest = scenes.last().expect("there is always a scene");
+        let timer = Timer::new(self, &scenes, largest, teller)?;
+        let reference = self.verify.then(|| self.reference.open(largest, teller)).transpose()?;
+        teller.warn(largest.warning());
+
+        let mut result = BenchResult {
+            times: None,
+            sweep: Vec::new(),
+            device: timer.device(),
+            passes: self.passes,
+            mismatches: None,
+            failure: None,
+        };
+        for scene in &scenes {
+            let times = timer.time(self, scene, reference.as_deref(), teller)?;
+            if let Some(found) = &times.mismatches {
+                *result.mismatches.get_or_insert(0) += found.count();
+                result.failure = result.failure.or((found.count() > 0).then(|| format!("{scene}: {found}")));
+            }
+            if self.sweep.is_empty() {
+                result.times = Some(times);
+                continue;
+            }
+            result.sweep.push(times.point());
+            if !goes_on(&result.sweep)? {
+                break;
+            }
+        }
+        Ok(result)
+    }
+
+    fn preset(&self) -> Preset {
+        self.scene.preset.unwrap_or(if self.sweep.is_empty() { Preset::Altis1 } else { Preset::Starpu })
+    }
+
+    /// The scenes to time, the smallest first.
+    fn scenes(&self) -> Result<Vec<Scene>> {
+        let scene = self.scene.clone().preset(self.preset());
+        if self.sweep.is_empty() {
+            return Ok(vec![scene.build()?]);
+        }
+        for (rival, is_given) in [(RESOLUTION, scene.resolution.is_some()), (CROP, scene.crop.is_some())] {
+            require!(!is_given, "{SWEEP} and {rival} set the same thing; give one of them");
+        }
+        let mut sides = self.sweep.clone();
+        sides.sort_unstable();
+        sides.into_iter().map(|side| scene.clone().resolution((side, side)).build()).collect()
+    }
+}

@@ -1,0 +1,158 @@
+//! The two ways to a scene's times: a clock on this machine, and the simulator's cycles.
+
+use std::time::Instant;
+
+use super::result::{Basis, BenchTimes, Modelled, Pass};
+use super::{ALTIS_SIZES, BenchRequest};
+use crate::command::backend::{BackendKind, Division, Ready};
+use crate::command::design::LayoutSettings;
+use crate::command::observer::Teller;
+use crate::command::setup::Setup;
+use crate::compute::frames::{blank_frame, require_memory};
+use crate::{
+    Backend, Cpu, Design, Effort, Frame, Mismatches, Result, Scene, Schedule, check, render, replay,
+};
+
+pub(super) enum Timer {
+    Simulator(Box<Setup>),
+    Host(Ready),
+}
+
+impl Timer {
+    /// One back end or one design for all the scenes.
+    pub fn new(request: &BenchRequest, scenes: &[Scene], largest: &Scene, teller: Teller) -> Result<Self> {
+        if let Some(kind) = request.backend {
+            require_memory(largest)?;
+            return Ok(Self::Host(request.options.open(kind, largest, teller)?));
+        }
+        let altis = ALTIS_SIZES.into_iter().find(|&(preset, _)| preset == request.preset());
+        let ((_, [units, unroll]), mut settings) = (altis.unwrap_or(ALTIS_SIZES[0]), request.design.clone());
+        settings.units.get_or_insert(units);
+        if largest.max_iter() <= *settings.unroll.get_or_insert(unroll) {
+            settings.schedule.get_or_insert(Schedule::Line);
+        }
+        let (design, target) = settings.build(largest, LayoutSettings::default())?;
+        for scene in scenes {
+            scene.job(&design, None)?;
+        }
+        let setup = Setup::new(design, target, &request.platform, teller);
+        require_memory(&modelled_rows(request, largest, &setup.design))?;
+        Ok(Self::Simulator(setup.into()))
+    }
+
+    pub fn device(&self) -> String {
+        match self {
+            Self::Simulator(setup) => format!("a model of {}", setup.design),
+            Self::Host(ready) => ready.name.clone(),
+        }
+    }
+
+    pub fn time(
+        &self,
+        request: &BenchRequest,
+        scene: &Scene,
+        reference: Option<&dyn Backend>,
+        teller: Teller,
+    ) -> Result<BenchTimes> {
+        match self {
+            Self::Simulator(setup) => model(request, setup, scene, reference, teller),
+            Self::Host(ready) => measure(request, &*ready.backend, scene, reference, teller),
+        }
+    }
+}
+
+/// Every pass writes the same frame.
+fn measure(
+    request: &BenchRequest,
+    backend: &dyn Backend,
+    scene: &Scene,
+    reference: Option<&dyn Backend>,
+    teller: Teller,
+) -> Result<BenchTimes> {
+    let mut frame = blank_frame(scene)?;
+    backend.prepare(scene)?;
+    let (mut effort, pixels) = (Effort::default(), scene.pixels() * u64::from(request.passes));
+    let (passes, _) = teller.timed(&task("timing", scene), pixels, |progress| {
+        let pass = |_| {
+            let start = Instant::now();
+            effort = backend.compute(scene, frame.band(), progress)?;
+            let seconds = start.elapsed().as_secs_f64();
+            // A hybrid that has lost a half is not what was to be timed.
+            if let Some(error) = effort.shares.iter().flatten().find_map(|share| share.failure.clone()) {
+                return Err(error);
+            }
+            Ok(match request.backend {
+                Some(BackendKind::Gpu) => {
+                    Pass { kernel: effort.kernel_seconds, transfer: effort.transfer_seconds }
+                }
+                _ => Pass { kernel: seconds, transfer: 0.0 },
+            })
+        };
+        (0..request.passes).map(pass).collect::<Result<Vec<_>>>()
+    })?;
+    let division = Division::new(&request.options, &effort, scene.pixels(), teller);
+    let mismatches = verified(reference, scene, &frame, teller)?;
+    Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches).with_division(division))
+}
+
+/// The model gives the same cycles every time, so it runs once for all the passes.
+fn model(
+    request: &BenchRequest,
+    setup: &Setup,
+    scene: &Scene,
+    reference: Option<&dyn Backend>,
+    teller: Teller,
+) -> Result<BenchTimes> {
+    let Setup { design, platform, .. } = setup;
+    let sample = modelled_rows(request, scene, design);
+    let job = sample.job(design, None)?;
+    let ((frame, report), _) = teller.timed(&task("simulating", scene), sample.pixels(), |progress| {
+        // The simulator's own dwells matter only if they are checked; the reference is quicker.
+        if reference.is_some() {
+            return setup.simulate(&job, progress);
+        }
+        let frame = render(&Cpu::best(), &sample, progress)?;
+        let report = replay(design, &job, setup.memory(), &frame);
+        Ok((frame, report))
+    })?;
+
+    let rows_each = |scene: &Scene| u128::from(scene.height().div_ceil(design.units()));
+    let cycles = (u128::from(report.cycles) * rows_each(scene) / rows_each(&sample)) as u64;
+    let bytes = scene.pixels() * u64::from(design.dwell_bits() / 8);
+    let pass =
+        Pass { kernel: platform.clock.seconds(cycles), transfer: bytes as f64 / (request.link_gbps * 1e9) };
+    let basis = if sample.height() == scene.height() { Basis::Modelled } else { Basis::Estimated };
+    let wait = platform.wait(design, scene, cycles);
+    let modelled = Modelled {
+        cycles,
+        clock_mhz: platform.clock.mhz,
+        link_gbps: request.link_gbps,
+        modelled_rows: sample.height(),
+        wait_seconds: wait.map(|wait| wait.seconds),
+        wait,
+    };
+    let mismatches = verified(reference, &sample, &frame, teller)?;
+    Ok(BenchTimes::new(scene, &vec![pass; request.passes as usize], basis, mismatches).with_model(modelled))
+}
+
+fn modelled_rows(request: &BenchRequest, scene: &Scene, design: &Design) -> Scene {
+    if request.all_rows { scene.clone() } else { scene.sample(design.units()) }
+}
+
+/// A task's name, which in a sweep tells how far it has got.
+fn task(doing: &str, scene: &Scene) -> String {
+    format!("{doing} {}x{}", scene.width(), scene.height())
+}
+
+/// Checks a frame, if there is a reference to check it against.
+fn verified(
+    reference: Option<&dyn Backend>,
+    scene: &Scene,
+    frame: &Frame,
+    teller: Teller,
+) -> Result<Option<Mismatches>> {
+    let compare = |reference| {
+        teller.timed("checking", scene.pixels(), |progress| check(reference, scene, frame, progress))
+    };
+    Ok(reference.map(compare).transpose()?.map(|(found, _)| found))
+}

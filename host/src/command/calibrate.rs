@@ -1,0 +1,142 @@
+//! Judging the resource model against Yosys's counts, and taking those again.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::observer::{Observer, Teller};
+use super::{json, part};
+use crate::error::require_within;
+use crate::resources::model::{Calibration, Model, calibrated_families};
+use crate::resources::yosys::cells::stand_in;
+use crate::setting::{DESIGNS, MODEL};
+use crate::system::files::Draft;
+use crate::{Error, Family, Format, Resources, Result};
+
+pub(crate) const DESIGNS_RANGE: RangeInclusive<u32> = 0..=1000;
+
+/// Shows how well the resource model fits Yosys, or fits it again.
+///
+/// ```
+/// use mandelpipe::Family;
+/// use mandelpipe::command::CalibrateRequest;
+///
+/// let mut request = CalibrateRequest::default();
+/// request.target = Some("ecp5-85f".into());
+/// let accuracy = &request.run(&|_| ())?.families[0];
+/// assert!(accuracy.family == Family::Ecp5 && accuracy.luts.mean_error < 0.1);
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CalibrateRequest {
+    /// Where to write new counts, which take Yosys some minutes for each family. Default: only the
+    /// built-in ones are judged.
+    pub model: Option<PathBuf>,
+    /// A target's name or file, for its family alone. Default: every family that Yosys has.
+    pub target: Option<PathBuf>,
+    /// Random designs to synthesise for each family: up to 1,000. Default: 36.
+    pub designs: u32,
+    /// The formats to measure. Default: none, which stands for all.
+    pub formats: Vec<Format>,
+}
+
+impl Default for CalibrateRequest {
+    fn default() -> Self {
+        Self { model: None, target: None, designs: 36, formats: Vec::new() }
+    }
+}
+
+/// How well the resource model fits.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct CalibrateResult {
+    /// For each family that was asked for.
+    pub families: Vec<Accuracy>,
+}
+
+/// The model's errors on one family's designs, each estimated by a fit that left it out.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Accuracy {
+    /// The family.
+    #[serde(serialize_with = "json::text")]
+    pub family: Family,
+    /// The designs that were measured.
+    pub designs: usize,
+    /// The errors in their LUTs.
+    pub luts: Deviation,
+    /// The errors in their flip-flops.
+    pub ffs: Deviation,
+    /// The designs whose DSPs it has exactly.
+    pub dsps_exact: usize,
+    /// The designs whose RAMs it has exactly.
+    pub rams_exact: usize,
+}
+
+/// How far estimates lie from measured counts, as shares of those.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Deviation {
+    /// The mean.
+    pub mean_error: f64,
+    /// The largest.
+    pub worst_error: f64,
+}
+
+impl CalibrateRequest {
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<CalibrateResult> {
+        require_within(DESIGNS, self.designs, DESIGNS_RANGE)?;
+        let families: Vec<Family> = match self.target.as_deref().map(part::load).transpose()? {
+            Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
+            None => calibrated_families(),
+        };
+        let measured = self.model.as_deref().map(|path| self.measure(path, &families, Teller(observer)));
+        let measured = measured.transpose()?;
+        let judge = |&family: &Family| {
+            let model = match &measured {
+                Some(text) => Model::parse(text, family).map_err(Error::Environment)?,
+                None => Model::built_in(family),
+            };
+            Ok(Accuracy::of(family, &model.cross_check()))
+        };
+        Ok(CalibrateResult { families: families.iter().map(judge).collect::<Result<_>>()? })
+    }
+
+    /// Writes a file of new counts, and gives its text.
+    fn measure(&self, path: &Path, families: &[Family], teller: Teller) -> Result<String> {
+        let draft = Draft::for_setting(MODEL, path, &["tsv", ""])?;
+        let calibration = Calibration::new(families, &self.formats, self.designs);
+        let (text, _) = teller.timed("synthesising", calibration.runs(), |done| calibration.measure(done))?;
+        draft.save(&text)?;
+        Ok(text)
+    }
+}
+
+impl Accuracy {
+    /// From pairs of measured and estimated resources.
+    fn of(family: Family, pairs: &[[Resources; 2]]) -> Self {
+        let deviation = |of: fn(Resources) -> u64| {
+            let errors = pairs
+                .iter()
+                .map(|&[real, estimate]| of(real).abs_diff(of(estimate)) as f64 / of(real) as f64);
+            Deviation {
+                mean_error: errors.clone().sum::<f64>() / pairs.len() as f64,
+                worst_error: errors.fold(0.0, f64::max),
+            }
+        };
+        let exact = |of: fn(Resources) -> u64| {
+            pairs.iter().filter(|&&[real, estimate]| of(real) == of(estimate)).count()
+        };
+        Self {
+            family,
+            designs: pairs.len(),
+            luts: deviation(|counts| counts.luts),
+            ffs: deviation(|counts| counts.ffs),
+            dsps_exact: exact(|counts| counts.dsps),
+            rams_exact: exact(|counts| counts.rams),
+        }
+    }
+}

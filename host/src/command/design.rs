@@ -1,0 +1,109 @@
+//! What a request says of a design, and of where its frame lies in memory.
+
+use std::path::PathBuf;
+
+use super::part;
+use crate::setting::{self, Setting};
+use crate::{Design, DesignBuilder, Layout, Name, Partition, Result, Scene, Schedule, Target, Tiling};
+
+/// Declares each parameter once: its field, and the setting that it is.
+macro_rules! parameters {
+    ($($(#[$doc:meta])* $field:ident: $type:ty = $setting:ident,)*) => {
+        /// The parameters of a [`Design`], with `None` for those that are left to the command. Their
+        /// defaults are those of a [`DesignBuilder`], except where they follow the scene or the
+        /// target. The format is the scene's.
+        #[derive(Clone, Debug, Default)]
+        #[non_exhaustive]
+        pub struct DesignSettings {
+            $($(#[$doc])* pub $field: Option<$type>,)*
+            /// The name of one of the [`targets`](super::targets), or a target's TOML file.
+            pub target: Option<PathBuf>,
+        }
+
+        /// Every parameter as the design has it, and no target.
+        impl From<&Design> for DesignSettings {
+            fn from(design: &Design) -> Self {
+                Self { $($field: Some(design.$field().to_owned()),)* target: None }
+            }
+        }
+
+        impl DesignSettings {
+            /// Each parameter, with its value if it was given.
+            pub(super) fn given(&self) -> Vec<(Setting, Option<String>)> {
+                vec![$((setting::$setting, self.$field.as_ref().map(ToString::to_string)),)*]
+            }
+
+            /// Sets a parameter from its text, and says whether that could be done.
+            pub(super) fn set(&mut self, setting: Setting, text: &str) -> bool {
+                match setting {
+                    $(setting::$setting => text.parse().map(|value| self.$field = Some(value)).is_ok(),)*
+                    _ => false,
+                }
+            }
+
+            fn into_builder(self) -> DesignBuilder {
+                Design::builder()$(.$field(self.$field))*
+            }
+        }
+    };
+}
+
+parameters! {
+    /// Compute units.
+    units: u32 = UNITS,
+    /// Iterations in a row in each unit.
+    unroll: u32 = UNROLL,
+    /// Line or ring.
+    schedule: Schedule = SCHEDULE,
+    /// Pixels that each pipe holds.
+    pipe_depth: u32 = PIPE_DEPTH,
+    /// Pixels in flight in each unit.
+    reorder_depth: u32 = REORDER_DEPTH,
+    /// Which rows each unit takes.
+    partition: Partition = PARTITION,
+    /// The width of a dwell in memory. Default: 16, or 32 if the scene's max_iter needs it.
+    dwell_bits: u32 = DWELL_BITS,
+    /// The width of the memory bus.
+    bus_bits: u32 = BUS_BITS,
+    /// The longest burst.
+    burst_beats: u32 = BURST_BEATS,
+    /// The width of a memory address. Default: 32, or 64 if the frame needs it.
+    addr_bits: u32 = ADDR_BITS,
+    /// The multiplier that products are cut up for. Default: the target's.
+    tiling: Tiling = TILING,
+    /// What the core is called.
+    name: Name = NAME,
+}
+
+impl DesignSettings {
+    /// The design, with the defaults that depend on the scene or the target filled in, and the target.
+    pub(super) fn build(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
+        let target = self.target.as_deref().map(part::load).transpose()?;
+        let builder = (self.clone().into_builder())
+            .format(scene.format())
+            .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
+            .tiling(self.tiling.or(target.as_ref().map(|target| target.family.tiling())));
+        let design = builder.build()?;
+        let is_large = scene.end_address(layout.of(&design, scene), design.dwell_bits()) > 1 << 32;
+        let design =
+            if is_large && self.addr_bits.is_none() { builder.addr_bits(64).build()? } else { design };
+        Ok((design, target))
+    }
+}
+
+/// Where a frame lies in memory. Both numbers must be multiples of the bus width in bytes.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct LayoutSettings {
+    /// The address of row 0. Default: 0.
+    pub base: Option<u64>,
+    /// The bytes from one row to the next. Default: the least that holds a row.
+    pub stride: Option<u32>,
+}
+
+impl LayoutSettings {
+    pub(super) fn of(self, design: &Design, scene: &Scene) -> Layout {
+        let packed = Layout::packed(design, scene.width());
+        Layout { base: self.base.unwrap_or(packed.base), stride: self.stride.unwrap_or(packed.stride) }
+    }
+}

@@ -1,0 +1,210 @@
+//! Ranking the designs that fit a target, in one format or several.
+
+mod findings;
+pub(crate) mod result;
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use findings::{Finding, Findings};
+pub use result::{ExploreResult, FormatFinding, RankedDesign};
+
+use super::backend::BackendKind;
+use super::design::{DesignSettings, LayoutSettings};
+use super::observer::{Observer, Teller};
+use super::part;
+use super::platform::PlatformSettings;
+use super::saving::draft_report;
+use crate::analyse::explore::{Held, Space, explore};
+use crate::compute::frames::require_memory;
+use crate::error::{require, require_within};
+use crate::output::command_line::quoted;
+use crate::output::report::Page;
+use crate::resources::model::{Model, less_margin, shortfall, usual_margin};
+use crate::setting::{MARGIN, MAX_CHANGED, TARGET, TILING};
+use crate::{Design, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target};
+use crate::{check, render};
+
+pub(crate) const MARGIN_RANGE: RangeInclusive<f64> = 0.0..=99.0;
+pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
+
+/// Finds the designs that fit a target and are fastest on a scene.
+///
+/// ```
+/// use mandelpipe::command::ExploreRequest;
+/// use mandelpipe::{Format, Scene};
+///
+/// let mut request = ExploreRequest::default();
+/// request.scene = Scene::builder().resolution((32, 24)).max_iter(20).format(Format::fixed(14));
+/// request.design.target = Some("arty-a7-35".into());
+/// request.max_dsps = Some(12);
+/// let winner = &request.run(&|_| ())?.designs[0];
+/// assert!(winner.simulated && winner.resources.dsps <= 12);
+/// assert!(winner.design.units() * winner.design.unroll() > 1);
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ExploreRequest {
+    /// What the designs are timed on.
+    pub scene: SceneBuilder,
+    /// The formats to compare. Default: the scene's alone.
+    pub formats: Vec<Format>,
+    /// The target, which is required. The parameters that are set here are held fixed.
+    pub design: DesignSettings,
+    /// The designs' clock and memory.
+    pub platform: PlatformSettings,
+    /// The percentage of each of the part's resources to leave free: up to 99. Default: 10.
+    pub margin: Option<f64>,
+    /// The most DSPs to use.
+    pub max_dsps: Option<u64>,
+    /// The most LUTs to use.
+    pub max_luts: Option<u64>,
+    /// Passes over formats that change more than this percentage of the pixels, against `f64`.
+    pub max_changed: Option<f64>,
+    /// Counts that a [`CalibrateRequest`](super::CalibrateRequest) wrote. Default: the built-in ones.
+    pub model: Option<PathBuf>,
+    /// What computes the frame.
+    pub reference: BackendKind,
+    /// Where to write the results as a web page.
+    pub report: Option<PathBuf>,
+    /// The program's arguments that make this request, for a report to quote. Default: none.
+    pub(crate) arguments: Vec<String>,
+}
+
+impl ExploreRequest {
+    /// Carries the request out. If no design will do, the error is the target's and says why.
+    pub fn run(&self, observer: Observer<'_>) -> Result<ExploreResult> {
+        let teller = Teller(observer);
+        self.platform.check()?;
+        require_within(MARGIN, self.margin, MARGIN_RANGE)?;
+        require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
+        let missing =
+            || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
+        let target = part::load(self.design.target.as_deref().ok_or_else(missing)?)?;
+        require!(
+            self.design.tiling.is_none_or(|tiling| tiling == target.family.tiling()),
+            "{TILING} must be the target's own here, {}: the resource model knows no other",
+            target.family.tiling()
+        );
+        let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
+        let model = model.unwrap_or_else(|| Model::built_in(target.family));
+        let prepare = |format| {
+            let scene = self.scene.clone().format(format).build()?;
+            require_memory(&scene)?;
+            Ok((self.space(&scene, &target, &model)?, scene))
+        };
+        let searches: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
+        let report = draft_report(self.report.as_deref())?;
+        let platform = self.platform.on(Some(&target));
+        teller.warn(part::rates_warning(platform.clock, platform.baud, Some(&target)).as_deref());
+
+        let start = Instant::now();
+        let compares = searches.len() > 1 || self.max_changed.is_some();
+        let search =
+            |(space, scene): &(Space, Scene)| self.search(space, scene, compares, report.is_some(), teller);
+        let findings: Vec<_> = searches.iter().map(search).collect::<Result<_>>()?;
+        let ranked = findings.iter().filter_map(|finding| Some((finding, finding.ranking.as_ref().ok()?)));
+        let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
+            let why = |finding: &Finding| {
+                Some(format!("{}: {}", finding.scene.format(), finding.ranking.as_ref().err()?))
+            };
+            let reasons: Vec<_> = findings.iter().filter_map(why).collect();
+            return Err(Error::Input(format!(
+                "{TARGET} {}: no design will do\n  {}",
+                target.name,
+                reasons.join("\n  ")
+            )));
+        };
+        let seconds = start.elapsed().as_secs_f64();
+        let found = Findings { request: self, target: &target, model: &model, all: &findings, best, seconds };
+        if let Some(draft) = report {
+            let title = format!("The fastest designs for {}", target.name);
+            found.page()?.save(draft, "explore", &title, quoted(&self.arguments, &[]))?;
+        }
+        Ok(found.result())
+    }
+
+    /// Each format once. `None` is the scene's default.
+    fn formats(&self) -> Vec<Option<Format>> {
+        let mut seen = HashSet::new();
+        let formats: Vec<_> =
+            self.formats.iter().filter(|&format| seen.insert(format)).copied().map(Some).collect();
+        if formats.is_empty() { vec![self.scene.format] } else { formats }
+    }
+
+    fn margin(&self, target: &Target) -> f64 {
+        self.margin.unwrap_or(usual_margin(target))
+    }
+
+    fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
+        let DesignSettings { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats, .. } =
+            self.design;
+        // The smallest design that is allowed shows up settings that no design could meet.
+        let shortest = (self.design.schedule == Some(Schedule::Line))
+            .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
+        let smallest = DesignSettings {
+            units: units.or(Some(1)),
+            unroll: unroll.or(shortest).or(Some(1)),
+            // A narrower dwell is both smaller and faster, so only the narrowest is tried.
+            dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
+            ..self.design.clone()
+        };
+        let (base, _) = smallest.build(scene, LayoutSettings::default())?;
+        scene.job(&base, None)?;
+        model.require(base.format())?;
+        let kept = less_margin(target.capacity, self.margin(target));
+        let [luts, dsps] = [(kept.luts, self.max_luts), (kept.dsps, self.max_dsps)]
+            .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
+        let budget = Resources { luts, dsps, ..kept };
+        Ok(Space {
+            base,
+            fixed: Held { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
+            target,
+            model,
+            platform: self.platform.on(Some(target)),
+            budget,
+        })
+    }
+
+    fn search(
+        &self,
+        space: &Space,
+        scene: &Scene,
+        compares: bool,
+        wants_page: bool,
+        teller: Teller,
+    ) -> Result<Finding> {
+        teller.warn(scene.warning());
+        let (reference, format) = (self.reference.open(scene, teller)?, scene.format());
+        let (frame, _) = teller
+            .timed(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
+        let compare = || {
+            let exact = self.scene.clone().format(Format::F64).build()?;
+            let check = |done: Progress| check(&*reference, &exact, &frame, done);
+            teller.timed("comparing with f64", scene.pixels(), check).map(|(differences, _)| differences)
+        };
+        let differences = (compares && format != Format::F64).then(compare).transpose()?;
+        let changed = compares
+            .then(|| differences.as_ref().map_or(0.0, |found| found.count() as f64 / scene.pixels() as f64));
+
+        let ranking = if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
+            Err(format!("it changes more pixels than {MAX_CHANGED} allows"))
+        } else {
+            let (ranking, _) = teller.timed("searching", 0, |_| explore(space, scene, &frame))?;
+            let needs = shortfall(space.model.estimate_on(space.target, &space.base), space.budget);
+            ranking.ok_or_else(|| {
+                needs.map_or("nothing fits".into(), |needs| format!("the smallest needs {needs}"))
+            })
+        };
+        let page = match wants_page {
+            true => {
+                Page::default().picture(scene, &frame).differences(differences.as_ref(), "Where f64 differs")
+            }
+            false => Page::default(),
+        };
+        Ok(Finding { scene: scene.clone(), changed, ranking, page })
+    }
+}

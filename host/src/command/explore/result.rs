@@ -1,0 +1,124 @@
+//! What a search found.
+
+use serde::{Serialize, Serializer};
+
+use crate::command::json;
+use crate::text::Fact;
+use crate::{Design, Format, Resources, Target};
+
+pub(crate) const DESIGN_HEADING: [&str; 13] = [
+    "Design",
+    "Pipe",
+    "Reorder",
+    "Dwell",
+    "Bus",
+    "Burst",
+    "Cycles",
+    "Time",
+    "LUTs",
+    "Flip-flops",
+    "DSPs",
+    "RAMs",
+    "Of the part",
+];
+pub(crate) const FRONT_NOTE: &str =
+    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
+pub(crate) const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest design", "Time"];
+pub(super) const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
+
+/// The fastest designs that fit a target.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ExploreResult {
+    /// The designs along each format's Pareto front. The first is the fastest, and there always is one.
+    pub designs: Vec<RankedDesign>,
+    /// How each format did.
+    pub formats: Vec<FormatFinding>,
+    /// The command that generates the winner.
+    pub(crate) generate: String,
+    /// The part. Serialised as its name.
+    #[serde(serialize_with = "json::name")]
+    pub target: Target,
+    /// Whether the resource model was fitted to the target's own family.
+    pub calibrated: bool,
+    /// The clock that the times are for.
+    pub clock_mhz: f64,
+    /// The designs that fit.
+    pub fitting: u64,
+    /// Those of them that were simulated on the whole frame.
+    pub simulated: u64,
+    /// This machine's time to search.
+    pub seconds: f64,
+    #[serde(skip)]
+    pub(crate) summary: Vec<Fact>,
+    /// Under [`DESIGN_HEADING`].
+    #[serde(skip)]
+    pub(crate) design_rows: Vec<[String; 13]>,
+    /// Under [`FORMAT_HEADING`].
+    #[serde(skip)]
+    pub(crate) format_rows: Vec<[String; 4]>,
+}
+
+/// A design on a Pareto front.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RankedDesign {
+    /// The design. Serialised as the parameters that are searched.
+    #[serde(flatten, serialize_with = "searched")]
+    pub design: Design,
+    /// Its clocks for the frame.
+    pub cycles: u64,
+    /// Whether those are from the whole frame, and not an estimate.
+    pub simulated: bool,
+    /// Its time for the frame.
+    pub frame_seconds: f64,
+    /// On a board: the least time until the frame has come over its serial line.
+    pub wait_seconds: Option<f64>,
+    /// What the core takes, by the resource model.
+    #[serde(flatten)]
+    pub resources: Resources,
+    /// The largest share that it takes of any of the part's resources, with a board's shell.
+    pub share: f64,
+    /// What selects it on the command line.
+    pub(crate) flags: String,
+}
+
+/// How a format did.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FormatFinding {
+    /// The format.
+    pub format: Format,
+    /// The share of the pixels that differ from `f64`'s, if formats were compared.
+    pub changed: Option<f64>,
+    /// The cycles of its fastest design.
+    pub cycles: Option<u64>,
+    /// Why it has no design, if it has none.
+    pub passed_over: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Searched {
+    format: Format,
+    units: u32,
+    unroll: u32,
+    pipe_depth: u32,
+    reorder_depth: u32,
+    dwell_bits: u32,
+    bus_bits: u32,
+    burst_beats: u32,
+}
+
+fn searched<S: Serializer>(design: &Design, to: S) -> Result<S::Ok, S::Error> {
+    let searched = Searched {
+        format: design.format(),
+        units: design.units(),
+        unroll: design.unroll(),
+        pipe_depth: design.pipe_depth(),
+        reorder_depth: design.reorder_depth(),
+        dwell_bits: design.dwell_bits(),
+        bus_bits: design.bus_bits(),
+        burst_beats: design.burst_beats(),
+    };
+    searched.serialize(to)
+}

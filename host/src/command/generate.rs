@@ -1,0 +1,131 @@
+//! Writing a design's folder.
+
+use std::path::PathBuf;
+
+use mandelpipe_constraints::Project;
+use serde::Serialize;
+
+use super::design::{DesignSettings, LayoutSettings};
+use super::estimate::Estimate;
+use super::observer::{Observer, Teller};
+use super::part;
+use crate::build::generate::{self, StoredScene};
+use crate::output::command_line::scene_words;
+use crate::resources::model::Model;
+use crate::{Design, Result, Scene, SceneBuilder};
+
+/// Writes a design's Verilog, its testbench, its C header and its target's project.
+///
+/// ```
+/// use mandelpipe::command::GenerateRequest;
+///
+/// let folder = tempfile::tempdir()?;
+/// let mut request = GenerateRequest::new(folder.path());
+/// request.design.name = Some("fractal".parse()?);
+/// request.design.target = Some("arty-a7-35".into());
+/// assert!(request.run(&|_| ())?.files.contains(&"firmware/fractal.h".into()));
+/// assert!(folder.path().join("rtl/fractal.v").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct GenerateRequest {
+    /// The folder to write. Files that an earlier run wrote there, and this one doesn't, are removed.
+    pub out: PathBuf,
+    /// Whether to replace files that were edited, or that mandelpipe didn't write.
+    pub force: bool,
+    /// The design.
+    pub design: DesignSettings,
+    /// With a target: the clock that timing must meet, 1 to 2,000. Default: the target's, or 200.
+    pub clock_mhz: Option<f64>,
+    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
+    pub baud: Option<u32>,
+    /// Gives the design its format. If it sets more than that and a palette, or if `layout` sets
+    /// anything, the folder gets the scene's register values too.
+    pub scene: SceneBuilder,
+    /// Where that scene's frame lies in memory.
+    pub layout: LayoutSettings,
+}
+
+/// What was written.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct GenerateResult {
+    /// The files' paths within the folder, sorted, with `/` between their parts.
+    pub files: Vec<String>,
+    /// With a target: the clock, as a board's PLL can make it.
+    pub clock_mhz: Option<f64>,
+    /// With a scene: its register values, as offset and value.
+    pub writes: Option<Vec<(u32, u32)>>,
+    /// The files of an earlier run that were removed.
+    #[serde(skip)]
+    pub removed: Vec<String>,
+    /// The design, with its defaults filled in.
+    #[serde(skip)]
+    pub design: Design,
+    #[serde(skip)]
+    pub(crate) scene: Option<Scene>,
+    #[serde(skip)]
+    pub(crate) project: Option<(Project, Estimate)>,
+}
+
+impl GenerateRequest {
+    /// A request for this folder, with every other setting at its default.
+    pub fn new(out: impl Into<PathBuf>) -> Self {
+        Self {
+            out: out.into(),
+            force: false,
+            design: DesignSettings::default(),
+            clock_mhz: None,
+            baud: None,
+            scene: SceneBuilder::default(),
+            layout: LayoutSettings::default(),
+        }
+    }
+
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<GenerateResult> {
+        let teller = Teller(observer);
+        let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
+        let project = target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, teller));
+        let project = project.transpose()?;
+
+        let words = self.scene_words();
+        let scene = self.scene.within_reach_of(&design)?.build()?;
+        let job = (!words.is_empty()).then(|| scene.job(&design, Some(self.layout.of(&design, &scene))));
+        let job = job.transpose()?;
+        teller.warn(job.as_ref().and(scene.warning()));
+
+        let stored = job.as_ref().map(|job| StoredScene { scene: &scene, job, flags: words.join(" ") });
+        let files = generate::files(&design, project.as_ref(), stored)?;
+        let changes = generate::update(&self.out, &files, self.force)?;
+        for bitstream in generate::outdated_bitstreams(&self.out, &design, &changes) {
+            let bitstream = bitstream.display();
+            teller.warn(Some(&format!(
+                "{bitstream} is older than this design; build again before you load it"
+            )));
+        }
+        let estimated = |project: Project| {
+            let target = project.target();
+            let estimate = Estimate::warned(&Model::built_in(target.family), &design, target, teller);
+            (project, estimate)
+        };
+        Ok(GenerateResult {
+            files: files.into_keys().collect(),
+            clock_mhz: project.as_ref().map(Project::clock_mhz),
+            writes: job.as_ref().map(|job| job.writes(&design)),
+            removed: changes.removed,
+            scene: job.map(|_| scene),
+            project: project.map(estimated),
+            design,
+        })
+    }
+
+    /// The flags that ask for the scene's register values, for the folder's README.
+    fn scene_words(&self) -> Vec<String> {
+        let mut words = scene_words(&self.scene, &SceneBuilder::default());
+        words.extend(self.layout.base.map(|base| format!("--base={base:#x}")));
+        words.extend(self.layout.stride.map(|stride| format!("--stride={stride}")));
+        words
+    }
+}

@@ -1,0 +1,60 @@
+//! The commands of the `mandelpipe` program.
+//!
+//! Each is a request whose `run` gives a result. Start from a request's default and set its fields,
+//! which are named as the program's settings are. Serialising a result gives what the program
+//! prints as JSON, with each [`Setting`](crate::Setting) marked instead of spelt as a flag.
+//!
+//! Nothing here prints: warnings and progress go to an [`Observer`]. A check that fails is not an
+//! error, but a result with a `failure`. The work is shared among the threads of rayon's current pool.
+//!
+//! ```
+//! use mandelpipe::Scene;
+//! use mandelpipe::command::{Event, SimulateRequest};
+//!
+//! let mut request = SimulateRequest::default();
+//! request.scene = Scene::builder().resolution((64, 48));
+//! request.design.units = Some(2);
+//! let result = request.run(&|event| {
+//!     if let Event::Warning(text) = event {
+//!         eprintln!("{text}");
+//!     }
+//! })?;
+//! assert_eq!(serde_json::to_value(&result)?["cycles"], result.cycles);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub(crate) mod backend;
+pub(crate) mod bench;
+pub(crate) mod calibrate;
+mod design;
+pub(crate) mod estimate;
+pub(crate) mod explore;
+mod generate;
+mod json;
+mod observer;
+pub(crate) mod part;
+pub(crate) mod platform;
+mod render;
+mod saving;
+mod setup;
+mod simulate;
+pub(crate) mod synth;
+mod targets;
+pub(crate) mod verify;
+
+pub use backend::{BackendKind, BackendSettings};
+pub use bench::{Basis, BenchRequest, BenchResult, BenchRow, BenchTimes, SweepPoint};
+pub use calibrate::{Accuracy, CalibrateRequest, CalibrateResult, Deviation};
+pub use design::{DesignSettings, LayoutSettings};
+pub use explore::{ExploreRequest, ExploreResult, FormatFinding, RankedDesign};
+pub use generate::{GenerateRequest, GenerateResult};
+pub use observer::{Event, Observer};
+pub use platform::PlatformSettings;
+pub use render::{RenderRequest, RenderResult};
+pub use saving::OutputSettings;
+pub use simulate::{SimulateRequest, SimulateResult};
+pub use synth::{SynthRequest, SynthResult};
+pub use targets::{TargetsResult, targets};
+pub use verify::{VerifyRequest, VerifyResult};
+
+pub use crate::analyse::verdict::Bottleneck;

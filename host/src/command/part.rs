@@ -1,0 +1,71 @@
+//! Placing a design on a part: finding the target, and its clocks.
+
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use mandelpipe_constraints::{Project, Target};
+
+use super::observer::Teller;
+use crate::analyse::clock::Clock;
+use crate::error::require_within;
+use crate::setting::{BAUD, CLOCK_MHZ, TARGET};
+use crate::system::files::read_settings;
+use crate::{Design, Error, Result};
+
+pub(crate) const BAUD_RANGE: RangeInclusive<u32> = 9600..=12_000_000;
+pub(crate) const PROJECT_MHZ_RANGE: RangeInclusive<f64> = 1.0..=2000.0;
+/// The usual USB adapters make this exactly, and any clock from 25 MHz is close enough to a multiple.
+pub(super) const DEFAULT_BAUD: u32 = 1_000_000;
+
+/// A built-in target, or a user's file.
+pub(super) fn load(name: &Path) -> Result<Target> {
+    if let Some(target) = name.to_str().and_then(Target::named) {
+        return Ok(target);
+    }
+    if name.extension().is_none() && !name.is_file() {
+        let known: Vec<_> = Target::built_in().into_iter().map(|target| target.name).collect();
+        return Err(Error::Input(format!(
+            "{TARGET} {}: expected a .toml file or one of: {}",
+            name.display(),
+            known.join(", ")
+        )));
+    }
+    let stem = name.file_stem().unwrap_or_default().to_string_lossy();
+    Target::parse(&stem, &read_settings(name)?)
+        .map_err(|error| Error::Input(format!("{}:{error}", name.display())))
+}
+
+pub(crate) fn describe(target: &Target) -> String {
+    format!("{} ({}, {})", target.name, target.family, target.part)
+}
+
+pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
+    Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
+}
+
+/// A time at a clock or a baud rate that the target can't have would mislead.
+pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
+    let checked = Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD));
+    checked.err().map(|error| Error::from(error).to_string())
+}
+
+/// The vendor's project, at the clock and the baud rate that were asked for, if any were.
+pub(super) fn project(
+    design: &Design,
+    target: &Target,
+    clock_mhz: Option<f64>,
+    baud: Option<u32>,
+    teller: Teller,
+) -> Result<Project> {
+    require_within(CLOCK_MHZ, clock_mhz, PROJECT_MHZ_RANGE)?;
+    require_within(BAUD, baud, BAUD_RANGE)?;
+    let wanted = clock(clock_mhz, Some(target));
+    let project = Project::new(design, target, wanted.mhz, baud.unwrap_or(DEFAULT_BAUD))?;
+    let made = Clock::of(&project);
+    if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
+        teller.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
+    }
+    teller.warn(rates_warning(wanted, baud, Some(target)).as_deref());
+    teller.warn(project.warning().as_deref());
+    Ok(project)
+}

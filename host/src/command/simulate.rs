@@ -1,0 +1,224 @@
+//! Running a design's model on a scene, checking it, and finding what limits it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::backend::BackendKind;
+use super::design::{DesignSettings, LayoutSettings};
+use super::json;
+use super::observer::{Observer, Teller};
+use super::platform::PlatformSettings;
+use super::saving::{OutputSettings, draft_report, save};
+use super::setup::Setup;
+use crate::analyse::verdict::{Bottleneck, Case};
+use crate::compute::frames::require_memory;
+use crate::output::command_line::quoted;
+use crate::output::report::Page;
+use crate::text::{Fact, duration, grouped, percent};
+use crate::{Activity, Design, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
+
+/// Runs a design's model, checks every pixel, and tries changes that might make it faster.
+///
+/// ```
+/// use mandelpipe::Scene;
+/// use mandelpipe::command::{Bottleneck, SimulateRequest};
+///
+/// let mut request = SimulateRequest::default();
+/// request.scene = Scene::builder().resolution((64, 48));
+/// request.design.reorder_depth = Some(4);
+/// let result = request.run(&|_| ())?;
+/// assert_eq!((result.failure, result.bottleneck), (None, Bottleneck::ReorderDepth));
+/// assert!(result.advised_design.is_some_and(|design| design.reorder_depth() > 4));
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct SimulateRequest {
+    /// What to draw.
+    pub scene: SceneBuilder,
+    /// What to draw it with.
+    pub design: DesignSettings,
+    /// The design's clock and memory.
+    pub platform: PlatformSettings,
+    /// Where the frame lies in that memory.
+    pub layout: LayoutSettings,
+    /// What computes the frame to check against.
+    pub reference: BackendKind,
+    /// Where to save the frame.
+    pub output: OutputSettings,
+    /// Where to write the results as a web page.
+    pub report: Option<PathBuf>,
+    /// The program's arguments that make this request, for a report to quote. Default: none.
+    pub(crate) arguments: Vec<String>,
+}
+
+/// A design's time on a frame, and where it went.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SimulateResult {
+    /// The pixels in the frame.
+    pub pixels: u64,
+    /// The sum of their dwells.
+    pub iterations: u64,
+    /// This machine's time to simulate them.
+    pub seconds: f64,
+    /// Its time to check them.
+    pub check_seconds: f64,
+    /// The design's clocks.
+    pub cycles: u64,
+    /// The pixels that differ from the reference's. Serialised as their count.
+    #[serde(serialize_with = "json::count")]
+    pub mismatches: Mismatches,
+    /// The share of all iteration slots that did a step that a pixel needed.
+    pub utilization: f64,
+    /// The design's clock.
+    pub clock_mhz: f64,
+    /// The design's time.
+    pub frame_seconds: f64,
+    /// On a board: the least time until the frame has come over its serial line.
+    pub wait_seconds: Option<f64>,
+    #[serde(serialize_with = "json::map")]
+    pub(crate) stages: [(&'static str, StageClocks); 4],
+    #[serde(serialize_with = "json::map")]
+    pub(crate) pipes: [(&'static str, PipeFill); 3],
+    /// What limits the design.
+    pub bottleneck: Bottleneck,
+    /// The same in words, with the advice.
+    pub verdict: String,
+    /// The settings and values of a change that helps, if one was found.
+    pub advice: Option<String>,
+    /// The cycles after that change.
+    pub advice_cycles: Option<u64>,
+    /// Whether those are from the whole frame, and not an estimate.
+    pub advice_simulated: Option<bool>,
+    /// This machine's time to try changes.
+    pub advice_seconds: f64,
+    /// The design after that change.
+    #[serde(skip)]
+    pub advised_design: Option<Design>,
+    /// The design that ran, with its defaults filled in.
+    #[serde(skip)]
+    pub design: Design,
+    /// The dwells that it gave.
+    #[serde(skip)]
+    pub frame: Frame,
+    /// How each of its stages spent the clocks.
+    #[serde(skip)]
+    pub report: Report,
+    /// What went wrong, if the check failed.
+    #[serde(skip)]
+    pub failure: Option<String>,
+    #[serde(skip)]
+    pub(crate) summary: Vec<Fact>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct StageClocks(#[serde(with = "ActivityFields")] pub Activity);
+
+#[derive(Serialize)]
+#[serde(remote = "Activity")]
+struct ActivityFields {
+    busy: u64,
+    starved: u64,
+    blocked: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct PipeFill {
+    pub peak: u32,
+    pub depth: u32,
+}
+
+impl SimulateRequest {
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<SimulateResult> {
+        let teller = Teller(observer);
+        self.platform.check()?;
+        let scene = self.scene.build()?;
+        let (design, target) = self.design.build(&scene, self.layout)?;
+        let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
+        require_memory(&scene)?;
+        let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
+        let reference = self.reference.open(&scene, teller)?;
+        teller.warn(scene.warning());
+        let setup = Setup::new(design, target, &self.platform, teller);
+
+        let (design, clock, pixels) = (&setup.design, setup.platform.clock, scene.pixels());
+        let ((frame, report), seconds) =
+            teller.timed("simulating", pixels, |progress| setup.simulate(&job, progress))?;
+        let (mismatches, check_seconds) =
+            teller.timed("checking", pixels, |progress| check(&*reference, &scene, &frame, progress))?;
+        let failure = (mismatches.count() > 0).then(|| mismatches.to_string());
+        if failure.is_none() {
+            save(files, &scene, &frame, teller)?;
+        }
+        let case = Case { design, job: &job, report: &report };
+        let (verdict, advice_seconds) =
+            teller.timed("trying changes", 0, |_| setup.verdict(&case, &scene, &frame, self.layout))?;
+        let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock)));
+
+        let advice = verdict.advice.as_ref();
+        let result = SimulateResult {
+            pixels,
+            iterations: report.iterations,
+            seconds,
+            check_seconds,
+            cycles: report.cycles,
+            mismatches,
+            utilization: report.utilization(design.unroll()),
+            clock_mhz: clock.mhz,
+            frame_seconds: clock.seconds(report.cycles),
+            wait_seconds: setup.platform.wait(design, &scene, report.cycles).map(|wait| wait.seconds),
+            stages: case.stages().map(|(name, activity)| (name, StageClocks(activity))),
+            pipes: case.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
+            bottleneck: verdict.bottleneck,
+            verdict: verdict.to_string(),
+            advice: advice.map(|advice| advice.settings.clone()),
+            advice_cycles: advice.map(|advice| advice.cycles),
+            advice_simulated: advice.map(|advice| advice.is_simulated),
+            advice_seconds,
+            advised_design: advice.map(|advice| advice.design.clone()),
+            summary: summary(&setup, &scene, &report),
+            design: design.clone(),
+            frame,
+            report,
+            failure,
+        };
+        if let Some((draft, page)) = page {
+            let page = setup.on(result.on(page, &scene));
+            page.save(draft, "simulate", &design.to_string(), quoted(&self.arguments, &[]))?;
+        }
+        Ok(result)
+    }
+}
+
+fn summary(setup: &Setup, scene: &Scene, report: &Report) -> Vec<Fact> {
+    let (design, clock) = (&setup.design, setup.platform.clock);
+    let (time, utilization) = (duration(clock.seconds(report.cycles)), report.utilization(design.unroll()));
+    let mut facts = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
+    facts.extend(setup.estimate().map(|estimate| ("Size", estimate.to_string())));
+    facts.extend([
+        ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
+        ("Work", format!("{} iterations, utilization {}", grouped(report.iterations), percent(utilization))),
+    ]);
+    facts.extend(setup.platform.wait(design, scene, report.cycles).map(|wait| ("Wait", wait.to_string())));
+    facts
+}
+
+impl SimulateResult {
+    pub(crate) fn host_times(&self) -> Fact {
+        let [simulated, checked, advised] =
+            [self.seconds, self.check_seconds, self.advice_seconds].map(duration);
+        ("Host", format!("simulated in {simulated}, checked in {checked}, tried changes in {advised}"))
+    }
+
+    /// Adds the frame and its check to a page, which has sections of its own for the other facts.
+    fn on(&self, page: Page, scene: &Scene) -> Page {
+        let facts = self.summary.iter().filter(|(label, _)| ["Scene", "Design", "Wait"].contains(label));
+        page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
+            .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
+            .picture(scene, &self.frame)
+            .differences(Some(&self.mismatches), "Where pixels differ")
+    }
+}

@@ -1,0 +1,199 @@
+//! Measuring a design with Yosys, and placing and routing it with nextpnr.
+
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use mandelpipe_constraints::Project;
+use serde::Serialize;
+
+use super::design::{DesignSettings, LayoutSettings};
+use super::json;
+use super::observer::{Observer, Teller};
+use super::part;
+use crate::analyse::clock::Clock;
+use crate::build::route::{CriticalPath, Router};
+use crate::error::{require, require_within};
+use crate::resources::model::shortfall;
+use crate::resources::yosys::{Synthesis, Yosys, cells};
+use crate::setting::{OUT, ROUTE, SEED, TARGET};
+use crate::system::files::{Draft, NewFolders};
+use crate::system::tools::ECPPACK;
+use crate::{Design, Resources, Result, SceneBuilder, Target};
+
+/// nextpnr takes a signed number.
+pub(crate) const SEED_RANGE: RangeInclusive<u32> = 0..=i32::MAX as u32;
+
+/// Measures a design's resources with Yosys, and its clock rate with nextpnr.
+///
+/// ```
+/// use mandelpipe::command::SynthRequest;
+/// use mandelpipe::{Format, Scene};
+///
+/// let mut request = SynthRequest::default();
+/// request.scene = Scene::builder().format(Format::fixed(8));
+/// request.design.target = Some("ecp5-85f".into());
+/// (request.design.units, request.design.unroll) = (Some(1), Some(1));
+/// let result = request.run(&|_| ())?;
+/// assert!(result.fits && result.resources.dsps == 3);
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct SynthRequest {
+    /// The design. Without a target it is measured on one that suits its tiling.
+    pub design: DesignSettings,
+    /// Gives the design its format, and the defaults that follow a scene.
+    pub scene: SceneBuilder,
+    /// Whether to place and route it too, for the clock rate. ECP5 only.
+    pub route: bool,
+    /// The placer's seed: below 2³¹. Default: 1.
+    pub seed: u32,
+    /// The clock that routing must meet: 1 to 2,000. Default: the target's, or none.
+    pub clock_mhz: Option<f64>,
+    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
+    pub baud: Option<u32>,
+    /// For a routed board: the folder to leave the bitstream in, if timing is met.
+    pub out: Option<PathBuf>,
+}
+
+impl Default for SynthRequest {
+    fn default() -> Self {
+        let (design, scene) = Default::default();
+        Self { design, scene, route: false, seed: 1, clock_mhz: None, baud: None, out: None }
+    }
+}
+
+/// What a design takes of a part, and how fast it runs there.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SynthResult {
+    /// What the core takes.
+    #[serde(flatten)]
+    pub resources: Resources,
+    /// What one unrolled iteration takes.
+    pub stage: Resources,
+    /// What surrounds the core on a board.
+    pub shell: Option<Resources>,
+    #[serde(serialize_with = "json::map")]
+    pub(crate) blocks: Vec<(&'static str, BlockCounts)>,
+    /// Whether the core was synthesised whole. A large one is the sum of its blocks.
+    pub flattened: bool,
+    /// Whether the counts are another family's, since Yosys has no flow for the target's.
+    pub estimate: bool,
+    /// The part that it was measured for. Serialised as its name.
+    #[serde(serialize_with = "json::name")]
+    pub target: Target,
+    capacity: Resources,
+    /// Whether the part holds the core and the shell.
+    pub fits: bool,
+    /// The tools that ran, with their versions.
+    pub tools: String,
+    /// The fastest clock, if it was routed.
+    pub fmax_mhz: Option<f64>,
+    /// Where the bitstream was left.
+    #[serde(serialize_with = "json::optional_path")]
+    pub bitstream: Option<PathBuf>,
+    pub(crate) critical_path: Option<CriticalPath>,
+    /// The design, with its defaults filled in.
+    #[serde(skip)]
+    pub design: Design,
+    /// What went wrong, if it was to be routed and doesn't fit or misses its clock.
+    #[serde(skip)]
+    pub failure: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct BlockCounts {
+    pub copies: u64,
+    pub each: Resources,
+}
+
+impl SynthRequest {
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<SynthResult> {
+        let teller = Teller(observer);
+        require_within(SEED, self.seed, SEED_RANGE)?;
+        let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
+        let target = target.unwrap_or_else(|| self.usual_target(&design, teller));
+        let project = self.route.then(|| part::project(&design, &target, self.clock_mhz, self.baud, teller));
+        let project = project.transpose()?;
+        let router = project.as_ref().map(|project| Router::new(&design, project)).transpose()?;
+        let yosys = Yosys::find(target.family)?;
+        let mut folders = NewFolders::default();
+        let bitstream = self.out.as_deref().zip(project.as_ref());
+        let bitstream = bitstream.map(|(out, project)| draft(out, project, &mut folders)).transpose()?;
+        if self.out.is_some() && !self.route {
+            teller.warn(Some(&format!("{OUT} gets nothing without {ROUTE}")));
+        }
+
+        let (synthesis, _) =
+            teller.timed("synthesising", 0, |_| yosys.measure(&design, target.has_board_top()))?;
+        let overflow = shortfall(synthesis.with_shell(), target.capacity)
+            .map(|needs| format!("the design doesn't fit {}: it needs {needs}", target.name));
+        teller.warn(overflow.as_deref().filter(|_| !self.route));
+        let mut result = SynthResult::unrouted(design, target, &synthesis, &yosys);
+        result.failure = overflow.filter(|_| self.route);
+
+        if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
+            let (routed, _) = teller.timed("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
+            result.failure = self.timing_failure(routed.fmax_mhz, &project);
+            if let Some(draft) = bitstream.filter(|_| result.failure.is_none()) {
+                draft.copied(&teller.timed("packing", 0, |_| router.pack())?.0)?.publish()?;
+                result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
+            }
+            result.tools += &format!(", nextpnr {}", router.version());
+            (result.fmax_mhz, result.critical_path) = (Some(routed.fmax_mhz), Some(routed.path));
+        }
+        Ok(result)
+    }
+
+    fn usual_target(&self, design: &Design, teller: Teller) -> Target {
+        let (tiling, target) = (design.tiling(), Project::usual_target(design.tiling(), self.route));
+        teller.note(&format!("no {TARGET}, so the {tiling} Verilog is measured on {}", target.name));
+        target
+    }
+
+    /// With no clock from the request or the target, the placer aims high and nothing is required.
+    fn timing_failure(&self, fmax_mhz: f64, project: &Project) -> Option<String> {
+        let is_required = self.clock_mhz.or(project.target().clock_mhz).is_some();
+        let clock = Clock::of(project);
+        (is_required && fmax_mhz < clock.mhz)
+            .then(|| format!("timing fails: {fmax_mhz:.1} MHz, and {clock} is required"))
+    }
+}
+
+/// Checks, before the long work, all that a bitstream needs.
+fn draft(folder: &Path, project: &Project, folders: &mut NewFolders) -> Result<Draft> {
+    require!(
+        project.target().has_board_top(),
+        "{OUT}: {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
+        project.target().name
+    );
+    ECPPACK.find()?;
+    folders.make(folder)?;
+    Draft::new(&folder.join(project.bitstream()))
+}
+
+impl SynthResult {
+    fn unrouted(design: Design, target: Target, synthesis: &Synthesis, yosys: &Yosys) -> Self {
+        let blocks = synthesis.blocks.iter();
+        let blocks = blocks.map(|block| (block.name, BlockCounts { copies: block.copies, each: block.each }));
+        Self {
+            resources: synthesis.total,
+            stage: synthesis.stage,
+            shell: synthesis.shell,
+            blocks: blocks.collect(),
+            flattened: synthesis.is_flat,
+            estimate: cells::stand_in(target.family).is_some(),
+            capacity: target.capacity,
+            fits: synthesis.with_shell().fits_in(target.capacity),
+            target,
+            tools: format!("Yosys {}", yosys.version()),
+            fmax_mhz: None,
+            bitstream: None,
+            critical_path: None,
+            design,
+            failure: None,
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! The design that a generated folder holds, which a request may repeat and must not contradict.
+
+use std::path::{Path, PathBuf};
+
+use mandelpipe_constraints::text::line_at;
+use toml::de::DeTable;
+
+use super::VerifyRequest;
+use crate::build::generate::{DESIGN_FILE, SETTINGS_VERSION};
+use crate::error::require;
+use crate::setting::{BAUD, CLOCK_MHZ, FORMAT, OUT, RTL, SIMULATOR, Setting, TARGET};
+use crate::system::files::{beside, plain_key, read_settings, typed};
+use crate::{Error, Name, Result, Simulator};
+
+impl VerifyRequest {
+    /// The `design.toml` of the folder to check.
+    pub(crate) fn design_file(&self) -> Result<Option<PathBuf>> {
+        let Some(folder) = &self.rtl else {
+            return Ok(None);
+        };
+        require!(
+            self.simulator != Some(Simulator::Builtin),
+            "{RTL}: the builtin simulator runs the netlist and can't read Verilog; use {SIMULATOR} verilator or icarus"
+        );
+        let file = folder.join(DESIGN_FILE);
+        require!(
+            file.is_file(),
+            "{RTL} {}: it has no {DESIGN_FILE}; name the folder that `generate {OUT}` wrote",
+            folder.display()
+        );
+        Ok(Some(file))
+    }
+
+    /// The settings that are fixed in the Verilog, each with its value if it was given.
+    pub(crate) fn fixed(&self) -> impl Iterator<Item = (Setting, Option<String>)> + use<> {
+        self.design.given().into_iter().chain([(FORMAT, self.scene.format.map(|format| format.to_string()))])
+    }
+
+    /// Refuses settings that the folder's own, in `stored`, have overridden.
+    pub(crate) fn require_agreement(&self, stored: &Self) -> Result<()> {
+        for ((setting, asked), (_, built)) in self.fixed().zip(stored.fixed()) {
+            if let Some((asked, built)) = asked.zip(built) {
+                require!(
+                    asked == built,
+                    "{setting} {asked}: the Verilog in {RTL} was generated with {built}"
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// The request, with the folder's design if it names a folder. The folder's target and rates only
+    /// fill gaps.
+    pub(super) fn with_stored_design(&self) -> Result<Self> {
+        let mut stored = self.clone();
+        let Some(path) = self.design_file()? else {
+            return Ok(stored);
+        };
+        let text = read_settings(&path)?;
+        let refused =
+            |at: usize, why: &str| Error::Input(format!("{}:{}: {why}", path.display(), line_at(&text, at)));
+        let table = DeTable::parse(&text);
+        let table =
+            table.map_err(|error| refused(error.span().unwrap_or_default().start, error.message()))?;
+        stored.design.name = Some(Name::default());
+        for (key, value) in table.into_inner() {
+            if !stored.take(&plain_key(key.get_ref()), &typed(&value, &text), &path) {
+                return Err(refused(key.span().start, &format!("can't use this {}", key.get_ref())));
+            }
+        }
+        self.require_agreement(&stored)?;
+        Ok(stored)
+    }
+
+    /// Takes in one key of the file at `path`, and says whether its setting is now known.
+    fn take(&mut self, key: &str, value: &str, path: &Path) -> bool {
+        fn fill<T>(gap: &mut Option<T>, value: Option<T>) -> bool {
+            *gap = gap.take().or(value);
+            gap.is_some()
+        }
+        let fixed = self.fixed().find(|(setting, _)| setting.key() == key);
+        match fixed {
+            Some((FORMAT, given)) => {
+                value.parse().map(|format| self.scene.format = Some(format)).is_ok() || given.is_some()
+            }
+            // The program reads more spellings than `generate` writes, and has then given the value.
+            Some((setting, given)) => self.design.set(setting, value) || given.is_some(),
+            None if key == TARGET.key() => {
+                fill(&mut self.design.target, Some(beside(path, value.into()).into()))
+            }
+            None if key == CLOCK_MHZ.key() => fill(&mut self.platform.clock_mhz, value.parse().ok()),
+            None if key == BAUD.key() => fill(&mut self.platform.baud, value.parse().ok()),
+            None => key != "version" || value == SETTINGS_VERSION.to_string(),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Command lines, written out so that a reader can run something again.
+
+use clap::ValueEnum;
+
+use crate::text::shell_word;
+use crate::{Crop, SceneBuilder};
+
+/// A shell command that runs mandelpipe with these arguments.
+pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a String>) -> String {
+    words.into_iter().fold("mandelpipe".into(), |line, word| format!("{line} {}", shell_word(word)))
+}
+
+/// The command of a request's `arguments`, if it has any, with more that win over them.
+pub(crate) fn quoted(arguments: &[String], more: &[String]) -> Option<String> {
+    (!arguments.is_empty()).then(|| command(arguments.iter().chain(more)))
+}
+
+/// The arguments without these long flags, each of which takes a value.
+pub(crate) fn without(arguments: &[String], flags: &[&str]) -> Vec<String> {
+    let (mut words, mut kept) = (arguments.iter(), Vec::new());
+    while let Some(word) = words.next() {
+        let name = word.strip_prefix("--").and_then(|flag| flag.split('=').next());
+        if !name.is_some_and(|name| flags.contains(&name)) {
+            kept.push(word.clone());
+        } else if !word.contains('=') {
+            words.next();
+        }
+    }
+    kept
+}
+
+/// The flags for what is set in `scene` and not in `given`, but for the format and the palette.
+pub(crate) fn scene_words(scene: &SceneBuilder, given: &SceneBuilder) -> Vec<String> {
+    let words = |scene: &SceneBuilder| {
+        let pair = |[re, im]: [f64; 2]| format!("{re},{im}");
+        let preset = scene.preset.and_then(|preset| preset.to_possible_value());
+        [
+            preset.map(|preset| format!("--preset={}", preset.get_name())),
+            scene.resolution.map(|(width, height)| format!("--resolution={width}x{height}")),
+            scene.view.map(|[a, b, c, d]| format!("--view={a},{b},{c},{d}")),
+            scene.center.map(|center| format!("--center={}", pair(center))),
+            scene.span.map(|span| format!("--span={span}")),
+            scene.crop.map(|Crop { x, y, width, height }| format!("--crop={x},{y},{width},{height}")),
+            scene.julia.map(|julia| format!("--julia={}", pair(julia))),
+            scene.max_iter.map(|max_iter| format!("--max-iter={max_iter}")),
+            scene.radius.map(|radius| format!("--radius={radius}")),
+            scene.inclusive.map(|inclusive| format!("--inclusive={inclusive}")),
+        ]
+    };
+    words(scene).into_iter().zip(words(given)).filter_map(|(ours, theirs)| ours.xor(theirs)).collect()
+}

@@ -1,0 +1,42 @@
+//! Results as JUnit XML, for a CI server.
+
+use mandelpipe_constraints::text::{fill, one_line};
+use serde::{Serialize, Serializer};
+
+#[derive(Serialize)]
+pub(crate) struct TestCase {
+    pub name: String,
+    #[serde(serialize_with = "to_the_millisecond")]
+    pub seconds: f64,
+    pub failure: Option<String>,
+    /// What runs it alone.
+    pub command: String,
+}
+
+#[derive(Serialize)]
+struct TestSuite<'a> {
+    design: &'a str,
+    checked: String,
+    failures: usize,
+    #[serde(serialize_with = "to_the_millisecond")]
+    seconds: f64,
+    cases: &'a [TestCase],
+}
+
+fn to_the_millisecond<S: Serializer>(seconds: &f64, to: S) -> Result<S::Ok, S::Error> {
+    to.serialize_str(&format!("{seconds:.3}"))
+}
+
+/// `checked` says what of the design was checked, and by what.
+pub(crate) fn junit(design: &str, checked: &str, cases: &[TestCase]) -> String {
+    let suite = TestSuite {
+        design,
+        checked: one_line(checked),
+        failures: cases.iter().filter(|case| case.failure.is_some()).count(),
+        seconds: cases.iter().map(|case| case.seconds).sum(),
+        cases,
+    };
+    // XML has no way to write most control characters.
+    let is_illegal = |c: char| (c.is_control() && c != '\n') || ['\u{fffe}', '\u{ffff}'].contains(&c);
+    fill("junit.xml", include_str!("../../templates/junit.xml"), &suite).replace(is_illegal, " ")
+}

@@ -1,0 +1,69 @@
+//! What a page shows of a run of the timing model.
+
+use serde::Serialize;
+
+use super::images;
+use crate::analyse::clock::Clock;
+use crate::analyse::verdict::{Case, Verdict};
+use crate::setting::as_flags;
+use crate::text::{duration, grouped, percent};
+
+/// The most unit numbers beside the timeline.
+const UNIT_LABELS: usize = 16;
+
+#[derive(Clone, Serialize)]
+pub(super) struct RunSection {
+    /// Each with its meaning.
+    figures: [(String, String); 4],
+    verdict: String,
+    units: usize,
+    unroll: u32,
+    /// Each stage's name, and its shares: busy, starved and blocked.
+    stages: [(&'static str, [String; 3]); 4],
+    pipes: [PipeBar; 3],
+    timeline: String,
+    timeline_height: u32,
+    /// A unit's number, and the middle of its strip.
+    unit_labels: Vec<(usize, u32)>,
+    times: [String; 4],
+}
+
+#[derive(Clone, Serialize)]
+struct PipeBar {
+    name: &'static str,
+    fill: String,
+    peak: String,
+    depth: String,
+}
+
+impl RunSection {
+    pub fn new(case: &Case, verdict: &Verdict, clock: Clock) -> Self {
+        let (design, report) = (case.design, case.report);
+        let time = |part: f64| duration(part * clock.seconds(report.cycles));
+        let bar = |(name, peak, depth): (_, u32, u32)| PipeBar {
+            name,
+            fill: percent(f64::from(peak) / f64::from(depth)),
+            peak: grouped(peak),
+            depth: grouped(depth),
+        };
+        let (units, strip) = (report.units.len(), images::strip_height(report.units.len()));
+        let labelled = (0..units).step_by(units.div_ceil(UNIT_LABELS));
+        Self {
+            figures: [
+                (time(1.0), format!("a frame at {clock}, modelled")),
+                (grouped(report.cycles), "cycles".into()),
+                (percent(report.utilization(design.unroll())), "of the stages' slots do useful work".into()),
+                (verdict.bottleneck.name().into(), "is the limit".into()),
+            ],
+            verdict: as_flags(&verdict.to_string()),
+            units,
+            unroll: design.unroll(),
+            stages: case.stages().map(|(name, activity)| (name, activity.shares().map(percent))),
+            pipes: case.pipes().map(bar),
+            timeline: images::timeline(&report.units, report.cycles),
+            timeline_height: strip * units as u32,
+            unit_labels: labelled.map(|n| (n, n as u32 * strip + strip / 2)).collect(),
+            times: [0.25, 0.5, 0.75, 1.0].map(time),
+        }
+    }
+}
