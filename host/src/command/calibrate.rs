@@ -100,7 +100,7 @@ impl CalibrateRequest {
                 Some(text) => Model::parse(text, family).map_err(Error::Environment)?,
                 None => Model::built_in(family),
             };
-            Ok(Accuracy::of(family, &model.cross_check()))
+            Ok(Accuracy::of(model.measured(), &model.cross_check()))
         };
         Ok(CalibrateResult { families: families.iter().map(judge).collect::<Result<_>>()? })
     }

@@ -1,5 +1,6 @@
 //! What a page shows of a design's size.
 
+use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Resources, Target};
 use serde::Serialize;
 
@@ -13,6 +14,8 @@ pub(super) struct ResourcesSection {
     description: String,
     /// The family whose flow the counts rest on, if not the target's own.
     stand_in: Option<String>,
+    /// The family whose measurements the built-in model uses, if not the target's own.
+    estimated_from: Option<String>,
     rows: Vec<ResourceBar>,
 }
 
@@ -42,6 +45,9 @@ impl ResourcesSection {
             part: target.part.clone(),
             description: target.description.clone(),
             stand_in: stand_in(target.family).map(|family| family.to_string()),
+            estimated_from: Some(Fabric::of(target.family).estimated_from)
+                .filter(|&other| other != target.family)
+                .map(|other| other.to_string()),
             rows: rows.collect(),
         }
     }

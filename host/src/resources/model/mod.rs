@@ -95,6 +95,11 @@ impl Model {
         })
     }
 
+    /// The family whose rows it is fitted to.
+    pub fn measured(&self) -> Family {
+        self.measured
+    }
+
     /// Whether the family itself was measured. If not, its LUTs and DSPs are another family's.
     pub fn is_calibrated(&self) -> bool {
         self.measured == self.family
