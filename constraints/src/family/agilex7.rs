@@ -3,10 +3,10 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{BlockRule, Counting, Fabric, LutRam, RamShape};
-use super::{Family, Record};
+use super::{Family, FamilyRecord};
 use crate::flow::{Edition, Flow, Quartus};
 
-pub(super) const RECORD: Record = Record {
+pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "Agilex 7",
     part_prefixes: &["agf"],
     fastest_mhz: 1100.0,

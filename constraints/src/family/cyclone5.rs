@@ -3,11 +3,11 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
-use super::{BoardTop, Family, Record};
+use super::{BoardTop, Family, FamilyRecord};
 use crate::flow::{Edition, Flow, Quartus};
 use crate::pll::Limits;
 
-pub(super) const RECORD: Record = Record {
+pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "Cyclone V",
     part_prefixes: &["5c"],
     fastest_mhz: 550.0,

@@ -1,4 +1,4 @@
-//! The list of FPGA families. All that we know of one is in its own file, as a [`Record`].
+//! The list of FPGA families. All that we know of one is in its own file, as a [`FamilyRecord`].
 
 pub mod fabric;
 mod record;
@@ -13,7 +13,7 @@ mod xilinx7;
 use std::fmt;
 
 use mandelpipe_hdl::Tiling;
-pub(crate) use record::{BoardTop, Record};
+pub(crate) use record::{BoardTop, FamilyRecord};
 use serde::{Deserialize, Serialize};
 
 macro_rules! families {
@@ -32,7 +32,7 @@ macro_rules! families {
             /// Every family.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
-            pub(crate) fn record(self) -> &'static Record {
+            pub(crate) fn record(self) -> &'static FamilyRecord {
                 match self {
                     $(Self::$variant => &$record,)*
                 }

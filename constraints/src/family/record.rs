@@ -6,7 +6,7 @@ use super::fabric::Fabric;
 use crate::flow::Flow;
 use crate::pll::Limits;
 
-pub(crate) struct Record {
+pub(crate) struct FamilyRecord {
     /// As the vendor's tools spell it.
     pub name: &'static str,
     /// How its part numbers start, in lower case. They only catch a target file with the wrong family, so

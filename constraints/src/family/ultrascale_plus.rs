@@ -3,10 +3,10 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
-use super::{Family, Record};
+use super::{Family, FamilyRecord};
 use crate::flow::Flow;
 
-pub(super) const RECORD: Record = Record {
+pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "UltraScale+",
     part_prefixes: &["xczu", "xcu2"],
     fastest_mhz: 900.0,

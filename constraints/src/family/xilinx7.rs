@@ -3,11 +3,11 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
-use super::{BoardTop, Family, Record};
+use super::{BoardTop, Family, FamilyRecord};
 use crate::flow::Flow;
 use crate::pll::Limits;
 
-pub(super) const RECORD: Record = Record {
+pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "7 series",
     part_prefixes: &["xc7"],
     fastest_mhz: 750.0,
