@@ -17,14 +17,14 @@ const TILE_COLUMNS: u32 = 128;
 const SLOWEST_ITERATION: u64 = 64;
 
 /// The host's side of a board on a serial port.
-pub(crate) struct Driver {
+pub(crate) struct SerialDriver {
     link: Link,
     design: Design,
     /// What the argument registers hold. From tile to tile only a few change.
     written: BTreeMap<u32, u32>,
 }
 
-impl Driver {
+impl SerialDriver {
     /// Finds out which design the board holds.
     pub fn open(port: &str, baud: u32) -> Result<Self> {
         let mut link = Link::open(port, baud)?;

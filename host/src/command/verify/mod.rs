@@ -18,7 +18,7 @@ use super::observer::{Observer, Teller};
 use super::part::DEFAULT_BAUD;
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
-use crate::board::Driver;
+use crate::board::SerialDriver;
 use crate::error::{require, require_within};
 use crate::output::command_line::quoted;
 use crate::setting::{BASE, JUNIT, OUTPUT, RANDOM, SERIAL, SIMULATOR, STALL_SEED, STRIDE, VCD};
@@ -131,7 +131,7 @@ impl VerifyRequest {
     fn carry_out(&self, teller: Teller) -> Result<VerifyResult> {
         let simulator = self.simulator.unwrap_or_else(Simulator::installed);
         let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
-        let mut board = self.serial.as_ref().map(|port| Driver::open(port, baud)).transpose()?;
+        let mut board = self.serial.as_ref().map(|port| SerialDriver::open(port, baud)).transpose()?;
         let plan = self.plan(board.as_ref(), simulator, teller)?;
         let first = &plan.scenes[0].0;
         let files = self.output.prepare(first)?;

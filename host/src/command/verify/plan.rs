@@ -1,7 +1,7 @@
 //! Settling what is to be checked: the design, and the scenes.
 
 use super::{VerifyRequest, scenes};
-use crate::board::Driver;
+use crate::board::SerialDriver;
 use crate::command::observer::Teller;
 use crate::command::setup::Setup;
 use crate::compute::frames::require_memory;
@@ -31,7 +31,12 @@ impl Plan {
 }
 
 impl VerifyRequest {
-    pub(super) fn plan(&self, board: Option<&Driver>, simulator: Simulator, teller: Teller) -> Result<Plan> {
+    pub(super) fn plan(
+        &self,
+        board: Option<&SerialDriver>,
+        simulator: Simulator,
+        teller: Teller,
+    ) -> Result<Plan> {
         let (design, target) = match board {
             Some(board) => (self.agreed_with(board)?, None),
             None => self.design.build(&self.scene.build()?, self.layout)?,
@@ -87,7 +92,7 @@ impl VerifyRequest {
     }
 
     /// The board's design, unless the request or its folder says that it should be another.
-    fn agreed_with(&self, board: &Driver) -> Result<Design> {
+    fn agreed_with(&self, board: &SerialDriver) -> Result<Design> {
         let held = board.design().parameters();
         for (setting, asked) in self.fixed().filter(|(setting, _)| !UNTOLD.contains(setting)) {
             if let Some(asked) = asked {

@@ -6,7 +6,7 @@ use super::VerifyRequest;
 use super::journal::{Checked, Journal};
 use super::plan::Plan;
 use crate::analyse::verdict::Case;
-use crate::board::Driver;
+use crate::board::SerialDriver;
 use crate::build::generate::read_rtl;
 use crate::command::observer::Teller;
 use crate::compute::frames::iterations;
@@ -75,7 +75,7 @@ impl VerifyRequest {
 
     pub(super) fn on_board(
         &self,
-        board: &mut Driver,
+        board: &mut SerialDriver,
         plan: &Plan,
         teller: Teller,
     ) -> Result<(Journal, Frame)> {
