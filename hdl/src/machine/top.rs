@@ -17,9 +17,8 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
     let planner = m.instance("planner", &planner::module(design));
     let arbiter = m.instance("arbiter", &arbiter::module(design));
     let idle = control.get("idle");
-    let source = |setting| match setting {
-        Setting::Argument(_) => settings.provided_by(control, setting),
-        _ => settings.provided_by(planner, setting),
+    let source = |setting| {
+        settings.provided_by(if matches!(setting, Setting::Argument(_)) { control } else { planner }, setting)
     };
 
     m.section("The registers. Between frames, control_idle holds every other block in reset");

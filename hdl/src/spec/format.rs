@@ -56,7 +56,7 @@ impl Format {
     pub(crate) fn anchor_bits(self) -> u32 {
         match self {
             Self::Fixed(_) => self.bits() + Fraction::GUARD,
-            _ => self.bits(),
+            Self::F32 | Self::F64 => self.bits(),
         }
     }
 
@@ -64,7 +64,7 @@ impl Format {
     pub(crate) fn z_bits(self) -> u32 {
         match self {
             Self::Fixed(_) => self.bits() + 2,
-            _ => self.bits(),
+            Self::F32 | Self::F64 => self.bits(),
         }
     }
 
@@ -72,7 +72,7 @@ impl Format {
     pub(crate) fn limit_bits(self) -> u32 {
         match self {
             Self::Fixed(fraction) => 5 + 2 * fraction.0,
-            _ => self.bits(),
+            Self::F32 | Self::F64 => self.bits(),
         }
     }
 }
