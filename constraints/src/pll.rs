@@ -21,7 +21,7 @@ pub(crate) struct Limits {
     /// The input after its divider.
     pub detector: RangeInclusive<f64>,
     /// That, multiplied.
-    pub oscillator: RangeInclusive<f64>,
+    pub vco: RangeInclusive<f64>,
     pub multiply: RangeInclusive<u32>,
     pub most_divide_out: u32,
     /// The output.
@@ -31,25 +31,22 @@ pub(crate) struct Limits {
 impl Limits {
     /// The outputs that can be asked for.
     pub fn range(&self) -> RangeInclusive<f64> {
-        (self.oscillator.start() / f64::from(self.most_divide_out)).ceil() + 1.0..=self.fastest
+        (self.vco.start() / f64::from(self.most_divide_out)).ceil() + 1.0..=self.fastest
     }
 
     /// The closest setting that doesn't exceed `wanted`. Of equals it is the one with the fastest
-    /// detector, which has the least jitter, and then with its oscillator furthest from its limits.
+    /// detector, which has the least jitter, and then with its VCO furthest from its limits.
     pub fn solve(&self, input: f64, wanted: f64) -> Option<Pll> {
-        let middle = (self.oscillator.start() + self.oscillator.end()) / 2.0;
+        let middle = (self.vco.start() + self.vco.end()) / 2.0;
         let dividers = (1..=100).filter(|&divide| self.detector.contains(&(input / f64::from(divide))));
         let settings = dividers.flat_map(|divide_in| {
             self.multiply.clone().filter_map(move |multiply| {
-                let oscillator = input * f64::from(multiply) / f64::from(divide_in);
-                let divide_out = (oscillator / (wanted * (1.0 + TOLERANCE))).ceil() as u32;
+                let vco = input * f64::from(multiply) / f64::from(divide_in);
+                let divide_out = (vco / (wanted * (1.0 + TOLERANCE))).ceil() as u32;
                 let mhz = input * f64::from(multiply) / (f64::from(divide_in) * f64::from(divide_out));
-                let rank = (
-                    ((mhz - wanted).abs() * 1e9).round() as u64,
-                    divide_in,
-                    (oscillator - middle).abs() as u32,
-                );
-                (self.oscillator.contains(&oscillator) && divide_out <= self.most_divide_out)
+                let rank =
+                    (((mhz - wanted).abs() * 1e9).round() as u64, divide_in, (vco - middle).abs() as u32);
+                (self.vco.contains(&vco) && divide_out <= self.most_divide_out)
                     .then_some((rank, Pll { divide_in, multiply, divide_out, mhz }))
             })
         });

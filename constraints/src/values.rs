@@ -56,6 +56,6 @@ pub(crate) fn pin<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error
 
 pub(crate) fn pins<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {
     #[derive(Deserialize)]
-    struct Pin(#[serde(deserialize_with = "pin")] String);
-    Ok(Vec::<Pin>::deserialize(from)?.into_iter().map(|pin| pin.0).collect())
+    struct PinName(#[serde(deserialize_with = "pin")] String);
+    Ok(Vec::<PinName>::deserialize(from)?.into_iter().map(|pin| pin.0).collect())
 }

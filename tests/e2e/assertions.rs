@@ -28,19 +28,10 @@ fn a_sound_core_breaks_none() {
 #[test]
 fn each_misuse_in_the_core_is_named() {
     let faults = [
-        (
-            "",
-            "(s_axi_awvalid)",
-            "(s_axi_awvalid | ~s_axi_awready)",
-            "lowered s_axi_awvalid before it was taken",
-        ),
-        ("", "(s_axi_wvalid)", "(s_axi_wvalid | ~s_axi_wready)", "lowered s_axi_wvalid before it was taken"),
-        (
-            "",
-            "(s_axi_arvalid)",
-            "(s_axi_arvalid | ~s_axi_arready)",
-            "lowered s_axi_arvalid before it was taken",
-        ),
+        ("", "(s_axi_awvalid)", "(s_axi_awvalid | ~s_axi_awready)", "changed s_axi_aw* before it was taken"),
+        ("", "(s_axi_wvalid)", "(s_axi_wvalid | ~s_axi_wready)", "changed s_axi_w* before it was taken"),
+        ("", "(s_axi_arvalid)", "(s_axi_arvalid | ~s_axi_arready)", "changed s_axi_ar* before it was taken"),
+        ("", "(s_axi_wstrb)", "(s_axi_wstrb ^ {4{s_axi_wready}})", "changed s_axi_w* before it was taken"),
         ("", "(m_axi_bvalid)", "(1'b1)", "a write response that no burst was waiting for"),
         ("", ".burst0_valid(", ".burst0_valid(~arbiter_burst0_ready & ", "a request fell before its grant"),
         (

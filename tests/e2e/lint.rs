@@ -34,7 +34,7 @@ fn is_clean(flags: &str) {
             pair[1].starts_with("wire ") && (pair[0].starts_with("// ") || is_unused(pair[0])),
             "{pair:?}"
         );
-        assert!(value.split(", ").all(|part| part.trim_start_matches('{').starts_with(signal)), "{pair:?}");
+        assert_eq!(signal, value.replace(['[', ':'], "_").replace([']', ';'], ""));
     }
 }
 

@@ -27,7 +27,7 @@ module proof (
     (* hierconn *) wire [2:0] \a.beats.read_at , \a.beats.write_at ;
     (* hierconn *) wire [2:0] \a.beats.memory[0] , \a.beats.memory[1] , \a.beats.memory[2] , \a.beats.memory[3] ,
         \a.beats.memory[4] , \a.beats.memory[5] , \a.beats.memory[6] , \a.beats.memory[7] ;
-    (* hierconn *) wire \a.beat_is_last_d1 ;
+    (* hierconn *) wire \a.fetched_is_last_d1 ;
     (* hierconn *) wire \a.granted , \a.queued_d1 , \a.queued_d2 , \a.owned , \a.moved_d1 , \a.all_granted ,
         \a.outstanding_has_room , \a.outstanding_has_any , \a.in_flight_has_room ,
         \a.addresses.fill_has_room , \a.orders.fill_has_room , \a.orders.fill_has_any , \a.beats.fill_has_room ;
@@ -61,8 +61,8 @@ module proof (
     wire [7:0] ends = {stored, stored} >> \a.beats.read_at & ~(16'hffff << \a.beats.fill );
     wire [7:0] ending = ends[0] + ends[1] + ends[2] + ends[3] + ends[4] + ends[5] + ends[6] + ends[7];
     wire [7:0] queued = \a.queued_d1 + \a.queued_d2 ;
-    wire is_moving_last = \a.moved_d1 & \a.beat_is_last_d1 ;
-    wire is_moving_more = \a.moved_d1 & ~\a.beat_is_last_d1 ;
+    wire is_moving_last = \a.moved_d1 & \a.fetched_is_last_d1 ;
+    wire is_moving_more = \a.moved_d1 & ~\a.fetched_is_last_d1 ;
     wire newest_ends = stored[\a.beats.write_at - 3'd1];
 
     always @* if (started) begin

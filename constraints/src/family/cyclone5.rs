@@ -17,7 +17,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     board_top: Some(BoardTop {
         pll: Limits {
             detector: 5.0..=325.0,
-            oscillator: 600.0..=1300.0,
+            vco: 600.0..=1300.0,
             multiply: 1..=512,
             most_divide_out: 512,
             fastest: 460.0,

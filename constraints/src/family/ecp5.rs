@@ -13,11 +13,11 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     fastest_mhz: 400.0,
     tiling: Tiling::Ecp5,
     usual_target: Some("ecp5-85f"),
-    flow: Flow::Nextpnr,
+    flow: Flow::NextpnrEcp5,
     board_top: Some(BoardTop {
         pll: Limits {
             detector: 10.0..=400.0,
-            oscillator: 400.0..=800.0,
+            vco: 400.0..=800.0,
             multiply: 1..=128,
             most_divide_out: 128,
             fastest: 400.0,

@@ -69,12 +69,10 @@ fn every_clock_in_a_plls_range_gets_a_legal_setting_just_below_it() {
             let wanted = f64::from(wanted);
             let pll = limits.solve(input, wanted).unwrap();
             let detector = input / f64::from(pll.divide_in);
-            let oscillator = detector * f64::from(pll.multiply);
+            let vco = detector * f64::from(pll.multiply);
             assert!(limits.detector.contains(&detector), "{pll:?}");
-            assert!(
-                (limits.oscillator.start() - 1e-9..=limits.oscillator.end() + 1e-9).contains(&oscillator)
-            );
-            assert!((oscillator / f64::from(pll.divide_out) - pll.mhz).abs() < 1e-9, "{pll:?}");
+            assert!((limits.vco.start() - 1e-9..=limits.vco.end() + 1e-9).contains(&vco));
+            assert!((vco / f64::from(pll.divide_out) - pll.mhz).abs() < 1e-9, "{pll:?}");
             assert!((0.97..=1.0001).contains(&(pll.mhz / wanted)), "{wanted}: {pll:?}");
             assert_eq!(limits.solve(input, pll.mhz).unwrap().mhz, pll.mhz);
         }

@@ -17,7 +17,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     board_top: Some(BoardTop {
         pll: Limits {
             detector: 10.0..=450.0,
-            oscillator: 600.0..=1200.0,
+            vco: 600.0..=1200.0,
             multiply: 2..=64,
             most_divide_out: 128,
             fastest: 464.0,

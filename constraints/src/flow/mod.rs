@@ -17,7 +17,7 @@ use serde::Serialize;
 pub(crate) enum Flow {
     Vivado,
     Quartus(Quartus),
-    Nextpnr,
+    NextpnrEcp5,
 }
 
 /// A flow, set up for one design on one part. Its templates have this as `tools`.
@@ -34,7 +34,7 @@ impl Flow {
         match self {
             Self::Vivado => &vivado::SCRIPTS,
             Self::Quartus(_) => &quartus::SCRIPTS,
-            Self::Nextpnr => &nextpnr::SCRIPTS,
+            Self::NextpnrEcp5 => &nextpnr::SCRIPTS,
         }
     }
 
@@ -49,7 +49,7 @@ impl Flow {
         match self {
             Self::Vivado => Ok(Toolchain::Vivado),
             Self::Quartus(quartus) => Ok(Toolchain::Quartus(quartus)),
-            Self::Nextpnr => Nextpnr::new(part, design, core, has_pins).map(Toolchain::Nextpnr),
+            Self::NextpnrEcp5 => Nextpnr::new(part, design, core, has_pins).map(Toolchain::Nextpnr),
         }
     }
 }

@@ -8,7 +8,7 @@ pub use error::ProjectError;
 use mandelpipe_hdl::{Design, Hierarchy, Name, Port, Tiling, VerilogFile};
 use rates::BoardClocks;
 
-use crate::flow::{Flow, Scripts, Toolchain, named};
+use crate::flow::{Scripts, Toolchain, named};
 use crate::{Family, Target};
 
 /// A design on a target. Paths are relative to the generated folder, with the core in `rtl/`.
@@ -58,18 +58,14 @@ impl Project {
         rates::check_ceiling(target.map(|target| target.family), clock_mhz)
     }
 
-    /// The built-in target for a design that has none: one of its own tiling, or else of the first family.
-    /// If the design is to be routed, the first family gives way to one that nextpnr routes.
+    /// The built-in target for a design that has none: one of its own tiling, or else of the 7 series.
+    /// If the design is to be routed, the 7 series gives way to the ECP5, which nextpnr routes.
     pub fn usual_target(tiling: Tiling, is_routed: bool) -> Target {
-        let usual = |is_wanted: &dyn Fn(Family) -> bool| {
-            Family::ALL
-                .iter()
-                .filter(|&&family| is_wanted(family))
-                .find_map(|family| family.record().usual_target)
-        };
-        let own = usual(&|family| family.tiling() == tiling && family != Family::ALL[0]);
-        let fallback = usual(&|family| !is_routed || matches!(family.record().flow, Flow::Nextpnr));
-        own.or(fallback).and_then(Target::named).expect("the records are tested")
+        let default = if is_routed { Family::Ecp5 } else { Family::Xilinx7 };
+        let own =
+            Family::ALL.iter().filter(|&&family| family.tiling() == tiling && family != Family::Xilinx7);
+        let name = own.chain([&default]).find_map(|family| family.record().usual_target);
+        name.and_then(Target::named).expect("the records are tested")
     }
 
     /// Every flow's [`Project::bitstream`] for a core of this name.

@@ -59,13 +59,13 @@ impl Atom for Signal {
 }
 
 /// A block that does nothing but show its signals to a probe.
-pub(super) struct Walk<F>(pub F);
+pub(super) struct Visitor<F>(pub F);
 
-impl<F> Logic for Walk<F> {
+impl<F> Logic for Visitor<F> {
     fn update(&mut self) {}
 }
 
-impl<F: Fn(&mut dyn Probe, &dyn Block)> Block for Walk<F> {
+impl<F: Fn(&mut dyn Probe, &dyn Block)> Block for Visitor<F> {
     fn connect_all(&mut self) {}
 
     fn update_all(&mut self) {}

@@ -9,7 +9,7 @@ use rust_hdl::core::block::Block;
 use rust_hdl::core::probe::Probe;
 use rust_hdl::core::vcd_probe::{VCDProbe, write_vcd_change, write_vcd_header};
 
-use super::atom::{Signal, Walk};
+use super::atom::{Signal, Visitor};
 
 /// An instance in a waveform. A `K` is how the caller finds a signal's value.
 pub(crate) struct Scope<K> {
@@ -31,7 +31,7 @@ impl<K: Copy> Scope<K> {
     }
 
     fn walk(&self, value: impl Fn(K) -> BigInt) -> impl Block {
-        Walk(move |probe: &mut dyn Probe, block: &dyn Block| self.show(&value, &mut 0, probe, block))
+        Visitor(move |probe: &mut dyn Probe, block: &dyn Block| self.show(&value, &mut 0, probe, block))
     }
 }
 

@@ -2,17 +2,11 @@
 
 use super::product::{Int, multiply, square};
 use super::tiles::Dsp;
-use super::{Complex, ReadC, Step};
+use super::{Complex, Step, c_for};
 use crate::Tiling;
 use crate::netlist::Sig;
 
-pub(super) fn step<'m>(
-    fraction: u32,
-    tiling: Tiling,
-    z: Complex<'m>,
-    c: ReadC<'_, 'm>,
-    limit: Sig<'m>,
-) -> Step<'m> {
+pub(super) fn step<'m>(fraction: u32, tiling: Tiling, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
     let (m, dsp) = (limit.builder(), Dsp::of(tiling));
     m.section("A z outside [-8, 8) has escaped, so the products never see its top bits");
     let fits = |part: Sig<'m>| part.high(3).all() | !part.high(3).any();
@@ -44,10 +38,13 @@ pub(super) fn step<'m>(
     };
 
     m.section("Adding c");
-    let plus_c = |value: Sig<'m>, part: usize| value + c(part, value).resize_signed(value.width());
-    let next = [plus_c(difference, 0).cut("new_re"), plus_c(twice_ri, 1).cut("new_im")];
+    let c = c_for([difference, twice_ri], fraction + 4);
+    let next = [
+        (difference + c[0].resize_signed(difference.width())).cut("new_re"),
+        (twice_ri + c[1].resize_signed(twice_ri.width())).cut("new_im"),
+    ];
     m.section("The escape test");
-    Step { next, is_inside: (in_range & !limit.resize(exact).lt(magnitude)).cut("within_limit") }
+    Step { next, c, is_inside: (in_range & !limit.resize(exact).lt(magnitude)).cut("within_limit") }
 }
 
 /// A register for a value with twice the fraction bits, rounded down to the format's.

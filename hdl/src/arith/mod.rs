@@ -5,12 +5,12 @@ pub(crate) mod float;
 mod product;
 mod tiles;
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::netlist::{Builder, Module, Sig};
+use crate::spec::choice::Tiling;
+use crate::spec::format::Format;
 use crate::spec::latencies::Latencies;
-use crate::{Format, Tiling};
 use float::Float;
 
 /// A complex number: the real part, then the imaginary.
@@ -20,10 +20,18 @@ pub(crate) type Complex<'m> = [Sig<'m>; 2];
 struct Step<'m> {
     next: Complex<'m>,
     is_inside: Sig<'m>,
+    /// The inputs that were declared for c.
+    c: Complex<'m>,
 }
 
-/// Declares a part of c, 0 for the real one, as an input on the clock of the signal it is added to.
-type ReadC<'a, 'm> = &'a dyn Fn(usize, Sig<'m>) -> Sig<'m>;
+/// Declares c as inputs, each part on the clock of the value that it is added to.
+fn c_for(addends: Complex<'_>, bits: u32) -> Complex<'_> {
+    let [re, im] = addends;
+    [(re, "c_re", "The real part of c"), (im, "c_im", "Its imaginary part")].map(|(addend, name, doc)| {
+        let clocks = addend.clocks();
+        addend.builder().operand_at(name, bits, clocks, &format!("{doc}, {clocks} clocks after z."))
+    })
+}
 
 /// One iteration's arithmetic and nothing else, so that a vendor's version can take its place.
 pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
@@ -31,21 +39,10 @@ pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
     let limit = m.input("limit", format.limit_bits(), "The largest |z|^2 that is inside.");
     let z = [("z_re", "The real part of z."), ("z_im", "Its imaginary part.")]
         .map(|(name, doc)| m.operand(name, format.z_bits(), doc));
-    let read_at = [Cell::new(0), Cell::new(0)];
-    let c = |part: usize, addend: Sig<'_>| {
-        read_at[part].set(addend.clocks());
-        let (name, doc) = [("c_re", "The real part of c"), ("c_im", "Its imaginary part")][part];
-        m.operand_at(
-            name,
-            format.bits(),
-            addend.clocks(),
-            &format!("{doc}, {} clocks after z.", addend.clocks()),
-        )
-    };
     let step = match format {
-        Format::F32 => float::step(Float::SINGLE, tiling, z, &c, limit),
-        Format::F64 => float::step(Float::DOUBLE, tiling, z, &c, limit),
-        Format::Fixed(fraction) => fixed::step(fraction.bits(), tiling, z, &c, limit),
+        Format::F32 => float::step(Float::SINGLE, tiling, z, limit),
+        Format::F64 => float::step(Float::DOUBLE, tiling, z, limit),
+        Format::Fixed(fraction) => fixed::step(fraction.bits(), tiling, z, limit),
     };
     m.section("The results leave together");
     let latency = m.results(&[
@@ -64,8 +61,8 @@ pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
          Latency: {latency} clocks from z to every output, with a new z on every clock. c_re comes \
          {} clocks after its z and c_im {}, when they are needed. limit holds for a whole frame. A \
          replacement must keep this timing and every bit of the results.",
-        read_at[0].get(),
-        read_at[1].get(),
+        step.c[0].clocks(),
+        step.c[1].clocks(),
     ))
 }
 

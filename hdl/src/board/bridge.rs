@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::interfaces::{self, WORD_ADDRESS_BITS};
 use crate::cells::axi::Axi;
-use crate::machine::interfaces::{CONTROL_PORT, control_port};
+use crate::machine::interfaces::control_port;
 use crate::netlist::{Builder, End, Module, Reg, Sig, cat};
 use crate::spec::link::{CLEAR, FETCH, READ, TILE_BYTES, WRITE};
 use crate::spec::registers::ADDRESS_BITS;
@@ -14,7 +14,7 @@ pub(super) fn module() -> Rc<Module> {
     let requests =
         m.receives("in_", &interfaces::requests(), "Requests. One that comes during another is dropped");
     let replies = m.sends("out_", &interfaces::reply_words(), "Replies");
-    let core = Axi::master(&m, CONTROL_PORT, &control_port());
+    let core = Axi::master(&m, "m_axi", &control_port());
     let tile = m.sends("tile_", &interfaces::tile_access(), "The tile buffer");
 
     let request = Request::take(&requests);

@@ -34,8 +34,8 @@ fn checksum<'m>(restart: Sig<'m>, step: Sig<'m>, byte: Sig<'m>) -> Sig<'m> {
     m.note("Each bit that leaves the top brings its own multiple of the polynomial back in.");
     let leaving = (crc.high(8) ^ byte).named("leaving");
     let multiple = |bit: u32| (0..bit).fold(POLYNOMIAL, |rest, _| (rest << 1) ^ ((rest >> 31) * POLYNOMIAL));
-    let next =
-        (0..8).fold(crc.shifted_up(8), |sum, bit| sum ^ crc.like(multiple(bit)).gated(leaving.bit(bit)));
+    let term = |bit: u32| m.code(&format!("CRC_OF_BIT{bit}"), 32, multiple(bit)).gated(leaving.bit(bit));
+    let next = (0..8).fold(crc.shifted_up(8), |sum, bit| sum ^ term(bit)).named("next_crc");
     crc.on(restart, crc.like(u32::MAX)).on(step, next).q
 }
 
@@ -92,7 +92,7 @@ pub(super) fn encoder() -> Rc<Module> {
     );
     let advances = m.flag("advances").otherwise(ready & has_word.q & !needs_escape).q;
     let closes = m.hold("closes", m.reset() | (ready & !has_word.q & end_due.q));
-    m.never_after(bytes.moves(), ready, "out_ready stayed high after it took a byte");
+    m.never_after(bytes.moves() | advances, ready, "out_ready stayed high after it took a byte");
     let crc = checksum(closes, advances, value);
 
     m.section("The reply's words, then the checksum, then the end");

@@ -30,8 +30,8 @@ pub(crate) fn module(design: &Design, clock_hz: u32, clocks_per_bit: u32) -> Rc<
     m.section("The frame's way: bridge -> core -> tile -> bridge");
     let core = m.instance("core", &machine::top(design)).set("aresetn", !m.reset());
     let tile = m.instance("tile", &tile::module(design)).with_reset();
-    Axi::of(bridge, CONTROL_PORT).connect(&Axi::of(core, CONTROL_PORT));
-    Axi::of(core, MEMORY_PORT).connect(&Axi::of(tile, MEMORY_PORT));
+    Axi::of(bridge, "m_axi").connect(&Axi::of(core, CONTROL_PORT));
+    Axi::of(core, MEMORY_PORT).connect(&Axi::of(tile, "s_axi"));
     bridge.end("tile_").connect(&tile.end("host_"));
     m.ignore("The host polls.", [core.get("irq")]);
 

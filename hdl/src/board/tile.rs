@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::interfaces;
 use crate::cells::axi::Axi;
-use crate::machine::interfaces::{MEMORY_PORT, memory_port};
+use crate::machine::interfaces::memory_port;
 use crate::netlist::{Builder, End, Module, Sig};
 use crate::spec::design::Design;
 use crate::spec::link::TILE_BYTES;
@@ -13,7 +13,7 @@ use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let (m, ram) = (Builder::new("tile"), Ram::tile_buffer(design));
-    let core = Axi::slave(&m, MEMORY_PORT, &memory_port(design));
+    let core = Axi::slave(&m, "s_axi", &memory_port(design));
     let host = m.receives("host_", &interfaces::tile_access(), "The host's side");
     let write = writes(design, &core, &host);
 

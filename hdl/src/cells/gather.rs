@@ -9,7 +9,7 @@ pub(crate) fn gather<'m>(inputs: impl Iterator<Item = Sig<'m>>, chosen: Sig<'m>,
     for level in 1..=gather_latency(chosen.width()) {
         let join = |(n, group): (usize, &[Sig<'m>])| {
             let any = group[1..].iter().fold(group[0], |all, &sig| all | sig);
-            chosen.builder().hold(&format!("{name}_{level}_{n}"), any)
+            chosen.builder().hold(&format!("{name}_level{level}_group{n}"), any)
         };
         signals = signals.chunks(GATHER_RADIX).enumerate().map(join).collect();
     }

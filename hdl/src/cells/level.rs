@@ -16,26 +16,38 @@ pub(crate) struct Level<'m> {
 }
 
 impl<'m> Level<'m> {
-    pub fn new(m: &'m Builder, name: &'static str, capacity: u32) -> Self {
-        let count = m.reg(name, bits_for(capacity)).clear_on(m.reset());
+    pub fn new(m: &'m Builder, name: &'static str, capacity: u32, meaning: &str) -> Self {
+        let count = m.reg(name, bits_for(capacity)).means(meaning).clear_on(m.reset());
         Self { name, capacity, count, has_room: OnceCell::new(), has_any: OnceCell::new() }
     }
 
     pub fn has_room(&self) -> Sig<'m> {
         let m = self.count.builder();
-        self.has_room.get_or_init(|| m.reg(&format!("{}_has_room", self.name), 1).set_on(m.reset())).q
+        self.has_room
+            .get_or_init(|| m.reg(&format!("{}_has_room", self.name), 1).beside(self.count).set_on(m.reset()))
+            .q
     }
 
     pub fn has_any(&self) -> Sig<'m> {
-        self.has_any.get_or_init(|| self.count.builder().flag(&format!("{}_has_any", self.name))).q
+        self.has_any
+            .get_or_init(|| self.count.builder().flag(&format!("{}_has_any", self.name)).beside(self.count))
+            .q
     }
 
-    /// Says what counts up and what counts down. `up` needs room, and `down` a count above 0.
+    /// Says what counts up and what counts down, and asserts that the count stays in its range.
     pub fn count(self, up: Sig<'m>, down: Sig<'m>) {
         let (m, name, count) = (up.builder(), self.name, self.count);
-        let up = up.named(&format!("{name}_up"));
-        let down = down.named(&format!("{name}_down"));
-        let changes = (up ^ down).named(&format!("{name}_changes"));
+        let up = up.named_if_compound(&format!("{name}_up"));
+        let down = down.named_if_compound(&format!("{name}_down"));
+        m.never(up & count.is(self.capacity), &format!("{name} counts above {}", self.capacity));
+        m.never(down & count.is(0u8), &format!("{name} counts below 0"));
+        self.count_gated(up, down);
+    }
+
+    /// The same with no assertion, for an `up` that waits for room and a `down` that waits for a count.
+    pub fn count_gated(self, up: Sig<'m>, down: Sig<'m>) {
+        let (m, count) = (up.builder(), self.count);
+        let changes = (up ^ down).named(&format!("{}_changes", self.name));
         let plus_or_minus_one = cat([down.repeat(count.width() - 1), m.bit(true)]);
         count.on(changes, count.q + plus_or_minus_one);
         if let Some(has_room) = self.has_room.get() {
@@ -44,8 +56,6 @@ impl<'m> Level<'m> {
         if let Some(has_any) = self.has_any.get() {
             has_any.on(changes, up | count.is_not(1u8));
         }
-        m.never(up & count.is(self.capacity), &format!("{name} counts above {}", self.capacity));
-        m.never(down & count.is(0u8), &format!("{name} counts below 0"));
     }
 }
 

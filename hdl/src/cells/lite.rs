@@ -76,8 +76,8 @@ fn accept<'m>(channel: &End<'m>, name: &str) -> Reg<'m> {
     let (m, valid) = (channel.builder(), channel.get("valid"));
     let has_payload = m.flag(name);
     channel.set("ready", !has_payload.q);
-    let message = format!("the master lowered {} before it was taken", channel.name_of("valid"));
-    m.never_after(valid & has_payload.q, !valid, &message);
+    let message = format!("the master changed {} before it was taken", channel.name_of("*"));
+    m.never_changes_after(valid & has_payload.q, channel.incoming(), &message);
     has_payload.on(!has_payload.q, valid)
 }
 
@@ -85,7 +85,7 @@ fn accept<'m>(channel: &End<'m>, name: &str) -> Reg<'m> {
 fn word_address<'m>(channel: &End<'m>, is_held: Reg<'m>, name: &str) -> Sig<'m> {
     let (m, address) = (channel.builder(), channel.get("addr"));
     m.ignore(
-        "Every access is to a whole word, and any master may make it.",
+        "The strobes choose the bytes within a word, and any master may have access.",
         [address.low(2), channel.get("prot")],
     );
     let word = m.reg(&format!("{name}_word"), address.width() - 2).on(!is_held.q, address.above(2));

@@ -1,7 +1,7 @@
 //! Pipes: the valid/ready FIFOs between stages.
 //!
-//! The handshake is the same everywhere in the machine. A token moves on a clock when valid and
-//! ready are both high. Valid never waits for ready.
+//! A token moves on a clock when valid and ready are both high. A pipe's output holds until then. Of its
+//! input it asks less: valid may fall again, and may wait for ready.
 
 use std::rc::Rc;
 
@@ -69,11 +69,9 @@ impl<'m> Pipe<'m> {
 
 pub(super) fn module(width: u32, depth: u32) -> Rc<Module> {
     let m = Builder::new(&format!("pipe_w{width}_d{depth}"));
-    let stream = Bundle::stream(Record::opaque(width));
-    let input = m.receives("in_", &stream, "Tokens in");
-    let output = m.sends("out_", &stream, "Tokens out, in the same order");
-    let timing = PipeTiming::of(depth);
-    let build = match Ram::pipe(width, timing) {
+    let input = m.receives("in_", &Bundle::fickle_stream(Record::opaque(width)), "Tokens in");
+    let output = m.sends("out_", &Bundle::stream(Record::opaque(width)), "Tokens out, in the same order");
+    let build = match Ram::pipe(width, depth) {
         None => one_register(&input, &output),
         Some(ram) if ram.is_registered => deep_queue(&input, &output, ram),
         Some(ram) => shallow_queue(&input, &output, ram),
@@ -82,7 +80,7 @@ pub(super) fn module(width: u32, depth: u32) -> Rc<Module> {
         "A FIFO of {depth} x {width} bits that passes a token on every clock. A token moves when \
          valid and ready are both high; out_valid and out_data hold until then. {build}\n\
          Latency in clocks: {}.",
-        timing.latency
+        PipeTiming::of(depth).latency
     ))
 }
 
@@ -96,7 +94,7 @@ fn one_register(input: &End<'_>, output: &End<'_>) -> &'static str {
 fn shallow_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     let m = input.builder();
     m.section("Writing");
-    let fill = Level::new(m, "fill", ram.depth);
+    let fill = Level::new(m, "fill", ram.depth, "The tokens in the pipe.");
     input.set("ready", fill.has_room());
     let push = (input.get("valid") & fill.has_room()).named("push");
     let memory = m.ram("memory", ram, push, cycle("write_at", ram.depth, push), input.get("data"));
@@ -106,15 +104,14 @@ fn shallow_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     output.set("valid", fill.has_any()).set("data", memory.read(cycle("read_at", ram.depth, pop)));
 
     m.section("Counting the tokens");
-    fill.count(push, pop);
+    fill.count_gated(push, pop);
     "The memory is read within the clock, as LUT RAM can be."
 }
 
 fn deep_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     let m = input.builder();
     m.section("Writing");
-    m.note("The tokens in the whole pipe.");
-    let fill = Level::new(m, "fill", ram.depth);
+    let fill = Level::new(m, "fill", ram.depth, "The tokens in the pipe.");
     input.set("ready", fill.has_room());
     let push = (input.get("valid") & fill.has_room()).named("push");
     let memory = m.ram("memory", ram, push, cycle("write_at", ram.depth, push), input.get("data"));
@@ -125,16 +122,15 @@ fn deep_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     let front_is_ready = output_register(fetched_valid.q, fetched.q, output, "front");
 
     m.section("Reading ahead");
-    m.note("Those still in the memory.");
-    let stored = Level::new(m, "stored", ram.depth);
+    let stored = Level::new(m, "stored", ram.depth, "Those still in the memory.");
     let may_fetch = (!fetched_valid.q | front_is_ready).named("may_fetch");
     let fetch = (stored.has_any() & may_fetch).named("fetch");
     fetched_valid.on(may_fetch, stored.has_any());
     fetched.on(fetch, memory.read(cycle("read_at", ram.depth, fetch)));
 
     m.section("Counting the tokens");
-    stored.count(push, fetch);
-    fill.count(push, output.moves().named("pop"));
+    stored.count_gated(push, fetch);
+    fill.count_gated(push, output.moves().named("pop"));
     "The memory is read through two registers, as block RAM should be."
 }
 

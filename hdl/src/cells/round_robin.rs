@@ -14,8 +14,8 @@ pub(crate) fn round_robin<'m>(requests: Sig<'m>, allowed: Sig<'m>) -> Grant<'m> 
     let (m, count) = (requests.builder(), requests.width());
     let granted = m.flag("granted");
     let grant = m.reg("grant", count);
-    m.note("Those whose turn in this round is still to come.");
-    let later = m.reg("later", count).clear_on(m.reset());
+    let later =
+        m.reg("later", count).means("Those whose turn in this round is still to come.").clear_on(m.reset());
 
     let picks = (allowed & !granted.q & requests.any()).named("picks");
     let queue = cat([requests, requests & later.q]).named("queue");

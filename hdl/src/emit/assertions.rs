@@ -1,7 +1,16 @@
 //! Assertions. Verilog-2001 has none, so each is a test that prints and stops.
 
 use super::expression::Printer;
-use super::lines::{code, comment};
+use super::lines::{code, comment, unbroken};
+use crate::netlist::ir::{Assertion, Fault};
+
+/// The three places where an assertion has text.
+#[derive(Default)]
+struct Parts {
+    declarations: String,
+    updates: String,
+    tests: String,
+}
 
 pub(super) fn block(printer: &Printer) -> String {
     let module = printer.module;
@@ -9,25 +18,49 @@ pub(super) fn block(printer: &Printer) -> String {
     else {
         return String::new();
     };
-    let [mut declarations, mut updates, mut tests] = [const { String::new() }; 3];
+    let mut parts = Parts::default();
     for (n, assertion) in module.assertions.iter().enumerate() {
-        let mut fault = printer.text(assertion.fault);
-        if let Some(earlier) = assertion.after {
-            declarations += &code(1, &format!("reg check{n}_applies;"));
-            updates +=
-                &code(2, &format!("check{n}_applies <= ~{reset} & {};", printer.operand_text(earlier)));
-            fault = format!("check{n}_applies & {}", printer.operand_text(assertion.fault));
-        }
-        tests += &code(3, &format!("if ({fault}) begin"));
-        // A string can't be broken across lines.
-        tests += &format!("                $display(\"%m at %0t: {}\", $time);\n", assertion.message);
-        tests += "                $stop;\n            end\n";
+        parts.add(printer, &format!("check{n}"), assertion, reset);
     }
-    format!(
-        "`ifdef MANDELPIPE_ASSERTIONS\n{}    reg was_reset;\n{declarations}    initial was_reset = 1'b0;\n\n    \
-         always @(posedge {}) begin\n        if ({reset}) was_reset <= 1'b1;\n{updates}        \
-         if (was_reset & ~{reset}) begin\n{tests}        end\n    end\n`endif\n",
+    [
+        code(0, "`ifdef MANDELPIPE_ASSERTIONS"),
         comment(1, "For simulation only. Nothing is checked before the first reset."),
-        module.clock,
-    )
+        code(1, "reg was_reset;"),
+        parts.declarations,
+        code(1, "initial was_reset = 1'b0;"),
+        code(0, ""),
+        code(1, &format!("always @(posedge {}) begin", module.clock)),
+        code(2, &format!("if ({reset}) was_reset <= 1'b1;")),
+        parts.updates,
+        code(2, &format!("if (was_reset & ~{reset}) begin")),
+        parts.tests,
+        code(2, "end"),
+        code(1, "end"),
+        code(0, "`endif"),
+    ]
+    .concat()
+}
+
+impl Parts {
+    fn add(&mut self, printer: &Printer, name: &str, assertion: &Assertion, reset: &str) {
+        if let Fault::After { earlier, .. } | Fault::Changed { earlier, .. } = assertion.fault {
+            self.declarations += &code(1, &format!("reg {name}_applies;"));
+            self.updates +=
+                &code(2, &format!("{name}_applies <= ~{reset} & {};", printer.operand_text(earlier)));
+        }
+        let fault = match assertion.fault {
+            Fault::Is(fault) => printer.text(fault),
+            Fault::After { fault, .. } => format!("{name}_applies & {}", printer.operand_text(fault)),
+            Fault::Changed { value, .. } => {
+                let (top, value) = (printer.module.nodes[value].width - 1, printer.operand_text(value));
+                self.declarations += &code(1, &format!("reg [{top}:0] {name}_was;"));
+                self.updates += &code(2, &format!("{name}_was <= {value};"));
+                format!("{name}_applies & ({name}_was !== {value})")
+            }
+        };
+        self.tests += &code(3, &format!("if ({fault}) begin"));
+        self.tests += &unbroken(4, &format!("$display(\"%m at %0t: {}\", $time);", assertion.message));
+        self.tests += &code(4, "$stop;");
+        self.tests += &code(3, "end");
+    }
 }

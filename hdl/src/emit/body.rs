@@ -1,7 +1,7 @@
 //! A module's constants, and then its logic, a concern at a time.
 
 use super::expression::{Printer, literal, range};
-use super::lines::{code, comment, heading, note};
+use super::lines::{code, comment, heading, note, statement, unbroken};
 use crate::netlist::ir::{Arm, Array, Child, Driver, Net, NetId, NodeId, SectionId};
 
 /// The paragraphs, some of them empty. `design` starts the name of each child's module.
@@ -63,7 +63,8 @@ impl Section<'_> {
                 Driver::Child { .. } if self.printer.name(id) == net.name => "wire",
                 _ => return None,
             };
-            Some(code(1, &format!("{kind} {}{};", range(self.printer.module, id), net.name)))
+            let meaning = net.meaning.as_ref().map(|text| format!("  // {text}")).unwrap_or_default();
+            Some(unbroken(1, &format!("{kind} {}{};{meaning}", range(self.printer.module, id), net.name)))
         };
         self.memories().map(memory).chain(self.declared().filter_map(declaration)).collect()
     }
@@ -79,9 +80,9 @@ impl Section<'_> {
     /// The wires that `value_of` picks, each declared with its value.
     fn assigned(&self, value_of: fn(&Driver) -> Option<NodeId>) -> String {
         let wire = |(id, net): (NetId, &Net)| {
-            let (value, range) = (self.printer.text(value_of(&net.driver)?), range(self.printer.module, id));
+            let (value, range) = (self.printer.terms(value_of(&net.driver)?), range(self.printer.module, id));
             let sign = if self.printer.is_signed(id) { "signed " } else { "" };
-            Some(note(1, &net.note) + &code(1, &format!("wire {sign}{range}{} = {value};", net.name)))
+            Some(note(1, &net.note) + &statement(1, &format!("wire {sign}{range}{} =", net.name), &value))
         };
         self.declared().filter_map(wire).collect()
     }
@@ -111,7 +112,7 @@ impl Section<'_> {
             return String::new();
         };
         // A blank line sets off each statement of several lines.
-        let is_long = |statement: &String| statement.lines().count() > 1;
+        let is_long = |text: &String| text.lines().count() > 1;
         let rest = statements
             .windows(2)
             .map(|pair| format!("{}{}", if pair.iter().any(is_long) { "\n" } else { "" }, pair[1]));
@@ -130,7 +131,7 @@ impl Section<'_> {
         let arm = |(n, arm): (usize, &Arm)| {
             let otherwise = if n > 0 { "else " } else { "" };
             let test = self.test(arm.condition);
-            code(2, &format!("{otherwise}{test}{} <= {};", net.name, self.printer.text(arm.value)))
+            statement(2, &format!("{otherwise}{test}{} <=", net.name), &self.printer.terms(arm.value))
         };
         note(2, &net.note) + &arms.iter().enumerate().map(arm).collect::<String>()
     }

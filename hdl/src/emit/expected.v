@@ -10,14 +10,14 @@
 module mine_counter (
     input  wire        clk,         // The only clock.
     input  wire        reset,       // Synchronous, active high.
-    input  wire [1:0]  spare,       // For later.
+    input  wire [1:0]  spare,       // For later. Ignored.
     output wire [11:0] total,       // The sum of the steps.
 
     // Steps
     input  wire        in_is_down,  // Which way.
     input  wire [2:0]  in_size,     // How far.
-    input  wire        in_valid,    // The signals above are on offer.
-    output wire        in_ready     // They are taken, if valid.
+    input  wire        in_valid,    // A transfer is offered, and holds until it is taken.
+    output wire        in_ready     // The receiver takes the transfer.
 );
 
     localparam [11:0] START = 12'h0ab;
@@ -49,7 +49,7 @@ module mine_counter (
     // Counting
     // -------------------------------------------------------------------------------------------------------
 
-    reg [11:0] count;
+    reg [11:0] count;  // The sum so far.
 
     always @(posedge clk) begin
         // It wraps.

@@ -56,7 +56,40 @@ impl<'a> Printer<'a> {
         self.lower(id).to_string()
     }
 
-    /// The same, in parentheses if it would need them beside an operator.
+    /// The same in pieces: each term of `a | b | c`, with the operator after it, or else the whole.
+    pub fn terms(&self, mut id: NodeId) -> Vec<String> {
+        let Some(sign) = self.chain_sign(id) else {
+            return vec![self.text(id)];
+        };
+        let mut operands = vec![self.module.nodes[id].args[1]];
+        while self.continues_chain(id) {
+            id = self.module.nodes[id].args[0];
+            operands.push(self.module.nodes[id].args[1]);
+        }
+        operands.push(self.module.nodes[id].args[0]);
+        let term = |(from_end, &operand): (usize, &NodeId)| match from_end {
+            0 => self.operand_text(operand),
+            _ => format!("{} {sign}", self.operand_text(operand)),
+        };
+        operands.iter().enumerate().rev().map(term).collect()
+    }
+
+    /// The operator, if it is one that needs no parentheses when it is repeated.
+    fn chain_sign(&self, id: NodeId) -> Option<char> {
+        match self.module.nodes[id].op {
+            Op::Binary(Binary::And) => Some('&'),
+            Op::Binary(Binary::Or) => Some('|'),
+            Op::Binary(Binary::Xor) => Some('^'),
+            _ => None,
+        }
+    }
+
+    fn continues_chain(&self, id: NodeId) -> bool {
+        let node = &self.module.nodes[id];
+        self.chain_sign(id).is_some() && self.module.nodes[node.args[0]].op == node.op
+    }
+
+    /// The text, in parentheses if it would need them beside an operator.
     pub fn operand_text(&self, id: NodeId) -> String {
         self.operand(id).to_string()
     }
@@ -83,9 +116,7 @@ impl<'a> Printer<'a> {
             Op::Read(memory) => Expression::verbatim(&self.module.memories[memory].name).index(arg(0)),
             Op::Binary(Binary::MulSigned) => arg(0).signed().infix(Infix::Mul, arg(1).signed()),
             Op::Binary(op) => {
-                // `a & b & c` needs no parentheses.
-                let is_chain =
-                    matches!(op, Binary::And | Binary::Or) && self.module.nodes[node.args[0]].op == node.op;
+                let is_chain = self.continues_chain(id);
                 let left = if is_chain { self.lower(node.args[0]) } else { arg(0) };
                 left.infix(operator(op), arg(1))
             }

@@ -9,6 +9,22 @@ pub(super) fn code(depth: usize, text: &str) -> String {
     fold(&indent, &format!("{indent}{INDENT}"), text)
 }
 
+/// A line that must stay one, such as one with a string in it.
+pub(super) fn unbroken(depth: usize, text: &str) -> String {
+    format!("{}{text}\n", INDENT.repeat(depth))
+}
+
+/// `start` and then the terms. If they don't fit on its line, each has one of its own.
+pub(super) fn statement(depth: usize, start: &str, terms: &[String]) -> String {
+    let whole = code(depth, &format!("{start} {};", terms.join(" ")));
+    if whole.lines().count() == 1 || terms.len() == 1 {
+        return whole;
+    }
+    let ending = |n: usize| if n + 1 == terms.len() { ";" } else { "" };
+    let lines = terms.iter().enumerate().map(|(n, term)| code(depth + 1, &format!("{term}{}", ending(n))));
+    code(depth, start) + &lines.collect::<String>()
+}
+
 pub(super) fn comment(depth: usize, text: &str) -> String {
     let start = format!("{}// ", INDENT.repeat(depth));
     fold(&start, &start, text)

@@ -5,6 +5,7 @@ mod body;
 mod expression;
 mod lines;
 mod ports;
+mod remarks;
 
 use std::collections::BTreeMap;
 

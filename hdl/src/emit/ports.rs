@@ -2,19 +2,21 @@
 
 use super::expression::range;
 use super::lines::comment;
+use super::remarks::remark;
 use crate::netlist::ir::{Group, Module};
 
 struct Line<'a> {
     direction: &'static str,
     range: String,
     name: &'a str,
-    doc: &'a str,
+    doc: String,
 }
 
 /// ANSI declarations in columns, each group under its title.
 pub(super) fn declarations(module: &Module) -> String {
     let mut groups: Vec<_> = module.groups.iter().map(|group| (&group.title, lines(module, group))).collect();
-    let clock = Line { direction: "input", range: String::new(), name: module.clock, doc: "The only clock." };
+    let clock =
+        Line { direction: "input", range: String::new(), name: module.clock, doc: "The only clock.".into() };
     groups[0].1.insert(0, clock);
     groups.retain(|(_, lines)| !lines.is_empty());
 
@@ -40,7 +42,7 @@ fn lines<'a>(module: &'a Module, group: &'a Group) -> Vec<Line<'a>> {
         direction: if module.is_input(net) { "input" } else { "output" },
         range: range(module, net),
         name: &module.nets[net].name,
-        doc,
+        doc: doc.clone() + &remark(module, net),
     });
     lines.collect()
 }

@@ -13,7 +13,7 @@ fn a_module_is_printed_by_channel_and_by_concern() {
     m.ignore("Nothing needs it yet.", [m.input("spare", 2, "For later.")]);
     m.section("Counting");
     m.note("It wraps.");
-    let count = m.reg("count", 12).on(m.reset(), m.code("START", 12, 0xabu8));
+    let count = m.reg("count", 12).means("The sum so far.").on(m.reset(), m.code("START", 12, 0xabu8));
     let size = step["size"].resize(12);
     count.on(take, step["is_down"].mux(count.q - size, count.q + size));
     m.output("total", count.q, "The sum of the steps.");

@@ -24,8 +24,9 @@ pub(super) fn points(design: &Design) -> Bundle {
     Bundle::stream(Record::point(Widths::of(design)))
 }
 
+/// The reorder buffer withdraws a dwell that is not taken at once, and offers it again later.
 pub(super) fn dwells(design: &Design) -> Bundle {
-    Bundle::stream(Record::dwell(Widths::of(design)))
+    Bundle::fickle_stream(Record::dwell(Widths::of(design)))
 }
 
 pub(super) fn bursts(design: &Design) -> Bundle {

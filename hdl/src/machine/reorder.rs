@@ -19,8 +19,8 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let period = 2 << widths.slot;
 
     m.section("Writing");
-    let entries =
-        m.ram("entries", Ram::reorder(design), write, slot, laps.token(Record::entry(widths)).packed());
+    let slots =
+        m.ram("slots", Ram::reorder(design), write, slot, laps.token(Record::slot_contents(widths)).packed());
     m.note("Slots before this one have been written since they were handed out.");
     let visited = cycle("visited", period, write & is_first);
 
@@ -29,7 +29,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let scanned_slot = scan.low(widths.slot);
     let fetch = scan.ne(visited).named("fetch");
     let fetched =
-        Token::unpack(Record::entry(widths), m.hold("fetched", entries.read(scanned_slot)), "fetched");
+        Token::unpack(Record::slot_contents(widths), m.hold("fetched", slots.read(scanned_slot)), "fetched");
     m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
     let collided = m.hold("collided", write & !is_first & slot.eq(scanned_slot));
     let front_finished = m.hold("front_finished", fetched["is_finished"] & !collided);

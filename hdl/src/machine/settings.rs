@@ -5,8 +5,12 @@ use crate::spec::design::Design;
 use crate::spec::registers::{self, Access, Register};
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS, Widths};
 
-/// It holds for a whole frame, but for `FirstRow`, `FirstAddress` and `FirstIm`, which are a unit's own
-/// while its `deal` is high.
+const KINDS: [(&str, &str); 2] = [
+    ("Settings that hold for the whole frame", "frame_"),
+    ("Where a unit starts, on the clock of its deal", "deal_"),
+];
+
+/// Each block has a port for just those that its circuit asks for.
 #[derive(Clone, Copy)]
 pub(super) enum Setting {
     /// An argument register, as it was when the frame started.
@@ -26,20 +30,10 @@ pub(super) enum Setting {
 }
 
 impl Setting {
-    const PLANNED: [Self; 12] = [
-        Self::Rows,
-        Self::LastColumn,
-        Self::MaxDwell,
-        Self::LastStrobe,
-        Self::Share,
-        Self::FirstRow,
-        Self::FirstAddress,
-        Self::AddressStep,
-        Self::FirstIm,
-        Self::ImStep,
-        Self::FirstX,
-        Self::FirstY,
-    ];
+    /// The heading of its ports, and the prefix of the output that provides it.
+    fn kind(self) -> (&'static str, &'static str) {
+        KINDS[usize::from(matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm))]
+    }
 
     /// Its name, width and comment as a port.
     fn port(self, design: &Design) -> (String, u32, String) {
@@ -54,14 +48,12 @@ impl Setting {
             Self::MaxDwell => ("max_dwell", widths.count, "max_iter, as wide as a dwell."),
             Self::LastStrobe => ("last_strobe", design.bus_bytes(), "WSTRB for a row's last beat."),
             Self::Share => ("share", ROW_BITS, "The rows in a unit's block."),
-            Self::FirstRow => ("first_row", ROW_BITS, "With deal: the unit's first row."),
-            Self::FirstAddress => {
-                ("first_address", widths.address, "With deal: the first row's address, in beats.")
-            }
+            Self::FirstRow => ("first_row", ROW_BITS, "The unit's first row."),
+            Self::FirstAddress => ("first_address", widths.address, "The first row's address, in beats."),
             Self::AddressStep => {
                 ("address_step", widths.address, "Beats from one of a unit's rows to its next.")
             }
-            Self::FirstIm => ("first_im", anchor, "With deal: the first row's imaginary part."),
+            Self::FirstIm => ("first_im", anchor, "The first row's imaginary part."),
             Self::ImStep => ("im_step", anchor, "The change in im from one of a unit's rows to its next."),
             Self::FirstX => ("first_x", OFFSET_BITS, "Column 0's distance from the anchor pixel."),
             Self::FirstY => ("first_y", OFFSET_BITS, "Row 0's distance from the anchor pixel."),
@@ -75,7 +67,7 @@ pub(super) fn arguments(design: &Design) -> impl Iterator<Item = &'static Regist
     registers::ALL.iter().filter(|register| register.access == Access::Argument && register.bits(design) > 0)
 }
 
-/// A module's ports for settings. It has just those that its circuit uses.
+/// A module's ports for settings.
 #[derive(Clone, Copy)]
 pub(super) struct Settings<'m> {
     pub m: &'m Builder,
@@ -86,7 +78,7 @@ impl<'m> Settings<'m> {
     /// The input for a setting.
     pub fn get(self, setting: Setting) -> Sig<'m> {
         let (name, bits, doc) = setting.port(self.design);
-        self.m.heading("The frame's settings").input(&name, bits, &doc)
+        self.m.heading(setting.kind().0).input(&name, bits, &doc)
     }
 
     pub fn argument(self, register: &'static Register) -> Sig<'m> {
@@ -97,26 +89,31 @@ impl<'m> Settings<'m> {
     pub fn provide(self, setting: Setting, value: Sig<'m>) {
         let (name, bits, doc) = setting.port(self.design);
         assert_eq!(value.width(), bits, "the width of the setting `{name}`");
-        self.m.heading("The settings that it hands on").output(&format!("frame_{name}"), value, &doc);
+        let (title, prefix) = setting.kind();
+        self.m.heading(&format!("Handed on: {}", title.to_lowercase())).output(
+            &format!("{prefix}{name}"),
+            value,
+            &doc,
+        );
     }
 
-    /// A setting from the child that provides it.
-    pub fn provided_by(self, child: Instance<'m>, setting: Setting) -> Sig<'m> {
-        child.get(&format!("frame_{}", setting.port(self.design).0))
-    }
-
-    /// Drives each setting that a child uses.
-    pub fn feed(self, child: Instance<'m>, source: impl Fn(Setting) -> Sig<'m>) {
-        for setting in arguments(self.design).map(Setting::Argument).chain(Setting::PLANNED) {
-            let (name, ..) = setting.port(self.design);
-            if child.has(&name) {
-                child.set(&name, source(setting));
+    /// Drives each setting that a child asks for, from the one of `providers` that has it.
+    pub fn feed(child: Instance<'m>, providers: &[Instance<'m>]) {
+        for (title, prefix) in KINDS {
+            for (name, ..) in child.module().ports_under(title) {
+                let output = format!("{prefix}{name}");
+                let provider = providers.iter().find(|provider| provider.module().port(&output).is_some());
+                child.set(name, provider.unwrap_or_else(|| panic!("nothing provides `{name}`")).get(&output));
             }
         }
     }
 
-    /// The same from the module's own inputs.
+    /// The same from inputs of the module's own.
     pub fn pass_to(self, child: Instance<'m>) {
-        self.feed(child, |setting| self.get(setting));
+        for (title, _) in KINDS {
+            for (name, bits, doc) in child.module().ports_under(title) {
+                child.set(name, self.m.heading(title).input(name, bits, doc));
+            }
+        }
     }
 }

@@ -48,10 +48,8 @@ impl<'m> Walk<'m> {
     fn new(m: &'m Builder) -> Self {
         let deal = m.input("deal", 1, "A pulse that starts the walk.");
         let row = m.reg("row", ROW_BITS);
-        m.note("The clock before a row's first pixel.");
-        let opening = m.flag("opening");
-        m.note("A clock with a pixel.");
-        let walking = m.flag("walking");
+        let opening = m.flag("opening").means("The clock before a row's first pixel.");
+        let walking = m.flag("walking").means("A clock with a pixel.");
         let last_in_row = m.reg("last_in_row", 1);
         let closing = (walking.q & last_in_row.q).named("closing");
         Self { deal, row, opening, walking, last_in_row, closing }

@@ -9,6 +9,7 @@ use crate::spec::choice::{Partition, Schedule, Tiling};
 use crate::spec::design::Design;
 use crate::spec::format::Format;
 use crate::spec::memories::Ram;
+use crate::spec::name::{Name, NameError};
 
 /// Each asserts as it is built that it has the stated latency, and reads every bit that it makes.
 #[test]
@@ -42,5 +43,12 @@ fn the_listed_rams_are_those_of_the_circuits() {
     ] {
         let design = design.build().unwrap();
         assert_eq!(tally(rams_in(&top(&design)).into_iter()), tally(Ram::of_core(&design).into_iter()));
+    }
+}
+
+#[test]
+fn no_core_can_have_the_name_of_one_of_its_ports() {
+    for port in Design::builder().build().unwrap().ports() {
+        assert_eq!(port.name.parse::<Name>(), Err(NameError::Signal), "{}", port.name);
     }
 }

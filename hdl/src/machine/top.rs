@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::interfaces::{CONTROL_PORT, MEMORY_PORT, control_port, memory_port};
-use super::settings::{Setting, Settings};
+use super::settings::Settings;
 use super::{arbiter, control, planner, unit};
 use crate::cells::axi::Axi;
 use crate::netlist::{Builder, Module};
@@ -11,15 +11,12 @@ use crate::spec::design::Design;
 
 pub(crate) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::top("aclk");
-    let settings = Settings { m: &m, design };
     let reset = (!m.input("aresetn", 1, "Synchronous, active low. One clock is enough.")).named("reset");
     let control = m.instance("control", &control::module(design));
     let planner = m.instance("planner", &planner::module(design));
     let arbiter = m.instance("arbiter", &arbiter::module(design));
     let idle = control.get("idle");
-    let source = |setting| {
-        settings.provided_by(if matches!(setting, Setting::Argument(_)) { control } else { planner }, setting)
-    };
+    let providers = [control, planner];
 
     m.section("The registers. Between frames, control_idle holds every other block in reset");
     control
@@ -31,19 +28,19 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
     m.output("irq", control.get("irq"), "The interrupt: active high, level sensitive.");
 
     m.section("The planner");
-    settings.feed(planner.set("reset", idle), source);
+    Settings::feed(planner.set("reset", idle), &providers);
 
     m.section("The compute units");
     let unit = unit::module(design);
     for n in 0..design.units() {
         let unit = m.instance(&format!("unit{n}"), &unit);
-        settings.feed(unit.set("reset", idle).set("deal", planner.get("deal").bit(n)), source);
+        Settings::feed(unit.set("reset", idle).set("deal", planner.get("deal").bit(n)), &providers);
         unit.end("burst_").connect(&arbiter.end(&format!("burst{n}_")));
         unit.end("beat_").connect(&arbiter.end(&format!("beat{n}_")));
     }
 
     m.section("The arbiter");
-    settings.feed(arbiter.set("reset", reset | idle).set("halt", control.get("aborting")), source);
+    Settings::feed(arbiter.set("reset", reset | idle).set("halt", control.get("aborting")), &providers);
     Axi::master(&m, MEMORY_PORT, &memory_port(design)).connect(&Axi::of(arbiter, MEMORY_PORT));
 
     let parameters: Vec<_> =

@@ -58,9 +58,9 @@ struct Packed<'m> {
 
 fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: Sig<'m>) -> Packed<'m> {
     let (m, design) = (settings.m, settings.design);
-    let beat_valid = m.flag("beat_valid");
-    let push = (beat_valid.q & has_room).named("push");
-    let accept = (!beat_valid.q | has_room).named("accept");
+    let packed_valid = m.flag("packed_valid");
+    let push = (packed_valid.q & has_room).named("push");
+    let accept = (!packed_valid.q | has_room).named("accept");
     let take = dwells.set("ready", accept).moves().named("take");
     let (lane, last_in_row) = position(settings, deal, take);
 
@@ -70,9 +70,9 @@ fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: S
         m.reg(&format!("lane{n}"), dwell.width()).clear_on(m.reset()).on(take & lane.bit(n), dwell).q
     };
     let lanes: Vec<_> = (0..design.dwells_per_beat()).map(lane_register).collect();
-    beat_valid.on(accept, dwells.get("valid") & (lane.msb() | last_in_row));
+    packed_valid.on(accept, dwells.get("valid") & (lane.msb() | last_in_row));
     let ends_row = m.reg("ends_row", 1).on(accept, last_in_row).q;
-    let all_lanes = cat(lanes.into_iter().rev()).named("beat");
+    let all_lanes = cat(lanes.into_iter().rev()).named("packed_dwells");
     Packed { beat: Token::new(Record::beat(Widths::of(design)), &[("dwells", all_lanes)]), ends_row, push }
 }
 
@@ -83,8 +83,7 @@ fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m
     let last_column = settings.get(Setting::LastColumn);
     let columns_left = m.reg("columns_left", COLUMN_BITS);
     let last_in_row = m.reg("last_in_row", 1);
-    m.note("One-hot.");
-    let lane = m.reg("lane", lanes);
+    let lane = m.reg("lane", lanes).means("One-hot.");
     let moves = (deal | take).named("moves");
     let restarts = (deal | last_in_row.q).named("restarts");
     columns_left.on(moves, restarts.mux(last_column, columns_left.q - 1));
@@ -105,8 +104,8 @@ fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) ->
     let address = m.reg("address", widths.address);
     address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1));
 
-    m.note("The burst's beats before this one.");
-    let length = m.reg("length", widths.length).clear_on(m.reset());
+    let length =
+        m.reg("length", widths.length).means("The burst's beats before the packed one.").clear_on(m.reset());
     let ends_page = address.low(widths.page).all().named("ends_page");
     let is_longest = length.eq(m.parameter("LONGEST", widths.length, design.burst_beats() - 1));
     let ends_burst = (ends_row | ends_page | is_longest).named("ends_burst");

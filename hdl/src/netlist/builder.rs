@@ -4,10 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::ir::{Assertion, Driver, Group, Module, Net, NetId, Node, NodeId, Op, SectionId};
+use super::ir::{Assertion, Driver, Fault, Group, Module, Net, NetId, Node, NodeId, Op, SectionId};
 use super::{check, trim};
 
-/// A module under construction. Signals borrow it, so they can't leak into another module.
+/// A module under construction. Its signals borrow it.
 #[derive(Default)]
 pub(crate) struct Builder {
     pub(super) module: RefCell<Module>,
@@ -51,6 +51,7 @@ impl Builder {
     /// # Panics
     /// With every signal that is not driven, or neither read nor ignored.
     pub fn finish(&self, doc: &str) -> Rc<Module> {
+        assert_eq!(self.note.take(), None, "a note has no signal");
         let mut module = self.module.take();
         module.doc = doc.into();
         let loose = &mut module.groups[0].ports;
@@ -68,40 +69,52 @@ impl Builder {
 
     /// Puts a comment above the next signal that is named or driven.
     pub fn note(&self, text: &str) {
-        self.note.set(Some(text.into()));
+        assert_eq!(self.note.replace(Some(text.into())), None, "a note has no signal");
     }
 
-    /// Says why the circuit doesn't read these nets, or parts of nets. Each goes to a wire named
-    /// `unused_<net>`, by which lint tools know that it is meant.
+    /// Says why the circuit doesn't read these nets, or parts of nets. Each goes to a wire whose name
+    /// starts with `unused_`, by which lint tools know that it is meant.
     pub fn ignore<'m>(&'m self, reason: &str, signals: impl IntoIterator<Item = Sig<'m>>) {
-        let signals: Vec<_> = signals.into_iter().filter(|sig| sig.width() > 0).collect();
+        assert!(!reason.is_empty(), "a signal is ignored without a reason");
         let earlier_note = self.note.replace(Some(reason.into()));
-        for parts in signals.chunk_by(|a, b| a.net() == b.net()) {
-            let name = format!("unused_{}", self.module.borrow().nets[parts[0].net()].name);
-            let (ids, width) =
-                (parts.iter().map(|part| part.id), parts.iter().map(|part| part.width()).sum());
-            let all =
-                if let [only] = parts { *only } else { self.node(Op::Concat, ids.collect(), width, None) };
-            self.net(&name, width, None, Driver::Ignored(all.id));
+        for sig in signals.into_iter().filter(|sig| sig.width() > 0) {
+            let name = self.module.borrow().name_of_part(self.own(sig));
+            let name = name.replace(['[', ':'], "_").replace(']', "");
+            self.net(&format!("unused_{name}"), sig.width(), None, Driver::Ignored(sig.id));
         }
         self.note.set(earlier_note);
     }
 
     /// Stops a simulation with this message if `fault` holds outside reset.
     pub fn never(&self, fault: Sig<'_>, message: &str) {
-        self.assert(None, fault, message);
+        self.assert(Fault::Is(self.condition(fault)), message);
     }
 
     /// The same, but only on the clock after `earlier` holds.
     pub fn never_after(&self, earlier: Sig<'_>, fault: Sig<'_>, message: &str) {
-        self.assert(Some(earlier.id), fault, message);
+        self.assert(Fault::After { earlier: self.condition(earlier), fault: self.condition(fault) }, message);
     }
 
-    fn assert(&self, after: Option<NodeId>, fault: Sig<'_>, message: &str) {
-        assert_eq!(fault.width(), 1, "a condition has one bit");
+    /// The same if `value` has changed on the clock after `earlier` holds.
+    pub fn never_changes_after(&self, earlier: Sig<'_>, value: Sig<'_>, message: &str) {
+        self.assert(Fault::Changed { earlier: self.condition(earlier), value: self.own(value) }, message);
+    }
+
+    fn assert(&self, fault: Fault, message: &str) {
         let module = &mut self.module.borrow_mut();
         assert!(module.reset.is_some(), "an assertion needs a reset to start from");
-        module.assertions.push(Assertion { after, fault: fault.id, message: message.into() });
+        module.assertions.push(Assertion { fault, message: message.into() });
+    }
+
+    /// A signal's node. Parent and child are built at once, so the types alone can't keep them apart.
+    pub(super) fn own(&self, sig: Sig<'_>) -> NodeId {
+        assert!(std::ptr::eq(self, sig.m), "a signal has strayed into another module");
+        sig.id
+    }
+
+    pub(super) fn condition(&self, sig: Sig<'_>) -> NodeId {
+        assert_eq!(sig.width(), 1, "a condition has one bit");
+        self.own(sig)
     }
 
     pub(super) fn current_section(&self) -> SectionId {
@@ -125,6 +138,7 @@ impl Builder {
             node: sig.id,
             driver,
             note: if has_logic { self.note.take() } else { None },
+            meaning: None,
             delays: None,
             lowest: 0,
             declared_in: section,

@@ -3,6 +3,7 @@
 use super::builder::{Builder, Sig};
 use super::instance::Instance;
 use super::ir::{Driver, NetId};
+use super::signal::cat;
 use super::token::Token;
 use crate::spec::records::Record;
 
@@ -24,6 +25,11 @@ impl Bundle {
     /// Tokens with a handshake: one moves on a clock when valid and ready are both high.
     pub fn stream(record: Record) -> Self {
         Self::default().carrying(record).with_handshake()
+    }
+
+    /// The same, from a sender that may withdraw an offer.
+    pub fn fickle_stream(record: Record) -> Self {
+        Self::default().carrying(record).with_valid("A transfer is offered. It may be withdrawn.")
     }
 
     /// Tokens that the receiver can't refuse.
@@ -48,12 +54,14 @@ impl Bundle {
         record.parts().iter().fold(self, |bundle, part| bundle.forward(part.name, part.bits, part.doc))
     }
 
+    /// Adds a valid that stays, with its token, until it is taken.
     pub fn with_handshake(self) -> Self {
-        self.forward("valid", 1, "The signals above are on offer.").backward(
-            "ready",
-            1,
-            "They are taken, if valid.",
-        )
+        self.with_valid("A transfer is offered, and holds until it is taken.")
+    }
+
+    /// Adds a valid that promises what `doc` says, and a ready.
+    fn with_valid(self, doc: &'static str) -> Self {
+        self.forward("valid", 1, doc).backward("ready", 1, "The receiver takes the transfer.")
     }
 }
 
@@ -147,6 +155,14 @@ impl<'m> End<'m> {
         valid & ready
     }
 
+    /// Every member that comes in, as one word.
+    pub fn incoming(&self) -> Sig<'m> {
+        cat(self.members.iter().filter_map(|(_, _, terminal)| match terminal {
+            Terminal::Source(sig) => Some(*sig),
+            Terminal::OwnOutput(_) | Terminal::ChildInput(..) => None,
+        }))
+    }
+
     pub fn name_of(&self, member: &str) -> String {
         format!("{}{member}", self.name)
     }
@@ -184,19 +200,21 @@ impl<'m> End<'m> {
         }
     }
 
-    /// Leaves these members out of the circuit: those to be driven are held low, and the others ignored.
+    /// Leaves these of the module's own ports out of the circuit: outputs are held low, and inputs ignored.
     pub fn leave_out(&self, members: &[&str], reason: &str) {
         let (mut inputs, mut note) = (Vec::new(), Some(reason));
         for &name in members {
-            match self.member(name) {
-                (_, _, Terminal::Source(sig)) => inputs.push(*sig),
-                &(_, bits, _) => {
-                    self.m.note.set(note.take().map(String::from));
-                    self.set(name, self.m.zeros(bits));
+            match *self.member(name) {
+                (_, _, Terminal::Source(sig)) => inputs.push(sig),
+                (_, bits, Terminal::OwnOutput(net)) => {
+                    note.take().inspect(|reason| self.m.note(reason));
+                    self.m.drive(net, self.m.zeros(bits));
+                }
+                (_, _, Terminal::ChildInput(..)) => {
+                    panic!("`{}` is a child's, so set it", self.name_of(name))
                 }
             }
         }
-        self.m.note.take();
         self.m.ignore(reason, inputs);
     }
 

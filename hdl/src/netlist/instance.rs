@@ -56,10 +56,6 @@ impl<'m> Instance<'m> {
         self.m.module.borrow().children[self.child].module.clone()
     }
 
-    pub fn has(self, port: &str) -> bool {
-        self.find(port).is_some()
-    }
-
     pub(super) fn name(self) -> String {
         self.m.module.borrow().children[self.child].name.clone()
     }
@@ -77,22 +73,20 @@ impl<'m> Instance<'m> {
     }
 
     pub(super) fn drive(self, slot: usize, value: Sig<'m>) {
-        let (width, section) = (value.width(), self.m.current_section());
+        let (id, width, section) = (self.m.own(value), value.width(), self.m.current_section());
         let child = &mut self.m.module.borrow_mut().children[self.child];
         let (net, node) = &mut child.ports[slot];
         let port = &child.module.nets[*net].name;
         assert!(child.module.is_input(*net), "`{}.{port}` is not an input", child.name);
         assert_eq!(width, child.module.node_of(*net).width, "the width on `{}.{port}`", child.name);
         assert!(node.is_none(), "`{}.{port}` is driven twice", child.name);
-        (*node, child.section) = (Some(value.id), section);
+        *node = Some(id);
+        child.section = section;
     }
 
     fn slot(self, port: &str) -> usize {
-        self.find(port).unwrap_or_else(|| panic!("there is no port `{}.{port}`", self.name()))
-    }
-
-    fn find(self, port: &str) -> Option<usize> {
         let child = &self.m.module.borrow().children[self.child];
-        child.ports.iter().position(|&(net, _)| child.module.nets[net].name == port)
+        let slot = child.ports.iter().position(|&(net, _)| child.module.nets[net].name == port);
+        slot.unwrap_or_else(|| panic!("there is no port `{}.{port}`", child.name))
     }
 }

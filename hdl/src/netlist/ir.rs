@@ -87,6 +87,8 @@ pub(crate) struct Net {
     pub driver: Driver,
     /// A comment printed above the net's logic.
     pub note: Option<String>,
+    /// For a register: what it holds, printed beside its declaration.
+    pub meaning: Option<String>,
     /// The net that this one is a delayed copy of, if the builder added it to match a pipeline's delays.
     /// A finished module has none.
     pub delays: Option<NetId>,
@@ -132,10 +134,18 @@ pub(crate) struct Group {
 /// Something that must never happen outside reset.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Assertion {
-    /// If there is one, the fault counts only on the clock after this holds.
-    pub after: Option<NodeId>,
-    pub fault: NodeId,
+    pub fault: Fault,
     pub message: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Fault {
+    /// This condition holds.
+    Is(NodeId),
+    /// `fault` holds on the clock after `earlier` did.
+    After { earlier: NodeId, fault: NodeId },
+    /// `value` has changed on the clock after `earlier` held.
+    Changed { earlier: NodeId, value: NodeId },
 }
 
 /// A module with one clock.
@@ -165,8 +175,7 @@ impl Module {
 
     /// Clocks from the pipeline's start to a port; 0 if the port is outside it.
     pub fn age_of(&self, port: &str) -> u32 {
-        let net = self.ports().find(|&net| self.nets[net].name == port);
-        self.node_of(net.unwrap_or_else(|| panic!("there is no port `{port}`"))).age.unwrap_or(0)
+        self.node_of(self.port(port).unwrap_or_else(|| panic!("there is no port `{port}`"))).age.unwrap_or(0)
     }
 
     /// The wires that multipliers drive, here and in every child, each with the instances above it.
@@ -192,6 +201,17 @@ impl Module {
         self.groups.iter().flat_map(|group| &group.ports).map(|&(net, _)| net)
     }
 
+    pub fn port(&self, name: &str) -> Option<NetId> {
+        self.ports().find(|&net| self.nets[net].name == name)
+    }
+
+    /// The name, the width and the comment of each port under a heading.
+    pub fn ports_under(&self, title: &str) -> impl Iterator<Item = (&str, u32, &str)> {
+        let ports =
+            self.groups.iter().filter(move |group| group.title == title).flat_map(|group| &group.ports);
+        ports.map(|(net, doc)| (self.nets[*net].name.as_str(), self.node_of(*net).width, doc.as_str()))
+    }
+
     pub fn is_input(&self, net: NetId) -> bool {
         self.nets[net].driver == Driver::Input
     }
@@ -204,6 +224,25 @@ impl Module {
             Op::Slice(low) => self.as_part(node.args[0]).map(|(net, _)| (net, low..low + node.width)),
             _ => None,
         }
+    }
+
+    /// The bits that the circuit has a reason not to read, each run with its net.
+    pub fn ignored_parts(&self) -> impl Iterator<Item = (NetId, Range<u32>)> {
+        self.nets.iter().filter_map(|net| match net.driver {
+            Driver::Ignored(part) => self.as_part(part),
+            _ => None,
+        })
+    }
+
+    /// A net or a slice of one, as the Verilog has it.
+    pub fn name_of_part(&self, id: NodeId) -> String {
+        let (net, bits) = self.as_part(id).expect("the signal is a net, or a slice of one");
+        self.name_of_bits(net, &bits)
+    }
+
+    pub fn name_of_bits(&self, net: NetId, bits: &Range<u32>) -> String {
+        let name = &self.nets[net].name;
+        self.selector(net, bits).map_or(name.clone(), |selector| format!("{name}[{selector}]"))
     }
 
     /// What follows a net's name in the Verilog to pick these bits, without its brackets. `None` for all.

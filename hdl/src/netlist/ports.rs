@@ -77,12 +77,14 @@ impl Builder {
     }
 
     pub(super) fn drive(&self, output: NetId, value: Sig<'_>) {
-        let (width, section) = (value.width(), self.current_section());
+        let (id, width, section) = (self.own(value), value.width(), self.current_section());
         let module = &mut self.module.borrow_mut();
         let expected = module.node_of(output).width;
         let net = &mut module.nets[output];
         assert_eq!(width, expected, "the width on `{}`", net.name);
         assert!(net.driver == Driver::Output(None), "`{}` is driven twice", net.name);
-        (net.driver, net.driven_in, net.note) = (Driver::Output(Some(value.id)), section, self.note.take());
+        net.driver = Driver::Output(Some(id));
+        net.driven_in = section;
+        net.note = self.note.take();
     }
 }

@@ -1,29 +1,33 @@
 //! Which bits of a module's nets have any effect on its outputs or its children.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use super::ir::{Driver, Module, NetId, NodeId, Op};
 
-/// For each net, whether each of its bits is read. Assertions don't count, and nor does logic that
-/// only feeds itself.
-pub(super) fn bits_read(module: &Module) -> Vec<Vec<bool>> {
-    let mut search = Search {
-        module,
-        read: (0..module.nets.len()).map(|net| vec![false; module.node_of(net).width as usize]).collect(),
-        is_net_reached: vec![false; module.nets.len()],
-        is_node_reached: vec![false; module.nodes.len()],
-        pending: Vec::new(),
-    };
-    let outputs = module.ports().filter(|&port| !module.is_input(port));
-    search.pending.extend(outputs.map(|port| module.nets[port].node));
-    for child in &module.children {
-        let inputs = child.ports.iter().filter(|(port, _)| child.module.is_input(*port));
-        search.pending.extend(inputs.filter_map(|(_, node)| *node));
+/// Assertions don't count as reading, and nor does logic that only feeds itself.
+pub(super) struct Reads {
+    /// For each net, whether each of its bits is read.
+    pub nets: Vec<Vec<bool>>,
+    pub memories: Vec<bool>,
+}
+
+impl Reads {
+    pub fn of(module: &Module) -> Self {
+        let nets = (0..module.nets.len()).map(|net| vec![false; module.node_of(net).width as usize]);
+        let reads = Self { nets: nets.collect(), memories: vec![false; module.memories.len()] };
+        let mut search = Search { module, reads, seen: HashSet::new(), pending: Vec::new() };
+        let outputs = module.ports().filter(|&port| !module.is_input(port));
+        search.want_all(outputs.map(|port| module.nets[port].node));
+        for child in &module.children {
+            let inputs = child.ports.iter().filter(|(port, _)| child.module.is_input(*port));
+            search.want_all(inputs.filter_map(|(_, node)| *node));
+        }
+        while let Some((id, bits)) = search.pending.pop() {
+            search.visit(id, bits);
+        }
+        search.reads
     }
-    while let Some(id) = search.pending.pop() {
-        search.visit(id);
-    }
-    search.read
 }
 
 /// The runs of equal values, each with its range of bits.
@@ -35,48 +39,62 @@ pub(super) fn runs<T: Copy + PartialEq>(bits: &[T]) -> impl Iterator<Item = (Ran
     })
 }
 
+/// Works back from the outputs. Wiring and delays need just the bits that are wanted of them, and all
+/// other logic needs the whole of its operands.
 struct Search<'a> {
     module: &'a Module,
-    read: Vec<Vec<bool>>,
-    is_net_reached: Vec<bool>,
-    is_node_reached: Vec<bool>,
-    pending: Vec<NodeId>,
+    reads: Reads,
+    seen: HashSet<(NodeId, Range<u32>)>,
+    pending: Vec<(NodeId, Range<u32>)>,
 }
 
 impl Search<'_> {
-    fn visit(&mut self, id: NodeId) {
-        if std::mem::replace(&mut self.is_node_reached[id], true) {
-            return;
-        }
-        if let Some((net, bits)) = self.module.as_part(id) {
-            return self.mark(net, bits);
-        }
-        let node = &self.module.nodes[id];
-        self.pending.extend(&node.args);
-        if let Op::Read(memory) = node.op {
-            let memory = &self.module.memories[memory];
-            self.pending.extend(memory.enable.into_iter().chain([memory.address, memory.data]));
+    fn want(&mut self, id: NodeId, bits: Range<u32>) {
+        if !bits.is_empty() && self.seen.insert((id, bits.clone())) {
+            self.pending.push((id, bits));
         }
     }
 
-    fn mark(&mut self, id: NetId, bits: Range<u32>) {
-        self.read[id][bits.start as usize..bits.end as usize].fill(true);
-        let net = &self.module.nets[id];
-        // A delay needs of its source only the bits that are wanted of it.
-        if let Some(source) = net.delays {
-            self.mark(source, bits);
-        }
-        if std::mem::replace(&mut self.is_net_reached[id], true) {
-            return;
-        }
-        match &net.driver {
-            Driver::Output(value) => self.pending.extend(value),
-            Driver::Wire(value) => self.pending.push(*value),
-            Driver::Register(arms) => {
-                self.pending.extend(arms.iter().filter_map(|arm| arm.condition));
-                self.pending.extend(arms.iter().filter(|_| net.delays.is_none()).map(|arm| arm.value));
+    fn want_all(&mut self, nodes: impl IntoIterator<Item = NodeId>) {
+        nodes.into_iter().for_each(|id| self.want(id, 0..self.module.nodes[id].width));
+    }
+
+    fn visit(&mut self, id: NodeId, bits: Range<u32>) {
+        let node = &self.module.nodes[id];
+        match node.op {
+            Op::Net(net) => self.visit_net(net, bits),
+            Op::Slice(low) => self.want(node.args[0], low + bits.start..low + bits.end),
+            Op::Concat => {
+                let mut low = 0;
+                for &part in node.args.iter().rev() {
+                    let high = low + self.module.nodes[part].width;
+                    self.want(part, bits.start.clamp(low, high) - low..bits.end.clamp(low, high) - low);
+                    low = high;
+                }
             }
-            Driver::Input | Driver::Parameter { .. } | Driver::Child { .. } | Driver::Ignored(_) => {}
+            Op::Read(index) => {
+                self.reads.memories[index] = true;
+                let memory = &self.module.memories[index];
+                self.want_all(memory.enable.into_iter().chain([memory.address, memory.data, node.args[0]]));
+            }
+            _ => self.want_all(node.args.iter().copied()),
+        }
+    }
+
+    fn visit_net(&mut self, id: NetId, bits: Range<u32>) {
+        self.reads.nets[id][bits.start as usize..bits.end as usize].fill(true);
+        let net = &self.module.nets[id];
+        match &net.driver {
+            Driver::Output(Some(value)) | Driver::Wire(value) => self.want(*value, bits),
+            Driver::Register(arms) => {
+                self.want_all(arms.iter().filter_map(|arm| arm.condition));
+                match net.delays {
+                    Some(source) => self.want(self.module.nets[source].node, bits),
+                    None => self.want_all(arms.iter().map(|arm| arm.value)),
+                }
+            }
+            Driver::Output(None) | Driver::Input | Driver::Parameter { .. } => {}
+            Driver::Child { .. } | Driver::Ignored(_) => {}
         }
     }
 }

@@ -56,6 +56,11 @@ impl<'m> Sig<'m> {
         self.m.net(name, self.width(), self.age(), Driver::Wire(self.id))
     }
 
+    /// The same, unless it is a net already.
+    pub fn named_if_compound(self, name: &str) -> Self {
+        if matches!(self.node().op, Op::Net(_)) { self } else { self.named(name) }
+    }
+
     /// A constant as wide as this signal.
     pub fn like(self, value: impl Into<u128>) -> Self {
         self.m.constant(self.width(), value)
@@ -227,7 +232,7 @@ impl<'m> Sig<'m> {
     /// Makes a node, delaying the younger arguments to the age of the oldest.
     pub(super) fn apply(op: Op, args: &[Self], width: u32) -> Self {
         let age = args.iter().filter_map(|arg| arg.age()).max();
-        let aligned = args.iter().map(|arg| arg.at(age.unwrap_or(0)).id).collect();
+        let aligned = args.iter().map(|arg| args[0].m.own(arg.at(age.unwrap_or(0)))).collect();
         args[0].m.node(op, aligned, width, age)
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Deref;
 
 use super::builder::{Builder, Sig};
-use super::ir::{Arm, Array, Driver, NetId, Op};
+use super::ir::{Arm, Array, Driver, NetId, NodeId, Op};
 use crate::spec::memories::Ram;
 use crate::spec::widths::bits_for;
 
@@ -26,8 +26,7 @@ impl<'m> Deref for Reg<'m> {
 impl<'m> Reg<'m> {
     /// Takes `value` on a clock when `condition` holds.
     pub fn on(self, condition: Sig<'m>, value: Sig<'m>) -> Self {
-        assert_eq!(condition.width(), 1, "a condition has one bit");
-        self.arm(condition.unless_always(), value)
+        self.arm(self.m.unless_always(condition), value)
     }
 
     pub fn clear_on(self, condition: Sig<'m>) -> Self {
@@ -39,27 +38,36 @@ impl<'m> Reg<'m> {
         self.on(condition, self.m.bit(true))
     }
 
+    /// Says what it holds, beside its declaration.
+    pub fn means(self, text: &str) -> Self {
+        self.m.module.borrow_mut().nets[self.net].meaning = Some(text.into());
+        self
+    }
+
+    /// Declares it together with another register, however much later it was made.
+    pub fn beside(self, other: Self) -> Self {
+        let nets = &mut self.m.module.borrow_mut().nets;
+        nets[self.net].declared_in = nets[other.net].declared_in;
+        self
+    }
+
     /// Takes `value` on every other clock.
     pub fn otherwise(self, value: Sig<'m>) -> Self {
         self.arm(None, value)
     }
 
-    fn arm(self, condition: Option<Sig<'m>>, value: Sig<'m>) -> Self {
+    fn arm(self, condition: Option<NodeId>, value: Sig<'m>) -> Self {
+        let arm = Arm { condition, value: self.m.own(value) };
         let (widths, section) = ((self.width(), value.width()), self.m.current_section());
         let net = &mut self.m.module.borrow_mut().nets[self.net];
         assert_eq!(widths.0, widths.1, "the width of `{}`'s next value", net.name);
         net.driven_in = section;
         if let Driver::Register(arms) = &mut net.driver {
-            arms.push(Arm { condition: condition.map(|c| c.id), value: value.id });
+            let is_reachable = arms.iter().all(|earlier| earlier.condition.is_some());
+            assert!(is_reachable, "`{}` has an update after one that always applies", net.name);
+            arms.push(arm);
         }
         self
-    }
-}
-
-impl Sig<'_> {
-    /// A condition, or `None` if it is the constant 1.
-    fn unless_always(self) -> Option<Self> {
-        Some(self).filter(|condition| condition.node().op != Op::Const(1))
     }
 }
 
@@ -98,11 +106,16 @@ impl Builder {
         assert_eq!(address.width(), bits_for(shape.depth - 1), "the width of `{name}`'s address");
         assert_eq!(data.width(), shape.width, "the width of `{name}`'s words");
         self.claim(name);
-        let (enable, address, data, section) =
-            (enable.unless_always().map(|enable| enable.id), address.id, data.id, self.current_section());
+        let (enable, address, data) = (self.unless_always(enable), self.own(address), self.own(data));
+        let section = self.current_section();
         let memories = &mut self.module.borrow_mut().memories;
         memories.push(Array { name: name.into(), shape, enable, address, data, section });
         Words { index: memories.len() - 1, width: shape.width }
+    }
+
+    /// A condition, or `None` if it is the constant 1.
+    fn unless_always(&self, condition: Sig<'_>) -> Option<NodeId> {
+        Some(self.condition(condition)).filter(|_| condition.node().op != Op::Const(1))
     }
 
     pub(super) fn reg_aged(&self, name: &str, width: u32, age: Option<u32>) -> Reg<'_> {

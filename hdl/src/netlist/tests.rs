@@ -3,6 +3,7 @@ use std::rc::Rc;
 
 use super::*;
 use crate::eval::Circuit;
+use crate::spec::memories::Ram;
 use crate::spec::records::Record;
 
 #[test]
@@ -61,6 +62,7 @@ fn values_wider_than_a_machine_word_keep_every_bit() {
     assert_eq!(circuit.get_bytes(circuit.pin("negated")), negated);
 }
 
+const RAM: Ram = Ram { width: 4, depth: 2, is_registered: true, copies: 1 };
 const PAIR: Record = Record::EMPTY.with("high", 3, "high").with("low", 5, "low");
 
 /// A module that hands a stream straight on.
@@ -122,6 +124,7 @@ fn inverter() -> Rc<Module> {
 fn what_nothing_drives_is_refused() {
     all_are_refused(&[
         (|m| m.output("y", m.reg("forgotten", 1).q, "y"), "nothing drives `forgotten`"),
+        (|m| m.output("y", m.flag("only_reset").q, "y"), "nothing drives `only_reset`"),
         (|m| m.output("y", m.instance("child", &inverter()).get("y"), "y"), "nothing drives `child.a`"),
         (|m| drop(m.sends("out_", &Bundle::pulses(PAIR), "out")), "nothing drives `out_high`"),
     ]);
@@ -133,6 +136,7 @@ fn what_nothing_reads_is_refused() {
         (|m| m.output("y", m.input("a", 8, "a").bits(1..6), "y"), "`a[0]` is never read"),
         (|m| m.output("y", m.input("a", 8, "a").low(6), "y"), "`a[7:6]` is never read"),
         (|m| _ = m.hold("spare", m.bit(true)), "`spare` is never read"),
+        (|m| _ = m.ram("store", RAM, m.bit(true), m.zeros(1), m.zeros(4)), "`store` is never read"),
         (|m| _ = m.parameter("SPARE", 4, 1u8), "`SPARE` is never read"),
         (|m| _ = m.instance("child", &inverter()).set("a", m.bit(true)), "`child_y` is never read"),
         (
@@ -150,6 +154,15 @@ fn what_nothing_reads_is_refused() {
 fn ignoring_hides_neither_a_dead_register_nor_a_signal_in_use() {
     all_are_refused(&[
         (|m| m.ignore("No reason.", [m.hold("spare", m.bit(true))]), "`spare` is a dead register"),
+        (|m| m.ignore("", [m.input("a", 1, "a")]), "ignored without a reason"),
+        (
+            |m| {
+                let both = cat([m.input("a", 1, "a"), m.hold("spare", m.bit(true))]).named("both");
+                m.output("y", both.bit(1), "y");
+                m.ignore("No reason.", [both.bit(0)]);
+            },
+            "`spare` is never read",
+        ),
         (
             |m| {
                 let a = m.input("a", 8, "a");
@@ -220,6 +233,12 @@ fn other_slips_are_refused() {
     all_are_refused(&[
         (|m| _ = m.input("a", 8, "a") + m.input("b", 9, "b"), "the widths of Add's operands"),
         (|m| _ = m.input("a", 1, ""), "the port `a` has no comment"),
+        (|m| m.note("Of nothing."), "a note has no signal"),
+        (|m| m.output("y", Builder::new("other").bit(true), "y"), "strayed into another module"),
+        (
+            |m| _ = m.reg("r", 1).otherwise(m.bit(true)).clear_on(m.reset()),
+            "`r` has an update after one that always",
+        ),
         (|m| _ = [1u8, 2].map(|value| m.parameter("TWICE", 4, value)), "`TWICE` is declared in two ways"),
         (|m| _ = m.instance("child", &inverter()).set("a", m.zeros(2)), "the width on `child.a`"),
         (

@@ -4,7 +4,7 @@ use super::choice::Schedule;
 use super::design::Design;
 use super::link::TILE_BYTES;
 use super::records::Record;
-use super::timing::{PipeTiming, Timing};
+use super::timing::{SHALLOW_PIPE, Timing};
 use super::widths::Widths;
 
 /// One kind of RAM, with one port to write and one to read.
@@ -26,18 +26,19 @@ impl Ram {
     /// Those of the core.
     pub fn of_core(design: &Design) -> Vec<Self> {
         let (timing, widths) = (Timing::of(design), Widths::of(design));
+        let pipe = |record: Record, depth| Self::pipe(record.bits(), depth);
         let in_unit = [
             Some(Self::waiting(design)),
             Some(Self::reorder(design)),
-            Self::pipe(Record::point(widths).bits(), timing.pipe),
-            Self::pipe(Record::dwell(widths).bits(), timing.pipe),
-            Self::pipe(Record::beat(widths).bits(), timing.beats),
-            Self::pipe(Record::burst(widths).bits(), timing.bursts),
+            pipe(Record::point(widths), timing.pipe.depth),
+            pipe(Record::dwell(widths), timing.pipe.depth),
+            pipe(Record::beat(widths), timing.beats.depth),
+            pipe(Record::burst(widths), timing.bursts.depth),
         ];
         let in_arbiter = [
-            Self::pipe(Record::address(widths).bits(), timing.outstanding),
-            Self::pipe(Record::order(widths).bits(), timing.outstanding),
-            Self::pipe(Record::bus_beat(widths).bits(), PipeTiming::of(timing.bus.depth)),
+            pipe(Record::address(widths), timing.outstanding.depth),
+            pipe(Record::order(widths), timing.outstanding.depth),
+            pipe(Record::bus_beat(widths), timing.bus.depth),
         ];
         let in_units = in_unit.into_iter().flatten().map(|ram| Self { copies: design.units(), ..ram });
         in_units.chain(in_arbiter.into_iter().flatten()).collect()
@@ -51,21 +52,23 @@ impl Ram {
     /// Where what the arithmetic doesn't need waits for the end of a lap.
     pub(crate) fn waiting(design: &Design) -> Self {
         let (lap, widths) = (Timing::of(design).lap, Widths::of(design));
+        // Of a lap's clocks, the entry and exit registers take two, and reading the RAM one more than its depth.
+        let depth = lap - 3;
         match design.schedule() {
-            Schedule::Line => Self::registered(Record::waiting_in_line().bits(), lap - 3),
-            Schedule::Ring => Self::registered(Record::waiting_in_ring(widths).bits(), lap - 4),
+            Schedule::Line => Self::registered(Record::waiting_in_line().bits(), depth),
+            // A ring spends another on working out whether the lap is the pixel's last.
+            Schedule::Ring => Self::registered(Record::waiting_in_ring(widths).bits(), depth - 1),
         }
     }
 
     pub(crate) fn reorder(design: &Design) -> Self {
         let widths = Widths::of(design);
-        Self::registered(Record::entry(widths).bits(), 1 << widths.slot)
+        Self::registered(Record::slot_contents(widths).bits(), 1 << widths.slot)
     }
 
     /// A pipe of one token has a register instead.
-    pub(crate) fn pipe(width: u32, pipe: PipeTiming) -> Option<Self> {
-        (pipe.depth > 1)
-            .then(|| Self { is_registered: pipe.latency > 1, ..Self::registered(width, pipe.depth) })
+    pub(crate) fn pipe(width: u32, depth: u32) -> Option<Self> {
+        (depth > 1).then_some(Self { width, depth, is_registered: depth > SHALLOW_PIPE, copies: 1 })
     }
 
     fn registered(width: u32, depth: u32) -> Self {

@@ -5,7 +5,8 @@ use std::fmt;
 use std::str::FromStr;
 
 /// The top module's name, and the prefix of every other module, file and C name. Cores of different
-/// names can be in one FPGA design, and their headers in one program.
+/// names can be in one FPGA design, and their headers in one program, so long as neither is the name
+/// of one of the other's modules.
 ///
 /// ```
 /// use mandelpipe_hdl::{Design, Name};
@@ -31,12 +32,17 @@ pub enum NameError {
     /// The names of files and modules would be too long for some tools.
     #[error("must be at most {LONGEST} characters")]
     TooLong,
+    /// Verilator can't build a module that has a signal of its own name.
+    #[error("the core has a signal of this name")]
+    Signal,
     /// It is a keyword of this language.
     #[error("this is a keyword of {0}")]
     Keyword(&'static str),
 }
 
 const LONGEST: usize = 64;
+const SIGNALS: [&str; 4] = ["aclk", "aresetn", "irq", "reset"];
+const PORT_PREFIXES: [&str; 2] = ["s_axi_", "m_axi_"];
 
 /// Tools read a `.v` file as either Verilog or SystemVerilog, so both count.
 const KEYWORDS: [(&str, &str); 3] = [
@@ -111,6 +117,8 @@ impl FromStr for Name {
             Err(NameError::StrayUnderscore)
         } else if text.len() > LONGEST {
             Err(NameError::TooLong)
+        } else if SIGNALS.contains(&text) || PORT_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+            Err(NameError::Signal)
         } else if let Some(language) = reserved_by(text) {
             Err(NameError::Keyword(language))
         } else {

@@ -68,7 +68,7 @@ impl Record {
     }
 
     /// What a slot of the reorder buffer holds.
-    pub fn entry(widths: Widths) -> Self {
+    pub fn slot_contents(widths: Widths) -> Self {
         Self::EMPTY.with("is_finished", 1, "The pixel needs no more laps.").with(
             "dwell",
             widths.count,
@@ -78,7 +78,7 @@ impl Record {
 
     /// From the end of a lap to the reorder buffer.
     pub fn lap_result(widths: Widths) -> Self {
-        Self::entry(widths).with("is_first", 1, "This was its first lap.").with(
+        Self::slot_contents(widths).with("is_first", 1, "This was its first lap.").with(
             "slot",
             widths.slot,
             "Its place in the reorder buffer.",

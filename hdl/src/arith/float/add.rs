@@ -118,15 +118,17 @@ fn round<'m>(float: Float, exponent: Sig<'m>, total: Sig<'m>, least_exponent: u3
 
     m.section("Rounding");
     // The result's exponent is exponent + carry_bits − distance.
-    let wide = float.exponent_bits.max(distance.width()) + 1;
+    let wide = float.exponent_bits.max(distance.width());
     let exponent = exponent.at(normal.clocks() - 1);
-    let headroom = match least_exponent - carry_bits {
-        0 => exponent.resize(wide),
-        floor => exponent.resize(wide) - floor,
+    m.note("The longest normalising shift that keeps the result in range.");
+    let is_too_small = match least_exponent - carry_bits {
+        0 => exponent.resize(wide).cut("headroom").lt(distance.resize(wide)),
+        floor => {
+            let headroom = (exponent.resize(wide + 1) - floor).cut("signed_headroom");
+            headroom.msb() | headroom.lt(distance.resize(wide + 1))
+        }
     };
-    m.note("The longest normalising shift that keeps the result in range; its top bit is a sign.");
-    let headroom = headroom.cut("headroom");
-    let flush = (!nonzero | headroom.msb() | headroom.lt(distance.resize(wide))).named("flush");
+    let flush = (!nonzero | is_too_small).named("flush");
 
     let raised = (exponent + (carry_bits + 1)).cut("raised");
     let round_up = (half & (rest.any() | mantissa.bit(0))).named("round_up");

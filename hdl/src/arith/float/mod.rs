@@ -11,7 +11,7 @@ mod normalise;
 use std::rc::Rc;
 
 use super::tiles::Dsp;
-use super::{Complex, ReadC, Step};
+use super::{Complex, Step, c_for};
 use crate::netlist::{Builder, Module, Sig};
 use crate::{Format, Tiling};
 
@@ -133,13 +133,7 @@ impl Operators {
     }
 }
 
-pub(super) fn step<'m>(
-    float: Float,
-    tiling: Tiling,
-    [re, im]: Complex<'m>,
-    c: ReadC<'_, 'm>,
-    limit: Sig<'m>,
-) -> Step<'m> {
+pub(super) fn step<'m>(float: Float, tiling: Tiling, [re, im]: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
     let (m, ops) = (limit.builder(), Operators::new(float, tiling));
     m.section("The three products");
     let squarer = ops.square();
@@ -151,10 +145,11 @@ pub(super) fn step<'m>(
     let squares = m.call("squares", &ops.compare_squares(), &[("a", rr), ("b", ii), ("limit", limit)]);
     let difference = squares.get("difference");
     m.section("Adding c");
-    let new_re = m.call("new_re", &ops.add(), &[("a", difference), ("b", c(0, difference))]);
+    let c = c_for([difference, twice_ri], float.bits());
+    let new_re = m.call("new_re", &ops.add(), &[("a", difference), ("b", c[0])]);
     let flushing = ops.add_flushing(float.least_im_exponent());
-    let new_im = m.call("new_im", &flushing, &[("a", twice_ri), ("b", c(1, twice_ri))]);
-    Step { next: [new_re.get("result"), new_im.get("result")], is_inside: squares.get("sum_within_limit") }
+    let new_im = m.call("new_im", &flushing, &[("a", twice_ri), ("b", c[1])]);
+    Step { next: [new_re.get("result"), new_im.get("result")], c, is_inside: squares.get("sum_within_limit") }
 }
 
 #[cfg(test)]

@@ -21,8 +21,12 @@ pub(super) fn channel<'m>(
     m.section("The orders for beats, and the unit whose order is being served");
     let orders = Pipe::new(m, "orders", order.record, OUTSTANDING_BURSTS);
     orders.push_on_credit(valid, order);
-    m.note("Beats that have left their unit and not yet the W channel.");
-    let in_flight = Level::new(m, "in_flight", BEATS_IN_FLIGHT);
+    let in_flight = Level::new(
+        m,
+        "in_flight",
+        BEATS_IN_FLIGHT,
+        "Beats that have left their unit and not yet the W channel.",
+    );
     let fetch = serve(&orders, units, in_flight.has_room());
     let beats = fetched_beats(settings, &fetch, units);
 
@@ -51,8 +55,8 @@ fn serve<'m>(orders: &Pipe<'m>, units: &[End<'m>], has_room: Sig<'m>) -> Fetch<'
     orders.take(loads);
     owned.on(loads, orders.has_any());
 
-    m.note("One-hot.");
-    let owner = m.reg("owner", count).on(loads, cat((0..count).rev().map(|n| next["unit"].is(n))));
+    let owner =
+        m.reg("owner", count).means("One-hot.").on(loads, cat((0..count).rev().map(|n| next["unit"].is(n))));
     let ends_row = m.reg("owner_ends_row", 1).on(loads, next["ends_row"]);
     let beats_left = m.reg("beats_left", next["length"].width());
     beats_left.on(loads, next["length"]).on(moves, beats_left.q - 1);
@@ -68,9 +72,9 @@ fn fetched_beats<'m>(settings: Settings<'m>, fetch: &Fetch<'m>, units: &[End<'m>
     let (m, clocks) = (settings.m, gather_latency(settings.design.units()));
     m.section("Picking out that unit's beats");
     let fields = [
-        ("dwells", gather(units.iter().map(|unit| unit.get("dwells")), fetch.owner, "beat")),
-        ("is_last", fetch.is_last.launch("beat_is_last").at(clocks)),
-        ("ends_row", (fetch.is_last & fetch.ends_row).launch("beat_ends_row").at(clocks)),
+        ("dwells", gather(units.iter().map(|unit| unit.get("dwells")), fetch.owner, "fetched")),
+        ("is_last", fetch.is_last.launch("fetched_is_last").at(clocks)),
+        ("ends_row", (fetch.is_last & fetch.ends_row).launch("fetched_ends_row").at(clocks)),
     ];
     let beat = Token::new(Record::bus_beat(Widths::of(settings.design)), &fields);
     let beats = Pipe::new(m, "beats", beat.record, BEATS_IN_FLIGHT);

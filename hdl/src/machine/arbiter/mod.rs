@@ -30,8 +30,12 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let memory = Axi::master(&m, MEMORY_PORT, &interfaces::memory_port(design));
 
     m.section("Granting bursts in turn");
-    m.note("The queues behind the grant are as deep as this count, so they are never full.");
-    let outstanding = Level::new(&m, "outstanding", OUTSTANDING_BURSTS);
+    let outstanding = Level::new(
+        &m,
+        "outstanding",
+        OUTSTANDING_BURSTS,
+        "Bursts granted and not answered: the credits of the queues.",
+    );
     let grant = grant(&bursts, outstanding.has_room() & !halt);
     let granted = granted_burst(design, &bursts, &grant);
     address::write_channel(design, granted.valid, &granted.address, &memory.aw);

@@ -25,7 +25,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let dwells = m.sends("out_", &interfaces::dwells(design), "Their dwells, in the same order");
     let chain = m.instance("chain", &chain::module(design));
     settings.pass_to(chain);
-    let slots = Level::new(&m, "slots", design.reorder_depth());
+    let slots = Level::new(&m, "slots", design.reorder_depth(), "The pixels in flight.");
 
     let entrance = Entrance { settings, points: &points, has_slot: slots.has_room(), chain };
     let (exit, what) = match design.schedule() {

@@ -10,7 +10,6 @@ use crate::spec::widths::{Widths, bits_for};
 
 /// The registers that the exit loads, and that feed the entrance a clock later.
 struct Return<'m> {
-    /// The pixel at the exit needs another lap.
     again: Reg<'m>,
     slot: Reg<'m>,
 }
@@ -26,7 +25,10 @@ struct Entered<'m> {
 
 pub(super) fn lap<'m>(entrance: &Entrance<'_, 'm>) -> Exit<'m> {
     let (m, widths) = (entrance.settings.m, Widths::of(entrance.settings.design));
-    let back = Return { again: m.flag("again"), slot: m.reg("exit_slot", widths.slot) };
+    let back = Return {
+        again: m.flag("again").means("The pixel at the exit needs another lap."),
+        slot: m.reg("exit_slot", widths.slot),
+    };
     let entered = enter(entrance, &back);
     let (waited, arrived) = entrance.wait(&record(entrance.settings, &entered));
 

@@ -6,7 +6,7 @@ use crate::spec::design::Design;
 use crate::spec::registers::{self, ADDRESS_BITS, Field, Register};
 
 pub(super) struct RegisterFile<'m> {
-    design: &'m Design,
+    pub design: &'m Design,
     pub bus: Lite<'m>,
     /// What can be read: each word's address, name and value.
     shown: Vec<(Sig<'m>, String, Sig<'m>)>,
@@ -65,12 +65,17 @@ impl<'m> RegisterFile<'m> {
         }
     }
 
-    /// The same for a register of one-bit fields. Its other bits read as zero.
+    /// The same for a register of one-bit fields.
     pub fn show_fields(&mut self, register: &Register, fields: &[(Field, Sig<'m>)]) {
+        let name = format!("{}_value", register.name.to_lowercase());
+        self.show(register, self.word_of(register, fields).named(&name));
+    }
+
+    /// One-bit fields in their places in a register, with zeros between them.
+    pub fn word_of(&self, register: &Register, fields: &[(Field, Sig<'m>)]) -> Sig<'m> {
         let zero = self.bus.data.builder().bit(false);
         let at = |bit: u32| fields.iter().find(|(field, _)| field.bit == bit).map_or(zero, |&(_, sig)| sig);
-        let value = cat((0..register.bits(self.design)).rev().map(at));
-        self.show(register, value.named(&format!("{}_value", register.name.to_lowercase())));
+        cat((0..register.bits(self.design)).rev().map(at))
     }
 
     /// Ends the file, with the multiplexer that answers reads.

@@ -109,10 +109,11 @@ fn interrupts<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) {
     m.section("The interrupt");
     let is_allowed = file.store(&reg::GLOBAL_INTERRUPT);
     let enabled = file.store(&reg::INTERRUPT_ENABLE);
-    m.note("{ON_READY, ON_DONE}");
-    let events = cat([frame.launch, frame.ending]).named("events");
-    let toggled = file.bus.data.low(2).gated(file.command(&reg::INTERRUPT_STATUS)).named("toggled");
-    let pending = m.reg("pending", 2).clear_on(m.reset());
+    let events = [(reg::ON_DONE, frame.ending), (reg::ON_READY, frame.launch)];
+    let events = file.word_of(&reg::INTERRUPT_ENABLE, &events).named("events");
+    let toggled =
+        file.bus.data.low(events.width()).gated(file.command(&reg::INTERRUPT_STATUS)).named("toggled");
+    let pending = m.reg("pending", events.width()).clear_on(m.reset());
     pending.otherwise((pending.q ^ toggled) | (events & enabled));
     file.show(&reg::INTERRUPT_STATUS, pending.q);
     m.output(
@@ -126,7 +127,7 @@ fn cycle_counter<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) {
     let m = frame.idle.builder();
     m.section("CYCLES");
     let restart = (m.reset() | frame.launch).named("restart");
-    let cycles = m.reg("cycles", 64).clear_on(restart);
+    let cycles = m.reg("cycles", reg::CYCLES.bits(file.design)).clear_on(restart);
     let [high, low] = cycles.on(!frame.idle, cycles.q + 1).split([32, 32]);
 
     let [reads_low, reads_high] = [0, 1].map(|word| file.bus.reads(file.address(&reg::CYCLES, word)));

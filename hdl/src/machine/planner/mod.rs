@@ -47,47 +47,75 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     ))
 }
 
-/// Gives each unit its first row, and all that changes from row to row. With n units interleaved, units
-/// lie 1 row apart and step by n. With n rows to a block, they lie n rows apart and step by 1.
+/// Gives each unit its first row, and all that changes from row to row.
 fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>, stride: Sig<'m>) {
     let (m, design) = (settings.m, settings.design);
-    let (n, rows_apart) = match design.partition() {
-        Partition::Interleaved => (m.parameter("UNITS", ROW_BITS, design.units()), m.constant(ROW_BITS, 1u8)),
-        Partition::Block => {
-            let share = sequencer.share(rows, design.units());
-            settings.provide(Setting::Share, share);
-            (share, share)
-        }
-    };
-    let cursor = |name: &str, start: Sig<'m>, apart: Sig<'m>| {
-        let first = m.reg(&format!("first_{name}"), start.width());
-        first.on(sequencer.verdict, start).otherwise(first.q + apart).q
-    };
-    let per_row = |name: &str, [first, step]: [Setting; 2], start: Sig<'m>, one_row: Sig<'m>| {
-        m.section(&format!("Each unit's first {name}, and its step"));
-        let n_rows = sequencer.times(n, one_row, &format!("{name}_of_n_rows"));
-        let (apart, by) = match design.partition() {
-            Partition::Interleaved => (one_row, n_rows),
-            Partition::Block => (n_rows, one_row),
-        };
-        settings.provide(first, cursor(name, start, apart));
-        settings.provide(step, by);
-    };
-
+    let dealer = Dealer::new(settings, sequencer, rows);
     m.section("Each unit's first row");
-    settings.provide(Setting::FirstRow, cursor("row", m.zeros(ROW_BITS), rows_apart));
+    let rows_apart = match design.partition() {
+        Partition::Interleaved => m.constant(ROW_BITS, 1u8),
+        Partition::Block => dealer.long_way,
+    };
+    settings.provide(Setting::FirstRow, dealer.cursor("row", m.zeros(ROW_BITS), rows_apart));
+
+    m.section("Each unit's first address, and its step");
     let bits = Widths::of(design).address;
     let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
-    per_row("address", [Setting::FirstAddress, Setting::AddressStep], base, stride.resize(bits));
+    let (first, step) = dealer.per_row("address", base, stride.resize(bits));
+    settings.provide(Setting::FirstAddress, first);
+    settings.provide(Setting::AddressStep, step);
+
     match design.format() {
         Format::Fixed(_) => {
-            let (anchor, step) = (settings.argument(&reg::ANCHOR_IM), settings.argument(&reg::STEP_IM));
-            per_row("im", [Setting::FirstIm, Setting::ImStep], anchor, step);
+            m.section("Each unit's first imaginary part, and its step");
+            let (anchor, one_row) = (settings.argument(&reg::ANCHOR_IM), settings.argument(&reg::STEP_IM));
+            let (first, step) = dealer.per_row("im", anchor, one_row);
+            settings.provide(Setting::FirstIm, first);
+            settings.provide(Setting::ImStep, step);
         }
         Format::F32 | Format::F64 => {
             m.section("In floating point each unit works out its own rows' points");
             settings.provide(Setting::FirstX, settings.argument(&reg::OFFSET_X).low(OFFSET_BITS));
             settings.provide(Setting::FirstY, settings.argument(&reg::OFFSET_Y).low(OFFSET_BITS));
+        }
+    }
+}
+
+/// Interleaved units lie one row apart, and each steps a long way: as many rows as there are units. Units
+/// with blocks step one row, and lie a long way apart: the rows in a block.
+struct Dealer<'a, 'm> {
+    sequencer: &'a Sequencer<'m>,
+    partition: Partition,
+    /// In rows.
+    long_way: Sig<'m>,
+}
+
+impl<'a, 'm> Dealer<'a, 'm> {
+    fn new(settings: Settings<'m>, sequencer: &'a Sequencer<'m>, rows: Sig<'m>) -> Self {
+        let (units, partition) = (settings.design.units(), settings.design.partition());
+        let long_way = match partition {
+            Partition::Interleaved => settings.m.parameter("UNITS", ROW_BITS, units),
+            Partition::Block => {
+                let share = sequencer.share(rows, units);
+                settings.provide(Setting::Share, share);
+                share
+            }
+        };
+        Self { sequencer, partition, long_way }
+    }
+
+    /// A register that is `start` at unit 0's deal, and `apart` more at each further unit's.
+    fn cursor(&self, name: &str, start: Sig<'m>, apart: Sig<'m>) -> Sig<'m> {
+        let first = start.builder().reg(&format!("first_{name}"), start.width());
+        first.on(self.sequencer.verdict, start).otherwise(first.q + apart).q
+    }
+
+    /// For a value that is `start` in row 0 and grows by `one_row`: each unit's first, and its step.
+    fn per_row(&self, name: &str, start: Sig<'m>, one_row: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
+        let long_way = self.sequencer.times(self.long_way, one_row, &format!("{name}_long_way"));
+        match self.partition {
+            Partition::Interleaved => (self.cursor(name, start, one_row), long_way),
+            Partition::Block => (self.cursor(name, start, long_way), one_row),
         }
     }
 }
