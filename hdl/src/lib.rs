@@ -34,9 +34,10 @@ pub use {
     eval::{Circuit, Pin},
     hierarchy::Hierarchy,
 };
-// The machine's inner workings, for the workspace's models of its time and its size.
+// The machine's inner workings, for the workspace's models of its numbers, its time and its size.
 #[doc(hidden)]
 pub use spec::{
+    format::Encoding,
     memories::Ram,
     timing::{Laps, PipeTiming, Timing},
     widths::Widths,

@@ -1,7 +1,7 @@
 //! The arguments that the machine refuses, with ILLEGAL in its STATUS register.
 
 use mandelpipe_hdl::registers::{self as reg, Register};
-use mandelpipe_hdl::{Design, Format, Job, Layout};
+use mandelpipe_hdl::{Design, Encoding, Job, Layout};
 
 /// The job as the registers hold it: they have no room for the bits above a number's width.
 pub(crate) fn latched(design: &Design, job: &Job) -> Job {
@@ -39,11 +39,10 @@ pub(crate) fn check_frame(design: &Design, job: &Job) -> Result<(), &'static str
 
 /// The rules for a [`latched`] job's numbers. In fixed point every bit pattern is one.
 pub(crate) fn check_numbers(design: &Design, job: &Job) -> Result<(), &'static str> {
-    let value: fn(u128) -> f64 = match design.format() {
-        Format::F32 => |bits| f32::from_bits(bits as u32).into(),
-        Format::F64 => |bits| f64::from_bits(bits as u64),
-        Format::Fixed(_) => return Ok(()),
-        other => unreachable!("the crates are released together, and this one has no {other}"),
+    let value: fn(u128) -> f64 = match Encoding::of(design.format()) {
+        Encoding::Single => |bits| f32::from_bits(bits as u32).into(),
+        Encoding::Double => |bits| f64::from_bits(bits as u64),
+        Encoding::Fixed(_) => return Ok(()),
     };
     let side = Job::MAX_SIDE.cast_signed();
     require(job.offset.iter().all(|n| (-side..side).contains(n)), "the offsets must be -65536 to 65535")?;

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use std::thread::{self, Scope};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use mandelpipe_hdl::{Design, Format, Job};
+use mandelpipe_hdl::{Design, Encoding, Job};
 
 use crate::arithmetic::{Datapath, Fixed, Floating, dwells};
 use crate::legal::{check_frame, check_numbers, latched};
@@ -38,14 +38,15 @@ pub fn simulate(
     let run = Run { design, job, memory, threads, progress };
     let sign = 1 << (design.format().bits() - 1);
     let real_julia = job.julia.is_some_and(|c| c[1] & !sign == 0);
-    match design.format() {
-        Format::F32 if real_julia => run.with(Floating::<f32, true>::new(job)),
-        Format::F32 => run.with(Floating::<f32, false>::new(job)),
-        Format::F64 if real_julia => run.with(Floating::<f64, true>::new(job)),
-        Format::F64 => run.with(Floating::<f64, false>::new(job)),
-        Format::Fixed(fraction) if design.format().bits() <= 32 => run.with(Fixed::<i64>::new(job, fraction)),
-        Format::Fixed(fraction) => run.with(Fixed::<i128>::new(job, fraction)),
-        other => unreachable!("the crates are released together, and this one has no {other}"),
+    match Encoding::of(design.format()) {
+        Encoding::Single if real_julia => run.with(Floating::<f32, true>::new(job)),
+        Encoding::Single => run.with(Floating::<f32, false>::new(job)),
+        Encoding::Double if real_julia => run.with(Floating::<f64, true>::new(job)),
+        Encoding::Double => run.with(Floating::<f64, false>::new(job)),
+        Encoding::Fixed(fraction) if design.format().bits() <= 32 => {
+            run.with(Fixed::<i64>::new(job, fraction))
+        }
+        Encoding::Fixed(fraction) => run.with(Fixed::<i128>::new(job, fraction)),
     }
 }
 

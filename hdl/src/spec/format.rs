@@ -32,6 +32,29 @@ impl Fraction {
     }
 }
 
+/// A [`Format`] for the workspace to match on. `Format` may grow, so other crates would need a default arm
+/// for it, and the compiler could not name each place that a new format must reach.
+#[derive(Clone, Copy, Debug)]
+pub enum Encoding {
+    /// [`Format::F32`]
+    Single,
+    /// [`Format::F64`]
+    Double,
+    /// [`Format::Fixed`]
+    Fixed(Fraction),
+}
+
+impl Encoding {
+    /// That of a format.
+    pub fn of(format: Format) -> Self {
+        match format {
+            Format::F32 => Self::Single,
+            Format::F64 => Self::Double,
+            Format::Fixed(fraction) => Self::Fixed(fraction),
+        }
+    }
+}
+
 impl Format {
     /// `q4.<fraction>`, if there is such a format.
     pub fn fixed(fraction: u32) -> Option<Self> {

@@ -1,5 +1,7 @@
 //! Whether a format can tell a view's pixels apart, and which one would.
 
+use mandelpipe_hdl::Encoding;
+
 use super::numbers::{Exact, Real};
 use crate::Format;
 use crate::setting::FORMAT;
@@ -22,10 +24,10 @@ impl Gap {
     /// The distance in the format's least steps at that size.
     fn steps(self, format: Format) -> f64 {
         let binade = self.size.log2().floor();
-        let spacing = match format {
-            Format::F32 => (binade - 23.0).max(f32::LEAST_INPUT.into()),
-            Format::Fixed(fraction) => -f64::from(fraction.bits()),
-            _ => (binade - 52.0).max(f64::LEAST_INPUT.into()),
+        let spacing = match Encoding::of(format) {
+            Encoding::Single => (binade - 23.0).max(f32::LEAST_INPUT.into()),
+            Encoding::Fixed(fraction) => -f64::from(fraction.bits()),
+            Encoding::Double => (binade - 52.0).max(f64::LEAST_INPUT.into()),
         };
         self.distance / spacing.exp2()
     }
@@ -55,9 +57,9 @@ impl Exact {
         };
         let (in_f64, in_fixed) = (|| first(&[Format::F64], 1.0), |room| first(&fixed, room));
         // Fixed point that is as fine as f64 is many times slower in software.
-        let finer = match format {
-            Format::Fixed(_) => in_fixed(AMPLE).or_else(in_f64),
-            _ => in_f64().or_else(|| in_fixed(AMPLE)),
+        let finer = match Encoding::of(format) {
+            Encoding::Fixed(_) => in_fixed(AMPLE).or_else(in_f64),
+            Encoding::Single | Encoding::Double => in_f64().or_else(|| in_fixed(AMPLE)),
         };
         let finer = finer.or_else(|| in_fixed(1.0));
         finer.map_or("the view is too deep for any format".into(), |finer| {

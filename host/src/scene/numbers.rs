@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use mandelpipe_hdl::Fraction;
+use mandelpipe_hdl::{Encoding, Fraction};
 
 use crate::error::require;
 use crate::setting::{JULIA, RADIUS};
@@ -163,11 +163,10 @@ impl Exact {
             !self.step.contains(&0.0),
             "{settings}: the step between pixels is 0; the view has no width or no height, or is too deep for any format"
         );
-        Ok(match format {
-            Format::F32 => Numbers::F32(self.float(format)?),
-            Format::F64 => Numbers::F64(self.float(format)?),
-            Format::Fixed(fraction) => Numbers::Fixed(self.fixed(format, fraction.bits())?),
-            other => unreachable!("the crates are released together, and this one has no {other}"),
+        Ok(match Encoding::of(format) {
+            Encoding::Single => Numbers::F32(self.float(format)?),
+            Encoding::Double => Numbers::F64(self.float(format)?),
+            Encoding::Fixed(fraction) => Numbers::Fixed(self.fixed(format, fraction.bits())?),
         })
     }
 
