@@ -44,7 +44,7 @@ impl Error {
 
     /// From another crate's error, whose text starts with a setting's key.
     fn keyed(key: &str, text: &str) -> Self {
-        Self::Input(text.replacen(key, &marked(key), 1))
+        Self::Input(marked(key) + text.strip_prefix(key).expect("the text starts with the key"))
     }
 
     /// A failed file operation; `action` is a verb such as "write".
@@ -76,6 +76,15 @@ macro_rules! require {
 }
 
 pub(crate) use require;
+
+/// Refuses an empty path, which would stand for the current folder.
+pub(crate) fn require_named(setting: Setting, folder: Option<&Path>) -> Result<()> {
+    require!(
+        folder.is_none_or(|folder| !folder.as_os_str().is_empty()),
+        "{setting}: the folder's name is empty"
+    );
+    Ok(())
+}
 
 /// Refuses a value, if there is one, that is out of its range.
 pub(crate) fn require_within<T: PartialOrd + Display>(

@@ -42,7 +42,7 @@ pub use compute::hybrid::Hybrid;
 pub use compute::reference::Cpu;
 pub use compute::subdivide::Subdivided;
 pub use error::{Error, Result};
-pub use mandelpipe_constraints::{Family, Resources, Target};
+pub use mandelpipe_constraints::{Board, Family, Resources, Target, TargetError};
 pub use mandelpipe_hdl::{
     Design, DesignBuilder, DesignError, Format, Job, Layout, Name, NameError, Partition, Schedule, Tiling,
     VerilogFile,

@@ -8,7 +8,7 @@ const CLOSING: char = '›';
 /// Declares each setting once: its variant, a constant for use in a message's text, and its key.
 macro_rules! settings {
     ($($variant:ident $constant:ident $key:literal,)*) => {
-        /// A field of a request, or a parameter of a scene or a design.
+        /// A field of a request, or a parameter of a scene or a design, that a message can name.
         ///
         /// Errors, warnings and advice name one by its key between single angle quotes, as in
         /// `‹max-iter›`, which is also how it is displayed.

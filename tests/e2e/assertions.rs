@@ -31,7 +31,8 @@ fn each_misuse_in_the_core_is_named() {
         ("", "(s_axi_awvalid)", "(s_axi_awvalid | ~s_axi_awready)", "changed s_axi_aw* before it was taken"),
         ("", "(s_axi_wvalid)", "(s_axi_wvalid | ~s_axi_wready)", "changed s_axi_w* before it was taken"),
         ("", "(s_axi_arvalid)", "(s_axi_arvalid | ~s_axi_arready)", "changed s_axi_ar* before it was taken"),
-        ("", "(s_axi_wstrb)", "(s_axi_wstrb ^ {4{s_axi_wready}})", "changed s_axi_w* before it was taken"),
+        // Here valid never falls, so it is the address that changes.
+        ("", "(s_axi_arvalid)", "(1'b1)", "changed s_axi_ar* before it was taken"),
         ("", "(m_axi_bvalid)", "(1'b1)", "a write response that no burst was waiting for"),
         ("", ".burst0_valid(", ".burst0_valid(~arbiter_burst0_ready & ", "a request fell before its grant"),
         (

@@ -1,10 +1,11 @@
 //! The commands as a program calls them.
 
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use mandelpipe::command::{
     BackendKind, BenchRequest, CalibrateRequest, Event, ExploreRequest, GenerateRequest, RenderRequest,
-    SimulateRequest, SynthRequest, VerifyRequest, targets,
+    SimulateRequest, SynthRequest, TargetChoice, VerifyRequest, targets,
 };
 use mandelpipe::{Crop, Error, Format, Preset, Scene, SceneBuilder, Schedule, Setting, Simulator, Tiling};
 use serde_json::Value;
@@ -93,6 +94,7 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
     }
     refused! { VerifyRequest::default();
         Rtl: rtl = path("taken");
+        Rtl: rtl = PathBuf::new();
         Rtl: rtl = path("made"), simulator = Simulator::Builtin;
         Units: rtl = path("made"), design.units = 2;
         Format: rtl = path("made"), scene = small().format(Format::F64);
@@ -105,6 +107,8 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
         Route: route = true, design.target = target("zcu104");
         Out: route = true, out = path("out");
         Seed: seed = u32::MAX;
+        Out: out = PathBuf::new();
+        ClockMhz: clock_mhz = f64::NAN;
     }
     refused! { ExploreRequest::default();
         Target: scene = small();
@@ -117,7 +121,7 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
         Passes: passes = 0u32;
         LinkGbps: link_gbps = 0.0;
         Sweep: sweep = [8], scene = small();
-        Resolution: sweep = [0];
+        Sweep: sweep = [0];
     }
     refused! { CalibrateRequest::default();
         Model: model = path("a.rs");
@@ -191,13 +195,15 @@ fn the_json_is_the_result_serialised() {
 #[test]
 fn a_program_explores_generates_the_winner_and_verifies_its_folder() {
     let (sandbox, scene) = (Sandbox::new(), small().resolution((8, 6)).max_iter(9).format(Format::fixed(14)));
-    let target = std::path::PathBuf::from("ulx3s-85f");
+    let target = TargetChoice::from(mandelpipe::Target::named("ulx3s-85f").unwrap());
     let found = run!(ExploreRequest::default(), scene = scene.clone(), design.target = target, max_dsps = 6);
     let found = found.0.unwrap();
     let winner = &found.designs[0];
 
     let mut generate = GenerateRequest::new(sandbox.path("out"));
-    (generate.scene, generate.design) = (scene.clone(), (&winner.design).into());
+    generate.design = (&winner.design).into();
+    assert_eq!(generate.run(&|_| ()).unwrap_err().setting(), Some(Setting::Format), "the scene is in f32");
+    generate.scene = scene.clone();
     assert_eq!(generate.run(&|_| ()).unwrap().design, winner.design);
 
     let (rtl, scene) = (sandbox.path("out"), scene.format(None));
@@ -235,4 +241,38 @@ fn each_tasks_progress_adds_up_to_its_total() {
         tasks.into_inner().unwrap(),
         expected.map(|(task, total)| (task.to_string(), total, total, true))
     );
+}
+
+#[test]
+fn an_empty_folder_name_is_not_the_current_folder() {
+    let refused = GenerateRequest::new("").run(&|_| ()).unwrap_err();
+    assert_eq!(refused.setting(), Some(Setting::Out));
+}
+
+#[test]
+fn a_stored_design_is_read_strictly() {
+    for (sound, faulty) in [("units = 4", "unist = 4"), ("units = 4", "units = 4\nname = \"module\"")] {
+        let sandbox = Sandbox::new();
+        sandbox.run("generate --out .").ok();
+        sandbox.edit("design.toml", sound, faulty);
+        let error = run!(VerifyRequest::default(), rtl = sandbox.path(".")).0.unwrap_err().to_string();
+        assert!(error.contains("design.toml:") && error.contains("is not a key with a value"), "{error}");
+    }
+}
+
+#[test]
+fn advice_for_a_faster_memory_changes_no_design() {
+    let (result, _) = run!(SimulateRequest::default(), scene = small(), platform.memory_gbps = 0.001);
+    let result = result.unwrap();
+    assert_eq!((result.advised_design, result.advised_memory_gbps), (None, Some(0.002)));
+}
+
+#[test]
+fn a_name_that_looks_like_a_setting_is_printed_as_it_is() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --units 1 --out a‹out›").ok().says("verify --rtl 'a‹out›'");
+    sandbox.shell("cp $tests/released/stored/my-board.toml my‹out›.toml").ok();
+    let found = sandbox.json("explore --target my‹out›.toml --format q4.8 --resolution 8x8 --units 1");
+    assert_eq!(found["target"], "my‹out›");
+    assert!(found["generate"].as_str().unwrap().contains("'my‹out›.toml'"), "{found}");
 }

@@ -46,7 +46,10 @@ impl Sandbox {
 
     /// Runs mandelpipe with arguments that spaces separate.
     pub fn run(&self, args: &str) -> Run {
-        Run::of(self.command(binary()).args(args.split_whitespace()))
+        let run = Run::of(self.command(binary()).args(args.split_whitespace()));
+        let has_mark = |text: &str| text.contains('‹');
+        assert!(has_mark(args) || !has_mark(&run.stdout), "a setting is not spelt as a flag: {run:?}");
+        run
     }
 
     /// Runs mandelpipe, which must succeed, and gives its JSON.

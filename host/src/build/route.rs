@@ -17,12 +17,17 @@ pub(crate) struct Routed {
     pub path: CriticalPath,
 }
 
-/// The slowest path: its first and last cell, and its delays.
+/// A routed design's slowest path.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct CriticalPath {
+#[non_exhaustive]
+pub struct CriticalPath {
+    /// Its first cell.
     pub from: String,
+    /// Its last.
     pub to: String,
+    /// Its delay in cells.
     pub logic_ns: f64,
+    /// Its delay in wires.
     pub routing_ns: f64,
 }
 

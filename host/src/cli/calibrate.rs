@@ -37,7 +37,7 @@ impl CalibrateFlags {
     pub fn run(&self, console: &Console) -> Result<Answer> {
         let request = CalibrateRequest {
             model: self.model.clone(),
-            target: self.target.clone(),
+            target: self.target.clone().map(Into::into),
             designs: self.designs,
             formats: self.formats.clone(),
         };

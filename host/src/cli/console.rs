@@ -1,5 +1,4 @@
 //! Everything that is printed: results on standard output, and the rest on standard error.
-//! The settings that the library names are spelt as flags here.
 
 use std::fmt;
 use std::io::{self, ErrorKind, Write};
@@ -39,7 +38,8 @@ pub(super) struct Console {
     bar: Option<RwLock<ProgressBar>>,
 }
 
-/// A line on standard error. If that is closed there is nobody left to tell.
+/// A message on standard error, with its settings spelt as flags. If that is closed there is nobody
+/// left to tell.
 pub(super) fn tell(line: &str) {
     let _ = writeln!(io::stderr(), "{}", as_flags(line));
 }
@@ -48,7 +48,7 @@ pub(super) fn tell(line: &str) {
 /// does, is no error.
 pub(super) fn print(text: &str) -> Result<bool> {
     let mut out = io::stdout();
-    match out.write_all(as_flags(text).as_bytes()).and_then(|()| out.flush()) {
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         Ok(()) => Ok(true),
         Err(cause) if cause.kind() == ErrorKind::BrokenPipe => Ok(false),
         Err(cause) => Err(Error::Environment(format!("can't write to standard output: {cause}"))),

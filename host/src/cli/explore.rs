@@ -8,9 +8,10 @@ use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
 use super::flags::{DesignFlags, PlatformFlags, ReportFlags, SceneFlags};
 use super::values::{real_in, whole};
-use crate::command::explore::result::{DESIGN_HEADING, FORMAT_HEADING, FRONT_NOTE};
+use crate::command::explore::tables::{DESIGN_HEADING, FORMAT_HEADING, FRONT_NOTE};
 use crate::command::explore::{CHANGED_RANGE, MARGIN_RANGE};
 use crate::command::{ExploreRequest, ExploreResult};
+use crate::setting::as_flags;
 use crate::text::table;
 use crate::{Format, Result};
 
@@ -21,7 +22,7 @@ use crate::{Format, Result};
 #[command(mut_arg("format", |arg| arg.action(ArgAction::Append).value_delimiter(',')
     .help("The numbers: f32, f64 or q4.8 to q4.60; several, with commas, are compared [default: f32]")))]
 pub(super) struct ExploreFlags {
-    /// The share of each of the part's resources to leave free [default: 10]
+    /// The share of each of the part's resources to leave free [default: the family's, which is 10]
     #[arg(long, value_name = "PERCENT", value_parser = real_in(MARGIN_RANGE))]
     margin: Option<f64>,
     /// The most DSPs to use
@@ -71,21 +72,23 @@ impl ExploreFlags {
             report: self.report.report.clone(),
             arguments,
         };
-        let result = request.run(&|event| console.show(event))?;
+        let mut result = request.run(&|event| console.show(event))?;
+        for finding in &mut result.formats {
+            finding.passed_over = finding.passed_over.as_deref().map(as_flags);
+        }
         Ok(Answer::new(text(&result), &result))
     }
 }
 
 fn text(result: &ExploreResult) -> String {
-    let (above, below) = result.summary.split_at(3);
     let formats = match &result.format_rows[..] {
         [] => String::new(),
         rows => table(3, FORMAT_HEADING, rows) + "\n",
     };
     format!(
         "{}\n{}{FRONT_NOTE}\n\n{formats}{}",
-        facts(above),
+        facts(&result.search_facts),
         table(1, DESIGN_HEADING, &result.design_rows),
-        facts(&[below, &[("Next", result.generate.clone())]].concat())
+        facts(&[&result.winner_facts[..], &[("Next", result.generate.clone())]].concat())
     )
 }

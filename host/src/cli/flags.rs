@@ -129,7 +129,8 @@ impl DesignFlags {
             addr_bits: self.addr_bits,
             tiling: self.tiling,
             name: self.name.clone(),
-            target: self.target.clone(),
+            target: self.target.clone().map(Into::into),
+            format: None,
         }
     }
 }

@@ -7,6 +7,7 @@ use super::console::{Answer, Console, facts};
 use super::flags::{DesignFlags, LayoutFlags, OutputFlags, PlatformFlags, ReportFlags, SceneFlags};
 use crate::Result;
 use crate::command::{SimulateRequest, SimulateResult};
+use crate::setting::as_flags;
 use crate::text::{grouped, percent, table};
 
 #[derive(Args)]
@@ -42,7 +43,9 @@ impl SimulateFlags {
             report: self.report.report.clone(),
             arguments,
         };
-        let result = request.run(&|event| console.show(event))?;
+        let mut result = request.run(&|event| console.show(event))?;
+        result.verdict = as_flags(&result.verdict);
+        result.advice = result.advice.as_deref().map(as_flags);
         Ok(Answer::new(text(&result), &result).failing(result.failure))
     }
 }

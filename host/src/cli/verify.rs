@@ -76,6 +76,7 @@ impl VerifyFlags {
             junit: self.junit.clone(),
             report: self.report.report.clone(),
             arguments,
+            has_stored_design: true,
         }
     }
 

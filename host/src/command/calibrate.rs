@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::observer::{Observer, Teller};
-use super::{json, part};
+use super::{json, part::TargetChoice};
 use crate::error::require_within;
 use crate::resources::model::{Calibration, Model, calibrated_families};
 use crate::resources::yosys::cells::stand_in;
@@ -34,8 +34,8 @@ pub struct CalibrateRequest {
     /// Where to write new counts, which take Yosys some minutes for each family. Default: only the
     /// built-in ones are judged.
     pub model: Option<PathBuf>,
-    /// A target's name or file, for its family alone. Default: every family that Yosys has.
-    pub target: Option<PathBuf>,
+    /// A target, for its family alone. Default: every family that Yosys has.
+    pub target: Option<TargetChoice>,
     /// Random designs to synthesise for each family: up to 1,000. Default: 36.
     pub designs: u32,
     /// The formats to measure. Default: none, which stands for all.
@@ -89,10 +89,14 @@ impl CalibrateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<CalibrateResult> {
         require_within(DESIGNS, self.designs, DESIGNS_RANGE)?;
-        let families: Vec<Family> = match self.target.as_deref().map(part::load).transpose()? {
+        let families: Vec<Family> = match self.target.as_ref().map(TargetChoice::load).transpose()? {
             Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
             None => calibrated_families(),
         };
+        if self.model.is_none() && !self.formats.is_empty() {
+            Teller(observer)
+                .warn(Some(&format!("nothing is measured without {MODEL}, so the formats go unused")));
+        }
         let measured = self.model.as_deref().map(|path| self.measure(path, &families, Teller(observer)));
         let measured = measured.transpose()?;
         let judge = |&family: &Family| {

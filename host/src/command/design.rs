@@ -1,10 +1,11 @@
 //! What a request says of a design, and of where its frame lies in memory.
 
-use std::path::PathBuf;
-
-use super::part;
+use super::part::TargetChoice;
+use crate::error::require;
 use crate::setting::{self, Setting};
-use crate::{Design, DesignBuilder, Layout, Name, Partition, Result, Scene, Schedule, Target, Tiling};
+use crate::{
+    Design, DesignBuilder, Format, Layout, Name, Partition, Result, Scene, Schedule, Target, Tiling,
+};
 
 /// Declares each parameter once: its field, and the setting that it is.
 macro_rules! parameters {
@@ -16,14 +17,16 @@ macro_rules! parameters {
         #[non_exhaustive]
         pub struct DesignSettings {
             $($(#[$doc])* pub $field: Option<$type>,)*
-            /// The name of one of the [`targets`](super::targets), or a target's TOML file.
-            pub target: Option<PathBuf>,
+            /// The part or board. Default: none, for portable Verilog.
+            pub target: Option<TargetChoice>,
+            /// If they were taken from a design: its format, which the scene must have too.
+            pub(crate) format: Option<Format>,
         }
 
-        /// Every parameter as the design has it, and no target.
+        /// Every parameter as the design has it, and no target. The request's scene must have its format.
         impl From<&Design> for DesignSettings {
             fn from(design: &Design) -> Self {
-                Self { $($field: Some(design.$field().to_owned()),)* target: None }
+                Self { $($field: Some(design.$field().to_owned()),)* target: None, format: Some(design.format()) }
             }
         }
 
@@ -78,7 +81,15 @@ parameters! {
 impl DesignSettings {
     /// The design, with the defaults that depend on the scene or the target filled in, and the target.
     pub(super) fn build(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
-        let target = self.target.as_deref().map(part::load).transpose()?;
+        let target = self.target.as_ref().map(TargetChoice::load).transpose()?;
+        if let Some(format) = self.format {
+            let given = scene.format();
+            require!(
+                given == format,
+                "{} {given}: the design is for {format}, so the scene must be too",
+                setting::FORMAT
+            );
+        }
         let builder = (self.clone().into_builder())
             .format(scene.format())
             .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))

@@ -10,8 +10,10 @@ use super::estimate::Estimate;
 use super::observer::{Observer, Teller};
 use super::part;
 use crate::build::generate::{self, StoredScene};
+use crate::error::require_named;
 use crate::output::command_line::scene_words;
 use crate::resources::model::Model;
+use crate::setting::OUT;
 use crate::{Design, Result, Scene, SceneBuilder};
 
 /// Writes a design's Verilog, its testbench, its C header and its target's project.
@@ -86,6 +88,8 @@ impl GenerateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<GenerateResult> {
         let teller = Teller(observer);
+        require_named(OUT, Some(&self.out))?;
+        part::check_rates(self.clock_mhz, self.baud)?;
         let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
         let project = target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, teller));
         let project = project.transpose()?;

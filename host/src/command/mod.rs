@@ -1,7 +1,7 @@
 //! The commands of the `mandelpipe` program.
 //!
-//! Each is a request whose `run` gives a result. Start from a request's default and set its fields,
-//! which are named as the program's settings are. Serialising a result gives what the program
+//! Each is a request whose `run` gives a result. Start from a request's `default` or `new`, and set
+//! its fields. Serialising a result gives what the program
 //! prints as JSON, with each [`Setting`](crate::Setting) marked instead of spelt as a flag.
 //!
 //! Nothing here prints: warnings and progress go to an [`Observer`]. A check that fails is not an
@@ -43,18 +43,20 @@ mod targets;
 pub(crate) mod verify;
 
 pub use backend::{BackendKind, BackendSettings};
-pub use bench::{Basis, BenchRequest, BenchResult, BenchRow, BenchTimes, SweepPoint};
+pub use bench::{Basis, BenchRequest, BenchResult, BenchRow, BenchTimes, Modelled, SweepPoint};
 pub use calibrate::{Accuracy, CalibrateRequest, CalibrateResult, Deviation};
 pub use design::{DesignSettings, LayoutSettings};
 pub use explore::{ExploreRequest, ExploreResult, FormatFinding, RankedDesign};
 pub use generate::{GenerateRequest, GenerateResult};
 pub use observer::{Event, Observer};
+pub use part::TargetChoice;
 pub use platform::PlatformSettings;
 pub use render::{RenderRequest, RenderResult};
 pub use saving::OutputSettings;
 pub use simulate::{SimulateRequest, SimulateResult};
-pub use synth::{SynthRequest, SynthResult};
+pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
 pub use verify::{VerifyRequest, VerifyResult};
 
 pub use crate::analyse::verdict::Bottleneck;
+pub use crate::build::route::CriticalPath;

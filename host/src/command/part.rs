@@ -1,7 +1,7 @@
 //! Placing a design on a part: finding the target, and its clocks.
 
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::{Project, Target};
 
@@ -10,6 +10,7 @@ use crate::analyse::clock::Clock;
 use crate::error::require_within;
 use crate::setting::{BAUD, CLOCK_MHZ, TARGET};
 use crate::system::files::read_settings;
+use crate::text::path_word;
 use crate::{Design, Error, Result};
 
 pub(crate) const BAUD_RANGE: RangeInclusive<u32> = 9600..=12_000_000;
@@ -17,8 +18,53 @@ pub(crate) const PROJECT_MHZ_RANGE: RangeInclusive<f64> = 1.0..=2000.0;
 /// The usual USB adapters make this exactly, and any clock from 25 MHz is close enough to a multiple.
 pub(super) const DEFAULT_BAUD: u32 = 1_000_000;
 
-/// A built-in target, or a user's file.
-pub(super) fn load(name: &Path) -> Result<Target> {
+/// What a request gives as its target. Make one with `into`: from a [`Target`], or from the name of one of
+/// the [`targets`](super::targets), or from the path of a target's TOML file.
+#[derive(Clone, Debug)]
+pub struct TargetChoice(Source);
+
+#[derive(Clone, Debug)]
+enum Source {
+    NameOrFile(PathBuf),
+    Given(Box<Target>),
+}
+
+impl From<Target> for TargetChoice {
+    fn from(target: Target) -> Self {
+        Self(Source::Given(target.into()))
+    }
+}
+
+impl From<PathBuf> for TargetChoice {
+    fn from(name_or_file: PathBuf) -> Self {
+        Self(Source::NameOrFile(name_or_file))
+    }
+}
+
+impl From<&str> for TargetChoice {
+    fn from(name_or_file: &str) -> Self {
+        PathBuf::from(name_or_file).into()
+    }
+}
+
+impl TargetChoice {
+    pub(super) fn load(&self) -> Result<Target> {
+        match &self.0 {
+            Source::NameOrFile(name) => load(name),
+            Source::Given(target) => Ok(*target.clone()),
+        }
+    }
+
+    /// What a command line would call it.
+    pub(super) fn word(&self) -> String {
+        match &self.0 {
+            Source::NameOrFile(name) => path_word(name),
+            Source::Given(target) => target.name.clone(),
+        }
+    }
+}
+
+fn load(name: &Path) -> Result<Target> {
     if let Some(target) = name.to_str().and_then(Target::named) {
         return Ok(target);
     }
@@ -49,6 +95,12 @@ pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Tar
     checked.err().map(|error| Error::from(error).to_string())
 }
 
+/// Refuses rates that no project can have, also where they would go unused.
+pub(super) fn check_rates(clock_mhz: Option<f64>, baud: Option<u32>) -> Result<()> {
+    require_within(CLOCK_MHZ, clock_mhz, PROJECT_MHZ_RANGE)?;
+    require_within(BAUD, baud, BAUD_RANGE)
+}
+
 /// The vendor's project, at the clock and the baud rate that were asked for, if any were.
 pub(super) fn project(
     design: &Design,
@@ -57,8 +109,6 @@ pub(super) fn project(
     baud: Option<u32>,
     teller: Teller,
 ) -> Result<Project> {
-    require_within(CLOCK_MHZ, clock_mhz, PROJECT_MHZ_RANGE)?;
-    require_within(BAUD, baud, BAUD_RANGE)?;
     let wanted = clock(clock_mhz, Some(target));
     let project = Project::new(design, target, wanted.mhz, baud.unwrap_or(DEFAULT_BAUD))?;
     let made = Clock::of(&project);

@@ -43,7 +43,7 @@ impl PlatformSettings {
         require_within(BAUD, self.baud, BAUD_RANGE)
     }
 
-    pub(super) fn on(&self, target: Option<&Target>) -> Platform {
+    pub(super) fn for_target(&self, target: Option<&Target>) -> Platform {
         let clock = part::clock(self.clock_mhz, target);
         // A slow clock can't make the default rate, so a design for it will have the one that always works.
         let suits = |&baud: &u32| Project::check_rates(target, clock.mhz, baud).is_ok();

@@ -24,7 +24,7 @@ pub(super) struct Setup {
 impl Setup {
     /// Warns of a design or a rate that the target can't have, since its times would mislead.
     pub fn new(design: Design, target: Option<Target>, platform: &PlatformSettings, teller: Teller) -> Self {
-        let platform = platform.on(target.as_ref());
+        let platform = platform.for_target(target.as_ref());
         teller.warn(rates_warning(platform.clock, platform.baud, target.as_ref()).as_deref());
         let part = target.map(|target| {
             let model = Model::built_in(target.family);
@@ -68,7 +68,7 @@ impl Setup {
     }
 
     /// Adds the resources to a page, if there is a target.
-    pub fn on(&self, page: Page) -> Page {
+    pub fn add_to(&self, page: Page) -> Page {
         match &self.part {
             Some((target, _, estimate)) => page.resources(estimate.used, target),
             None => page,

@@ -94,9 +94,12 @@ pub struct SimulateResult {
     pub advice_simulated: Option<bool>,
     /// This machine's time to try changes.
     pub advice_seconds: f64,
-    /// The design after that change.
+    /// The design after that change, if it is a change to the design.
     #[serde(skip)]
     pub advised_design: Option<Design>,
+    /// The memory's rate after it, if it is a change to that.
+    #[serde(skip)]
+    pub advised_memory_gbps: Option<f64>,
     /// The design that ran, with its defaults filled in.
     #[serde(skip)]
     pub design: Design,
@@ -105,7 +108,7 @@ pub struct SimulateResult {
     pub frame: Frame,
     /// How each of its stages spent the clocks.
     #[serde(skip)]
-    pub report: Report,
+    pub activity: Report,
     /// What went wrong, if the check failed.
     #[serde(skip)]
     pub failure: Option<String>,
@@ -178,15 +181,16 @@ impl SimulateRequest {
             advice_cycles: advice.map(|advice| advice.cycles),
             advice_simulated: advice.map(|advice| advice.is_simulated),
             advice_seconds,
-            advised_design: advice.map(|advice| advice.design.clone()),
+            advised_design: advice.map(|advice| advice.design.clone()).filter(|advised| advised != design),
+            advised_memory_gbps: advice.and_then(|advice| advice.memory_gbps),
             summary: summary(&setup, &scene, &report),
             design: design.clone(),
             frame,
-            report,
+            activity: report,
             failure,
         };
         if let Some((draft, page)) = page {
-            let page = setup.on(result.on(page, &scene));
+            let page = setup.add_to(result.add_to(page, &scene));
             page.save(draft, "simulate", &design.to_string(), quoted(&self.arguments, &[]))?;
         }
         Ok(result)
@@ -214,7 +218,7 @@ impl SimulateResult {
     }
 
     /// Adds the frame and its check to a page, which has sections of its own for the other facts.
-    fn on(&self, page: Page, scene: &Scene) -> Page {
+    fn add_to(&self, page: Page, scene: &Scene) -> Page {
         let facts = self.summary.iter().filter(|(label, _)| ["Scene", "Design", "Wait"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())

@@ -12,7 +12,7 @@ use super::observer::{Observer, Teller};
 use super::part;
 use crate::analyse::clock::Clock;
 use crate::build::route::{CriticalPath, Router};
-use crate::error::{require, require_within};
+use crate::error::{require, require_named, require_within};
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
 use crate::setting::{OUT, ROUTE, SEED, TARGET};
@@ -74,8 +74,9 @@ pub struct SynthResult {
     pub stage: Resources,
     /// What surrounds the core on a board.
     pub shell: Option<Resources>,
+    /// Each kind of block, by name, as it is synthesised alone.
     #[serde(serialize_with = "json::map")]
-    pub(crate) blocks: Vec<(&'static str, BlockCounts)>,
+    pub blocks: Vec<(&'static str, BlockCounts)>,
     /// Whether the core was synthesised whole. A large one is the sum of its blocks.
     pub flattened: bool,
     /// Whether the counts are another family's, since Yosys has no flow for the target's.
@@ -93,7 +94,8 @@ pub struct SynthResult {
     /// Where the bitstream was left.
     #[serde(serialize_with = "json::optional_path")]
     pub bitstream: Option<PathBuf>,
-    pub(crate) critical_path: Option<CriticalPath>,
+    /// The path that sets that clock.
+    pub critical_path: Option<CriticalPath>,
     /// The design, with its defaults filled in.
     #[serde(skip)]
     pub design: Design,
@@ -102,9 +104,13 @@ pub struct SynthResult {
     pub failure: Option<String>,
 }
 
+/// One kind of block in a design.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct BlockCounts {
+#[non_exhaustive]
+pub struct BlockCounts {
+    /// How many the design has.
     pub copies: u64,
+    /// What each takes.
     pub each: Resources,
 }
 
@@ -113,6 +119,8 @@ impl SynthRequest {
     pub fn run(&self, observer: Observer<'_>) -> Result<SynthResult> {
         let teller = Teller(observer);
         require_within(SEED, self.seed, SEED_RANGE)?;
+        require_named(OUT, self.out.as_deref())?;
+        part::check_rates(self.clock_mhz, self.baud)?;
         let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
         let target = target.unwrap_or_else(|| self.usual_target(&design, teller));
         let project = self.route.then(|| part::project(&design, &target, self.clock_mhz, self.baud, teller));

@@ -24,6 +24,8 @@ pub(crate) struct Advice {
     pub settings: String,
     /// The design that they give.
     pub design: Design,
+    /// The memory's new rate, if they change it.
+    pub memory_gbps: Option<f64>,
     pub cycles: u64,
     /// The share of the cycles that it saves.
     pub gain: f64,
@@ -72,8 +74,15 @@ impl Adviser<'_> {
         // nearly any loss, though, so its gain counts only where the blamed cause's own remedies failed.
         let gain = best.gain(case);
         let shows_cause = gain >= NOTABLE && (best.cause != Cause::Calculation || could_relieve);
-        let advice =
-            Advice { settings: best.settings, design: best.design, cycles: best.cycles, gain, is_simulated };
+        let memory_gbps = best.platform.memory_gbps.filter(|&gbps| Some(gbps) != self.platform.memory_gbps);
+        let advice = Advice {
+            settings: best.settings,
+            design: best.design,
+            memory_gbps,
+            cycles: best.cycles,
+            gain,
+            is_simulated,
+        };
         Ok(Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) })
     }
 

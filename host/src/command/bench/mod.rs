@@ -5,8 +5,7 @@ mod timers;
 
 use std::ops::RangeInclusive;
 
-pub(crate) use result::Modelled;
-pub use result::{Basis, BenchResult, BenchRow, BenchTimes, SweepPoint};
+pub use result::{Basis, BenchResult, BenchRow, BenchTimes, Modelled, SweepPoint};
 use timers::Timer;
 
 use super::backend::{BackendKind, BackendSettings};
@@ -15,7 +14,7 @@ use super::observer::{Observer, Teller};
 use super::platform::{GBPS_RANGE, PlatformSettings};
 use crate::error::{require, require_within};
 use crate::setting::{CROP, LINK_GBPS, PASSES, RESOLUTION, SWEEP};
-use crate::{Preset, Result, Scene, SceneBuilder};
+use crate::{Job, Preset, Result, Scene, SceneBuilder};
 
 pub(crate) const PASSES_RANGE: RangeInclusive<u32> = 1..=100_000;
 
@@ -149,6 +148,7 @@ impl BenchRequest {
         for (rival, is_given) in [(RESOLUTION, scene.resolution.is_some()), (CROP, scene.crop.is_some())] {
             require!(!is_given, "{SWEEP} and {rival} set the same thing; give one of them");
         }
+        self.sweep.iter().try_for_each(|&side| require_within(SWEEP, side, 1..=Job::MAX_SIDE))?;
         let mut sides = self.sweep.clone();
         sides.sort_unstable();
         sides.into_iter().map(|side| scene.clone().resolution((side, side)).build()).collect()

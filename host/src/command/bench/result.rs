@@ -40,8 +40,9 @@ pub struct BenchTimes {
     pub basis: Basis,
     /// The rows of Altis's table.
     pub results: Vec<BenchRow>,
+    /// What they rest on, if they are a design's.
     #[serde(flatten)]
-    pub(crate) modelled: Option<Modelled>,
+    pub modelled: Option<Modelled>,
     #[serde(flatten)]
     pub(crate) division: Division,
     #[serde(skip)]
@@ -55,14 +56,20 @@ pub struct BenchTimes {
 
 /// What a design's times rest on.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Modelled {
+#[non_exhaustive]
+pub struct Modelled {
+    /// The frame's clocks.
     pub cycles: u64,
+    /// The design's clock.
     pub clock_mhz: f64,
+    /// The link to the host, in 10⁹ bytes a second.
     pub link_gbps: f64,
+    /// The rows that the model ran on.
     pub modelled_rows: u32,
+    /// On a board: the least time until the frame has come over its serial line.
     pub wait_seconds: Option<f64>,
     #[serde(skip)]
-    pub wait: Option<Wait>,
+    pub(crate) wait: Option<Wait>,
 }
 
 /// Where a time comes from.

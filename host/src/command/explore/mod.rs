@@ -1,7 +1,10 @@
 //! Ranking the designs that fit a target, in one format or several.
 
+mod commands;
 mod findings;
-pub(crate) mod result;
+mod outcome;
+mod result;
+pub(crate) mod tables;
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -41,7 +44,7 @@ pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
 /// request.design.target = Some("arty-a7-35".into());
 /// request.max_dsps = Some(12);
 /// let winner = &request.run(&|_| ())?.designs[0];
-/// assert!(winner.simulated && winner.resources.dsps <= 12);
+/// assert!(winner.is_simulated && winner.resources.dsps <= 12);
 /// assert!(winner.design.units() * winner.design.unroll() > 1);
 /// # Ok::<(), mandelpipe::Error>(())
 /// ```
@@ -50,13 +53,13 @@ pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
 pub struct ExploreRequest {
     /// What the designs are timed on.
     pub scene: SceneBuilder,
-    /// The formats to compare. Default: the scene's alone.
+    /// The formats to compare, in place of the scene's. Default: the scene's alone.
     pub formats: Vec<Format>,
     /// The target, which is required. The parameters that are set here are held fixed.
     pub design: DesignSettings,
     /// The designs' clock and memory.
     pub platform: PlatformSettings,
-    /// The percentage of each of the part's resources to leave free: up to 99. Default: 10.
+    /// The percentage of each of the part's resources to leave free: up to 99. Default: the family's.
     pub margin: Option<f64>,
     /// The most DSPs to use.
     pub max_dsps: Option<u64>,
@@ -83,7 +86,7 @@ impl ExploreRequest {
         require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
         let missing =
             || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
-        let target = part::load(self.design.target.as_deref().ok_or_else(missing)?)?;
+        let target = self.design.target.as_ref().ok_or_else(missing)?.load()?;
         require!(
             self.design.tiling.is_none_or(|tiling| tiling == target.family.tiling()),
             "{TILING} must be the target's own here, {}: the resource model knows no other",
@@ -98,7 +101,7 @@ impl ExploreRequest {
         };
         let searches: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
         let report = draft_report(self.report.as_deref())?;
-        let platform = self.platform.on(Some(&target));
+        let platform = self.platform.for_target(Some(&target));
         teller.warn(part::rates_warning(platform.clock, platform.baud, Some(&target)).as_deref());
 
         let start = Instant::now();
@@ -164,7 +167,7 @@ impl ExploreRequest {
             fixed: Held { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
             target,
             model,
-            platform: self.platform.on(Some(target)),
+            platform: self.platform.for_target(Some(target)),
             budget,
         })
     }

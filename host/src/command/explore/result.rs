@@ -6,26 +6,6 @@ use crate::command::json;
 use crate::text::Fact;
 use crate::{Design, Format, Resources, Target};
 
-pub(crate) const DESIGN_HEADING: [&str; 13] = [
-    "Design",
-    "Pipe",
-    "Reorder",
-    "Dwell",
-    "Bus",
-    "Burst",
-    "Cycles",
-    "Time",
-    "LUTs",
-    "Flip-flops",
-    "DSPs",
-    "RAMs",
-    "Of the part",
-];
-pub(crate) const FRONT_NOTE: &str =
-    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
-pub(crate) const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest design", "Time"];
-pub(super) const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
-
 /// The fastest designs that fit a target.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -50,11 +30,11 @@ pub struct ExploreResult {
     /// This machine's time to search.
     pub seconds: f64,
     #[serde(skip)]
-    pub(crate) summary: Vec<Fact>,
-    /// Under [`DESIGN_HEADING`].
+    pub(crate) search_facts: Vec<Fact>,
+    #[serde(skip)]
+    pub(crate) winner_facts: Vec<Fact>,
     #[serde(skip)]
     pub(crate) design_rows: Vec<[String; 13]>,
-    /// Under [`FORMAT_HEADING`].
     #[serde(skip)]
     pub(crate) format_rows: Vec<[String; 4]>,
 }
@@ -69,7 +49,8 @@ pub struct RankedDesign {
     /// Its clocks for the frame.
     pub cycles: u64,
     /// Whether those are from the whole frame, and not an estimate.
-    pub simulated: bool,
+    #[serde(rename = "simulated")]
+    pub is_simulated: bool,
     /// Its time for the frame.
     pub frame_seconds: f64,
     /// On a board: the least time until the frame has come over its serial line.

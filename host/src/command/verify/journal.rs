@@ -3,7 +3,7 @@
 use super::result::{FailedScene, VerifyResult};
 use crate::output::junit::{TestCase, junit};
 use crate::output::report::Page;
-use crate::setting::{RANDOM, SEED};
+use crate::setting::{RANDOM, SEED, as_flags};
 use crate::text::{Fact, duration, grouped};
 use crate::{Design, Outcome, Scene};
 
@@ -69,7 +69,7 @@ impl Journal {
 
     fn facts(&self) -> Vec<Fact> {
         let scene = match self.seed {
-            Some(seed) => format!("{} random ones from {SEED} {seed}", self.scenes.len()),
+            Some(seed) => as_flags(&format!("{} random ones from {SEED} {seed}", self.scenes.len())),
             None => self.scenes[0].scene.to_string(),
         };
         let host = match self.retries {
@@ -150,7 +150,7 @@ impl Journal {
     }
 
     /// Adds the result to a page.
-    pub fn on(&self, page: Page) -> Page {
+    pub fn add_to(&self, page: Page) -> Page {
         let passed = (1..).zip(&self.scenes).filter(|(_, checked)| checked.outcome.passed());
         let listed = self.failures().chain(passed).take(if self.seed.is_some() { SCENES_LISTED } else { 0 });
         let row = |(n, Checked { scene, outcome, .. }): (usize, &Checked)| {

@@ -76,6 +76,8 @@ pub struct VerifyRequest {
     pub report: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
+    /// Whether it already holds what `rtl`'s `design.toml` says. The program reads that as a config file.
+    pub(crate) has_stored_design: bool,
 }
 
 impl Default for VerifyRequest {
@@ -97,6 +99,7 @@ impl Default for VerifyRequest {
             junit: None,
             report: None,
             arguments: Vec::new(),
+            has_stored_design: false,
         }
     }
 }
@@ -149,7 +152,7 @@ impl VerifyRequest {
             junit.save(journal.junit())?;
         }
         if let Some(draft) = report {
-            let page = journal.on(self.page(&plan, &journal.telling().scene, &last_frame)?);
+            let page = journal.add_to(self.page(&plan, &journal.telling().scene, &last_frame)?);
             page.save(draft, "verify", &plan.setup.design.to_string(), quoted(&self.arguments, &[]))?;
         }
         if journal.passed() {

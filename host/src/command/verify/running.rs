@@ -117,6 +117,6 @@ impl VerifyRequest {
             let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
             page = page.run(&case, &setup.verdict(&case, scene, frame, self.layout)?, setup.platform.clock);
         }
-        Ok(setup.on(page))
+        Ok(setup.add_to(page))
     }
 }

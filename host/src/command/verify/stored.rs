@@ -7,7 +7,7 @@ use toml::de::DeTable;
 
 use super::VerifyRequest;
 use crate::build::generate::{DESIGN_FILE, SETTINGS_VERSION};
-use crate::error::require;
+use crate::error::{require, require_named};
 use crate::setting::{BAUD, CLOCK_MHZ, FORMAT, OUT, RTL, SIMULATOR, Setting, TARGET};
 use crate::system::files::{beside, plain_key, read_settings, typed};
 use crate::{Error, Name, Result, Simulator};
@@ -18,6 +18,7 @@ impl VerifyRequest {
         let Some(folder) = &self.rtl else {
             return Ok(None);
         };
+        require_named(RTL, Some(folder))?;
         require!(
             self.simulator != Some(Simulator::Builtin),
             "{RTL}: the builtin simulator runs the netlist and can't read Verilog; use {SIMULATOR} verilator or icarus"
@@ -53,7 +54,7 @@ impl VerifyRequest {
     /// fill gaps.
     pub(super) fn with_stored_design(&self) -> Result<Self> {
         let mut stored = self.clone();
-        let Some(path) = self.design_file()? else {
+        let Some(path) = self.design_file()?.filter(|_| !self.has_stored_design) else {
             return Ok(stored);
         };
         let text = read_settings(&path)?;
@@ -65,32 +66,31 @@ impl VerifyRequest {
         stored.design.name = Some(Name::default());
         for (key, value) in table.into_inner() {
             if !stored.take(&plain_key(key.get_ref()), &typed(&value, &text), &path) {
-                return Err(refused(key.span().start, &format!("can't use this {}", key.get_ref())));
+                return Err(refused(
+                    key.span().start,
+                    &format!("`{}` is not a key with a value as `generate` writes them", key.get_ref()),
+                ));
             }
         }
         self.require_agreement(&stored)?;
         Ok(stored)
     }
 
-    /// Takes in one key of the file at `path`, and says whether its setting is now known.
+    /// Takes in one key of the file at `path`, and says whether it could.
     fn take(&mut self, key: &str, value: &str, path: &Path) -> bool {
         fn fill<T>(gap: &mut Option<T>, value: Option<T>) -> bool {
-            *gap = gap.take().or(value);
-            gap.is_some()
+            value.map(|value| gap.get_or_insert(value)).is_some()
         }
-        let fixed = self.fixed().find(|(setting, _)| setting.key() == key);
+        let fixed = self.fixed().map(|(setting, _)| setting).find(|setting| setting.key() == key);
         match fixed {
-            Some((FORMAT, given)) => {
-                value.parse().map(|format| self.scene.format = Some(format)).is_ok() || given.is_some()
-            }
-            // The program reads more spellings than `generate` writes, and has then given the value.
-            Some((setting, given)) => self.design.set(setting, value) || given.is_some(),
+            Some(FORMAT) => value.parse().map(|format| self.scene.format = Some(format)).is_ok(),
+            Some(setting) => self.design.set(setting, value),
             None if key == TARGET.key() => {
-                fill(&mut self.design.target, Some(beside(path, value.into()).into()))
+                fill(&mut self.design.target, Some(beside(path, value.into()).as_str().into()))
             }
             None if key == CLOCK_MHZ.key() => fill(&mut self.platform.clock_mhz, value.parse().ok()),
             None if key == BAUD.key() => fill(&mut self.platform.baud, value.parse().ok()),
-            None => key != "version" || value == SETTINGS_VERSION.to_string(),
+            None => key == "version" && value == SETTINGS_VERSION.to_string(),
         }
     }
 }

@@ -77,7 +77,7 @@ struct Document<'a> {
 
 impl Page {
     pub fn facts(self, lines: &[Fact]) -> Self {
-        Self { facts: lines.iter().map(|(label, text)| (*label, as_flags(text))).collect(), ..self }
+        Self { facts: lines.to_vec(), ..self }
     }
 
     /// The check's result in a line, and what there is to say if it failed.
@@ -130,7 +130,7 @@ impl Page {
         rows: &[[String; N]],
     ) -> Self {
         if !rows.is_empty() {
-            let rows = rows.iter().map(|row| row.iter().map(|cell| as_flags(cell)).collect()).collect();
+            let rows = rows.iter().map(|row| row.to_vec()).collect();
             self.tables.push(TableSection { title, note: note.into(), heading: heading.into(), rows });
         }
         self

@@ -128,6 +128,7 @@ impl Model {
         if target.has_board_top() {
             let (tile, bus) =
                 (Mapping::of(self.family, &[Ram::tile_buffer(design)]), u64::from(design.bus_bits()));
+            // Round figures for every family: the serial link, and the buffer's registers and multiplexer.
             shell = Resources { luts: 600 + 2 * bus, ffs: 450 + 3 * bus, dsps: 0, rams: tile.rams };
         }
         self.estimate(design) + shell

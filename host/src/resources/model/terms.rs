@@ -32,29 +32,37 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
 
     // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
     let shared = [
+        // Control and planner: a fixed part, the argument registers, and the rows' cursor.
         (1.0, 400.0, 400.0, 300.0),
         (arguments.map(|register| f64::from(register.bits(design))).sum(), 0.7, 2.0, 0.5),
         (fixed * f64::from(w.anchor), 2.0, 2.0, 2.0),
+        // The arbiter: its address and data paths, and its trees of multiplexers.
         (f64::from(w.burst()), 3.0, 4.0, 3.0),
         (f64::from(w.beat), 0.0, 0.0, 0.5),
         (f64::from(design.dwells_per_beat()), 4.0, 1.0, 4.0),
         (f64::from((w.beat + w.burst()) * timing.joints), 0.7, 1.0, 0.3),
         (f64::from(w.beat * design.units().saturating_sub(3)), 0.4, 0.0, 0.3),
+        // Each unit: a fixed part, submit's sums, and the entrance and the exit of a lap.
         (units, 150.0, 120.0, 80.0),
         (units * fixed * f64::from(w.anchor), 3.5, 2.0, 1.5),
         (units * number, 2.0, 4.0, 1.5),
         (units * number * ring, 3.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot), 4.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot) * ring, 2.0, 3.0, 2.0),
+        // Its writeback.
         (units * f64::from(w.beat), 0.3, 1.0, 0.3),
         (units * f64::from(design.dwells_per_beat()), 2.0, 1.0, 1.0),
         (units * f64::from(w.burst()), 3.0, 2.0, 1.5),
+        // Blocks of rows: a counter in each unit, and the planner's divider.
         ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
+        // The pipes.
         (piped * when(design.pipe_depth() == 1), 0.0, 1.0, 0.5),
         (piped * deep_pipe, 0.3, 0.0, 0.5),
         (units * f64::from(design.pipe_depth().ilog2()), 8.0, 6.0, 5.0),
+        // What a stage in a chain has beyond the measured one.
         (stages * number * fixed, 0.0, 0.0, 1.0),
         (stages * (f64::from(w.stage) - 2.0), 2.0, f64::from(design.iteration_latency().min(7)), 2.0),
+        // The RAMs, and the logic around them.
         (memory.luts as f64, 1.0, 0.0, 0.1),
         (memory.joins as f64, 0.5, 0.0, 0.3),
         (memory.block_bits as f64, 0.3, 0.0, 1.5),

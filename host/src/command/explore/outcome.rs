@@ -1,0 +1,99 @@
+//! From the formats' rankings to a result and its page.
+
+use super::findings::{Finding, Findings};
+use super::result::{ExploreResult, FormatFinding, RankedDesign};
+use super::tables::{DESIGN_HEADING, FORMAT_HEADING, FORMAT_NOTE, FRONT_NOTE};
+use crate::Result;
+use crate::analyse::explore::Candidate;
+use crate::analyse::verdict::Case;
+use crate::command::estimate::Estimate;
+use crate::command::part::describe;
+use crate::output::report::Page;
+use crate::setting::{DWELL_BITS, as_flags};
+use crate::text::{Fact, duration, grouped, shell_word};
+
+impl Findings<'_> {
+    pub fn result(&self) -> ExploreResult {
+        let format = |finding: &Finding| FormatFinding {
+            format: finding.scene.format(),
+            changed: finding.changed,
+            cycles: finding.ranking.as_ref().ok().map(|ranking| ranking.front[0].cycles),
+            passed_over: finding.ranking.as_ref().err().cloned(),
+        };
+        let [fitting, simulated] = self.counts();
+        ExploreResult {
+            designs: self.fronts().into_iter().map(|candidate| self.ranked(candidate)).collect(),
+            formats: self.all.iter().map(format).collect(),
+            generate: self.generate(),
+            target: self.target.clone(),
+            calibrated: self.model.is_calibrated(),
+            clock_mhz: self.clock().mhz,
+            fitting,
+            simulated,
+            seconds: self.seconds,
+            search_facts: self.search_facts(),
+            winner_facts: self.winner_facts(),
+            design_rows: self.design_rows(),
+            format_rows: self.format_rows(),
+        }
+    }
+
+    pub fn page(&self) -> Result<Page> {
+        let ((best, ranking), design) = (self.best, self.winner());
+        let job = best.scene.job(design, None)?;
+        // A winner gets no advice: what would help it has been tried, or doesn't fit.
+        let case = Case { design, job: &job, report: &ranking.report };
+        Ok((best.page.clone().facts(&[self.search_facts(), self.winner_facts()].concat()))
+            .pareto(&self.rankings().collect::<Vec<_>>(), self.clock())
+            .table("Formats", FORMAT_NOTE, FORMAT_HEADING, &self.format_rows())
+            .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
+            .run(&case, &case.verdict(), self.clock())
+            .resources(self.model.estimate_on(self.target, design), self.target)
+            .command("Build the winner", self.generate()))
+    }
+
+    fn search_facts(&self) -> Vec<Fact> {
+        let ([fitting, simulated], time) = (self.counts().map(grouped), duration(self.seconds));
+        vec![
+            ("Scene", self.best.0.scene.to_string()),
+            (
+                "Target",
+                format!(
+                    "{} at {}, {}% left free",
+                    describe(self.target),
+                    self.clock(),
+                    self.request.margin(self.target)
+                ),
+            ),
+            ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
+        ]
+    }
+
+    fn winner_facts(&self) -> Vec<Fact> {
+        let mut lines = vec![
+            ("Winner", self.winner().to_string()),
+            ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
+        ];
+        let chose_narrow = self.request.design.dwell_bits.is_none() && self.winner().dwell_bits() == 8;
+        let limit =
+            format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
+        lines.extend(chose_narrow.then_some(("Dwells", as_flags(&limit))));
+        lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
+        lines
+    }
+
+    /// The resources are the core's alone, as `synth` counts them.
+    fn ranked(&self, candidate: &Candidate) -> RankedDesign {
+        let design = &candidate.design;
+        RankedDesign {
+            design: design.clone(),
+            cycles: candidate.cycles,
+            is_simulated: candidate.is_simulated,
+            frame_seconds: self.clock().seconds(candidate.cycles),
+            wait_seconds: self.wait(candidate).map(|wait| wait.seconds),
+            resources: self.model.estimate(design),
+            share: candidate.share,
+            flags: self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+        }
+    }
+}

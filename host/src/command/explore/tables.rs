@@ -1,0 +1,75 @@
+//! The tables that the console and the page both show.
+
+use super::findings::{Finding, Findings};
+use crate::analyse::explore::Candidate;
+use crate::setting::as_flags;
+use crate::text::{duration, grouped, percent};
+
+pub(crate) const DESIGN_HEADING: [&str; 13] = [
+    "Design",
+    "Pipe",
+    "Reorder",
+    "Dwell",
+    "Bus",
+    "Burst",
+    "Cycles",
+    "Time",
+    "LUTs",
+    "Flip-flops",
+    "DSPs",
+    "RAMs",
+    "Of the part",
+];
+pub(crate) const FRONT_NOTE: &str =
+    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
+pub(crate) const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64", "Fastest design", "Time"];
+pub(super) const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
+
+impl Findings<'_> {
+    pub(super) fn design_rows(&self) -> Vec<[String; 13]> {
+        let row = |candidate: &Candidate| {
+            let (design, about) = (&candidate.design, if candidate.is_simulated { "" } else { "~" });
+            let [luts, ffs, dsps, rams] =
+                self.model.estimate_on(self.target, design).named().map(|(_, count)| grouped(count));
+            [
+                format!("{} x {} {}", design.units(), design.unroll(), design.format()),
+                design.pipe_depth().to_string(),
+                design.reorder_depth().to_string(),
+                design.dwell_bits().to_string(),
+                design.bus_bits().to_string(),
+                design.burst_beats().to_string(),
+                format!("{about}{}", grouped(candidate.cycles)),
+                duration(self.clock().seconds(candidate.cycles)),
+                luts,
+                ffs,
+                dsps,
+                rams,
+                percent(candidate.share),
+            ]
+        };
+        self.fronts().into_iter().map(row).collect()
+    }
+
+    /// There are none unless the formats were compared.
+    pub(super) fn format_rows(&self) -> Vec<[String; 4]> {
+        let row = |finding: &Finding| {
+            let (design, time) = match &finding.ranking {
+                Ok(ranking) => {
+                    let Candidate { design, cycles, .. } = &ranking.front[0];
+                    (
+                        format!("{} x {}", design.units(), design.unroll()),
+                        duration(self.clock().seconds(*cycles)),
+                    )
+                }
+                Err(why) => (format!("none: {}", as_flags(why)), String::new()),
+            };
+            Some([
+                finding.scene.format().to_string(),
+                format!("{:.3}%", 100.0 * finding.changed?),
+                design,
+                time,
+            ])
+        };
+        self.all.iter().filter_map(row).collect()
+    }
+}
