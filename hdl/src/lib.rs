@@ -38,6 +38,7 @@ pub use {
 #[doc(hidden)]
 pub use spec::{
     format::Encoding,
+    job::Misplacement,
     memories::Ram,
     timing::{Laps, PipeTiming, Timing},
     widths::Widths,

@@ -1,7 +1,7 @@
 //! The arguments that the machine refuses, with ILLEGAL in its STATUS register.
 
 use mandelpipe_hdl::registers::{self as reg, Register};
-use mandelpipe_hdl::{Design, Encoding, Job, Layout};
+use mandelpipe_hdl::{Design, Encoding, Job, Misplacement};
 
 /// The job as the registers hold it: they have no room for the bits above a number's width.
 pub(crate) fn latched(design: &Design, job: &Job) -> Job {
@@ -26,15 +26,12 @@ pub(crate) fn check_frame(design: &Design, job: &Job) -> Result<(), &'static str
     let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
     require(is_side(job.width) && is_side(job.height), "the width and the height must be 1 to 65536")?;
     require(job.max_iter <= design.max_iter_limit(), "max_iter is above the design's limit")?;
-    let (Layout { base, stride }, bus) = (job.layout, design.bus_bytes());
-    require(
-        base % u64::from(bus) == 0 && stride % bus == 0,
-        "the base and the stride must be multiples of the bus width",
-    )?;
-    let row = Layout::packed(design, job.width).stride;
-    require(stride >= row, "the stride is less than a row")?;
-    let end = u128::from(base) + u128::from(job.height - 1) * u128::from(stride) + u128::from(row);
-    require(end <= 1 << design.addr_bits(), "the frame doesn't fit the address space")
+    match Misplacement::of(design, job.layout, job.width, job.height) {
+        None => Ok(()),
+        Some(Misplacement::Base) => Err("the base must be a multiple of the bus width"),
+        Some(Misplacement::Stride) => Err("the stride must be a multiple of the bus width, and hold a row"),
+        Some(Misplacement::End(_)) => Err("the frame doesn't fit the address space"),
+    }
 }
 
 /// The rules for a [`latched`] job's numbers. In fixed point every bit pattern is one.

@@ -2,8 +2,7 @@
 
 use mandelpipe_hdl::Tiling;
 
-use super::fabric::{BlockRule, Counting, Fabric, LutRam, RamShape};
-use super::{Family, FamilyRecord};
+use super::{FamilyRecord, stratix10};
 use crate::flow::{Edition, Flow, Quartus};
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
@@ -14,13 +13,6 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     usual_target: None,
     flow: Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true }),
     board_top: None,
-    fabric: Fabric {
-        lut_rams: &[LutRam { shape: RamShape(1, 32), luts: 1 }],
-        block_rams: &[RamShape(10, 2048), RamShape(20, 1024), RamShape(40, 512)],
-        // The stand-in's rule, with its M10K, although the blocks here are M20Ks.
-        block_rule: BlockRule::Filled { percent: 5, bits: 10_240 },
-        counting: Counting::StandIn(Family::Cyclone5),
-        estimated_from: Family::Cyclone5,
-        margin: 10.0,
-    },
+    // It has the same MLABs and M20Ks.
+    fabric: stratix10::RECORD.fabric,
 };

@@ -72,6 +72,16 @@ pub struct Mapper {
     pub cells: &'static [(&'static [&'static str], Resources)],
 }
 
+/// The shapes of the 18 Kb block RAM that AMD's and Lattice's parts have alike.
+pub(super) const BLOCK_RAM_18K: &[RamShape] = &[
+    RamShape(1, 16384),
+    RamShape(2, 8192),
+    RamShape(4, 4096),
+    RamShape(9, 2048),
+    RamShape(18, 1024),
+    RamShape(36, 512),
+];
+
 const NOTHING: Resources = Resources { luts: 0, ffs: 0, dsps: 0, rams: 0 };
 pub(super) const FLIP_FLOP: Resources = Resources { ffs: 1, ..NOTHING };
 pub(super) const DSP: Resources = Resources { dsps: 1, ..NOTHING };

@@ -2,7 +2,9 @@
 
 use mandelpipe_hdl::Tiling;
 
-use super::fabric::{BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams};
+use super::fabric::{
+    BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams,
+};
 use super::{Family, FamilyRecord};
 use crate::flow::Flow;
 
@@ -16,14 +18,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     board_top: None,
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(14, 32), luts: 8 }, LutRam { shape: RamShape(7, 64), luts: 8 }],
-        block_rams: &[
-            RamShape(1, 16384),
-            RamShape(2, 8192),
-            RamShape(4, 4096),
-            RamShape(9, 2048),
-            RamShape(18, 1024),
-            RamShape(36, 512),
-        ],
+        block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 16, block_ram: 129 },
         counting: Counting::Own(Mapper {
             command: "synth_xilinx -family xcup -flatten -noiopad -noclkbuf",

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use super::level::{Level, cycle};
-use crate::netlist::{Builder, Bundle, End, Module, Sig, Token};
+use crate::netlist::{Builder, Bundle, End, Module, Sig, Token, Words};
 use crate::spec::memories::Ram;
 use crate::spec::records::Record;
 use crate::spec::timing::PipeTiming;
@@ -93,11 +93,7 @@ fn one_register(input: &End<'_>, output: &End<'_>) -> &'static str {
 
 fn shallow_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     let m = input.builder();
-    m.section("Writing");
-    let fill = Level::new(m, "fill", ram.depth, "The tokens in the pipe.");
-    input.set("ready", fill.has_room());
-    let push = (input.get("valid") & fill.has_room()).named("push");
-    let memory = m.ram("memory", ram, push, cycle("write_at", ram.depth, push), input.get("data"));
+    let (memory, fill, push) = writing(input, ram);
 
     m.section("Reading");
     let pop = (fill.has_any() & output.get("ready")).named("pop");
@@ -110,11 +106,7 @@ fn shallow_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
 
 fn deep_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     let m = input.builder();
-    m.section("Writing");
-    let fill = Level::new(m, "fill", ram.depth, "The tokens in the pipe.");
-    input.set("ready", fill.has_room());
-    let push = (input.get("valid") & fill.has_room()).named("push");
-    let memory = m.ram("memory", ram, push, cycle("write_at", ram.depth, push), input.get("data"));
+    let (memory, fill, push) = writing(input, ram);
 
     m.section("The output register");
     let fetched_valid = m.flag("fetched_valid");
@@ -132,6 +124,17 @@ fn deep_queue(input: &End<'_>, output: &End<'_>, ram: Ram) -> &'static str {
     stored.count_gated(push, fetch);
     fill.count_gated(push, output.moves().named("pop"));
     "The memory is read through two registers, as block RAM should be."
+}
+
+/// A queue's memory, the count of its tokens, and the pulse with which one comes in.
+fn writing<'m>(input: &End<'m>, ram: Ram) -> (Words, Level<'m>, Sig<'m>) {
+    let m = input.builder();
+    m.section("Writing");
+    let fill = Level::new(m, "fill", ram.depth, "The tokens in the pipe.");
+    input.set("ready", fill.has_room());
+    let push = (input.get("valid") & fill.has_room()).named("push");
+    let memory = m.ram("memory", ram, push, cycle("write_at", ram.depth, push), input.get("data"));
+    (memory, fill, push)
 }
 
 /// Drives `output` from a register that loads whenever it is empty or being emptied. Gives that condition.

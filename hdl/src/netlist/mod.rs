@@ -22,7 +22,7 @@ pub(crate) use bundle::{Bundle, End};
 pub(crate) use instance::Instance;
 pub(crate) use ir::Module;
 pub(crate) use signal::cat;
-pub(crate) use state::Reg;
+pub(crate) use state::{Reg, Words};
 pub(crate) use token::Token;
 
 #[cfg(test)]

@@ -20,6 +20,33 @@ impl Layout {
     }
 }
 
+/// Why a design can't write a frame where a [`Layout`] puts it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Misplacement {
+    /// The base is not a multiple of the bus width.
+    Base,
+    /// The stride is not either, or is less than a row.
+    Stride,
+    /// The frame ends beyond the address space. This is one past its last byte.
+    End(u128),
+}
+
+impl Misplacement {
+    /// The first rule that a frame of at least one pixel breaks, if it breaks any.
+    pub fn of(design: &Design, layout: Layout, width: u32, height: u32) -> Option<Self> {
+        let (Layout { base, stride }, bus) = (layout, design.bus_bytes());
+        let last_row = u128::from(base) + u128::from(height - 1) * u128::from(stride);
+        let end = last_row + u128::from(width * (design.dwell_bits() / 8));
+        if base % u64::from(bus) != 0 {
+            Some(Self::Base)
+        } else if stride % bus != 0 || stride < Layout::packed(design, width).stride {
+            Some(Self::Stride)
+        } else {
+            (end > 1 << design.addr_bits()).then_some(Self::End(end))
+        }
+    }
+}
+
 /// The arguments of one frame. Numbers are bit patterns in the design's format, real part first;
 /// [`crate::registers`] says what each means.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

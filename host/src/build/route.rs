@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use mandelpipe_constraints::Project;
+use mandelpipe_hdl::Hierarchy;
 use serde::Serialize;
 use serde_json::Value;
 
@@ -49,7 +50,8 @@ impl Router {
         })?;
         let (nextpnr, scratch) = (NEXTPNR.find()?, Scratch::new()?);
         let results = [("ecp5/out/report.json".into(), String::new())];
-        let mut files = generate::rtl(design).into_iter().chain(project.files()).chain(results);
+        let mut files =
+            generate::rtl(&Hierarchy::core(design)).into_iter().chain(project.files()).chain(results);
         files.try_for_each(|(path, text)| scratch.write(&path, text))?;
         Ok(Self { nextpnr, options, scratch })
     }

@@ -76,12 +76,11 @@ impl VerifyFlags {
             junit: self.junit.clone(),
             report: self.report.report.clone(),
             arguments,
-            has_stored_design: true,
         }
     }
 
     pub fn run(&self, console: &Console, arguments: Vec<String>) -> Result<Answer> {
-        let result = self.request(arguments).run(&|event| console.show(event))?;
+        let result = self.request(arguments).run_as_given(&|event| console.show(event))?;
         if self.simulator == Some(Simulator::Builtin) && console.json {
             console.show(Event::Note(&format!("this checked {}", result.checked)));
         }

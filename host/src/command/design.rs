@@ -1,5 +1,7 @@
 //! What a request says of a design, and of where its frame lies in memory.
 
+use mandelpipe_hdl::Misplacement;
+
 use super::part::TargetChoice;
 use crate::error::require;
 use crate::setting::{self, Setting};
@@ -95,7 +97,8 @@ impl DesignSettings {
             .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
             .tiling(self.tiling.or(target.as_ref().map(|target| target.family.tiling())));
         let design = builder.build()?;
-        let is_large = scene.end_address(layout.of(&design, scene), design.dwell_bits()) > 1 << 32;
+        let fault = Misplacement::of(&design, layout.of(&design, scene), scene.width(), scene.height());
+        let is_large = matches!(fault, Some(Misplacement::End(_)));
         let design =
             if is_large && self.addr_bits.is_none() { builder.addr_bits(64).build()? } else { design };
         Ok((design, target))

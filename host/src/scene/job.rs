@@ -1,11 +1,11 @@
 //! From a scene to the values of a design's registers.
 
-use mandelpipe_hdl::Fraction;
+use mandelpipe_hdl::{Fraction, Misplacement};
 
 use super::{FloatNumbers, Numbers, Real, Scene};
 use crate::error::require;
 use crate::setting::{ADDR_BITS, BASE, DWELL_BITS, FORMAT, MAX_ITER, SCHEDULE, STRIDE, UNROLL};
-use crate::{Design, Job, Layout, Result, Schedule};
+use crate::{Design, Error, Job, Layout, Result, Schedule};
 
 impl Scene {
     /// The job that makes `design` compute this scene, or the reason why it can't. Without a
@@ -55,29 +55,22 @@ impl Scene {
         job.limit = numbers.radius_squared.bits();
     }
 
-    /// One past the frame's last byte.
-    pub(crate) fn end_address(&self, layout: Layout, dwell_bits: u32) -> u128 {
-        let last_row = u128::from(layout.base) + u128::from(self.height - 1) * u128::from(layout.stride);
-        last_row + u128::from(self.width * (dwell_bits / 8))
-    }
-
     fn checked(&self, design: &Design, layout: Layout) -> Result<Layout> {
-        let (Layout { base, stride }, bus, row) =
-            (layout, design.bus_bytes(), Layout::packed(design, self.width).stride);
-        require!(
-            base % u64::from(bus) == 0,
-            "{BASE} {base:#x}: must be a multiple of the bus width, {bus} bytes"
-        );
-        require!(
-            stride % bus == 0 && stride >= row,
-            "{STRIDE} {stride}: must be a multiple of the bus width, {bus} bytes, and at least {row}"
-        );
-        let (end, bits) = (self.end_address(layout, design.dwell_bits()), design.addr_bits());
-        require!(
-            end <= 1 << bits,
-            "{ADDR_BITS} {bits}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",
-            (end - 1).ilog2() + 1
-        );
-        Ok(layout)
+        let (Layout { base, stride }, bus) = (layout, design.bus_bytes());
+        Err(Error::Input(match Misplacement::of(design, layout, self.width, self.height) {
+            None => return Ok(layout),
+            Some(Misplacement::Base) => {
+                format!("{BASE} {base:#x}: must be a multiple of the bus width, {bus} bytes")
+            }
+            Some(Misplacement::Stride) => format!(
+                "{STRIDE} {stride}: must be a multiple of the bus width, {bus} bytes, and at least {}",
+                Layout::packed(design, self.width).stride
+            ),
+            Some(Misplacement::End(end)) => format!(
+                "{ADDR_BITS} {}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",
+                design.addr_bits(),
+                (end - 1).ilog2() + 1
+            ),
+        }))
     }
 }

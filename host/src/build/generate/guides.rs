@@ -2,6 +2,7 @@
 
 use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Board, Project};
+use mandelpipe_hdl::Port;
 use serde::Serialize;
 
 use super::firmware::register_table;
@@ -54,6 +55,7 @@ struct SceneGuide<'a> {
 pub(super) fn files(
     design: &Design,
     sources: Vec<String>,
+    ports: Vec<Port>,
     project: Option<&Project>,
     scene: Option<(&Scene, &str)>,
 ) -> [(String, String); 2] {
@@ -65,7 +67,7 @@ pub(super) fn files(
         design: design.to_string(),
         version: env!("CARGO_PKG_VERSION"),
         sources,
-        ports: design.ports().into_iter().map(|port| (port.name, port.is_input, port.bits)).collect(),
+        ports: ports.into_iter().map(|port| (port.name, port.is_input, port.bits)).collect(),
         registers: register_table(design),
         dwell_bits: design.dwell_bits(),
         project: project.map(ProjectGuide::of),

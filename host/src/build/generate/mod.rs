@@ -11,20 +11,20 @@ use std::path::{Path, PathBuf};
 pub(crate) use folder::{Changes, Files, update};
 use mandelpipe_constraints::text::in_comment;
 use mandelpipe_constraints::{Project, Target};
+use mandelpipe_hdl::Hierarchy;
 use toml::Value;
 
 use crate::error::require;
 use crate::setting::{NAME, RTL};
+use crate::system::files::SETTINGS_VERSION;
 use crate::{Design, Error, Job, Name, Result, Scene};
 
 pub(crate) const DESIGN_FILE: &str = "design.toml";
-/// The version of the settings files: config files and `design.toml`.
-pub(crate) const SETTINGS_VERSION: i64 = 1;
 const RTL_FOLDER: &str = "rtl";
 
 /// The core's own Verilog.
-pub(crate) fn rtl(design: &Design) -> Vec<(String, String)> {
-    design.verilog().into_iter().map(|file| (format!("{RTL_FOLDER}/{}", file.name), file.text)).collect()
+pub(crate) fn rtl(core: &Hierarchy) -> Vec<(String, String)> {
+    core.verilog().into_iter().map(|file| (format!("{RTL_FOLDER}/{}", file.name), file.text)).collect()
 }
 
 /// A scene whose register values go into the folder.
@@ -37,11 +37,13 @@ pub(crate) struct StoredScene<'a> {
 
 /// Everything for a design, with a vendor's project and a scene's register values if there are any.
 pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<StoredScene>) -> Result<Files> {
-    let mut files = rtl(design);
+    let hierarchy = Hierarchy::core(design);
+    let mut files = rtl(&hierarchy);
     let (core, sources) = (design.name(), files.iter().map(|(path, _)| path.clone()).collect());
     files.extend(guides::files(
         design,
         sources,
+        hierarchy.ports(),
         project,
         scene.as_ref().map(|stored| (stored.scene, &*stored.flags)),
     ));

@@ -153,6 +153,7 @@ impl ExploreRequest {
             unroll: unroll.or(shortest).or(Some(1)),
             // A narrower dwell is both smaller and faster, so only the narrowest is tried.
             dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
+            target: Some(target.clone().into()),
             ..self.design.clone()
         };
         let (base, _) = smallest.build(scene, LayoutSettings::default())?;

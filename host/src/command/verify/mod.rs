@@ -76,8 +76,6 @@ pub struct VerifyRequest {
     pub report: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
-    /// Whether it already holds what `rtl`'s `design.toml` says. The program reads that as a config file.
-    pub(crate) has_stored_design: bool,
 }
 
 impl Default for VerifyRequest {
@@ -99,7 +97,6 @@ impl Default for VerifyRequest {
             junit: None,
             report: None,
             arguments: Vec::new(),
-            has_stored_design: false,
         }
     }
 }
@@ -107,9 +104,14 @@ impl Default for VerifyRequest {
 impl VerifyRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<VerifyResult> {
-        let request = self.with_stored_design()?;
-        request.check()?;
-        request.carry_out(Teller(observer))
+        self.with_stored_design()?.run_as_given(observer)
+    }
+
+    /// The same for a request that already holds what its folder's `design.toml` says. The program takes
+    /// that as a config file, so there it may set any flag.
+    pub(crate) fn run_as_given(&self, observer: Observer<'_>) -> Result<VerifyResult> {
+        self.check()?;
+        self.carry_out(Teller(observer))
     }
 
     fn check(&self) -> Result<()> {

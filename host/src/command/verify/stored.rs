@@ -1,16 +1,13 @@
 //! The design that a generated folder holds, which a request may repeat and must not contradict.
 
-use std::path::{Path, PathBuf};
-
-use mandelpipe_constraints::text::line_at;
-use toml::de::DeTable;
+use std::path::PathBuf;
 
 use super::VerifyRequest;
-use crate::build::generate::{DESIGN_FILE, SETTINGS_VERSION};
+use crate::build::generate::DESIGN_FILE;
 use crate::error::{require, require_named};
 use crate::setting::{BAUD, CLOCK_MHZ, FORMAT, OUT, RTL, SIMULATOR, Setting, TARGET};
-use crate::system::files::{beside, plain_key, read_settings, typed};
-use crate::{Error, Name, Result, Simulator};
+use crate::system::files::{Assignment, Given};
+use crate::{Name, Result, Simulator};
 
 impl VerifyRequest {
     /// The `design.toml` of the folder to check.
@@ -54,43 +51,37 @@ impl VerifyRequest {
     /// fill gaps.
     pub(super) fn with_stored_design(&self) -> Result<Self> {
         let mut stored = self.clone();
-        let Some(path) = self.design_file()?.filter(|_| !self.has_stored_design) else {
+        let Some(path) = self.design_file()? else {
             return Ok(stored);
         };
-        let text = read_settings(&path)?;
-        let refused =
-            |at: usize, why: &str| Error::Input(format!("{}:{}: {why}", path.display(), line_at(&text, at)));
-        let table = DeTable::parse(&text);
-        let table =
-            table.map_err(|error| refused(error.span().unwrap_or_default().start, error.message()))?;
         stored.design.name = Some(Name::default());
-        for (key, value) in table.into_inner() {
-            if !stored.take(&plain_key(key.get_ref()), &typed(&value, &text), &path) {
-                return Err(refused(
-                    key.span().start,
-                    &format!("`{}` is not a key with a value as `generate` writes them", key.get_ref()),
-                ));
+        for assignment in Assignment::read_all(&path)? {
+            if !stored.take(&assignment) {
+                return Err(assignment.refused("this is not a key with a value as `generate` writes them"));
             }
         }
         self.require_agreement(&stored)?;
         Ok(stored)
     }
 
-    /// Takes in one key of the file at `path`, and says whether it could.
-    fn take(&mut self, key: &str, value: &str, path: &Path) -> bool {
+    /// Takes in one key of the file, and says whether it could.
+    fn take(&mut self, assignment: &Assignment) -> bool {
         fn fill<T>(gap: &mut Option<T>, value: Option<T>) -> bool {
             value.map(|value| gap.get_or_insert(value)).is_some()
         }
+        let (key, Given::One(value)) = (assignment.plain_key(), &assignment.value) else {
+            return false;
+        };
         let fixed = self.fixed().map(|(setting, _)| setting).find(|setting| setting.key() == key);
         match fixed {
             Some(FORMAT) => value.parse().map(|format| self.scene.format = Some(format)).is_ok(),
             Some(setting) => self.design.set(setting, value),
             None if key == TARGET.key() => {
-                fill(&mut self.design.target, Some(beside(path, value.into()).as_str().into()))
+                fill(&mut self.design.target, Some(assignment.beside(value).as_str().into()))
             }
             None if key == CLOCK_MHZ.key() => fill(&mut self.platform.clock_mhz, value.parse().ok()),
             None if key == BAUD.key() => fill(&mut self.platform.baud, value.parse().ok()),
-            None => key == "version" && value == SETTINGS_VERSION.to_string(),
+            None => false,
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The files that we read and write.
 
+mod config;
 mod draft;
 mod folders;
 mod scratch;
@@ -8,10 +9,11 @@ mod settings;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+pub(crate) use config::{Assignment, Given, SETTINGS_VERSION};
 pub(crate) use draft::{Draft, publish};
 pub(crate) use folders::NewFolders;
 pub(crate) use scratch::Scratch;
-pub(crate) use settings::{beside, plain_key, read_settings, typed};
+pub(crate) use settings::read_settings;
 use sha2::{Digest, Sha256};
 
 /// Where a path's links lead, whether or not there is anything there yet.
