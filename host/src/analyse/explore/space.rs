@@ -116,7 +116,8 @@ impl Space<'_> {
     }
 
     fn admit(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
-        let design = design.build().ok()?;
+        // Most of what a search tries has too many DSPs.
+        let design = design.build().ok().filter(|design| self.model.dsps(design) <= self.budget.dsps)?;
         let used = self.model.estimate_on(self.target, &design);
         used.fits_in(self.budget).then_some((design, used))
     }

@@ -134,12 +134,18 @@ impl Model {
         self.estimate(design) + shell
     }
 
-    fn estimate_with(&self, fits: &[Fit; 2], design: &Design) -> Resources {
-        let (blocks, (terms, memory)) = (self.blocks(design.format()), self.terms(self.family, design));
-        let [luts, ffs] = [0, 1].map(|n| fits[n].predict(&terms[n]).round() as u64);
+    /// The DSPs alone, which are much quicker to work out than the rest. A board's shell has none.
+    pub fn dsps(&self, design: &Design) -> u64 {
+        let blocks = self.blocks(design.format());
         let last = if design.schedule() == Schedule::Line { blocks.testing_dsps } else { blocks.stage.dsps };
-        let unit_dsps = blocks.submit.dsps + u64::from(design.unroll() - 1) * blocks.stage.dsps + last;
-        Resources { luts, ffs, dsps: u64::from(design.units()) * unit_dsps, rams: memory.rams }
+        let unit = blocks.submit.dsps + u64::from(design.unroll() - 1) * blocks.stage.dsps + last;
+        u64::from(design.units()) * unit
+    }
+
+    fn estimate_with(&self, fits: &[Fit; 2], design: &Design) -> Resources {
+        let (terms, memory) = self.terms(self.family, design);
+        let [luts, ffs] = [0, 1].map(|n| fits[n].predict(&terms[n]).round() as u64);
+        Resources { luts, ffs, dsps: self.dsps(design), rams: memory.rams }
     }
 
     fn blocks(&self, format: Format) -> Blocks {
