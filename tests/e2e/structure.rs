@@ -52,13 +52,16 @@ fn circles(sources: &Crate) -> Vec<String> {
     circles.into_iter().map(|places| Vec::from_iter(places).join("; ")).collect()
 }
 
-/// Each name that several shared types have, with their modules.
+/// Each name that several types have, with their modules.
 fn namesakes(crates: &[(&str, Crate)]) -> Vec<String> {
     let mut homes = BTreeMap::<_, Vec<_>>::new();
     for (name, sources) in crates {
         for (path, module) in &sources.modules {
-            for shared in &module.shared_types {
-                homes.entry(shared).or_default().push([&[name.to_string()], &path[..]].concat().join("::"));
+            for type_name in &module.types {
+                homes
+                    .entry(type_name)
+                    .or_default()
+                    .push([&[name.to_string()], &path[..]].concat().join("::"));
             }
         }
     }
@@ -75,7 +78,7 @@ fn no_modules_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn no_two_shared_types_have_one_name() {
+fn no_two_types_have_one_name() {
     let found = namesakes(&workspace());
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
@@ -125,6 +128,7 @@ fn a_planted_circle_is_found_however_it_is_spelt() {
 fn a_planted_namesake_is_found() {
     for code in [
         "pub struct A;",
+        "struct A;",
         "pub(crate) enum A {}",
         "pub trait A {}",
         "pub type A = u8;",
@@ -133,7 +137,7 @@ fn a_planted_namesake_is_found() {
     ] {
         assert_eq!(namesakes(&[("it", planted(code))]), ["A in it::a and it::b::inner"], "{code}");
     }
-    for code in ["struct A;", "pub(super) struct A;", "#[cfg(test)] pub struct A;"] {
+    for code in ["struct Other;", "impl T for S { type A = u8; }", "#[cfg(test)] pub struct A;"] {
         assert_eq!(namesakes(&[("it", planted(code))]), [""; 0], "{code}");
     }
     assert_eq!(namesakes(&[("one", planted("")), ("two", planted(""))]).len(), 2);

@@ -53,7 +53,7 @@ enum Factors<'m> {
 }
 
 /// A partial product, worth 2^`shift`.
-struct Term<'m> {
+struct Addend<'m> {
     factors: Factors<'m>,
     shift: u32,
 }
@@ -69,18 +69,18 @@ pub(super) fn square<'m>(dsp: Dsp, x: Int<'m>, width: u32, name: &str) -> Sig<'m
     sum(terms, 0..width, name)
 }
 
-fn tiled<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Term<'m>> {
+fn tiled<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Addend<'m>> {
     let [of_a, of_b] = dsp.cut(a.shape(), b.shape());
-    let term = |i: &Range<u32>, j: &Range<u32>| Term {
+    let term = |i: &Range<u32>, j: &Range<u32>| Addend {
         factors: Factors::Dsp(a.piece(i.clone()), b.piece(j.clone())),
         shift: shift + i.start + j.start,
     };
     of_a.iter().flat_map(|i| of_b.iter().map(|j| term(i, j))).collect()
 }
 
-fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &str) -> Vec<Term<'m>> {
+fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &str) -> Vec<Addend<'m>> {
     match &plan.way {
-        Way::Table => vec![Term { factors: Factors::Table(x.sig), shift }],
+        Way::Table => vec![Addend { factors: Factors::Table(x.sig), shift }],
         Way::Whole => tiled(dsp, x, x, shift),
         Way::Split { low_bits: k, low, high } => {
             let (h, l) = x.split(*k);
@@ -106,7 +106,7 @@ fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &
 }
 
 /// These bits of the terms' sum.
-fn sum<'m>(mut terms: Vec<Term<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> {
+fn sum<'m>(mut terms: Vec<Addend<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> {
     terms.sort_by_key(|term| term.shift);
     // What is wanted of a register's final bits, the lowest of which is worth 2^`shift`.
     let wanted = |done: Sig<'m>, shift: u32| {
@@ -138,7 +138,7 @@ fn sum<'m>(mut terms: Vec<Term<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> {
 
 /// One registered term of at most `room` bits, made no sooner than it is `needed`: operands are
 /// cheaper to delay.
-fn partial<'m>(term: &Term<'m>, room: u32, needed: u32, name: &str) -> Int<'m> {
+fn partial<'m>(term: &Addend<'m>, room: u32, needed: u32, name: &str) -> Int<'m> {
     let (a, b) = match term.factors {
         Factors::Table(x) => return Int::unsigned(table_square(x, name)),
         Factors::Dsp(a, b) => (a, b),

@@ -6,7 +6,7 @@ use crate::netlist::ir::{Assertion, Fault};
 
 /// The three places where an assertion has text.
 #[derive(Default)]
-struct Parts {
+struct Texts {
     declarations: String,
     updates: String,
     tests: String,
@@ -18,22 +18,22 @@ pub(super) fn block(printer: &Printer) -> String {
     else {
         return String::new();
     };
-    let mut parts = Parts::default();
+    let mut texts = Texts::default();
     for (n, assertion) in module.assertions.iter().enumerate() {
-        parts.add(printer, &format!("check{n}"), assertion, reset);
+        texts.add(printer, &format!("check{n}"), assertion, reset);
     }
     [
         code(0, "`ifdef MANDELPIPE_ASSERTIONS"),
         comment(1, "For simulation only. Nothing is checked before the first reset."),
         code(1, "reg was_reset;"),
-        parts.declarations,
+        texts.declarations,
         code(1, "initial was_reset = 1'b0;"),
         code(0, ""),
         code(1, &format!("always @(posedge {}) begin", module.clock)),
         code(2, &format!("if ({reset}) was_reset <= 1'b1;")),
-        parts.updates,
+        texts.updates,
         code(2, &format!("if (was_reset & ~{reset}) begin")),
-        parts.tests,
+        texts.tests,
         code(2, "end"),
         code(1, "end"),
         code(0, "`endif"),
@@ -41,7 +41,7 @@ pub(super) fn block(printer: &Printer) -> String {
     .concat()
 }
 
-impl Parts {
+impl Texts {
     fn add(&mut self, printer: &Printer, name: &str, assertion: &Assertion, reset: &str) {
         if let Fault::After { earlier, .. } | Fault::Changed { earlier, .. } = assertion.fault {
             self.declarations += &code(1, &format!("reg {name}_applies;"));

@@ -5,7 +5,7 @@ use super::lines::comment;
 use super::remarks::remark;
 use crate::netlist::ir::{Group, Module};
 
-struct Line<'a> {
+struct PortLine<'a> {
     direction: &'static str,
     range: String,
     name: &'a str,
@@ -15,8 +15,12 @@ struct Line<'a> {
 /// ANSI declarations in columns, each group under its title.
 pub(super) fn declarations(module: &Module) -> String {
     let mut groups: Vec<_> = module.groups.iter().map(|group| (&group.title, lines(module, group))).collect();
-    let clock =
-        Line { direction: "input", range: String::new(), name: module.clock, doc: "The only clock.".into() };
+    let clock = PortLine {
+        direction: "input",
+        range: String::new(),
+        name: module.clock,
+        doc: "The only clock.".into(),
+    };
     groups[0].1.insert(0, clock);
     groups.retain(|(_, lines)| !lines.is_empty());
 
@@ -28,7 +32,7 @@ pub(super) fn declarations(module: &Module) -> String {
         if !title.is_empty() {
             text += &format!("\n{}", comment(1, title));
         }
-        for Line { direction, range, name, doc } in lines {
+        for PortLine { direction, range, name, doc } in lines {
             left -= 1;
             let name = format!("{name}{}", if left > 0 { "," } else { "" });
             text += &format!("    {direction:6} wire {range:range_width$}{name:name_width$}  // {doc}\n");
@@ -37,8 +41,8 @@ pub(super) fn declarations(module: &Module) -> String {
     text
 }
 
-fn lines<'a>(module: &'a Module, group: &'a Group) -> Vec<Line<'a>> {
-    let lines = group.ports.iter().map(|&(net, ref doc)| Line {
+fn lines<'a>(module: &'a Module, group: &'a Group) -> Vec<PortLine<'a>> {
+    let lines = group.ports.iter().map(|&(net, ref doc)| PortLine {
         direction: if module.is_input(net) { "input" } else { "output" },
         range: range(module, net),
         name: &module.nets[net].name,

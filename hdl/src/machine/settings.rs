@@ -12,7 +12,7 @@ const KINDS: [(&str, &str); 2] = [
 
 /// Each block has a port for just those that its circuit asks for.
 #[derive(Clone, Copy)]
-pub(super) enum Setting {
+pub(super) enum FrameSetting {
     /// An argument register, as it was when the frame started.
     Argument(&'static Register),
     Rows,
@@ -29,7 +29,7 @@ pub(super) enum Setting {
     FirstY,
 }
 
-impl Setting {
+impl FrameSetting {
     /// The heading of its ports, and the prefix of the output that provides it.
     fn kind(self) -> (&'static str, &'static str) {
         KINDS[usize::from(matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm))]
@@ -76,17 +76,17 @@ pub(super) struct Settings<'m> {
 
 impl<'m> Settings<'m> {
     /// The input for a setting.
-    pub fn get(self, setting: Setting) -> Sig<'m> {
+    pub fn get(self, setting: FrameSetting) -> Sig<'m> {
         let (name, bits, doc) = setting.port(self.design);
         self.m.heading(setting.kind().0).input(&name, bits, &doc)
     }
 
     pub fn argument(self, register: &'static Register) -> Sig<'m> {
-        self.get(Setting::Argument(register))
+        self.get(FrameSetting::Argument(register))
     }
 
     /// Makes the module the source of a setting.
-    pub fn provide(self, setting: Setting, value: Sig<'m>) {
+    pub fn provide(self, setting: FrameSetting, value: Sig<'m>) {
         let (name, bits, doc) = setting.port(self.design);
         assert_eq!(value.width(), bits, "the width of the setting `{name}`");
         let (title, prefix) = setting.kind();

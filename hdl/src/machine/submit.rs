@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::interfaces;
-use super::settings::{Setting, Settings};
+use super::settings::{FrameSetting, Settings};
 use crate::arith::float::{Float, Operators};
 use crate::netlist::{Builder, End, Module, Reg, Sig};
 use crate::spec::choice::Partition;
@@ -59,8 +59,8 @@ impl<'m> Walk<'m> {
         let (m, design) = (settings.m, settings.design);
         m.section("The walk from row to row");
         let next_row = (advance & self.closing).named("next_row");
-        self.row.on(self.deal, settings.get(Setting::FirstRow));
-        let is_in_frame = self.row.lt(settings.get(Setting::Rows));
+        self.row.on(self.deal, settings.get(FrameSetting::FirstRow));
+        let is_in_frame = self.row.lt(settings.get(FrameSetting::Rows));
         let has_row = match design.partition() {
             Partition::Interleaved => {
                 self.row.on(next_row, self.row.q + m.parameter("UNITS", ROW_BITS, design.units()));
@@ -69,7 +69,7 @@ impl<'m> Walk<'m> {
             Partition::Block => {
                 self.row.on(next_row, self.row.q + 1);
                 let rows_left = m.reg("rows_left", ROW_BITS);
-                rows_left.on(self.deal, settings.get(Setting::Share)).on(next_row, rows_left.q - 1);
+                rows_left.on(self.deal, settings.get(FrameSetting::Share)).on(next_row, rows_left.q - 1);
                 is_in_frame & rows_left.any()
             }
         };
@@ -80,7 +80,7 @@ impl<'m> Walk<'m> {
 
     fn step_columns(&self, settings: Settings<'m>, advance: Sig<'m>) {
         settings.m.section("The walk along a row");
-        let last_column = settings.get(Setting::LastColumn);
+        let last_column = settings.get(FrameSetting::LastColumn);
         let columns_left = settings.m.reg("columns_left", COLUMN_BITS);
         columns_left.on(advance, self.opening.mux(last_column, columns_left.q - 1));
         self.last_in_row.on(advance, self.opening.mux(last_column.is(0u8), columns_left.is(1u8)));
@@ -96,8 +96,8 @@ fn fixed_points<'m>(settings: Settings<'m>, walk: &Walk<'m>, points: &End<'m>) -
     let next_re = re.q + settings.argument(&reg::STEP_RE);
     re.on(advance, walk.opening.mux(settings.argument(&reg::ANCHOR_RE), next_re));
     let im = m.reg("im", format.anchor_bits());
-    let next_im = im.q + settings.get(Setting::ImStep);
-    im.on(walk.deal, settings.get(Setting::FirstIm)).on(advance & walk.closing, next_im);
+    let next_im = im.q + settings.get(FrameSetting::ImStep);
+    im.on(walk.deal, settings.get(FrameSetting::FirstIm)).on(advance & walk.closing, next_im);
     points.set("valid", walk.walking.q).set("re", re.high(format.bits())).set("im", im.high(format.bits()));
     advance
 }
@@ -117,8 +117,8 @@ fn float_points<'m>(
     let advance = (!offered.q | points.get("ready")).named("advance");
     m.stall_unless(advance);
     let x = m.reg("x", OFFSET_BITS);
-    x.on(advance, walk.opening.mux(settings.get(Setting::FirstX), x.q + 1));
-    let y = walk.row.resize(OFFSET_BITS) + settings.get(Setting::FirstY);
+    x.on(advance, walk.opening.mux(settings.get(FrameSetting::FirstX), x.q + 1));
+    let y = walk.row.resize(OFFSET_BITS) + settings.get(FrameSetting::FirstY);
     let is_row = walk.opening.launch("is_row");
     let index = is_row.mux(y, x.q).cut("index");
 

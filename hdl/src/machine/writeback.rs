@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::interfaces;
-use super::settings::{Setting, Settings};
+use super::settings::{FrameSetting, Settings};
 use crate::cells::pipe::Pipe;
 use crate::netlist::{Builder, End, Module, Sig, Token, cat};
 use crate::spec::design::Design;
@@ -80,7 +80,7 @@ fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: S
 fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
     let (m, lanes) = (settings.m, settings.design.dwells_per_beat());
     m.section("Where the next dwell lies in its row and its beat");
-    let last_column = settings.get(Setting::LastColumn);
+    let last_column = settings.get(FrameSetting::LastColumn);
     let columns_left = m.reg("columns_left", COLUMN_BITS);
     let last_in_row = m.reg("last_in_row", 1);
     let lane = m.reg("lane", lanes).means("One-hot.");
@@ -97,9 +97,9 @@ fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) ->
     let (m, design, widths) = (settings.m, settings.design, Widths::of(settings.design));
     let Packed { push, ends_row, .. } = *packed;
     m.section("Addresses, which count beats, and the ends of bursts");
-    let first_address = settings.get(Setting::FirstAddress);
+    let first_address = settings.get(FrameSetting::FirstAddress);
     let row_address = m.reg("row_address", widths.address);
-    let next_row = (row_address.q + settings.get(Setting::AddressStep)).named("next_row");
+    let next_row = (row_address.q + settings.get(FrameSetting::AddressStep)).named("next_row");
     row_address.on(deal, first_address).on(push & ends_row, next_row);
     let address = m.reg("address", widths.address);
     address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1));

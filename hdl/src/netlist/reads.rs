@@ -16,17 +16,17 @@ impl Reads {
     pub fn of(module: &Module) -> Self {
         let nets = (0..module.nets.len()).map(|net| vec![false; module.node_of(net).width as usize]);
         let reads = Self { nets: nets.collect(), memories: vec![false; module.memories.len()] };
-        let mut search = Search { module, reads, seen: HashSet::new(), pending: Vec::new() };
+        let mut backtrack = Backtrack { module, reads, seen: HashSet::new(), pending: Vec::new() };
         let outputs = module.ports().filter(|&port| !module.is_input(port));
-        search.want_all(outputs.map(|port| module.nets[port].node));
+        backtrack.want_all(outputs.map(|port| module.nets[port].node));
         for child in &module.children {
             let inputs = child.ports.iter().filter(|(port, _)| child.module.is_input(*port));
-            search.want_all(inputs.filter_map(|(_, node)| *node));
+            backtrack.want_all(inputs.filter_map(|(_, node)| *node));
         }
-        while let Some((id, bits)) = search.pending.pop() {
-            search.visit(id, bits);
+        while let Some((id, bits)) = backtrack.pending.pop() {
+            backtrack.visit(id, bits);
         }
-        search.reads
+        backtrack.reads
     }
 }
 
@@ -41,14 +41,14 @@ pub(super) fn runs<T: Copy + PartialEq>(bits: &[T]) -> impl Iterator<Item = (Ran
 
 /// Works back from the outputs. Wiring and delays need just the bits that are wanted of them, and all
 /// other logic needs the whole of its operands.
-struct Search<'a> {
+struct Backtrack<'a> {
     module: &'a Module,
     reads: Reads,
     seen: HashSet<(NodeId, Range<u32>)>,
     pending: Vec<(NodeId, Range<u32>)>,
 }
 
-impl Search<'_> {
+impl Backtrack<'_> {
     fn want(&mut self, id: NodeId, bits: Range<u32>) {
         if !bits.is_empty() && self.seen.insert((id, bits.clone())) {
             self.pending.push((id, bits));

@@ -55,28 +55,28 @@ impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
             (None, weight) => (LIGHT_RUN * u64::from(count) / weight) as u32,
         };
         let ledger = Mutex::new(Ledger { waiting, least, taken: [0; 2], shares: Default::default() });
-        let dealer = Dealer { scene, count, progress, ledger };
+        let slicer = Slicer { scene, count, progress, ledger };
 
         // One of rayon's threads sits out, to leave a core to the thread that drives the GPU.
         let spared = (rayon::current_num_threads() > 1).then(|| rayon::current_thread_index().unwrap_or(0));
-        let first = dealer.take(GPU);
+        let first = slicer.take(GPU);
         rayon::in_place_scope(|scope| {
-            if dealer.has_waiting() {
+            if slicer.has_waiting() {
                 scope.spawn_broadcast(|_, thread| {
                     if spared != Some(thread.index()) {
-                        dealer.work(CPU, &self.cpu, dealer.take(CPU));
+                        slicer.work(CPU, &self.cpu, slicer.take(CPU));
                     }
                 });
             }
-            dealer.work(GPU, &self.gpu, first);
+            slicer.work(GPU, &self.gpu, first);
         });
         // A half may have failed, and handed slices back, after the other had seen none left.
-        dealer.work(GPU, &self.gpu, dealer.take(GPU));
-        if dealer.has_waiting() {
-            rayon::broadcast(|_| dealer.work(CPU, &self.cpu, dealer.take(CPU)));
+        slicer.work(GPU, &self.gpu, slicer.take(GPU));
+        if slicer.has_waiting() {
+            rayon::broadcast(|_| slicer.work(CPU, &self.cpu, slicer.take(CPU)));
         }
 
-        let shares = dealer.ledger().shares.clone();
+        let shares = slicer.ledger().shares.clone();
         match shares.each_ref().map(|share| &share.failure) {
             [Some(cpu), Some(gpu)] => Err(Error::Environment(format!("{gpu}; and on the CPU: {cpu}"))),
             _ => Ok(Effort { shares: Some(shares), ..Effort::default() }),
@@ -118,14 +118,14 @@ impl Ledger<'_> {
 }
 
 /// Hands a frame's slices out to the two halves.
-struct Dealer<'a> {
+struct Slicer<'a> {
     scene: &'a Scene,
     count: u32,
     progress: Progress<'a>,
     ledger: Mutex<Ledger<'a>>,
 }
 
-impl<'a> Dealer<'a> {
+impl<'a> Slicer<'a> {
     fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
         self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
     }

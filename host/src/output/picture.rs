@@ -10,7 +10,7 @@ use crate::system::files::Draft;
 use crate::{Error, Frame, Result, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
-enum Encoding {
+enum FileKind {
     Png,
     Ppm { plain: bool },
     Pgm { plain: bool },
@@ -22,27 +22,23 @@ enum Encoding {
 /// A file that a frame will be written to.
 pub(crate) struct PictureFile {
     draft: Draft,
-    encoding: Encoding,
+    kind: FileKind,
 }
 
 impl PictureFile {
     /// Checks everything about the files that can be known before the frame is computed.
     pub fn prepare(paths: &[PathBuf], plain: bool, scene: &Scene) -> Result<Vec<Self>> {
-        let encodings: Vec<_> =
-            paths.iter().map(|path| Encoding::of(path, plain, scene)).collect::<Result<_>>()?;
-        paths
-            .iter()
-            .zip(encodings)
-            .map(|(path, encoding)| Ok(Self { draft: Draft::new(path)?, encoding }))
-            .collect()
+        let kinds: Vec<_> =
+            paths.iter().map(|path| FileKind::of(path, plain, scene)).collect::<Result<_>>()?;
+        paths.iter().zip(kinds).map(|(path, kind)| Ok(Self { draft: Draft::new(path)?, kind })).collect()
     }
 
     pub fn write(self, scene: &Scene, frame: &Frame) -> Result<Draft> {
-        self.draft.written(|out| self.encoding.encode(&scene.colouring(), frame, out))
+        self.draft.written(|out| self.kind.encode(&scene.colouring(), frame, out))
     }
 }
 
-impl Encoding {
+impl FileKind {
     fn of(path: &Path, plain: bool, scene: &Scene) -> Result<Self> {
         let (name, ending) = (path.display(), path.extension().unwrap_or_default().to_ascii_lowercase());
         Ok(match ending.to_str().unwrap_or_default() {

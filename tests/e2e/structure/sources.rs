@@ -18,8 +18,8 @@ pub struct Module {
     globs: Vec<Segments>,
     /// Every path that its code spells out, in a `use`, inline or in a macro.
     pub mentions: BTreeSet<Segments>,
-    /// Its types and traits that are `pub` or `pub(crate)`.
-    pub shared_types: BTreeSet<String>,
+    /// Its types and traits.
+    pub types: BTreeSet<String>,
 }
 
 pub struct Crate {
@@ -142,11 +142,11 @@ impl Module {
         let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic());
         let mut rest = &words[..];
         while let [first, after @ ..] = rest {
-            if let ["pub", "(crate)", kind, name, ..] | ["pub", kind, name, ..] = rest
-                && ["struct", "enum", "trait", "type"].contains(kind)
+            // A `type` that isn't `pub` is taken for a trait's.
+            if let ["struct" | "enum" | "trait", name, ..] | ["pub" | "(crate)", "type", name, ..] = rest
                 && is_name(name)
             {
-                self.shared_types.insert(name.to_string());
+                self.types.insert(name.to_string());
             }
             let mut path = vec![first.to_string()];
             rest = after;
@@ -170,7 +170,7 @@ impl Module {
             && body.delimiter() == Delimiter::Brace
             && name.to_string().starts_with(char::is_uppercase)
         {
-            self.shared_types.insert(name.to_string());
+            self.types.insert(name.to_string());
         }
     }
 }
@@ -182,23 +182,18 @@ impl Visit<'_> for Module {
         }
         let declared = match item {
             Item::Use(import) => return self.import(Vec::new(), &import.tree),
-            Item::Struct(item) => Some((&item.vis, &item.ident)),
-            Item::Enum(item) => Some((&item.vis, &item.ident)),
-            Item::Trait(item) => Some((&item.vis, &item.ident)),
-            Item::Type(item) => Some((&item.vis, &item.ident)),
-            Item::Union(item) => Some((&item.vis, &item.ident)),
+            Item::Struct(item) => Some(&item.ident),
+            Item::Enum(item) => Some(&item.ident),
+            Item::Trait(item) => Some(&item.ident),
+            Item::Type(item) => Some(&item.ident),
+            Item::Union(item) => Some(&item.ident),
             Item::Macro(item) => {
                 self.scan_declaration(item.mac.tokens.clone());
                 None
             }
             _ => None,
         };
-        let is_shared = |visibility: &Visibility| match visibility {
-            Visibility::Public(_) => true,
-            Visibility::Restricted(within) => within.path.is_ident("crate"),
-            Visibility::Inherited => false,
-        };
-        self.shared_types.extend(declared.filter(|it| is_shared(it.0)).map(|(_, name)| name.to_string()));
+        self.types.extend(declared.map(ToString::to_string));
         visit::visit_item(self, item);
     }
 

@@ -3,7 +3,7 @@
 use crate::cells::gather::gather;
 use crate::cells::level::Level;
 use crate::cells::pipe::Pipe;
-use crate::machine::settings::{Setting, Settings};
+use crate::machine::settings::{FrameSetting, Settings};
 use crate::netlist::{End, Sig, Token, cat};
 use crate::spec::records::Record;
 use crate::spec::timing::{BEATS_IN_FLIGHT, OUTSTANDING_BURSTS, gather_latency};
@@ -89,7 +89,7 @@ fn drive<'m>(settings: Settings<'m>, beats: &Pipe<'m>, channel: &End<'m>) {
     let is_whole = !beats.front["ends_row"].repeat(design.bus_bytes());
     channel
         .set("data", cat((0..design.dwells_per_beat()).rev().map(lane)))
-        .set("strb", settings.get(Setting::LastStrobe) | is_whole)
+        .set("strb", settings.get(FrameSetting::LastStrobe) | is_whole)
         .set("last", beats.front["is_last"])
         .set("valid", beats.has_any());
     beats.take(channel.get("ready"));

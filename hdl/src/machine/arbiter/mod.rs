@@ -6,7 +6,7 @@ mod data;
 use std::rc::Rc;
 
 use super::interfaces::{self, MEMORY_PORT};
-use super::settings::{Setting, Settings};
+use super::settings::{FrameSetting, Settings};
 use crate::cells::axi::Axi;
 use crate::cells::gather::gather;
 use crate::cells::level::Level;
@@ -117,5 +117,5 @@ fn all_rows_granted<'m>(settings: Settings<'m>, granted: &Granted<'m>) -> Sig<'m
     let m = settings.m;
     let rows_done = m.reg("rows_done", ROW_BITS).clear_on(m.reset());
     rows_done.on(granted.valid & granted.order["ends_row"], rows_done.q + 1);
-    m.flag("all_granted").otherwise(rows_done.eq(settings.get(Setting::Rows)) & rows_done.any()).q
+    m.flag("all_granted").otherwise(rows_done.eq(settings.get(FrameSetting::Rows)) & rows_done.any()).q
 }

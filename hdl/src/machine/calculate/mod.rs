@@ -7,7 +7,7 @@ mod ring;
 
 use std::rc::Rc;
 
-use super::settings::{Setting, Settings};
+use super::settings::{FrameSetting, Settings};
 use super::{chain, interfaces, reorder};
 use crate::cells::level::Level;
 use crate::netlist::{Builder, End, Module, Token};
@@ -57,7 +57,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 
 /// Sends the result of each lap to the reorder buffer.
 fn retire<'m>(settings: Settings<'m>, exit: &Exit<'m>, results: &End<'m>) {
-    let max_dwell = settings.get(Setting::MaxDwell);
+    let max_dwell = settings.get(FrameSetting::MaxDwell);
     let steps = exit.steps.launch("lap_steps");
     let is_over = max_dwell.resize(steps.width()).lt(steps).cut("is_over");
     let dwell = is_over.mux(max_dwell, steps.resize(max_dwell.width())).cut("dwell");

@@ -3,7 +3,7 @@
 use super::lap::{Entrance, Exit};
 use crate::cells::level::cycle;
 use crate::machine::chain::Orbit;
-use crate::machine::settings::{Setting, Settings};
+use crate::machine::settings::{FrameSetting, Settings};
 use crate::netlist::{Reg, Sig, Token};
 use crate::spec::records::Record;
 use crate::spec::widths::{Widths, bits_for};
@@ -71,7 +71,8 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>) -> Token<'m> {
     let (m, unroll, widths) = (settings.m, settings.design.unroll(), Widths::of(settings.design));
     m.section("Whether this lap is the pixel's last");
     let wide = widths.count.max(bits_for(unroll)) + 1;
-    let all_but_a_lap = settings.get(Setting::MaxDwell).resize(wide) - m.parameter("UNROLL", wide, unroll);
+    let all_but_a_lap =
+        settings.get(FrameSetting::MaxDwell).resize(wide) - m.parameter("UNROLL", wide, unroll);
     m.note("A lap that starts with this many steps reaches max_iter. The top bit is a sign.");
     let enough = m.hold("enough", all_but_a_lap);
     let is_last = enough.msb() | !entered.steps.resize(wide).lt(enough);

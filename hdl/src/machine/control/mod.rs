@@ -5,7 +5,7 @@ mod file;
 use std::rc::Rc;
 
 use super::interfaces::{CONTROL_PORT, control_port};
-use super::settings::{Setting, Settings, arguments};
+use super::settings::{FrameSetting, Settings, arguments};
 use crate::cells::axi::Axi;
 use crate::cells::lite::Lite;
 use crate::netlist::{Builder, Module, Reg, Sig, cat};
@@ -16,7 +16,7 @@ use file::RegisterFile;
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("control");
     let mut file = RegisterFile::new(design, Lite::new(Axi::slave(&m, CONTROL_PORT, &control_port())));
-    let frame = Progress::new(&m);
+    let frame = FrameState::new(&m);
     let cancel = status(&mut file, &frame);
     commands(&mut file, &frame, cancel);
     interrupts(&mut file, &frame);
@@ -28,7 +28,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         m.section(&format!("{}, and its copy for the running frame", register.name));
         let value = file.store(register);
         let latched = m.reg(&format!("{}_latched", register.name.to_lowercase()), value.width());
-        Settings { m: &m, design }.provide(Setting::Argument(register), latched.on(frame.idle, value).q);
+        Settings { m: &m, design }.provide(FrameSetting::Argument(register), latched.on(frame.idle, value).q);
     }
     file.answer_reads();
 
@@ -40,7 +40,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 }
 
 /// Whether a frame is running, and the clocks on which that changes.
-struct Progress<'m> {
+struct FrameState<'m> {
     /// A start is waiting. CONTROL drives it.
     start: Reg<'m>,
     idle: Sig<'m>,
@@ -49,7 +49,7 @@ struct Progress<'m> {
     illegal: Sig<'m>,
 }
 
-impl<'m> Progress<'m> {
+impl<'m> FrameState<'m> {
     fn new(m: &'m Builder) -> Self {
         m.section("The start and the end of a frame");
         let illegal = m.input("illegal", 1, "A pulse if the planner refuses the arguments.");
@@ -65,7 +65,7 @@ impl<'m> Progress<'m> {
 }
 
 /// ABORT and STATUS. Gives the signal that cancels any further frame.
-fn status<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) -> Sig<'m> {
+fn status<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) -> Sig<'m> {
     let m = frame.idle.builder();
     m.section("ABORT and STATUS");
     let bad_response = m.input("bad_response", 1, "A pulse for each write that the memory refuses.");
@@ -86,7 +86,7 @@ fn status<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) -> Sig<'m> {
     (m.reset() | abort | (frame.ending & (frame.illegal | had_bad_response))).named("cancel")
 }
 
-fn commands<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>, cancel: Sig<'m>) {
+fn commands<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>, cancel: Sig<'m>) {
     let m = frame.idle.builder();
     m.section("CONTROL");
     let command = file.command(&reg::CONTROL).named("command");
@@ -104,7 +104,7 @@ fn commands<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>, cancel: Sig<'
     file.show_fields(&reg::CONTROL, &fields);
 }
 
-fn interrupts<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) {
+fn interrupts<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) {
     let m = frame.idle.builder();
     m.section("The interrupt");
     let is_allowed = file.store(&reg::GLOBAL_INTERRUPT);
@@ -123,7 +123,7 @@ fn interrupts<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) {
     );
 }
 
-fn cycle_counter<'m>(file: &mut RegisterFile<'m>, frame: &Progress<'m>) {
+fn cycle_counter<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) {
     let m = frame.idle.builder();
     m.section("CYCLES");
     let restart = (m.reset() | frame.launch).named("restart");

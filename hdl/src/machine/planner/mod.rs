@@ -5,7 +5,7 @@ mod serial;
 
 use std::rc::Rc;
 
-use super::settings::{Setting, Settings};
+use super::settings::{FrameSetting, Settings};
 use crate::netlist::{Builder, Module, Sig, cat};
 use crate::spec::choice::Partition;
 use crate::spec::design::Design;
@@ -23,10 +23,10 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     m.section("The frame's shape");
     let rows = settings.argument(&reg::HEIGHT).low(ROW_BITS);
     let last_column = m.hold("last_column", settings.argument(&reg::WIDTH).low(COLUMN_BITS) - 1);
-    settings.provide(Setting::Rows, rows);
-    settings.provide(Setting::LastColumn, last_column);
-    settings.provide(Setting::MaxDwell, settings.argument(&reg::MAX_ITER).low(Widths::of(design).count));
-    settings.provide(Setting::LastStrobe, last_strobe(design, last_column));
+    settings.provide(FrameSetting::Rows, rows);
+    settings.provide(FrameSetting::LastColumn, last_column);
+    settings.provide(FrameSetting::MaxDwell, settings.argument(&reg::MAX_ITER).low(Widths::of(design).count));
+    settings.provide(FrameSetting::LastStrobe, last_strobe(design, last_column));
 
     m.section("Where the frame ends, in beats");
     let stride = settings.argument(&reg::STRIDE).above(design.bus_bytes().ilog2());
@@ -56,27 +56,27 @@ fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'
         Partition::Interleaved => m.constant(ROW_BITS, 1u8),
         Partition::Block => dealer.long_way,
     };
-    settings.provide(Setting::FirstRow, dealer.cursor("row", m.zeros(ROW_BITS), rows_apart));
+    settings.provide(FrameSetting::FirstRow, dealer.cursor("row", m.zeros(ROW_BITS), rows_apart));
 
     m.section("Each unit's first address, and its step");
     let bits = Widths::of(design).address;
     let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
     let (first, step) = dealer.per_row("address", base, stride.resize(bits));
-    settings.provide(Setting::FirstAddress, first);
-    settings.provide(Setting::AddressStep, step);
+    settings.provide(FrameSetting::FirstAddress, first);
+    settings.provide(FrameSetting::AddressStep, step);
 
     match design.format() {
         Format::Fixed(_) => {
             m.section("Each unit's first imaginary part, and its step");
             let (anchor, one_row) = (settings.argument(&reg::ANCHOR_IM), settings.argument(&reg::STEP_IM));
             let (first, step) = dealer.per_row("im", anchor, one_row);
-            settings.provide(Setting::FirstIm, first);
-            settings.provide(Setting::ImStep, step);
+            settings.provide(FrameSetting::FirstIm, first);
+            settings.provide(FrameSetting::ImStep, step);
         }
         Format::F32 | Format::F64 => {
             m.section("In floating point each unit works out its own rows' points");
-            settings.provide(Setting::FirstX, settings.argument(&reg::OFFSET_X).low(OFFSET_BITS));
-            settings.provide(Setting::FirstY, settings.argument(&reg::OFFSET_Y).low(OFFSET_BITS));
+            settings.provide(FrameSetting::FirstX, settings.argument(&reg::OFFSET_X).low(OFFSET_BITS));
+            settings.provide(FrameSetting::FirstY, settings.argument(&reg::OFFSET_Y).low(OFFSET_BITS));
         }
     }
 }
@@ -97,7 +97,7 @@ impl<'a, 'm> Dealer<'a, 'm> {
             Partition::Interleaved => settings.m.parameter("UNITS", ROW_BITS, units),
             Partition::Block => {
                 let share = sequencer.share(rows, units);
-                settings.provide(Setting::Share, share);
+                settings.provide(FrameSetting::Share, share);
                 share
             }
         };
