@@ -83,6 +83,21 @@ fn a_named_core_is_verified_as_it_is_generated() {
 }
 
 #[test]
+fn a_folder_that_has_lost_its_name_is_told_from_one_with_broken_verilog() {
+    let sandbox = two_cores();
+    sandbox.edit("left/design.toml", "name = \"left\"", "");
+    sandbox.edit("right/rtl/On.v", "endmodule", "end module");
+    for simulator in ["verilator", "icarus"] {
+        let refused = |folder| {
+            let run = sandbox.run(&format!("verify --rtl {folder} --simulator {simulator} --resolution 6x4"));
+            run.exits(2).says("--rtl: the Verilog doesn't compile")
+        };
+        refused("left").says("by its design.toml the top is mandelpipe.v, and there is no such file");
+        assert!(!refused("right").says("On.v:").stderr.contains("design.toml"));
+    }
+}
+
+#[test]
 fn a_folder_is_generated_again_under_its_name_or_another() {
     let sandbox = two_cores();
     let again = "generate --config left/design.toml --resolution 5x4 --out";

@@ -64,7 +64,7 @@ impl Build {
             args.extend(["--top-module".into(), testbench_module(design)]);
             args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
             args.extend(names);
-            compiled(&verilator, &verilator.run(scratch.path(), &args, |_| ())?, sources)?;
+            compiled(&verilator, &verilator.run(scratch.path(), &args, |_| ())?, design, sources)?;
             if !program.exists() {
                 return Err(Error::Environment("verilator ended well, and yet built no program".into()));
             }
@@ -81,7 +81,7 @@ impl Build {
         let (scratch, names) = lay_out(design, sources)?;
         let mut args = ["-g2005", "-s", &testbench_module(design), "-o", PROGRAM].map(String::from).to_vec();
         args.extend(names);
-        compiled(&iverilog, &iverilog.run(scratch.path(), &args, |_| ())?, sources)?;
+        compiled(&iverilog, &iverilog.run(scratch.path(), &args, |_| ())?, design, sources)?;
         Ok(Self {
             scratch,
             runtime: Some(vvp),
@@ -156,11 +156,16 @@ fn lay_out(design: &Design, sources: &Sources) -> Result<(Scratch, Vec<String>)>
 }
 
 /// An error that names a Verilog file is the user's if they edited it.
-fn compiled(tool: &Found, ending: &Ending, sources: &Sources) -> Result<()> {
+fn compiled(tool: &Found, ending: &Ending, design: &Design, sources: &Sources) -> Result<()> {
     match ending.succeeded() {
         true => Ok(()),
         false if sources.edited && ending.tail.contains(".v:") => {
-            Err(Error::Input(format!("{RTL}: the Verilog doesn't compile{}", ending.tail)))
+            let top = format!("{}.v", design.name());
+            let cause = match sources.files.iter().any(|(name, _)| *name == top) {
+                true => String::new(),
+                false => format!(": by its design.toml the top is {top}, and there is no such file"),
+            };
+            Err(Error::Input(format!("{RTL}: the Verilog doesn't compile{cause}{}", ending.tail)))
         }
         false => Err(tool.failure(ending)),
     }
