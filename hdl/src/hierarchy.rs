@@ -7,7 +7,7 @@ use crate::eval::Circuit;
 use crate::netlist::Module;
 use crate::spec::design::Design;
 use crate::spec::name::Name;
-use crate::{board, machine};
+use crate::{arith, board, machine};
 
 /// A port of a Verilog module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -19,6 +19,15 @@ pub struct Port {
     pub bits: u32,
     /// Whether it is an input.
     pub is_input: bool,
+}
+
+/// A module of the arithmetic: a pipeline on the clock `clk`, which can be tested alone.
+#[derive(Clone, Debug)]
+pub struct Operator {
+    /// What follows the design's name in the module's, such as `f32_add`.
+    pub kind: String,
+    /// Each port but the clock, with its clocks after the first operand. A setting, such as `limit`, has 0.
+    pub ports: Vec<(Port, u32)>,
 }
 
 /// A top module with everything under it. Building one takes milliseconds.
@@ -50,14 +59,21 @@ impl Hierarchy {
 
     /// The top module's ports.
     pub fn ports(&self) -> Vec<Port> {
-        let top = &self.top;
-        let port = |net: usize| Port {
-            name: top.nets[net].name.clone(),
-            bits: top.node_of(net).width,
-            is_input: top.is_input(net),
+        let clock = Port { name: self.top.clock.into(), bits: 1, is_input: true };
+        std::iter::once(clock).chain(ports(&self.top)).collect()
+    }
+
+    /// The iteration and the floating-point operators, sorted by kind.
+    pub fn operators(&self) -> Vec<Operator> {
+        let operator = |module: &Module| {
+            let kind = module.kind.clone().filter(|kind| arith::is_operator(kind))?;
+            let timed = |port: Port| {
+                let clocks = module.age_of(&port.name);
+                (port, clocks)
+            };
+            Some(Operator { kind, ports: ports(module).map(timed).collect() })
         };
-        let clock = Port { name: top.clock.into(), bits: 1, is_input: true };
-        std::iter::once(clock).chain(top.ports().map(port)).collect()
+        self.top.kinds().into_iter().filter_map(operator).collect()
     }
 
     /// The hierarchical names of the multipliers' outputs, in the order of the data's flow.
@@ -69,6 +85,14 @@ impl Hierarchy {
     pub fn circuit(&self) -> Circuit {
         Circuit::new(&self.top, self.name.as_str())
     }
+}
+
+fn ports(module: &Module) -> impl Iterator<Item = Port> {
+    module.ports().map(|net| Port {
+        name: module.nets[net].name.clone(),
+        bits: module.node_of(net).width,
+        is_input: module.is_input(net),
+    })
 }
 
 impl Design {

@@ -28,11 +28,11 @@ pub use spec::format::{Format, Fraction};
 pub use spec::job::{Job, Layout};
 pub use spec::name::{Name, NameError};
 pub use spec::{link, registers};
-// The circuits themselves, for the workspace's projects and its built-in simulator.
+// The circuits themselves, for the workspace's projects, its built-in simulator and its test vectors.
 #[doc(hidden)]
 pub use {
     eval::{Circuit, Pin},
-    hierarchy::Hierarchy,
+    hierarchy::{Hierarchy, Operator},
 };
 // The machine's inner workings, for the workspace's models of its numbers, its time and its size.
 #[doc(hidden)]

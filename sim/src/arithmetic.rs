@@ -113,6 +113,33 @@ macro_rules! fixed {
 fixed!(i64, u64, i32);
 fixed!(i128, u128, i64);
 
+/// Evaluates `$work` with the datapath that computes a job.
+macro_rules! with_datapath {
+    ($format:expr, $job:expr, |$datapath:ident| $work:expr) => {{
+        use mandelpipe_hdl::Encoding;
+        use $crate::arithmetic::{Fixed, Floating};
+        macro_rules! with {
+            ($chosen:expr) => {{
+                let $datapath = $chosen;
+                $work
+            }};
+        }
+        let (format, job) = ($format, $job);
+        let sign = 1 << (format.bits() - 1);
+        let real_julia = job.julia.is_some_and(|c| c[1] & !sign == 0);
+        match Encoding::of(format) {
+            Encoding::Single if real_julia => with!(Floating::<f32, true>::new(job)),
+            Encoding::Single => with!(Floating::<f32, false>::new(job)),
+            Encoding::Double if real_julia => with!(Floating::<f64, true>::new(job)),
+            Encoding::Double => with!(Floating::<f64, false>::new(job)),
+            Encoding::Fixed(fraction) if format.bits() <= 32 => with!(Fixed::<i64>::new(job, fraction)),
+            Encoding::Fixed(fraction) => with!(Fixed::<i128>::new(job, fraction)),
+        }
+    }};
+}
+
+pub(crate) use with_datapath;
+
 /// The dwell of each point.
 pub(crate) fn dwells<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Number>; 2]) -> Vec<u32> {
     let julia = job.julia.map(|c| c.map(|bits| datapath.number(bits)));

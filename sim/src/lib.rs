@@ -20,6 +20,7 @@ mod arithmetic;
 mod frame;
 mod legal;
 mod memory;
+mod pixels;
 mod report;
 mod stages;
 mod timing;
@@ -29,6 +30,9 @@ pub use frame::{Band, Frame};
 #[doc(hidden)]
 pub use memory::BeatPacer;
 pub use memory::Memory;
+// For the workspace's test suite, which sets registers to values that no scene has.
+#[doc(hidden)]
+pub use pixels::dwells_at;
 pub use report::{Activity, Report, UnitReport};
 pub use stages::simulate;
 pub use timing::replay;

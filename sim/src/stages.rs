@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 use std::thread::{self, Scope};
 
 use crossbeam_channel::{Receiver, Sender, bounded};
-use mandelpipe_hdl::{Design, Encoding, Job};
+use mandelpipe_hdl::{Design, Job};
 
-use crate::arithmetic::{Datapath, Fixed, Floating, dwells};
+use crate::arithmetic::{Datapath, dwells, with_datapath};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::{Band, Frame, Memory, Report, timing};
 
@@ -36,18 +36,7 @@ pub fn simulate(
         io::Error::new(io::ErrorKind::InvalidInput, format!("the design refuses this job: {rule}"))
     })?;
     let run = Run { design, job, memory, threads, progress };
-    let sign = 1 << (design.format().bits() - 1);
-    let real_julia = job.julia.is_some_and(|c| c[1] & !sign == 0);
-    match Encoding::of(design.format()) {
-        Encoding::Single if real_julia => run.with(Floating::<f32, true>::new(job)),
-        Encoding::Single => run.with(Floating::<f32, false>::new(job)),
-        Encoding::Double if real_julia => run.with(Floating::<f64, true>::new(job)),
-        Encoding::Double => run.with(Floating::<f64, false>::new(job)),
-        Encoding::Fixed(fraction) if design.format().bits() <= 32 => {
-            run.with(Fixed::<i64>::new(job, fraction))
-        }
-        Encoding::Fixed(fraction) => run.with(Fixed::<i128>::new(job, fraction)),
-    }
+    with_datapath!(design.format(), job, |datapath| run.with(datapath))
 }
 
 struct Run<'a> {

@@ -33,6 +33,12 @@ fn c_for(addends: Complex<'_>, bits: u32) -> Complex<'_> {
     })
 }
 
+/// Whether a kind of module is one of those made here.
+pub(crate) fn is_operator(kind: &str) -> bool {
+    kind == "iteration"
+        || [Float::SINGLE, Float::DOUBLE].iter().any(|float| kind.starts_with(&float.prefix()))
+}
+
 /// One iteration's arithmetic and nothing else, so that a vendor's version can take its place.
 pub(crate) fn iteration(format: Format, tiling: Tiling) -> Rc<Module> {
     let m = Builder::new("iteration");

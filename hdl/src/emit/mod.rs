@@ -7,8 +7,6 @@ mod lines;
 mod ports;
 mod remarks;
 
-use std::collections::BTreeMap;
-
 use crate::netlist::Module;
 use expression::Printer;
 use lines::comment;
@@ -31,19 +29,7 @@ pub struct VerilogFile {
 
 /// One file for each kind of module in `top`, sorted by name. `design` starts each module's name.
 pub(crate) fn files(top: &Module, design: &str) -> Vec<VerilogFile> {
-    let mut kinds = BTreeMap::new();
-    let mut pending = vec![top];
-    while let Some(module) = pending.pop() {
-        match kinds.insert(&module.kind, module) {
-            Some(known) => assert!(
-                std::ptr::eq(known, module) || known == module,
-                "two different modules are named {}",
-                module.name_in(design)
-            ),
-            None => pending.extend(module.children.iter().map(|child| &*child.module)),
-        }
-    }
-    kinds.into_values().map(|module| file(module, design)).collect()
+    top.kinds().into_iter().map(|module| file(module, design)).collect()
 }
 
 fn file(module: &Module, design: &str) -> VerilogFile {

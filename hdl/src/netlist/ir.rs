@@ -1,5 +1,6 @@
 //! The data of a finished module.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -171,6 +172,23 @@ impl Module {
     /// Its name in a design of this name.
     pub fn name_in(&self, design: &str) -> String {
         self.kind.as_ref().map_or(design.into(), |kind| format!("{design}_{kind}"))
+    }
+
+    /// One module of each kind, from this one down, sorted by name.
+    pub fn kinds(&self) -> Vec<&Self> {
+        let mut kinds = BTreeMap::new();
+        let mut pending = vec![self];
+        while let Some(module) = pending.pop() {
+            match kinds.insert(&module.kind, module) {
+                Some(known) => assert!(
+                    std::ptr::eq(known, module) || known == module,
+                    "two different modules are named {}",
+                    module.kind.as_deref().unwrap_or_default()
+                ),
+                None => pending.extend(module.children.iter().map(|child| &*child.module)),
+            }
+        }
+        kinds.into_values().collect()
     }
 
     /// Clocks from the pipeline's start to a port; 0 if the port is outside it.

@@ -46,6 +46,11 @@ impl Float {
         1 + self.exponent_bits + self.mantissa_bits
     }
 
+    /// What the name of each of its operators starts with.
+    pub(super) fn prefix(self) -> String {
+        format!("f{}_", self.bits())
+    }
+
     /// The width of the exact product of two significands.
     fn product_bits(self) -> u32 {
         2 * (self.mantissa_bits + 1)
@@ -116,7 +121,7 @@ impl Operators {
             true => ("_stallable", "clocks with enable high"),
             false => ("", "clocks"),
         };
-        let m = Builder::new(&format!("f{}_{name}{suffix}", self.float.bits()));
+        let m = Builder::new(&format!("{}{name}{suffix}", self.float.prefix()));
         if self.stallable {
             m.stallable();
         }
