@@ -1,6 +1,6 @@
 # Installs the tools that the tests need and this machine lacks, and puts them on PATH.
 # Source it from bash: `source tests/tools.sh`. All but Debian's packages go under target/tools.
-# `mandelpipe_tools aarch64` then adds what the NEON test needs.
+# `mandelpipe_tools aarch64` then adds what the NEON test needs, and `mandelpipe_tools slurm` Slurm.
 
 mandelpipe_tools() {
     local root tools conda wanted=()
@@ -51,6 +51,10 @@ mandelpipe_tools() {
                 echo "tools: please run 'rustup target add $triple'; the NEON test will fail" >&2
             fi
         fi
+    fi
+    if [ "${1-}" = slurm ]; then
+        (PATH=$PATH:/usr/sbin && has slurmctld && has slurmd && has sbatch && has munged) ||
+            wanted+=(slurmctld slurmd slurm-client munge)
     fi
     has c++ || wanted+=(g++)
     has chromium || has chromium-browser || has google-chrome || wanted+=(chromium fonts-dejavu-core)

@@ -51,7 +51,7 @@ pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, repl
 pub use scene::palette::Palette;
 pub use scene::{Crop, Preset, Scene, SceneBuilder};
 pub use setting::Setting;
-pub use verify::{Bench, Outcome, Simulator, Trial, Verifier};
+pub use verify::{Bench, Coverage, Outcome, Score, Simulator, Trial, Verifier};
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]

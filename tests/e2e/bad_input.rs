@@ -59,7 +59,9 @@ fn numeric_flags(sandbox: &Sandbox) -> Vec<(&'static str, String, &'static str)>
         let help = sandbox.run(&format!("{command} -h")).ok().stdout;
         for (flag, rest) in help.lines().filter_map(|line| line.split_once("--")?.1.split_once(" <")) {
             let rest = match rest.split('>').next().unwrap() {
-                "FILE" | "DIR" | "PORT" | "NAME|FILE" | "FILE.html" | "IDENTIFIER" => continue,
+                "FILE" | "DIR" | "PORT" | "NAME|FILE" | "FILE.html" | "IDENTIFIER" | "NAME[:STEPS]" => {
+                    continue;
+                }
                 "WxH" => "x1",
                 "RE,IM" => ",0",
                 "RE,IM,RE,IM" | "X,Y,W,H" => ",0,1,1",

@@ -58,7 +58,9 @@ impl Row {
             .ok()
             .json();
         assert_eq!(json["iterations"], self.iterations, "{args}");
-        assert_eq!(json["rtl_cycles"], json["sim_cycles"], "{args}");
+        if command.starts_with("verify") {
+            assert_eq!(json["rtl_cycles"].as_u64().unwrap(), json["sim_cycles"], "{args}");
+        }
         for (name, expected) in [("frame.raw", Some(self.raw)), ("frame.rgba", self.rgba)] {
             if let Some(expected) = expected {
                 assert_eq!(digest(File::open(sandbox.path(name)).unwrap()), expected, "{name} of {args}");

@@ -36,7 +36,7 @@ fn a_ram_that_gives_x_on_a_collision_changes_no_pixel() {
         // Here most pixels go round many times, and the slow memory fills every pipe.
         let busy = "--resolution 40x5 --span 2 --max-iter 20";
         let json = sandbox.json(&format!("{verify} {busy} --memory-gbps 0.02"));
-        assert_eq!(json["rtl_cycles"], json["sim_cycles"], "{design}");
+        assert_eq!(json["rtl_cycles"].as_u64().unwrap(), json["sim_cycles"], "{design}");
         sandbox.run(&format!("{verify} {busy} --stall-seed 1")).ok();
     }
 }

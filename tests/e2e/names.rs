@@ -57,8 +57,7 @@ fn two_cores_headers_compile_in_one_program() {
 fn nothing_in_a_named_folder_keeps_the_usual_name() {
     let sandbox = two_cores();
     // The Verilog macros are switches that a user sets once for all cores.
-    let usual =
-        r"grep -rniE 'mandelpipe(_|\.[chv])' left | grep -vE 'MANDELPIPE_(NO_TIMESCALE|FATAL|ASSERTIONS)'";
+    let usual = r"grep -rniE 'mandelpipe(_|\.[chv])' left | grep -vE 'MANDELPIPE_(NO_TIMESCALE|FATAL|ASSERTIONS|REACH_IN)'";
     assert_eq!(sandbox.shell(&format!("{usual}; find left -name 'mandelpipe*'")).stdout, "");
 }
 

@@ -46,7 +46,11 @@ fn pages_open_offline_and_show_what_their_commands_found() {
             json!(["summary", "dataflow", "timeline", "resources"]),
             simulate["verdict"].as_str().unwrap(),
         ),
-        ("verify.html", json!(["summary", "differences", "dataflow", "timeline"]), "of 144 pixels differ"),
+        (
+            "verify.html",
+            json!(["summary", "comparison", "differences", "coverage", "dataflow", "timeline"]),
+            "of 144 pixels differ",
+        ),
         (
             "explore.html",
             json!(["summary", "differences", "pareto", "dataflow", "timeline", "resources"]),
@@ -111,7 +115,7 @@ fn random_scenes_follow_their_seed_and_pass_on_a_sound_design() {
     let verify =
         |seed| sandbox.json(&format!("verify --format q4.8 --units 1 --unroll 1 --random 60 --seed {seed}"));
     let [first, again, other] = [1, 1, 2].map(verify);
-    assert!(first["scenes"] == 60 && first["rtl_cycles"] == first["sim_cycles"], "{first}");
+    assert!(first["scenes"] == 60 && first["rtl_cycles"].as_u64().unwrap() == first["sim_cycles"], "{first}");
     assert!(first["iterations"] == again["iterations"] && first["iterations"] != other["iterations"]);
     sandbox.run("verify --random 2 -o a.png").exits(2).says("cannot be used with");
     sandbox.run("verify --random 2 --schedule line --max-iter 5").exits(2).says("does at most 4 iterations");

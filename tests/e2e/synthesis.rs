@@ -22,7 +22,10 @@ fn netlist_gives_the_same_pixels(design: &str) {
     for scene in ["", "--julia -0.4,0.6"] {
         let json = sandbox
             .json(&format!("verify --rtl design --simulator icarus --resolution 9x7 --max-iter 12 {scene}"));
-        assert!(json["mismatches"] == 0 && json["rtl_cycles"] == json["sim_cycles"], "{json}");
+        assert!(
+            json["mismatches"] == 0 && json["rtl_cycles"].as_u64().unwrap() == json["sim_cycles"],
+            "{json}"
+        );
     }
 }
 

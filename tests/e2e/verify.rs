@@ -4,7 +4,9 @@ use crate::support::Sandbox;
 
 fn agrees(flags: &str) -> serde_json::Value {
     let json = Sandbox::new().json(&format!("verify {flags}"));
-    assert_eq!((&json["mismatches"], &json["rtl_cycles"]), (&0.into(), &json["sim_cycles"]), "{flags}");
+    let [mismatches, measured, predicted] =
+        ["mismatches", "rtl_cycles", "sim_cycles"].map(|key| json[key].as_u64().expect(key));
+    assert_eq!((mismatches, measured), (0, predicted), "{flags}");
     json
 }
 
@@ -76,11 +78,6 @@ fn the_largest_floats_and_dwells_work() {
     ));
     agrees(&format!("{design} --resolution 2x1 --center 0,0 --span 1 --dwell-bits 8 --max-iter 255"));
     agrees(&format!("{design} --resolution 2x1 --center 0,0 --span 1 --format q4.8 --max-iter 65535"));
-}
-
-#[test]
-fn with_no_flags_it_picks_a_frame_and_says_so() {
-    Sandbox::new().run("verify").ok().says("note: using a frame of").says("in Verilator").says("0 of");
 }
 
 #[test]

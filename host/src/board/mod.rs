@@ -8,6 +8,7 @@ use std::time::Duration;
 use link::Link;
 use mandelpipe_hdl::registers as reg;
 
+use crate::compute::frames::blank_frame;
 use crate::verify::{Outcome, little_endian};
 use crate::{Crop, Design, Error, Frame, Job, Mismatch, Mismatches, Progress, Result, Scene};
 
@@ -47,8 +48,15 @@ impl SerialDriver {
         self.link.retries
     }
 
-    /// The tile that can't finish is the last, and the pixels from there on count as never written.
-    pub fn run(&mut self, scene: &Scene, reference: &Frame, progress: Progress<'_>) -> Result<Outcome> {
+    /// The tile that can't finish is the last, and the pixels from there on count as never written. Gives
+    /// the frame as the board drew it too.
+    pub fn run(
+        &mut self,
+        scene: &Scene,
+        reference: &Frame,
+        progress: Progress<'_>,
+    ) -> Result<(Outcome, Frame)> {
+        let mut drawn = blank_frame(scene)?;
         // An interrupted run may have left a frame going.
         self.link.write(reg::ABORT.address, 1)?;
         let mut fault = self.wait_until_idle(u64::MAX)?;
@@ -72,6 +80,7 @@ impl SerialDriver {
                 let dwell = bytes.get(at..at + size as usize).map(little_endian);
                 let (x, y) = (crop.x + x, crop.y + y);
                 let expected = reference.dwell(x, y);
+                drawn.band().write(x, y, &[dwell.unwrap_or(0).min(job.max_iter)]);
                 if dwell != Some(expected) {
                     let actual = dwell.filter(|&dwell| dwell != ones || dwell == job.max_iter);
                     mismatches.add(Mismatch { x, y, expected, actual });
@@ -80,7 +89,7 @@ impl SerialDriver {
             progress(tile.pixels());
         }
         let rtl_cycles = fault.is_none().then_some(cycles);
-        Ok(Outcome { mismatches, faults: fault.into_iter().collect(), rtl_cycles, sim_cycles: None })
+        Ok((Outcome { mismatches, faults: fault.into_iter().collect(), rtl_cycles, sim_cycles: None }, drawn))
     }
 
     /// Runs one tile, and says what went wrong, if anything did.

@@ -19,11 +19,18 @@ pub(super) struct Answer {
     pub json: String,
     /// What a failed check has to say.
     pub failure: Option<String>,
+    /// It is that checks were left undone, and not that any failed.
+    pub is_incomplete: bool,
 }
 
 impl Answer {
     pub fn new(text: String, result: &impl Serialize) -> Self {
-        Self { text, json: serde_json::to_string(result).expect("every key is text"), failure: None }
+        Self {
+            text,
+            json: serde_json::to_string(result).expect("every key is text"),
+            failure: None,
+            is_incomplete: false,
+        }
     }
 
     pub fn failing(self, failure: Option<String>) -> Self {

@@ -161,9 +161,9 @@ pub(super) struct PlatformFlags {
     /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000 [default: unlimited]
     #[arg(long, value_name = "GBPS", value_parser = real_in(GBPS_RANGE))]
     pub memory_gbps: Option<f64>,
-    /// Idle clocks between a burst's last beat and its response, 0 to 1000000
-    #[arg(long, value_name = "CYCLES", default_value_t = PlatformSettings::default().memory_latency, value_parser = whole_in(LATENCY_RANGE))]
-    pub memory_latency: u32,
+    /// Idle clocks between a burst's last beat and its response, 0 to 1000000 [default: 32]
+    #[arg(long, value_name = "CYCLES", value_parser = whole_in(LATENCY_RANGE))]
+    pub memory_latency: Option<u32>,
     /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
     #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD_RANGE))]
     pub baud: Option<u32>,

@@ -78,7 +78,10 @@ pub fn main() -> ExitCode {
         doubt.iter().for_each(|doubt| console.show(Event::Warning(doubt)));
         let answer = run(&cli, &console, arguments)?;
         console.answer(&answer)?;
-        Ok(answer.failure)
+        match answer.failure {
+            Some(failure) if answer.is_incomplete => Err(Error::Environment(failure)),
+            failure => Ok(failure),
+        }
     });
     let (code, message) = match result {
         Ok(None) => return ExitCode::SUCCESS,

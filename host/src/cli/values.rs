@@ -42,6 +42,12 @@ pub(super) fn whole_in(range: RangeInclusive<u32>) -> impl Fn(&str) -> Parsed<u3
     }
 }
 
+/// `I/N`. The library judges the numbers.
+pub(super) fn shard(text: &str) -> Parsed<(u32, u32)> {
+    let numbers = text.split_once('/').and_then(|(index, count)| whole(index).ok().zip(whole(count).ok()));
+    numbers.ok_or_else(|| "expected a shard's number and the number of shards, such as 2/4".into())
+}
+
 pub(super) fn real(text: &str) -> Parsed<f64> {
     let number = plain(text).trim().parse().ok().filter(|number: &f64| number.is_finite());
     number.ok_or_else(|| "expected a finite number, such as 2.5 or 1e-9".into())

@@ -56,7 +56,7 @@ pub use saving::OutputSettings;
 pub use simulate::{SimulateRequest, SimulateResult};
 pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
-pub use verify::{VerifyRequest, VerifyResult};
+pub use verify::{JobArray, Reduction, VerifyRequest, VerifyResult};
 
 pub use crate::analyse::verdict::Bottleneck;
 pub use crate::build::route::CriticalPath;

@@ -14,9 +14,10 @@ use crate::{Result, Target};
 pub(crate) const MODELLED_MHZ_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
 pub(crate) const GBPS_RANGE: RangeInclusive<f64> = 0.0001..=1e6;
 pub(crate) const LATENCY_RANGE: RangeInclusive<u32> = 0..=1_000_000;
+pub(super) const DEFAULT_LATENCY: u32 = 32;
 
 /// What a modelled design runs among.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct PlatformSettings {
     /// The clock: 0.001 to 100,000. Default: the target's, or 200.
@@ -24,15 +25,9 @@ pub struct PlatformSettings {
     /// The memory's rate, in 10⁹ bytes a second: 0.0001 to 1,000,000. Default: unlimited.
     pub memory_gbps: Option<f64>,
     /// Idle clocks between a burst's last beat and its response: up to 1,000,000. Default: 32.
-    pub memory_latency: u32,
+    pub memory_latency: Option<u32>,
     /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
     pub baud: Option<u32>,
-}
-
-impl Default for PlatformSettings {
-    fn default() -> Self {
-        Self { clock_mhz: None, memory_gbps: None, memory_latency: 32, baud: None }
-    }
 }
 
 impl PlatformSettings {
@@ -51,7 +46,7 @@ impl PlatformSettings {
         Platform {
             clock,
             memory_gbps: self.memory_gbps,
-            memory_latency: self.memory_latency,
+            memory_latency: self.memory_latency.unwrap_or(DEFAULT_LATENCY),
             baud: target.is_some_and(Target::has_board_top).then(|| self.baud.unwrap_or_else(usual)),
         }
     }

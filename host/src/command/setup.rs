@@ -1,6 +1,7 @@
 //! A design with its target and platform, as every command that models one has it.
 
 use std::num::NonZeroUsize;
+use std::sync::Arc;
 
 use mandelpipe_constraints::Target;
 
@@ -15,10 +16,11 @@ use crate::output::report::Page;
 use crate::resources::model::{Model, room_for_advice};
 use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, Scene, simulate};
 
+#[derive(Clone)]
 pub(super) struct Setup {
     pub design: Design,
     pub platform: Platform,
-    part: Option<(Target, Model, Estimate)>,
+    part: Option<Arc<(Target, Model, Estimate)>>,
 }
 
 impl Setup {
@@ -29,9 +31,14 @@ impl Setup {
         let part = target.map(|target| {
             let model = Model::built_in(target.family);
             let estimate = Estimate::warned(&model, &design, &target, teller);
-            (target, model, estimate)
+            Arc::new((target, model, estimate))
         });
         Self { design, platform, part }
+    }
+
+    /// The same design among other things.
+    pub fn on(&self, platform: Platform) -> Self {
+        Self { platform, ..self.clone() }
     }
 
     pub fn memory(&self) -> Memory {
@@ -47,7 +54,7 @@ impl Setup {
 
     /// What the design takes of the target, if there is one.
     pub fn estimate(&self) -> Option<&Estimate> {
-        self.part.as_ref().map(|(.., estimate)| estimate)
+        self.part.as_deref().map(|(.., estimate)| estimate)
     }
 
     /// The verdict on a run of the scene, with advice that fits the target.
@@ -58,7 +65,7 @@ impl Setup {
         frame: &Frame,
         layout: LayoutSettings,
     ) -> Result<Verdict> {
-        let fits = self.part.as_ref().map(|(target, model, estimate)| {
+        let fits = self.part.as_deref().map(|(target, model, estimate)| {
             let room = room_for_advice(target, estimate.used);
             move |design: &Design| model.estimate_on(target, design).fits_in(room)
         });
@@ -69,7 +76,7 @@ impl Setup {
 
     /// Adds the resources to a page, if there is a target.
     pub fn add_to(&self, page: Page) -> Page {
-        match &self.part {
+        match self.part.as_deref() {
             Some((target, _, estimate)) => page.resources(estimate.used, target),
             None => page,
         }

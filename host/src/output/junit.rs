@@ -8,9 +8,19 @@ pub(crate) struct TestCase {
     pub name: String,
     #[serde(serialize_with = "to_the_millisecond")]
     pub seconds: f64,
-    pub failure: Option<String>,
+    /// Unless it passed, with the reason.
+    pub mark: Option<(Mark, String)>,
     /// What runs it alone.
     pub command: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Mark {
+    Failure,
+    /// It should have run, and didn't.
+    Error,
+    Skipped,
 }
 
 #[derive(Serialize)]
@@ -18,6 +28,8 @@ struct TestSuite<'a> {
     design: &'a str,
     checked: String,
     failures: usize,
+    errors: usize,
+    skipped: usize,
     #[serde(serialize_with = "to_the_millisecond")]
     seconds: f64,
     cases: &'a [TestCase],
@@ -29,10 +41,15 @@ fn to_the_millisecond<S: Serializer>(seconds: &f64, to: S) -> Result<S::Ok, S::E
 
 /// `checked` says what of the design was checked, and by what.
 pub(crate) fn junit(design: &str, checked: &str, cases: &[TestCase]) -> String {
+    let count = |wanted| {
+        cases.iter().filter(|case| case.mark.as_ref().is_some_and(|(mark, _)| *mark == wanted)).count()
+    };
     let suite = TestSuite {
         design,
         checked: one_line(checked),
-        failures: cases.iter().filter(|case| case.failure.is_some()).count(),
+        failures: count(Mark::Failure),
+        errors: count(Mark::Error),
+        skipped: count(Mark::Skipped),
         seconds: cases.iter().map(|case| case.seconds).sum(),
         cases,
     };

@@ -115,6 +115,37 @@ impl SceneBuilder {
         })
     }
 
+    /// Whether it says anything of what to draw. The format belongs to a design too, and the palette to a file.
+    pub(crate) fn is_chosen(&self) -> bool {
+        let Self {
+            preset,
+            resolution,
+            view,
+            center,
+            span,
+            crop,
+            julia,
+            max_iter,
+            radius,
+            inclusive,
+            format: _,
+            palette: _,
+        } = self;
+        let framing = [
+            preset.is_some(),
+            resolution.is_some(),
+            view.is_some(),
+            center.is_some(),
+            span.is_some(),
+            crop.is_some(),
+        ];
+        framing.contains(&true)
+            || julia.is_some()
+            || max_iter.is_some()
+            || radius.is_some()
+            || inclusive.is_some()
+    }
+
     /// The same, but unless max_iter was chosen, it is no more than the design accepts.
     pub(crate) fn within_reach_of(&self, design: &Design) -> Result<Self> {
         if self.max_iter.is_some() || self.preset.is_some() {

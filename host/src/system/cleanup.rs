@@ -1,4 +1,4 @@
-//! What must not outlive an interrupted run: temporary files and child processes.
+//! What must not outlive an interrupted run: temporary files, child processes and a cluster's jobs.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -8,6 +8,7 @@ use std::{fs, io};
 pub(crate) enum Leftover {
     Path(PathBuf),
     ProcessGroup(u32),
+    SlurmJob(String),
 }
 
 static LEFTOVERS: Mutex<BTreeMap<u64, Leftover>> = Mutex::new(BTreeMap::new());
@@ -73,10 +74,17 @@ fn exit(code: i32) -> ! {
     for leftover in list.values().rev() {
         match leftover {
             Leftover::ProcessGroup(leader) => kill_group(*leader),
+            Leftover::SlurmJob(id) => cancel_job(id),
             Leftover::Path(path) => drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))),
         }
     }
     std::process::exit(code)
+}
+
+/// Cancels a job, or every task of an array.
+pub(crate) fn cancel_job(id: &str) {
+    // Nothing more can be done if it fails.
+    let _ = std::process::Command::new("scancel").arg(id).output();
 }
 
 /// Kills a tool and whatever it has started.

@@ -69,12 +69,12 @@ impl Stimulus<'_, '_, '_> {
                 self.memory.latency = memory.latency().into();
                 self.memory.stalls = stall_seed.map(SmallRng::seed_from_u64);
             }
-            ScriptLine::Write { address, value } => {
+            ScriptLine::Write { address, value, spared: 0, is_posted: false } => {
                 self.send("s_axi_aw", "addr", address)?;
                 self.send("s_axi_w", "data", value)?;
                 self.wait_for("s_axi_bvalid", ACCESS_CLOCKS)?;
             }
-            ScriptLine::Read { address, mask, value } => {
+            ScriptLine::Read { address, mask, value, is_posted: false } => {
                 self.send("s_axi_ar", "addr", address)?;
                 self.wait_for("s_axi_rvalid", ACCESS_CLOCKS)?;
                 let read = self.circuit.get(self.circuit.pin("s_axi_rdata")) as u32;
@@ -86,7 +86,18 @@ impl Stimulus<'_, '_, '_> {
                     )));
                 }
             }
-            ScriptLine::AwaitInterrupt { clocks } => self.wait_for("irq", clocks)?,
+            ScriptLine::AwaitInterrupt { clocks } => {
+                self.wait_for("irq", clocks)?;
+                self.obey(ScriptLine::RequireAnswered)?;
+            }
+            ScriptLine::Irq { level, clocks } => self.wait_until("irq", level, clocks)?,
+            ScriptLine::RequireAnswered
+                if self.memory.awaited.is_empty() && self.memory.responses_due.is_empty() => {}
+            ScriptLine::RequireAnswered => {
+                return Err(Stop::Fault("the frame ended before its last write was answered".into()));
+            }
+            ScriptLine::Mark(number) => self.monitor.mark(number),
+            _ => unreachable!("only the suite has `{step}`, and it runs on the testbench"),
         }
         Ok(())
     }
@@ -104,18 +115,24 @@ impl Stimulus<'_, '_, '_> {
     }
 
     fn wait_for(&mut self, name: &str, clocks: u64) -> Result<(), Stop> {
+        self.wait_until(name, true, clocks)
+    }
+
+    fn wait_until(&mut self, name: &str, level: bool, clocks: u64) -> Result<(), Stop> {
         let pin = self.circuit.pin(name);
         for _ in 0..clocks {
             self.tick()?;
-            if self.circuit.get(pin) == 1 {
+            if self.circuit.get(pin) == level.into() {
                 return Ok(());
             }
         }
-        Err(Stop::Fault(format!("the design did not raise {name} within {clocks} clocks")))
+        let change = if level { "raise" } else { "lower" };
+        Err(Stop::Fault(format!("the design did not {change} {name} within {clocks} clocks")))
     }
 
     fn tick(&mut self) -> Result<(), Stop> {
         self.now += 1;
+        self.monitor.set_clock(self.now);
         self.memory.clock(&mut self.circuit, self.now, self.monitor);
         match self.vcd {
             Some(vcd) => vcd.write_all(&self.circuit.take_waveform()).map_err(Stop::Waveform),

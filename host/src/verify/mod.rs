@@ -1,19 +1,31 @@
 //! Running the Verilog through its AXI ports, and holding it to the reference and the model.
 
 mod builtin;
+mod coverage;
+pub(crate) mod episode;
 mod external;
 mod monitor;
+mod rig;
 pub(crate) mod script;
+mod shrink;
+pub(crate) mod suite;
+mod vectors;
+mod verifier;
 
 use std::fmt;
+use std::sync::Arc;
 
-use external::{Build, Sources, WAVES_FILE};
-use monitor::Monitor;
+pub use coverage::{Coverage, Score};
+pub(crate) use coverage::{Tally, largest_sides};
+pub(crate) use external::{Instrument, Sources};
+use mandelpipe_sim::dwells_at;
+pub(crate) use monitor::Drawn;
+pub(crate) use rig::{Rig, Shrunk};
+pub use verifier::Verifier;
 
-use crate::system::files::{Draft, with_lf};
 use crate::system::tools::{IVERILOG, VERILATOR};
 use crate::text::grouped;
-use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Progress, Report, Result, Scene};
+use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Report, Result, Scene};
 use crate::{render, replay};
 
 /// What runs the design.
@@ -40,7 +52,7 @@ impl Simulator {
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub(crate) job: Job,
-    pub(crate) reference: Frame,
+    pub(crate) reference: Arc<Frame>,
     pub(crate) report: Report,
 }
 
@@ -72,7 +84,21 @@ impl Trial {
     ) -> Result<Self> {
         let job = scene.job(design, layout)?;
         let reference = render(reference, scene, &|_| ())?;
-        Ok(Self { report: replay(design, &job, memory, &reference), job, reference })
+        Ok(Self { report: replay(design, &job, memory, &reference), job, reference: reference.into() })
+    }
+
+    /// For register values that no scene need have, with the simulator's dwells. `None` if they are illegal.
+    fn of_job(design: &Design, job: Job, memory: Memory) -> Option<Self> {
+        dwells_at(design, &job, &[])?;
+        let mut frame = Frame::new(job.width, job.height, job.max_iter).ok()?;
+        let rows = (1 << 16) / job.width;
+        for (mut band, top) in frame.band().split(rows).zip((0..).step_by(rows as usize)) {
+            let pixels: Vec<_> =
+                (top..top + band.height()).flat_map(|y| (0..job.width).map(move |x| [x, y])).collect();
+            let dwells = dwells_at(design, &job, &pixels)?;
+            (0..).zip(dwells.chunks(job.width as usize)).for_each(|(y, row)| band.write(0, y, row));
+        }
+        Some(Self { report: replay(design, &job, memory, &frame), job, reference: frame.into() })
     }
 }
 
@@ -120,118 +146,5 @@ pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |dwell, &byte| dwell << 8 | u32::from(byte))
 }
 
-/// A design built for one simulator, which can then run any frames.
-///
-/// ```
-/// use mandelpipe::{Bench, Cpu, Design, Memory, Scene, Simulator, Trial, Verifier};
-///
-/// let design = Design::builder().units(1).unroll(2).build()?;
-/// let scene = Scene::builder().resolution((6, 4)).max_iter(10).build()?;
-/// let bench = Bench::new(Memory::unlimited(32), None);
-/// let trial = Trial::new(&design, &scene, None, bench.memory, &Cpu::best())?;
-/// let outcomes = Verifier::new(&design, Simulator::Builtin)?.run(bench, &[trial], &|_| ())?;
-/// assert!(outcomes[0].passed());
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Debug)]
-pub struct Verifier {
-    design: Design,
-    simulator: Simulator,
-    build: Option<Build>,
-}
-
-impl Verifier {
-    /// Builds the design's own Verilog.
-    pub fn new(design: &Design, simulator: Simulator) -> Result<Self> {
-        Self::build(design, simulator, None, false)
-    }
-
-    /// Builds these files, given as name and contents and sorted, or else the design's own.
-    pub(crate) fn build(
-        design: &Design,
-        simulator: Simulator,
-        files: Option<Vec<(String, Vec<u8>)>>,
-        waves: bool,
-    ) -> Result<Self> {
-        let own: Vec<_> =
-            design.verilog().into_iter().map(|file| (file.name, file.text.into_bytes())).collect();
-        let sources = match files {
-            Some(files) => {
-                let found = files.iter().map(|(name, text)| (name, with_lf(text)));
-                Sources { edited: found.ne(own.iter().map(|(name, text)| (name, with_lf(text)))), files }
-            }
-            None => Sources { files: own, edited: false },
-        };
-        let build = match simulator {
-            Simulator::Verilator => Some(Build::verilator(design, &sources, waves)?),
-            Simulator::Icarus => Some(Build::icarus(design, &sources)?),
-            Simulator::Builtin => None,
-        };
-        Ok(Self { design: design.clone(), simulator, build })
-    }
-
-    /// Runs frames one after another, with one reset before the first. The trials must have been
-    /// made for this design and the bench's memory. A frame that can't finish is the last outcome.
-    pub fn run(&self, bench: Bench, trials: &[Trial], progress: Progress<'_>) -> Result<Vec<Outcome>> {
-        self.record(bench, trials, None, progress)
-    }
-
-    /// Like [`Verifier::run`]. The waveform is kept even if a check fails: that is what it is for.
-    pub(crate) fn record(
-        &self,
-        bench: Bench,
-        trials: &[Trial],
-        vcd: Option<Draft>,
-        progress: Progress<'_>,
-    ) -> Result<Vec<Outcome>> {
-        let design = &self.design;
-        let mut steps = script::opening(design, bench.memory, bench.stall_seed);
-        steps.extend(trials.iter().flat_map(|trial| script::frame(design, &trial.job, trial.report.cycles)));
-        let mut monitor = Monitor::new(design, trials, progress);
-        let vcd = match (&self.build, vcd) {
-            (Some(build), vcd) => {
-                build.run(design, &script::text(&steps), vcd.is_some(), &mut monitor)?;
-                vcd.map(|draft| draft.copied(&build.scratch.path().join(WAVES_FILE))).transpose()?
-            }
-            (None, Some(draft)) => {
-                Some(draft.written(|out| builtin::run(design, &steps, &mut monitor, Some(out)))?)
-            }
-            (None, None) => {
-                builtin::run(design, &steps, &mut monitor, None).expect("only a waveform can fail");
-                None
-            }
-        };
-        vcd.map(Draft::publish).transpose()?;
-        let mut outcomes = monitor.finish();
-        if self.unjudged(bench).is_none() {
-            outcomes.iter_mut().for_each(Outcome::judge_cycles);
-        }
-        Ok(outcomes)
-    }
-
-    /// Why cycles are reported and not judged, if so.
-    pub(crate) fn unjudged(&self, bench: Bench) -> Option<&'static str> {
-        let edited = self.build.as_ref().filter(|build| build.edited).map(|_| "the Verilog was edited");
-        edited.or(bench.stall_seed.map(|_| "the bus stalled at random"))
-    }
-
-    pub(crate) fn warning(&self) -> Option<&str> {
-        self.build.as_ref()?.warning.as_deref()
-    }
-}
-
-/// What is checked, and by what.
-impl fmt::Display for Verifier {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = if self.simulator == Simulator::Icarus { "Icarus" } else { "Verilator" };
-        match &self.build {
-            Some(build) => write!(
-                f,
-                "the {}Verilog, in {name} {}",
-                if build.edited { "edited " } else { "" },
-                build.version
-            ),
-            None => write!(f, "the netlist, not the Verilog, in rust-hdl's simulator"),
-        }
-    }
-}
+#[cfg(test)]
+mod tests;

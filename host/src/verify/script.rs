@@ -1,4 +1,4 @@
-//! What the testbench is told to do, and the testbench itself.
+//! The testbench, and the lines of the script that it obeys.
 
 use std::fmt;
 
@@ -6,12 +6,36 @@ use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::registers as reg;
 use serde::Serialize;
 
-use crate::{Design, Job, Memory};
+use crate::{Design, Memory};
 
 pub(crate) const SCRIPT_FILE: &str = "script.txt";
 
 /// The parts of a clock that the testbench counts a beat's time in.
 const TICKS: f64 = 65_536.0;
+
+/// The memory's channels, as [`ScriptLine::Hold`] takes them.
+pub(super) const AW: u8 = 1;
+pub(super) const W: u8 = 2;
+pub(super) const B: u8 = 4;
+
+/// What the testbench tells of, each with its condition in Verilog.
+pub(super) const BUS_EVENTS: [(&str, &str); 15] = [
+    ("a short stall on AW", "aw_stalled == 1"),
+    ("a long stall on AW", "aw_stalled == 200"),
+    ("a short stall on W", "w_stalled == 1"),
+    ("a long stall on W", "w_stalled == 200"),
+    ("a response at once", "bvalid && latency == 0"),
+    ("a long wait for a response", "b_awaited == 200"),
+    ("data before its address", "beats_wait && !has_address"),
+    ("an address before its data", "has_address && !beats_wait"),
+    ("SLVERR", "bvalid && bresp == 2"),
+    ("DECERR", "bvalid && bresp == 3"),
+    ("a register's address before its data", "s_awvalid && !s_wvalid && addresses_sent == data_sent"),
+    ("a register's data before its address", "s_wvalid && !s_awvalid && addresses_sent == data_sent"),
+    ("a write while an answer waits", "b_held && s_awvalid"),
+    ("a read while an answer waits", "r_held && s_arvalid"),
+    ("a read and a write at once", "s_awvalid && s_arvalid"),
+];
 
 #[derive(Serialize)]
 struct TestbenchValues<'a> {
@@ -19,9 +43,11 @@ struct TestbenchValues<'a> {
     addr_bits: u32,
     bus_bytes: u32,
     dwell_bytes: u32,
+    burst_beats: u32,
     /// AWSIZE.
     size: u32,
     lite_bits: u32,
+    events: &'a [(&'a str, &'a str)],
 }
 
 pub(crate) fn testbench_module(design: &Design) -> String {
@@ -38,10 +64,20 @@ pub(crate) fn testbench(design: &Design) -> String {
         addr_bits: design.addr_bits(),
         bus_bytes: design.bus_bytes(),
         dwell_bytes: design.dwell_bits() / 8,
+        burst_beats: design.burst_beats(),
         size: design.bus_bytes().ilog2(),
         lite_bits: reg::ADDRESS_BITS,
+        events: &BUS_EVENTS,
     };
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
+}
+
+/// What must come first, for the memory to take an address or data. AXI allows each.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Precedence {
+    Data = 1,
+    Address = 2,
+    Valid = 3,
 }
 
 /// A line of the script. The testbench's header describes each.
@@ -49,9 +85,20 @@ pub(crate) fn testbench(design: &Design) -> String {
 pub(crate) enum ScriptLine {
     Reset,
     Memory { memory: Memory, stall_seed: Option<u64> },
-    Write { address: u32, value: u32 },
-    Read { address: u32, mask: u32, value: u32 },
+    Hold { channels: u8, clocks: u64 },
+    Order(Precedence),
+    Allow { responses: u64 },
+    Refuse { burst: u32, response: u8 },
+    Pace { address: u8, data: u8, answer: u8 },
+    Write { address: u32, value: u32, spared: u8, is_posted: bool },
+    Read { address: u32, mask: u32, value: u32, is_posted: bool },
+    Poll { address: u32, mask: u32, clocks: u64 },
     AwaitInterrupt { clocks: u64 },
+    Irq { level: bool, clocks: u64 },
+    RequireAnswered,
+    Idle { clocks: u64 },
+    Preset { count: u64 },
+    Mark(usize),
 }
 
 impl fmt::Display for ScriptLine {
@@ -63,55 +110,29 @@ impl fmt::Display for ScriptLine {
                 let seed = stall_seed.map_or(0, |seed| seed % u64::from(u32::MAX) + 1);
                 ('m', [(memory.clocks_per_beat() * TICKS) as u64, memory.latency().into(), seed])
             }
-            Self::Write { address, value } => ('w', [address, value, 0].map(u64::from)),
-            Self::Read { address, mask, value } => ('r', [address, mask, value].map(u64::from)),
+            Self::Hold { channels, clocks } => ('h', [channels.into(), clocks, 0]),
+            Self::Order(order) => ('o', [order as u64, 0, 0]),
+            Self::Allow { responses } => ('a', [responses, 0, 0]),
+            Self::Refuse { burst, response } => ('b', [burst.into(), response.into(), 0]),
+            Self::Pace { address, data, answer } => ('l', [address, data, answer].map(u64::from)),
+            Self::Write { address, value, spared, is_posted } => {
+                (if is_posted { 'W' } else { 'w' }, [address, value, spared.into()].map(u64::from))
+            }
+            Self::Read { address, mask, value, is_posted } => {
+                (if is_posted { 'R' } else { 'r' }, [address, mask, value].map(u64::from))
+            }
+            Self::Poll { address, mask, clocks } => ('p', [address.into(), mask.into(), clocks]),
             Self::AwaitInterrupt { clocks } => ('i', [clocks, 0, 0]),
+            Self::Irq { level, clocks } => ('q', [level.into(), clocks, 0]),
+            Self::RequireAnswered => ('e', [0; 3]),
+            Self::Idle { clocks } => ('d', [clocks, 0, 0]),
+            Self::Preset { count } => ('k', [count, 0, 0]),
+            Self::Mark(number) => ('n', [number as u64, 0, 0]),
         };
         writeln!(f, "{letter} {a:x} {b:x} {c:x}")
     }
 }
 
-pub(crate) fn text(steps: &[ScriptLine]) -> String {
-    steps.iter().map(ScriptLine::to_string).collect()
-}
-
-/// Resets the machine, checks that it is this design, and turns its interrupt on.
-pub(crate) fn opening(design: &Design, memory: Memory, stall_seed: Option<u64>) -> Vec<ScriptLine> {
-    let mut steps = vec![ScriptLine::Reset, ScriptLine::Memory { memory, stall_seed }];
-    steps.extend(reg::identity(design).map(|(register, value)| ScriptLine::Read {
-        address: register.address,
-        mask: !0,
-        value,
-    }));
-    steps.push(ScriptLine::Write { address: reg::INTERRUPT_ENABLE.address, value: reg::ON_DONE.mask() });
-    steps.push(ScriptLine::Write { address: reg::GLOBAL_INTERRUPT.address, value: 1 });
-    steps
-}
-
-/// The read that ends a frame's steps: the high word of the cycle counter.
-pub(crate) const LAST_READ: u32 = reg::CYCLES.address + 4;
-
-/// Runs one frame that the model says takes `cycles`.
-pub(crate) fn frame(design: &Design, job: &Job, cycles: u64) -> Vec<ScriptLine> {
-    let writes = job.writes(design);
-    let done = reg::DONE.mask() | reg::IDLE.mask();
-    let mut steps: Vec<_> =
-        writes.iter().map(|&(address, value)| ScriptLine::Write { address, value }).collect();
-    steps.extend(writes.iter().map(|&(address, value)| ScriptLine::Read { address, mask: !0, value }));
-    steps.extend([
-        ScriptLine::Write { address: reg::CONTROL.address, value: reg::START.mask() },
-        ScriptLine::AwaitInterrupt { clocks: patience(design, job, cycles) },
-        ScriptLine::Write { address: reg::INTERRUPT_STATUS.address, value: reg::ON_DONE.mask() },
-        ScriptLine::Read { address: reg::CONTROL.address, mask: done | reg::START.mask(), value: done },
-        ScriptLine::Read { address: reg::STATUS.address, mask: !0, value: 0 },
-        ScriptLine::Read { address: reg::CYCLES.address, mask: 0, value: 0 },
-        ScriptLine::Read { address: LAST_READ, mask: 0, value: 0 },
-    ]);
-    steps
-}
-
-/// The clocks after which a design is taken to hang, with room for stalls and for slower edits.
-fn patience(design: &Design, job: &Job, cycles: u64) -> u64 {
-    let beats = u64::from(job.height) * u64::from(job.width.div_ceil(design.dwells_per_beat()));
-    4 * cycles + 16 * beats + 2_000
+pub(crate) fn text(lines: &[ScriptLine]) -> String {
+    lines.iter().map(ScriptLine::to_string).collect()
 }

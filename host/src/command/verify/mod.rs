@@ -1,16 +1,26 @@
 //! Checking a design's Verilog, or a board, against the reference and the model.
 
+mod board;
+mod cluster;
+mod documents;
 mod journal;
 mod plan;
+mod quick;
+mod random;
+mod reducing;
 mod result;
 mod running;
-mod scenes;
+mod shot;
 mod stored;
+mod summary;
 
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-pub use result::VerifyResult;
+pub use cluster::JobArray;
+use plan::SceneChoice;
+pub use result::{Reduction, VerifyResult};
+use summary::Summary;
 
 use super::backend::BackendKind;
 use super::design::{DesignSettings, LayoutSettings};
@@ -19,16 +29,24 @@ use super::part::DEFAULT_BAUD;
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use crate::board::SerialDriver;
+use crate::build::generate::read_rtl;
 use crate::error::{require, require_within};
 use crate::output::command_line::quoted;
-use crate::setting::{BASE, JUNIT, OUTPUT, RANDOM, SERIAL, SIMULATOR, STALL_SEED, STRIDE, VCD};
+use crate::setting::{
+    BASE, CASE, JOBS, JUNIT, OUTPUT, RANDOM, SERIAL, SHARD, SIMULATOR, SLURM, STALL_SEED, STRIDE, SUITE, VCD,
+};
 use crate::system::files::Draft;
+use crate::verify::Sources;
 use crate::{Result, SceneBuilder, Simulator};
 
 pub(crate) const RANDOM_RANGE: RangeInclusive<u32> = 1..=100_000;
+pub(crate) const JOBS_RANGE: RangeInclusive<u32> = 1..=1024;
+pub(crate) const SHARDS_RANGE: RangeInclusive<u32> = 1..=10_000;
+/// The program's flag for [`VerifyRequest::journal`].
+pub(crate) const JOURNAL_FLAG: &str = "shard-journal";
 
 /// Runs a design's Verilog or a board, and compares its pixels and cycles with the reference's and
-/// the model's.
+/// the model's. Unless it is given a scene, it then runs a suite that is fitted to the design.
 ///
 /// ```
 /// use mandelpipe::command::VerifyRequest;
@@ -64,9 +82,23 @@ pub struct VerifyRequest {
     pub random: Option<u32>,
     /// Their seed. Default: 1.
     pub seed: u64,
+    /// Whether to run the suite too. Default: unless `scene` or `random` says what to draw.
+    pub suite: Option<bool>,
+    /// Cases of the suite, to run instead of any scene. Each is `NAME`, `NAME:STEP` or `NAME:FIRST-LAST`.
+    pub cases: Vec<String>,
+    /// Whether Verilator counts lines and toggles, for the suite and for random scenes. Default: yes.
+    pub coverage: bool,
+    /// Starts nothing new after a failure, and doesn't make it small.
+    pub fail_fast: bool,
+    /// Simulations that run at once, 1 to 1,024. Default: as many as rayon has threads, or 1 in a job array.
+    pub jobs: Option<u32>,
+    /// Runs only one part, counted from 1, of so many.
+    pub shard: Option<(u32, u32)>,
+    /// Runs every part on a cluster.
+    pub slurm: Option<JobArray>,
     /// What computes the frames to check against.
     pub reference: BackendKind,
-    /// Where to save the frame of a single scene.
+    /// Where to save a single scene's frame, as the design wrote it.
     pub output: OutputSettings,
     /// Where to save its waveforms, which is done even if a check fails.
     pub vcd: Option<PathBuf>,
@@ -74,6 +106,8 @@ pub struct VerifyRequest {
     pub junit: Option<PathBuf>,
     /// Where to write them as a web page.
     pub report: Option<PathBuf>,
+    /// In a shard of a job array: where to write its results, instead of anywhere else.
+    pub(crate) journal: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
 }
@@ -91,11 +125,19 @@ impl Default for VerifyRequest {
             stall_seed: None,
             random: None,
             seed: 1,
+            suite: None,
+            cases: Vec::new(),
+            coverage: true,
+            fail_fast: false,
+            jobs: None,
+            shard: None,
+            slurm: None,
             reference: BackendKind::default(),
             output: OutputSettings::default(),
             vcd: None,
             junit: None,
             report: None,
+            journal: None,
             arguments: Vec::new(),
         }
     }
@@ -110,57 +152,98 @@ impl VerifyRequest {
     /// The same for a request that already holds what its folder's `design.toml` says. The program takes
     /// that as a config file, so there it may set any flag.
     pub(crate) fn run_as_given(&self, observer: Observer<'_>) -> Result<VerifyResult> {
-        self.check()?;
-        self.carry_out(Teller(observer))
+        let is_shard = self.journal.is_some();
+        let request =
+            if is_shard { &Self { slurm: None, junit: None, report: None, ..self.clone() } } else { self };
+        request.check()?;
+        request.carry_out(Teller(observer))
     }
 
     fn check(&self) -> Result<()> {
         self.platform.check()?;
         require_within(RANDOM, self.random, RANDOM_RANGE)?;
+        require_within(JOBS, self.jobs, JOBS_RANGE)?;
+        require_within(SLURM, self.slurm.as_ref().map(|array| array.shards), SHARDS_RANGE)?;
+        if let Some((index, count)) = self.shard {
+            let most = SHARDS_RANGE.end();
+            require!(
+                SHARDS_RANGE.contains(&count) && (1..=count).contains(&index),
+                "{SHARD} {index}/{count}: shards are counted from 1, and there may be up to {most}"
+            );
+        }
         let (random, serial) = ((RANDOM, self.random.is_some()), (SERIAL, self.serial.is_some()));
+        let (vcd, output) = ((VCD, self.vcd.is_some()), (OUTPUT, !self.output.files.is_empty()));
+        let (shard, slurm) = ((SHARD, self.shard.is_some()), (SLURM, self.slurm.is_some()));
+        let (suite, case) = ((SUITE, self.suite == Some(true)), (CASE, !self.cases.is_empty()));
+        let placing = [(BASE, self.layout.base.is_some()), (STRIDE, self.layout.stride.is_some())];
+        let simulating = [(SIMULATOR, self.simulator.is_some()), (STALL_SEED, self.stall_seed.is_some())];
         let conflicts = [
-            ((VCD, self.vcd.is_some()), random),
-            ((OUTPUT, !self.output.files.is_empty()), random),
-            ((SIMULATOR, self.simulator.is_some()), serial),
-            ((STALL_SEED, self.stall_seed.is_some()), serial),
-            ((VCD, self.vcd.is_some()), serial),
-            ((BASE, self.layout.base.is_some()), serial),
-            ((STRIDE, self.layout.stride.is_some()), serial),
+            (vec![vcd, output], random),
+            ([&simulating[..], &placing, &[vcd, suite, case, slurm]].concat(), serial),
+            (vec![random, output, (SUITE, self.suite.is_some())], case),
+            (vec![vcd, output], shard),
+            (vec![vcd, output, shard], slurm),
         ];
-        for ((one, has_one), (other, has_other)) in conflicts {
-            require!(!(has_one && has_other), "{one} can't be given with {other}");
+        for (ones, (other, has_other)) in conflicts {
+            for (one, has_one) in ones {
+                require!(!(has_one && has_other), "{one} can't be given with {other}");
+            }
+        }
+        require!(!vcd.1 || self.cases.len() < 2, "{VCD} holds the waveforms of one {CASE}");
+        for (setting, is_given) in [suite, case] {
+            require!(
+                !is_given || self.simulator != Some(Simulator::Builtin),
+                "{setting}: the builtin simulator can't run the suite; use {SIMULATOR} verilator or icarus"
+            );
         }
         Ok(())
     }
 
     fn carry_out(&self, teller: Teller) -> Result<VerifyResult> {
-        let simulator = self.simulator.unwrap_or_else(Simulator::installed);
         let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
         let mut board = self.serial.as_ref().map(|port| SerialDriver::open(port, baud)).transpose()?;
-        let plan = self.plan(board.as_ref(), simulator, teller)?;
-        let first = &plan.scenes[0].0;
-        let files = self.output.prepare(first)?;
+        let plan = self.plan(board.as_ref(), teller)?;
+        let pictures = match &plan.scenes {
+            SceneChoice::One(shot) => Some((self.output.prepare(&shot.scene)?, &shot.scene)),
+            _ => None,
+        };
         let draft = |setting, path: &Option<PathBuf>, ending| {
             path.as_deref().map(|path| Draft::for_setting(setting, path, &[ending, ""])).transpose()
         };
         let (vcd, junit) = (draft(VCD, &self.vcd, "vcd")?, draft(JUNIT, &self.junit, "xml")?);
         let report = draft_report(self.report.as_deref())?;
-
-        let (journal, last_frame) = match &mut board {
-            Some(board) => self.on_board(board, &plan, teller)?,
-            None => self.in_simulator(simulator, &plan, vcd, teller)?,
+        let sources = || {
+            Ok::<_, crate::Error>(Sources::new(
+                &plan.setup.design,
+                self.rtl.as_deref().map(read_rtl).transpose()?,
+            ))
         };
+
+        let (journal, drawn) = match (&mut board, &self.slurm) {
+            (Some(board), _) => self.on_board(board, &plan, teller)?,
+            (None, Some(array)) => (sources().and_then(|_| self.on_cluster(array, &plan, teller))?, None),
+            (None, None) => {
+                let sources = sources()?;
+                let (mut journal, drawn) = self.in_simulator(&plan, &sources, vcd, teller)?;
+                self.reduce(&plan, &sources, &mut journal, teller);
+                (journal, drawn)
+            }
+        };
+        if let Some(path) = &self.journal {
+            Draft::new(path)?.written(|out| Ok(serde_json::to_writer(out, &journal)?))?.publish()?;
+        }
+        let summary = Summary::new(&journal, &plan);
         if let Some(junit) = junit {
-            junit.save(journal.junit())?;
+            junit.save(summary.junit())?;
         }
         if let Some(draft) = report {
-            let page = journal.add_to(self.page(&plan, &journal.telling().scene, &last_frame)?);
+            let page = summary.page(drawn.as_ref().map(|drawn| &*drawn.expected))?;
             page.save(draft, "verify", &plan.setup.design.to_string(), quoted(&self.arguments, &[]))?;
         }
-        if journal.passed() {
-            // Every pixel that the design wrote has been found equal to the reference's.
-            save(files, first, &last_frame, teller)?;
+        let result = summary.result();
+        if let (Some((files, scene)), Some(drawn), None) = (pictures, &drawn, &result.failure) {
+            save(files, scene, &drawn.actual, teller)?;
         }
-        Ok(journal.into_result())
+        Ok(result)
     }
 }

@@ -1,11 +1,13 @@
 //! What `verify` found.
 
-use serde::Serialize;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
 
 use crate::text::Fact;
-use crate::{Design, Outcome, Scene};
+use crate::{Coverage, Design, Outcome, Scene};
 
-/// How a design did. The counts and times are sums over the scenes.
+/// How a design did. The counts of pixels and cycles are sums over the scenes, without the suite.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct VerifyResult {
@@ -19,35 +21,76 @@ pub struct VerifyResult {
     pub rtl_cycles: Option<u64>,
     /// What the model predicts. A board has no prediction.
     pub sim_cycles: Option<u64>,
-    /// This machine's time to run the scenes.
+    /// The time to run each scene and case, added up.
     pub seconds: f64,
-    /// Its time to build the simulation.
+    /// The time to build the simulation.
     pub build_seconds: f64,
     /// What was checked, and by what.
     pub checked: String,
-    /// Everything but pixels that was wrong.
+    /// Everything but the scenes' pixels that was wrong, and each case that failed.
     pub faults: Vec<String>,
     pub(super) scenes: usize,
+    pub(super) cases: Vec<CaseResult>,
     pub(super) failures: Vec<FailedScene>,
+    /// The scenes and cases whose shard died.
+    pub not_run: usize,
+    /// The first failure, made small.
+    pub shrunk: Option<Reduction>,
+    /// What was covered. A board can't tell.
+    pub coverage: Option<Coverage>,
     /// On a board: the requests that had to be sent again.
     pub retries: Option<u64>,
-    /// Each scene, and how the design did on it.
+    /// Each scene that this process ran, and how the design did on it.
     #[serde(skip)]
     pub outcomes: Vec<(Scene, Outcome)>,
     /// The design, with its defaults filled in, or as a board told it.
     #[serde(skip)]
     pub design: Design,
-    /// What went wrong, if a check failed.
+    /// What went wrong, if a check failed or was not run.
     #[serde(skip)]
     pub failure: Option<String>,
     #[serde(skip)]
     pub(crate) summary: Vec<Fact>,
 }
 
+/// A small run that fails as a larger one did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reduction {
+    /// The command that repeats it.
+    pub command: String,
+    /// What is wrong in it.
+    pub message: String,
+    /// Its waveform around the first wrong event.
+    pub waveform: PathBuf,
+    /// When that event is, in the waveform's nanoseconds.
+    pub wrong_at_ns: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct CaseResult {
+    pub name: String,
+    pub result: &'static str,
+    /// Unless it passed.
+    pub reason: Option<String>,
+    /// Those that ran, and those that it has.
+    pub steps: usize,
+    pub all_steps: usize,
+    pub seconds: f64,
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct FailedScene {
-    /// Its number, from 1.
+    /// Its number, from 1. The cases come after the scenes.
     pub scene: usize,
+    pub case: Option<String>,
     pub command: Option<String>,
     pub message: String,
+}
+
+impl VerifyResult {
+    /// Whether a check failed, and was not only left undone.
+    pub(crate) fn has_failed_check(&self) -> bool {
+        !self.failures.is_empty()
+    }
 }

@@ -4,7 +4,8 @@ use base64::Engine;
 use mandelpipe_sim::{Activity, UnitReport};
 use png::ColorType;
 
-use crate::{Frame, Mismatches, Scene};
+use crate::scene::palette::Colouring;
+use crate::{Frame, Mismatches};
 
 const PICTURE_SIDE: u32 = 720;
 const TIMELINE_WIDTH: u32 = 960;
@@ -21,8 +22,8 @@ fn data_address(width: u32, height: u32, colour: ColorType, samples: &[u8]) -> S
 }
 
 /// The frame, shrunk if it is large. Each pixel is then the mean of nine.
-pub(super) fn picture(scene: &Scene, frame: &Frame) -> String {
-    let (colours, sides) = (scene.colouring(), [frame.width(), frame.height()]);
+pub(super) fn picture(colours: &Colouring, frame: &Frame) -> String {
+    let sides = [frame.width(), frame.height()];
     let [width, height] = sides.map(|side| side.min(PICTURE_SIDE));
     let source = |at: u32, third: u32, side: u32, shown: u32| (6 * at + 2 * third + 1) * side / (6 * shown);
     let pixel = |(x, y): (u32, u32)| {

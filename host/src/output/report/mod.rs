@@ -1,11 +1,15 @@
 //! The HTML report: one file with no script, which fetches nothing. Its reader is given commands to
 //! run, so it names settings by their flags.
 
+mod comparison;
+mod coverage;
 mod images;
 mod pareto;
 mod resources;
 mod run;
 
+pub(crate) use comparison::Comparison;
+use coverage::CoverageRow;
 use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Resources, Target};
 use pareto::Plot;
@@ -19,7 +23,7 @@ use crate::analyse::verdict::{Case, Verdict};
 use crate::setting::as_flags;
 use crate::system::files::Draft;
 use crate::text::Fact;
-use crate::{Frame, Mismatches, Result, Scene};
+use crate::{Coverage, Frame, Mismatches, Result, Scene};
 
 /// A page under construction. A section that is never given is left out.
 #[derive(Clone, Default, Serialize)]
@@ -28,6 +32,8 @@ pub(crate) struct Page {
     check: Option<CheckSection>,
     picture: Option<PictureSection>,
     differences: Option<DifferencesSection>,
+    comparison: Option<Comparison>,
+    coverage: Vec<CoverageRow>,
     run: Option<RunSection>,
     resources: Option<ResourcesSection>,
     pareto: Option<Plot>,
@@ -90,7 +96,7 @@ impl Page {
 
     pub fn picture(self, scene: &Scene, frame: &Frame) -> Self {
         let picture = PictureSection {
-            image: images::picture(scene, frame),
+            image: images::picture(&scene.colouring(), frame),
             aspect: (f64::from(frame.width()) / f64::from(frame.height())).clamp(0.25, 8.0),
             is_small: frame.width().max(frame.height()) <= 256,
             scene: scene.to_string(),
@@ -106,6 +112,16 @@ impl Page {
             text: found.to_string(),
         };
         Self { differences: mismatches.filter(|found| found.count() > 0).map(map), ..self }
+    }
+
+    pub fn comparison(self, comparison: Option<Comparison>) -> Self {
+        Self { comparison, ..self }
+    }
+
+    pub fn coverage(self, coverage: Option<&Coverage>) -> Self {
+        let scores =
+            coverage.into_iter().flat_map(|all| all.kinds.iter().chain(&all.lines).chain(&all.toggles));
+        Self { coverage: scores.map(CoverageRow::new).collect(), ..self }
     }
 
     /// The verdict, the dataflow and the timeline of a run of the timing model.

@@ -22,9 +22,18 @@ impl Scratch {
         if cfg!(unix) && parent.to_string_lossy().contains(char::is_whitespace) {
             parent = "/tmp".into();
         }
-        let make = || tempfile::Builder::new().prefix("mandelpipe-").tempdir_in(&parent);
+        Self::within(&parent, "mandelpipe-")
+    }
+
+    /// A hidden one, for a cluster: each of its nodes has a temporary folder of its own.
+    pub fn in_current_folder() -> Result<Self> {
+        Self::within(Path::new("."), ".mandelpipe-")
+    }
+
+    fn within(parent: &Path, prefix: &str) -> Result<Self> {
+        let make = || tempfile::Builder::new().prefix(prefix).tempdir_in(parent);
         let made = cleanup::watched(make, |folder| Leftover::Path(folder.path().into()));
-        let (folder, _watch) = made.map_err(|cause| Error::file("make a folder in", &parent, cause))?;
+        let (folder, _watch) = made.map_err(|cause| Error::file("make a folder in", parent, cause))?;
         Ok(Self { folder, _watch })
     }
 

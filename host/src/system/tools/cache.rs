@@ -1,4 +1,4 @@
-//! What Verilator has built, kept by the digest of what went into them.
+//! What Verilator has built, kept by the digest of what went into it, and the waveforms of the last failures.
 //!
 //! An entry is one file, moved into place whole, so runs that share the cache need no lock.
 
@@ -13,6 +13,8 @@ use crate::{Error, Result};
 /// Beyond this many entries, the least recently used go.
 const ENTRIES: usize = 200;
 const PREFIX: &str = "verilated-";
+const WAVEFORMS: usize = 10;
+const WAVEFORM_PREFIX: &str = "failure-";
 
 fn folder() -> Option<PathBuf> {
     let variable = |name| var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -48,15 +50,28 @@ pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
         out.write_all(&program)
     })?;
     draft.publish()?;
+    trim(&folder, PREFIX, ENTRIES);
+    Ok(())
+}
 
-    let entries = fs::read_dir(&folder).into_iter().flatten().flatten();
-    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX));
+/// Where to write the waveform of the failure that this text describes.
+pub(crate) fn place_for_waveform(failure: &str) -> Result<PathBuf> {
+    let folder =
+        folder().ok_or_else(|| Error::Environment("there is no home folder; set MANDELPIPE_CACHE".into()))?;
+    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    trim(&folder, WAVEFORM_PREFIX, WAVEFORMS - 1);
+    Ok(folder.join(format!("{WAVEFORM_PREFIX}{}.vcd", &sha256(failure)[..12])))
+}
+
+/// Removes the files with this prefix, but for so many of the newest.
+fn trim(folder: &Path, prefix: &str, kept: usize) {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+    let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
     let mut by_age: Vec<_> =
         ours.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.path()))).collect();
     by_age.sort();
-    for (_, old) in by_age.iter().rev().skip(ENTRIES) {
+    for (_, old) in by_age.iter().rev().skip(kept) {
         // Another run may have removed it first.
         let _ = fs::remove_file(old);
     }
-    Ok(())
 }

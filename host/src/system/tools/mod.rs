@@ -2,6 +2,7 @@
 
 pub(crate) mod cache;
 mod process;
+pub(crate) mod slurm;
 
 use std::ffi::OsStr;
 use std::io::ErrorKind;
@@ -62,6 +63,16 @@ pub(crate) const NEXTPNR: Tool = Tool {
 };
 
 pub(crate) const ECPPACK: Tool = Tool { names: &["ecppack", "yowasp-ecppack"], oldest: "1.0", ..NEXTPNR };
+
+const SBATCH: Tool = Tool {
+    names: &["sbatch"],
+    version_flag: "--version",
+    oldest: "20.02",
+    install: "your cluster's `module load slurm`, or run this on one of its login nodes",
+};
+
+const SQUEUE: Tool = Tool { names: &["squeue"], ..SBATCH };
+const SCANCEL: Tool = Tool { names: &["scancel"], ..SBATCH };
 
 /// A tool that is present and new enough.
 #[derive(Clone, Debug)]

@@ -1,0 +1,106 @@
+//! A run's results as JUnit XML, and as a web page.
+
+use super::journal::{Checked, Standing};
+use super::summary::Summary;
+use crate::analyse::verdict::Case;
+use crate::command::design::LayoutSettings;
+use crate::output::junit::{Mark, TestCase, junit};
+use crate::output::report::Page;
+use crate::text::{duration, grouped};
+use crate::{Frame, Result, render, replay};
+
+/// The scenes that a page lists.
+const SCENES_LISTED: usize = 200;
+
+impl Summary<'_> {
+    pub fn junit(&self) -> String {
+        let case = |entry: &Checked| TestCase {
+            name: entry
+                .figures()
+                .map_or(entry.label(), |figures| format!("{}: {}", entry.label(), figures.scene)),
+            seconds: entry.seconds,
+            mark: match &entry.standing {
+                Standing::Passed => None,
+                Standing::Failed(text) => Some((Mark::Failure, text.clone())),
+                Standing::Skipped(text) => Some((Mark::Skipped, text.clone())),
+                Standing::NotRun(text) => Some((Mark::Error, format!("not run: {text}"))),
+            },
+            command: entry.command.clone().unwrap_or_default(),
+        };
+        let cases: Vec<_> = self.journal.entries.iter().map(case).collect();
+        junit(&self.plan.setup.design.to_string(), &self.journal.checked, &cases)
+    }
+
+    /// `frame` is the reference's for the only scene, if it is at hand.
+    pub fn page(&self, frame: Option<&Frame>) -> Result<Page> {
+        let facts: Vec<_> = self.facts().into_iter().filter(|(label, _)| *label != "Missed").collect();
+        let page =
+            self.telling_scene(frame)?.facts(&facts).check(&self.headline(), self.failure().as_deref());
+        let page = page.comparison(self.journal.comparison.clone().map(|(_, comparison)| comparison));
+        Ok(self.tables(self.plan.setup.add_to(page.coverage(self.coverage.as_ref()))))
+    }
+
+    /// The first scene that failed, or else the first: its picture and, unless a board ran it, what the model
+    /// says of it.
+    fn telling_scene(&self, frame: Option<&Frame>) -> Result<Page> {
+        let (plan, setup, design) = (self.plan, &self.plan.setup, &self.plan.setup.design);
+        let Some(entry) = self.journal.scenes().min_by_key(|entry| entry.failure().is_none()) else {
+            return Ok(Page::default());
+        };
+        let shot = plan.shot(entry.number)?;
+        let rendered = frame.is_none().then(|| render(&*plan.reference, &shot.scene, &|_| ())).transpose()?;
+        let frame = frame.or(rendered.as_ref()).expect("there is one or the other");
+        let page = Page::default().picture(&shot.scene, frame);
+        if self.journal.retries.is_some() {
+            return Ok(page);
+        }
+        let (layout, setup): (LayoutSettings, _) = (shot.layout, setup.on(shot.platform));
+        let job = shot.scene.job(design, Some(layout.of(design, &shot.scene)))?;
+        let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
+        Ok(page.run(&case, &setup.verdict(&case, &shot.scene, frame, layout)?, setup.platform.clock))
+    }
+
+    fn tables(&self, page: Page) -> Page {
+        let shouted = |word: &str| {
+            if ["failed", "not run"].contains(&word) { word.to_uppercase() } else { word.into() }
+        };
+        let case_rows: Vec<_> = (self.cases().into_iter())
+            .map(|case| {
+                let steps = format!("{} of {}", grouped(case.steps as u64), grouped(case.all_steps as u64));
+                let [steps, time] =
+                    if case.steps > 0 { [steps, duration(case.seconds)] } else { Default::default() };
+                [case.name, steps, time, shouted(case.result)]
+            })
+            .collect();
+
+        let mut scenes: Vec<_> = self.journal.scenes().collect();
+        scenes.sort_by_key(|entry| entry.standing == Standing::Passed);
+        let row = |entry: &&Checked| {
+            let figures = entry.figures();
+            let name = figures
+                .map_or(entry.number.to_string(), |figures| format!("{}: {}", entry.number, figures.scene));
+            let counts = figures.map_or([None; 3], |figures| {
+                [figures.rtl_cycles, figures.sim_cycles, Some(figures.mismatches)]
+            });
+            let [rtl, sim, differing] = counts.map(|count| count.map_or("none".into(), grouped));
+            [name, rtl, sim, differing, shouted(entry.standing.word())]
+        };
+        let scene_rows: Vec<_> =
+            scenes.iter().take(if scenes.len() > 1 { SCENES_LISTED } else { 0 }).map(row).collect();
+        let note = format!(
+            "Failures come first, and at most {SCENES_LISTED} are listed. The rest of the page shows the first."
+        );
+        page.table(
+            "Scenes",
+            &note,
+            ["Scene", "Cycles measured", "Predicted", "Pixels that differ", "Result"],
+            &scene_rows,
+        )
+        .table(
+            "The suite",
+            "A step is a frame, a story of register accesses, or a vector into one module.",
+            ["Case", "Steps", "Time", "Result"],
+            &case_rows,
+        )
+    }
+}

@@ -1,0 +1,27 @@
+//! The size of a frame that is left open.
+
+use crate::{Cpu, Design, Memory, SceneBuilder, Simulator, Trial};
+
+/// The largest square frame that the simulator gets through in about ten seconds.
+pub(super) fn quick_side(
+    given: &SceneBuilder,
+    design: &Design,
+    memory: Memory,
+    simulator: Simulator,
+    waves: bool,
+) -> u32 {
+    // In stages × clocks, for f32.
+    let budget: f64 = match simulator {
+        Simulator::Verilator => 4e7,
+        Simulator::Icarus => 1.5e5,
+        Simulator::Builtin => 3e6,
+    };
+    let budget = if waves { (budget / 100.0).max(3e4) } else { budget };
+    let stages = f64::from(design.units() * (design.unroll() + 1));
+    let is_quick = |&side: &u32| {
+        let scene = given.clone().resolution((side, side)).build();
+        let trial = scene.and_then(|scene| Trial::new(design, &scene, None, memory, &Cpu::best()));
+        trial.is_ok_and(|trial| trial.report.cycles as f64 * stages <= budget)
+    };
+    [12, 16, 24, 32, 48, 64, 96, 128, 192, 256].into_iter().take_while(is_quick).last().unwrap_or(8)
+}

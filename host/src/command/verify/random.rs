@@ -1,0 +1,280 @@
+//! Random scenes, in random places of a memory with a random pace.
+//!
+//! Each number is drawn over its whole range, with every count of bits as likely as any other. Most such frames
+//! would take years, so numbers are then lowered, one at a time, until the frame fits its share of the time.
+
+use mandelpipe_hdl::Timing;
+use rand::rngs::SmallRng;
+use rand::seq::SliceRandom;
+use rand::{Rng, SeedableRng};
+
+use super::shot::Shot;
+use crate::analyse::platform::Platform;
+use crate::command::design::LayoutSettings;
+use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE};
+use crate::verify::{largest_sides, suite};
+use crate::{Cpu, Design, Layout, Result, SceneBuilder, Simulator};
+
+/// Places on the Mandelbrot set's edge, where dwells vary at any zoom. They make good Julia constants too.
+const EDGES: [[f64; 2]; 6] =
+    [[-0.7453, 0.1127], [-0.1011, 0.9563], [-1.25, 0.02], [0.2825, -0.01], [-0.4, 0.6], [-1.7687, 0.0017]];
+
+/// A scene may take as long as a case of the suite, divided by a random number up to this.
+const SHARES: u64 = 128;
+/// With one of the first few, it gets all of that time, and one of its numbers starts at the far end.
+const EXTREME_SHARES: u64 = 4;
+const MOST_PIXELS: u64 = 1 << 18;
+
+/// What every scene keeps.
+pub(super) struct Dice {
+    pub seed: u64,
+    pub scene: SceneBuilder,
+    pub layout: LayoutSettings,
+    pub platform: Platform,
+    pub keeps_latency: bool,
+    pub simulator: Simulator,
+}
+
+/// The numbers that make a frame long.
+#[derive(Clone, Copy, PartialEq)]
+enum Measure {
+    Width,
+    Height,
+    /// The clocks that a beat takes, in sixteenths and less one.
+    Pace,
+    Latency,
+    MaxIter,
+}
+
+/// From 0 to `most`, which itself comes often too.
+fn any_size(random: &mut SmallRng, most: u64) -> u64 {
+    let bits = random.gen_range(0..=u64::BITS + 1 - most.leading_zeros());
+    let top = 1u128 << bits >> 1;
+    u64::try_from(top + random.gen_range(0..top.max(1))).map_or(most, |size| size.min(most))
+}
+
+impl Dice {
+    /// A scene that the design can run. It depends on its number, and not on the scenes before it.
+    pub fn shot(&self, design: &Design, number: usize) -> Result<Shot> {
+        let mut random =
+            SmallRng::seed_from_u64(SmallRng::seed_from_u64(self.seed).r#gen::<u64>() ^ number as u64);
+        let least = 2 * u64::from(Timing::of(design).lap) + 600;
+        let share = random.gen_range(1..=SHARES);
+        let is_extreme = share <= EXTREME_SHARES;
+        let clocks = least + suite::budget(design, self.simulator) / if is_extreme { 1 } else { share };
+        let mut attempt = || self.attempt(design, clocks, is_extreme, &mut random);
+        // A view can be too fine or too wide for the format. If every one is, the given settings are at fault.
+        (0..100).find_map(|_| attempt().ok()).map_or_else(attempt, Ok)
+    }
+
+    fn attempt(&self, design: &Design, clocks: u64, is_extreme: bool, random: &mut SmallRng) -> Result<Shot> {
+        let [widest, highest] = largest_sides(design).map(|side| u64::from(side - 1));
+        let slowest = 16.0 * self.full_rate(design) / GBPS_RANGE.start();
+        let is_sized = self.scene.resolution.is_some() || self.scene.crop.is_some();
+        let ranges = [
+            (Measure::Width, is_sized, widest),
+            (Measure::Height, is_sized, highest),
+            (
+                Measure::Pace,
+                self.platform.memory_gbps.is_some() || random.gen_bool(0.4),
+                (slowest as u64).saturating_sub(16),
+            ),
+            (Measure::Latency, self.keeps_latency, (*LATENCY_RANGE.end()).into()),
+            (Measure::MaxIter, self.scene.max_iter.is_some(), design.max_iter_limit().into()),
+        ];
+        let mut sizes = ranges.map(|(_, is_kept, most)| if is_kept { 0 } else { any_size(random, most) });
+        if random.gen_bool(0.3) {
+            // A plain frame, in which all units work and their pixels overtake each other.
+            let usual = [48, 2 * u64::from(design.units()) + 8, 64, 64, 200];
+            sizes = std::array::from_fn(|n| {
+                if ranges[n].1 { 0 } else { random.gen_range(0..=usual[n].min(ranges[n].2)) }
+            });
+        }
+        if random.gen_bool(0.25) {
+            // Next to a whole number of laps.
+            let by_laps =
+                (design.unroll() * random.gen_range(0..=4) + random.gen_range(0..=2)).saturating_sub(1);
+            sizes[Measure::MaxIter as usize] = by_laps.min(design.max_iter_limit()).into();
+        }
+        // One number is lowered last, so that each gets to its far end in some scenes.
+        let (favourite, view, places) = (random.gen_range(0..sizes.len()), self.view(random), random.r#gen());
+        if is_extreme && !ranges[favourite].1 {
+            sizes[favourite] = ranges[favourite].2;
+        }
+        loop {
+            let shot = self.sized(design, &view, sizes, places);
+            let culprits = match &shot {
+                Ok(shot) => too_long(design, shot, clocks)?,
+                Err(_) => vec![Measure::Width, Measure::Height],
+            };
+            let mut lowerable: Vec<_> = culprits
+                .into_iter()
+                .map(|extent| extent as usize)
+                .filter(|&n| !ranges[n].1 && sizes[n] > 0)
+                .collect();
+            if lowerable.iter().any(|&n| n != favourite && sizes[n] > 0) {
+                lowerable.retain(|&n| n != favourite);
+            }
+            match lowerable.choose(random) {
+                Some(&n) => sizes[n] = random.gen_range(sizes[n] / 8..=sizes[n] / 2),
+                None => return shot,
+            }
+        }
+    }
+
+    /// The memory's rate, in 10⁹ bytes a second, at which a beat takes one clock.
+    fn full_rate(&self, design: &Design) -> f64 {
+        f64::from(design.bus_bytes()) * self.platform.clock.mhz / 1e3
+    }
+
+    fn view(&self, random: &mut SmallRng) -> SceneBuilder {
+        let (given, mut varied) = (&self.scene, self.scene.clone());
+        let near_an_edge = |random: &mut SmallRng, reach: f64| {
+            let edge = EDGES.choose(random).expect("there are places");
+            edge.map(|part| part + reach * random.gen_range(-1.0..1.0))
+        };
+        let short = |number: f64| (number * 1e5).round() / 1e5;
+        if given.preset.is_none() && random.gen_bool(0.4) {
+            varied.julia = given.julia.or(Some(near_an_edge(random, 0.05).map(short)));
+        }
+        let span = 4.0 / f64::from(1 << random.gen_range(0..if varied.julia.is_some() { 3 } else { 10 }));
+        let [re, im] = near_an_edge(random, span / 2.0);
+        match (given.view, given.center, given.span) {
+            // Unlike a span, corners suit a frame of any shape.
+            (None, None, None) => {
+                varied.view =
+                    Some([re - span / 2.0, im + span / 2.0, re + span / 2.0, im - span / 2.0].map(short))
+            }
+            (None, center, given_span) => {
+                (varied.center, varied.span) =
+                    (center.or(Some([re, im].map(short))), given_span.or(Some(span)))
+            }
+            (Some(_), ..) => {}
+        }
+        varied.radius = given.radius.or([2.0, 2.0, 2.5, 4.0].choose(random).copied());
+        varied.inclusive = given.inclusive.or(Some(random.gen_bool(0.3)));
+        varied
+    }
+
+    /// `places` is the seed of its base and stride, which must suit its size.
+    fn sized(&self, design: &Design, view: &SceneBuilder, sizes: [u64; 5], places: u64) -> Result<Shot> {
+        let ([width, height, pace, latency, max_iter], mut settings) = (sizes, view.clone());
+        if view.crop.is_none() {
+            settings.resolution.get_or_insert((width as u32 + 1, height as u32 + 1));
+        }
+        settings.max_iter.get_or_insert(max_iter as u32);
+        let (scene, mut platform) = (settings.build()?, self.platform);
+        if pace > 0 {
+            let gbps = self.full_rate(design) / (1.0 + pace as f64 / 16.0);
+            platform.memory_gbps =
+                Some(((gbps * 1e6).round() / 1e6).clamp(*GBPS_RANGE.start(), *GBPS_RANGE.end()));
+        }
+        if !self.keeps_latency {
+            platform.memory_latency = latency as u32;
+        }
+        let layout =
+            self.place(design, [scene.width(), scene.height()], &mut SmallRng::seed_from_u64(places));
+        scene.job(design, Some(layout.of(design, &scene)))?;
+        Ok(Shot { settings, scene, layout, platform })
+    }
+
+    fn place(&self, design: &Design, [width, height]: [u32; 2], random: &mut SmallRng) -> LayoutSettings {
+        let (beat, row) = (u64::from(design.bus_bytes()), u64::from(Layout::packed(design, width).stride));
+        // The bytes after the first row, if it lies as low as it may.
+        let room = (u64::MAX >> (64 - design.addr_bits()))
+            .saturating_sub(self.layout.base.unwrap_or(0))
+            .saturating_sub(row - 1);
+        let widest = (room / u64::from(height - 1).max(1)).min(u32::MAX.into());
+        let gap = if random.gen_bool(0.3) { 0 } else { any_size(random, widest.saturating_sub(row) / beat) };
+        let stride = self.layout.stride.unwrap_or((row + gap * beat) as u32);
+        let base =
+            any_size(random, room.saturating_sub(u64::from(height - 1) * u64::from(stride)) / beat) * beat;
+        LayoutSettings { base: self.layout.base.or(Some(base)), stride: Some(stride) }
+    }
+}
+
+/// The numbers that may be to blame, if the frame takes more than so many clocks.
+fn too_long(design: &Design, shot: &Shot, clocks: u64) -> Result<Vec<Measure>> {
+    let (scene, memory) = (&shot.scene, shot.platform.memory(design));
+    let beats = u64::from(scene.height()) * u64::from(scene.width().div_ceil(design.dwells_per_beat()));
+    let sides_and =
+        |extent: Option<Measure>| Ok([Measure::Width, Measure::Height].into_iter().chain(extent).collect());
+    if scene.pixels() > MOST_PIXELS.min(clocks * u64::from(design.units().min(scene.height()))) {
+        return sides_and(None);
+    } else if beats as f64 * memory.clocks_per_beat() > clocks as f64 {
+        return sides_and(Some(Measure::Pace));
+    } else if u64::from(memory.latency()) * u64::from(scene.height().div_ceil(32)) > clocks {
+        return sides_and(Some(Measure::Latency));
+    }
+    // A frame that is too long with few steps is found so without computing many.
+    let tried = (6..).step_by(4).map(|bits| 1 << bits).take_while(|&steps| steps < scene.max_iter());
+    for steps in tried.chain([scene.max_iter()]) {
+        let sooner = Shot { scene: shot.settings.clone().max_iter(steps).build()?, ..shot.clone() };
+        if sooner.trial(design, &Cpu::best())?.report.cycles > clocks {
+            return sides_and(Some(Measure::MaxIter));
+        }
+    }
+    Ok(Vec::new())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::command::PlatformSettings;
+    use crate::{Format, Scene};
+
+    fn shots(dice: impl Fn(Dice) -> Dice, count: usize) -> (Design, Vec<Shot>) {
+        let design =
+            Design::builder().format(Format::fixed(14)).units(2).unroll(2).addr_bits(40).build().unwrap();
+        let (scene, platform) =
+            (Scene::builder().format(design.format()), PlatformSettings::default().for_target(None));
+        let layout = LayoutSettings::default();
+        let dice = dice(Dice {
+            seed: 1,
+            scene,
+            layout,
+            platform,
+            keeps_latency: false,
+            simulator: Simulator::Verilator,
+        });
+        let shots = (1..=count).map(|number| dice.shot(&design, number).unwrap()).collect();
+        (design, shots)
+    }
+
+    #[test]
+    fn every_number_gets_to_both_ends_of_its_range_and_no_frame_is_endless() {
+        let (design, shots) = shots(|dice| dice, 400);
+        let ends = |of: &dyn Fn(&Shot) -> u64| {
+            (shots.iter().map(of).min().unwrap(), shots.iter().map(of).max().unwrap())
+        };
+        assert_eq!(
+            [ends(&|shot| shot.scene.width().into()), ends(&|shot| shot.scene.height().into())],
+            [(1, 65_536); 2]
+        );
+        assert_eq!(ends(&|shot| shot.scene.max_iter().into()), (0, 65_535));
+        assert!(matches!(ends(&|shot| shot.layout.base.unwrap()), (0, 0xff_ffff_f000..)));
+        assert!(matches!(ends(&|shot| shot.layout.stride.unwrap().into()), (8, 0xffff_fff8)));
+        assert!(matches!(ends(&|shot| shot.platform.memory_latency.into()), (0, 100_000..)));
+        assert!(matches!(ends(&|shot| shot.platform.memory(&design).clocks_per_beat() as u64), (1, 8_000..)));
+        let (_, longest) = ends(&|shot| shot.trial(&design, &Cpu::best()).unwrap().report.cycles);
+        assert!(longest < suite::budget(&design, Simulator::Verilator) + 1_000, "{longest}");
+    }
+
+    #[test]
+    fn what_is_given_stays() {
+        let given = |dice: Dice| Dice {
+            scene: dice.scene.clone().max_iter(7).span(1.0),
+            layout: LayoutSettings { base: Some(64), stride: Some(800) },
+            platform: Platform { memory_gbps: Some(0.5), ..dice.platform },
+            keeps_latency: true,
+            ..dice
+        };
+        for Shot { settings, scene, layout, platform } in shots(given, 30).1 {
+            assert_eq!(
+                (scene.max_iter(), settings.span, layout.base, layout.stride),
+                (7, Some(1.0), Some(64), Some(800))
+            );
+            assert_eq!((platform.memory_gbps, platform.memory_latency), (Some(0.5), 32));
+        }
+    }
+}

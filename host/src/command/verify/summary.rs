@@ -1,0 +1,268 @@
+//! A journal in words, and as a result.
+
+use super::journal::{Checked, Journal, SceneFigures, Standing, Subject};
+use super::plan::{Plan, SceneChoice};
+use super::result::{CaseResult, FailedScene, VerifyResult};
+use crate::setting::{RANDOM, SEED, as_flags};
+use crate::text::{Fact, duration, grouped, percent};
+use crate::{Coverage, Score};
+
+/// The failures that are spelt out.
+const FAILURES_SHOWN: usize = 5;
+/// About the characters in a line of what was missed.
+const MISSED_WIDTH: usize = 90;
+
+pub(super) struct Summary<'a> {
+    pub journal: &'a Journal,
+    pub plan: &'a Plan,
+    pub coverage: Option<Coverage>,
+}
+
+impl<'a> Summary<'a> {
+    pub fn new(journal: &'a Journal, plan: &'a Plan) -> Self {
+        let coverage = journal.retries.is_none().then(|| journal.tally.coverage(&plan.setup.design));
+        Self { journal, plan, coverage }
+    }
+
+    fn figures(&self) -> impl Iterator<Item = &'a SceneFigures> {
+        self.journal.entries.iter().filter_map(Checked::figures)
+    }
+
+    /// `None` unless there are scenes, and each has such a count.
+    fn cycles(&self, of: fn(&SceneFigures) -> Option<u64>) -> Option<u64> {
+        self.figures().next().and_then(|_| self.figures().map(of).sum())
+    }
+
+    fn seconds(&self) -> f64 {
+        self.journal.entries.iter().map(|entry| entry.seconds).sum()
+    }
+
+    /// The result in a line.
+    pub fn headline(&self) -> String {
+        let journal = self.journal;
+        let counted = |entries: Vec<&Checked>, what: &str| {
+            let ran: Vec<_> = entries
+                .iter()
+                .filter(|entry| matches!(entry.standing, Standing::Passed | Standing::Failed(_)))
+                .collect();
+            let failed = ran.iter().filter(|entry| entry.failure().is_some()).count();
+            (!ran.is_empty()).then(|| format!("{failed} of {} {what} failed", ran.len()))
+        };
+        let scenes = match (&self.plan.scenes, journal.scenes().next()) {
+            (SceneChoice::One(_), Some(entry @ Checked { subject: Subject::Scene(Some(figures)), .. })) => {
+                Some(match entry.failure() {
+                    Some(message) => message.lines().next().unwrap_or_default().into(),
+                    None => format!("0 of {} pixels differ", grouped(figures.pixels)),
+                })
+            }
+            _ => counted(journal.scenes().collect(), "scenes"),
+        };
+        let not_run = Some(journal.not_run().count())
+            .filter(|&count| count > 0)
+            .map(|count| format!("{count} NOT RUN"));
+        let parts: Vec<_> =
+            [scenes, counted(journal.cases().collect(), "cases"), not_run].into_iter().flatten().collect();
+        let is_flagged =
+            journal.failures().next().is_some() && !matches!(self.plan.scenes, SceneChoice::Random { .. });
+        match parts.join("; ") {
+            nothing if nothing.is_empty() => "nothing was there to check".into(),
+            line if is_flagged => format!("FAILED: {line}"),
+            line => line,
+        }
+    }
+
+    pub fn facts(&self) -> Vec<Fact> {
+        let (journal, plan) = (self.journal, self.plan);
+        let scene = match &plan.scenes {
+            _ if journal.scenes().next().is_none() => None,
+            SceneChoice::Random { seed, .. } => {
+                Some(format!("{} random ones from {SEED} {seed}", journal.scenes().count()))
+            }
+            SceneChoice::One(shot) => Some(shot.scene.to_string()),
+            SceneChoice::None => None,
+        };
+        let host = match journal.retries {
+            Some(retries) => {
+                format!("ran in {}, with {retries} requests sent again", duration(self.seconds()))
+            }
+            None if journal.entries.len() > 1 => format!(
+                "built in {}, ran in {} on all cores together",
+                duration(journal.build_seconds),
+                duration(self.seconds())
+            ),
+            None => {
+                format!("built in {}, ran in {}", duration(journal.build_seconds), duration(self.seconds()))
+            }
+        };
+        let mut cycles =
+            format!("{} measured", self.cycles(|figures| figures.rtl_cycles).map_or("none".into(), grouped));
+        cycles.extend(
+            self.cycles(|figures| figures.sim_cycles)
+                .map(|cycles| format!(", {} predicted", grouped(cycles))),
+        );
+        cycles.extend(journal.unjudged.iter().map(|why| format!(" (not judged: {why})")));
+        let facts = [
+            ("Scene", scene),
+            ("Design", Some(plan.setup.design.to_string())),
+            ("Shard", plan.shard.map(|(index, count)| format!("{index} of {count}"))),
+            ("Checked", Some(journal.checked.clone()).filter(|checked| !checked.is_empty())),
+            ("Host", Some(host)),
+            ("Cycles", self.figures().next().map(|_| cycles)),
+            ("Suite", self.suite()),
+            ("Covered", self.coverage.as_ref().map(covered)),
+            ("Missed", self.coverage.as_ref().filter(|_| plan.is_thorough()).and_then(missed)),
+            ("Check", Some(self.headline())),
+        ];
+        facts.into_iter().filter_map(|(label, text)| Some((label, as_flags(&text?)))).collect()
+    }
+
+    fn suite(&self) -> Option<String> {
+        if let Some(why) = &self.plan.no_suite {
+            return Some(format!("not run: {why}"));
+        }
+        let cases = self.cases();
+        let ran: Vec<_> = cases.iter().filter(|case| case.steps > 0).collect();
+        let [steps, all] = [|case: &&CaseResult| case.steps, |case: &&CaseResult| case.all_steps]
+            .map(|of| ran.iter().map(of).sum::<usize>() as u64);
+        let mut text = format!("{} of {} cases ran, with {}", ran.len(), cases.len(), grouped(steps));
+        text += &match steps < all && self.plan.is_whole_suite {
+            true => format!(" of their {} steps: the others would take too long here", grouped(all)),
+            false => " steps".into(),
+        };
+        let left_out: Vec<_> = cases.iter().filter(|case| case.steps == 0).collect();
+        for alike in left_out.chunk_by(|one, next| one.reason == next.reason) {
+            let names: Vec<_> = alike.iter().map(|case| case.name.as_str()).collect();
+            let reason = alike[0].reason.as_deref().and_then(|reason| reason.lines().next());
+            text += &format!("\n{} {}: {}", alike[0].result, names.join(", "), reason.unwrap_or_default());
+        }
+        (!cases.is_empty()).then_some(text)
+    }
+
+    pub fn cases(&self) -> Vec<CaseResult> {
+        let case = |Checked { subject, standing, seconds, .. }: &Checked| match subject {
+            &Subject::Case { ref name, steps, all_steps, .. } => {
+                let (result, reason) = (standing.word(), standing.reason().map(String::from));
+                Some(CaseResult { name: name.clone(), result, reason, steps, all_steps, seconds: *seconds })
+            }
+            Subject::Scene(_) => None,
+        };
+        self.journal.entries.iter().filter_map(case).collect()
+    }
+
+    pub fn failure(&self) -> Option<String> {
+        let (journal, mut parts) = (self.journal, Vec::new());
+        let (failures, not_run): (Vec<_>, Vec<_>) =
+            (journal.failures().collect(), journal.not_run().collect());
+        match (&journal.entries[..], &self.plan.scenes) {
+            _ if failures.is_empty() && not_run.is_empty() => return None,
+            ([only], SceneChoice::One(_)) if not_run.is_empty() => {
+                parts.extend(only.failure().map(String::from))
+            }
+            _ => {
+                parts.push(self.headline().trim_start_matches("FAILED: ").into());
+                for entry in failures.iter().take(FAILURES_SHOWN) {
+                    let alone = entry.command.iter().map(|command| format!("\nto run it alone: {command}"));
+                    parts.push(format!(
+                        "{}: {}{}",
+                        entry.label(),
+                        entry.failure()?,
+                        alone.collect::<String>()
+                    ));
+                }
+                let others: Vec<_> =
+                    failures.iter().skip(FAILURES_SHOWN).map(|entry| entry.label()).collect();
+                parts.extend(
+                    (!others.is_empty())
+                        .then(|| format!("also failed: {}", first_of(&others, 3 * MISSED_WIDTH))),
+                );
+            }
+        }
+        let mut reasons: Vec<_> = not_run.iter().filter_map(|entry| entry.standing.reason()).collect();
+        reasons.sort_unstable();
+        reasons.dedup();
+        parts.extend(reasons.into_iter().take(FAILURES_SHOWN).map(|reason| format!("not run: {reason}")));
+        match (&journal.reduction, failures.first()) {
+            (Some((_, small)), _) => parts.push(format!(
+                "made small: {}\nto repeat it: {}\nits waveform: {} (wrong at {} ns)",
+                small.message,
+                small.command,
+                small.waveform.display(),
+                small.wrong_at_ns
+            )),
+            (None, Some(first)) if first.case().is_none() && first.number > 1 => parts.push(format!(
+                "If a scene passes alone, it needs those before it: {RANDOM} {} stops at the first.",
+                first.number
+            )),
+            _ => {}
+        }
+        Some(parts.join("\n\n"))
+    }
+
+    pub fn result(self) -> VerifyResult {
+        let journal = self.journal;
+        let failed = |entry: &Checked| FailedScene {
+            scene: entry.number,
+            case: entry.case().map(String::from),
+            command: entry.command.clone(),
+            message: entry.failure().unwrap_or_default().into(),
+        };
+        let sum = |of: fn(&SceneFigures) -> u64| self.figures().map(of).sum();
+        let of_cases =
+            journal.cases().filter_map(|entry| Some(format!("{}: {}", entry.label(), entry.failure()?)));
+        VerifyResult {
+            pixels: sum(|figures| figures.pixels),
+            iterations: sum(|figures| figures.iterations),
+            mismatches: sum(|figures| figures.mismatches),
+            rtl_cycles: self.cycles(|figures| figures.rtl_cycles),
+            sim_cycles: self.cycles(|figures| figures.sim_cycles),
+            seconds: self.seconds(),
+            build_seconds: journal.build_seconds,
+            checked: journal.checked.clone(),
+            faults: self.figures().flat_map(|figures| figures.faults.clone()).chain(of_cases).collect(),
+            scenes: self.figures().count(),
+            cases: self.cases(),
+            failures: journal.failures().map(failed).collect(),
+            not_run: journal.not_run().count(),
+            shrunk: journal.reduction.clone().map(|(_, small)| small),
+            retries: journal.retries,
+            outcomes: journal
+                .outcomes
+                .iter()
+                .map(|(_, scene, outcome)| (scene.clone(), outcome.clone()))
+                .collect(),
+            design: self.plan.setup.design.clone(),
+            failure: self.failure(),
+            summary: self.facts(),
+            coverage: self.coverage,
+        }
+    }
+}
+
+fn covered(coverage: &Coverage) -> String {
+    let Score { hit, total, .. } = coverage.points;
+    let share =
+        |score: &Score| format!(", {} of {}", percent(score.hit as f64 / score.total as f64), score.name);
+    let code: String = coverage.lines.iter().chain(&coverage.toggles).map(share).collect();
+    format!("{} of {} points{code}", grouped(hit as u64), grouped(total as u64))
+}
+
+fn missed(coverage: &Coverage) -> Option<String> {
+    let scores = coverage
+        .kinds
+        .iter()
+        .chain(&coverage.lines)
+        .chain(&coverage.toggles)
+        .filter(|score| !score.missed.is_empty());
+    let lines: Vec<_> =
+        scores.map(|score| format!("{}: {}", score.name, first_of(&score.missed, MISSED_WIDTH))).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
+}
+
+/// As many as fit in about so many characters, and a count of the others.
+fn first_of(names: &[String], width: usize) -> String {
+    let fitting =
+        (1..=names.len()).take_while(|&count| count == 1 || names[..count].join("; ").len() <= width).count();
+    let others =
+        (fitting < names.len()).then(|| format!("; and {} more", grouped((names.len() - fitting) as u64)));
+    names[..fitting].join("; ") + &others.unwrap_or_default()
+}

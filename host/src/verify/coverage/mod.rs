@@ -1,0 +1,111 @@
+//! What a run of verification has covered, and what it has missed.
+
+mod code;
+mod points;
+
+use std::collections::BTreeSet;
+
+pub(super) use code::CodeTally;
+use code::Place;
+pub(crate) use points::largest_sides;
+pub(super) use points::{NUMBERS, Point, Promise, Topic, Trait};
+use serde::{Deserialize, Serialize};
+
+use crate::Design;
+
+/// What has been hit so far. Tallies of runs on one design add up.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Tally {
+    points: BTreeSet<Point>,
+    code: CodeTally,
+}
+
+/// What the checks that passed have covered.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The points that the suite aims at, of all kinds.
+    pub points: Score,
+    /// The same points, by kind.
+    pub kinds: Vec<Score>,
+    /// The Verilog's blocks and branches that ran, if Verilator counted them.
+    pub lines: Option<Score>,
+    /// Its signals' bits that both rose and fell, likewise.
+    pub toggles: Option<Score>,
+}
+
+/// How many of some things were hit.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Score {
+    /// What the things are.
+    pub name: &'static str,
+    /// Those that were hit.
+    pub hit: usize,
+    /// All of them.
+    pub total: usize,
+    /// The others, with neighbouring bits joined as in `CYCLES[63:20]`.
+    pub missed: Vec<String>,
+}
+
+impl Tally {
+    pub(super) fn hit(&mut self, points: impl IntoIterator<Item = Point>) {
+        self.points.extend(points);
+    }
+
+    pub(super) fn add_code(&mut self, code: CodeTally) {
+        self.code.merge(code);
+    }
+
+    pub fn merge(&mut self, other: Self) {
+        self.hit(other.points);
+        self.add_code(other.code);
+    }
+
+    pub fn coverage(&self, design: &Design) -> Coverage {
+        let place = |point: &Point| Place {
+            name: point.name.clone(),
+            bit: point.bit,
+            is_hit: self.points.contains(point),
+        };
+        let of_topic = |points: &[Point]| {
+            Score::new(points[0].topic.title(), &points.iter().map(place).collect::<Vec<_>>())
+        };
+        let kinds: Vec<_> =
+            Point::all(design).chunk_by(|one, next| one.topic == next.topic).map(of_topic).collect();
+        let missed =
+            kinds.iter().flat_map(|kind| kind.missed.iter().map(|name| format!("{}: {name}", kind.name)));
+        let points = Score {
+            name: "points",
+            hit: kinds.iter().map(|kind| kind.hit).sum(),
+            total: kinds.iter().map(|kind| kind.total).sum(),
+            missed: missed.collect(),
+        };
+        let counted = |name, places: Vec<Place>| (!places.is_empty()).then(|| Score::new(name, &places));
+        Coverage {
+            points,
+            kinds,
+            lines: counted("lines", self.code.lines()),
+            toggles: counted("toggles", self.code.toggles()),
+        }
+    }
+}
+
+impl Score {
+    fn new(name: &'static str, places: &[Place]) -> Self {
+        let missed: Vec<_> = places.iter().filter(|place| !place.is_hit).collect();
+        let are_neighbours = |one: &&Place, next: &&Place| {
+            one.name == next.name && one.bit.is_some_and(|bit| Some(bit + 1) == next.bit)
+        };
+        let joined = |run: &[&Place]| match (&run[0].name, run[0].bit, run.len() as u32) {
+            (name, None, _) => name.clone(),
+            (name, Some(bit), 1) => format!("{name}[{bit}]"),
+            (name, Some(low), count) => format!("{name}[{}:{low}]", low + count - 1),
+        };
+        let (total, hit) = (places.len(), places.len() - missed.len());
+        Self { name, hit, total, missed: missed.chunk_by(are_neighbours).map(joined).collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,296 @@
+//! The points that verification should hit in a design.
+
+use std::ops::Range;
+
+use mandelpipe_hdl::registers::{self as reg, Access};
+use mandelpipe_hdl::{Hierarchy, Widths};
+use serde::{Deserialize, Serialize};
+
+use crate::verify::script::BUS_EVENTS;
+use crate::{Design, Format, Frame, Job, Layout};
+
+/// A kind of point.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Topic {
+    /// A bit of a register was read as 1.
+    Registers,
+    /// A frame was right with a bit of an argument set or, for a number, would have changed with it.
+    Arguments,
+    /// A frame was right in which a bit of an address was set.
+    Addresses,
+    /// The same for a bit of the dwell in a lane of the bus.
+    Lanes,
+    Corners,
+    Promises,
+    Bus,
+    Arithmetic,
+}
+
+impl Topic {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Registers => "register bits",
+            Self::Arguments => "argument bits",
+            Self::Addresses => "address bits",
+            Self::Lanes => "data bits",
+            Self::Corners => "corners",
+            Self::Promises => "behaviours",
+            Self::Bus => "bus events",
+            Self::Arithmetic => "arithmetic",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Point {
+    pub topic: Topic,
+    pub name: String,
+    pub bit: Option<u32>,
+}
+
+/// Declares an enum whose every variant is a point.
+macro_rules! listed {
+    ($(#[$doc:meta])* $type:ident { $($variant:ident $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq)]
+        pub(crate) enum $type { $($variant,)* }
+
+        impl $type {
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+        }
+    };
+}
+
+listed! {
+    /// What the manual says that the core does.
+    Promise {
+        ResetValues "registers after reset",
+        UnusedAddresses "unused addresses",
+        ByteStrobes "byte strobes",
+        ControlBits "START, DONE, IDLE and READY",
+        Latching "arguments latched at the start",
+        BackToBack "frames back to back",
+        AutoRestart "AUTO_RESTART",
+        Interrupts "each interrupt, enabled and not",
+        Coincidences "an event at the clock of an access",
+        Abort "ABORT in mid-frame",
+        AbortCancels "ABORT clears START and AUTO_RESTART",
+        AbortIgnored "ABORT with no frame",
+        BadResponse "BAD_RESPONSE",
+        ErrorCancels "an error clears START and AUTO_RESTART",
+        Illegal "ILLEGAL",
+        JustLegal "arguments at the edge of the legal",
+        MidFrameReset "reset in mid-frame",
+        Cycles "CYCLES counts the frame's clocks",
+        CyclesPair "CYCLES across a carry into its high word",
+        FullQueues "every queue full",
+        SlowMemory "a slow memory",
+    }
+}
+
+listed! {
+    /// What a vector for the arithmetic is meant to try.
+    Trait {
+        Ordinary "ordinary numbers",
+        Ties "ties",
+        Sticky "sticky bits",
+        Cancellation "cancellation",
+        Underflow "underflow",
+        Overflow "overflow",
+        Limit "the limit",
+    }
+}
+
+impl Trait {
+    /// Those that a kind of module has.
+    pub fn of(kind: &str, format: Format) -> &'static [Self] {
+        use Trait::*;
+        match kind {
+            "iteration" if matches!(format, Format::Fixed(_)) => {
+                &[Ordinary, Cancellation, Underflow, Overflow, Limit]
+            }
+            _ if kind == "iteration" || kind.contains("compare") => Self::ALL,
+            _ if kind.contains("add") => &[Ordinary, Ties, Sticky, Cancellation, Underflow, Overflow],
+            _ if kind.contains("from_integer") => &[Ordinary],
+            _ => &[Ordinary, Ties, Sticky, Underflow, Overflow],
+        }
+    }
+}
+
+impl From<Promise> for Point {
+    fn from(promise: Promise) -> Self {
+        Self::named(Topic::Promises, promise.name())
+    }
+}
+
+/// The widest frame of one row, and the highest of one beat a row, that a design's addresses reach.
+pub(crate) fn largest_sides(design: &Design) -> [u32; 2] {
+    let fitting =
+        |bytes: u32| ((1u128 << design.addr_bits()) / u128::from(bytes)).min(Job::MAX_SIDE.into()) as u32;
+    [design.dwell_bits() / 8, design.bus_bytes()].map(fitting)
+}
+
+/// The registers that hold numbers. Only a frame on a knife's edge shows all their bits.
+pub(crate) const NUMBERS: [reg::Register; 9] = [
+    reg::OFFSET_X,
+    reg::OFFSET_Y,
+    reg::ANCHOR_RE,
+    reg::ANCHOR_IM,
+    reg::STEP_RE,
+    reg::STEP_IM,
+    reg::JULIA_RE,
+    reg::JULIA_IM,
+    reg::LIMIT,
+];
+
+const CORNERS: [&str; 12] = [
+    "one pixel",
+    "the widest frame",
+    "the highest frame",
+    "a Julia set",
+    "max_iter 0",
+    "the largest max_iter",
+    "a pixel that reaches max_iter",
+    "rows with no gap",
+    "rows with a gap",
+    "a row across 4 KiB",
+    "the lowest address",
+    "the highest address",
+];
+
+impl Point {
+    fn named(topic: Topic, name: &str) -> Self {
+        Self { topic, name: name.into(), bit: None }
+    }
+
+    /// A point for each bit that is set in `ones`.
+    pub fn bits(topic: Topic, name: &str, ones: u128) -> impl Iterator<Item = Self> + use<> {
+        let name = name.to_string();
+        (0..128).filter(move |bit| ones >> bit & 1 == 1).map(move |bit| Self {
+            topic,
+            name: name.clone(),
+            bit: Some(bit),
+        })
+    }
+
+    pub fn bus(event: &str) -> Self {
+        Self::named(Topic::Bus, event)
+    }
+
+    pub fn arithmetic(kind: &str, tried: Trait) -> Self {
+        Self::named(Topic::Arithmetic, &format!("{kind}: {}", tried.name()))
+    }
+
+    pub fn of_read(design: &Design, address: u32, value: u32) -> Vec<Self> {
+        let points = |register: &reg::Register| {
+            let shift = 8 * address
+                .checked_sub(register.address)
+                .filter(|offset| 8 * offset < register.bits(design))?;
+            Some(Self::bits(Topic::Registers, register.name, u128::from(value) << shift).collect())
+        };
+        reg::ALL.iter().find_map(points).unwrap_or_default()
+    }
+
+    /// Those of a frame that was written whole, and right.
+    pub fn of_frame(design: &Design, job: &Job, frame: &Frame) -> Vec<Self> {
+        let (Layout { base, stride }, row_bytes) = (job.layout, Layout::packed(design, job.width).stride);
+        let (mut lanes, mut dwells) = (vec![0; design.dwells_per_beat() as usize], Vec::new());
+        let (mut addresses, mut crosses, mut reaches, mut end) = (0, false, false, 0);
+        for y in 0..job.height {
+            frame.read_row(y, &mut dwells);
+            for beat in dwells.chunks(lanes.len()) {
+                lanes.iter_mut().zip(beat).for_each(|(lane, dwell)| *lane |= dwell);
+            }
+            reaches |= job.max_iter > 0 && dwells.contains(&job.max_iter);
+            let start = base + u64::from(y) * u64::from(stride);
+            end = start + u64::from(row_bytes - 1);
+            addresses =
+                (start..=end).step_by(design.bus_bytes() as usize).fold(addresses, |all, one| all | one);
+            crosses |= start / 4096 != end / 4096;
+        }
+
+        let (has_rows, [widest, highest]) = (job.height > 1, largest_sides(design));
+        let corners = [
+            job.width == 1 && job.height == 1,
+            job.width == widest,
+            job.height == highest,
+            job.julia.is_some(),
+            job.max_iter == 0,
+            job.max_iter == design.max_iter_limit(),
+            reaches,
+            has_rows && stride == row_bytes,
+            has_rows && stride > row_bytes,
+            crosses,
+            base == 0,
+            end == u64::MAX >> (64 - design.addr_bits()),
+        ];
+        let corners = CORNERS.into_iter().zip(corners).filter(|(_, is_hit)| *is_hit);
+        let mut points: Vec<_> = corners.map(|(name, _)| Self::named(Topic::Corners, name)).collect();
+        let values = [
+            base,
+            if has_rows { stride.into() } else { 0 },
+            job.width.into(),
+            job.height.into(),
+            job.max_iter.into(),
+        ];
+        for ((name, _), value) in shape_bits(design).into_iter().zip(values) {
+            points.extend(Self::bits(Topic::Arguments, name, value.into()));
+        }
+        points.extend(Self::bits(Topic::Addresses, "AWADDR", addresses.into()));
+        for (lane, ones) in lanes.into_iter().enumerate() {
+            points.extend(Self::bits(Topic::Lanes, &format!("lane{lane}"), ones.into()));
+        }
+        points
+    }
+
+    /// Every point that a design has, by topic.
+    pub fn all(design: &Design) -> Vec<Self> {
+        let ones = |bits: Range<u32>| bits.fold(0, |ones, bit| ones | 1 << bit);
+        let mut all = Vec::new();
+        let constants = reg::identity(design).map(|(register, _)| register.name);
+        for register in reg::ALL.iter().filter(|register| !constants.contains(&register.name)) {
+            let held = match (register.fields, register.access) {
+                ([], Access::Control) if register.name == reg::ABORT.name => 0,
+                ([], _) => ones(0..register.bits(design)),
+                (fields, _) => fields.iter().map(|field| u128::from(field.mask())).sum(),
+            };
+            all.extend(Self::bits(Topic::Registers, register.name, held));
+        }
+        let numbers = NUMBERS.map(|register| (register.name, 0..register.bits(design)));
+        for (name, bits) in shape_bits(design).into_iter().chain(numbers) {
+            all.extend(Self::bits(Topic::Arguments, name, ones(bits)));
+        }
+        all.extend(Self::bits(
+            Topic::Addresses,
+            "AWADDR",
+            ones(design.bus_bytes().ilog2()..design.addr_bits()),
+        ));
+        for lane in 0..design.dwells_per_beat() {
+            all.extend(Self::bits(Topic::Lanes, &format!("lane{lane}"), ones(0..Widths::of(design).count)));
+        }
+        all.extend(CORNERS.map(|name| Self::named(Topic::Corners, name)));
+        all.extend(Promise::ALL.iter().copied().map(Self::from));
+        all.extend(BUS_EVENTS.map(|(event, _)| Self::bus(event)));
+        for operator in Hierarchy::core(design).operators() {
+            let traits = Trait::of(&operator.kind, design.format());
+            all.extend(traits.iter().map(|&tried| Self::arithmetic(&operator.kind, tried)));
+        }
+        all
+    }
+}
+
+/// The arguments that give a frame its place and size, each with the bits that a legal frame can set.
+fn shape_bits(design: &Design) -> [(&'static str, Range<u32>); 5] {
+    let (beat, [widest, highest]) = (design.bus_bytes().ilog2(), largest_sides(design));
+    [
+        (reg::BASE.name, beat..design.addr_bits()),
+        (reg::STRIDE.name, beat..design.addr_bits().min(32)),
+        (reg::WIDTH.name, 0..widest.ilog2() + 1),
+        (reg::HEIGHT.name, 0..highest.ilog2() + 1),
+        (reg::MAX_ITER.name, 0..Widths::of(design).count),
+    ]
+}

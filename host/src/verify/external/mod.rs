@@ -1,0 +1,193 @@
+//! Builds and runs a testbench in Verilator or Icarus.
+
+mod sources;
+mod verilator;
+
+use std::fs;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(crate) use sources::Sources;
+use tempfile::TempDir;
+
+use super::Simulator;
+use super::coverage::CodeTally;
+use super::script::SCRIPT_FILE;
+use crate::setting::RTL;
+use crate::system::files::Scratch;
+use crate::system::tools::{self, Ending, Found, IVERILOG, VERILATOR, VVP};
+use crate::{Design, Error, Result};
+
+const PROGRAM: &str = "simulation";
+
+/// What Verilator builds into a simulation. Icarus can always write waveforms, and counts nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Instrument {
+    Nothing,
+    Waves,
+    Lines,
+    LinesAndToggles,
+}
+
+/// What a simulation is made from.
+#[derive(Clone)]
+pub(super) struct Recipe<'a> {
+    pub design: &'a Design,
+    pub sources: &'a Sources,
+    /// The testbench's module, and its text.
+    pub top: String,
+    pub bench: String,
+    pub defines: &'a [&'a str],
+    pub instrument: Instrument,
+    /// The modules whose files are left out of the coverage.
+    pub uncounted: Vec<String>,
+}
+
+/// A simulation that is ready to run, any number of times at once.
+#[derive(Debug)]
+pub(super) struct Build {
+    scratch: Scratch,
+    /// What runs the built file, if it doesn't run by itself.
+    runtime: Option<Found>,
+    pub version: String,
+    pub warning: Option<String>,
+    edited: bool,
+}
+
+/// How a simulation is run.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Take {
+    /// Picks the values that Verilator's registers start at.
+    pub seed: u32,
+    /// The clocks to write a waveform of. The run ends with them.
+    pub waves: Option<Range<u64>>,
+}
+
+/// What a run has left.
+pub(super) struct Remains {
+    folder: TempDir,
+    /// Edited Verilog kept simulated time from going on.
+    pub is_stuck: bool,
+}
+
+impl Recipe<'_> {
+    pub fn build(&self, simulator: Simulator) -> Result<Build> {
+        let is_icarus = simulator == Simulator::Icarus;
+        let compiler = if is_icarus { IVERILOG } else { VERILATOR }.find()?;
+        let runtime = is_icarus.then(|| VVP.find()).transpose()?;
+        let (scratch, names) = self.lay_out()?;
+        let compiled = |ending: &Ending| self.compiled(&compiler, ending);
+        let warning = if is_icarus {
+            let args = ["-g2005", "-s", &self.top, "-o", PROGRAM].map(String::from);
+            let args: Vec<_> = args.into_iter().chain(self.define_flags()).chain(names).collect();
+            compiled(&compiler.run(scratch.path(), &args, |_| ())?).map(|()| None)?
+        } else {
+            verilator::build(&compiler, self, (&scratch, names), compiled)?
+        };
+        Ok(Build { scratch, runtime, version: compiler.version, warning, edited: self.sources.edited })
+    }
+
+    /// Whether it would build, and with no warning in the testbench, such as of a port that is too wide or open.
+    pub fn is_sound(&self, simulator: Simulator) -> Result<bool> {
+        let (tool, flags) = match simulator {
+            Simulator::Icarus => (IVERILOG, "-g2005 -Wportbind -tnull -s"),
+            _ => (VERILATOR, "--lint-only --timing -Wno-fatal -Wno-TIMESCALEMOD --top-module"),
+        };
+        let (scratch, names) = self.lay_out()?;
+        let (place, mut is_warned) = (format!("{}:", names[0]), false);
+        let args =
+            flags.split(' ').chain([&*self.top]).map(String::from).chain(self.define_flags()).chain(names);
+        let on_line = |line: &str| is_warned |= line.split(' ').take(2).any(|word| word.starts_with(&place));
+        let ending = tool.find()?.run(scratch.path(), &args.collect::<Vec<_>>(), on_line)?;
+        Ok(ending.succeeded() && !is_warned)
+    }
+
+    fn lay_out(&self) -> Result<(Scratch, Vec<String>)> {
+        self.sources.lay_out(format!("{}.v", self.top), &self.bench)
+    }
+
+    fn define_flags(&self) -> impl Iterator<Item = String> {
+        self.defines.iter().map(|name| format!("-D{name}"))
+    }
+
+    /// An error that names a Verilog file is the user's if they edited it.
+    fn compiled(&self, tool: &Found, ending: &Ending) -> Result<()> {
+        match ending.succeeded() {
+            true => Ok(()),
+            false if self.sources.edited && ending.tail.contains(".v:") => {
+                let top = format!("{}.v", self.design.name());
+                let cause = match self.sources.files.iter().any(|(name, _)| *name == top) {
+                    true => String::new(),
+                    false => format!(": by its design.toml the top is {top}, and there is no such file"),
+                };
+                Err(Error::Input(format!("{RTL}: the Verilog doesn't compile{cause}{}", ending.tail)))
+            }
+            false => Err(tool.failure(ending)),
+        }
+    }
+}
+
+impl Build {
+    /// Runs a script on so many `stages`, and hands on each line that is printed.
+    pub fn run(
+        &self,
+        script: &str,
+        stages: u64,
+        take: &Take,
+        mut on_line: impl FnMut(&str),
+    ) -> Result<Remains> {
+        let parent = self.scratch.path();
+        let made = tempfile::tempdir_in(parent)
+            .and_then(|made| fs::write(made.path().join(SCRIPT_FILE), script).map(|()| made));
+        let folder = made.map_err(|cause| Error::file("write in", parent, cause))?;
+        // A sign of life comes about every second or sooner, so a long silence means that time
+        // has stopped, as it does in a combinational loop. Big designs are slow to load.
+        let patience = Duration::from_secs(30 + stages / 4);
+        let beat = (if self.runtime.is_some() { 1_000 } else { 500_000 } / stages).max(1);
+        let mut args = vec!["+trace".into(), format!("+beat={beat}")];
+        if let Some(Range { start, end }) = take.waves {
+            args.push(if start > 0 { format!("+from={start}") } else { "+vcd".into() });
+            args.push(format!("+until={}", end.min(i64::MAX as u64)));
+        }
+
+        let (mut has_started, mut has_ended) = (false, false);
+        let on_line = |line: &str| {
+            has_started |= line.starts_with("clock ");
+            has_ended |= ["PASS", "FAIL", "STOPPED"].contains(&line);
+            on_line(line);
+        };
+        let ending = match &self.runtime {
+            Some(vvp) => {
+                args.splice(0..0, ["-n".into(), format!("../{PROGRAM}")]);
+                vvp.run_watched(folder.path(), &args, patience, on_line)?
+            }
+            None => {
+                args.extend(["+verilator+rand+reset+2".into(), format!("+verilator+seed+{}", take.seed + 1)]);
+                tools::run(parent.join(PROGRAM).as_os_str(), folder.path(), &args, patience, on_line)?
+            }
+        };
+        // Edited Verilog can stop time or call $finish. With our own, that is the simulator's doing.
+        let is_stuck = self.edited && (ending.status.is_none() || ending.tail.contains("did not converge"));
+        if !is_stuck && !ending.succeeded() {
+            return Err(tools::failure("the simulation", &ending));
+        } else if !(is_stuck || has_ended || (has_started && self.edited)) {
+            let how_far =
+                if has_started { "before the testbench did" } else { "without running the testbench" };
+            return Err(Error::Environment(format!("the simulator ended {how_far}{}", ending.tail)));
+        }
+        Ok(Remains { folder, is_stuck })
+    }
+}
+
+impl Remains {
+    pub fn waveform(&self) -> PathBuf {
+        self.folder.path().join("waves.vcd")
+    }
+
+    /// Nothing, from a build that doesn't count.
+    pub fn code(&self) -> CodeTally {
+        let counts = fs::read(self.folder.path().join("coverage.dat")).unwrap_or_default();
+        CodeTally::read(&String::from_utf8_lossy(&counts))
+    }
+}

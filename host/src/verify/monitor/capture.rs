@@ -1,0 +1,122 @@
+//! What a design has written of one frame.
+
+use std::sync::Arc;
+
+use crate::verify::episode::{Expected, Extent};
+use crate::verify::little_endian;
+use crate::{Frame, Mismatch, Mismatches};
+
+/// A frame as a design wrote it, and as it should be.
+#[derive(Clone, Debug)]
+pub(crate) struct Drawn {
+    /// A dwell above max_iter is stored as max_iter, and a pixel that was never written as 0.
+    pub actual: Frame,
+    pub expected: Arc<Frame>,
+    pub mismatches: Mismatches,
+}
+
+pub(super) struct Capture<'a> {
+    pub expected: &'a Expected,
+    dwell_bytes: usize,
+    /// A bit for each pixel.
+    written: Vec<u64>,
+    pixels: u64,
+    /// `None` if any dwells will do.
+    drawn: Option<Drawn>,
+}
+
+impl<'a> Capture<'a> {
+    pub fn new(expected: &'a Expected, dwell_bits: u32) -> Self {
+        let (width, height) = (expected.job.width, expected.job.height);
+        let drawn = expected.dwells.clone().map(|expected| Drawn {
+            actual: Frame::new(width, height, expected.max_iter()).expect("there was memory for its like"),
+            expected,
+            mismatches: Mismatches::in_frame(width, height),
+        });
+        let written = vec![0; (u64::from(width) * u64::from(height)).div_ceil(64) as usize];
+        Self { expected, dwell_bytes: dwell_bits as usize / 8, written, pixels: 0, drawn }
+    }
+
+    /// The pixels that have been written.
+    pub fn pixels(&self) -> u64 {
+        self.pixels
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.pixels == u64::from(self.expected.job.width) * u64::from(self.expected.job.height)
+    }
+
+    pub fn has_mismatch(&self) -> bool {
+        self.drawn.as_ref().is_some_and(|drawn| drawn.mismatches.count() > 0)
+    }
+
+    /// Takes in a beat, and gives all that is wrong with it but for its dwells.
+    pub fn beat(&mut self, address: u64, strobe: u128, data: &[u8]) -> Vec<String> {
+        let (job, size, mut faults) = (&self.expected.job, self.dwell_bytes, Vec::new());
+        let (stride, whole) = (u64::from(job.layout.stride), (1 << size) - 1);
+        for (offset, bytes) in (0..).step_by(size).zip(data.chunks(size)) {
+            let (address, lanes) = (address.wrapping_add(offset), strobe >> offset & whole);
+            let place =
+                address.checked_sub(job.layout.base).map(|at| (at % stride / size as u64, at / stride));
+            faults.extend(
+                match place.filter(|&(x, y)| x < u64::from(job.width) && y < u64::from(job.height)) {
+                    _ if lanes == 0 => None,
+                    None => Some(format!("the design wrote outside the frame, at address {address:#x}")),
+                    Some((x, y)) if lanes != whole => {
+                        Some(format!("only part of the dwell at x={x}, y={y} was written"))
+                    }
+                    Some((x, y)) => self.pixel(x as u32, y as u32, little_endian(bytes)),
+                },
+            );
+        }
+        faults
+    }
+
+    /// The frame is over. Gives the fault, if it is one that only the frame as a whole has.
+    pub fn close(mut self) -> (Option<Drawn>, Option<&'static str>) {
+        let job = &self.expected.job;
+        let fault = match (self.expected.extent, self.is_complete()) {
+            (Extent::NotAll, true) => {
+                Some("the design wrote the whole frame, which it should have cut short")
+            }
+            (Extent::Whole, false) if self.drawn.is_none() => Some("the design left some pixels unwritten"),
+            (Extent::Whole, false) => {
+                for (y, x) in (0..job.height).flat_map(|y| (0..job.width).map(move |x| (y, x))) {
+                    if let (false, Some(drawn)) = (self.mark(x, y), &mut self.drawn) {
+                        drawn.mismatches.add(Mismatch {
+                            x,
+                            y,
+                            expected: drawn.expected.dwell(x, y),
+                            actual: None,
+                        });
+                    }
+                }
+                None
+            }
+            _ => None,
+        };
+        (self.drawn, fault)
+    }
+
+    /// Marks a pixel as written, and says whether it was already.
+    fn mark(&mut self, x: u32, y: u32) -> bool {
+        let pixel = y as usize * self.expected.job.width as usize + x as usize;
+        let (word, bit) = (&mut self.written[pixel / 64], 1 << (pixel % 64));
+        let was_written = *word & bit != 0;
+        *word |= bit;
+        was_written
+    }
+
+    fn pixel(&mut self, x: u32, y: u32, dwell: u32) -> Option<String> {
+        if self.mark(x, y) {
+            return Some(format!("the pixel at x={x}, y={y} was written twice"));
+        }
+        self.pixels += 1;
+        let Drawn { actual, expected, mismatches } = self.drawn.as_mut()?;
+        actual.band().write(x, y, &[dwell.min(expected.max_iter())]);
+        if dwell != expected.dwell(x, y) {
+            mismatches.add(Mismatch { x, y, expected: expected.dwell(x, y), actual: Some(dwell) });
+        }
+        None
+    }
+}

@@ -1,0 +1,85 @@
+//! Frames on a memory that does all that AXI lets it.
+
+use super::jobs::{Jobs, quick_memory};
+use crate::verify::coverage::Promise;
+use crate::verify::episode::Episode;
+use crate::verify::script::{AW, B, Precedence, ScriptLine, W};
+use crate::{Bench, Memory};
+
+/// The bursts that the core leaves unanswered, and a few more.
+const MANY_BURSTS: u32 = 40;
+/// The most pixels in a frame that is to fill the queues.
+const MOST_PIXELS: u32 = 1 << 21;
+
+pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
+    let design = jobs.design;
+    let (units, lanes) = (design.units(), design.dwells_per_beat());
+    let burst = (lanes * design.burst_beats()).min(1024);
+    // Many bursts of one beat, and fewer that are as long as can be.
+    let sizes = [
+        ("short", [lanes.min(3), 2 * MANY_BURSTS + 3 * units]),
+        ("long", [2 * burst + lanes + 1, 2 * units + 1]),
+    ];
+    let mut episodes = Vec::new();
+    for (length, size) in sizes {
+        let mut add = |what: &str, bench: Bench, hazards: Vec<ScriptLine>| {
+            let job = jobs.busy(size);
+            let episode = jobs.frame_on(format!("{length} bursts, and {what}"), job, bench, hazards);
+            episodes.extend(episode.map(|episode| {
+                episode.reaching((bench.memory.clocks_per_beat() > 1.0).then(|| Promise::SlowMemory.into()))
+            }));
+        };
+        for latency in [0, 1, 300] {
+            add(
+                &format!("responses after {latency} clocks"),
+                Bench::new(Memory::unlimited(latency), None),
+                Vec::new(),
+            );
+        }
+        for clocks in [1.5, 4.3, f64::from(3 * lanes) / f64::from(units) + 7.0] {
+            let memory = quick_memory().limited(design, f64::from(design.bus_bytes()) / clocks);
+            add(&format!("{clocks:.1} clocks a beat"), Bench::new(memory, None), Vec::new());
+            add(
+                &format!("{clocks:.1} clocks a beat with random stalls"),
+                Bench::new(memory, Some(clocks as u64)),
+                Vec::new(),
+            );
+        }
+        let orders = [
+            (Precedence::Data, "a memory that waits for data"),
+            (Precedence::Address, "a memory that waits for the address"),
+            (Precedence::Valid, "READY only after VALID"),
+        ];
+        for (order, what) in orders {
+            add(what, Bench::new(quick_memory(), None), vec![ScriptLine::Order(order)]);
+        }
+        for seed in 11..15 {
+            add("random stalls", Bench::new(Memory::unlimited(seed as u32 % 3 * 20), Some(seed)), Vec::new());
+        }
+    }
+    for (channels, name) in [(AW, "AW"), (W, "W"), (B, "B"), (AW | W, "AW and W")] {
+        episodes
+            .extend([false, true].into_iter().filter_map(|is_long| blocked(jobs, channels, name, is_long)));
+    }
+    episodes
+}
+
+/// The memory stops until every queue is full, goes on for a moment, and stops again.
+fn blocked(jobs: &mut Jobs, channels: u8, name: &str, is_long: bool) -> Option<Episode> {
+    let design = jobs.design;
+    let (units, lanes) = (design.units(), design.dwells_per_beat());
+    let burst = if is_long { lanes * design.burst_beats() } else { lanes.min(4) };
+    let in_a_unit = 2 * design.pipe_depth() + design.reorder_depth() + 4 * burst + 64;
+    let wanted = units * in_a_unit * 5 / 4 + if channels & W == 0 { MANY_BURSTS * burst } else { 0 };
+    let width = if is_long { 3 * burst - 1 } else { burst };
+    let size = [width, wanted.min(MOST_PIXELS).div_ceil(width).next_multiple_of(units)];
+    let job = if channels == W { jobs.busy(size) } else { jobs.plain(size) };
+    let is_filling = job.width * job.height >= wanted;
+
+    let clocks = jobs.trial(job.clone()).report.cycles.max(300) + 200;
+    let hold = |clocks| ScriptLine::Hold { channels, clocks };
+    let hazards = vec![hold(clocks), ScriptLine::Idle { clocks: clocks + 3 }, hold(300)];
+    let title = format!("{} bursts, and a long stall on {name}", if is_long { "long" } else { "short" });
+    let episode = jobs.frame_on(title, job, Bench::new(quick_memory(), None), hazards)?;
+    Some(episode.reaching(is_filling.then(|| Promise::FullQueues.into())))
+}

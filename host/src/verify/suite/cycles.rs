@@ -1,0 +1,112 @@
+//! The register CYCLES.
+
+use mandelpipe_hdl::registers::{self as reg, CYCLES};
+
+use super::jobs::Jobs;
+use crate::verify::coverage::Promise;
+use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware};
+use crate::verify::script::ScriptLine;
+
+const LOW: u32 = CYCLES.address;
+const HIGH: u32 = CYCLES.address + 4;
+/// More clocks than a few reads take, even through a wrapper.
+const WHILE: u64 = 1 << 10;
+
+pub(super) fn counting(jobs: &mut Jobs) -> Vec<Episode> {
+    vec![against_the_clock(jobs, 1 << 8), against_the_clock(jobs, 1 << 13)]
+}
+
+/// These set the counter from outside.
+pub(super) fn high_bits(jobs: &mut Jobs) -> Vec<Episode> {
+    vec![every_bit(jobs), carries(jobs), pairs(jobs)]
+}
+
+fn against_the_clock(jobs: &mut Jobs, longest: u64) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    firmware
+        .load(&trial.job)
+        .allow(0)
+        .expect_frame(&trial, Extent::Whole)
+        .start()
+        .cue(Cue::Launched)
+        .idle(16);
+    let waits = (0..12).chain((4..).map(|bit| (1 << bit) + 1).take_while(|&wait| wait < longest));
+    waits.for_each(|wait| _ = firmware.idle(wait).read_cycles().cue(Cue::Counted));
+    firmware
+        .allow(ALL_RESPONSES)
+        .finish(0)
+        .read_cycles()
+        .cue(Cue::Counted)
+        .idle(100)
+        .read_cycles()
+        .cue(Cue::Counted);
+    firmware.reached(Promise::Cycles).episode("CYCLES while a frame runs, and after it")
+}
+
+fn every_bit(jobs: &mut Jobs) -> Episode {
+    let mut firmware = Firmware::new(jobs.design);
+    // A word must not keep any of the one before.
+    for count in
+        [0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa, 0x0f0f_3333_ff00_cccc, 0xf0f0_cccc_00ff_3333, !0]
+    {
+        firmware.line(ScriptLine::Preset { count }).idle(4).expect_word(0x100, 0);
+        firmware.expect_word(LOW, count as u32).expect_word(HIGH, (count >> 32) as u32);
+    }
+    let trial = jobs.tiny();
+    firmware.load(&trial.job).expect_frame(&trial, Extent::Whole).start().cue(Cue::Launched).finish(0);
+    firmware.read_cycles().cue(Cue::Counted).episode("every bit of CYCLES, which a start clears")
+}
+
+fn carries(jobs: &mut Jobs) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
+    for carried in (WHILE.ilog2()..64).map(|bit| 1u64 << bit).chain([!0 << WHILE.ilog2()]) {
+        firmware.line(ScriptLine::Preset { count: carried - 2 }).idle(4).expect_word(0x100, 0);
+        firmware
+            .expect_bits(LOW, !(WHILE as u32 - 1), carried as u32)
+            .expect_word(HIGH, (carried >> 32) as u32);
+    }
+    firmware.allow(ALL_RESPONSES).finish(0).episode("a carry into each bit of CYCLES")
+}
+
+/// The low word carries into the high one between two reads.
+fn pairs(jobs: &mut Jobs) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
+    let near = |firmware: &mut Firmware| {
+        _ = firmware.line(ScriptLine::Preset { count: (6 << 32) - WHILE }).idle(4).expect_word(0x100, 0)
+    };
+    let low_before =
+        |firmware: &mut Firmware| _ = firmware.expect_bits(LOW, !(WHILE as u32 - 1), !0).idle(WHILE);
+    let stories: [&dyn Fn(&mut Firmware); 5] = [
+        &|firmware| {
+            low_before(firmware);
+            firmware.expect_word(HIGH, 5).expect_word(HIGH, 6);
+        },
+        &|firmware| {
+            low_before(firmware.read_cycles());
+            firmware.expect_word(HIGH, 5);
+        },
+        &|firmware| {
+            low_before(firmware);
+            firmware.expect(&reg::STATUS, 0).expect_word(HIGH, 6);
+        },
+        &|firmware| {
+            low_before(firmware.expect_word(HIGH, 5));
+            firmware.expect_word(HIGH, 6);
+        },
+        &|firmware| {
+            low_before(firmware);
+            firmware.expect_bits(LOW, 1 << 31, 0).expect_word(HIGH, 6);
+        },
+    ];
+    for story in stories {
+        near(&mut firmware);
+        story(&mut firmware);
+    }
+    firmware
+        .allow(ALL_RESPONSES)
+        .finish(0)
+        .reached(Promise::CyclesPair)
+        .episode("the two words of CYCLES, in each order")
+}

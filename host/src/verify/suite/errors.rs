@@ -1,0 +1,233 @@
+//! Writes that the memory refuses, and arguments that the core must.
+
+use mandelpipe_hdl::registers::{
+    self as reg, AUTO_RESTART, BAD_RESPONSE, CONTROL, IDLE, ILLEGAL, READY, START,
+};
+use mandelpipe_hdl::{Encoding, Timing};
+use mandelpipe_sim::dwells_at;
+use rand::Rng;
+
+use super::jobs::Jobs;
+use crate::verify::coverage::{Promise, largest_sides};
+use crate::verify::episode::{ALL_RESPONSES, Episode, Extent, Firmware, SLACK};
+use crate::verify::script::{ScriptLine, W};
+use crate::{Job, Layout};
+
+const RESPONSES: [(u8, &str); 2] = [(2, "SLVERR"), (3, "DECERR")];
+
+pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
+    let mut episodes = Vec::new();
+    for response in RESPONSES {
+        episodes.extend([1, 3, 5].map(|burst| refused(jobs, response, burst)));
+        episodes.extend(
+            [START.mask(), START.mask() | AUTO_RESTART.mask()]
+                .map(|waiting| cancels(jobs, response, waiting)),
+        );
+    }
+    episodes.push(illegal_cancels(jobs));
+    let doubtful = [shapes(jobs), tight_fits(jobs), numbers(jobs)].concat();
+    episodes.extend(doubtful.into_iter().map(|(what, job)| judged(jobs, &what, &job)));
+    episodes
+}
+
+/// A frame of five bursts, one of which is refused, and then one that is not.
+fn refused(jobs: &mut Jobs, (response, name): (u8, &str), burst: u32) -> Episode {
+    let job = jobs.plain([1, 5]);
+    let (trial, mut firmware) = (jobs.trial(job), Firmware::new(jobs.design));
+    firmware
+        .load(&trial.job)
+        .line(ScriptLine::Refuse { burst, response })
+        .expect_frame(&trial, Extent::Whole);
+    firmware.start().finish(BAD_RESPONSE.mask()).expect(&reg::STATUS, BAD_RESPONSE.mask());
+    firmware.allow(0).expect_frame(&trial, Extent::Whole).start().poll(READY).expect(&reg::STATUS, 0);
+    firmware
+        .allow(ALL_RESPONSES)
+        .finish(0)
+        .reached(Promise::BadResponse)
+        .episode(format!("{name} for burst {burst} of 5"))
+}
+
+/// The next frame, which `waiting` in CONTROL asks for, must not start.
+fn cancels(jobs: &mut Jobs, (response, name): (u8, &str), waiting: u32) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    firmware
+        .load(&trial.job)
+        .expect_bits(CONTROL.address, 0, 0)
+        .allow(0)
+        .line(ScriptLine::Refuse { burst: 1, response });
+    firmware
+        .expect_frame(&trial, Extent::Whole)
+        .start()
+        .poll(READY)
+        .write(&CONTROL, waiting)
+        .allow(ALL_RESPONSES);
+    firmware
+        .finish(BAD_RESPONSE.mask())
+        .idle(SLACK)
+        .expect(&CONTROL, IDLE.mask())
+        .reached(Promise::ErrorCancels);
+    firmware.episode(format!("{name} with {waiting:#04x} in CONTROL"))
+}
+
+fn illegal_cancels(jobs: &mut Jobs) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    firmware.load(&trial.job).write(&reg::WIDTH, 0).write(&CONTROL, START.mask() | AUTO_RESTART.mask());
+    firmware.finish(ILLEGAL.mask()).idle(SLACK).expect(&CONTROL, IDLE.mask()).run(&trial);
+    firmware
+        .write(&reg::HEIGHT, 0)
+        .start()
+        .finish(ILLEGAL.mask())
+        .line(ScriptLine::Reset)
+        .expect(&reg::STATUS, 0);
+    firmware.enable_interrupt().episode("ILLEGAL with AUTO_RESTART, and before a reset")
+}
+
+/// The simulator says whether a job is legal. One that is can be too large to wait for, and is then aborted
+/// once it is under way.
+fn judged(jobs: &Jobs, what: &str, job: &Job) -> Episode {
+    let (mut firmware, timing) = (Firmware::new(jobs.design), Timing::of(jobs.design));
+    firmware.load(job);
+    let verdict = match dwells_at(jobs.design, job, &[]) {
+        None => {
+            firmware
+                .taking(timing.first_point.into())
+                .start()
+                .finish(ILLEGAL.mask())
+                .reached(Promise::Illegal);
+            "illegal"
+        }
+        Some(_) if job.width * job.height.min(8) <= 4 && job.max_iter <= 8 => {
+            firmware.taking((timing.first_point + 8 * timing.lap).into()).expect_job(job, Extent::Whole);
+            firmware.start().finish(0).reached(Promise::JustLegal);
+            "legal"
+        }
+        Some(_) => {
+            let planned = u64::from(timing.first_point) + SLACK / 4;
+            firmware
+                .allow(0)
+                .line(ScriptLine::Hold { channels: W, clocks: planned })
+                .expect_job(job, Extent::Any);
+            firmware
+                .start()
+                .idle(planned)
+                .write(&reg::ABORT, 1)
+                .allow(ALL_RESPONSES)
+                .finish(reg::ABORTED.mask())
+                .reached(Promise::JustLegal);
+            "legal"
+        }
+    };
+    firmware.episode(format!("{what}, which is {verdict}"))
+}
+
+/// Jobs with one argument out of range by a single bit, or only just in range.
+fn shapes(jobs: &mut Jobs) -> Vec<(String, Job)> {
+    let (design, sound, mut doubtful) = (jobs.design, jobs.plain([1, 1]), Vec::new());
+    let mut add = |what: String, change: &dyn Fn(&mut Job)| {
+        let mut job = sound.clone();
+        change(&mut job);
+        doubtful.push((what, job));
+    };
+    let (beat, most) = (design.bus_bytes(), design.max_iter_limit());
+    let above =
+        |top: u32| (top.ilog2() + 1..32).map(|bit| 1 << bit | 1).chain([top, top + 1, 2 * top - 1, !0]);
+    for side in above(Job::MAX_SIDE).chain((0..16).map(|bit| Job::MAX_SIDE | 1 << bit)).chain([0]) {
+        add(format!("WIDTH {side:#x}"), &|job| (job.width, job.layout.stride) = (side, 1 << 31));
+        add(format!("HEIGHT {side:#x}"), &|job| job.height = side);
+    }
+    for max_iter in above(most).chain((0..most.ilog2()).map(|bit| most + (1 << bit))) {
+        add(format!("MAX_ITER {max_iter:#x}"), &|job| job.max_iter = max_iter);
+    }
+    for base in (0..beat.ilog2()).chain(design.addr_bits()..64).map(|bit| 1 << bit) {
+        add(format!("BASE {base:#x}"), &|job| job.layout.base = base);
+    }
+    for stride in (0..beat.ilog2()).map(|bit| beat | 1 << bit).chain([0]) {
+        add(format!("STRIDE {stride:#x}"), &|job| job.layout.stride = stride);
+    }
+    for beats in (0..(largest_sides(design)[0] / design.dwells_per_beat()).ilog2()).map(|bit| 1 << bit) {
+        for more in [0, 1] {
+            let width = beats * design.dwells_per_beat() + more;
+            add(format!("WIDTH {width} in {beats} beats a row"), &|job| {
+                (job.width, job.layout.stride) = (width, beats * beat)
+            });
+        }
+    }
+    doubtful
+}
+
+/// Frames that end at the top of the address space, and a beat or any power of two beyond it.
+fn tight_fits(jobs: &mut Jobs) -> Vec<(String, Job)> {
+    let (design, beat, mut doubtful) = (jobs.design, u128::from(jobs.design.bus_bytes()), Vec::new());
+    let (space, sound) = (1u128 << design.addr_bits(), jobs.plain([1, 1]));
+    let mut add = |width: u32, height: u32, stride: u128, base: u128| {
+        let mut job = sound.clone();
+        (job.width, job.height, job.layout) =
+            (width, height, Layout { base: base as u64, stride: stride as u32 });
+        doubtful.push((format!("{width}x{height} at BASE {base:#x} with STRIDE {stride:#x}"), job));
+    };
+    for n in 0..24 {
+        // Either side may be long, so long as the monitor can keep a bit for each pixel.
+        let most = if n % 3 == 0 { [largest_sides(design)[0], 16] } else { [64, largest_sides(design)[1]] };
+        let [width, height] = most.map(|most| jobs.random.gen_range(2..=most));
+        let row = u128::from(Layout::packed(design, width).stride);
+        let widest = (space.saturating_sub(row) / u128::from(height - 1)).min(u32::MAX.into());
+        let stride = jobs.random.gen_range(row..=widest.max(row)) / beat * beat;
+        let base = space.saturating_sub(row + stride * u128::from(height - 1));
+        [base, base + beat]
+            .into_iter()
+            .filter(|&base| base < space)
+            .for_each(|base| add(width, height, stride, base));
+    }
+    for bit in design.addr_bits()..47 {
+        let stride_bit = bit.min(31);
+        add(1, (1 << (bit - stride_bit)) + 1, 1 << stride_bit, 0);
+    }
+    doubtful
+}
+
+/// In floating point, numbers on each side of what the core takes. Their dwells may be any.
+fn numbers(jobs: &mut Jobs) -> Vec<(String, Job)> {
+    let mantissa_bits = match Encoding::of(jobs.design.format()) {
+        Encoding::Single => 23,
+        Encoding::Double => 52,
+        Encoding::Fixed(_) => return Vec::new(),
+    };
+    let (mut sound, mut doubtful) = (jobs.plain([1, 1]), Vec::new());
+    (sound.julia, sound.max_iter) = (Some([0; 2]), 1);
+    let (sign, exponent_bits) =
+        (1 << (jobs.design.format().bits() - 1), mantissa_bits..jobs.design.format().bits() - 1);
+    let [too_large, two, limit_too_large] = [17, 1, 33].map(|power| jobs.constant((1u64 << power) as f64));
+    let one_more_bit = |number: u128| {
+        exponent_bits.clone().map(move |bit| number | 1 << bit).filter(move |&more| more != number)
+    };
+
+    type Accessor = fn(&mut Job) -> &mut u128;
+    let places: [(&str, Accessor); 7] = [
+        ("ANCHOR_RE", |job| &mut job.anchor[0]),
+        ("ANCHOR_IM", |job| &mut job.anchor[1]),
+        ("STEP_RE", |job| &mut job.step[0]),
+        ("STEP_IM", |job| &mut job.step[1]),
+        ("JULIA_RE", |job| &mut job.julia.get_or_insert_default()[0]),
+        ("JULIA_IM", |job| &mut job.julia.get_or_insert_default()[1]),
+        ("LIMIT", |job| &mut job.limit),
+    ];
+    for (name, place) in places {
+        let values: Vec<_> = match name {
+            "LIMIT" => vec![0, two - 1, two, two | sign, limit_too_large - 1, limit_too_large],
+            _ => vec![too_large - 1, too_large, (too_large - 1) | sign, too_large | sign, sign - 1],
+        };
+        for value in values.into_iter().chain(one_more_bit(two)) {
+            let mut job = sound.clone();
+            *place(&mut job) = value;
+            doubtful.push((format!("{name} {value:#x}"), job));
+        }
+    }
+    for (axis, name) in ["OFFSET_X", "OFFSET_Y"].into_iter().enumerate() {
+        for offset in (16..32).flat_map(|bit| [1 << bit, !(1 << bit)]).chain([-65_536, 65_535]) {
+            let mut job = sound.clone();
+            job.offset[axis] = offset;
+            doubtful.push((format!("{name} {offset}"), job));
+        }
+    }
+    doubtful
+}

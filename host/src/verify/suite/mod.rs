@@ -1,0 +1,106 @@
+//! The suite: cases that are fitted to a design, and the same every time.
+//!
+//! A case is a list of steps. Those here are episodes at the core's ports. Each module of the arithmetic has a
+//! case too, whose steps are vectors.
+
+mod bus;
+mod control;
+mod cycles;
+mod edges;
+mod errors;
+mod jobs;
+mod orbits;
+mod registers;
+mod selection;
+mod shapes;
+mod stopping;
+
+use jobs::Jobs;
+use mandelpipe_hdl::{Encoding, Hierarchy, Timing};
+use rand::seq::SliceRandom;
+pub(crate) use selection::{Cut, Selection};
+
+use super::Simulator;
+use super::episode::Episode;
+use crate::Design;
+
+/// A case at the ports.
+struct PortCase {
+    name: &'static str,
+    episodes: fn(&mut Jobs) -> Vec<Episode>,
+}
+
+/// The one case that needs a signal inside the core.
+pub(super) const REACHING_IN: &str = "cycles";
+
+const SHORT: [PortCase; 9] = [
+    PortCase { name: "corners", episodes: shapes::corners },
+    PortCase { name: "registers", episodes: registers::episodes },
+    PortCase { name: "control", episodes: |jobs| [control::episodes(jobs), cycles::counting(jobs)].concat() },
+    PortCase { name: REACHING_IN, episodes: cycles::high_bits },
+    PortCase { name: "stopping", episodes: stopping::episodes },
+    PortCase { name: "errors", episodes: errors::episodes },
+    PortCase { name: "addresses", episodes: shapes::addresses },
+    PortCase { name: "edges", episodes: edges::episodes },
+    PortCase { name: "bus", episodes: bus::episodes },
+];
+
+/// The longest first, so that they end together on several cores.
+const LONG: [PortCase; 4] = [
+    PortCase { name: "deep", episodes: |jobs| orbits::deep(jobs, budget(jobs.design, Simulator::Verilator)) },
+    PortCase { name: "high", episodes: shapes::high },
+    PortCase { name: "orbits", episodes: orbits::chaotic },
+    PortCase { name: "wide", episodes: shapes::wide },
+];
+
+/// A design's cases, in the order in which they run.
+pub(crate) fn names(design: &Design) -> Vec<String> {
+    let operators = Hierarchy::core(design).operators().into_iter().map(|operator| operator.kind);
+    let [short, long] = [&SHORT[..], &LONG].map(|cases| cases.iter().map(|case| case.name.to_string()));
+    short.chain(operators).chain(long).collect()
+}
+
+pub(super) fn is_at_the_ports(name: &str) -> bool {
+    SHORT.iter().chain(&LONG).any(|case| case.name == name)
+}
+
+/// Whether a case is not worth its time once another has failed.
+pub(crate) fn is_long(name: &str) -> bool {
+    LONG.iter().any(|case| case.name == name)
+}
+
+/// A number of the case's own, for all that is random in it.
+pub(super) fn seed(name: &str) -> u32 {
+    name.bytes().fold(0, |seed, byte| (seed * 31 + u32::from(byte)) % 1_000_003)
+}
+
+/// `None` for a case of vectors.
+pub(super) fn episodes(design: &Design, name: &str) -> Option<Vec<Episode>> {
+    let case = SHORT.iter().chain(&LONG).find(|case| case.name == name)?;
+    Some((case.episodes)(&mut Jobs::new(design, seed(name).into())))
+}
+
+/// The clocks that a case may take: about 15 seconds in Verilator and 5 in Icarus, but enough for a few frames
+/// however large the design is.
+pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
+    let weight = match Encoding::of(design.format()) {
+        Encoding::Fixed(_) if design.format().bits() <= 32 => 1,
+        Encoding::Fixed(_) | Encoding::Single => 2,
+        Encoding::Double => 3,
+    };
+    let work = u64::from(design.units() * (design.unroll() + 1)) * weight;
+    let frame = u64::from(Timing::of(design).lap) + 300;
+    match simulator {
+        Simulator::Verilator => (100_000_000 / (work + 16)).max(40 * frame),
+        Simulator::Icarus | Simulator::Builtin => (100_000 / (work + 4)).max(4 * frame),
+    }
+}
+
+/// The indices of all the episodes or, if they don't fit in so many `clocks`, of a sample that does.
+pub(super) fn affordable(design: &Design, episodes: &[Episode], mut clocks: u64) -> Vec<usize> {
+    let mut indices: Vec<_> = (0..episodes.len()).collect();
+    indices.shuffle(&mut Jobs::new(design, 0).random);
+    indices.retain(|&index| clocks.checked_sub(episodes[index].clocks).map(|left| clocks = left).is_some());
+    indices.sort_unstable();
+    indices
+}

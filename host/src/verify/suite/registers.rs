@@ -1,0 +1,219 @@
+//! The register file and its port, with no frame running.
+
+use std::collections::BTreeMap;
+
+use mandelpipe_hdl::registers::{self as reg, Access};
+use rand::Rng;
+
+use super::jobs::Jobs;
+use crate::verify::coverage::Promise;
+use crate::verify::episode::{Episode, Firmware};
+use crate::verify::script::ScriptLine;
+use crate::{Bench, Design, Memory};
+
+/// One past the last address that has a register.
+const MAP_END: u32 = 0x100;
+
+/// What each word of the arguments holds, by address.
+struct Arguments {
+    words: BTreeMap<u32, HeldWord>,
+}
+
+struct HeldWord {
+    /// The bits that it has.
+    mask: u32,
+    value: u32,
+}
+
+impl Arguments {
+    fn new(design: &Design) -> Self {
+        let words = |register: &'static reg::Register| {
+            let bits = register.bits(design);
+            let word =
+                move |n: u32| HeldWord { mask: u32::MAX >> (32 * (n + 1)).saturating_sub(bits), value: 0 };
+            (0..bits.div_ceil(32)).map(move |n| (register.address + 4 * n, word(n)))
+        };
+        Self {
+            words: reg::ALL
+                .iter()
+                .filter(|register| register.access == Access::Argument)
+                .flat_map(words)
+                .collect(),
+        }
+    }
+
+    fn addresses(&self) -> Vec<u32> {
+        self.words.keys().copied().collect()
+    }
+
+    /// The line for a write, which is noted. Any address will do.
+    fn write(&mut self, address: u32, value: u32, spared: u8, is_posted: bool) -> ScriptLine {
+        if let Some(word) = self.words.get_mut(&(address & !3)) {
+            let kept = u32::from_le_bytes([0, 1, 2, 3].map(|lane| 0xff * (spared >> lane & 1)));
+            word.value = (word.value & kept | value & !kept) & word.mask;
+        }
+        ScriptLine::Write { address, value, spared, is_posted }
+    }
+
+    fn read(&self, address: u32, is_posted: bool) -> ScriptLine {
+        let value = self.words.get(&address).map_or(0, |word| word.value);
+        ScriptLine::Read { address, mask: !0, value, is_posted }
+    }
+
+    fn fill(&mut self, firmware: &mut Firmware, mut value: impl FnMut() -> u32) {
+        self.addresses()
+            .into_iter()
+            .for_each(|address| _ = firmware.line(self.write(address, value(), 0, false)));
+    }
+
+    fn check(&self, firmware: &mut Firmware) {
+        self.words.keys().for_each(|&address| _ = firmware.line(self.read(address, false)));
+    }
+}
+
+/// After a reset: the core must read as new. Puts it at rest again.
+pub(super) fn expect_new(firmware: &mut Firmware) {
+    let mut values =
+        BTreeMap::from(reg::identity(firmware.design).map(|(register, value)| (register.address, value)));
+    values.insert(reg::CONTROL.address, reg::IDLE.mask());
+    firmware.await_irq(false);
+    // From the top, so that each word of CYCLES is read alone.
+    for address in (0..MAP_END).step_by(4).rev() {
+        firmware.expect_word(address, values.get(&address).copied().unwrap_or(0));
+    }
+    firmware.enable_interrupt();
+}
+
+pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
+    let mut episodes = vec![after_reset(jobs.design)];
+    for _ in 0..4 {
+        episodes.extend(patterns(jobs));
+    }
+    episodes.extend((2..reg::ADDRESS_BITS).map(|bit| unused_addresses(jobs, bit)));
+    episodes
+        .extend([0b1110, 0b1101, 0b1011, 0b0111, 0b1111, 0b1010, 0b0101].map(|spared| strobes(jobs, spared)));
+    episodes.push(command_strobes(jobs.design));
+    let paces = [(0, 0, 0), (0, 5, 0), (5, 0, 0), (0, 1, 1), (1, 0, 2), (0, 0, 12), (0, 9, 20), (9, 0, 20)];
+    for (address, data, answer) in paces {
+        let mut firmware = Firmware::new(jobs.design);
+        firmware.line(ScriptLine::Pace { address, data, answer });
+        let title = format!(
+            "accesses at once, with waits of {address}, {data} and {answer} for address, data and answer"
+        );
+        episodes.push(overlapping(jobs, firmware).episode(title));
+    }
+    for seed in 1..=4 {
+        let firmware = Firmware::on(jobs.design, Bench::new(Memory::unlimited(0), Some(seed)));
+        episodes.push(overlapping(jobs, firmware).episode("accesses at once, with random waits"));
+    }
+    episodes
+}
+
+fn after_reset(design: &Design) -> Episode {
+    let mut firmware = Firmware::new(design);
+    Arguments::new(design).fill(&mut firmware, || !0);
+    let all = reg::ON_DONE.mask() | reg::ON_READY.mask();
+    firmware.write(&reg::INTERRUPT_ENABLE, !0).expect(&reg::INTERRUPT_ENABLE, all);
+    firmware.write(&reg::GLOBAL_INTERRUPT, !0).expect(&reg::GLOBAL_INTERRUPT, 1);
+    firmware.write(&reg::INTERRUPT_STATUS, !0).expect(&reg::INTERRUPT_STATUS, all).await_irq(true);
+    firmware.write(&reg::CONTROL, !reg::START.mask());
+    expect_new(firmware.line(ScriptLine::Reset));
+    firmware.reached(Promise::ResetValues).episode("every register after a reset")
+}
+
+/// Random words, and then their inverses.
+fn patterns(jobs: &mut Jobs) -> [Episode; 2] {
+    let mut arguments = Arguments::new(jobs.design);
+    let values: Vec<u32> = arguments.words.keys().map(|_| jobs.random.r#gen()).collect();
+    [0, !0].map(|inversion| {
+        let (mut firmware, mut values) = (Firmware::new(jobs.design), values.iter());
+        arguments.fill(&mut firmware, || values.next().expect("there is one for each") ^ inversion);
+        arguments.check(&mut firmware);
+        firmware.episode("every bit of every argument")
+    })
+}
+
+/// Writes to the addresses that are one bit from a register's, and to what can only be read.
+fn unused_addresses(jobs: &mut Jobs, bit: u32) -> Episode {
+    let (design, mut firmware, mut arguments) =
+        (jobs.design, Firmware::new(jobs.design), Arguments::new(jobs.design));
+    let words = |register: &'static reg::Register| {
+        (0..register.bits(design).div_ceil(32)).map(|n| register.address + 4 * n)
+    };
+    let used: Vec<_> = reg::ALL.iter().flat_map(words).collect();
+    let unused: Vec<_> =
+        used.iter().map(|address| address ^ 1 << bit).filter(|address| !used.contains(address)).collect();
+    firmware.line(ScriptLine::Reset).enable_interrupt();
+    arguments.fill(&mut firmware, || jobs.random.r#gen::<u32>() | 1);
+    let read_only = reg::ALL.iter().filter(|register| register.access == Access::Status).flat_map(words);
+    for address in unused.iter().copied().chain(read_only) {
+        firmware.write_word(address, !0).write_word(address, 0);
+    }
+    unused.iter().for_each(|&address| _ = firmware.expect_word(address, 0));
+    arguments.check(&mut firmware);
+    reg::identity(design).iter().for_each(|(register, value)| _ = firmware.expect(register, *value));
+    firmware.expect(&reg::CONTROL, reg::IDLE.mask()).expect(&reg::STATUS, 0).expect(&reg::CYCLES, 0);
+    firmware.expect(&reg::GLOBAL_INTERRUPT, 1).expect(&reg::INTERRUPT_ENABLE, reg::ON_DONE.mask());
+    firmware.expect(&reg::INTERRUPT_STATUS, 0).reached(Promise::UnusedAddresses);
+    firmware.episode(format!("unused addresses that differ from a register's in bit {bit}"))
+}
+
+fn strobes(jobs: &mut Jobs, spared: u8) -> Episode {
+    let (mut firmware, mut arguments) = (Firmware::new(jobs.design), Arguments::new(jobs.design));
+    arguments.fill(&mut firmware, || jobs.random.r#gen());
+    for address in arguments.addresses() {
+        // A master may give the address of the first byte that it writes.
+        let first_byte = spared.trailing_ones() % 4 * jobs.random.gen_range(0..2);
+        firmware.line(arguments.write(address + first_byte, !arguments.words[&address].value, spared, false));
+    }
+    arguments.check(&mut firmware);
+    firmware.episode(format!("writes with WSTRB {:04b}", !spared & 0xf))
+}
+
+/// The control registers have all their bits in the first byte.
+fn command_strobes(design: &Design) -> Episode {
+    let mut firmware = Firmware::new(design);
+    let write = |register: &reg::Register, value, spared| ScriptLine::Write {
+        address: register.address,
+        value,
+        spared,
+        is_posted: false,
+    };
+    let controls = [
+        (reg::CONTROL, reg::IDLE.mask(), reg::AUTO_RESTART.mask()),
+        (reg::GLOBAL_INTERRUPT, 1, 1),
+        (reg::INTERRUPT_ENABLE, reg::ON_DONE.mask(), reg::ON_READY.mask()),
+        (reg::INTERRUPT_STATUS, 0, reg::ON_READY.mask()),
+    ];
+    firmware.expect_bits(reg::CONTROL.address, 0, 0);
+    for (register, at_rest, flipped) in controls {
+        firmware.line(write(&register, !at_rest, 0b0001)).expect(&register, at_rest);
+        firmware.line(write(&register, at_rest ^ flipped, 0b1110)).expect(&register, at_rest ^ flipped);
+        let undoing = if register.name == reg::INTERRUPT_STATUS.name { flipped } else { at_rest };
+        firmware.write(&register, undoing).expect(&register, at_rest);
+    }
+    firmware.await_irq(false).reached(Promise::ByteStrobes).episode("byte strobes on the control registers")
+}
+
+/// Writes half of the arguments while it reads the others, and offers each access before the last is answered.
+fn overlapping<'a>(jobs: &mut Jobs, mut firmware: Firmware<'a>) -> Firmware<'a> {
+    let mut arguments = Arguments::new(jobs.design);
+    arguments.fill(&mut firmware, || jobs.random.r#gen());
+    for group in arguments.addresses().chunks(8) {
+        let (first, second) = group.split_at(group.len() / 2);
+        for (written, read) in [(first, second), (second, first)] {
+            for &address in written {
+                firmware.line(arguments.write(
+                    address,
+                    jobs.random.r#gen(),
+                    jobs.random.gen_range(0..16) & 0b0110,
+                    true,
+                ));
+            }
+            read.iter().for_each(|&address| _ = firmware.line(arguments.read(address, true)));
+            firmware.line(arguments.read(MAP_END, false));
+        }
+    }
+    arguments.check(&mut firmware);
+    firmware
+}

@@ -1,0 +1,158 @@
+//! Vectors for floating point.
+
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::numbers::{Floats, patterned};
+use super::table::{Table, Vector, Wanted};
+use crate::verify::coverage::Trait;
+
+pub(super) const ITERATION_PORTS: [&[&str]; 2] =
+    [&["limit", "z_re", "z_im", "c_re", "c_im"], &["is_inside", "next_z_re", "next_z_im"]];
+
+/// `None` for a module that this has no vectors for.
+pub(super) fn table(kind: &str, traits: &[Trait], mut floats: Floats) -> Option<Table> {
+    let ([one, two], least_im): ([[&[&str]; 2]; 2], _) =
+        ([[&["a"], &["result"]], [&["a", "b"], &["result"]]], floats.least_im_exponent());
+    let operation =
+        kind.split_once('_').map_or(kind, |(_, operation)| operation).trim_end_matches("_stallable");
+    Some(match operation {
+        "add" => Table::new(two, traits, |tried| sum(&mut floats, tried, 1)),
+        "add_flushing" => Table::new(two, traits, |tried| sum(&mut floats, tried, least_im)),
+        "multiply" => Table::new(two, traits, |tried| product(&mut floats, tried, 2, 1.0)),
+        "multiply_twice" => Table::new(two, traits, |tried| product(&mut floats, tried, 2, 2.0)),
+        "square" => Table::new(one, traits, |tried| product(&mut floats, tried, 1, 1.0)),
+        "from_integer" => Table::new(one, traits, |_| conversion(&mut floats)),
+        "compare_squares" => {
+            let ports: [&[&str]; 2] = [&["limit", "a", "b"], &["difference", "sum_within_limit"]];
+            Table::new(ports, traits, |tried| comparison(&mut floats, tried))
+        }
+        "iteration" => Table::new(ITERATION_PORTS, traits, |tried| iteration(&mut floats, tried)),
+        _ => return None,
+    })
+}
+
+/// Results with an exponent below `least` become 0.
+fn addends(floats: &mut Floats, tried: Trait, least: i32) -> [u128; 2] {
+    let largest = 2 * floats.bias - 1;
+    let exponent = floats.random.gen_range(match tried {
+        Trait::Underflow => 1..=least + floats.mantissa_bits as i32 + 3,
+        _ => 1..=largest,
+    });
+    floats.addends(tried, exponent)
+}
+
+fn sum(floats: &mut Floats, tried: Trait, least: i32) -> Vector {
+    let [a, b] = addends(floats, tried, least);
+    let result = floats.flushed(floats.value(a) + floats.value(b), least);
+    Vector { inputs: vec![a, b], outputs: vec![Wanted::float(result, floats.sign())] }
+}
+
+/// A trait that has a bearing on rounding.
+fn any_rounding(floats: &mut Floats) -> Trait {
+    *[Trait::Ordinary, Trait::Ties, Trait::Sticky, Trait::Sticky, Trait::Overflow]
+        .choose(&mut floats.random)
+        .expect("there are some")
+}
+
+/// A limit that is the sum, or just below it, or one bit from it, as far as it is legal.
+fn limit_near(floats: &mut Floats, sum: f64) -> u128 {
+    let (sum, bit) = (floats.rounded(sum), floats.random.gen_range(0..floats.mantissa_bits + 5));
+    let limit = *[sum, sum, sum.saturating_sub(1), sum.saturating_sub(1), sum ^ 1 << bit]
+        .choose(&mut floats.random)
+        .expect("there are some");
+    limit.clamp(floats.rounded(2.0), floats.rounded(8_589_934_592.0) - 1)
+}
+
+fn comparison(floats: &mut Floats, tried: Trait) -> Vector {
+    let operands = match tried {
+        Trait::Limit => {
+            let (rounding, exponent) = (any_rounding(floats), floats.bias + floats.random.gen_range(0..32));
+            floats.addends(rounding, exponent)
+        }
+        _ => addends(floats, tried, 1),
+    };
+    let [a, b] = operands.map(|number| number & !floats.sign());
+    let [sum, difference] = [floats.value(a) + floats.value(b), floats.value(a) - floats.value(b)];
+    let limit = if tried == Trait::Limit { limit_near(floats, sum) } else { floats.rounded(4.0) };
+    let outputs = vec![
+        Wanted::float(floats.flushed(difference, 1), floats.sign()),
+        Wanted::exactly(floats.rounded(sum) <= limit),
+    ];
+    Vector { inputs: vec![limit, a, b], outputs }
+}
+
+/// `scale` times the product of two operands, or the square of one.
+fn product(floats: &mut Floats, tried: Trait, operands: usize, scale: f64) -> Vector {
+    let (bias, significands) = (floats.bias, floats.significands(tried, operands == 1));
+    // The sum of the biased exponents. At `bias` the product underflows, and it never overflows.
+    let total = match tried {
+        Trait::Underflow if floats.random.gen_ratio(3, 4) => bias + floats.random.gen_range(-3..=2),
+        Trait::Underflow => floats.random.gen_range(0..bias),
+        _ => floats.random.gen_range(bias..3 * bias - 4),
+    };
+    let first = if operands == 1 {
+        total / 2
+    } else {
+        floats.random.gen_range((total - 2 * bias + 2).max(0)..=total.min(2 * bias - 2))
+    };
+    let second = if floats.random.gen_ratio(1, 40) { 0 } else { total - first };
+    let a = floats.compose(first, significands[0]);
+    let b = if operands == 1 { a } else { floats.compose(second, significands[1]) };
+    let inputs = if floats.random.r#gen() { [a, b] } else { [b, a] };
+    let result = floats.flushed(scale * floats.value(a) * floats.value(b), 1);
+    Vector { inputs: inputs[..operands].into(), outputs: vec![Wanted::float(result, floats.sign())] }
+}
+
+/// A pixel's distance from the anchor pixel.
+fn conversion(floats: &mut Floats) -> Vector {
+    let size = patterned(&mut floats.random, 17) as i32;
+    let count = if size <= 1 << 16 && floats.random.r#gen() { -size } else { size };
+    let outputs = vec![Wanted::float(Some(floats.rounded(count.into())), floats.sign())];
+    Vector { inputs: vec![count.cast_unsigned().into()], outputs }
+}
+
+/// Only operands that a frame can give, so that a replacement may have subnormals or not.
+fn iteration(floats: &mut Floats, tried: Trait) -> Vector {
+    let (bias, least_im) = (floats.bias, floats.least_im_exponent());
+    let rounding = if tried == Trait::Limit { any_rounding(floats) } else { tried };
+    let exponents = match tried {
+        Trait::Underflow => [bias - 10..bias + 1, least_im..least_im + 9],
+        Trait::Overflow if floats.random.r#gen() => [bias - 4..bias + 34, bias - 4..bias + 34],
+        Trait::Limit => [bias..bias + 16, bias - 12..bias + 4],
+        _ => [bias - 12..bias + 2, bias - 12..bias + 2],
+    };
+    let [re, im] = exponents.map(|range| floats.random.gen_range(range));
+    let significands = match floats.random.r#gen() {
+        true => floats.significands(rounding, false),
+        false => [(); 2].map(|()| floats.significands(rounding, true)[0]),
+    };
+    let mut z = [floats.compose(re, significands[0]), floats.compose(im, significands[1])];
+    if tried == Trait::Cancellation {
+        z[1] = floats.addend(tried, z[0]);
+        z[1] = if floats.exponent(z[1]) < bias - 40 { 0 } else { z[1] };
+    }
+
+    let [re, im] = z.map(|part| floats.value(part));
+    let [rr, ii, ri] = [re * re, im * im, re * im].map(|product| floats.value(floats.rounded(product)));
+    let before_c = [rr - ii, ri + ri].map(|value| floats.rounded(value));
+    let mut c = before_c.map(|value| {
+        let part = floats.addend(rounding, value);
+        if (bias - 60..bias + 16).contains(&floats.exponent(part)) { part } else { 0 }
+    });
+    c[1] = if tried == Trait::Underflow { 0 } else { c[1] };
+    let limit = match tried {
+        Trait::Limit => limit_near(floats, rr + ii),
+        Trait::Overflow => floats.rounded(4_294_967_296.0),
+        _ => floats.rounded(16.0),
+    };
+    let is_inside = floats.rounded(rr + ii) <= limit;
+    let next = |axis: usize, least: i32| {
+        let sum = floats.value(before_c[axis]) + floats.value(c[axis]);
+        Wanted::float(floats.flushed(sum, least).filter(|_| is_inside), floats.sign())
+    };
+    Vector {
+        inputs: vec![limit, z[0], z[1], c[0], c[1]],
+        outputs: vec![Wanted::exactly(is_inside), next(0, 1), next(1, least_im)],
+    }
+}

@@ -1,0 +1,95 @@
+use super::table::Wanted;
+use super::*;
+use crate::Format;
+
+fn vectors(format: Format, kind: &str) -> (Operator, Vectors) {
+    let design = Design::builder().format(format).units(1).unroll(1).build().unwrap();
+    let operator =
+        Hierarchy::core(&design).operators().into_iter().find(|operator| operator.kind == kind).unwrap();
+    (operator, Vectors::new(&design, kind, 1))
+}
+
+type Operation = fn(&[f64]) -> f64;
+
+/// For each vector of a trait, the bits that rounding an exact `f32` result drops, with the half at the top.
+fn dropped(kind: &str, tried: Trait, exact: Operation) -> Vec<u64> {
+    let (_, vectors) = vectors(Format::F32, kind);
+    let of_trait = vectors.table.vectors.iter().filter(|(its, _)| *its == tried);
+    let value = |bits: &u128| f64::from(f32::from_bits(*bits as u32));
+    of_trait
+        .map(|(_, vector)| exact(&vector.inputs.iter().map(value).collect::<Vec<_>>()).to_bits() << 35)
+        .collect()
+}
+
+#[test]
+fn ties_are_ties_and_each_sticky_bit_comes_alone() {
+    let operations: [(&str, Operation); 3] = [
+        ("f32_add", |x| x[0] + x[1]),
+        ("f32_multiply_twice", |x| x[0] * x[1]),
+        ("f32_square", |x| x[0] * x[0]),
+    ];
+    for (kind, exact) in operations {
+        let ties = dropped(kind, Trait::Ties, exact).into_iter().filter(|&bits| bits == 1 << 63).count();
+        assert!(ties > 1_000, "{kind}: {ties}");
+        let sticky = dropped(kind, Trait::Sticky, exact);
+        // The low bits of a square are an even power of two, times one more than a multiple of 8.
+        let places = (1..=22).filter(|&place| kind != "f32_square" || place > 2);
+        for place in places {
+            assert!(sticky.contains(&(1 << 63 | 1 << (63 - place))), "{kind}: {place}");
+        }
+    }
+}
+
+#[test]
+fn a_result_may_differ_only_where_it_is_free() {
+    let (sign, one) = (1 << 31, 0x3f80_0000);
+    let accepted = |wanted: Wanted| {
+        [Some(0), Some(sign), Some(one), Some(one | sign), None].map(|found| wanted.accepts(found))
+    };
+    assert_eq!(accepted(Wanted::float(Some(sign), sign)), [true, true, false, false, false]);
+    assert_eq!(accepted(Wanted::float(Some(one), sign)), [false, false, true, false, false]);
+    assert_eq!(accepted(Wanted::exactly(false)), [true, false, false, false, false]);
+    assert_eq!(accepted(Wanted::float(None, sign)), [true; 5]);
+}
+
+/// The indices of the vectors that are judged on each clock.
+fn judged(stream: &Stream) -> Vec<(usize, usize)> {
+    (0..stream.clocks() + 1)
+        .filter_map(|clock| stream.judge(clock, "x x x").map(|slip| (clock, slip.index)))
+        .collect()
+}
+
+#[test]
+fn each_vector_is_judged_when_its_results_come() {
+    let (operator, vectors) = vectors(Format::fixed(8).unwrap(), "iteration");
+    let last = vectors.count() - 1;
+    let stream = Stream::new(&operator, &vectors.table, &[0, 1, 2, last], false);
+    // The last has a limit of its own, and waits for the pipeline to empty.
+    assert_eq!(judged(&stream), [(4, 0), (5, 1), (6, 2), (11, last)]);
+    assert_eq!(judged(&Stream::new(&operator, &vectors.table, &[0, 1], true)), [(127, 0), (255, 1)]);
+
+    let [limit, z_re, z_im, c_re, _] = vectors.table.vectors[1].1.inputs[..].try_into().unwrap();
+    let lines: Vec<Vec<_>> = stream.script.lines().map(|line| line.split(' ').collect()).collect();
+    let c_lag = operator.ports.iter().find(|(port, _)| port.name == "c_re").unwrap().1 as usize;
+    assert_eq!(lines[1][..3], [limit, z_re & 0x3fff, z_im & 0x3fff].map(|value| format!("{value:x}")));
+    assert!(c_lag > 0 && lines[1 + c_lag][3] == format!("{:x}", c_re & 0xfff));
+    let text = stream.judge(5, "x x x").unwrap().text;
+    assert!(
+        text.starts_with(&format!("with limit = {limit:#x}, z_re = {:#x}, ", z_re & 0x3fff))
+            && text.contains(" is 0xx, not 0x"),
+        "{text}"
+    );
+}
+
+#[test]
+fn a_result_must_hold_through_a_stall() {
+    let (operator, vectors) = vectors(Format::F32, "f32_add_stallable");
+    let stream = Stream::new(&operator, &vectors.table, &Vec::from_iter(0..40), false);
+    let lines: Vec<_> = stream.script.lines().collect();
+    let stalls = lines.iter().filter(|line| line.starts_with("0 ")).count();
+    assert!((10..40).contains(&stalls) && lines[0] != lines[1].replacen('1', "0", 1));
+    for (clock, index) in judged(&stream) {
+        assert_eq!(lines[..clock].iter().filter(|line| line.starts_with("1 ")).count(), index + 9);
+    }
+    assert!(judged(&stream).len() > 40 + stalls / 2);
+}

@@ -1,0 +1,133 @@
+//! A design in its testbench.
+
+use std::fmt;
+
+use super::episode::{Episode, assemble};
+use super::external::{Build, Instrument, Recipe, Sources, Take};
+use super::monitor::{Monitor, Observed};
+use super::{Bench, Outcome, Simulator, Trial, builtin, script};
+use crate::system::files::Draft;
+use crate::{Design, Progress, Result};
+
+/// Lets the testbench set the counter behind CYCLES, which would take years to reach its high bits.
+pub(super) const REACH_IN: &[&str] = &["MANDELPIPE_REACH_IN"];
+
+/// A design built for one simulator, which can then run any frames.
+///
+/// ```
+/// use mandelpipe::{Bench, Cpu, Design, Memory, Scene, Simulator, Trial, Verifier};
+///
+/// let design = Design::builder().units(1).unroll(2).build()?;
+/// let scene = Scene::builder().resolution((6, 4)).max_iter(10).build()?;
+/// let bench = Bench::new(Memory::unlimited(32), None);
+/// let trial = Trial::new(&design, &scene, None, bench.memory, &Cpu::best())?;
+/// let outcomes = Verifier::new(&design, Simulator::Builtin)?.run(bench, &[trial], &|_| ())?;
+/// assert!(outcomes[0].passed());
+/// # Ok::<(), mandelpipe::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Verifier {
+    design: Design,
+    simulator: Simulator,
+    edited: bool,
+    build: Option<Build>,
+}
+
+/// The core in the testbench, with nothing added.
+pub(super) fn recipe<'a>(design: &'a Design, sources: &'a Sources) -> Recipe<'a> {
+    let (top, bench) = (script::testbench_module(design), script::testbench(design));
+    Recipe {
+        design,
+        sources,
+        top,
+        bench,
+        defines: &[],
+        instrument: Instrument::Nothing,
+        uncounted: Vec::new(),
+    }
+}
+
+impl Verifier {
+    /// Builds the design's own Verilog.
+    pub fn new(design: &Design, simulator: Simulator) -> Result<Self> {
+        Self::build(&recipe(design, &Sources::new(design, None)), simulator)
+    }
+
+    pub(super) fn build(recipe: &Recipe, simulator: Simulator) -> Result<Self> {
+        let build = (simulator != Simulator::Builtin).then(|| recipe.build(simulator)).transpose()?;
+        Ok(Self { design: recipe.design.clone(), simulator, edited: recipe.sources.edited, build })
+    }
+
+    /// Runs frames one after another, with one reset before the first. The trials must have been
+    /// made for this design and the bench's memory. A frame that can't finish is the last outcome.
+    pub fn run(&self, bench: Bench, trials: &[Trial], progress: Progress<'_>) -> Result<Vec<Outcome>> {
+        let episode = |trial: &Trial| Episode::of_scene(&self.design, trial.clone(), bench);
+        let episodes: Vec<_> = trials.iter().map(episode).collect();
+        Ok(self.play(&episodes, &Take::default(), None, progress)?.outcomes)
+    }
+
+    /// Runs episodes in a row. The waveform is kept even if a check fails: that is what it is for.
+    pub(super) fn play(
+        &self,
+        episodes: &[Episode],
+        take: &Take,
+        vcd: Option<Draft>,
+        progress: Progress<'_>,
+    ) -> Result<Observed> {
+        let (design, (lines, cues)) = (&self.design, assemble(&self.design, episodes));
+        let mut monitor = Monitor::new(design, episodes, cues, progress);
+        let (vcd, code) = match (&self.build, vcd) {
+            (Some(build), vcd) => {
+                let stages = (design.units() * (design.unroll() + 1)).into();
+                let remains = build.run(&script::text(&lines), stages, take, |line| monitor.line(line))?;
+                if remains.is_stuck {
+                    monitor.fault("simulated time stopped; is there a combinational loop?");
+                }
+                (vcd.map(|draft| draft.copied(&remains.waveform())).transpose()?, Some(remains.code()))
+            }
+            (None, Some(draft)) => {
+                (Some(draft.written(|out| builtin::run(design, &lines, &mut monitor, Some(out)))?), None)
+            }
+            (None, None) => {
+                builtin::run(design, &lines, &mut monitor, None).expect("only a waveform can fail");
+                (None, None)
+            }
+        };
+        vcd.map(Draft::publish).transpose()?;
+        let mut observed = monitor.finish();
+        observed.tally.add_code(code.unwrap_or_default());
+        for (outcome, episode) in observed.outcomes.iter_mut().zip(episodes) {
+            if !self.edited && episode.frame.as_ref().is_some_and(|frame| frame.is_timed()) {
+                outcome.judge_cycles();
+            }
+        }
+        Ok(observed)
+    }
+
+    pub(super) fn warning(&self) -> Option<&str> {
+        self.build.as_ref()?.warning.as_deref()
+    }
+
+    /// The simulator's, unless it is the builtin one.
+    pub(super) fn version(&self) -> Option<&str> {
+        Some(&self.build.as_ref()?.version)
+    }
+}
+
+/// What is checked, and by what.
+pub(super) fn checked(simulator: Simulator, is_edited: bool, version: Option<&str>) -> String {
+    let name = match simulator {
+        Simulator::Verilator => "Verilator",
+        Simulator::Icarus => "Icarus",
+        Simulator::Builtin => return "the netlist, not the Verilog, in rust-hdl's simulator".into(),
+    };
+    let edited = if is_edited { "edited " } else { "" };
+    format!("the {edited}Verilog, in {name} {}", version.unwrap_or_default()).trim_end().into()
+}
+
+/// What is checked, and by what.
+impl fmt::Display for Verifier {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&checked(self.simulator, self.edited, self.version()))
+    }
+}
