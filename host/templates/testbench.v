@@ -7,7 +7,7 @@
 //   z clocks 0 0              hold aresetn low
 //   m period latency seed     the memory: a beat takes period / 65536 clocks, and a response comes
 //                             latency idle clocks after the last; a seed other than 0 adds random
-//                             stalls to every channel of both ports. It undoes h, o, a, b and l
+//                             stalls to every channel of both ports. It undoes h, o, a, b, l and j
 //   h channels clocks 0       the memory holds up AW (1), W (2) and B (4) for so long; 0 lets go
 //   o order 0 0               it takes an address only once data is offered (1), data only once it
 //                             has the address (2), or either only once it is offered (3)
@@ -24,6 +24,7 @@
 //   e 0 0 0                   every write to the memory must be answered
 //   d clocks 0 0              do nothing
 //   k count 0 0               set the counter behind CYCLES; needs MANDELPIPE_REACH_IN
+//   j steps 0 0               in a ring, count each pixel's steps from so many; likewise
 //   n number 0 0              with +trace, print this number
 //   f base stride size        from now on, compare what is written with the next frame in
 //                             expected.hex; size is height * 2^32 + width
@@ -382,11 +383,16 @@ module {{ core }}_tb;
     // ---- The script ----
 
     reg [7:0] command = 0;
-    reg [63:0] a, b, c, clock, preset;
+    reg [63:0] a, b, c, clock, preset, head_start = 0;
     reg presets = 0;
 
 `ifdef MANDELPIPE_REACH_IN
-    always @(negedge aclk) if (presets) dut.control.cycles <= preset;
+    always @(negedge aclk) begin
+        if (presets) dut.control.cycles <= preset;
+{% for unit in range(rings) %}
+        if (head_start != 0 && dut.unit{{ unit }}.calculate.entry_first) dut.unit{{ unit }}.calculate.entry_steps <= head_start[{{ count_bits - 1 }}:0];
+{% endfor %}
+    end
 `endif
 
     task fetch;
@@ -424,6 +430,7 @@ module {{ core }}_tb;
                 seed = c[31:0];
                 noise = seed * 32'h9e3779b1;
                 {mood, aw_free, w_free, b_free, until_error, aw_delay, w_delay, ar_delay, answer_delay} = 0;
+                head_start = 0;
                 allowed = ~64'd0;
                 order <= 0;
                 free_at <= 0;
@@ -476,6 +483,7 @@ module {{ core }}_tb;
                 command = 0;
             end
             "k": {preset, presets, command} = {a, 1'b1, 8'd0};
+            "j": {head_start, command} = {a, 8'd0};
             "n": begin
                 if (trace) $display("clock %0d\nmark %0h", now, a);
                 command = 0;

@@ -67,7 +67,10 @@ fn shards_run_on_a_real_slurm() {
     );
     let run =
         cluster.shell(&sandbox, &dying).exits(3).says("4 NOT RUN").says("shard 8/8 died without a result");
-    assert_eq!((cases(&run.json(), "not run"), &run.json()["scenes"]), (vec!["cycles", "high"], &18.into()));
+    assert_eq!(
+        (cases(&run.json(), "not run"), &run.json()["scenes"]),
+        (vec!["counters", "high"], &18.into())
+    );
     assert!(sandbox.read("merged.xml").contains(r#"tests="34" failures="0" errors="4""#));
     assert!(sandbox.read("merged.html").contains("NOT RUN"));
 

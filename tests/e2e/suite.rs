@@ -186,7 +186,7 @@ fn a_wrapper_passes_and_what_it_hides_is_not_covered() {
     for flags in ["--simulator verilator --coverage=false", "--simulator icarus"] {
         let json = sandbox.json(&format!("verify --rtl . --resolution 4x4 --suite {flags}"));
         assert!(
-            cases(&json, "skipped").starts_with(&["cycles", "iteration"])
+            cases(&json, "skipped").starts_with(&["counters", "iteration"])
                 && cases(&json, "passed").len() > 10,
             "{json}"
         );
@@ -230,14 +230,14 @@ fn a_module_with_other_ports_or_another_timing_is_not_covered() {
     );
     sandbox.shell(r"sed -i 's/\bcycles\b/clocks/g' rtl/mandelpipe_control.v").ok();
     for simulator in ["icarus", "verilator"] {
-        let chosen = "--case f32_square --case f32_add --case iteration --case cycles --coverage=false";
+        let chosen = "--case f32_square --case f32_add --case iteration --case counters --coverage=false";
         let run = sandbox
             .run(&format!("verify --rtl . --simulator {simulator} {chosen}"))
             .ok()
             .says("0 of 1 cases failed");
         run.says("skipped f32_square: mandelpipe_f32_square gives its results with another timing")
             .says("skipped f32_add: there is no module mandelpipe_f32_add with its usual ports")
-            .says("skipped cycles: the core has no register control.cycles to set");
+            .says("skipped counters: the counters that it sets are not where they were");
     }
 }
 

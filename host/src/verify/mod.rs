@@ -20,7 +20,7 @@ pub(crate) use coverage::{Tally, largest_sides};
 pub(crate) use external::{Instrument, Sources};
 use mandelpipe_sim::dwells_at;
 pub(crate) use monitor::Drawn;
-pub(crate) use rig::{Rig, Shrunk};
+pub(crate) use rig::{Rig, Shrunk, require_steps};
 pub use verifier::Verifier;
 
 use crate::system::tools::{IVERILOG, VERILATOR};

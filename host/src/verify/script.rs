@@ -3,10 +3,10 @@
 use std::fmt;
 
 use mandelpipe_constraints::text::fill;
-use mandelpipe_hdl::registers as reg;
+use mandelpipe_hdl::{Widths, registers as reg};
 use serde::Serialize;
 
-use crate::{Design, Memory};
+use crate::{Design, Memory, Schedule};
 
 pub(crate) const SCRIPT_FILE: &str = "script.txt";
 
@@ -47,6 +47,9 @@ struct TestbenchValues<'a> {
     /// AWSIZE.
     size: u32,
     lite_bits: u32,
+    /// The units that carry a pixel's steps from lap to lap, and the width of that count.
+    rings: u32,
+    count_bits: u32,
     events: &'a [(&'a str, &'a str)],
 }
 
@@ -67,6 +70,8 @@ pub(crate) fn testbench(design: &Design) -> String {
         burst_beats: design.burst_beats(),
         size: design.bus_bytes().ilog2(),
         lite_bits: reg::ADDRESS_BITS,
+        rings: if design.schedule() == Schedule::Ring { design.units() } else { 0 },
+        count_bits: Widths::of(design).count,
         events: &BUS_EVENTS,
     };
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
@@ -98,6 +103,7 @@ pub(crate) enum ScriptLine {
     RequireAnswered,
     Idle { clocks: u64 },
     Preset { count: u64 },
+    HeadStart { steps: u32 },
     Mark(usize),
 }
 
@@ -127,6 +133,7 @@ impl fmt::Display for ScriptLine {
             Self::RequireAnswered => ('e', [0; 3]),
             Self::Idle { clocks } => ('d', [clocks, 0, 0]),
             Self::Preset { count } => ('k', [count, 0, 0]),
+            Self::HeadStart { steps } => ('j', [steps.into(), 0, 0]),
             Self::Mark(number) => ('n', [number as u64, 0, 0]),
         };
         writeln!(f, "{letter} {a:x} {b:x} {c:x}")

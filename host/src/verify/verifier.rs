@@ -9,7 +9,7 @@ use super::{Bench, Outcome, Simulator, Trial, builtin, script};
 use crate::system::files::Draft;
 use crate::{Design, Progress, Result};
 
-/// Lets the testbench set the counter behind CYCLES, which would take years to reach its high bits.
+/// Lets the testbench set CYCLES and a pixel's count of steps, whose high bits are out of a simulation's reach.
 pub(super) const REACH_IN: &[&str] = &["MANDELPIPE_REACH_IN"];
 
 /// A design built for one simulator, which can then run any frames.

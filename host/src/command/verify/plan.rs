@@ -14,6 +14,7 @@ use crate::setting::{
     JOBS, JUNIT, NAME, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT, RESOLUTION, SEED, SHARD, SLURM, SUITE,
     Setting, TILING,
 };
+use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
 use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
 
@@ -93,6 +94,9 @@ impl VerifyRequest {
             None if self.cases.is_empty() => names.iter().map(|name| Selection::whole(name)).collect(),
             None => self.cases.iter().map(|text| Selection::parse(text, &names)).collect::<Result<_>>()?,
         };
+        for case in cases.iter().filter(|case| case.steps.is_some()) {
+            require_steps(design, simulator, case)?;
+        }
         let given = self.scene.clone().format(design.format());
         let scenes = match self.random {
             _ if !self.cases.is_empty() => SceneChoice::None,

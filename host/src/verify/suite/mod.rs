@@ -5,7 +5,7 @@
 
 mod bus;
 mod control;
-mod cycles;
+mod counters;
 mod edges;
 mod errors;
 mod jobs;
@@ -30,14 +30,17 @@ struct PortCase {
     episodes: fn(&mut Jobs) -> Vec<Episode>,
 }
 
-/// The one case that needs a signal inside the core.
-pub(super) const REACHING_IN: &str = "cycles";
+/// The one case that needs signals inside the core.
+pub(super) const REACHING_IN: &str = "counters";
 
 const SHORT: [PortCase; 9] = [
     PortCase { name: "corners", episodes: shapes::corners },
     PortCase { name: "registers", episodes: registers::episodes },
-    PortCase { name: "control", episodes: |jobs| [control::episodes(jobs), cycles::counting(jobs)].concat() },
-    PortCase { name: REACHING_IN, episodes: cycles::high_bits },
+    PortCase {
+        name: "control",
+        episodes: |jobs| [control::episodes(jobs), counters::counting(jobs)].concat(),
+    },
+    PortCase { name: REACHING_IN, episodes: counters::high_bits },
     PortCase { name: "stopping", episodes: stopping::episodes },
     PortCase { name: "errors", episodes: errors::episodes },
     PortCase { name: "addresses", episodes: shapes::addresses },

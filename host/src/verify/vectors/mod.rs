@@ -97,7 +97,7 @@ pub(super) fn reachable(design: &Design, sources: &Sources, simulator: Simulator
 
 impl Vectors {
     /// # Panics
-    /// If the design has no such module.
+    /// If the design has no such module, or a new one that nobody has written vectors for.
     pub fn new(design: &Design, kind: &str, seed: u32) -> Self {
         let (traits, random) = (Trait::of(kind, design.format()), SmallRng::seed_from_u64(seed.into()));
         let table = match Encoding::of(design.format()) {

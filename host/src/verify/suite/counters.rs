@@ -1,4 +1,4 @@
-//! The register CYCLES.
+//! The register CYCLES, and the count of a pixel's steps.
 
 use mandelpipe_hdl::registers::{self as reg, CYCLES};
 
@@ -6,6 +6,7 @@ use super::jobs::Jobs;
 use crate::verify::coverage::Promise;
 use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware};
 use crate::verify::script::ScriptLine;
+use crate::{Frame, Schedule};
 
 const LOW: u32 = CYCLES.address;
 const HIGH: u32 = CYCLES.address + 4;
@@ -16,9 +17,35 @@ pub(super) fn counting(jobs: &mut Jobs) -> Vec<Episode> {
     vec![against_the_clock(jobs, 1 << 8), against_the_clock(jobs, 1 << 13)]
 }
 
-/// These set the counter from outside.
+/// These set the counters from outside.
 pub(super) fn high_bits(jobs: &mut Jobs) -> Vec<Episode> {
-    vec![every_bit(jobs), carries(jobs), pairs(jobs)]
+    let mut episodes = vec![every_bit(jobs), carries(jobs), pairs(jobs)];
+    if jobs.design.schedule() == Schedule::Ring {
+        let (most, room) = (jobs.design.max_iter_limit(), (2 * jobs.design.unroll() + 3).min(100));
+        let carried = (4..=most.ilog2()).map(|bit| (1 << bit) - 3);
+        let patterns = [0x0055_5550, 0x00aa_aaa0, !0].map(|pattern: u32| pattern & (most - 1));
+        for start in carried.chain(patterns) {
+            let max_iter = (start + room).min(most);
+            episodes.push(head_start(jobs, start.min(max_iter - 1), max_iter));
+        }
+    }
+    episodes
+}
+
+/// Every pixel's count begins at `start`, so its dwell is so much more than it would be.
+fn head_start(jobs: &mut Jobs, start: u32, max_iter: u32) -> Episode {
+    let (design, lanes) = (jobs.design, jobs.design.dwells_per_beat());
+    let job = jobs.over([(3 * lanes).max(24), design.units()], [-0.1, 0.0, 2.2, 0.01], max_iter - start);
+    let (mut trial, mut dwells) = (jobs.trial(job), Vec::new());
+    let mut frame = Frame::new(trial.job.width, trial.job.height, max_iter).expect("it is small");
+    for y in 0..frame.height() {
+        trial.reference.read_row(y, &mut dwells);
+        frame.band().write(0, y, &dwells.iter().map(|dwell| start + dwell).collect::<Vec<_>>());
+    }
+    (trial.job.max_iter, trial.reference) = (max_iter, frame.into());
+    let mut firmware = Firmware::new(design);
+    firmware.line(ScriptLine::HeadStart { steps: start }).run(&trial);
+    firmware.episode(format!("steps counted from {start}, with max_iter {max_iter}"))
 }
 
 fn against_the_clock(jobs: &mut Jobs, longest: u64) -> Episode {

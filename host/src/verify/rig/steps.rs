@@ -1,0 +1,45 @@
+//! The steps of a case that are to run.
+
+use crate::error::require;
+use crate::setting::CASE;
+use crate::verify::episode::Episode;
+use crate::verify::shrink::part_of;
+use crate::verify::suite::{self, Selection};
+use crate::verify::vectors::Vectors;
+use crate::{Design, Error, Result, Simulator};
+
+/// Icarus runs one vector in so many.
+const VECTORS_SAMPLED: usize = 16;
+const NO_SUCH_PART: &str = "that step has no frame with such a part";
+
+/// Refuses steps that a case doesn't have.
+pub(crate) fn require_steps(design: &Design, simulator: Simulator, selection: &Selection) -> Result<()> {
+    match suite::episodes(design, &selection.name) {
+        Some(all) => episodes(design, simulator, selection, &all).map(drop),
+        None => vectors(simulator, selection, &Vectors::new(design, &selection.name, 0)).map(drop),
+    }
+}
+
+/// Their indices, and themselves.
+pub(super) fn episodes(
+    design: &Design,
+    simulator: Simulator,
+    selection: &Selection,
+    all: &[Episode],
+) -> Result<(Vec<usize>, Vec<Episode>)> {
+    let affordable = || suite::affordable(design, all, suite::budget(design, simulator));
+    let indices = selection.indices(all.len())?.unwrap_or_else(affordable);
+    let episode = |&index: &usize| match selection.cut {
+        None => Some(all[index].clone()),
+        Some(cut) => part_of(design, all[index].frame.as_ref()?, cut),
+    };
+    let episodes = indices.iter().map(episode).collect::<Option<_>>();
+    Ok((indices, episodes.ok_or_else(|| Error::Input(format!("{CASE} {selection}: {NO_SUCH_PART}")))?))
+}
+
+/// Their indices.
+pub(super) fn vectors(simulator: Simulator, selection: &Selection, all: &Vectors) -> Result<Vec<usize>> {
+    require!(selection.cut.is_none(), "{CASE} {selection}: {NO_SUCH_PART}");
+    let every = if simulator == Simulator::Icarus { VECTORS_SAMPLED } else { 1 };
+    Ok(selection.indices(all.count())?.unwrap_or_else(|| (0..all.count()).step_by(every).collect()))
+}
