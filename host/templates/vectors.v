@@ -45,7 +45,8 @@ module {{ core }}_vectors;
         end
     endtask
 
-    always @(negedge clk) if ($time > 0) begin
+    // Version 5.006 of Verilator forgets a file that is only ever scanned.
+    always @(negedge clk) if ($time > 0 && script != 0) begin
         case (chosen)
 {% for kind, inputs, outputs in modules %}
             {{ loop.index0 }}: begin

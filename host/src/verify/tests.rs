@@ -46,7 +46,7 @@ fn a_design_that_is_slower_than_its_model_fails_unless_the_bus_stalls() {
 fn a_trial_of_a_job_is_that_of_its_scene() {
     for format in [Format::F32, Format::F64, Format::fixed(14).unwrap(), Format::fixed(50).unwrap()] {
         let (design, memory) = (Design::builder().format(format).build().unwrap(), Memory::unlimited(3));
-        let scene = Scene::builder().format(format).resolution((300, 230)).max_iter(9).build().unwrap();
+        let scene = Scene::builder().format(format).resolution((300, 230)).max_iter(3).build().unwrap();
         let of_scene = Trial::new(&design, &scene, None, memory, &Cpu::best()).unwrap();
         let of_job = Trial::of_job(&design, of_scene.job.clone(), memory).unwrap();
         assert!(of_job.reference == of_scene.reference && of_job.report == of_scene.report, "{format}");

@@ -49,6 +49,7 @@ impl VerifyRequest {
             }
             Ok(())
         })?;
+        journal.seconds = journal.entries.iter().map(|entry| entry.seconds).sum();
         journal.checked = format!("the board on {}", self.serial.as_deref().unwrap_or_default());
         (journal.unjudged, journal.retries) =
             (Some("they are the sum over the tiles".into()), Some(board.retries()));

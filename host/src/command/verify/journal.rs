@@ -16,6 +16,8 @@ pub(super) struct Journal {
     pub checked: String,
     /// Why cycles are reported and not judged, if so.
     pub unjudged: Option<String>,
+    /// From the start of the first task to the end of the last, and before it. Of shards, the longest.
+    pub seconds: f64,
     pub build_seconds: f64,
     /// The requests that were sent again, on a board.
     pub retries: Option<u64>,
@@ -143,7 +145,8 @@ impl Journal {
         self.tally.merge(other.tally);
         self.checked = std::mem::take(&mut self.checked).max(other.checked);
         self.unjudged = self.unjudged.take().or(other.unjudged);
-        self.build_seconds += other.build_seconds;
+        self.seconds = self.seconds.max(other.seconds);
+        self.build_seconds = self.build_seconds.max(other.build_seconds);
         self.reduction = first(self.reduction.take(), other.reduction);
         self.comparison = first(self.comparison.take(), other.comparison);
     }

@@ -21,7 +21,7 @@ pub struct VerifyResult {
     pub rtl_cycles: Option<u64>,
     /// What the model predicts. A board has no prediction.
     pub sim_cycles: Option<u64>,
-    /// The time to run each scene and case, added up.
+    /// The time to run the scenes and cases. For a job array, each time is its slowest shard's.
     pub seconds: f64,
     /// The time to build the simulation.
     pub build_seconds: f64,

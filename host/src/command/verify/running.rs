@@ -75,7 +75,7 @@ impl VerifyRequest {
             .chunks(SCENES_PER_RUN)
             .map(Task::Scenes)
             .chain(cases.iter().map(|&(number, case)| Task::Case(number, case)));
-        let ((mut journal, drawn), _) = teller.timed("running", total, |progress| {
+        let ((mut journal, drawn), seconds) = teller.timed("running", total, |progress| {
             let (has_failed, vcd, drawn) = (false.into(), vcd.into(), None.into());
             let run = Crew {
                 request: self,
@@ -91,7 +91,7 @@ impl VerifyRequest {
         })?;
         let edited = sources.edited.then_some("the Verilog was edited");
         journal.unjudged = edited.or(self.stall_seed.map(|_| "the bus stalled at random")).map(String::from);
-        (journal.checked, journal.build_seconds) = (rig.checked(), build_seconds);
+        (journal.checked, journal.seconds, journal.build_seconds) = (rig.checked(), seconds, build_seconds);
         Ok((journal, drawn))
     }
 

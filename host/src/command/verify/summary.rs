@@ -33,10 +33,6 @@ impl<'a> Summary<'a> {
         self.figures().next().and_then(|_| self.figures().map(of).sum())
     }
 
-    fn seconds(&self) -> f64 {
-        self.journal.entries.iter().map(|entry| entry.seconds).sum()
-    }
-
     /// The result in a line.
     pub fn headline(&self) -> String {
         let journal = self.journal;
@@ -60,13 +56,15 @@ impl<'a> Summary<'a> {
         let not_run = Some(journal.not_run().count())
             .filter(|&count| count > 0)
             .map(|count| format!("{count} NOT RUN"));
-        let parts: Vec<_> =
-            [scenes, counted(journal.cases().collect(), "cases"), not_run].into_iter().flatten().collect();
-        let is_flagged =
-            journal.failures().next().is_some() && !matches!(self.plan.scenes, SceneChoice::Random { .. });
+        let mut parts = [scenes, counted(journal.cases().collect(), "cases"), not_run];
+        // What failed comes first.
+        if journal.failures().next().is_some_and(|first| first.case().is_some()) {
+            parts.swap(0, 1);
+        }
+        let parts: Vec<_> = parts.into_iter().flatten().collect();
         match parts.join("; ") {
             nothing if nothing.is_empty() => "nothing was there to check".into(),
-            line if is_flagged => format!("FAILED: {line}"),
+            line if journal.failures().next().is_some() => format!("FAILED: {line}"),
             line => line,
         }
     }
@@ -83,15 +81,10 @@ impl<'a> Summary<'a> {
         };
         let host = match journal.retries {
             Some(retries) => {
-                format!("ran in {}, with {retries} requests sent again", duration(self.seconds()))
+                format!("ran in {}, with {retries} requests sent again", duration(journal.seconds))
             }
-            None if journal.entries.len() > 1 => format!(
-                "built in {}, ran in {} on all cores together",
-                duration(journal.build_seconds),
-                duration(self.seconds())
-            ),
             None => {
-                format!("built in {}, ran in {}", duration(journal.build_seconds), duration(self.seconds()))
+                format!("built in {}, ran in {}", duration(journal.build_seconds), duration(journal.seconds))
             }
         };
         let mut cycles =
@@ -215,7 +208,7 @@ impl<'a> Summary<'a> {
             mismatches: sum(|figures| figures.mismatches),
             rtl_cycles: self.cycles(|figures| figures.rtl_cycles),
             sim_cycles: self.cycles(|figures| figures.sim_cycles),
-            seconds: self.seconds(),
+            seconds: journal.seconds,
             build_seconds: journal.build_seconds,
             checked: journal.checked.clone(),
             faults: self.figures().flat_map(|figures| figures.faults.clone()).chain(of_cases).collect(),
