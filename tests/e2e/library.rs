@@ -99,6 +99,11 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
         Units: rtl = path("made"), design.units = 2;
         Format: rtl = path("made"), scene = small().format(Format::F64);
         Random: random = 0;
+        Jobs: jobs = 0u32;
+        Shard: shard = (3, 2);
+        Case: cases = [String::from("none")];
+        Output: shard = (1, 2), output.files = [path("a.png")];
+        Suite: suite = true, serial = String::new();
         Vcd: random = 2, vcd = path("a.vcd");
         Junit: scene = small(), junit = path("a.v");
         StallSeed: serial = String::new(), stall_seed = 1;

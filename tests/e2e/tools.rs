@@ -21,6 +21,15 @@ fn a_missing_or_old_tool_is_named_with_its_remedy() {
         .says("verilator 4.228 is too old");
 }
 
+#[test]
+fn icarus_runs_only_where_there_is_no_verilator() {
+    let sandbox = Sandbox::new();
+    let verify = "$mandelpipe verify --format q4.8 --units 1 --unroll 1 --resolution 4x4";
+    sandbox.shell(verify).ok().says("in Verilator");
+    sandbox.shell("mkdir bin && ln -s $(which iverilog vvp) bin").ok();
+    sandbox.shell(&format!("PATH=$PWD/bin {verify}")).ok().says("in Icarus");
+}
+
 /// Runs mandelpipe with a shell script in place of a tool. It has a minute.
 fn with_stand_in(tool: &str, script: &str, command: &str) -> Run {
     let sandbox = Sandbox::new();

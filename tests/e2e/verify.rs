@@ -127,6 +127,17 @@ fn a_second_run_builds_nothing() {
 }
 
 #[test]
+#[ignore = "slow: compiles Verilator's library"]
+fn a_cache_that_cannot_be_written_is_only_a_warning() {
+    let sandbox = Sandbox::new();
+    let verify = "$mandelpipe verify --format q4.8 --units 1 --unroll 1 --resolution 4x4";
+    sandbox
+        .shell(&format!("touch file; MANDELPIPE_CACHE=file/cache {verify}"))
+        .ok()
+        .says("warning: the build is not cached");
+}
+
+#[test]
 #[ignore = "slow: compiles Verilator's library twice"]
 fn two_runs_can_share_a_new_cache_under_any_name() {
     let sandbox = Sandbox::new();

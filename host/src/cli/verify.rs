@@ -40,10 +40,10 @@ pub(super) struct VerifyFlags {
     #[arg(short, long, value_name = "N", value_parser = whole_in(JOBS_RANGE))]
     jobs: Option<u32>,
     /// Run only part I, from 1, of N
-    #[arg(long, value_name = "I/N", value_parser = shard)]
+    #[arg(long, value_name = "I/N", value_parser = shard, conflicts_with_all = ["output", "vcd"])]
     shard: Option<(u32, u32)>,
     /// Run N shards as a Slurm job array, wait for them, and merge their results
-    #[arg(long, value_name = "N", value_parser = whole_in(SHARDS_RANGE))]
+    #[arg(long, value_name = "N", value_parser = whole_in(SHARDS_RANGE), conflicts_with_all = ["output", "vcd"])]
     slurm: Option<u32>,
     #[arg(long = JOURNAL_FLAG, hide = true)]
     journal: Option<PathBuf>,
@@ -63,7 +63,7 @@ pub(super) struct VerifyFlags {
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
     /// Check the board on this serial port instead of a simulation
-    #[arg(long, value_name = "PORT", conflicts_with_all = ["simulator", "stall_seed", "vcd", "base", "stride"])]
+    #[arg(long, value_name = "PORT", conflicts_with_all = ["simulator", "stall_seed", "vcd", "base", "stride", "case", "slurm"])]
     serial: Option<String>,
     #[command(flatten)]
     scene: SceneFlags,

@@ -141,6 +141,27 @@ mod tests {
     use crate::Cpu;
 
     #[test]
+    fn mismatches_merge_into_one_count_one_map_and_the_first_few() {
+        let found = |columns: &[u32], y: u32| {
+            let mut found = Mismatches::in_frame(512, 3);
+            columns.iter().for_each(|&x| found.add(Mismatch { x, y, expected: 1, actual: None }));
+            found
+        };
+        let all = found(&[], 0)
+            .merged(found(&[511, 8, 7, 6, 200], 2))
+            .merged(found(&[3, 2], 1))
+            .merged(found(&[6], 2));
+        let first: Vec<_> = all.first().iter().map(|mismatch| (mismatch.x, mismatch.y)).collect();
+        assert_eq!(
+            (all.count(), all.map_size(), first),
+            (8, [256, 3], vec![(2, 1), (3, 1), (6, 2), (6, 2), (7, 2)])
+        );
+        let cells = (0..3).flat_map(|row| (0..256).map(move |column| (column, row)));
+        let touched: Vec<_> = cells.filter(|&(column, row)| all.touches(column, row)).collect();
+        assert_eq!(touched, [(1, 1), (3, 2), (4, 2), (100, 2), (255, 2)]);
+    }
+
+    #[test]
     fn planted_errors_are_counted_and_located_across_slices() {
         let scene = Scene::builder().resolution((4096, 2100)).max_iter(3).build().unwrap();
         let mut frame = render(&Cpu::best(), &scene, &|_| ()).unwrap();

@@ -132,7 +132,6 @@ impl Stimulus<'_, '_, '_> {
 
     fn tick(&mut self) -> Result<(), Stop> {
         self.now += 1;
-        self.monitor.set_clock(self.now);
         self.memory.clock(&mut self.circuit, self.now, self.monitor);
         match self.vcd {
             Some(vcd) => vcd.write_all(&self.circuit.take_waveform()).map_err(Stop::Waveform),

@@ -33,6 +33,7 @@ fn a_design_that_is_slower_than_its_model_fails_unless_the_bus_stalls() {
     let scene = Scene::builder().format(design.format()).resolution((4, 2)).max_iter(3).build().unwrap();
     let trial = Trial::new(&design, &scene, None, Memory::unlimited(0), &Cpu::SCALAR).unwrap();
     let verifier = Verifier::new(&design, Simulator::Builtin).unwrap();
+    assert_eq!(verifier.to_string(), "the netlist, not the Verilog, in rust-hdl's simulator");
     let run = |latency, stall_seed| {
         let bench = Bench::new(Memory::unlimited(latency), stall_seed);
         verifier.run(bench, std::slice::from_ref(&trial), &|_| ()).unwrap()[0].to_string()

@@ -247,3 +247,6 @@ impl VerifyRequest {
         Ok(result)
     }
 }
+
+#[cfg(test)]
+mod tests;

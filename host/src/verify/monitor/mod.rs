@@ -114,10 +114,6 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    pub fn set_clock(&mut self, now: u64) {
-        self.now = now;
-    }
-
     pub fn beat(&mut self, address: u64, strobe: u128, data: &[u8]) {
         self.active_at = self.now;
         if self.captures.len() > 1 && self.captures[0].is_complete() {

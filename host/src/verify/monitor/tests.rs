@@ -97,6 +97,12 @@ fn a_wrong_dwell_is_located_timed_and_drawn() {
 }
 
 #[test]
+fn each_episode_is_held_to_its_own_prediction() {
+    let observed = watch(&[story(|_| ()), scene()], &format!("**; {FRAME}; ***"));
+    assert_eq!([0, 1].map(|n| observed.outcomes[n].sim_cycles), [None, Some(trial().report.cycles)]);
+}
+
+#[test]
 fn every_kind_of_stray_write_is_named() {
     let strays = [
         ("beat 104 3 00000009 14", "the pixel at x=2, y=0 was written twice"),

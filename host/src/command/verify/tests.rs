@@ -1,0 +1,143 @@
+//! What is made of a journal.
+
+use super::journal::{Checked, Journal, Standing, Subject};
+use super::*;
+use crate::{Mismatch, Mismatches, Outcome, Scene};
+
+fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
+    let scene = Scene::builder().resolution((4, 2)).max_iter(3);
+    let mut request = VerifyRequest { scene, simulator: Some(Simulator::Icarus), ..VerifyRequest::default() };
+    change(&mut request);
+    request
+}
+
+/// Of 8 pixels and 100 cycles.
+fn scene(number: usize, is_wrong: bool) -> Checked {
+    let mut mismatches = Mismatches::in_frame(4, 2);
+    if is_wrong {
+        mismatches.add(Mismatch { x: 1, y: 0, expected: 2, actual: Some(3) });
+    }
+    let outcome = Outcome { mismatches, faults: Vec::new(), rtl_cycles: Some(100), sim_cycles: Some(101) };
+    let scene = Scene::builder().resolution((4, 2)).build().unwrap();
+    Checked { command: Some(format!("run {number}")), ..Checked::of_scene(number, &scene, 5, &outcome) }
+}
+
+fn case(number: usize, name: &str, steps: usize, standing: Standing) -> Checked {
+    let subject = Subject::Case { name: name.into(), steps, all_steps: 10, failed_step: None };
+    Checked { subject, ..Checked::left_out(number, None, standing) }
+}
+
+/// Each entry comes in a journal of its own, the last first. Gives the JUnit too.
+fn result(request: &VerifyRequest, entries: Vec<Checked>) -> (VerifyResult, String) {
+    let (plan, mut journal) = (request.plan(None, Teller(&|_| ())).unwrap(), Journal::default());
+    entries
+        .into_iter()
+        .rev()
+        .for_each(|entry| journal.merge(Journal { entries: vec![entry], ..Journal::default() }));
+    journal.sort();
+    let summary = Summary::new(&journal, &plan);
+    let junit = summary.junit();
+    (summary.result(), junit)
+}
+
+fn fact<'a>(result: &'a VerifyResult, label: &str) -> Option<&'a str> {
+    result.summary.iter().find(|fact| fact.0 == label).map(|fact| fact.1.as_str())
+}
+
+#[test]
+fn one_scene_is_told_of_as_such() {
+    let (passed, _) = result(&request(|_| ()), vec![scene(1, false)]);
+    assert_eq!((passed.failure.as_deref(), fact(&passed, "Check")), (None, Some("0 of 8 pixels differ")));
+    assert_eq!(
+        [fact(&passed, "Cycles"), fact(&passed, "Missed")],
+        [Some("100 measured, 101 predicted"), None]
+    );
+    assert!(
+        fact(&passed, "Scene").unwrap().contains("4x2")
+            && fact(&passed, "Covered") == Some("0 of 1,204 points")
+    );
+
+    let (failed, _) = result(&request(|_| ()), vec![scene(1, true)]);
+    assert_eq!(fact(&failed, "Check"), Some("FAILED: 1 of 8 pixels differ"));
+    assert_eq!(
+        (failed.failure.unwrap(), failed.mismatches),
+        ("1 of 8 pixels differ\n  at x=1, y=0: expected 2, actual 3".into(), 1)
+    );
+}
+
+#[test]
+fn a_case_that_fails_fails_the_run() {
+    let entries = vec![
+        scene(1, false),
+        case(2, "corners", 10, Standing::Passed),
+        case(3, "bus", 4, Standing::Failed("step 2".into())),
+        case(4, "deep", 0, Standing::Skipped("why".into())),
+        case(5, "wide", 0, Standing::Skipped("why".into())),
+    ];
+    let (result, junit) = result(&request(|request| request.suite = Some(true)), entries);
+    assert!(
+        result.has_failed_check() && junit.contains(r#"tests="5" failures="1" errors="0" skipped="2""#),
+        "{junit}"
+    );
+    assert_eq!(
+        result.failure.as_deref(),
+        Some("1 of 2 cases failed; 0 of 8 pixels differ\n\ncase bus: step 2")
+    );
+    let suite = "2 of 4 cases ran, with 14 of their 20 steps: the others would take too long here\nskipped deep, wide: why";
+    assert_eq!(
+        (fact(&result, "Suite"), &result.faults[..], result.scenes),
+        (Some(suite), &["case bus: step 2".into()][..], 1)
+    );
+    let missed = fact(&result, "Missed").unwrap();
+    assert!(missed.starts_with("register bits: CONTROL[3:0]; CONTROL[7]; GLOBAL_INTERRUPT[0]; INTERRUPT_ENABLE[1:0]; and 18 more\n"), "{missed}");
+    assert!(missed.contains("\naddress bits: AWADDR[31:4]\n"), "{missed}");
+}
+
+#[test]
+fn what_did_not_run_is_no_pass() {
+    let dead = Standing::NotRun("it died".into());
+    let (alone, _) = result(&request(|_| ()), vec![Checked::left_out(1, None, dead.clone())]);
+    assert_eq!((alone.failure.as_deref(), alone.rtl_cycles), (Some("1 NOT RUN\n\nnot run: it died"), None));
+
+    let entries = vec![
+        scene(1, false),
+        Checked::left_out(2, None, dead.clone()),
+        case(3, "bus", 0, dead),
+        case(4, "wide", 10, Standing::Passed),
+    ];
+    let (result, junit) =
+        result(&request(|request| (request.random, request.suite) = (Some(2), Some(true))), entries);
+    assert_eq!(
+        result.failure.as_deref(),
+        Some("0 of 1 scenes failed; 0 of 1 cases failed; 2 NOT RUN\n\nnot run: it died")
+    );
+    assert_eq!(fact(&result, "Suite"), Some("1 of 2 cases ran, with 10 steps\nnot run bus: it died"));
+    assert!(!result.has_failed_check() && (result.not_run, result.scenes) == (2, 1));
+    assert!(
+        junit.contains(r#"failures="0" errors="2""#)
+            && junit.contains(r#"<error message="not run: it died">"#),
+        "{junit}"
+    );
+}
+
+#[test]
+fn many_failures_are_counted_and_the_first_few_spelt_out() {
+    let random = request(|request| request.random = Some(9));
+    let (result, _) = result(&random, (1..=9).map(|number| scene(number, number > 2)).collect());
+    assert_eq!(
+        (result.pixels, result.iterations, result.mismatches, result.rtl_cycles),
+        (72, 45, 7, Some(900))
+    );
+    assert_eq!((fact(&result, "Scene"), result.failures.len()), (Some("9 random ones from --seed 1"), 7));
+    let failure = result.failure.unwrap();
+    assert!(
+        failure.starts_with("7 of 9 scenes failed\n\nscene 3: 1 of 8")
+            && failure.contains("to run it alone: run 7\n\nalso failed: scene 8; scene 9\n")
+    );
+    assert!(failure.ends_with("‹random› 3 stops at the first."), "{failure}");
+
+    let (first, _) = self::result(&random, vec![scene(1, true)]);
+    assert!(first.failure.unwrap().ends_with("to run it alone: run 1"));
+    let (none, _) = self::result(&random, Vec::new());
+    assert_eq!([fact(&none, "Check"), fact(&none, "Scene")], [Some("nothing was there to check"), None]);
+}
