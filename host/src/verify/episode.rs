@@ -119,6 +119,12 @@ impl Episode {
         self
     }
 
+    pub(super) fn shows(&self, point: &Point) -> bool {
+        self.actions
+            .iter()
+            .any(|action| matches!(action, Action::Cue(Cue::Reached(reached)) if reached == point))
+    }
+
     /// Its script, for a testbench that has no monitor.
     pub(crate) fn lines(&self) -> Vec<ScriptLine> {
         let line = |action: &Action| if let Action::Line(line) = action { Some(*line) } else { None };

@@ -21,6 +21,7 @@ use rand::seq::SliceRandom;
 pub(crate) use selection::{Cut, Selection};
 
 use super::Simulator;
+use super::coverage::Promise;
 use super::episode::Episode;
 use crate::Design;
 
@@ -99,11 +100,41 @@ pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
     }
 }
 
-/// The indices of all the episodes or, if they don't fit in so many `clocks`, of a sample that does.
+/// The indices of all the episodes or, if they don't fit in so many `clocks`, of a sample that does. The
+/// quickest one for each promise comes first.
 pub(super) fn affordable(design: &Design, episodes: &[Episode], mut clocks: u64) -> Vec<usize> {
     let mut indices: Vec<_> = (0..episodes.len()).collect();
     indices.shuffle(&mut Jobs::new(design, 0).random);
+    let quickest = |&promise: &Promise| {
+        let showing = (0..episodes.len()).filter(|&index| episodes[index].shows(&promise.into()));
+        showing.min_by_key(|&index| episodes[index].clocks)
+    };
+    let firsts: Vec<_> = Promise::ALL.iter().filter_map(quickest).collect();
+    indices.sort_by_key(|index| !firsts.contains(index));
     indices.retain(|&index| clocks.checked_sub(episodes[index].clocks).map(|left| clocks = left).is_some());
     indices.sort_unstable();
     indices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sample_fits_its_budget_and_keeps_every_promise_that_it_can() {
+        let design = Design::builder().build().unwrap();
+        let all = episodes(&design, "control").unwrap();
+        let sample: Vec<_> = affordable(&design, &all, 12_000).into_iter().map(|index| &all[index]).collect();
+        assert!(
+            (11_500..=12_000).contains(&sample.iter().map(|episode| episode.clocks).sum::<u64>())
+                && sample.len() < all.len()
+        );
+        for point in Promise::ALL.iter().map(|&promise| promise.into()) {
+            assert_eq!(
+                sample.iter().any(|one| one.shows(&point)),
+                all.iter().any(|one| one.shows(&point)),
+                "{point:?}"
+            );
+        }
+    }
 }
