@@ -35,6 +35,17 @@ def yosys(script, check=True):
     )
 
 
+def name_counter(module):
+    """Gives the counter that the suite sets its name back. With a mutant on its output, Yosys names the wire after."""
+    for name, register in re.findall(
+        r"assign {[^}]*\b(cycles|entry_steps)\[[^}]*} = (_\d+_);", module
+    ):
+        if re.search(rf"reg \S+ {register};", module):
+            renamed = re.sub(rf"\b{name}\b", f"{name}_mutated", module)
+            return renamed.replace(register, name)
+    return module
+
+
 def plant(mutations):
     """Writes rtl/ with mutation N behind MUTANT=N, and the modules' ports as they were."""
     switched = [
@@ -50,6 +61,7 @@ def plant(mutations):
         "",
         text,
     )
+    text = "endmodule".join(map(name_counter, text.split("endmodule")))
     Path("rtl").mkdir()
     Path("rtl/mandelpipe.v").write_text(text.replace("wire [15:0] mutant;", SWITCH))
 
@@ -67,12 +79,9 @@ def killer(program, number, jobs=1):
     if run.returncode > 1:
         sys.exit(f"mutant {number}: {run.stderr}")
     result = json.loads(run.stdout)
-    if number == 0 and (
-        others := [
-            case["name"] for case in result["cases"] if case["result"] != "passed"
-        ]
-    ):
-        print("With no mutant on, these cases don't pass:", *others)
+    others = [case["name"] for case in result["cases"] if case["result"] != "passed"]
+    if number == 0 and others:
+        sys.exit(f"with no mutant on, these cases don't pass: {others}")
     return next((failure["case"] or "scene" for failure in result["failures"]), None)
 
 
