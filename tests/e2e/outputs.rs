@@ -100,7 +100,8 @@ fn a_full_disk_leaves_every_older_file_as_it_was() {
 fn an_interrupt_leaves_no_file_and_no_child() {
     let endless =
         "--resolution 512x512 --max-iter 16777216 --center -0.75,0.000001 --span 0.000001 --format f64";
-    let (has_draft, has_tool) = ("ls -A | grep -q mandelpipe-", "ls tmp/*/script.* 2>/dev/null && sleep 0.2");
+    let has_draft = "ls -A | grep -q mandelpipe-";
+    let has_tool = "find tmp -name 'script.*' | grep -q . && sleep 0.2";
     let runs = [
         (format!("render {endless} -o old.png"), has_draft),
         (format!("simulate {endless} -o old.png"), has_draft),
