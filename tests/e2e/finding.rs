@@ -53,7 +53,7 @@ found_by_plain_verify! {
     plain_verify_finds_a_strict_limit: ("_f32_compare_squares", "~({limit[30:0], 1'b0} < total_truncated)", "total_truncated < {limit[30:0], 1'b0}") => "edges";
     plain_verify_finds_a_late_full_flag: ("_pipe_w64_d32", "fill != 6'd31", "fill != 6'd32") => "bus";
     plain_verify_finds_no_split_at_4_kib: ("_writeback", "&address[8:0]", "1'b0") => "addresses";
-    plain_verify_finds_a_lost_dwell_bit: ("_calculate", "dwell <= is_over ? max_dwell : lap_steps_d1;", "dwell <= 16'h7fff & (is_over ? max_dwell : lap_steps_d1);") => "deep";
+    plain_verify_finds_a_lost_dwell_bit: ("_calculate", "dwell <= is_over ? max_dwell : lap_steps_d1;", "dwell <= 16'h7fff & (is_over ? max_dwell : lap_steps_d1);") => "counters";
     plain_verify_finds_a_lost_width_bit: ("_planner", "width[15:0] - 16'd1;", "16'h7fff & (width[15:0] - 16'd1);") => "errors";
     plain_verify_finds_a_lost_address_bit: ("_arbiter", "{addresses_first, 3'd0}", "{1'b0, addresses_first[27:0], 3'd0}") => "addresses";
     plain_verify_finds_bresp_ignored: ("_arbiter", "m_axi_bvalid & m_axi_bresp[1]", "1'b0") => "errors";
