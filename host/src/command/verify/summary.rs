@@ -120,6 +120,7 @@ impl<'a> Summary<'a> {
         let mut text = format!("{} of {} cases ran, with {}", ran.len(), cases.len(), grouped(steps));
         text += &match steps < all && self.plan.is_whole_suite {
             true => format!(" of their {} steps: the others would take too long here", grouped(all)),
+            false if steps == 1 => " step".into(),
             false => " steps".into(),
         };
         let left_out: Vec<_> = cases.iter().filter(|case| case.steps == 0).collect();
