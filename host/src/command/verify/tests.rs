@@ -141,3 +141,24 @@ fn many_failures_are_counted_and_the_first_few_spelt_out() {
     let (none, _) = self::result(&random, Vec::new());
     assert_eq!([fact(&none, "Check"), fact(&none, "Scene")], [Some("nothing was there to check"), None]);
 }
+
+#[test]
+fn of_shards_the_first_failure_is_the_one_made_small() {
+    let plan = request(|request| request.random = Some(2)).plan(None, Teller(&|_| ())).unwrap();
+    let mut journal = Journal::default();
+    for number in [3, 1, 2] {
+        let (command, message) = (format!("small {number}"), "a pixel".into());
+        let small = Reduction { command, message, waveform: "w.vcd".into(), wrong_at_ns: 5 };
+        let (entries, checked) = (vec![case(number, "bus", 1, Standing::Failed("no".into()))], "it".into());
+        journal.merge(Journal { entries, checked, reduction: Some((number, small)), ..Journal::default() });
+    }
+    let result = Summary::new(&journal, &plan).result();
+    assert_eq!(fact(&result, "Checked"), Some("it"));
+    let ending = "made small: a pixel\nto repeat it: small 1\nits waveform: w.vcd (wrong at 5 ns)";
+    assert!(result.failure.as_ref().unwrap().ends_with(ending), "{:?}", result.failure);
+
+    let suite = request(|request| request.suite = Some(true));
+    let subject = Subject::Case { name: "bus".into(), steps: 1, all_steps: 1, failed_step: None };
+    let (one, _) = self::result(&suite, vec![Checked { subject, ..case(1, "bus", 1, Standing::Passed) }]);
+    assert_eq!(fact(&one, "Suite"), Some("1 of 1 cases ran, with 1 step"));
+}
