@@ -90,6 +90,8 @@ impl Recipe<'_> {
 
     /// Whether it would build, and with no warning in the testbench, such as of a port that is too wide or open.
     pub fn is_sound(&self, simulator: Simulator) -> Result<bool> {
+        // Warnings are judged below, by their file: one in an edited module must not put it out of reach. A
+        // module without a timescale says nothing of its ports.
         let (tool, flags) = match simulator {
             Simulator::Icarus => (IVERILOG, "-g2005 -Wportbind -tnull -s"),
             _ => (VERILATOR, "--lint-only --timing -Wno-fatal -Wno-TIMESCALEMOD --top-module"),
