@@ -47,18 +47,32 @@ macro_rules! found_by_plain_verify {
     )*};
 }
 
+const LOST_DWELL_BIT: Edit = (
+    "_calculate",
+    "dwell <= is_over ? max_dwell : lap_steps_d1;",
+    "dwell <= 16'h7fff & (is_over ? max_dwell : lap_steps_d1);",
+);
+
 found_by_plain_verify! {
     plain_verify_finds_ties_rounded_away: ("_f32_add", "normal_to_1[3] & ((|normal_to_1[2:0]) | normal_to_1[4])", "normal_to_1[3]") => "f32_add";
     plain_verify_finds_lost_sticky_bits: ("_f32_square", "(|exact[21:0])", "(|exact[21:8])") => "f32_square";
     plain_verify_finds_a_strict_limit: ("_f32_compare_squares", "~({limit[30:0], 1'b0} < total_truncated)", "total_truncated < {limit[30:0], 1'b0}") => "edges";
     plain_verify_finds_a_late_full_flag: ("_pipe_w64_d32", "fill != 6'd31", "fill != 6'd32") => "bus";
     plain_verify_finds_no_split_at_4_kib: ("_writeback", "&address[8:0]", "1'b0") => "addresses";
-    plain_verify_finds_a_lost_dwell_bit: ("_calculate", "dwell <= is_over ? max_dwell : lap_steps_d1;", "dwell <= 16'h7fff & (is_over ? max_dwell : lap_steps_d1);") => "counters";
+    plain_verify_finds_a_lost_dwell_bit: LOST_DWELL_BIT => "counters";
     plain_verify_finds_a_lost_width_bit: ("_planner", "width[15:0] - 16'd1;", "16'h7fff & (width[15:0] - 16'd1);") => "errors";
     plain_verify_finds_a_lost_address_bit: ("_arbiter", "{addresses_first, 3'd0}", "{1'b0, addresses_first[27:0], 3'd0}") => "addresses";
     plain_verify_finds_bresp_ignored: ("_arbiter", "m_axi_bvalid & m_axi_bresp[1]", "1'b0") => "errors";
     plain_verify_finds_abort_dead: ("_control", "abort_written & wstrb[0] & wdata[0]", "1'b0") => "stopping";
     plain_verify_finds_illegal_never_raised: ("_control", "illegal & ~is_idle) was_illegal", "1'b0) was_illegal") => "errors";
+}
+
+/// An edit can put `counters` out of reach, so `deep` must find this too.
+#[test]
+#[ignore = "slow, and in CI: builds a simulation"]
+fn plain_verify_finds_a_lost_dwell_bit_in_deep_too() {
+    let sandbox = planted("--units 2 --unroll 2", &[LOST_DWELL_BIT]);
+    sandbox.run("verify --rtl design --case deep --fail-fast").exits(1).says("expected 65535, actual 32767");
 }
 
 const SMALL: &str = "--format q4.8 --units 2 --unroll 1 --bus-bits 64 --burst-beats 4 --addr-bits 20";
