@@ -22,7 +22,7 @@ mod spec;
 
 pub use emit::VerilogFile;
 pub use hierarchy::Port;
-pub use spec::choice::{Partition, Schedule, Tiling, UnknownName};
+pub use spec::choice::{Partition, Schedule, Skip, Tiling, UnknownName};
 pub use spec::design::{Design, DesignBuilder, DesignError};
 pub use spec::format::{Format, Fraction};
 pub use spec::job::{Job, Layout};
@@ -38,8 +38,9 @@ pub use {
 #[doc(hidden)]
 pub use spec::{
     format::Encoding,
+    interior::Interior,
     job::Misplacement,
     memories::Ram,
-    timing::{Laps, PipeTiming, Timing},
+    timing::{Laps, PipeTiming, Relays, Saves, Timing},
     widths::Widths,
 };

@@ -55,6 +55,7 @@ settings! {
     BurstBeats BURST_BEATS "burst-beats",
     AddrBits ADDR_BITS "addr-bits",
     Tiling TILING "tiling",
+    Skip SKIP "skip",
     Name NAME "name",
     Target TARGET "target",
     Base BASE "base",

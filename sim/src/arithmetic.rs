@@ -3,17 +3,11 @@
 
 use std::marker::PhantomData;
 
-use fearless_simd::{Level, dispatch};
-use mandelpipe_hdl::{Fraction, Job};
-
-/// Pixels that are stepped side by side; the compiler turns the loop over them into vectors.
-const LANES: usize = 64;
-/// Steps between two looks at whether any lane is still alive.
-const ROUND: u32 = 4;
+use mandelpipe_hdl::{Fraction, Interior, Job};
 
 /// A number format's datapath.
 pub(crate) trait Datapath: Copy + Send + Sync {
-    type Number: Copy + Default + Send + Sync;
+    type Number: Copy + Default + PartialEq + Send + Sync;
 
     /// A register's bits as a pixel's coordinate or a Julia constant.
     fn number(self, bits: u128) -> Self::Number;
@@ -21,11 +15,18 @@ pub(crate) trait Datapath: Copy + Send + Sync {
     /// The coordinate of column or row `index`; `axis` is 0 for the real part.
     fn coordinate(self, job: &Job, axis: usize, index: u32) -> Self::Number;
 
+    /// The number of the proved interior's cell that a coordinate lies in, along either axis.
+    fn cell(self, coordinate: Self::Number) -> i32;
+
+    /// Whether a z with this re² + im² is inside.
+    fn has_limit_from(self, least: u32) -> bool;
+
     /// The next z, and whether this one is inside. Like a stage, it steps dead pixels too.
     fn stage(self, z: [Self::Number; 2], c: [Self::Number; 2]) -> ([Self::Number; 2], bool);
 }
 
-/// `TINY` applies the rule for a tiny imaginary part, which only a real Julia constant can meet.
+/// `TINY` applies the rule for a tiny imaginary part, which only a real Julia constant can meet. It also flushes
+/// subnormals as the circuits do: that changes no dwell, but an orbit that falls to 0 repeats a step sooner.
 #[derive(Clone, Copy)]
 pub(crate) struct Floating<T, const TINY: bool> {
     limit: T,
@@ -51,14 +52,25 @@ macro_rules! floating {
                 self.number(job.anchor[axis]) + count * self.number(job.step[axis])
             }
 
+            fn cell(self, coordinate: $type) -> i32 {
+                let size = (coordinate.abs() * (1 << Interior::CELL_BITS) as $type) as i32;
+                if coordinate < 0.0 { !size } else { size }
+            }
+
+            fn has_limit_from(self, least: u32) -> bool {
+                self.limit >= least as $type
+            }
+
             #[inline(always)]
             fn stage(self, [x, y]: [$type; 2], c: [$type; 2]) -> ([$type; 2], bool) {
-                let (xx, yy, xy) = (x * x, y * y, x * y);
+                let flushed =
+                    |value: $type| if TINY && value.abs() < <$type>::MIN_POSITIVE { 0.0 } else { value };
+                let (xx, yy, xy) = (flushed(x * x), flushed(y * y), x * y);
                 let y = (xy + xy) + c[1];
                 let biased = (<$type>::MAX_EXP - 1 + $tiny_exponent) as u128;
                 let tiny = self.number(biased << (<$type>::MANTISSA_DIGITS - 1));
                 let y = if TINY && y.abs() < tiny { 0.0 } else { y };
-                ([(xx - yy) + c[0], y], xx + yy <= self.limit)
+                ([flushed(xx - yy) + c[0], y], xx + yy <= self.limit)
             }
         }
     };
@@ -93,6 +105,14 @@ macro_rules! fixed {
 
             fn coordinate(self, job: &Job, axis: usize, index: u32) -> $word {
                 self.number((job.anchor[axis] + u128::from(index) * job.step[axis]) >> Fraction::GUARD)
+            }
+
+            fn cell(self, coordinate: $word) -> i32 {
+                (coordinate >> (self.fraction - Interior::CELL_BITS)) as i32
+            }
+
+            fn has_limit_from(self, least: u32) -> bool {
+                self.limit >= u128::from(least) << (2 * self.fraction)
             }
 
             #[inline(always)]
@@ -139,52 +159,3 @@ macro_rules! with_datapath {
 }
 
 pub(crate) use with_datapath;
-
-/// The dwell of each point.
-pub(crate) fn dwells<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Number>; 2]) -> Vec<u32> {
-    let julia = job.julia.map(|c| c.map(|bits| datapath.number(bits)));
-    let mut dwells = Vec::with_capacity(points[0].len());
-    let level = Level::new();
-    for (re, im) in points[0].chunks(LANES).zip(points[1].chunks(LANES)) {
-        // Spare lanes repeat the first point, so they keep the group no longer than it does.
-        let z = [re, im].map(|part| {
-            let mut lanes = [part[0]; LANES];
-            lanes[..part.len()].copy_from_slice(part);
-            lanes
-        });
-        let c = julia.map_or(z, |c| c.map(|part| [part; LANES]));
-        let steps = dispatch!(level, _simd => run(datapath, z, &c, job.max_iter));
-        dwells.extend(steps[..re.len()].iter().map(|&steps| steps.min(job.max_iter)));
-    }
-    dwells
-}
-
-/// Steps every lane until all have escaped or have at least `enough` steps.
-#[inline(always)]
-fn run<D: Datapath>(
-    datapath: D,
-    [mut re, mut im]: [[D::Number; LANES]; 2],
-    c: &[[D::Number; LANES]; 2],
-    enough: u32,
-) -> [u32; LANES] {
-    let mut steps = [0; LANES];
-    for done in (0..enough).step_by(ROUND as usize) {
-        let mut most = 0;
-        for lane in 0..LANES {
-            let (mut z, mut count) = ([re[lane], im[lane]], steps[lane]);
-            let mut alive = count == done;
-            for _ in 0..ROUND {
-                let (next, is_inside) = datapath.stage(z, [c[0][lane], c[1][lane]]);
-                alive &= is_inside;
-                count += u32::from(alive);
-                z = next;
-            }
-            ([re[lane], im[lane]], steps[lane]) = (z, count);
-            most |= u32::from(alive);
-        }
-        if most == 0 {
-            break;
-        }
-    }
-    steps
-}

@@ -17,13 +17,18 @@
 //! ```
 
 mod arithmetic;
+mod cycles;
+mod fate;
 mod frame;
+mod lanes;
 mod legal;
+mod marks;
 mod memory;
 mod pixels;
 mod report;
 mod stages;
 mod timing;
+mod trace;
 
 pub use frame::{Band, Frame};
 // For the workspace's built-in testbench, whose memory must keep the same time as this model's.
@@ -35,4 +40,7 @@ pub use memory::Memory;
 pub use pixels::dwells_at;
 pub use report::{Activity, Report, UnitReport};
 pub use stages::simulate;
-pub use timing::replay;
+pub use trace::replay;
+// For the workspace's search and advice, which replay one frame on many designs.
+#[doc(hidden)]
+pub use trace::{Load, Trace};

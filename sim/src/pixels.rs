@@ -2,7 +2,8 @@
 
 use mandelpipe_hdl::{Design, Job};
 
-use crate::arithmetic::{Datapath, dwells, with_datapath};
+use crate::arithmetic::{Datapath, with_datapath};
+use crate::lanes::dwells;
 use crate::legal::{check_frame, check_numbers, latched};
 
 /// The dwells of these pixels, each a column and a row. `None` if the machine refuses the job as ILLEGAL.

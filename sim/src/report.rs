@@ -70,6 +70,8 @@ pub struct Report {
     pub cycles: u64,
     /// The sum of all dwells.
     pub iterations: u64,
+    /// Those of them that were computed. Short cuts skipped the others.
+    pub steps: u64,
     /// Each unit.
     pub units: Vec<UnitReport>,
     /// The W channel: busy with a beat, starved of one, or blocked by the memory.
@@ -91,7 +93,7 @@ impl Report {
             timeline: Vec::new(),
         };
         let units = vec![unit; units as usize];
-        Self { cycles: 0, iterations: 0, units, bus: Activity::default(), awaiting_responses: 0 }
+        Self { cycles: 0, iterations: 0, steps: 0, units, bus: Activity::default(), awaiting_responses: 0 }
     }
 
     /// One stage's clocks, summed over the units.
@@ -99,8 +101,8 @@ impl Report {
         self.units.iter().map(stage).sum()
     }
 
-    /// The share of all iteration slots that did a step that a pixel needed.
+    /// The share of all iteration slots that did one of the [`Report::steps`].
     pub fn utilization(&self, unroll: u32) -> f64 {
-        self.iterations as f64 / (self.cycles.max(1) as f64 * self.units.len() as f64 * f64::from(unroll))
+        self.steps as f64 / (self.cycles.max(1) as f64 * self.units.len() as f64 * f64::from(unroll))
     }
 }

@@ -7,8 +7,11 @@ use std::thread::{self, Scope};
 use crossbeam_channel::{Receiver, Sender, bounded};
 use mandelpipe_hdl::{Design, Job};
 
-use crate::arithmetic::{Datapath, dwells, with_datapath};
+use crate::arithmetic::{Datapath, with_datapath};
+use crate::fate::Fate;
+use crate::lanes;
 use crate::legal::{check_frame, check_numbers, latched};
+use crate::marks::Marks;
 use crate::{Band, Frame, Memory, Report, timing};
 
 /// Pixels in one batch from every unit together, which bounds the memory in the pipes.
@@ -55,6 +58,7 @@ impl Run<'_> {
         let batch = (PIXELS_IN_BATCHES / design.units() as usize).min(LARGEST_BATCH);
         let depth = ((design.pipe_depth() as usize).div_ceil(batch) + 1).min(MOST_BATCHES_IN_A_PIPE);
         let columns: Vec<_> = (0..job.width).map(|x| datapath.coordinate(job, 0, x)).collect();
+        let marks = design.skip().interior().then(|| Marks::new(design.format(), job));
         let cores = Permits::new(self.threads.get().min(design.units() as usize));
 
         let report = thread::scope(|scope| {
@@ -69,11 +73,12 @@ impl Run<'_> {
                 if places.is_empty() {
                     continue;
                 }
-                let (columns, cores) = (&columns, &cores);
-                let ims = own.map(move |y| datapath.coordinate(job, 1, y));
+                let (columns, marks, cores) = (&columns, marks.as_ref(), &cores);
+                let ims =
+                    own.map(move |y| (datapath.coordinate(job, 1, y), marks.map(|marks| marks.of_row(y))));
                 spawn(scope, format!("submit {unit}"), move || submit(columns, ims, batch, &to_calculate))?;
                 spawn(scope, format!("calculate {unit}"), move || {
-                    calculate(datapath, job, cores, &points, &to_writeback)
+                    calculate(datapath, design, job, cores, &points, &to_writeback)
                 })?;
                 spawn(scope, format!("writeback {unit}"), move || {
                     self.writeback(places, &dwells, &to_timing)
@@ -88,12 +93,13 @@ impl Run<'_> {
     fn writeback(
         &self,
         mut rows: Vec<Band>,
-        dwells: &Receiver<Vec<u32>>,
-        trace: &Sender<Vec<u32>>,
+        pipe: &Receiver<Vec<Fate>>,
+        trace: &Sender<Vec<Fate>>,
     ) -> Option<()> {
         let (width, mut written) = (self.job.width as usize, 0);
-        for batch in dwells {
-            let mut rest = &batch[..];
+        for batch in pipe {
+            let dwells: Vec<_> = batch.iter().map(|fate| fate.dwell(self.job.max_iter)).collect();
+            let mut rest = &dwells[..];
             while !rest.is_empty() {
                 let (run, after) = rest.split_at(rest.len().min(width - written % width));
                 rows[written / width].write((written % width) as u32, 0, run);
@@ -116,37 +122,66 @@ fn spawn<'scope>(
     thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn_scoped(scope, stage).map(drop)
 }
 
+/// Pixels on their way to the calculation.
+struct Batch<N> {
+    pixels: usize,
+    /// The real and the imaginary parts of those that have no mark.
+    points: [Vec<N>; 2],
+    /// Whether each pixel has the mark. It is empty in a design that doesn't mark.
+    marks: Vec<bool>,
+}
+
+/// Each of `rows` is an imaginary part and, in a design that marks, which columns have the mark.
 fn submit<N: Copy>(
     columns: &[N],
-    rows: impl Iterator<Item = N>,
-    batch: usize,
-    pipe: &Sender<[Vec<N>; 2]>,
+    rows: impl Iterator<Item = (N, Option<impl Fn(usize) -> bool>)>,
+    size: usize,
+    pipe: &Sender<Batch<N>>,
 ) -> Option<()> {
-    let empty = || [Vec::with_capacity(batch), Vec::with_capacity(batch)];
-    let mut points = empty();
-    for im in rows {
-        let mut rest = columns;
-        while !rest.is_empty() {
-            let (run, after) = rest.split_at(rest.len().min(batch - points[0].len()));
-            points[0].extend_from_slice(run);
-            points[1].extend(std::iter::repeat_n(im, run.len()));
-            rest = after;
-            if points[0].len() == batch {
-                pipe.send(std::mem::replace(&mut points, empty())).ok()?;
+    let empty = || Batch { pixels: 0, points: [0, 1].map(|_| Vec::with_capacity(size)), marks: Vec::new() };
+    let mut batch = empty();
+    for (im, is_marked) in rows {
+        let mut start = 0;
+        while start < columns.len() {
+            let run = start..columns.len().min(start + size - batch.pixels);
+            let [re_parts, im_parts] = &mut batch.points;
+            match &is_marked {
+                None => re_parts.extend_from_slice(&columns[run.clone()]),
+                Some(is_marked) => {
+                    batch.marks.extend(run.clone().map(is_marked));
+                    let marked = columns[run.clone()].iter().zip(&batch.marks[batch.pixels..]);
+                    re_parts.extend(marked.filter(|&(_, &is_marked)| !is_marked).map(|(&re, _)| re));
+                }
+            }
+            im_parts.resize(re_parts.len(), im);
+            (batch.pixels, start) = (batch.pixels + run.len(), run.end);
+            if batch.pixels == size {
+                pipe.send(std::mem::replace(&mut batch, empty())).ok()?;
             }
         }
     }
-    if points[0].is_empty() { Some(()) } else { pipe.send(points).ok() }
+    if batch.pixels == 0 { Some(()) } else { pipe.send(batch).ok() }
 }
 
 fn calculate<D: Datapath>(
     datapath: D,
+    design: &Design,
     job: &Job,
     cores: &Permits,
-    points: &Receiver<[Vec<D::Number>; 2]>,
-    pipe: &Sender<Vec<u32>>,
+    batches: &Receiver<Batch<D::Number>>,
+    pipe: &Sender<Vec<Fate>>,
 ) -> Option<()> {
-    points.iter().try_for_each(|batch| pipe.send(cores.with_one(|| dwells(datapath, job, &batch))).ok())
+    let fates = |batch: Batch<D::Number>| {
+        let computed = lanes::fates(datapath, design, job, &batch.points);
+        if computed.len() == batch.pixels {
+            return computed;
+        }
+        let mut computed = computed.into_iter();
+        let fate =
+            |is_marked| if is_marked { Fate::PROVED } else { computed.next().expect("each has a fate") };
+        batch.marks.into_iter().map(fate).collect()
+    };
+    batches.iter().try_for_each(|batch| pipe.send(cores.with_one(|| fates(batch))).ok())
 }
 
 /// A counting semaphore: a permit is a place in a bounded channel.

@@ -1,6 +1,6 @@
 //! ECP5 parts as nextpnr knows them: their options, and where their DSPs lie.
 
-use mandelpipe_hdl::{Hierarchy, Tiling};
+use mandelpipe_hdl::{Design, Hierarchy, Tiling};
 
 const SERIES: [(&str, &str); 3] = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")];
 const PACKAGES: [(&str, &str); 3] = [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")];
@@ -13,6 +13,8 @@ const DIES: [(&str, Die); 4] = [
 const SMALLEST_DIE: Die = Die { rows: &[13], blocks: &[4, 13, 22, 33, 42, 51, 60] };
 /// The columns of a block's four multipliers, from its first. They are also the multipliers' numbers.
 const IN_BLOCK: [u32; 4] = [0, 1, 4, 5];
+/// The width of a multiplier's operands.
+const MULTIPLIER_BITS: u32 = 18;
 
 /// The rows that have DSPs, and the first column of each DSP block in them.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +48,7 @@ pub(super) struct Placement {
 
 impl Placement {
     /// `None` unless `part` is the whole of Lattice's number for an ECP5.
-    pub fn new(part: &str, tiling: Tiling, core: &Hierarchy) -> Option<Self> {
+    pub fn new(part: &str, design: &Design, core: &Hierarchy) -> Option<Self> {
         let part = part.to_uppercase();
         let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
         let size = size.strip_suffix('F')?;
@@ -58,7 +60,7 @@ impl Placement {
                 "--{series}{size}k --package {package}{} --speed {speed}",
                 pins.parse::<u16>().ok()?
             ),
-            floorplan: floorplan(look_up(&DIES, size)?, tiling, core),
+            floorplan: floorplan(look_up(&DIES, size)?, design, core),
         })
     }
 
@@ -76,12 +78,12 @@ fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
 
 /// When few DSPs are spare, nextpnr scatters each stage's across the die. So those of a design that
 /// takes more than half are laid out in the order of the data's flow.
-fn floorplan(die: Die, tiling: Tiling, core: &Hierarchy) -> Vec<(String, String)> {
+fn floorplan(die: Die, design: &Design, core: &Hierarchy) -> Vec<(String, String)> {
     let sites = die.sites();
     let products: Vec<_> = core.products().take(sites.len() + 1).collect();
     let count = products.len();
-    // With another tiling, a product is not one DSP.
-    if tiling != Tiling::Ecp5 || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
+    let has_one_dsp_each = design.tiling() == Tiling::Ecp5 || design.format().bits() <= MULTIPLIER_BITS;
+    if !has_one_dsp_each || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
         return Vec::new();
     }
     products.into_iter().enumerate().map(|(n, wire)| (wire, sites[n * sites.len() / count].clone())).collect()
@@ -89,13 +91,13 @@ fn floorplan(die: Die, tiling: Tiling, core: &Hierarchy) -> Vec<(String, String)
 
 #[cfg(test)]
 mod tests {
-    use mandelpipe_hdl::{Design, Format};
+    use mandelpipe_hdl::Format;
 
     use super::*;
 
     fn placement(part: &str, units: u32) -> Option<Placement> {
-        let design = Design::builder().format(Format::fixed(14)).tiling(Tiling::Ecp5).units(units).unroll(4);
-        Placement::new(part, Tiling::Ecp5, &Hierarchy::core(&design.build().unwrap()))
+        let design = Design::builder().format(Format::fixed(14)).units(units).unroll(4).build().unwrap();
+        Placement::new(part, &design, &Hierarchy::core(&design))
     }
 
     #[test]

@@ -33,7 +33,7 @@ impl Nextpnr {
         core: &Hierarchy,
         has_pins: bool,
     ) -> Result<Self, &'static str> {
-        let placement = Placement::new(part, design.tiling(), core)
+        let placement = Placement::new(part, design, core)
             .ok_or("an ECP5's whole number, with its speed grade and package, such as LFE5U-85F-6BG381C")?;
         let pins = if has_pins { "--textcfg ecp5/out/routed.config" } else { "--lpf-allow-unconstrained" };
         let options = format!(

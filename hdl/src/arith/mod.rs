@@ -1,5 +1,6 @@
 //! The arithmetic circuits. Each is a feed-forward pipeline that takes new operands every clock.
 
+mod booth;
 mod fixed;
 pub(crate) mod float;
 mod product;

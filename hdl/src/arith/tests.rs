@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
+use super::booth;
 use super::product::{Int, multiply, square};
 use super::tiles::{Dsp, Shape};
 use crate::Tiling;
@@ -79,6 +80,7 @@ fn toy_tiles() -> impl Iterator<Item = Dsp> {
         unsigned_mode,
         table_bits,
         has_shift_luts: !unsigned_mode,
+        is_scarce: false,
     })
 }
 
@@ -112,5 +114,20 @@ fn real_tiles_are_exact_at_every_width_in_use() {
             check_square(dsp, x, values.iter().copied());
             check_product(dsp, x, x, values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])));
         }
+    }
+}
+
+#[test]
+fn the_square_in_logic_is_exact_for_every_value_at_every_width_in_use() {
+    for bits in 12..=18 {
+        let m = Builder::new("square");
+        let latency = m.results(&[("y", booth::square(m.operand("x", bits, "x"), "square"), "y")]);
+        stream(&m.finish(""), ["x"], ("y", latency), (0..1 << bits).map(|x| [x]), |[value], result| {
+            assert_eq!(
+                result,
+                extend(value, Shape { bits, signed: true }).wrapping_pow(2),
+                "{value:#x} in {bits} bits"
+            );
+        });
     }
 }

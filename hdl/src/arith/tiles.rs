@@ -19,6 +19,8 @@ pub(super) struct Dsp {
     pub table_bits: u32,
     /// Whether three registers in a row become a LUT.
     pub has_shift_luts: bool,
+    /// Whether the family's parts run out of DSPs so long before LUTs that a whole square is better made in logic.
+    pub is_scarce: bool,
 }
 
 impl Dsp {
@@ -31,7 +33,8 @@ impl Dsp {
             Tiling::Ecp5 => ([18, 18], true, TABLE_BITS),
         };
         let has_shift_luts = matches!(tiling, Tiling::Xilinx7 | Tiling::UltraScale);
-        Self { ports, unsigned_mode, table_bits, has_shift_luts }
+        let is_scarce = matches!(tiling, Tiling::Xilinx7 | Tiling::Ecp5);
+        Self { ports, unsigned_mode, table_bits, has_shift_luts, is_scarce }
     }
 
     /// The pieces of each operand. Every pair of them is one DSP.

@@ -61,11 +61,16 @@ impl<'m> Level<'m> {
 
 /// A register that counts 0, 1 … `period` − 1, 0 … on each `step`.
 pub(crate) fn cycle<'m>(name: &str, period: u32, step: Sig<'m>) -> Sig<'m> {
+    cycle_from(name, period, 0, step)
+}
+
+/// The same, which reset sets to `start`.
+pub(crate) fn cycle_from<'m>(name: &str, period: u32, start: u32, step: Sig<'m>) -> Sig<'m> {
     let m = step.builder();
     let counter = m.reg(name, bits_for(period - 1));
     let next = match period > 1 && period.is_power_of_two() {
         true => counter.q + 1,
         false => counter.is(period - 1).mux(counter.like(0u8), counter.q + 1),
     };
-    counter.clear_on(m.reset()).on(step, next).q
+    counter.on(m.reset(), counter.like(start)).on(step, next).q
 }

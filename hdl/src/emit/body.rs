@@ -59,6 +59,8 @@ impl Section<'_> {
     fn declarations(&self) -> String {
         let declaration = |(id, net): (NetId, &Net)| {
             let kind = match net.driver {
+                // Vivado goes by `keep`, and Quartus by `dont_merge`.
+                Driver::Register(_) if net.is_kept => r#"(* keep = "true", dont_merge *) reg"#,
                 Driver::Register(_) => "reg",
                 Driver::Child { .. } if self.printer.name(id) == net.name => "wire",
                 _ => return None,
@@ -116,8 +118,10 @@ impl Section<'_> {
         let rest = statements
             .windows(2)
             .map(|pair| format!("{}{}", if pair.iter().any(is_long) { "\n" } else { "" }, pair[1]));
+        // Yosys keeps a register by a mark on its block.
+        let mark = if self.driven().any(|net| net.is_kept) { "(* keep *) " } else { "" };
         format!(
-            "    always @(posedge {}) begin\n{first}{}    end\n",
+            "    {mark}always @(posedge {}) begin\n{first}{}    end\n",
             self.printer.module.clock,
             rest.collect::<String>()
         )

@@ -31,6 +31,17 @@ impl<'m> Orbit<'m> {
         [("z_re", self.z_re), ("z_im", self.z_im), ("c_re", self.c_re), ("c_im", self.c_im)]
     }
 
+    /// The part with this name.
+    pub fn part(self, name: &str) -> Sig<'m> {
+        self.named().into_iter().find(|(own, _)| *own == name).expect("an orbit has such a part").1
+    }
+
+    /// What `make` gives for each part and its name.
+    pub fn map(self, make: impl Fn(&str, Sig<'m>) -> Sig<'m>) -> Self {
+        let [z_re, z_im, c_re, c_im] = self.named().map(|(name, part)| make(name, part));
+        Self { z_re, z_im, c_re, c_im }
+    }
+
     /// Declares the inputs. Each part of c comes `c_lag` clocks after z.
     fn operands(m: &'m Builder, design: &Design, c_lag: [u32; 2]) -> Self {
         let (z_bits, c_bits) = (design.format().z_bits(), design.format().bits());

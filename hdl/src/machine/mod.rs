@@ -7,6 +7,7 @@ mod control;
 mod harness;
 pub(crate) mod interfaces;
 mod planner;
+mod relay;
 mod reorder;
 mod settings;
 mod submit;

@@ -1,14 +1,36 @@
 //! The values that the control block and the planner hand to the other blocks.
 
-use crate::netlist::{Builder, Instance, Sig};
+use crate::netlist::{Builder, Instance, Module, Sig};
 use crate::spec::design::Design;
 use crate::spec::registers::{self, Access, Register};
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS, Widths};
 
-const KINDS: [(&str, &str); 2] = [
-    ("Settings that hold for the whole frame", "frame_"),
-    ("Where a unit starts, on the clock of its deal", "deal_"),
-];
+/// For how long a setting holds.
+#[derive(Clone, Copy)]
+pub(super) enum Lifetime {
+    Frame,
+    Deal,
+}
+
+impl Lifetime {
+    pub const ALL: [Self; 2] = [Self::Frame, Self::Deal];
+
+    /// The heading of such settings' inputs.
+    fn title(self) -> &'static str {
+        match self {
+            Self::Frame => "Settings that hold for the whole frame",
+            Self::Deal => "Where a unit starts, on the clock of its deal",
+        }
+    }
+
+    /// The output that provides such a setting.
+    fn output(self, name: &str) -> String {
+        match self {
+            Self::Frame => format!("frame_{name}"),
+            Self::Deal => format!("deal_{name}"),
+        }
+    }
+}
 
 /// Each block has a port for just those that its circuit asks for.
 #[derive(Clone, Copy)]
@@ -30,9 +52,9 @@ pub(super) enum FrameSetting {
 }
 
 impl FrameSetting {
-    /// The heading of its ports, and the prefix of the output that provides it.
-    fn kind(self) -> (&'static str, &'static str) {
-        KINDS[usize::from(matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm))]
+    fn lifetime(self) -> Lifetime {
+        let is_dealt = matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm);
+        if is_dealt { Lifetime::Deal } else { Lifetime::Frame }
     }
 
     /// Its name, width and comment as a port.
@@ -78,7 +100,7 @@ impl<'m> Settings<'m> {
     /// The input for a setting.
     pub fn get(self, setting: FrameSetting) -> Sig<'m> {
         let (name, bits, doc) = setting.port(self.design);
-        self.m.heading(setting.kind().0).input(&name, bits, &doc)
+        self.m.heading(setting.lifetime().title()).input(&name, bits, &doc)
     }
 
     pub fn argument(self, register: &'static Register) -> Sig<'m> {
@@ -89,19 +111,27 @@ impl<'m> Settings<'m> {
     pub fn provide(self, setting: FrameSetting, value: Sig<'m>) {
         let (name, bits, doc) = setting.port(self.design);
         assert_eq!(value.width(), bits, "the width of the setting `{name}`");
-        let (title, prefix) = setting.kind();
-        self.m.heading(&format!("Handed on: {}", title.to_lowercase())).output(
-            &format!("{prefix}{name}"),
-            value,
-            &doc,
-        );
+        self.hand_on(setting.lifetime(), &name, value, &doc);
     }
 
-    /// Drives each setting that a child asks for, from the one of `providers` that has it.
+    /// Makes the module the source of those that `reader` asks for, a clock after inputs of its own.
+    pub fn relay(self, reader: &Module, lifetime: Lifetime) {
+        for (name, bits, doc) in reader.ports_under(lifetime.title()) {
+            let input = self.m.heading(lifetime.title()).input(name, bits, doc);
+            self.hand_on(lifetime, name, self.m.relay(&format!("held_{name}"), input), doc);
+        }
+    }
+
+    fn hand_on(self, lifetime: Lifetime, name: &str, value: Sig<'m>, doc: &str) {
+        let title = format!("Handed on: {}", lifetime.title().to_lowercase());
+        self.m.heading(&title).output(&lifetime.output(name), value, doc);
+    }
+
+    /// Drives each setting that a child asks for, from the first of `providers` that has it.
     pub fn feed(child: Instance<'m>, providers: &[Instance<'m>]) {
-        for (title, prefix) in KINDS {
-            for (name, ..) in child.module().ports_under(title) {
-                let output = format!("{prefix}{name}");
+        for lifetime in Lifetime::ALL {
+            for (name, ..) in child.module().ports_under(lifetime.title()) {
+                let output = lifetime.output(name);
                 let provider = providers.iter().find(|provider| provider.module().port(&output).is_some());
                 child.set(name, provider.unwrap_or_else(|| panic!("nothing provides `{name}`")).get(&output));
             }
@@ -110,7 +140,7 @@ impl<'m> Settings<'m> {
 
     /// The same from inputs of the module's own.
     pub fn pass_to(self, child: Instance<'m>) {
-        for (title, _) in KINDS {
+        for title in Lifetime::ALL.map(Lifetime::title) {
             for (name, bits, doc) in child.module().ports_under(title) {
                 child.set(name, self.m.heading(title).input(name, bits, doc));
             }

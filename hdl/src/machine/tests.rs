@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::{submit, top};
 use crate::arith;
 use crate::netlist::Module;
-use crate::spec::choice::{Partition, Schedule, Tiling};
+use crate::spec::choice::{Partition, Schedule, Skip, Tiling};
 use crate::spec::design::Design;
 use crate::spec::format::Format;
 use crate::spec::memories::Ram;
@@ -18,6 +18,7 @@ fn the_arithmetic_builds_in_every_format_and_tiling() {
         let design = Design::builder().format(format).tiling(tiling).build().unwrap();
         assert_eq!(arith::iteration(format, tiling).age_of("is_inside"), design.iteration_latency());
         submit::module(&design);
+        submit::module(&design.to_builder().skip(Skip::All).build().unwrap());
     }
 }
 
@@ -38,6 +39,9 @@ fn the_listed_rams_are_those_of_the_circuits() {
     let fixed = || Design::builder().format(Format::fixed(14));
     for design in [
         Design::builder(),
+        Design::builder().skip(Skip::All),
+        fixed().unroll(1).skip(Skip::Repeats),
+        fixed().unroll(300).dwell_bits(8).skip(Skip::All),
         fixed().units(1).unroll(1).pipe_depth(1).reorder_depth(1).burst_beats(1),
         fixed().units(5).schedule(Schedule::Line).partition(Partition::Block).pipe_depth(33).burst_beats(17),
     ] {

@@ -139,6 +139,7 @@ impl Builder {
             driver,
             note: if has_logic { self.note.take() } else { None },
             meaning: None,
+            is_kept: false,
             delays: None,
             lowest: 0,
             declared_in: section,

@@ -90,6 +90,8 @@ pub(crate) struct Net {
     pub note: Option<String>,
     /// For a register: what it holds, printed beside its declaration.
     pub meaning: Option<String>,
+    /// For a register: synthesis must not merge it with another that holds the same.
+    pub is_kept: bool,
     /// The net that this one is a delayed copy of, if the builder added it to match a pipeline's delays.
     /// A finished module has none.
     pub delays: Option<NetId>,

@@ -69,9 +69,14 @@ impl<'m> Sig<'m> {
 
     /// Starts a pipeline at this signal. A constant needs none.
     pub fn launch(self, name: &str) -> Self {
+        self.launch_at(name, 0)
+    }
+
+    /// Lets this signal join a pipeline `age` clocks after its start.
+    pub fn launch_at(self, name: &str, age: u32) -> Self {
         match self.node().op {
             Op::Const(_) => self,
-            _ => self.m.net(name, self.width(), Some(0), Driver::Wire(self.id)),
+            _ => self.m.net(name, self.width(), Some(age), Driver::Wire(self.id)),
         }
     }
 

@@ -101,6 +101,14 @@ impl Builder {
         self.reg(name, value.width()).otherwise(value).q
     }
 
+    /// The same as one of several copies, each near its own readers, which synthesis must not merge. It
+    /// keeps the other registers of the section too.
+    pub fn relay<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
+        let relay = self.reg(name, value.width()).otherwise(value);
+        self.module.borrow_mut().nets[relay.net].is_kept = true;
+        relay.q
+    }
+
     /// A memory that takes `data` at `address` while `enable` holds.
     pub fn ram(&self, name: &str, shape: Ram, enable: Sig, address: Sig, data: Sig) -> Words {
         assert_eq!(address.width(), bits_for(shape.depth - 1), "the width of `{name}`'s address");

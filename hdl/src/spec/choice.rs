@@ -87,3 +87,41 @@ choice! {
         Ecp5 = "ecp5",
     }
 }
+
+choice! {
+    /// The short cuts by which a ring stops early on a pixel that will never escape. They never change a dwell.
+    Skip {
+        /// Every pixel takes all its steps.
+        #[default]
+        None = "none",
+        /// A pixel stops once its z repeats exactly.
+        Repeats = "repeats",
+        /// A pixel takes one lap if it lies in the part of the Mandelbrot set that is proved never to escape.
+        Interior = "interior",
+        /// Both.
+        All = "all",
+    }
+}
+
+impl Skip {
+    /// The choice with just these short cuts.
+    #[doc(hidden)]
+    pub fn of(repeats: bool, interior: bool) -> Self {
+        match (repeats, interior) {
+            (false, false) => Self::None,
+            (true, false) => Self::Repeats,
+            (false, true) => Self::Interior,
+            (true, true) => Self::All,
+        }
+    }
+
+    /// Whether it has [`Skip::Repeats`].
+    pub fn repeats(self) -> bool {
+        matches!(self, Self::Repeats | Self::All)
+    }
+
+    /// Whether it has [`Skip::Interior`].
+    pub fn interior(self) -> bool {
+        matches!(self, Self::Interior | Self::All)
+    }
+}

@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::choice::{Partition, Schedule, Tiling};
+use super::choice::{Partition, Schedule, Skip, Tiling};
 use super::format::Format;
 use super::latencies::{Latencies, RETIRE};
 use super::name::Name;
@@ -19,7 +19,7 @@ pub(super) const MOST_STEPS: u32 = 1 << 24;
 #[error("{parameter} {value}: must be {allowed}")]
 pub struct DesignError {
     parameter: &'static str,
-    value: u32,
+    value: String,
     allowed: String,
 }
 
@@ -120,19 +120,24 @@ parameters! {
     addr_bits: u32,
     /// The multiplier that products are cut up for. Default: portable.
     tiling: Tiling,
+    /// The short cuts for pixels that never escape, which only a ring can have. Default: none.
+    skip: Skip,
 }
 
 fn key(field: &str) -> String {
     field.replace('_', "-")
 }
 
-fn require(
+fn require<T: fmt::Display>(
     ok: bool,
     parameter: &'static str,
-    value: u32,
+    value: T,
     allowed: fmt::Arguments,
-) -> Result<u32, DesignError> {
-    if ok { Ok(value) } else { Err(DesignError { parameter, value, allowed: allowed.to_string() }) }
+) -> Result<T, DesignError> {
+    match ok {
+        true => Ok(value),
+        false => Err(DesignError { parameter, value: value.to_string(), allowed: allowed.to_string() }),
+    }
 }
 
 fn within(parameter: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<u32, DesignError> {
@@ -169,6 +174,10 @@ impl DesignBuilder {
 
         let (format, tiling) = (self.format.unwrap_or_default(), self.tiling.unwrap_or_default());
         let schedule = self.schedule.unwrap_or_default();
+        let skip = self.skip.unwrap_or_default();
+        let allowed =
+            format_args!("none in a line: a short cut saves laps, and there every pixel takes just one");
+        require(schedule == Schedule::Ring || skip == Skip::None, "skip", skip, allowed)?;
         let reorder_depth = self.reorder_depth.unwrap_or_else(|| {
             let lap = Latencies::of(format, tiling).lap(unroll);
             let in_flight = match schedule {
@@ -192,6 +201,7 @@ impl DesignBuilder {
             burst_beats,
             addr_bits: within("addr-bits", self.addr_bits.unwrap_or(32), Design::ADDR_BITS)?,
             tiling,
+            skip,
         })
     }
 }
@@ -262,8 +272,12 @@ impl Design {
 /// The design in a line.
 impl fmt::Display for Design {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { units, unroll, schedule, format, partition, dwell_bits, bus_bits, .. } = self;
-        write!(f, "{units} x {unroll} {schedule}, {format}, {partition} rows, ")?;
+        let Self { units, unroll, schedule, format, partition, dwell_bits, bus_bits, skip, .. } = self;
+        write!(f, "{units} x {unroll} {schedule}, ")?;
+        if *skip != Skip::None {
+            write!(f, "skip {skip}, ")?;
+        }
+        write!(f, "{format}, {partition} rows, ")?;
         write!(f, "{dwell_bits}-bit dwells on a {bus_bits}-bit bus")
     }
 }

@@ -37,6 +37,14 @@ impl Latencies {
         }
     }
 
+    /// What marking the proved interior adds to submit. A float takes a clock more, to find its cell.
+    pub fn marking(format: Format) -> u32 {
+        match format {
+            Format::F32 | Format::F64 => 3,
+            Format::Fixed(_) => 2,
+        }
+    }
+
     /// One lap: the unrolled iterations, an entry register and an exit register.
     pub fn lap(self, unroll: u32) -> u32 {
         unroll * self.iteration + 2

@@ -29,6 +29,7 @@ impl Ram {
         let pipe = |record: Record, depth| Self::pipe(record.bits(), depth);
         let in_unit = [
             Some(Self::waiting(design)),
+            design.skip().repeats().then(|| Self::saved(design)),
             Some(Self::reorder(design)),
             pipe(Record::point(widths), timing.pipe.depth),
             pipe(Record::dwell(widths), timing.pipe.depth),
@@ -59,6 +60,11 @@ impl Ram {
             // A ring spends another on working out whether the lap is the pixel's last.
             Schedule::Ring => Self::registered(Record::waiting_in_ring(widths).bits(), depth - 1),
         }
+    }
+
+    /// An earlier z of each pixel in a ring.
+    pub(crate) fn saved(design: &Design) -> Self {
+        Self::registered(Record::saved(Widths::of(design)).bits(), Timing::of(design).lap)
     }
 
     pub(crate) fn reorder(design: &Design) -> Self {

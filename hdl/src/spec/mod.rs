@@ -4,6 +4,7 @@
 pub mod choice;
 pub mod design;
 pub mod format;
+pub mod interior;
 pub mod job;
 pub mod latencies;
 pub mod link;

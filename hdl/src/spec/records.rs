@@ -24,10 +24,12 @@ pub struct Record {
 impl Record {
     pub const EMPTY: Self = Self { parts: [Part { name: "", bits: 0, doc: "" }; MOST], count: 0 };
 
-    /// Adds a field below the others.
+    /// Adds a field below the others, unless it has no bits.
     pub const fn with(mut self, name: &'static str, bits: u32, doc: &'static str) -> Self {
-        self.parts[self.count] = Part { name, bits, doc };
-        self.count += 1;
+        if bits > 0 {
+            self.parts[self.count] = Part { name, bits, doc };
+            self.count += 1;
+        }
         self
     }
 
@@ -46,7 +48,15 @@ impl Record {
 
     /// From submit to calculate.
     pub fn point(widths: Widths) -> Self {
-        Self::EMPTY.with("im", widths.coordinate, "A pixel's point: the imaginary part.").with(
+        Self::EMPTY
+            .with("is_interior", widths.mark, "The point is proved never to escape.")
+            .with("im", widths.coordinate, "A pixel's point: the imaginary part.")
+            .with("re", widths.coordinate, "The real part.")
+    }
+
+    /// An earlier z of a pixel, to tell whether a later one repeats it.
+    pub fn saved(widths: Widths) -> Self {
+        Self::EMPTY.with("im", widths.coordinate, "The imaginary part.").with(
             "re",
             widths.coordinate,
             "The real part.",
@@ -130,7 +140,7 @@ impl Record {
 }
 
 impl Widths {
-    /// A pixel's two coordinates.
+    /// A pixel's two coordinates, and its mark.
     pub fn point(self) -> u32 {
         Record::point(self).bits()
     }

@@ -1,6 +1,6 @@
 //! The register map. The control circuit, the drivers and the documents are all made from it.
 
-use super::choice::{Partition, Schedule};
+use super::choice::{Partition, Schedule, Skip};
 use super::design::Design;
 use super::format::Format;
 
@@ -165,6 +165,8 @@ register_map! {
         16 + 1 FIXED_POINT: "1 for q4.F, 0 for f32 and f64.",
         17 + 1 RING: "1 for a ring, 0 for a line.",
         18 + 1 ROW_BLOCKS: "1 for blocks of rows, 0 for interleaved rows.",
+        19 + 1 SKIP_REPEATS: "1 if a pixel stops when its z repeats.",
+        20 + 1 SKIP_INTERIOR: "1 if a pixel in the proved interior takes one lap.",
     };
     0xEC BUS: Status, Width::Bits(32), "The design's memory port." {
         0 + 8 BUS_BYTES: "Bytes in a beat.",
@@ -182,6 +184,8 @@ pub fn identity(design: &Design) -> [(Register, u32); 4] {
         (FIXED_POINT, matches!(design.format(), Format::Fixed(_)).into()),
         (RING, (design.schedule() == Schedule::Ring).into()),
         (ROW_BLOCKS, (design.partition() == Partition::Block).into()),
+        (SKIP_REPEATS, design.skip().repeats().into()),
+        (SKIP_INTERIOR, design.skip().interior().into()),
     ];
     let bus = [
         (BUS_BYTES, design.bus_bytes()),
@@ -211,6 +215,7 @@ pub fn identified(words: [u32; 4]) -> Option<Design> {
         .unroll(UNROLL.of(shape))
         .schedule(if RING.of(numbers) == 1 { Schedule::Ring } else { Schedule::Line })
         .partition(if ROW_BLOCKS.of(numbers) == 1 { Partition::Block } else { Partition::Interleaved })
+        .skip(Skip::of(SKIP_REPEATS.of(numbers) == 1, SKIP_INTERIOR.of(numbers) == 1))
         .dwell_bits(DWELL_BITS.of(numbers))
         .bus_bits(8 * BUS_BYTES.of(bus))
         .burst_beats(BURST_BEATS.of(bus))

@@ -13,12 +13,39 @@ pub(crate) const WAITING_BURSTS: u32 = 2;
 pub(crate) const BEATS_IN_FLIGHT: u32 = 8;
 /// Inputs that one pipeline stage of the arbiter's multiplexers joins.
 pub(crate) const GATHER_RADIX: usize = 4;
+/// The most units that one register drives with a setting.
+pub(crate) const UNITS_IN_GROUP: u32 = 16;
 /// Pipes deeper than this read their memory through registers, as block RAM must.
 pub(crate) const SHALLOW_PIPE: u32 = 32;
 
 /// The clocks that it takes the arbiter to pick one unit's signal out of all.
 pub(crate) fn gather_latency(units: u32) -> u32 {
     units.max(2).saturating_sub(1).ilog(GATHER_RADIX as u32) + 1
+}
+
+/// The registers on the way of the reset and the settings to the units. Each unit has a relay of its own.
+#[derive(Clone, Copy, Debug)]
+pub struct Relays {
+    /// The relays before those, one for each group of units. A design of one group has none.
+    pub groups: u32,
+}
+
+impl Relays {
+    /// Those of a design.
+    pub fn of(design: &Design) -> Self {
+        let groups = design.units().div_ceil(UNITS_IN_GROUP);
+        Self { groups: if groups > 1 { groups } else { 0 } }
+    }
+
+    /// The clocks that the reset takes. It and the settings are there long before the first deal.
+    pub(crate) fn latency(self) -> u32 {
+        1 + self.deal_latency()
+    }
+
+    /// The clocks that what is dealt takes.
+    pub(crate) fn deal_latency(self) -> u32 {
+        self.groups.min(1)
+    }
 }
 
 /// How many laps the pixels of a frame take.
@@ -41,6 +68,35 @@ impl Laps {
         // A line, the usual case of one lap, is spared the division.
         if self.most == 1 { 1 } else { (dwell / self.unroll + 1).min(self.most) }
     }
+}
+
+/// The laps before which a ring saves z, to tell whether a later z repeats it. They are Brent's: with an unroll
+/// that is a power of two, those after 0, 1, 2, 4, 8 … laps.
+#[derive(Clone, Copy, Debug)]
+pub struct Saves {
+    unroll: u32,
+    /// The low bits of the steps that don't count. A lap adds at most one to the others.
+    pub(crate) shift: u32,
+}
+
+impl Saves {
+    /// Those of a design.
+    pub fn of(design: &Design) -> Self {
+        Self { unroll: design.unroll(), shift: design.unroll().next_power_of_two().ilog2() }
+    }
+
+    /// The laps that a pixel has behind it at the next save, if it has `laps` now.
+    pub fn after(self, laps: u32) -> u32 {
+        let rounds = ((laps + 1) * self.unroll) >> self.shift;
+        let due = if rounds == 0 { 0 } else { rounds.next_power_of_two() << self.shift };
+        due.div_ceil(self.unroll).max(laps + 1)
+    }
+}
+
+/// From a pixel's turn in the walk to its point, with its mark if it has one.
+pub(crate) fn submit_latency(design: &Design) -> u32 {
+    let marking = if design.skip().interior() { Latencies::marking(design.format()) } else { 0 };
+    Latencies::of(design.format(), design.tiling()).submit + marking
 }
 
 /// The beats that a unit buffers: one burst can fill while another leaves.
@@ -103,13 +159,19 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// The reorder depth, as a power of two, with which no pixel waits for a slot behind one that takes all its laps.
+    pub fn ample_reorder_depth(design: &Design, max_iter: u32) -> u32 {
+        let clocks = u64::from(Laps::new(design, max_iter).most) * u64::from(Self::of(design).lap);
+        clocks.next_power_of_two().min((*Design::REORDER_DEPTH.end()).into()) as u32
+    }
+
     /// Those of a design.
     pub fn of(design: &Design) -> Self {
         let gather = gather_latency(design.units());
         let latencies = Latencies::of(design.format(), design.tiling());
         let lap = latencies.lap(design.unroll());
         Self {
-            first_point: FIRST_DEAL + 2 + latencies.submit,
+            first_point: FIRST_DEAL + 2 + submit_latency(design),
             row_gap: 1,
             pipe: PipeTiming::of(design.pipe_depth()),
             lap,

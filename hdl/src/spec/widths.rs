@@ -20,6 +20,8 @@ pub fn bits_for(max: u32) -> u32 {
 pub struct Widths {
     /// One coordinate of a pixel.
     pub coordinate: u32,
+    /// A point's mark for the proved interior: 1 in a design that has it, and otherwise 0.
+    pub mark: u32,
     /// An anchor or a step.
     pub anchor: u32,
     /// A dwell inside the machine, which can be narrower than in memory.
@@ -47,6 +49,7 @@ impl Widths {
         let address = design.addr_bits() - design.bus_bytes().ilog2();
         Self {
             coordinate: design.format().bits(),
+            mark: design.skip().interior().into(),
             anchor: design.format().anchor_bits(),
             count,
             beat: count * design.dwells_per_beat(),

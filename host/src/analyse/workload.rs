@@ -3,38 +3,48 @@
 use std::collections::BTreeMap;
 
 use mandelpipe_hdl::{Laps, Timing};
+use mandelpipe_sim::{Load, Trace};
 use rayon::prelude::*;
 
-use crate::compute::frames::{allocate, row_iterations};
-use crate::{Design, Frame, Job, Layout, Memory, Result, replay};
+use crate::{Design, Memory, Skip};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
 const FEWEST_SAMPLE_ROWS: u32 = 8;
 /// The share of the clocks by which cheap pixels overrun the bus that no buffer wins back.
 const UNBUFFERED: f64 = 0.5;
+/// A short cut is worth trying if the pixels that it might end have this share of the iterations.
+const WORTH_SKIPPING: f64 = 0.02;
 
 pub(crate) struct Workload<'a> {
-    frame: &'a Frame,
-    row_iterations: Vec<u64>,
+    trace: &'a Trace<'a>,
+    row_loads: Vec<Load>,
     /// Whole rows, since a reorder buffer feels how alike neighbours are.
-    sample: Frame,
-    sample_iterations: u64,
-    /// The sample's dwells in order, each with its share of the pixels.
+    sample: Vec<u32>,
+    sample_load: Load,
+    /// The sample's dwells below max_iter in order, each with its share of the pixels.
     histogram: Vec<(u32, f64)>,
 }
 
-/// What a row costs one unit with nothing else in its way: `per_row` + `per_iteration` · its dwells.
+/// What a row costs one unit with nothing else in its way: `per_row` + `per_step` · its steps.
 #[derive(Clone, Copy)]
 pub(crate) struct Pace {
     per_row: f64,
-    per_iteration: f64,
+    per_step: f64,
+    depths: Depths,
 }
 
-/// How the rows fall to some number of units, as counts of rows with their iterations.
+/// The mean steps of a pixel that reaches max_iter.
+#[derive(Clone, Copy)]
+struct Depths {
+    proved: f64,
+    unproved: f64,
+}
+
+/// How the rows fall to some number of units, as counts of rows with their loads.
 pub(crate) struct Deal {
-    by_unit: Vec<(f64, f64)>,
+    by_unit: Vec<(f64, Load)>,
     /// The units' first rows, then their second rows, and so on.
-    by_round: Vec<(f64, f64)>,
+    by_round: Vec<(f64, Load)>,
 }
 
 /// A frame's cycles.
@@ -44,31 +54,53 @@ pub(crate) struct Cycles {
     pub cautious: u64,
 }
 
+impl Depths {
+    fn steps(self, load: Load) -> f64 {
+        load.escaping as f64 + self.proved * load.proved as f64 + self.unproved * load.unproved as f64
+    }
+}
+
 impl<'a> Workload<'a> {
-    pub fn new(frame: &'a Frame) -> Result<Self> {
+    pub fn new(trace: &'a Trace<'a>) -> Self {
+        let frame = trace.frame();
         let (width, height) = (frame.width(), frame.height());
         let rows = (SAMPLE_PIXELS / width).max(FEWEST_SAMPLE_ROWS).min(height);
-        let mut sample = allocate(width, rows, frame.max_iter())?;
-        let (mut dwells, mut counts, mut sample_iterations) = (Vec::new(), BTreeMap::new(), 0);
-        for row in 0..rows {
-            // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
-            let y = (4 * u64::from(row) + 1) * u64::from(height) / (4 * u64::from(rows));
-            frame.read_row(y as u32, &mut dwells);
-            sample.band().write(0, row, &dwells);
-            for &dwell in &dwells {
+        // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
+        let place = |row: u32| ((4 * u64::from(row) + 1) * u64::from(height) / (4 * u64::from(rows))) as u32;
+        let sample: Vec<_> = (0..rows).map(place).collect();
+        let (mut dwells, mut counts) = (Vec::new(), BTreeMap::new());
+        for &y in &sample {
+            frame.read_row(y, &mut dwells);
+            for &dwell in dwells.iter().filter(|&&dwell| dwell < frame.max_iter()) {
                 *counts.entry(dwell).or_insert(0u32) += 1;
-                sample_iterations += u64::from(dwell);
             }
         }
         let share = |(dwell, count): (u32, u32)| (dwell, f64::from(count) / f64::from(width * rows));
-        let histogram = counts.into_iter().map(share).collect();
-        Ok(Self {
-            frame,
-            row_iterations: row_iterations(frame).collect(),
-            sample,
-            sample_iterations,
-            histogram,
-        })
+        let row_loads: Vec<_> = (0..height).into_par_iter().map(|y| trace.load(y)).collect();
+        let sample_load = sample.iter().map(|&y| row_loads[y as usize]).sum();
+        Self { trace, row_loads, sample, sample_load, histogram: counts.into_iter().map(share).collect() }
+    }
+
+    /// The short cuts that might gain something on this frame, with the fullest last. There is always `none`.
+    pub fn skips(&self) -> Vec<Skip> {
+        let load: Load = self.row_loads.iter().copied().sum();
+        let [proved, unproved] = [load.proved, load.unproved].map(|pixels| pixels as f64 * self.max_iter());
+        let least = WORTH_SKIPPING * (load.escaping as f64 + proved + unproved);
+        let has_interior = proved > least;
+        // What the interior has ended no longer counts against the repeats.
+        let has_repeats = unproved > if has_interior { least - WORTH_SKIPPING * proved } else { least };
+        let options = [
+            (Skip::None, true),
+            (Skip::Interior, has_interior),
+            (Skip::Repeats, has_repeats && unproved > proved),
+            (Skip::All, has_repeats && has_interior),
+        ];
+        options.into_iter().filter(|&(_, may_gain)| may_gain).map(|(skip, _)| skip).collect()
+    }
+
+    /// Does the sample's arithmetic once for all the designs with these short cuts.
+    pub fn prepare(&self, skip: Skip) {
+        self.sample.par_iter().for_each(|&y| self.trace.prepare(skip, y));
     }
 
     /// The estimate for one design. A search shares its paces and deals among many.
@@ -77,27 +109,47 @@ impl<'a> Workload<'a> {
         self.estimate(design, memory, self.pace(&unit), &self.deal(design))
     }
 
-    /// Replays the sample on one unit of a design with this unroll and reorder depth.
+    /// Replays the sample on one unit of a design with this unroll, reorder depth and short cuts.
     pub fn pace(&self, unit: &Design) -> Pace {
-        let (mut job, rows) = (Job::default(), f64::from(self.sample.height()));
-        (job.width, job.height, job.max_iter) =
-            (self.sample.width(), self.sample.height(), self.sample.max_iter());
-        job.layout = Layout::packed(unit, job.width);
-        let entry = replay(unit, &job, Memory::unlimited(0), &self.sample).units[0].calculate;
+        let report = self.trace.replay_rows(unit, Memory::unlimited(0), &self.sample);
+        let (entry, steps) = (report.units[0].calculate, report.steps as f64);
         let clocks = (entry.busy + entry.blocked) as f64;
-        let per_iteration = clocks / entry.busy as f64 / f64::from(unit.unroll());
-        Pace { per_row: (clocks - per_iteration * self.sample_iterations as f64) / rows, per_iteration }
+        let per_step = clocks / entry.busy as f64 / f64::from(unit.unroll());
+        Pace {
+            per_row: (clocks - per_step * steps) / self.sample.len() as f64,
+            per_step,
+            depths: self.depths(unit, steps),
+        }
+    }
+
+    /// From the steps that a design took on the sample.
+    fn depths(&self, design: &Design, steps: f64) -> Depths {
+        let Load { escaping, proved, unproved } = self.sample_load;
+        let mean =
+            |steps: f64, pixels: u64| if pixels == 0 { self.max_iter() } else { steps / pixels as f64 };
+        let deep_steps = steps - escaping as f64;
+        if design.skip().interior() {
+            let one_lap = self.max_iter().min(design.unroll().into());
+            Depths { proved: one_lap, unproved: mean(deep_steps - one_lap * proved as f64, unproved) }
+        } else {
+            let both = mean(deep_steps, proved + unproved);
+            Depths { proved: both, unproved: both }
+        }
+    }
+
+    fn max_iter(&self) -> f64 {
+        self.trace.frame().max_iter().into()
     }
 
     pub fn deal(&self, design: &Design) -> Deal {
-        let (units, height) = (design.units(), self.frame.height());
-        let mut by_unit = vec![(0.0, 0.0); units as usize];
-        let mut by_round = vec![(0.0, 0.0); height.div_ceil(units) as usize];
+        let (units, height) = (design.units(), self.trace.frame().height());
+        let mut by_unit = vec![(0.0, Load::default()); units as usize];
+        let mut by_round = vec![(0.0, Load::default()); height.div_ceil(units) as usize];
         for (unit, of_unit) in (0..).zip(&mut by_unit) {
             for (y, of_round) in design.rows_of(unit, height).zip(&mut by_round) {
-                for (rows, iterations) in [&mut *of_unit, of_round] {
+                for (rows, load) in [&mut *of_unit, of_round] {
                     *rows += 1.0;
-                    *iterations += self.row_iterations[y as usize] as f64;
+                    *load = [*load, self.row_loads[y as usize]].into_iter().sum();
                 }
             }
         }
@@ -105,11 +157,12 @@ impl<'a> Workload<'a> {
     }
 
     pub fn estimate(&self, design: &Design, memory: Memory, pace: Pace, deal: &Deal) -> Cycles {
-        let (timing, width, units) = (Timing::of(design), self.frame.width(), f64::from(design.units()));
-        let clocks = |&(rows, iterations): &(f64, f64)| rows * pace.per_row + iterations * pace.per_iteration;
+        let (timing, frame, units) = (Timing::of(design), self.trace.frame(), f64::from(design.units()));
+        let clocks =
+            |&(rows, load): &(f64, Load)| rows * pace.per_row + pace.depths.steps(load) * pace.per_step;
         let slowest_unit = deal.by_unit.iter().map(clocks).fold(0.0, f64::max);
 
-        let beats = width.div_ceil(design.dwells_per_beat());
+        let (width, beats) = (f64::from(frame.width()), frame.width().div_ceil(design.dwells_per_beat()));
         let per_burst =
             f64::from(memory.latency() + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
         let on_bus = (f64::from(beats) * memory.clocks_per_beat()).max(
@@ -118,18 +171,34 @@ impl<'a> Workload<'a> {
         let in_rounds: f64 =
             deal.by_round.iter().map(|round| (clocks(round) / round.0).max(round.0 * on_bus)).sum();
         let buffered = slowest_unit.max(in_rounds);
+        let waits = self.waits(design, pace.depths, units * on_bus / width);
+        let unbuffered = slowest_unit + waits * width * deal.by_round.len() as f64;
 
-        // With no buffer at all, each pixel would take the longer of its laps and its turn on the bus.
-        let turn = units * on_bus / f64::from(width);
-        let laps = Laps::new(design, self.frame.max_iter());
-        let laps = |dwell: u32| f64::from(laps.of(dwell));
-        let waits = self.histogram.iter().map(|&(dwell, share)| share * (turn - laps(dwell)));
-        let waits: f64 = waits.take_while(|&wait| wait > 0.0).sum();
-        let unbuffered = slowest_unit + waits * f64::from(width) * deal.by_round.len() as f64;
-
-        let slowest_pixel = self.histogram.last().map_or(1.0, |&(dwell, _)| laps(dwell));
+        let slowest_pixel = f64::from(Laps::new(design, frame.max_iter()).of(self.longest_dwell(design)));
         let ends = f64::from(timing.first_point + memory.latency()) + slowest_pixel * f64::from(timing.lap);
         let losing = |share: f64| (buffered + share * (unbuffered - buffered).max(0.0) + ends) as u64;
         Cycles { likely: losing(UNBUFFERED), cautious: losing(1.0) }
+    }
+
+    /// A pixel's mean wait with no buffer at all, when it would take the longer of its laps and its `turn` on the bus.
+    fn waits(&self, design: &Design, depths: Depths, turn: f64) -> f64 {
+        let (frame, load) = (self.trace.frame(), self.sample_load);
+        let laps = Laps::new(design, frame.max_iter());
+        let escaping =
+            self.histogram.iter().map(|&(dwell, share)| share * (turn - f64::from(laps.of(dwell))));
+        let deep = [(load.proved, depths.proved), (load.unproved, depths.unproved)].map(|(pixels, steps)| {
+            let share = pixels as f64 / (self.sample.len() as f64 * f64::from(frame.width()));
+            share * (turn - (steps / f64::from(design.unroll())).ceil().max(1.0)).max(0.0)
+        });
+        escaping.take_while(|&wait| wait > 0.0).chain(deep).sum()
+    }
+
+    /// The sample's, of the pixels that the design computes.
+    fn longest_dwell(&self, design: &Design) -> u32 {
+        let Load { proved, unproved, .. } = self.sample_load;
+        match unproved > 0 || (proved > 0 && !design.skip().interior()) {
+            true => self.trace.frame().max_iter(),
+            false => self.histogram.last().map_or(0, |&(dwell, _)| dwell),
+        }
     }
 }

@@ -9,7 +9,7 @@ use crate::command::part::{BAUD_RANGE, PROJECT_MHZ_RANGE};
 use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
 use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSettings};
 use crate::{Crop, Design, Format, Job, Name, Palette, Partition, Preset, Scene, SceneBuilder};
-use crate::{Schedule, Tiling};
+use crate::{Schedule, Skip, Tiling};
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Scene")]
@@ -109,6 +109,9 @@ pub(super) struct DesignFlags {
     /// The DSPs to cut products for: portable, xilinx7, ultrascale, intel or ecp5 [default: the target's]
     #[arg(long)]
     pub tiling: Option<Tiling>,
+    /// Exact short cuts for pixels that never escape: none, repeats, interior or all [default: none]
+    #[arg(long)]
+    pub skip: Option<Skip>,
     /// The top module, and the prefix of every other module, file and C name [default: mandelpipe]
     #[arg(long, value_name = "IDENTIFIER")]
     pub name: Option<Name>,
@@ -128,6 +131,7 @@ impl DesignFlags {
             burst_beats: self.burst_beats,
             addr_bits: self.addr_bits,
             tiling: self.tiling,
+            skip: self.skip,
             name: self.name.clone(),
             target: self.target.clone().map(Into::into),
             format: None,

@@ -6,7 +6,7 @@ use super::part::TargetChoice;
 use crate::error::require;
 use crate::setting::{self, Setting};
 use crate::{
-    Design, DesignBuilder, Format, Layout, Name, Partition, Result, Scene, Schedule, Target, Tiling,
+    Design, DesignBuilder, Format, Layout, Name, Partition, Result, Scene, Schedule, Skip, Target, Tiling,
 };
 
 /// Declares each parameter once: its field, and the setting that it is.
@@ -76,6 +76,8 @@ parameters! {
     addr_bits: u32 = ADDR_BITS,
     /// The multiplier that products are cut up for. Default: the target's.
     tiling: Tiling = TILING,
+    /// The short cuts for pixels that never escape.
+    skip: Skip = SKIP,
     /// What the core is called.
     name: Name = NAME,
 }

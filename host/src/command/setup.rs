@@ -58,13 +58,7 @@ impl Setup {
     }
 
     /// The verdict on a run of the scene, with advice that fits the target.
-    pub fn verdict(
-        &self,
-        case: &Case,
-        scene: &Scene,
-        frame: &Frame,
-        layout: LayoutSettings,
-    ) -> Result<Verdict> {
+    pub fn verdict(&self, case: &Case, scene: &Scene, frame: &Frame, layout: LayoutSettings) -> Verdict {
         let fits = self.part.as_deref().map(|(target, model, estimate)| {
             let room = room_for_advice(target, estimate.used);
             move |design: &Design| model.estimate_on(target, design).fits_in(room)

@@ -11,7 +11,7 @@ use super::observer::{Observer, Teller};
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use super::setup::Setup;
-use crate::analyse::verdict::{Bottleneck, Case};
+use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
 use crate::output::command_line::quoted;
 use crate::output::report::Page;
@@ -61,6 +61,8 @@ pub struct SimulateResult {
     pub pixels: u64,
     /// The sum of their dwells.
     pub iterations: u64,
+    /// Those of them that the design computed. Its short cuts skipped the others.
+    pub steps: u64,
     /// This machine's time to simulate them.
     pub seconds: f64,
     /// Its time to check them.
@@ -70,7 +72,7 @@ pub struct SimulateResult {
     /// The pixels that differ from the reference's. Serialised as their count.
     #[serde(serialize_with = "json::count")]
     pub mismatches: Mismatches,
-    /// The share of all iteration slots that did a step that a pixel needed.
+    /// The share of all iteration slots that did one of the `steps`.
     pub utilization: f64,
     /// The design's clock.
     pub clock_mhz: f64,
@@ -158,13 +160,14 @@ impl SimulateRequest {
         }
         let case = Case { design, job: &job, report: &report };
         let (verdict, advice_seconds) =
-            teller.timed("trying changes", 0, |_| setup.verdict(&case, &scene, &frame, self.layout))?;
+            teller.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
         let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock)));
 
         let advice = verdict.advice.as_ref();
         let result = SimulateResult {
             pixels,
             iterations: report.iterations,
+            steps: report.steps,
             seconds,
             check_seconds,
             cycles: report.cycles,
@@ -204,7 +207,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report) -> Vec<Fact> {
     facts.extend(setup.estimate().map(|estimate| ("Size", estimate.to_string())));
     facts.extend([
         ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
-        ("Work", format!("{} iterations, utilization {}", grouped(report.iterations), percent(utilization))),
+        ("Work", format!("{}, utilization {}", work(design, report), percent(utilization))),
     ]);
     facts.extend(setup.platform.wait(design, scene, report.cycles).map(|wait| ("Wait", wait.to_string())));
     facts

@@ -42,14 +42,9 @@ pub(crate) fn require_memory(scene: &Scene) -> Result<()> {
 
 /// The sum of all dwells.
 pub(crate) fn iterations(frame: &Frame) -> u64 {
-    row_iterations(frame).sum()
-}
-
-/// The sum of each row's dwells.
-pub(crate) fn row_iterations(frame: &Frame) -> impl IndexedParallelIterator<Item = u64> {
     let sum = |row: &mut Vec<u32>, y| {
         frame.read_row(y, row);
         row.iter().map(|&dwell| u64::from(dwell)).sum::<u64>()
     };
-    (0..frame.height()).into_par_iter().map_init(Vec::new, sum)
+    (0..frame.height()).into_par_iter().map_init(Vec::new, sum).sum()
 }

@@ -1,4 +1,4 @@
-//! The timing model: replays the units' dwells through pipes, arbiter and memory.
+//! The timing model: replays the units' pixels through pipes, arbiter and memory.
 //!
 //! The units meet only at the arbiter. Each is run ahead to its next whole burst; the arbiter
 //! grants one, which fixes when its beats leave, and that unit can then run on.
@@ -10,35 +10,18 @@ mod unit;
 
 use mandelpipe_hdl::{Design, Job, Timing};
 
-use crate::legal::check_frame;
+use crate::fate::Fate;
 use crate::memory::BeatPacer;
-use crate::{Activity, Frame, Memory, Report};
+use crate::{Activity, Memory, Report};
 use queue::Queue;
 use unit::{Burst, Unit};
 
-/// Times a job whose dwells are known. The job's numbers have no bearing on that, and are not read.
-///
-/// If the machine would refuse the job's size, max_iter or layout, or the frame is not of the job's
-/// size, nothing runs and every count in the report is 0. A frame that ran never has 0 cycles.
-pub fn replay(design: &Design, job: &Job, memory: Memory, frame: &Frame) -> Report {
-    if check_frame(design, job).is_err() || (frame.width(), frame.height()) != (job.width, job.height) {
-        return Report::of_nothing(design.units());
-    }
-    let row = |y| {
-        let mut dwells = Vec::new();
-        frame.read_row(y, &mut dwells);
-        dwells
-    };
-    let traces = (0..design.units()).map(|unit| design.rows_of(unit, job.height).map(row));
-    run(design, job, memory, traces.collect())
-}
-
-/// Times a job from one trace of dwells per unit.
+/// Times a job from the fates of each unit's pixels.
 pub(crate) fn run(
     design: &Design,
     job: &Job,
     memory: Memory,
-    traces: Vec<impl Iterator<Item = Vec<u32>>>,
+    traces: Vec<impl Iterator<Item = Vec<Fate>>>,
 ) -> Report {
     let timing = Timing::of(design);
     let units = traces.into_iter().zip(0..).map(|(trace, n)| Unit::new(design, job, timing, n, trace));
@@ -62,6 +45,7 @@ pub(crate) fn run(
     Report {
         cycles,
         iterations: units.iter().map(Unit::iterations).sum(),
+        steps: units.iter().map(Unit::steps).sum(),
         units: units.iter().map(|unit| unit.report(cycles)).collect(),
         bus: Activity::new(cycles, bus.beats, bus.blocked),
         awaiting_responses: bus.awaiting_responses,

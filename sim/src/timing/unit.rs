@@ -8,6 +8,7 @@ use mandelpipe_hdl::{Design, Job, Laps, PipeTiming, Timing};
 use super::entry::Entry;
 use super::queue::Queue;
 use super::timeline::Timeline;
+use crate::fate::Fate;
 use crate::{Activity, UnitReport};
 
 /// A burst that is wholly buffered.
@@ -22,6 +23,8 @@ pub(super) struct Burst {
 struct Pipeline {
     timing: Timing,
     laps: Laps,
+    unroll: u32,
+    max_iter: u32,
     points: Queue,
     entry: Entry,
     slots: Queue,
@@ -32,17 +35,22 @@ struct Pipeline {
     pack_at: u64,
     submit_blocked: u64,
     iterations: u64,
+    /// Those of the iterations that short cuts saved.
+    skipped: u64,
 }
 
 impl Pipeline {
     #[inline(always)]
-    fn pass(&mut self, dwell: u32) {
+    fn pass(&mut self, fate: Fate) {
         let submitted = self.submit_at.max(self.points.room_at());
         self.submit_blocked += submitted - self.submit_at;
         self.submit_at = submitted + 1;
-        self.iterations += u64::from(dwell);
 
-        let laps = self.laps.of(dwell);
+        let laps = fate.laps(self.laps);
+        self.iterations += u64::from(fate.dwell(self.max_iter));
+        if fate.is_cut() {
+            self.skipped += u64::from(self.max_iter.saturating_sub(laps * self.unroll));
+        }
         let entered = self.entry.admit(self.points.push_watched(submitted), self.slots.room_at(), laps);
         self.points.pop(entered);
 
@@ -66,7 +74,7 @@ pub(super) struct Unit<'a, T> {
     design: &'a Design,
     job: &'a Job,
     trace: T,
-    batch: Vec<u32>,
+    batch: Vec<Fate>,
     used: usize,
     rows: std::iter::StepBy<std::ops::Range<u32>>,
     pixels: u64,
@@ -80,8 +88,8 @@ pub(super) struct Unit<'a, T> {
     timeline: Timeline,
 }
 
-impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
-    /// `trace` gives the dwells of the unit's rows in order, in batches of any size.
+impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
+    /// `trace` gives the fates of the unit's rows in order, in batches of any size.
     pub fn new(design: &'a Design, job: &'a Job, timing: Timing, number: u32, trace: T) -> Self {
         let rows = design.rows_of(number, job.height);
         let pixels = rows.len() as u64 * u64::from(job.width);
@@ -90,6 +98,8 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
         let pipeline = Pipeline {
             timing,
             laps: Laps::new(design, job.max_iter),
+            unroll: design.unroll(),
+            max_iter: job.max_iter,
             points: queue(timing.pipe),
             entry: Entry::new(timing.lap, first_point + u64::from(timing.pipe.latency)),
             slots: queue(timing.slots),
@@ -99,6 +109,7 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
             pack_at: 0,
             submit_blocked: 0,
             iterations: 0,
+            skipped: 0,
         };
         Self {
             design,
@@ -151,7 +162,7 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
                 self.used = 0;
             }
             let run = &self.batch[self.used..self.batch.len().min(self.used + pixels)];
-            run.iter().for_each(|&dwell| self.pipeline.pass(dwell));
+            run.iter().for_each(|&fate| self.pipeline.pass(fate));
             self.used += run.len();
             pixels -= run.len();
         }
@@ -159,6 +170,10 @@ impl<'a, T: Iterator<Item = Vec<u32>>> Unit<'a, T> {
 
     pub fn iterations(&self) -> u64 {
         self.pipeline.iterations
+    }
+
+    pub fn steps(&self) -> u64 {
+        self.pipeline.iterations - self.pipeline.skipped
     }
 
     pub fn report(&self, cycles: u64) -> UnitReport {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::tiles::Dsp;
 use super::{Complex, Step, c_for};
-use crate::netlist::{Builder, Module, Sig};
+use crate::netlist::{Builder, Module, Sig, cat};
 use crate::{Format, Tiling};
 
 /// An IEEE 754 layout.
@@ -70,6 +70,30 @@ impl Float {
     pub fn beside_exponent(self, number: Sig<'_>) -> [Sig<'_>; 2] {
         let parts = self.parts(number);
         [parts.sign, parts.mantissa]
+    }
+
+    /// Whether two numbers are equal. A zero may have either sign.
+    pub fn is_equal<'m>(self, a: Sig<'m>, b: Sig<'m>) -> Sig<'m> {
+        let has_same_sign = !(a.msb() ^ b.msb()) | !self.parts(b).exponent.any();
+        a.low(self.bits() - 1).eq(b.low(self.bits() - 1)) & has_same_sign
+    }
+
+    /// Whether a number is below zero.
+    pub fn is_negative(self, number: Sig<'_>) -> Sig<'_> {
+        number.msb() & self.parts(number).exponent.any()
+    }
+
+    /// A magnitude below 2, cut down to one integer bit and `fraction` more, and whether it is below 2.
+    pub fn truncated(self, number: Sig<'_>, fraction: u32) -> (Sig<'_>, Sig<'_>) {
+        let Parts { exponent, mantissa, .. } = self.parts(number);
+        assert!((fraction + 1).is_power_of_two(), "the exponent's low bits must tell the shift");
+        // The bias is all ones, so these bits of the exponent are the result's leading one's place.
+        let (significand, places) =
+            (cat([number.msb().like(true), mantissa.high(fraction)]), (fraction + 1).ilog2());
+        let shifted: Vec<_> =
+            (0..=fraction).map(|place| significand.high(place + 1).resize(fraction + 1)).collect();
+        let is_in_reach = exponent.above(places).is(self.bias() >> places);
+        (exponent.low(places).select(&shifted).gated(is_in_reach), !exponent.msb())
     }
 
     /// The biased exponent below which a new imaginary part becomes zero: that of 2⁻¹²⁰ in single

@@ -3,7 +3,7 @@
 use crate::cells::delay;
 use crate::machine::chain::Orbit;
 use crate::machine::settings::Settings;
-use crate::netlist::{End, Instance, Sig, Token};
+use crate::netlist::{End, Instance, Reg, Sig, Token};
 use crate::spec::memories::Ram;
 use crate::spec::registers as reg;
 use crate::spec::widths::Widths;
@@ -50,12 +50,19 @@ impl<'m> Entrance<'_, 'm> {
         (waited, arrived)
     }
 
-    /// The exit register of a pixel's steps: those `before` this lap, and those in it.
+    /// The exit's register for [`Entrance::steps_after`].
+    pub fn exit_steps(&self) -> Reg<'m> {
+        self.settings.m.reg("exit_steps", self.steps_bits())
+    }
+
+    /// A pixel's steps: those `before` this lap, and those in it.
     pub fn steps_after(&self, before: Sig<'m>) -> Sig<'m> {
+        let reached = self.chain.get("last_reached").resize(self.steps_bits());
+        before.resize(reached.width()).add_with_carry(reached, self.chain.get("last_alive"), "steps_chain")
+    }
+
+    fn steps_bits(&self) -> u32 {
         let widths = Widths::of(self.settings.design);
-        let width = widths.count.max(widths.stage) + 1;
-        let reached = self.chain.get("last_reached").resize(width);
-        let steps = before.resize(width).add_with_carry(reached, self.chain.get("last_alive"), "steps_chain");
-        self.settings.m.hold("exit_steps", steps)
+        widths.count.max(widths.stage) + 1
     }
 }

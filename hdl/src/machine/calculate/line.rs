@@ -22,7 +22,7 @@ pub(super) fn lap<'m>(entrance: &Entrance<'_, 'm>) -> Exit<'m> {
     Exit {
         valid,
         slot: cycle("exit_slot", 1 << widths.slot, valid),
-        steps: entrance.steps_after(m.zeros(1)),
+        steps: entrance.exit_steps().otherwise(entrance.steps_after(m.zeros(1))).q,
         is_first: m.bit(true),
         is_finished: m.bit(true),
     }

@@ -3,6 +3,7 @@
 
 mod lap;
 mod line;
+mod repeats;
 mod ring;
 
 use std::rc::Rc;

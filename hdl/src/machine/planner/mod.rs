@@ -11,7 +11,7 @@ use crate::spec::choice::Partition;
 use crate::spec::design::Design;
 use crate::spec::format::Format;
 use crate::spec::registers as reg;
-use crate::spec::timing::FIRST_DEAL;
+use crate::spec::timing::{FIRST_DEAL, Relays};
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS, Widths};
 use serial::Sequencer;
 
@@ -88,6 +88,8 @@ struct Dealer<'a, 'm> {
     partition: Partition,
     /// In rows.
     long_way: Sig<'m>,
+    /// The cursors start on this pulse, early enough for their way to the units.
+    start: Sig<'m>,
 }
 
 impl<'a, 'm> Dealer<'a, 'm> {
@@ -101,13 +103,14 @@ impl<'a, 'm> Dealer<'a, 'm> {
                 share
             }
         };
-        Self { sequencer, partition, long_way }
+        let start = sequencer.before_verdict(Relays::of(settings.design).deal_latency());
+        Self { sequencer, partition, long_way, start }
     }
 
-    /// A register that is `start` at unit 0's deal, and `apart` more at each further unit's.
+    /// A register that reaches unit 0 as `start` at its deal, and each further unit as `apart` more.
     fn cursor(&self, name: &str, start: Sig<'m>, apart: Sig<'m>) -> Sig<'m> {
         let first = start.builder().reg(&format!("first_{name}"), start.width());
-        first.on(self.sequencer.verdict, start).otherwise(first.q + apart).q
+        first.on(self.start, start).otherwise(first.q + apart).q
     }
 
     /// For a value that is `start` in row 0 and grows by `one_row`: each unit's first, and its step.

@@ -9,16 +9,19 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use mandelpipe_constraints::Resources;
+use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 pub(crate) use space::{Held, Space};
 
 use crate::analyse::workload::Workload;
-use crate::{Design, Frame, Report, Result, Scene, replay};
+use crate::{Design, Frame, Report, Result, Scene};
 
 /// The pixels to replay in all: some seconds' worth.
 const BUDGET_PIXELS: u64 = 1 << 28;
 const FEWEST_REPLAYS: u64 = 4;
 const MOST_REPLAYS: u64 = 2000;
+/// Up to here the orbits' cycles are worked out once, and kept for all the replays.
+const MOST_PREPARED_PIXELS: u64 = 1 << 24;
 /// Replays run so many at a time, on any number of threads, so that the result is always the same.
 const BATCH: usize = 8;
 /// An estimate this far above the best replay is taken at its word.
@@ -50,9 +53,10 @@ pub(crate) struct Ranking {
 
 /// `None` if nothing fits.
 pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
-    let mut all = estimates(space, scene, frame)?;
+    let trace = &Trace::new(&space.base, &scene.job(&space.base, None)?, frame);
+    let mut all = estimates(space, scene, trace);
     let replays = (BUDGET_PIXELS / scene.pixels()).clamp(FEWEST_REPLAYS, MOST_REPLAYS) as usize;
-    let mut search = Search { space, scene, frame, reports: HashMap::new(), simulated: Vec::new() };
+    let mut search = Search { space, scene, trace, reports: HashMap::new(), simulated: Vec::new() };
 
     // Designs of one size differ little, so the first replays go to the best of each size.
     let mut sizes = HashSet::new();
@@ -92,10 +96,12 @@ fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Can
 }
 
 /// Every design that fits, the most promising first.
-fn estimates(space: &Space, scene: &Scene, frame: &Frame) -> Result<Vec<Candidate>> {
-    let workload = Workload::new(frame)?;
-    let shapes = space.shapes(scene.max_iter()).into_par_iter().map(|shape| (workload.pace(&shape), shape));
-    let shapes: Vec<_> = shapes.collect();
+fn estimates(space: &Space, scene: &Scene, trace: &Trace) -> Vec<Candidate> {
+    let workload = Workload::new(trace);
+    let skips = space.skips(workload.skips());
+    skips.iter().for_each(|&skip| workload.prepare(skip));
+    let shapes: Vec<_> = skips.iter().flat_map(|&skip| space.shapes(skip, scene.max_iter())).collect();
+    let shapes: Vec<_> = shapes.into_par_iter().map(|shape| (workload.pace(&shape), shape)).collect();
     let with_units = |units: u32| {
         let (mut deal, mut found) = (None, Vec::new());
         for (pace, shape) in &shapes {
@@ -110,7 +116,7 @@ fn estimates(space: &Space, scene: &Scene, frame: &Frame) -> Result<Vec<Candidat
     };
     let mut all: Vec<_> = space.units(scene.height()).into_par_iter().flat_map_iter(with_units).collect();
     sort(&mut all);
-    Ok(all)
+    all
 }
 
 fn sort(candidates: &mut [Candidate]) {
@@ -124,7 +130,7 @@ fn by_size(a: &Candidate, b: &Candidate) -> Ordering {
 struct Search<'a> {
     space: &'a Space<'a>,
     scene: &'a Scene,
-    frame: &'a Frame,
+    trace: &'a Trace<'a>,
     reports: HashMap<Design, Report>,
     /// The fastest first.
     simulated: Vec<Candidate>,
@@ -140,8 +146,17 @@ impl Search<'_> {
                 && seen.insert(design.clone())
         });
         candidates.truncate(most - self.reports.len());
+        if self.scene.pixels() <= MOST_PREPARED_PIXELS {
+            for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
+                (0..self.scene.height()).into_par_iter().for_each(|y| self.trace.prepare(skip, y));
+            }
+        }
         let run = |Candidate { design, .. }: &Candidate| {
-            Ok(replay(design, &self.scene.job(design, None)?, self.space.platform.memory(design), self.frame))
+            Ok(self.trace.replay(
+                design,
+                self.scene.job(design, None)?.layout,
+                self.space.platform.memory(design),
+            ))
         };
         let reports: Vec<_> = candidates.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?;
         let count = reports.len();

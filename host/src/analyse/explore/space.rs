@@ -7,7 +7,7 @@ use mandelpipe_hdl::{DesignBuilder, Timing};
 
 use crate::analyse::platform::Platform;
 use crate::resources::model::Model;
-use crate::{Design, Schedule};
+use crate::{Design, Schedule, Skip, Tiling};
 
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
@@ -21,6 +21,8 @@ pub(crate) struct Held {
     pub reorder_depth: Option<u32>,
     pub bus_bits: Option<u32>,
     pub burst_beats: Option<u32>,
+    pub tiling: Option<Tiling>,
+    pub skip: Option<Skip>,
 }
 
 pub(crate) struct Space<'a> {
@@ -41,13 +43,34 @@ fn given_or(given: Option<u32>, options: impl IntoIterator<Item = u32>) -> Vec<u
     )
 }
 
+/// The depths to try for a design that has the usual one. With a short cut, quick pixels queue behind slow ones
+/// all over the frame, so they go up to one that never fills.
+fn reorder_depths(usual: &Design, max_iter: u32) -> Vec<u32> {
+    let (depth, ample) = (usual.reorder_depth(), Timing::ample_reorder_depth(usual, max_iter));
+    match usual.skip() {
+        Skip::None => (0..8).map(|doublings| depth << doublings >> 2).collect(),
+        _ => ((depth / 4).ilog2()..=ample.max(depth / 4).ilog2()).map(|bits| 1 << bits).collect(),
+    }
+}
+
 impl Space<'_> {
     pub(super) fn units(&self, height: u32) -> Vec<u32> {
         given_or(self.fixed.units, Design::UNITS.filter(|&units| units <= height))
     }
 
+    /// Those of the `useful` short cuts that a design can have and the model can size, or the one that is given.
+    pub(super) fn skips(&self, useful: Vec<Skip>) -> Vec<Skip> {
+        match self.fixed.skip.is_none()
+            && self.base.schedule() == Schedule::Ring
+            && self.model.has_short_cuts()
+        {
+            true => useful,
+            false => vec![self.base.skip()],
+        }
+    }
+
     /// One unit of each unroll and reorder depth that is worth trying and small enough.
-    pub(super) fn shapes(&self, max_iter: u32) -> Vec<Design> {
+    pub(super) fn shapes(&self, skip: Skip, max_iter: u32) -> Vec<Design> {
         let longest = max_iter.clamp(1, *Design::UNROLL.end());
         let growing = std::iter::successors(Some(1), |&n| Some(n + if n < EVERY_UNROLL { 1 } else { n / 8 }));
         // These finish the slowest pixel in a whole number of laps.
@@ -55,10 +78,10 @@ impl Space<'_> {
         let unrolls = growing.take_while(|&n| n < longest).chain(even);
         let unrolls = unrolls.filter(|&n| self.base.schedule() == Schedule::Ring || n == longest);
 
-        let unit = self.base.to_builder().units(1).reorder_depth(None);
+        let unit = self.base.to_builder().units(1).skip(skip).reorder_depth(None);
         let of_unroll = |unroll: u32| {
-            let usual = unit.clone().unroll(unroll).build().map_or(1, |design| design.reorder_depth());
-            let depths = given_or(self.fixed.reorder_depth, (0..8).map(|doublings| usual << doublings >> 2));
+            let usual = unit.clone().unroll(unroll).build().map(|usual| reorder_depths(&usual, max_iter));
+            let depths = given_or(self.fixed.reorder_depth, usual.unwrap_or_default());
             let unit = &unit;
             depths
                 .into_iter()
@@ -115,7 +138,17 @@ impl Space<'_> {
         steps.iter().filter(|(given, _)| given.is_none()).filter_map(|(_, step)| self.admit(step)).collect()
     }
 
+    /// The design if it fits. Where the tiling trades DSPs for LUTs, it gets the one that takes less of the part.
     fn admit(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
+        let own = self.base.tiling();
+        let has_choice = self.fixed.tiling.is_none() && self.model.has_portable(self.base.format());
+        let tilings = [own].into_iter().chain(has_choice.then_some(Tiling::Portable));
+        let share = |used: Resources| used.shares_of(self.target.capacity).into_iter().fold(0.0, f64::max);
+        let fitting = tilings.filter_map(|tiling| self.sized(&design.clone().tiling(tiling)));
+        fitting.min_by(|(_, a), (_, b)| share(*a).total_cmp(&share(*b)))
+    }
+
+    fn sized(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
         // Most of what a search tries has too many DSPs.
         let design = design.build().ok().filter(|design| self.model.dsps(design) <= self.budget.dsps)?;
         let used = self.model.estimate_on(self.target, &design);

@@ -1,5 +1,6 @@
 //! Trying changes on the timing model, so that only one that helps is advised.
 
+use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
 use super::changes::{changes, settings_between, stages};
@@ -7,7 +8,7 @@ use super::{Case, Cause, NOTABLE, Verdict};
 use crate::analyse::platform::Platform;
 use crate::analyse::workload::Workload;
 use crate::setting::MEMORY_GBPS;
-use crate::{Design, Frame, Job, Layout, Result, Scene, replay};
+use crate::{Design, Frame, Layout, Scene, Skip};
 
 /// The share of the cycles that advice must save.
 const LEAST_GAIN: f64 = 0.02;
@@ -49,26 +50,29 @@ struct Proposal {
     cause: Cause,
     settings: String,
     design: Design,
-    job: Job,
+    layout: Layout,
     platform: Platform,
     cycles: u64,
 }
 
 impl Adviser<'_> {
     /// The verdict on a run of the scene, with the best change that was found.
-    pub fn verdict(&self, case: &Case) -> Result<Verdict> {
-        let (blamed, mut proposals) = (case.blamed(), self.proposals(case));
+    pub fn verdict(&self, case: &Case) -> Verdict {
+        let trace = Trace::new(case.design, case.job, self.frame);
+        let workload = Workload::new(&trace);
+        let skip = workload.skips().pop().unwrap_or_default();
+        let (blamed, mut proposals) = (case.blamed(), self.proposals(case, skip));
         let is_larger = |new: &Design| stages(new) > stages(case.design);
         let can_grow = proposals.iter().any(|proposal| is_larger(&proposal.design));
         let could_relieve = proposals.iter().any(|proposal| proposal.cause == blamed);
-        let is_simulated = self.time(case, &mut proposals)?;
+        let is_simulated = self.time(case, &trace, &workload, &mut proposals);
         let least = if is_simulated { LEAST_GAIN } else { LEAST_ESTIMATED_GAIN };
         proposals.retain(|proposal| proposal.gain(case) >= least);
 
         let Some(best) = best(case, proposals) else {
-            let could_grow = || changes(case, &|_| true).iter().any(|(_, new)| is_larger(new));
+            let could_grow = || changes(case, skip, &|_| true).iter().any(|(_, new)| is_larger(new));
             let is_full = blamed == Cause::Calculation && !can_grow && could_grow();
-            return Ok(Verdict { is_full, ..case.verdict_on(blamed) });
+            return Verdict { is_full, ..case.verdict_on(blamed) };
         };
         // A large gain shows the cause better than the stalls do. More arithmetic makes up for
         // nearly any loss, though, so its gain counts only where the blamed cause's own remedies failed.
@@ -83,15 +87,15 @@ impl Adviser<'_> {
             gain,
             is_simulated,
         };
-        Ok(Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) })
+        Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) }
     }
 
-    fn proposals(&self, case: &Case) -> Vec<Proposal> {
+    fn proposals(&self, case: &Case, skip: Skip) -> Vec<Proposal> {
         let proposal = |cause, settings, design: Design, platform| {
-            let job = self.scene.job(&design, Some((self.layout)(&design))).ok()?;
-            Some(Proposal { cause, settings, design, job, platform, cycles: 0 })
+            let layout = self.scene.job(&design, Some((self.layout)(&design))).ok()?.layout;
+            Some(Proposal { cause, settings, design, layout, platform, cycles: 0 })
         };
-        let changes = changes(case, self.fits.unwrap_or(&|_| true)).into_iter();
+        let changes = changes(case, skip, self.fits.unwrap_or(&|_| true)).into_iter();
         let changes = changes
             .map(|(cause, new)| proposal(cause, settings_between(case.design, &new), new, self.platform));
         // A target's memory is what it is.
@@ -110,16 +114,16 @@ impl Adviser<'_> {
 
     /// Gives the proposals their cycles, and says whether those come from the whole frame. If the budget
     /// doesn't reach for all of them, it goes to those that an estimate favours.
-    fn time(&self, case: &Case, proposals: &mut Vec<Proposal>) -> Result<bool> {
-        let (frame, replays) = (self.frame, (BUDGET_PIXELS / self.scene.pixels()) as usize);
+    fn time(&self, case: &Case, trace: &Trace, workload: &Workload, proposals: &mut Vec<Proposal>) -> bool {
+        let (skip, replays) = (case.design.skip(), (BUDGET_PIXELS / self.scene.pixels()) as usize);
         if proposals.len() > replays {
-            let workload = Workload::new(frame)?;
+            workload.prepare(skip);
             proposals.par_iter_mut().for_each(|proposal| {
                 let estimate = workload.of(&proposal.design, proposal.platform.memory(&proposal.design));
                 proposal.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
             });
             if replays == 0 {
-                return Ok(false);
+                return false;
             }
             let mut favoured = Vec::new();
             while let Some(n) = place_of_best(case, proposals).filter(|_| favoured.len() < replays) {
@@ -127,12 +131,15 @@ impl Adviser<'_> {
             }
             *proposals = favoured;
         }
+        if proposals.len() > Trace::COST_OF_PREPARING {
+            (0..self.frame.height()).into_par_iter().for_each(|y| trace.prepare(skip, y));
+        }
         proposals.par_iter_mut().with_max_len(1).for_each(
-            |Proposal { design, job, platform, cycles, .. }| {
-                *cycles = replay(design, job, platform.memory(design), frame).cycles;
+            |Proposal { design, layout, platform, cycles, .. }| {
+                *cycles = trace.replay(design, *layout, platform.memory(design)).cycles;
             },
         );
-        Ok(true)
+        true
     }
 }
 
@@ -148,8 +155,10 @@ fn best(case: &Case, mut proposals: Vec<Proposal>) -> Option<Proposal> {
 
 /// A notable gain from the same arithmetic comes before any from more of it.
 fn place_of_best(case: &Case, proposals: &[Proposal]) -> Option<usize> {
-    let is_thrifty =
-        |proposal: &Proposal| proposal.cause != Cause::Calculation && proposal.gain(case) >= NOTABLE;
+    let is_thrifty = |proposal: &Proposal| {
+        let skips_more = proposal.design.skip() != case.design.skip();
+        (proposal.cause != Cause::Calculation || skips_more) && proposal.gain(case) >= NOTABLE
+    };
     let has_thrifty = proposals.iter().any(is_thrifty);
     let competes = |proposal: &Proposal| is_thrifty(proposal) == has_thrifty;
     let fewest =

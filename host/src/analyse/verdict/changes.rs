@@ -4,11 +4,11 @@ use mandelpipe_hdl::Timing;
 
 use super::{Case, Cause};
 use crate::setting::marked;
-use crate::{Design, DesignBuilder, Partition, Schedule};
+use crate::{Design, DesignBuilder, Partition, Schedule, Skip};
 
 /// Each change that can be built and `fits`, with the cause that it is aimed at. Of the changes for
-/// one cause, the cheaper come first.
-pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause, Design)> {
+/// one cause, the cheaper come first. `skip` has the short cuts that the frame has a use for.
+pub(super) fn changes(case: &Case, skip: Skip, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause, Design)> {
     let (design, job) = (case.design, case.job);
     let (units, unroll) = (design.units(), design.unroll());
     let same = || design.to_builder();
@@ -25,6 +25,19 @@ pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause
     let deepest = (4 * design.reorder_depth().max(Timing::of(design).lap / 4)).next_power_of_two();
     let deeper = [deepest, deepest / 2].into_iter().filter(|&depth| depth > design.reorder_depth());
 
+    // Behind a short cut, quick pixels queue behind one that takes all its laps.
+    let ample = Timing::ample_reorder_depth(design, job.max_iter).max(design.reorder_depth());
+    let halves = || {
+        std::iter::successors(Some(ample), |depth| {
+            Some(depth / 2).filter(|&half| half >= design.reorder_depth())
+        })
+    };
+    let is_skipping = design.skip() != Skip::None;
+    let skip =
+        Skip::of(skip.repeats() || design.skip().repeats(), skip.interior() || design.skip().interior());
+    let skipping =
+        || halves().filter(|_| skip != design.skip()).map(|depth| same().skip(skip).reorder_depth(depth));
+
     let most_unroll = job.max_iter.min(*Design::UNROLL.end());
     let fewer_units = (units / 2).clamp(1, job.height);
     let their_unroll = (unroll * units / fewer_units).min(most_unroll);
@@ -36,6 +49,12 @@ pub(super) fn changes(case: &Case, fits: &dyn Fn(&Design) -> bool) -> Vec<(Cause
         (Cause::Downstream, first(&mut narrower.map(|bits| same().dwell_bits(bits)))),
         (Cause::Downstream, only(on_bus(design, same(), 2 * design.bus_bits()))),
         (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
+        (
+            Cause::ReorderDepth,
+            first(&mut halves().filter(|_| is_skipping).map(|depth| same().reorder_depth(depth))),
+        ),
+        (Cause::Calculation, only(same().skip(skip))),
+        (Cause::Calculation, first(&mut skipping())),
         (Cause::Imbalance, only(same().partition(Partition::Interleaved))),
         (
             Cause::Imbalance,

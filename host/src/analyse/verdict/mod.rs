@@ -10,8 +10,8 @@ use mandelpipe_hdl::Timing;
 use mandelpipe_sim::{Activity, UnitReport};
 use serde::{Serialize, Serializer};
 
-use crate::text::percent;
-use crate::{Design, Job, Report};
+use crate::text::{grouped, percent};
+use crate::{Design, Job, Report, Skip};
 
 /// A loss smaller than this share of the clocks is not the limit.
 const NOTABLE: f64 = 0.12;
@@ -210,6 +210,16 @@ impl Case<'_> {
     /// The mean share of the frame's clocks, over the units.
     fn of_units(&self, clocks: impl Fn(&UnitReport) -> u64) -> f64 {
         self.of_frame(self.report.units.iter().map(clocks).sum()) / self.report.units.len() as f64
+    }
+}
+
+/// A run's iterations, and for a design with short cuts how many of them it computed.
+pub(crate) fn work(design: &Design, report: &Report) -> String {
+    let [all, computed, skipped] =
+        [report.iterations, report.steps, report.iterations - report.steps].map(grouped);
+    match design.skip() {
+        Skip::None => format!("{all} iterations"),
+        _ => format!("{all} iterations: {computed} computed and {skipped} skipped"),
     }
 }
 

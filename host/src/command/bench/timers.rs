@@ -107,8 +107,9 @@ fn model(
     let sample = modelled_rows(request, scene, design);
     let job = sample.job(design, None)?;
     let ((frame, report), _) = teller.timed(&task("simulating", scene), sample.pixels(), |progress| {
-        // The simulator's own dwells matter only if they are checked; the reference is quicker.
-        if reference.is_some() {
+        // The simulator's own dwells matter only if they are checked; the reference is quicker. A replay would
+        // have to follow the orbits again for a design that looks for repeats.
+        if reference.is_some() || design.skip().repeats() {
             return setup.simulate(&job, progress);
         }
         let frame = render(&Cpu::best(), &sample, progress)?;

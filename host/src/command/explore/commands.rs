@@ -36,8 +36,11 @@ impl Findings<'_> {
 
     /// The flags that select a design.
     pub(super) fn words(&self, design: &Design) -> Vec<String> {
-        let usual =
-            Design::builder().tiling(design.tiling()).build().expect("the defaults build").parameters();
+        let usual = Design::builder()
+            .tiling(self.target.family.tiling())
+            .build()
+            .expect("the defaults build")
+            .parameters();
         let mut parameters = design.parameters();
         parameters.retain(|parameter| SEARCHED.contains(&parameter.0.as_str()) || !usual.contains(parameter));
         let target = self.request.design.target.iter().map(|target| ("target".into(), target.word()));

@@ -28,7 +28,7 @@ use crate::output::report::Page;
 use crate::resources::model::{Model, less_margin, shortfall, usual_margin};
 use crate::setting::{MARGIN, MAX_CHANGED, TARGET, TILING};
 use crate::{Design, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target};
-use crate::{check, render};
+use crate::{Tiling, check, render};
 
 pub(crate) const MARGIN_RANGE: RangeInclusive<f64> = 0.0..=99.0;
 pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
@@ -87,11 +87,6 @@ impl ExploreRequest {
         let missing =
             || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
         let target = self.design.target.as_ref().ok_or_else(missing)?.load()?;
-        require!(
-            self.design.tiling.is_none_or(|tiling| tiling == target.family.tiling()),
-            "{TILING} must be the target's own here, {}: the resource model knows no other",
-            target.family.tiling()
-        );
         let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
         let model = model.unwrap_or_else(|| Model::built_in(target.family));
         let prepare = |format| {
@@ -143,8 +138,17 @@ impl ExploreRequest {
     }
 
     fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
-        let DesignSettings { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats, .. } =
-            self.design;
+        let DesignSettings {
+            units,
+            unroll,
+            pipe_depth,
+            reorder_depth,
+            bus_bits,
+            burst_beats,
+            tiling,
+            skip,
+            ..
+        } = self.design;
         // The smallest design that is allowed shows up settings that no design could meet.
         let shortest = (self.design.schedule == Some(Schedule::Line))
             .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
@@ -159,13 +163,20 @@ impl ExploreRequest {
         let (base, _) = smallest.build(scene, LayoutSettings::default())?;
         scene.job(&base, None)?;
         model.require(base.format())?;
+        let is_portable = base.tiling() == Tiling::Portable && model.has_portable(base.format());
+        require!(
+            base.tiling() == target.family.tiling() || is_portable,
+            "{TILING} must be the target's own here, {}: the resource model knows no other in {}",
+            target.family.tiling(),
+            base.format()
+        );
         let kept = less_margin(target.capacity, self.margin(target));
         let [luts, dsps] = [(kept.luts, self.max_luts), (kept.dsps, self.max_dsps)]
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
         let budget = Resources { luts, dsps, ..kept };
         Ok(Space {
             base,
-            fixed: Held { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats },
+            fixed: Held { units, unroll, pipe_depth, reorder_depth, bus_bits, burst_beats, tiling, skip },
             target,
             model,
             platform: self.platform.for_target(Some(target)),

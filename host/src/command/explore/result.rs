@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::command::json;
 use crate::text::Fact;
-use crate::{Design, Format, Resources, Target};
+use crate::{Design, Format, Resources, Skip, Target, Tiling};
 
 /// The fastest designs that fit a target.
 #[derive(Clone, Debug, Serialize)]
@@ -34,7 +34,7 @@ pub struct ExploreResult {
     #[serde(skip)]
     pub(crate) winner_facts: Vec<Fact>,
     #[serde(skip)]
-    pub(crate) design_rows: Vec<[String; 13]>,
+    pub(crate) design_rows: Vec<[String; 14]>,
     #[serde(skip)]
     pub(crate) format_rows: Vec<[String; 4]>,
 }
@@ -88,6 +88,8 @@ struct Searched {
     dwell_bits: u32,
     bus_bits: u32,
     burst_beats: u32,
+    skip: Skip,
+    tiling: Tiling,
 }
 
 fn searched<S: Serializer>(design: &Design, to: S) -> Result<S::Ok, S::Error> {
@@ -100,6 +102,8 @@ fn searched<S: Serializer>(design: &Design, to: S) -> Result<S::Ok, S::Error> {
         dwell_bits: design.dwell_bits(),
         bus_bits: design.bus_bits(),
         burst_beats: design.burst_beats(),
+        skip: design.skip(),
+        tiling: design.tiling(),
     };
     searched.serialize(to)
 }

@@ -1,12 +1,14 @@
 //! The tables that the console and the page both show.
 
 use super::findings::{Finding, Findings};
+use crate::Design;
 use crate::analyse::explore::Candidate;
 use crate::setting::as_flags;
 use crate::text::{duration, grouped, percent};
 
-pub(crate) const DESIGN_HEADING: [&str; 13] = [
+pub(crate) const DESIGN_HEADING: [&str; 14] = [
     "Design",
+    "Skip",
     "Pipe",
     "Reorder",
     "Dwell",
@@ -26,13 +28,20 @@ pub(crate) const FORMAT_HEADING: [&str; 4] = ["Format", "Pixels changed from f64
 pub(super) const FORMAT_NOTE: &str = "A pixel has changed if its dwell is not the one that f64 gives.";
 
 impl Findings<'_> {
-    pub(super) fn design_rows(&self) -> Vec<[String; 13]> {
+    pub(super) fn design_rows(&self) -> Vec<[String; 14]> {
         let row = |candidate: &Candidate| {
             let (design, about) = (&candidate.design, if candidate.is_simulated { "" } else { "~" });
             let [luts, ffs, dsps, rams] =
                 self.model.estimate_on(self.target, design).named().map(|(_, count)| grouped(count));
             [
-                format!("{} x {} {}", design.units(), design.unroll(), design.format()),
+                format!(
+                    "{} x {} {}{}",
+                    design.units(),
+                    design.unroll(),
+                    design.format(),
+                    self.tiling_note(design)
+                ),
+                design.skip().to_string(),
                 design.pipe_depth().to_string(),
                 design.reorder_depth().to_string(),
                 design.dwell_bits().to_string(),
@@ -48,6 +57,15 @@ impl Findings<'_> {
             ]
         };
         self.fronts().into_iter().map(row).collect()
+    }
+
+    /// Names a tiling that is not the target's own.
+    fn tiling_note(&self, design: &Design) -> String {
+        if design.tiling() == self.target.family.tiling() {
+            String::new()
+        } else {
+            format!(", {}", design.tiling())
+        }
     }
 
     /// There are none unless the formats were compared.

@@ -3,7 +3,7 @@
 use mandelpipe_constraints::Resources;
 
 use super::data::{Measurement, STAGE, SUBMIT, WHOLE};
-use crate::{Design, Format, Schedule};
+use crate::{Design, Format, Schedule, Tiling};
 
 /// What was measured of one format.
 #[derive(Clone, Copy)]
@@ -16,16 +16,18 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    /// The error names the row that is missing.
-    pub fn find(rows: &[Measurement], format: Format) -> Result<Self, &'static str> {
+    /// The error names the row that is missing. Rows of another tiling serve only if the table has no others.
+    pub fn find(rows: &[Measurement], format: Format, tiling: Tiling) -> Result<Self, &'static str> {
         let find = |block, is_wanted: fn(&Design) -> bool| {
-            let mut rows = rows.iter().filter(|row| row.design.format() == format && row.block == block);
+            let rows = rows.iter().filter(|row| row.design.format() == format && row.block == block);
+            let mut rows = rows.clone().filter(|row| row.design.tiling() == tiling).chain(rows);
             rows.find(|row| is_wanted(&row.design)).map(|row| row.used)
         };
         let stage = find(STAGE, |_| true).ok_or(STAGE)?;
         if matches!(format, Format::Fixed(_)) {
-            // Two of its three products are squares, and the third takes as many DSPs as a square.
-            return Ok(Self { stage, submit: Resources::default(), testing_dsps: 2 * (stage.dsps / 3) });
+            // It lacks 2·re·im, which is one of a stage's two or three products, all of as many DSPs.
+            let testing_dsps = stage.dsps - stage.dsps.div_ceil(3);
+            return Ok(Self { stage, submit: Resources::default(), testing_dsps });
         }
         let submit = find(SUBMIT, |_| true).ok_or(SUBMIT)?;
         let shortest = find(WHOLE, |design| *design == shortest_line(design)).ok_or("1 x 1 line")?;

@@ -1,6 +1,7 @@
 //! Running Yosys on each format's stage and on a spread of whole designs.
 
 use mandelpipe_constraints::Family;
+use mandelpipe_hdl::Hierarchy;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
@@ -9,7 +10,7 @@ use rayon::prelude::*;
 use super::blocks::shortest_line;
 use super::data::{self, Measurement, STAGE, SUBMIT, WHOLE};
 use crate::resources::yosys::Yosys;
-use crate::{Design, Format, Partition, Progress, Result, Schedule};
+use crate::{Design, Format, Partition, Progress, Result, Schedule, Skip, Tiling};
 
 /// Blocks that share a run. Yosys takes longer to load its cells than to map a small stage.
 const BLOCKS_PER_RUN: usize = 6;
@@ -35,7 +36,8 @@ impl Calibration {
             if !floats.is_empty() {
                 runs.extend([STAGE, SUBMIT].map(|block| (family, block, floats.clone())));
             }
-            runs.extend(fixed.chunks(BLOCKS_PER_RUN).map(|some| (family, STAGE, some.to_vec())));
+            let stages = [fixed.clone(), fixed.iter().filter_map(with_a_third_product).collect()].concat();
+            runs.extend(stages.chunks(BLOCKS_PER_RUN).map(|some| (family, STAGE, some.to_vec())));
             let mut random = SmallRng::seed_from_u64(1);
             runs.extend((0..designs).map(|n| (family, WHOLE, vec![sample(family, formats, n, &mut random)])));
             // Each float needs its line, and any table needs one whole design.
@@ -65,6 +67,13 @@ impl Calibration {
         done.sort_by_key(|&(n, _)| n);
         Ok(data::text(&done.into_iter().flat_map(|(_, rows)| rows).collect::<Vec<_>>(), found.version()))
     }
+}
+
+/// The design with the portable tiling, if its own has only two products a stage. That is the other way to
+/// share a stage between DSPs and LUTs.
+fn with_a_third_product(design: &Design) -> Option<Design> {
+    let has_two = Hierarchy::core(design).products().count() as u32 == 2 * design.units() * design.unroll();
+    has_two.then(|| design.to_builder().tiling(Tiling::Portable).build().expect("any tiling builds"))
 }
 
 /// A design that differs from the others in everything, and is small enough to synthesise quickly.
@@ -99,5 +108,8 @@ fn sample(family: Family, formats: &[Format], n: u32, random: &mut SmallRng) -> 
         .bus_bits(given(pick(&[0, 0, 0, 32, 64, 128, 256, 512])))
         .burst_beats(pick(&[2, 8, 16, 16, 16, 32, 64]))
         .addr_bits(pick(&[20, 32, 32, 64]));
-    design.build().expect("every combination is legal")
+    // Seven is prime to the periods of the formats, so each meets every short cut.
+    let skip = [Skip::None, Skip::All, Skip::None, Skip::Repeats, Skip::Interior, Skip::None, Skip::All]
+        [n as usize % 7];
+    design.clone().skip(skip).build().or_else(|_| design.build()).expect("only a line refuses a short cut")
 }

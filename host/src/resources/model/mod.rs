@@ -17,7 +17,7 @@ use std::path::Path;
 
 use blocks::Blocks;
 pub(crate) use calibrate::Calibration;
-use data::{Measurement, WHOLE};
+use data::{Measurement, STAGE, WHOLE};
 use fit::Fit;
 use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources, Target};
@@ -27,7 +27,7 @@ pub(crate) use room::{less_margin, room_for_advice, shortfall, usual_margin};
 use terms::{Term, terms};
 
 use crate::system::files::read_settings;
-use crate::{Design, Error, Format, Result, Schedule};
+use crate::{Design, Error, Format, Result, Schedule, Skip, Tiling};
 
 pub(crate) struct Model {
     family: Family,
@@ -37,6 +37,8 @@ pub(crate) struct Model {
     origin: String,
     /// Each format's blocks, or the name of the row that the table lacks for it.
     formats: HashMap<Format, std::result::Result<Blocks, &'static str>>,
+    /// The same with the portable tiling, for the formats that were measured with both.
+    portable: HashMap<Format, Blocks>,
     wholes: Vec<Measurement>,
     /// For LUTs and for flip-flops.
     fits: [Fit; 2],
@@ -71,7 +73,16 @@ impl Model {
     fn fitted(text: &str, family: Family, measured: Family) -> std::result::Result<Self, String> {
         let rows = data::parse(text, measured)?;
         let formats: HashMap<_, _> =
-            Format::all().map(|format| (format, Blocks::find(&rows, format))).collect();
+            Format::all().map(|format| (format, Blocks::find(&rows, format, measured.tiling()))).collect();
+        let has_stage = |format, tiling| {
+            rows.iter()
+                .any(|row| (row.block, row.design.format(), row.design.tiling()) == (STAGE, format, tiling))
+        };
+        let both = Format::all()
+            .filter(|&format| has_stage(format, Tiling::Portable) && has_stage(format, measured.tiling()));
+        let portable = both
+            .filter_map(|format| Some((format, Blocks::find(&rows, format, Tiling::Portable).ok()?)))
+            .collect();
         let is_usable = |row: &Measurement| row.block == WHOLE && formats[&row.design.format()].is_ok();
         let wholes: Vec<_> = rows.into_iter().filter(is_usable).collect();
         if wholes.is_empty() {
@@ -80,7 +91,7 @@ impl Model {
             ));
         }
         let (origin, fits) = ("the table".into(), [Fit::new(&[]), Fit::new(&[])]);
-        let mut model = Self { family, measured, origin, formats, wholes, fits };
+        let mut model = Self { family, measured, origin, formats, portable, wholes, fits };
         model.fits = model.fit_without(None);
         Ok(model)
     }
@@ -95,6 +106,16 @@ impl Model {
         })
     }
 
+    /// Whether it can size designs with the portable tiling in this format, as well as with the family's own.
+    pub fn has_portable(&self, format: Format) -> bool {
+        self.portable.contains_key(&format)
+    }
+
+    /// Whether any design with a short cut was measured. If not, their cost is only a guess.
+    pub fn has_short_cuts(&self) -> bool {
+        self.wholes.iter().any(|row| row.design.skip() != Skip::None)
+    }
+
     /// The family whose rows it is fitted to.
     pub fn measured(&self) -> Family {
         self.measured
@@ -107,7 +128,7 @@ impl Model {
 
     #[cfg(test)]
     pub fn stage(&self, format: Format) -> Resources {
-        self.blocks(format).stage
+        self.formats[&format].expect("the format was required").stage
     }
 
     pub fn estimate(&self, design: &Design) -> Resources {
@@ -136,7 +157,7 @@ impl Model {
 
     /// The DSPs alone, which are much quicker to work out than the rest. A board's shell has none.
     pub fn dsps(&self, design: &Design) -> u64 {
-        let blocks = self.blocks(design.format());
+        let blocks = self.blocks(design);
         let last = if design.schedule() == Schedule::Line { blocks.testing_dsps } else { blocks.stage.dsps };
         let unit = blocks.submit.dsps + u64::from(design.unroll() - 1) * blocks.stage.dsps + last;
         u64::from(design.units()) * unit
@@ -148,12 +169,13 @@ impl Model {
         Resources { luts, ffs, dsps: self.dsps(design), rams: memory.rams }
     }
 
-    fn blocks(&self, format: Format) -> Blocks {
-        self.formats[&format].expect("the format was required")
+    fn blocks(&self, design: &Design) -> Blocks {
+        let portable = self.portable.get(&design.format()).filter(|_| design.tiling() == Tiling::Portable);
+        portable.copied().unwrap_or_else(|| self.formats[&design.format()].expect("the format was required"))
     }
 
     fn terms(&self, family: Family, design: &Design) -> ([Vec<Term>; 2], Mapping) {
-        let (blocks, memory) = (self.blocks(design.format()), Mapping::of(family, &Ram::of_core(design)));
+        let (blocks, memory) = (self.blocks(design), Mapping::of(family, &Ram::of_core(design)));
         (terms(design, blocks.stage, blocks.submit, memory), memory)
     }
 

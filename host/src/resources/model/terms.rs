@@ -2,7 +2,7 @@
 
 use mandelpipe_constraints::Resources;
 use mandelpipe_hdl::registers::{self as reg, Access};
-use mandelpipe_hdl::{Timing, Widths};
+use mandelpipe_hdl::{Relays, Timing, Widths};
 
 use super::memories::Mapping;
 use crate::{Design, Format, Partition, Schedule};
@@ -29,6 +29,10 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
     let piped = units * f64::from(w.point() + w.count);
     let timing = Timing::of(design);
     let deep_pipe = when(timing.pipe.latency > 1);
+    let (repeats, interior) = (units * when(design.skip().repeats()), units * when(design.skip().interior()));
+    // What a unit reads of the scene, beside the frame's shape: its walk, the Julia constant and the limit.
+    let walk = if is_fixed { 3 * w.anchor } else { 4 * w.anchor + 2 * 18 };
+    let relayed = walk + 2 * w.coordinate + reg::LIMIT.bits(design) + 2 * 17 + w.count + w.address;
 
     // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
     let shared = [
@@ -49,6 +53,11 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (units * number * ring, 3.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot), 4.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot) * ring, 2.0, 3.0, 2.0),
+        // Its short cuts: the comparison with the saved z, and submit's table with the points that wait for it.
+        (repeats, 30.0, 15.0, 20.0),
+        (repeats * number, 1.0, 0.0, 1.0),
+        (interior, 150.0, 50.0, 100.0),
+        (interior * number, 0.0, 4.0, 1.5),
         // Its writeback.
         (units * f64::from(w.beat), 0.3, 1.0, 0.3),
         (units * f64::from(design.dwells_per_beat()), 2.0, 1.0, 1.0),
@@ -81,10 +90,12 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         ];
         terms.map(|(amount, guess, doubt)| Term { amount, guess, doubt })
     };
+    let relays = f64::from((design.units() + Relays::of(design).groups) * relayed);
+    let relays = [Term { amount: relays, guess: 1.0, doubt: 0.05 }];
     let luts = shared.map(|(amount, guess, _, doubt)| Term { amount, guess, doubt });
     let ffs = shared.map(|(amount, _, guess, doubt)| Term { amount, guess, doubt });
     [
         [&luts[..], &measured(stage.luts, submit.luts)].concat(),
-        [&ffs[..], &measured(stage.ffs, submit.ffs)].concat(),
+        [&ffs[..], &measured(stage.ffs, submit.ffs), &relays].concat(),
     ]
 }

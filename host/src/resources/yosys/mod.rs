@@ -4,7 +4,7 @@ pub(crate) mod cells;
 
 use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources};
-use mandelpipe_hdl::{Hierarchy, VerilogFile};
+use mandelpipe_hdl::{Hierarchy, Relays, VerilogFile};
 use serde_json::Value;
 
 use crate::system::files::Scratch;
@@ -81,18 +81,21 @@ impl Yosys {
     fn blocks(&self, design: &Design) -> Result<Vec<Block>> {
         let units = u64::from(design.units());
         // What a unit holds beside its three stages is its two pipes.
-        let kinds = [
+        let mut kinds = vec![
             ("control", "control", 1),
             ("planner", "planner", 1),
             ("arbiter", "arbiter", 1),
+            ("relay", "relay", units),
             ("submit", "submit", units),
             ("pipes", "unit", units),
             ("calculate", "calculate", units),
             ("stage", "stage", units * u64::from(design.unroll())),
             ("writeback", "writeback", units),
         ];
+        let groups = u64::from(Relays::of(design).groups);
+        kinds.extend((groups > 0).then_some(("group relay", "group_relay", groups)));
         let top = design.name().as_str();
-        let kept = kinds.map(|(_, module, _)| format!("{top}_{module}"));
+        let kept: Vec<_> = kinds.iter().map(|(_, module, _)| format!("{top}_{module}")).collect();
         let modules = self.statistics(&sources(design.verilog()), top, &keep(&kept))?;
         let block = |((name, _, copies), module): ((&'static str, &str, u64), String)| {
             Ok(Block { name, each: self.count(&modules, &module)?, copies })

@@ -1,5 +1,7 @@
 //! The first stage: walks a unit's rows and sends one point a clock.
 
+mod interior;
+
 use std::rc::Rc;
 
 use super::interfaces;
@@ -8,9 +10,10 @@ use crate::arith::float::{Float, Operators};
 use crate::netlist::{Builder, End, Module, Reg, Sig};
 use crate::spec::choice::Partition;
 use crate::spec::design::Design;
-use crate::spec::latencies::Latencies;
 use crate::spec::registers::{self as reg, Register};
+use crate::spec::timing::submit_latency;
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
+use interior::{Cell, Row};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("submit");
@@ -19,13 +22,12 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let walk = Walk::new(&m);
     let (advance, latency) = match Float::of(design.format()) {
         Some(float) => float_points(settings, float, &walk, &points),
-        None => (fixed_points(settings, &walk, &points), 0),
+        None => fixed_points(settings, &walk, &points),
     };
     walk.step_rows(settings, advance);
     walk.step_columns(settings, advance);
 
-    let stated = Latencies::of(design.format(), design.tiling()).submit;
-    assert_eq!(latency, stated, "submit's stated latency in {design}");
+    assert_eq!(latency, submit_latency(design), "submit's stated latency in {design}");
     m.finish(&format!(
         "Submit: from the clock after deal, walks this unit's rows and offers each pixel's point, one a \
          clock, with a clock's pause before each row. While a point is not taken, everything here waits.\n\
@@ -87,19 +89,34 @@ impl<'m> Walk<'m> {
     }
 }
 
-/// Gives the signal that lets the walk advance.
-fn fixed_points<'m>(settings: Settings<'m>, walk: &Walk<'m>, points: &End<'m>) -> Sig<'m> {
+/// Gives the signal that lets the walk advance, and the latency.
+fn fixed_points<'m>(settings: Settings<'m>, walk: &Walk<'m>, points: &End<'m>) -> (Sig<'m>, u32) {
     let (m, format) = (settings.m, settings.design.format());
     m.section("The point. Sums are exact modulo 16, so adding the step again and again is multiplying");
-    let advance = (!walk.walking.q | points.get("ready")).named("advance");
+    let offered = settings.design.skip().interior().then(|| m.flag("offered"));
+    let advance = (!offered.unwrap_or(walk.walking).q | points.get("ready")).named("advance");
     let re = m.reg("re", format.anchor_bits());
     let next_re = re.q + settings.argument(&reg::STEP_RE);
     re.on(advance, walk.opening.mux(settings.argument(&reg::ANCHOR_RE), next_re));
     let im = m.reg("im", format.anchor_bits());
     let next_im = im.q + settings.get(FrameSetting::ImStep);
     im.on(walk.deal, settings.get(FrameSetting::FirstIm)).on(advance & walk.closing, next_im);
-    points.set("valid", walk.walking.q).set("re", re.high(format.bits())).set("im", im.high(format.bits()));
-    advance
+    let point = [re, im].map(|part| part.high(format.bits()));
+    let Some(offered) = offered else {
+        points.set("valid", walk.walking.q).set("re", point[0]).set("im", point[1]);
+        return (advance, 0);
+    };
+
+    // im is there a clock before its row's first pixel, which leaves the time to find its row of cells.
+    m.stall_unless(advance);
+    let row = Row::new(settings, Cell::of_fixed(im.q), advance);
+    let [re, im] = [point[0].launch("point_re"), point[1].launch("point_im")];
+    let is_interior = row.contains(settings, Cell::of_fixed(re));
+    let latency = is_interior.clocks();
+    offered.on(advance, walk.walking.valid_after(latency - 1, "coming"));
+    points.set("valid", offered.q).set("is_interior", is_interior);
+    points.set("re", re.at(latency)).set("im", im.at(latency));
+    (advance, latency)
 }
 
 /// Gives the signal that lets the walk advance, and the latency.
@@ -133,8 +150,18 @@ fn float_points<'m>(
     let anchor = of_axis("anchor", [&reg::ANCHOR_RE, &reg::ANCHOR_IM], distance);
     let position = m.call("position", &ops.add(), &[("a", distance), ("b", anchor)]).get("result");
 
+    let mut latency = position.clocks();
+    if settings.design.skip().interior() {
+        m.section("The cell along either axis");
+        let cell = Cell::of_float(float, position);
+        let row = Row::new(settings, cell, advance & is_row.at(latency + 1).land("cell_is_row"));
+        let is_interior = row.contains(settings, cell);
+        latency = is_interior.clocks();
+        points.set("is_interior", is_interior);
+    }
+
     m.section("The point");
-    let latency = position.clocks();
+    let position = position.at(latency);
     let im = m.reg("im", float.bits()).on(is_row.at(latency), position);
     offered.on(advance, walk.walking.valid_after(latency - 1, "coming"));
     points.set("valid", offered.q).set("re", position).set("im", im.q);
