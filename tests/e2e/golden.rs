@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use mandelpipe::{Cpu, Tiling};
+use mandelpipe::{Cpu, Skip, Tiling};
 use sha2::{Digest, Sha256};
 
 use crate::aarch64::ArmBuild;
@@ -93,7 +93,9 @@ fn every_instruction_set_matches() {
 
 #[test]
 fn simulate_matches() {
-    rows(Row::is_quick).iter().for_each(|row| row.check("simulate --units 3"));
+    for skip in Skip::ALL {
+        rows(Row::is_quick).iter().for_each(|row| row.check(&format!("simulate --units 3 --skip {skip}")));
+    }
 }
 
 #[test]
@@ -117,48 +119,49 @@ fn verilog_matches_in_f32() {
     rows(|row| row.is_small() && row.is_f32()).iter().for_each(|row| row.check(command));
 }
 
-fn verilog_matches_with(tiling: Tiling, wanted: impl Fn(&Row) -> bool) {
-    let command = format!("verify --simulator verilator --units 1 --unroll 3 --tiling {tiling}");
+fn verilog_matches_with(tiling: Tiling, skip: Skip, wanted: impl Fn(&Row) -> bool) {
+    let command =
+        format!("verify --simulator verilator --units 1 --unroll 3 --tiling {tiling} --skip {skip}");
     rows(|row| row.is_small() && wanted(row)).iter().for_each(|row| row.check(&command));
 }
 
 #[test]
 fn verilog_matches_in_other_formats() {
-    verilog_matches_with(Tiling::Xilinx7, |row| !row.is_f32());
+    verilog_matches_with(Tiling::Xilinx7, Skip::None, |row| !row.is_f32());
 }
 
-/// The rest of the small rows in each tiling. Each takes a Verilator build for each format.
+/// The rest of the small rows in each tiling, and all of them with each short cut. Each takes a Verilator build for each format.
 mod whole_path {
     use super::*;
 
     #[test]
     #[ignore = "slow, and in CI"]
     fn verilog_matches_with_portable_tiling() {
-        verilog_matches_with(Tiling::Portable, |row| !row.is_f32());
+        verilog_matches_with(Tiling::Portable, Skip::None, |row| !row.is_f32());
     }
 
     #[test]
     #[ignore = "slow, and in CI"]
     fn verilog_matches_with_xilinx7_tiling() {
-        verilog_matches_with(Tiling::Xilinx7, Row::is_f32);
+        verilog_matches_with(Tiling::Xilinx7, Skip::None, Row::is_f32);
     }
 
     #[test]
     #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_ultrascale_tiling() {
-        verilog_matches_with(Tiling::UltraScale, |_| true);
+    fn verilog_matches_with_ultrascale_tiling_and_repeats() {
+        verilog_matches_with(Tiling::UltraScale, Skip::Repeats, |_| true);
     }
 
     #[test]
     #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_intel_tiling() {
-        verilog_matches_with(Tiling::Intel, |_| true);
+    fn verilog_matches_with_intel_tiling_and_the_interior() {
+        verilog_matches_with(Tiling::Intel, Skip::Interior, |_| true);
     }
 
     #[test]
     #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_ecp5_tiling() {
-        verilog_matches_with(Tiling::Ecp5, |_| true);
+    fn verilog_matches_with_ecp5_tiling_and_both_short_cuts() {
+        verilog_matches_with(Tiling::Ecp5, Skip::All, |_| true);
     }
 }
 
@@ -167,7 +170,7 @@ mod whole_path {
 fn full_size_frames_match() {
     for row in rows(|row| !row.is_quick() && row.flags != "--preset altis-5") {
         row.check("render");
-        row.check("simulate --units 8 --unroll 64");
+        Skip::ALL.iter().for_each(|skip| row.check(&format!("simulate --units 8 --unroll 64 --skip {skip}")));
     }
 }
 
@@ -193,9 +196,22 @@ fn the_cpu_matches_at_the_largest_size() {
 }
 
 #[test]
+#[ignore = "slow: 53 million million iterations, of which the interior alone leaves a twelfth"]
+fn the_short_cuts_match_at_the_largest_size() {
+    for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
+        rows(|row| row.flags == "--preset altis-5")[0]
+            .check(&format!("simulate --units 8 --unroll 64 --skip {skip}"));
+    }
+}
+
+#[test]
 #[ignore = "slow: 17 million pixels in Verilator"]
 fn verilog_matches_at_full_size() {
     rows(|row| row.flags == "--preset altis-1")[0].check("verify --units 2 --unroll 32 --schedule line");
+    for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
+        rows(|row| row.flags == "--preset altis-1")[0]
+            .check(&format!("verify --units 2 --unroll 8 --skip {skip}"));
+    }
     rows(|row| row.flags.contains("333x77"))[0].check("verify --units 1 --unroll 128 --schedule line");
     rows(|row| row.flags.contains("--crop"))[0].check("verify --units 1 --unroll 128");
 }

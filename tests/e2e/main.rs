@@ -30,6 +30,7 @@ mod released;
 mod reports;
 mod scenes;
 mod settings;
+mod skipping;
 mod slurm;
 mod strategies;
 mod structure;

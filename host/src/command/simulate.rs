@@ -222,7 +222,8 @@ impl SimulateResult {
 
     /// Adds the frame and its check to a page, which has sections of its own for the other facts.
     fn add_to(&self, page: Page, scene: &Scene) -> Page {
-        let facts = self.summary.iter().filter(|(label, _)| ["Scene", "Design", "Wait"].contains(label));
+        let facts =
+            self.summary.iter().filter(|(label, _)| ["Scene", "Design", "Work", "Wait"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
             .picture(scene, &self.frame)

@@ -1,6 +1,6 @@
 //! The CUDA source for a kind of scene, and a scene as that source reads it.
 
-use mandelpipe_hdl::Fraction;
+use mandelpipe_hdl::{Fraction, Interior};
 
 use crate::compute::subdivide::SPLIT;
 use crate::scene::{FixedNumbers, FloatNumbers, Numbers, Real};
@@ -35,11 +35,25 @@ pub(super) fn source(scene: &Scene) -> String {
         &format!("typedef unsigned {dwell} Dwell;\n"),
         &format!("const int THREADS = {THREADS}, STRIP = {STRIP}, SPLIT = {SPLIT};\n"),
         include_str!("cuda/scene.cu"),
+        &interior(scene),
         &arithmetic,
         include_str!("cuda/dwell.cu"),
         include_str!("cuda/kernels.cu"),
     ]
     .concat()
+}
+
+/// The proved interior of the scene's format.
+fn interior(scene: &Scene) -> String {
+    let (bits, rows) = (Interior::CELL_BITS, 1 << Interior::CELL_BITS);
+    let row = |row| {
+        let [one, other] = Interior::of(scene.format()).spans(row);
+        format!("{{{}, {}, {}, {}}},\n", one.start, one.end, other.start, other.end)
+    };
+    let spans: String = (0..rows).map(row).collect();
+    format!(
+        "const int CELL_BITS = {bits}, CELL_ROWS = {rows};\n__device__ const Spans SPANS[] = {{\n{spans}}};\n"
+    )
 }
 
 /// The `Scene` of `scene.cu`, padding included.

@@ -2,6 +2,7 @@
 
 mod fixed;
 mod float;
+mod interior;
 mod scalar;
 
 use std::fmt;
@@ -30,6 +31,12 @@ impl Line {
 
     pub fn column(x: u32, y: u32) -> Self {
         Self { start: [x, y], axis: 1 }
+    }
+
+    /// What is left after so many pixels.
+    fn after(mut self, pixels: usize) -> Self {
+        self.start[self.axis] += pixels as u32;
+        self
     }
 
     /// Pixel `n` of the line, relative to the scene's anchor pixel.
@@ -84,6 +91,19 @@ impl Cpu {
 
     /// The first dwells of a line, on this thread.
     pub(crate) fn line(self, scene: &Scene, line: Line, out: &mut [u32]) {
+        let mut done = 0;
+        if self.level.is_some() && line.axis == 0 && !out.is_empty() {
+            for run in interior::runs(scene, line.pixel(scene, 0), out.len()) {
+                self.iterate(scene, line.after(done), &mut out[done..run.start]);
+                done = run.end;
+                out[run].fill(scene.max_iter());
+            }
+        }
+        self.iterate(scene, line.after(done), &mut out[done..]);
+    }
+
+    /// The same with no help from the proved interior.
+    fn iterate(self, scene: &Scene, line: Line, out: &mut [u32]) {
         match (self.level, &scene.numbers) {
             (Some(level), Numbers::F32(numbers)) => {
                 dispatch!(level, simd => float::line(simd, scene, numbers, line, out))

@@ -89,6 +89,19 @@ listed! {
         CyclesPair "CYCLES across a carry into its high word",
         FullQueues "every queue full",
         SlowMemory "a slow memory",
+        Repeats "a pixel stops when its z repeats",
+        Interior "a pixel in the proved interior takes one lap",
+    }
+}
+
+impl Promise {
+    /// Those that a design makes.
+    fn of(design: &Design) -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|promise| match promise {
+            Self::Repeats => design.skip().repeats(),
+            Self::Interior => design.skip().interior(),
+            _ => true,
+        })
     }
 }
 
@@ -273,7 +286,7 @@ impl Point {
             all.extend(Self::bits(Topic::Lanes, &format!("lane{lane}"), ones(0..Widths::of(design).count)));
         }
         all.extend(CORNERS.map(|name| Self::named(Topic::Corners, name)));
-        all.extend(Promise::ALL.iter().copied().map(Self::from));
+        all.extend(Promise::of(design).map(Self::from));
         all.extend(BUS_EVENTS.map(|(event, _)| Self::bus(event)));
         for operator in Hierarchy::core(design).operators() {
             let traits = Trait::of(&operator.kind, design.format());

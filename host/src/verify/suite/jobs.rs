@@ -25,19 +25,37 @@ impl<'a> Jobs<'a> {
         Self { design, random: SmallRng::seed_from_u64(seed) }
     }
 
-    /// A number's bits, with `guard` more in fixed point. Those that an `f64` can't give are random.
-    fn bits(&mut self, value: f64, guard: u32) -> u128 {
+    /// A number's bits, with `guard` more in fixed point.
+    fn exact_bits(&self, value: f64, guard: u32) -> u128 {
         match Encoding::of(self.design.format()) {
             Encoding::Single => (value as f32).to_bits().into(),
             Encoding::Double => value.to_bits().into(),
             Encoding::Fixed(fraction) => {
                 let fraction = fraction.bits() + guard;
-                let noise =
-                    if value == 0.0 { 0 } else { self.random.gen_range(0..1 << fraction.saturating_sub(48)) };
-                let scaled = (value * (1u128 << fraction) as f64) as i128 + noise;
-                scaled.cast_unsigned() & ((16 << fraction) - 1)
+                ((value * (1u128 << fraction) as f64) as i128).cast_unsigned() % (16 << fraction)
             }
         }
+    }
+
+    /// The same, but those that an `f64` can't give are random.
+    fn bits(&mut self, value: f64, guard: u32) -> u128 {
+        let exact = self.exact_bits(value, guard);
+        match Encoding::of(self.design.format()) {
+            Encoding::Fixed(fraction) if value != 0.0 => {
+                let fraction = fraction.bits() + guard;
+                let noise: i128 = self.random.gen_range(0..1 << fraction.saturating_sub(48));
+                (exact + noise.cast_unsigned()) % (16 << fraction)
+            }
+            _ => exact,
+        }
+    }
+
+    pub fn exact_anchor(&self, value: f64) -> u128 {
+        self.exact_bits(value, Fraction::GUARD)
+    }
+
+    pub fn exact_constant(&self, value: f64) -> u128 {
+        self.exact_bits(value, 0)
     }
 
     pub fn anchor(&mut self, value: f64) -> u128 {

@@ -13,6 +13,7 @@ mod orbits;
 mod registers;
 mod selection;
 mod shapes;
+mod skipping;
 mod stopping;
 
 use jobs::Jobs;
@@ -23,7 +24,7 @@ pub(crate) use selection::{Cut, Selection};
 use super::Simulator;
 use super::coverage::Promise;
 use super::episode::Episode;
-use crate::Design;
+use crate::{Design, Skip};
 
 /// A case at the ports.
 struct PortCase {
@@ -34,7 +35,10 @@ struct PortCase {
 /// The one case that needs signals inside the core.
 pub(super) const REACHING_IN: &str = "counters";
 
-const SHORT: [PortCase; 9] = [
+/// The one that only a design with short cuts has.
+const SKIPPING: &str = "skipping";
+
+const SHORT: [PortCase; 10] = [
     PortCase { name: "corners", episodes: shapes::corners },
     PortCase { name: "registers", episodes: registers::episodes },
     PortCase {
@@ -47,6 +51,7 @@ const SHORT: [PortCase; 9] = [
     PortCase { name: "addresses", episodes: shapes::addresses },
     PortCase { name: "edges", episodes: edges::episodes },
     PortCase { name: "bus", episodes: bus::episodes },
+    PortCase { name: SKIPPING, episodes: skipping::episodes },
 ];
 
 /// The longest first, so that they end together on several cores.
@@ -61,7 +66,11 @@ const LONG: [PortCase; 4] = [
 pub(crate) fn names(design: &Design) -> Vec<String> {
     let operators = Hierarchy::core(design).operators().into_iter().map(|operator| operator.kind);
     let [short, long] = [&SHORT[..], &LONG].map(|cases| cases.iter().map(|case| case.name.to_string()));
-    short.chain(operators).chain(long).collect()
+    short
+        .filter(|name| name != SKIPPING || design.skip() != Skip::None)
+        .chain(operators)
+        .chain(long)
+        .collect()
 }
 
 pub(super) fn is_at_the_ports(name: &str) -> bool {

@@ -1,4 +1,11 @@
-// A pixel's dwell, in any format.
+// A pixel's dwell, in any format. Defined outside: SPANS, the proved interior's columns in each of its CELL_ROWS.
+
+__device__ inline bool is_proved(Point c) {
+    const int column = cell(c.re), row = cell(c.im), mirrored = row < 0 ? ~row : row;
+    if (mirrored >= CELL_ROWS) return false;
+    const Spans spans = SPANS[mirrored];
+    return (spans.first <= column && column < spans.end) || (spans.other_first <= column && column < spans.other_end);
+}
 
 // Takes single steps until `steps` is `end`. Says no if z was outside before that.
 __device__ inline bool walk(const Scene& scene, Point& z, Point c, unsigned& steps, unsigned end) {
@@ -16,6 +23,7 @@ __device__ inline unsigned dwell(const Scene& scene, int x, int y) {
 
     // Most pixels outside the set escape before a leap would pay.
     if (!walk(scene, z, c, steps, min(scene.max_iter, ROUND))) return steps;
+    if (!scene.is_julia && is_proved(c)) return scene.max_iter;
 
     if (can_leap(scene, c)) {
         Point remembered = z;

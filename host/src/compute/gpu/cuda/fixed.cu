@@ -1,4 +1,4 @@
-// One step in fixed point. Defined outside: FRACTION and GUARD.
+// One step in fixed point. Defined outside: FRACTION, GUARD and CELL_BITS.
 
 // A Number holds an exact product. A Part holds one of a z that is within the radius.
 #if FRACTION <= 28
@@ -19,6 +19,10 @@ __device__ inline Number number(Bits bits) {
 
 __device__ inline Number coordinate(const Scene& scene, int axis, int pixel) {
     return number(scene.anchor[axis] + Bits(scene.offset[axis] + pixel) * scene.step[axis]) >> GUARD;
+}
+
+__device__ inline int cell(Number coordinate) {
+    return int(coordinate >> (FRACTION - CELL_BITS));
 }
 
 __device__ inline Number product(Number a, Number b) {

@@ -1,5 +1,5 @@
 // One step in f32 or f64. The compiler is told to fuse nothing, so every operation rounds.
-// Defined outside: Number, and TINY where a small imaginary part must become 0.
+// Defined outside: Number, CELL_BITS, and TINY where a small imaginary part must become 0.
 
 struct Point {
     Number re, im;
@@ -13,6 +13,10 @@ __device__ inline Number number(Bits bits) {
 
 __device__ inline Number coordinate(const Scene& scene, int axis, int pixel) {
     return number(scene.anchor[axis]) + Number(scene.offset[axis] + pixel) * number(scene.step[axis]);
+}
+
+__device__ inline int cell(Number coordinate) {
+    return int(floor(coordinate * Number(1 << CELL_BITS)));
 }
 
 __device__ inline bool is_below(Point z, Bits limit) {

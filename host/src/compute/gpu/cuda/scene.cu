@@ -14,5 +14,10 @@ struct Scene {
     unsigned max_iter, is_julia;
 };
 
+// Two runs of cells in a row of the proved interior. The alignment makes them one load.
+struct alignas(8) Spans {
+    short first, end, other_first, other_end;
+};
+
 // Steps between two looks at whether z has escaped or repeats.
 const unsigned ROUND = 8;

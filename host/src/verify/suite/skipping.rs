@@ -1,0 +1,114 @@
+//! Frames for the short cuts: each must be taken where it may be, and nowhere else.
+//!
+//! One that is not taken changes no dwell. So those frames have a max_iter that would pass for a hang.
+
+use mandelpipe_hdl::{Encoding, Interior};
+
+use super::jobs::Jobs;
+use crate::verify::coverage::Promise;
+use crate::verify::episode::Episode;
+
+const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
+const ENDLESS: u32 = 1 << 14;
+/// Enough for nearly every point that lies a cell outside the set.
+const PATIENT: u32 = 200;
+
+/// Julia constants whose orbits soon fall into a cycle of 1, 2, 3 and 4 steps, and the width of a view in it.
+const ATTRACTING: [([f64; 2], f64); 4] =
+    [([-0.1, 0.15], 0.5), ([-1.0, 0.02], 0.2), ([-0.123, 0.745], 0.1), ([0.282, 0.530], 0.05)];
+
+pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
+    let (skip, mut episodes) = (jobs.design.skip(), Vec::new());
+    if skip.repeats() {
+        episodes.extend([cycles(jobs), near_misses(jobs)].concat());
+    }
+    if skip.interior() {
+        episodes.extend([spans(jobs), borders(jobs), look_alikes(jobs)].concat());
+    }
+    episodes
+}
+
+fn cycles(jobs: &mut Jobs) -> Vec<Episode> {
+    let frame = |(constant, span): ([f64; 2], f64)| {
+        let mut job =
+            jobs.over([16, jobs.design.units()], [-span / 2.0, -span / 2.0, span / 2.0, span / 2.0], ENDLESS);
+        job.julia = Some(constant.map(|part| jobs.constant(part)));
+        let title = format!("orbits that repeat, in the Julia set of {},{}", constant[0], constant[1]);
+        Some(jobs.frame(title, job)?.reaching([Promise::Repeats.into()]))
+    };
+    ATTRACTING.into_iter().filter_map(frame).collect()
+}
+
+/// Orbits that start within a few last bits of a fixed point, and leave it so slowly that a lap changes only
+/// their last bits, or only one of their two parts.
+fn near_misses(jobs: &mut Jobs) -> Vec<Episode> {
+    let design = jobs.design;
+    let (last_bit, bits) = match Encoding::of(design.format()) {
+        Encoding::Single => (0.5f64.powi(24), 24),
+        Encoding::Double => (0.5f64.powi(53), 53),
+        Encoding::Fixed(fraction) => (0.5f64.powi(fraction.bits() as i32), fraction.bits()),
+    };
+    // The distance from the fixed point z grows by 2·z a step, and this makes it half as much again in a lap.
+    let size = 1.5f64.powf(1.0 / f64::from(design.unroll())) / 2.0;
+    let frame = |twelfths: u32| {
+        let (sine, cosine) = (f64::from(twelfths) * std::f64::consts::TAU / 12.0).sin_cos();
+        let [re, im] = [cosine, sine].map(|part| (size * part * 4096.0).round() / 4096.0);
+        let mut job = jobs.over([16, 16], [0.0; 4], 3 * bits * design.unroll());
+        job.anchor = [re, im].map(|part| jobs.exact_anchor(part - 8.0 * last_bit));
+        job.step = [jobs.exact_anchor(last_bit); 2];
+        job.julia =
+            Some([re - (re * re - im * im), im - 2.0 * re * im].map(|part| jobs.exact_constant(part)));
+        jobs.frame(format!("orbits that creep away from {re},{im}"), job)
+    };
+    (0..12).filter_map(frame).collect()
+}
+
+/// Each span of each row of the table, above the real axis or below it in turn.
+fn spans(jobs: &mut Jobs) -> Vec<Episode> {
+    let interior = Interior::of(jobs.design.format());
+    let rows = (0..1 << Interior::CELL_BITS).map(|row: i32| if row % 2 == 0 { row } else { !row });
+    let spans = rows.flat_map(|row| interior.spans(row).map(|span| (row, span)));
+    let frame = |(row, span): (i32, std::ops::Range<i32>)| {
+        let [first, last, im] = [span.start, span.end - 1, row].map(|cell| (f64::from(cell) + 0.5) * CELL);
+        let job = jobs.over([2, jobs.design.units()], [first, im, 2.0 * last - first, im], ENDLESS);
+        let title = format!("the ends of the proved cells {span:?} in row {row}");
+        Some(jobs.frame(title, job)?.reaching([Promise::Interior.into()]))
+    };
+    spans.filter(|(_, span)| !span.is_empty()).filter_map(frame).collect()
+}
+
+/// A pixel in every cell around the set, so that a span which is too long meets one that escapes.
+fn borders(jobs: &mut Jobs) -> Vec<Episode> {
+    let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::CELL_BITS);
+    let frame = |first: u32| {
+        let im = |row: u32| (f64::from(row) + 0.5) * CELL - 1.0;
+        let corners = [-2.0 + CELL / 2.0, im(first), 1.0 + CELL / 2.0, im(first + rows)];
+        let job = jobs.over([3 << Interior::CELL_BITS, rows], corners, PATIENT);
+        jobs.frame(format!("every cell in {rows} rows from im {}", im(first)), job)
+    };
+    (0..all_rows).step_by(rows as usize).filter_map(frame).collect()
+}
+
+/// Points that escape, and share the bits that tell a cell with some that are proved.
+fn look_alikes(jobs: &mut Jobs) -> Vec<Episode> {
+    let size = [8, 2 * jobs.design.units()];
+    let [left, top, right, bottom] = [-0.4, 0.1, 0.2, 0.4];
+    let mut views = Vec::new();
+    for by in [-4.0, -2.0, -1.0, 1.0, 2.0, 4.0, 6.0] {
+        views.extend([[left + by, top, right + by, bottom], [left, top + by, right, bottom + by]]);
+    }
+    if !matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_)) {
+        for times in [256.0, 65_536.0] {
+            views.extend([
+                [left * times, top, right * times, bottom],
+                [left, top * times, right, bottom * times],
+            ]);
+        }
+    }
+    let mut frames: Vec<_> =
+        views.into_iter().map(|view| (format!("the view {view:?}"), jobs.over(size, view, 20))).collect();
+    let mut julia = jobs.over(size, [left, top, right, bottom], 20);
+    julia.julia = Some([1.0, 0.5].map(|part| jobs.constant(part)));
+    frames.push(("a Julia set over proved cells".into(), julia));
+    frames.into_iter().filter_map(|(title, job)| jobs.frame(title, job)).collect()
+}
