@@ -23,6 +23,7 @@ fn a_ram_that_gives_x_on_a_collision_changes_no_pixel() {
     for design in [
         "--units 2 --unroll 2",
         "--units 1 --unroll 1 --pipe-depth 33 --burst-beats 17 --reorder-depth 4",
+        "--units 1 --unroll 1 --skip all",
         "--units 2 --unroll 20 --schedule line --pipe-depth 1 --reorder-depth 32",
     ] {
         let sandbox = Sandbox::new();
@@ -60,7 +61,7 @@ fn every_ram_is_marked_for_both_vendors() {
         let is_shallow = ram.contains("_pipe_") && !ram.contains("_d100");
         let marks = match is_shallow {
             true => r#"(* ram_style = "distributed", ramstyle = "MLAB, no_rw_check" *)"#,
-            false => r#"(* rw_addr_collision = "yes" *)"#,
+            false => r#"(* rw_addr_collision = "yes", no_rw_check *)"#,
         };
         assert!(ram.contains(marks), "{ram}");
     }

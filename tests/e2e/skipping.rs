@@ -209,7 +209,7 @@ fn the_suite_finds_each_fault_that_is_planted_in_a_short_cut() {
         // One that is never taken, and one that is taken too soon.
         ("calculate", "same_re <= exit_z_re ==", "same_re <= exit_z_re !="),
         ("calculate", "same_re & same_im &", "same_re &"),
-        ("calculate", " & ~entry_first);", ");"),
+        ("calculate", " & ~entry_first;", ";"),
         ("calculate", "exit_z_im == {{2{saved_im[17]}}, saved_im}", "exit_z_im[17:2] == saved_im[17:2]"),
         ("submit", "out_is_interior = is_interior", "out_is_interior = 1'b0"),
         ("submit", "~julia &", ""),

@@ -149,11 +149,12 @@ fn memory(memory: &Array) -> String {
             "Read within the clock, so it must be LUT RAM.",
             r#"ram_style = "distributed", ramstyle = "MLAB, no_rw_check""#,
         ),
-        // A tool may build the RAM around the address's register instead of the word's.
-        // Quartus and Yosys then add a bypass unasked, so this must never be `no_rw_check`.
+        // A tool may build the RAM around the address's register instead of the word's. Quartus then adds a
+        // bypass unasked, so its `ramstyle` must never be `no_rw_check`. Yosys's mark of that name drops only
+        // the bypass that it would put between the RAM and the word's register, on the slowest path of all.
         true => (
             "Any RAM will do: a word that is read while it is written goes unused.",
-            r#"rw_addr_collision = "yes""#,
+            r#"rw_addr_collision = "yes", no_rw_check"#,
         ),
     };
     let (top, last) = (memory.shape.width - 1, memory.shape.depth - 1);

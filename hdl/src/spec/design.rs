@@ -105,7 +105,7 @@ parameters! {
     /// Pixels that each pipe holds: 1 to 65,536. Default: 16.
     pipe_depth: u32,
     /// Pixels in flight in each unit: 1 to 1,048,576. Default: a power of two, at least four laps'
-    /// worth in a ring and enough never to wait in a line.
+    /// worth in a ring, or sixteen with a short cut, and enough never to wait in a line.
     reorder_depth: u32,
     /// Which rows each unit takes. Default: interleaved.
     partition: Partition,
@@ -182,7 +182,9 @@ impl DesignBuilder {
             let lap = Latencies::of(format, tiling).lap(unroll);
             let in_flight = match schedule {
                 Schedule::Line => lap + RETIRE + 1,
-                Schedule::Ring => 4 * lap,
+                Schedule::Ring if skip == Skip::None => 4 * lap,
+                // With a short cut, quick pixels queue behind slow ones all over the frame.
+                Schedule::Ring => 16 * lap,
             };
             in_flight.next_power_of_two()
         });

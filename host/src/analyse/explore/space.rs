@@ -49,7 +49,7 @@ fn reorder_depths(usual: &Design, max_iter: u32) -> Vec<u32> {
     let (depth, ample) = (usual.reorder_depth(), Timing::ample_reorder_depth(usual, max_iter));
     match usual.skip() {
         Skip::None => (0..8).map(|doublings| depth << doublings >> 2).collect(),
-        _ => ((depth / 4).ilog2()..=ample.max(depth / 4).ilog2()).map(|bits| 1 << bits).collect(),
+        _ => ((depth / 16).ilog2()..=ample.max(depth / 16).ilog2()).map(|bits| 1 << bits).collect(),
     }
 }
 
