@@ -48,6 +48,19 @@ fn each_bottleneck_is_named_and_its_advice_cuts_the_cycles() {
 }
 
 #[test]
+fn short_cuts_are_advised_where_they_gain_with_the_reorder_depth_that_they_need() {
+    let advice = |flags: &str| {
+        followed(&format!("--resolution 256x256 --max-iter 1000 {flags}")).0["advice"].to_string()
+    };
+    assert!(advice("").contains("--skip all"));
+    assert!(advice("--julia -0.123,0.745").contains("--skip repeats"));
+    assert!(advice("--skip interior --reorder-depth 32768").contains("--skip all"));
+    assert!(!advice("--julia 0.5,0.5").contains("--skip"));
+    let (before, gain) = followed("--resolution 256x256 --max-iter 1000 --skip all --reorder-depth 64");
+    assert!(before["bottleneck"] == "reorder depth" && gain > Some(0.5), "{before}");
+}
+
+#[test]
 fn advice_keeps_to_the_part() {
     let arty = "--target arty-a7-100 --format q4.21 --unroll 4 --resolution 512x360";
     let (roomy, gain) = followed(&format!("{arty} --units 12"));
@@ -113,6 +126,7 @@ fn commands(size: std::ops::Range<u32>) -> impl Strategy<Value = String> {
         flag("pipe-depth", 0.2, "1 2 100"),
         flag("reorder-depth", 0.4, "8 64 100 4096"),
         flag("partition", 0.2, "block"),
+        flag("skip", 0.4, "repeats interior all"),
         flag("dwell-bits", 0.3, "8 32"),
         flag("bus-bits", 0.4, "32 64 256 1024"),
         flag("burst-beats", 0.4, "1 2 5 32"),

@@ -1,6 +1,7 @@
 //! `explore`, held to designs simulated one by one.
 
-use mandelpipe::{Cpu, Design, Format, Memory, Scene, Tiling, render, replay};
+use mandelpipe::{Cpu, Design, Format, Memory, Scene, Skip, Tiling, render};
+use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 use serde_json::Value;
 
@@ -43,9 +44,15 @@ fn the_winner_is_within_two_percent_of_the_true_best() {
             })
         };
         let designs = designs.flat_map(on_each_bus);
+        let designs = designs.flat_map(|design| {
+            [Skip::None, Skip::All].map(|skip| design.to_builder().skip(skip).build().unwrap())
+        });
+        let usual = Design::builder().format(format).build().unwrap();
+        let trace = Trace::new(&usual, &scene.job(&usual, None).unwrap(), &frame);
+        (0..size.1).for_each(|y| trace.prepare(Skip::All, y));
         let cycles = |design: Design| {
             let memory = Memory::unlimited(32).limited(&design, gbps * 1e3 / 200.0);
-            replay(&design, &scene.job(&design, None).unwrap(), memory, &frame).cycles
+            trace.replay(&design, scene.job(&design, None).unwrap().layout, memory).cycles
         };
         let best = designs.par_bridge().map(cycles).min().unwrap();
 
@@ -85,6 +92,37 @@ fn the_original_design_is_beaten_with_its_own_dsps() {
     let best = &json["designs"][0];
     assert!(best["simulated"] == true && number(best, "dsps") <= dsps, "{best}");
     assert!(number(best, "cycles") as f64 <= 0.55 * 8_388_608.0, "{best}");
+}
+
+#[test]
+fn the_best_open_design_is_beaten_on_its_own_scene_and_part() {
+    let scene = "--format q4.14 --resolution 640x480 --view -1.67,-1,1,1 --max-iter 511 --clock-mhz 120";
+    let winner = |flags: &str| {
+        Sandbox::new().json(&format!("explore --target arty-a7-100 --margin 0 {scene} {flags}"))["designs"][0]
+            .clone()
+    };
+    let (best, plain) = (winner(""), winner("--skip none"));
+    assert!(best["frame_seconds"].as_f64().unwrap() <= 1.0 / 1400.0, "{best}");
+    assert!(best["skip"] != "none" && plain["skip"] == "none", "{best} and {plain}");
+    assert_eq!(number(&plain, "dsps"), 2 * number(&plain, "units") * number(&plain, "unroll"), "{plain}");
+}
+
+#[test]
+fn only_a_short_cut_that_gains_is_chosen_and_a_third_product_where_luts_are_short() {
+    let winner = |flags: &str| {
+        let explore = "explore --target arty-a7-35 --format q4.14 --resolution 96x64 --max-iter 1000";
+        Sandbox::new().json(&format!("{explore} {flags}"))["designs"][0].clone()
+    };
+    assert_eq!(winner("--julia -0.123,0.745")["skip"], "repeats");
+    assert_eq!(winner("--julia 0.5,0.5")["skip"], "none");
+    assert_eq!(winner("--center 0,0 --span 0.1")["skip"], "interior");
+    let (roomy, cramped) =
+        (winner("--units 1 --max-dsps 12"), winner("--units 1 --unroll 20 --skip none --max-luts 8000"));
+    assert!(roomy["tiling"] == "xilinx7" && roomy["unroll"] == 6, "{roomy}");
+    assert!(
+        cramped["flags"].as_str().unwrap().contains("--tiling portable") && cramped["dsps"] == 60,
+        "{cramped}"
+    );
 }
 
 #[test]

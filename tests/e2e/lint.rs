@@ -61,6 +61,14 @@ fn every_format_and_tiling_is_clean() {
 }
 
 #[test]
+fn each_short_cut_and_the_square_in_logic_are_clean() {
+    is_clean("--format q4.14 --tiling xilinx7 --units 17 --unroll 3 --skip all");
+    is_clean("--format q4.9 --tiling ecp5 --units 1 --unroll 1 --skip interior");
+    is_clean("--format q4.8 --tiling ecp5 --units 1 --unroll 130 --dwell-bits 8 --skip repeats");
+    is_clean("--format f32 --units 1 --unroll 1 --skip all");
+}
+
+#[test]
 fn many_units_and_a_long_line_are_clean() {
     is_clean("--units 8 --unroll 2 --schedule line");
     is_clean("--units 1 --unroll 128 --schedule line --format q4.8");

@@ -196,6 +196,20 @@ fn a_line_refuses_each_short_cut_with_the_reason() {
 }
 
 #[test]
+fn bench_takes_a_ring_for_a_short_cut_and_gives_the_simulator_s_cycles() {
+    for skip in SHORT_CUTS {
+        let (sandbox, flags) = (
+            Sandbox::new(),
+            format!("--preset altis-1 --resolution 64x64 --units 2 --unroll 32 --skip {skip}"),
+        );
+        assert_eq!(
+            sandbox.json(&format!("bench {flags}"))["cycles"],
+            sandbox.json(&format!("simulate {flags}"))["cycles"]
+        );
+    }
+}
+
+#[test]
 fn the_identity_registers_tell_the_short_cuts() {
     for &skip in Skip::ALL {
         let words = identity(&design(Format::F32, skip)).map(|(_, word)| word);

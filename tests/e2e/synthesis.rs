@@ -38,6 +38,14 @@ fn synthesis_changes_no_pixel() {
 }
 
 #[test]
+#[ignore = "slow: a whole design at the level of cells"]
+fn synthesis_changes_no_pixel_with_two_products_and_short_cuts() {
+    netlist_gives_the_same_pixels(
+        "--format q4.14 --units 2 --unroll 1 --reorder-depth 32 --dwell-bits 8 --skip all",
+    );
+}
+
+#[test]
 #[ignore = "slow: floating point at the level of cells"]
 fn synthesis_changes_no_pixel_in_f32() {
     netlist_gives_the_same_pixels("--units 1 --unroll 2 --reorder-depth 32");
@@ -46,6 +54,7 @@ fn synthesis_changes_no_pixel_in_f32() {
 /// Runs `synth`, and holds the model's estimate to it. None of these designs is in the model's file.
 fn matches_the_model(design: &str) -> Value {
     let sandbox = Sandbox::new();
+    let design = &format!("--skip none {design}");
     let real = sandbox.json(&format!("synth {design}"));
     let estimate =
         &sandbox.json(&format!("explore {design} --resolution 16x16 --max-iter 1 --margin 0"))["designs"][0];
@@ -91,6 +100,8 @@ fn the_model_holds_on_larger_designs() {
         "--target arty-a7-100 --format q4.21 --units 4 --unroll 8 --reorder-depth 512 --bus-bits 128",
         "--target zcu104 --format f32 --units 2 --unroll 4 --reorder-depth 512 --bus-bits 64",
         "--target de10-nano --format f32 --units 2 --unroll 4 --reorder-depth 512 --bus-bits 64",
+        "--target arty-a7-100 --format q4.14 --units 17 --unroll 2 --reorder-depth 2048 --bus-bits 128 --tiling xilinx7 --skip all",
+        "--target ecp5-85f --format q4.14 --units 3 --unroll 5 --reorder-depth 1024 --bus-bits 64 --tiling portable --skip all",
         "--target ecp5-85f --format q4.21 --units 3 --unroll 5 --reorder-depth 256 --bus-bits 128",
     ] {
         matches_the_model(&format!("{design} --pipe-depth 16"));
@@ -139,11 +150,11 @@ fn no_bitstream_is_left_when_timing_fails() {
     assert!(sandbox.path("my désign/mandelpipe.bit").exists());
 }
 
-/// A design that takes 15 of the 28 DSPs of the smallest ECP5, and so gets a floorplan.
+/// A design that takes 16 of the 28 DSPs of the smallest ECP5, and so gets a floorplan.
 fn on_a_small_ecp5() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.shell("sed s/-85F-/-25F-/ $tests/../constraints/targets/ecp5-85f.toml >small.toml").ok();
-    let design = "--format q4.8 --units 1 --unroll 5 --dwell-bits 8 --addr-bits 16 --clock-mhz 100";
+    let design = "--format q4.8 --units 1 --unroll 8 --dwell-bits 8 --addr-bits 16 --clock-mhz 100";
     sandbox.run(&format!("generate --out . --target small.toml {design}")).ok();
     sandbox
 }
@@ -157,7 +168,24 @@ fn the_netlist_has_only_cells_to_place_and_the_floorplan_finds_every_dsp() {
     assert!(cells.clone().all(|cell| cell["type"] != "$scopeinfo"), "nextpnr 0.4 has no place for these");
     let dsps = cells.filter(|cell| cell["type"] == "MULT18X18D");
     let sites: BTreeSet<_> = dsps.map(|dsp| dsp["attributes"]["BEL"].as_str().unwrap()).collect();
-    assert_eq!(sites.len(), 15, "{sites:?}");
+    assert_eq!(sites.len(), 16, "{sites:?}");
+}
+
+#[test]
+fn synthesis_keeps_each_unit_s_copy_of_the_reset_and_the_settings() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --format q4.8 --units 3 --unroll 1").ok();
+    let copies = || {
+        let script =
+            "read_verilog rtl/*.v; prep -flatten -top mandelpipe; opt -full; tee -q -o count select -count";
+        sandbox
+            .shell(&format!("yosys -q -p '{script} w:*.held_limit w:*.held_reset %u %a %ci1 t:$dff %i'"))
+            .ok();
+        sandbox.read("count")
+    };
+    assert_eq!(copies().trim(), "6 objects.");
+    sandbox.edit("rtl/mandelpipe_relay.v", "(* keep *) ", "");
+    assert_eq!(copies().trim(), "2 objects.");
 }
 
 #[test]

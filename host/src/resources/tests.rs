@@ -4,19 +4,23 @@ use mandelpipe_constraints::Family;
 
 use super::model::Model;
 use super::yosys::Yosys;
-use crate::{Design, Format, Name};
+use crate::{Design, Format, Name, Tiling};
+
+fn holds(family: Family, limits: &[(&str, u64, u64)]) {
+    holds_with(family, family.tiling(), limits);
+}
 
 /// Each is a format, its DSPs, and the most LUTs that it may take.
-fn holds(family: Family, limits: &[(&str, u64, u64)]) {
+fn holds_with(family: Family, tiling: Tiling, limits: &[(&str, u64, u64)]) {
     let design = |&(format, ..): &(&str, u64, u64)| {
-        Design::builder().format(format.parse().ok()).tiling(family.tiling()).build().unwrap()
+        Design::builder().format(format.parse().ok()).tiling(tiling).build().unwrap()
     };
     let designs: Vec<_> = limits.iter().map(design).collect();
     let (stages, model) =
         (Yosys::find(family).unwrap().each("stage", &designs).unwrap(), Model::built_in(family));
     for ((&(format, dsps, luts), stage), design) in limits.iter().zip(stages).zip(&designs) {
         assert!(stage.dsps == dsps && stage.luts <= luts, "{format} on {family}: {stage:?}");
-        let recorded = model.stage(design.format());
+        let recorded = model.stage(design);
         let is_current = stage.ffs == recorded.ffs && stage.luts.abs_diff(recorded.luts) < stage.luts / 20;
         assert!(
             is_current,
@@ -27,7 +31,7 @@ fn holds(family: Family, limits: &[(&str, u64, u64)]) {
 
 #[test]
 fn the_stage_stays_small_on_the_7_series() {
-    holds(Family::Xilinx7, &[("q4.21", 3, 395), ("q4.28", 6, 500), ("f32", 4, 1470)]);
+    holds(Family::Xilinx7, &[("q4.14", 2, 365), ("q4.21", 3, 395), ("q4.28", 6, 500), ("f32", 4, 1470)]);
 }
 
 #[test]
@@ -37,7 +41,8 @@ fn the_stage_stays_small_on_the_cyclone_v() {
 
 #[test]
 fn the_stage_stays_small_on_the_ecp5() {
-    holds(Family::Ecp5, &[("q4.14", 3, 160), ("q4.21", 6, 650), ("f32", 8, 2150)]);
+    holds(Family::Ecp5, &[("q4.14", 2, 430), ("q4.21", 6, 650), ("f32", 8, 2150)]);
+    holds_with(Family::Ecp5, Tiling::Portable, &[("q4.14", 3, 160)]);
 }
 
 #[test]

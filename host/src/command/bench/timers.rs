@@ -10,7 +10,7 @@ use crate::command::observer::Teller;
 use crate::command::setup::Setup;
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::{
-    Backend, Cpu, Design, Effort, Frame, Mismatches, Result, Scene, Schedule, check, render, replay,
+    Backend, Cpu, Design, Effort, Frame, Mismatches, Result, Scene, Schedule, Skip, check, render, replay,
 };
 
 pub(super) enum Timer {
@@ -28,7 +28,8 @@ impl Timer {
         let altis = ALTIS_SIZES.into_iter().find(|&(preset, _)| preset == request.preset());
         let ((_, [units, unroll]), mut settings) = (altis.unwrap_or(ALTIS_SIZES[0]), request.design.clone());
         settings.units.get_or_insert(units);
-        if largest.max_iter() <= *settings.unroll.get_or_insert(unroll) {
+        let has_short_cut = settings.skip.is_some_and(|skip| skip != Skip::None);
+        if largest.max_iter() <= *settings.unroll.get_or_insert(unroll) && !has_short_cut {
             settings.schedule.get_or_insert(Schedule::Line);
         }
         let (design, target) = settings.build(largest, LayoutSettings::default())?;

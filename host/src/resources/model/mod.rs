@@ -127,8 +127,8 @@ impl Model {
     }
 
     #[cfg(test)]
-    pub fn stage(&self, format: Format) -> Resources {
-        self.formats[&format].expect("the format was required").stage
+    pub fn stage(&self, design: &Design) -> Resources {
+        self.blocks(design).stage
     }
 
     pub fn estimate(&self, design: &Design) -> Resources {

@@ -66,7 +66,7 @@ fn a_parameter_with_no_column_takes_its_default() {
 
 #[test]
 fn a_mistake_is_named_with_its_line() {
-    assert_eq!(refusal(&edited(|cells| _ = cells.remove(16))), "3: there is no column `dsps`");
+    assert_eq!(refusal(&edited(|cells| _ = cells.remove(17))), "3: there is no column `dsps`");
     assert!(refusal(&BUILT_IN.replace("unroll", "unrol")).starts_with("3: unknown column `unrol`; expected"));
     assert_eq!(refusal(&BUILT_IN.replace("unroll", "units")), "3: there are two columns `units`");
     let head = "# mandelpipe resource measurements, version 1\nfamily\tblock\tunits\tluts\tffs\tdsps\trams";
