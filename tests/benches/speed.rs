@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use mandelpipe::{Bench, Cpu, Design, Memory, Preset, Scene, Schedule, Simulator, Trial, Verifier};
+use mandelpipe::{Bench, Cpu, Design, Memory, Preset, Scene, Schedule, Simulator, Skip, Trial, Verifier};
 use mandelpipe::{check, render, replay, simulate};
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -72,6 +72,22 @@ fn simulator(criterion: &mut Criterion) {
     });
 }
 
+/// The simulator with every short cut beside none: where they end most pixels early, and where they end none.
+fn short_cuts(criterion: &mut Criterion) {
+    let dust = Scene::builder().resolution((1024, 1024)).julia([-0.8, 0.156]).max_iter(1000).build().unwrap();
+    for (name, scene) in [("altis-2", thinned(Preset::Altis2, 512)), ("julia", dust)] {
+        let mut group = criterion.benchmark_group(format!("short cuts/{name}"));
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(scene.pixels()));
+        for skip in [Skip::None, Skip::All] {
+            let design = Design::builder().skip(skip).build().unwrap();
+            let job = scene.job(&design, None).unwrap();
+            group.bench_function(skip.to_string(), |b| {
+                b.iter(|| simulate(&design, &job, Memory::unlimited(32), cores(), &|_| ()).unwrap());
+            });
+        }
+    }
+}
+
 fn generator(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("generator");
     for (units, unroll) in [(1, 1), (8, 128), (256, 1024)] {
@@ -97,7 +113,7 @@ fn growth(criterion: &mut Criterion) {
 fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for benchmark in [reference, main_job, simulator, generator, growth] {
+    for benchmark in [reference, main_job, simulator, short_cuts, generator, growth] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();
