@@ -21,7 +21,7 @@ fn require(holds: bool, rule: &'static str) -> Result<(), &'static str> {
     if holds { Ok(()) } else { Err(rule) }
 }
 
-/// The rules for the frame's size and place, which are all that its timing depends on.
+/// The rules for the frame's size and place, which are all that its timing depends on without short cuts.
 pub(crate) fn check_frame(design: &Design, job: &Job) -> Result<(), &'static str> {
     let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
     require(is_side(job.width) && is_side(job.height), "the width and the height must be 1 to 65536")?;

@@ -65,7 +65,7 @@ impl Run<'_> {
             let mut traces = Vec::new();
             for unit in 0..design.units() {
                 let (to_calculate, points) = bounded(depth);
-                let (to_writeback, dwells) = bounded(depth);
+                let (to_writeback, fates) = bounded(depth);
                 let (to_timing, trace) = bounded(depth);
                 traces.push(trace.into_iter());
                 let own = design.rows_of(unit, job.height);
@@ -81,7 +81,7 @@ impl Run<'_> {
                     calculate(datapath, design, job, cores, &points, &to_writeback)
                 })?;
                 spawn(scope, format!("writeback {unit}"), move || {
-                    self.writeback(places, &dwells, &to_timing)
+                    self.writeback(places, &fates, &to_timing)
                 })?;
             }
             io::Result::Ok(timing::run(design, job, self.memory, traces))

@@ -26,8 +26,16 @@ pub struct Trace<'a> {
     job: Job,
     frame: &'a Frame,
     marks: OnceLock<Marks>,
-    /// For each prepared row, the cycles of the pixels that reach max_iter: those with no mark, and those with one.
-    cycles: Vec<[OnceLock<Vec<Cycle>>; 2]>,
+    /// For each prepared row, the pixels that reach max_iter: those with no mark, and those with one.
+    known: Vec<[OnceLock<Orbits>; 2]>,
+}
+
+/// What has been worked out of some pixels' repeats.
+enum Orbits {
+    /// It serves any ring.
+    Cycles(Vec<Cycle>),
+    /// It serves the rings of one unroll.
+    Fates { unroll: u32, fates: Vec<Fate> },
 }
 
 /// What some pixels ask of the calculation.
@@ -52,7 +60,8 @@ impl std::iter::Sum for Load {
 }
 
 impl<'a> Trace<'a> {
-    /// [`Trace::prepare`] takes about as long as the arithmetic of so many replays.
+    /// [`Trace::prepare`] takes about as long as the arithmetic of so many replays, and
+    /// [`Trace::prepare_ring`] as long as that of one.
     pub const COST_OF_PREPARING: usize = 3;
 
     /// `frame` holds the dwells of the job, which is for a design of this format.
@@ -62,7 +71,7 @@ impl<'a> Trace<'a> {
             job: latched(design, job),
             frame,
             marks: OnceLock::new(),
-            cycles: vec![Default::default(); frame.height() as usize],
+            known: (0..frame.height()).map(|_| Default::default()).collect(),
         }
     }
 
@@ -86,16 +95,28 @@ impl<'a> Trace<'a> {
     /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
     /// pixel that reaches max_iter.
     pub fn prepare(&self, skip: Skip, y: u32) {
-        let wanted = &self.cycles[y as usize][..if skip.interior() { 1 } else { 2 }];
+        self.keep(skip, y, |columns| {
+            with_datapath!(self.format, &self.job, |datapath| {
+                Orbits::Cycles(cycles(datapath, &self.job, &self.points(datapath, columns, y)))
+            })
+        });
+    }
+
+    /// The same for only the designs that also have this one's unroll. A row keeps what it is given first.
+    pub fn prepare_ring(&self, design: &Design, y: u32) {
+        self.keep(design.skip(), y, |columns| Orbits::Fates {
+            unroll: design.unroll(),
+            fates: self.follow(design, columns, y),
+        });
+    }
+
+    fn keep(&self, skip: Skip, y: u32, work: impl Fn(&[u32]) -> Orbits) {
+        let wanted = &self.known[y as usize][..if skip.interior() { 1 } else { 2 }];
         if !skip.repeats() || wanted.iter().all(|kept| kept.get().is_some()) {
             return;
         }
         for (columns, kept) in self.deepest(&self.dwells(y), y).into_iter().zip(wanted) {
-            kept.get_or_init(|| {
-                with_datapath!(self.format, &self.job, |datapath| {
-                    cycles(datapath, &self.job, &self.points(datapath, &columns, y))
-                })
-            });
+            kept.get_or_init(|| work(&columns));
         }
     }
 
@@ -137,19 +158,26 @@ impl<'a> Trace<'a> {
         let kinds = if skip == Skip::None { Default::default() } else { self.deepest(&dwells, y) };
         let mut fates: Vec<_> = dwells.into_iter().map(Fate::of_dwell).collect();
         for (is_marked, columns) in [false, true].into_iter().zip(kinds) {
-            let found = match self.cycles[y as usize][usize::from(is_marked)].get() {
+            let found = match self.known[y as usize][usize::from(is_marked)].get() {
                 _ if is_marked && skip.interior() => vec![Fate::PROVED; columns.len()],
                 _ if !skip.repeats() => continue,
-                Some(cycles) => cycles.iter().map(|cycle| cycle.fate(design, self.job.max_iter)).collect(),
-                None => with_datapath!(self.format, &self.job, |datapath| {
-                    lanes::fates(datapath, design, &self.job, &self.points(datapath, &columns, y))
-                }),
+                Some(Orbits::Cycles(cycles)) => {
+                    cycles.iter().map(|cycle| cycle.fate(design, self.job.max_iter)).collect()
+                }
+                Some(Orbits::Fates { unroll, fates }) if *unroll == design.unroll() => fates.clone(),
+                _ => self.follow(design, &columns, y),
             };
             for (x, fate) in columns.into_iter().zip(found).filter(|(_, fate)| fate.is_cut()) {
                 fates[x as usize] = fate;
             }
         }
         fates
+    }
+
+    fn follow(&self, design: &Design, columns: &[u32], y: u32) -> Vec<Fate> {
+        with_datapath!(self.format, &self.job, |datapath| {
+            lanes::fates(datapath, design, &self.job, &self.points(datapath, columns, y))
+        })
     }
 
     fn dwells(&self, y: u32) -> Vec<u32> {

@@ -56,6 +56,8 @@ fn short_cuts_are_advised_where_they_gain_with_the_reorder_depth_that_they_need(
     assert!(advice("--julia -0.123,0.745").contains("--skip repeats"));
     assert!(advice("--skip interior --reorder-depth 32768").contains("--skip all"));
     assert!(!advice("--julia 0.5,0.5").contains("--skip"));
+    let small = followed("--resolution 64x32 --max-iter 1000").0["advice"].to_string();
+    assert!(small.contains("--skip") && !small.contains("--reorder-depth"), "a unit has 512 pixels: {small}");
     let (before, gain) = followed("--resolution 256x256 --max-iter 1000 --skip all --reorder-depth 64");
     assert!(before["bottleneck"] == "reorder depth" && gain > Some(0.5), "{before}");
 }

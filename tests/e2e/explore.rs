@@ -191,6 +191,25 @@ fn dwell_bits_and_bursts_are_searched_unless_they_are_given() {
 }
 
 #[test]
+fn a_table_with_a_third_product_that_the_circuit_lacks_is_used_with_a_warning() {
+    let sandbox = Sandbox::new();
+    for (dsps, is_outdated) in [(2, false), (3, true)] {
+        let rows =
+            format!("ECP5\tstage\tq4.14\t152\t420\t{dsps}\t0\nECP5\tdesign\tq4.14\t9000\t14000\t48\t4\n");
+        let heading = "family\tblock\tformat\tluts\tffs\tdsps\trams";
+        sandbox
+            .write("mine.tsv", format!("# mandelpipe resource measurements, version 1\n{heading}\n{rows}"));
+        let run =
+            sandbox.run("explore --target ecp5-85f --format q4.14 --model mine.tsv --resolution 8x8").ok();
+        assert_eq!(
+            run.stderr.contains("mine.tsv: its q4.14 stage has three products"),
+            is_outdated,
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
 fn a_table_of_one_format_can_be_made_and_serves_for_that_alone() {
     let sandbox = Sandbox::new();
     sandbox.run("calibrate --target de10-nano --formats q4.8 --designs 0 --model mine.tsv").ok();

@@ -164,6 +164,10 @@ fn computed_and_skipped_iterations_are_told_apart() {
     let json = sandbox.json(&format!("{command} --skip all"));
     assert_eq!(json["utilization"], 400.0 / (json["cycles"].as_f64().unwrap() * 16.0));
     assert!(sandbox.read("page.html").contains("400 computed and 25,200 skipped"));
+    let explore = "explore --target arty-a7-35 --units 1 --unroll 4 --skip all";
+    sandbox.run(&command.replace("simulate", explore)).ok();
+    let page = sandbox.read("page.html");
+    assert!(page.contains("98.4%") && page.contains("of the iterations are skipped"));
 }
 
 #[test]
@@ -175,7 +179,9 @@ fn an_orbit_s_cycle_tells_the_laps_of_every_ring() {
         let (usual, memory) = (design(scene.format(), skip), Memory::unlimited(0));
         let (job, frame) = (scene.job(&usual, None)?, render(&Cpu::best(), &scene, &|_| ())?);
         let trace = Trace::new(&usual, &job, &frame);
-        (0..scene.height()).for_each(|y| trace.prepare(skip, y));
+        let first = usual.to_builder().unroll(unrolls[0]).build()?;
+        (0..scene.height()).step_by(2).for_each(|y| trace.prepare(skip, y));
+        (0..scene.height()).for_each(|y| trace.prepare_ring(&first, y));
         for unroll in unrolls {
             let design = usual.to_builder().unroll(unroll).build()?;
             let report = simulated(&design, &scene).1;
@@ -227,6 +233,7 @@ fn the_suite_finds_each_fault_that_is_planted_in_a_short_cut() {
         ("calculate", "exit_z_im == {{2{saved_im[17]}}, saved_im}", "exit_z_im[17:2] == saved_im[17:2]"),
         ("submit", "out_is_interior = is_interior", "out_is_interior = 1'b0"),
         ("submit", "~julia &", ""),
+        ("submit", "(|limit[32:29])", "1'b1"),
         ("submit", "~mirrored[7];", "1'b1;"),
         ("submit", "cell_column < span0_end", "cell_column < span0_end + 9'd3"),
     ] {

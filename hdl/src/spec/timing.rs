@@ -37,7 +37,7 @@ impl Relays {
         Self { groups: if groups > 1 { groups } else { 0 } }
     }
 
-    /// The clocks that the reset takes. It and the settings are there long before the first deal.
+    /// The clocks that the reset takes. It and the settings are there by the first deal.
     pub(crate) fn latency(self) -> u32 {
         1 + self.deal_latency()
     }

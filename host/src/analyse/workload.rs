@@ -98,6 +98,11 @@ impl<'a> Workload<'a> {
         options.into_iter().filter(|&(_, may_gain)| may_gain).map(|(skip, _)| skip).collect()
     }
 
+    /// The pixels that reach max_iter, and that the proved interior doesn't end in a design with these short cuts.
+    pub fn orbits(&self, skip: Skip) -> u64 {
+        self.row_loads.iter().map(|load| load.unproved + if skip.interior() { 0 } else { load.proved }).sum()
+    }
+
     /// Does the sample's arithmetic once for all the designs with these short cuts.
     pub fn prepare(&self, skip: Skip) {
         self.sample.par_iter().for_each(|&y| self.trace.prepare(skip, y));

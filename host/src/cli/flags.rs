@@ -85,7 +85,7 @@ pub(super) struct DesignFlags {
     /// Pixels in each pipe, 1 to 65536 [default: 16]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::PIPE_DEPTH))]
     pub pipe_depth: Option<u32>,
-    /// Pixels in flight in each unit, 1 to 1048576 [default: four laps of the ring, or 16 with a short cut, up to a power of two]
+    /// Pixels in flight in each unit, 1 to 1048576 [default: four laps of the ring, or 16 laps with a short cut, up to a power of two]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::REORDER_DEPTH))]
     pub reorder_depth: Option<u32>,
     /// How units share the rows: interleaved or block [default: interleaved]

@@ -20,8 +20,8 @@ use crate::{Design, Frame, Report, Result, Scene};
 const BUDGET_PIXELS: u64 = 1 << 28;
 const FEWEST_REPLAYS: u64 = 4;
 const MOST_REPLAYS: u64 = 2000;
-/// Up to here the orbits' cycles are worked out once, and kept for all the replays.
-const MOST_PREPARED_PIXELS: u64 = 1 << 24;
+/// The cycles of up to so many orbits are worked out once, and kept for all the replays.
+const MOST_PREPARED_ORBITS: u64 = 1 << 25;
 /// Replays run so many at a time, on any number of threads, so that the result is always the same.
 const BATCH: usize = 8;
 /// An estimate this far above the best replay is taken at its word.
@@ -54,9 +54,10 @@ pub(crate) struct Ranking {
 /// `None` if nothing fits.
 pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
     let trace = &Trace::new(&space.base, &scene.job(&space.base, None)?, frame);
-    let mut all = estimates(space, scene, trace);
+    let workload = &Workload::new(trace);
+    let mut all = estimates(space, scene, workload);
     let replays = (BUDGET_PIXELS / scene.pixels()).clamp(FEWEST_REPLAYS, MOST_REPLAYS) as usize;
-    let mut search = Search { space, scene, trace, reports: HashMap::new(), simulated: Vec::new() };
+    let mut search = Search { space, scene, trace, workload, reports: HashMap::new(), simulated: Vec::new() };
 
     // Designs of one size differ little, so the first replays go to the best of each size.
     let mut sizes = HashSet::new();
@@ -96,8 +97,7 @@ fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Can
 }
 
 /// Every design that fits, the most promising first.
-fn estimates(space: &Space, scene: &Scene, trace: &Trace) -> Vec<Candidate> {
-    let workload = Workload::new(trace);
+fn estimates(space: &Space, scene: &Scene, workload: &Workload) -> Vec<Candidate> {
     let skips = space.skips(workload.skips());
     skips.iter().for_each(|&skip| workload.prepare(skip));
     let shapes: Vec<_> = skips.iter().flat_map(|&skip| space.shapes(skip, scene.max_iter())).collect();
@@ -131,6 +131,7 @@ struct Search<'a> {
     space: &'a Space<'a>,
     scene: &'a Scene,
     trace: &'a Trace<'a>,
+    workload: &'a Workload<'a>,
     reports: HashMap<Design, Report>,
     /// The fastest first.
     simulated: Vec<Candidate>,
@@ -146,8 +147,8 @@ impl Search<'_> {
                 && seen.insert(design.clone())
         });
         candidates.truncate(most - self.reports.len());
-        if self.scene.pixels() <= MOST_PREPARED_PIXELS {
-            for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
+        for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
+            if self.workload.orbits(skip) <= MOST_PREPARED_ORBITS {
                 (0..self.scene.height()).into_par_iter().for_each(|y| self.trace.prepare(skip, y));
             }
         }

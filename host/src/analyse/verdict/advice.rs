@@ -14,7 +14,7 @@ use crate::{Design, Frame, Layout, Scene, Skip};
 const LEAST_GAIN: f64 = 0.02;
 /// The same by a cautious estimate, on a frame that is too large to replay.
 const LEAST_ESTIMATED_GAIN: f64 = 0.08;
-/// The pixels to replay in all: some tenths of a second's worth.
+/// The pixels to replay in all: some tenths of a second's worth, once their orbits are known.
 const BUDGET_PIXELS: u64 = 1 << 24;
 /// A dearer change must be this much faster than a cheaper one.
 const WORTHWHILE: f64 = 1.05;
@@ -115,9 +115,9 @@ impl Adviser<'_> {
     /// Gives the proposals their cycles, and says whether those come from the whole frame. If the budget
     /// doesn't reach for all of them, it goes to those that an estimate favours.
     fn time(&self, case: &Case, trace: &Trace, workload: &Workload, proposals: &mut Vec<Proposal>) -> bool {
-        let (skip, replays) = (case.design.skip(), (BUDGET_PIXELS / self.scene.pixels()) as usize);
+        let replays = (BUDGET_PIXELS / self.scene.pixels()) as usize;
         if proposals.len() > replays {
-            workload.prepare(skip);
+            workload.prepare(case.design.skip());
             proposals.par_iter_mut().for_each(|proposal| {
                 let estimate = workload.of(&proposal.design, proposal.platform.memory(&proposal.design));
                 proposal.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
@@ -131,9 +131,7 @@ impl Adviser<'_> {
             }
             *proposals = favoured;
         }
-        if proposals.len() > Trace::COST_OF_PREPARING {
-            (0..self.frame.height()).into_par_iter().for_each(|y| trace.prepare(skip, y));
-        }
+        prepare(trace, proposals);
         proposals.par_iter_mut().with_max_len(1).for_each(
             |Proposal { design, layout, platform, cycles, .. }| {
                 *cycles = trace.replay(design, *layout, platform.memory(design)).cycles;
@@ -141,6 +139,17 @@ impl Adviser<'_> {
         );
         true
     }
+}
+
+/// Follows the orbits for the proposals that skip repeats, on every thread and as seldom as will do.
+fn prepare(trace: &Trace, proposals: &[Proposal]) {
+    let rings: Vec<_> = proposals.iter().map(|new| &new.design).filter(|new| new.skip().repeats()).collect();
+    let Some(&first) = rings.first() else { return };
+    let others = rings.iter().filter(|ring| ring.unroll() != first.unroll()).count();
+    (0..trace.frame().height()).into_par_iter().for_each(|y| match others < Trace::COST_OF_PREPARING {
+        true => trace.prepare_ring(first, y),
+        false => trace.prepare(first.skip(), y),
+    });
 }
 
 impl Proposal {

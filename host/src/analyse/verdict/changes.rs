@@ -26,17 +26,19 @@ pub(super) fn changes(case: &Case, skip: Skip, fits: &dyn Fn(&Design) -> bool) -
     let deeper = [deepest, deepest / 2].into_iter().filter(|&depth| depth > design.reorder_depth());
 
     // Behind a short cut, quick pixels queue behind one that takes all its laps.
-    let ample = Timing::ample_reorder_depth(design, job.max_iter).max(design.reorder_depth());
-    let halves = || {
-        std::iter::successors(Some(ample), |depth| {
-            Some(depth / 2).filter(|&half| half >= design.reorder_depth())
-        })
+    let pixels = u64::from(job.width) * u64::from(job.height.div_ceil(units));
+    let ample =
+        pixels.next_power_of_two().min(Timing::ample_reorder_depth(design, job.max_iter).into()) as u32;
+    let halves = |depth: u32| {
+        std::iter::successors(Some(depth), |depth| Some(depth / 2))
+            .take_while(|&d| d > design.reorder_depth())
     };
     let is_skipping = design.skip() != Skip::None;
     let skip =
         Skip::of(skip.repeats() || design.skip().repeats(), skip.interior() || design.skip().interior());
-    let skipping =
-        || halves().filter(|_| skip != design.skip()).map(|depth| same().skip(skip).reorder_depth(depth));
+    let skipping = |depth| {
+        halves(depth).filter(|_| skip != design.skip()).map(|depth| same().skip(skip).reorder_depth(depth))
+    };
 
     let most_unroll = job.max_iter.min(*Design::UNROLL.end());
     let fewer_units = (units / 2).clamp(1, job.height);
@@ -51,10 +53,11 @@ pub(super) fn changes(case: &Case, skip: Skip, fits: &dyn Fn(&Design) -> bool) -
         (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
         (
             Cause::ReorderDepth,
-            first(&mut halves().filter(|_| is_skipping).map(|depth| same().reorder_depth(depth))),
+            first(&mut halves(ample).filter(|_| is_skipping).map(|depth| same().reorder_depth(depth))),
         ),
         (Cause::Calculation, only(same().skip(skip))),
-        (Cause::Calculation, first(&mut skipping())),
+        (Cause::Calculation, first(&mut skipping(ample / 4))),
+        (Cause::Calculation, first(&mut skipping(ample))),
         (Cause::Imbalance, only(same().partition(Partition::Interleaved))),
         (
             Cause::Imbalance,

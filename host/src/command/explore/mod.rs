@@ -193,6 +193,7 @@ impl ExploreRequest {
         teller: Teller,
     ) -> Result<Finding> {
         teller.warn(scene.warning());
+        teller.warn(space.model.warning(&space.base).as_deref());
         let (reference, format) = (self.reference.open(scene, teller)?, scene.format());
         let (frame, _) = teller
             .timed(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;

@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::images;
+use crate::Skip;
 use crate::analyse::clock::Clock;
 use crate::analyse::verdict::{Case, Verdict};
 use crate::setting::as_flags;
@@ -14,7 +15,7 @@ const UNIT_LABELS: usize = 16;
 #[derive(Clone, Serialize)]
 pub(super) struct RunSection {
     /// Each with its meaning.
-    figures: [(String, String); 4],
+    figures: Vec<(String, String)>,
     verdict: String,
     units: usize,
     unroll: u32,
@@ -48,13 +49,18 @@ impl RunSection {
         };
         let (units, strip) = (report.units.len(), images::strip_height(report.units.len()));
         let labelled = (0..units).step_by(units.div_ceil(UNIT_LABELS));
+        let mut figures = vec![
+            (time(1.0), format!("a frame at {clock}, modelled")),
+            (grouped(report.cycles), "cycles".into()),
+            (percent(report.utilization(design.unroll())), "of the stages' slots do useful work".into()),
+        ];
+        if design.skip() != Skip::None {
+            let skipped = (report.iterations - report.steps) as f64 / report.iterations.max(1) as f64;
+            figures.push((percent(skipped), "of the iterations are skipped".into()));
+        }
+        figures.push((verdict.bottleneck.name().into(), "is the limit".into()));
         Self {
-            figures: [
-                (time(1.0), format!("a frame at {clock}, modelled")),
-                (grouped(report.cycles), "cycles".into()),
-                (percent(report.utilization(design.unroll())), "of the stages' slots do useful work".into()),
-                (verdict.bottleneck.name().into(), "is the limit".into()),
-            ],
+            figures,
             verdict: as_flags(&verdict.to_string()),
             units,
             unroll: design.unroll(),

@@ -1,6 +1,7 @@
 //! The blocks that are measured on their own, format by format.
 
 use mandelpipe_constraints::Resources;
+use mandelpipe_hdl::Hierarchy;
 
 use super::data::{Measurement, STAGE, SUBMIT, WHOLE};
 use crate::{Design, Format, Schedule, Tiling};
@@ -33,6 +34,11 @@ impl Blocks {
         let shortest = find(WHOLE, |design| *design == shortest_line(design)).ok_or("1 x 1 line")?;
         Ok(Self { stage, submit, testing_dsps: shortest.dsps.saturating_sub(submit.dsps) })
     }
+}
+
+pub(super) fn has_two_products(design: &Design) -> bool {
+    let one = Design::builder().format(design.format()).tiling(design.tiling()).units(1).unroll(1);
+    Hierarchy::core(&one.build().expect("the defaults build")).products().count() == 2
 }
 
 /// A design whose only stage is a last one.

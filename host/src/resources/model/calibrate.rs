@@ -1,13 +1,12 @@
 //! Running Yosys on each format's stage and on a spread of whole designs.
 
 use mandelpipe_constraints::Family;
-use mandelpipe_hdl::Hierarchy;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
-use super::blocks::shortest_line;
+use super::blocks::{has_two_products, shortest_line};
 use super::data::{self, Measurement, STAGE, SUBMIT, WHOLE};
 use crate::resources::yosys::Yosys;
 use crate::{Design, Format, Partition, Progress, Result, Schedule, Skip, Tiling};
@@ -72,8 +71,8 @@ impl Calibration {
 /// The design with the portable tiling, if its own has only two products a stage. That is the other way to
 /// share a stage between DSPs and LUTs.
 fn with_a_third_product(design: &Design) -> Option<Design> {
-    let has_two = Hierarchy::core(design).products().count() as u32 == 2 * design.units() * design.unroll();
-    has_two.then(|| design.to_builder().tiling(Tiling::Portable).build().expect("any tiling builds"))
+    has_two_products(design)
+        .then(|| design.to_builder().tiling(Tiling::Portable).build().expect("any tiling builds"))
 }
 
 /// A design that differs from the others in everything, and is small enough to synthesise quickly.

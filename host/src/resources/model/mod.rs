@@ -15,7 +15,7 @@ mod terms;
 use std::collections::HashMap;
 use std::path::Path;
 
-use blocks::Blocks;
+use blocks::{Blocks, has_two_products};
 pub(crate) use calibrate::Calibration;
 use data::{Measurement, STAGE, WHOLE};
 use fit::Fit;
@@ -103,6 +103,17 @@ impl Model {
             Error::Input(format!(
                 "{origin}: there is no {row} in {format} for {measured}; calibrate for this format"
             ))
+        })
+    }
+
+    /// Says so if a user's table has a stage of three products where the design's has two.
+    pub fn warning(&self, design: &Design) -> Option<String> {
+        (self.blocks(design).stage.dsps > 2 && has_two_products(design)).then(|| {
+            format!(
+                "{}: its {} stage has three products, and today's has two, with more LUTs; calibrate again",
+                self.origin,
+                design.format()
+            )
         })
     }
 

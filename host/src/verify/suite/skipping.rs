@@ -1,6 +1,7 @@
 //! Frames for the short cuts: each must be taken where it may be, and nowhere else.
 //!
-//! One that is not taken changes no dwell. So those frames have a max_iter that would pass for a hang.
+//! One that is not taken changes no dwell. So those frames have a max_iter that would pass for a hang, unless
+//! the dwells have only 8 bits. Then only the count of cycles shows it.
 
 use mandelpipe_hdl::{Encoding, Interior};
 
@@ -110,5 +111,10 @@ fn look_alikes(jobs: &mut Jobs) -> Vec<Episode> {
     let mut julia = jobs.over(size, [left, top, right, bottom], 20);
     julia.julia = Some([1.0, 0.5].map(|part| jobs.constant(part)));
     frames.push(("a Julia set over proved cells".into(), julia));
+    if matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_)) {
+        let mut low = jobs.over(size, [-1.2, -0.05, -0.9, 0.05], 20);
+        low.limit = jobs.limit(1.0);
+        frames.push(("a limit that proved orbits pass".into(), low));
+    }
     frames.into_iter().filter_map(|(title, job)| jobs.frame(title, job)).collect()
 }
