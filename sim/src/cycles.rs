@@ -5,7 +5,7 @@ use mandelpipe_hdl::{Design, Job, Laps, Saves};
 
 use crate::arithmetic::Datapath;
 use crate::fate::Fate;
-use crate::lanes::{LANES, Lanes, in_groups};
+use crate::lanes::{Complexes, LANES, in_groups};
 
 /// Steps between two looks at whether every lane is done.
 const ROUND: u32 = 8;
@@ -53,7 +53,7 @@ pub(crate) fn cycles<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Numbe
 
 /// By Brent's method. A cycle that a ring can see has begun after max_iter steps, and is shorter than that.
 #[inline(always)]
-fn periods<D: Datapath>(datapath: D, mut z: Lanes<D>, c: &Lanes<D>, max_iter: u32) -> [u32; LANES] {
+fn periods<D: Datapath>(datapath: D, mut z: Complexes<D>, c: &Complexes<D>, max_iter: u32) -> [u32; LANES] {
     let (mut periods, mut saved, mut saved_at) = ([0; LANES], z, 0);
     for steps in 1..2 * max_iter {
         for (lane, period) in periods.iter_mut().enumerate() {
@@ -76,8 +76,8 @@ fn periods<D: Datapath>(datapath: D, mut z: Lanes<D>, c: &Lanes<D>, max_iter: u3
 #[inline(always)]
 fn starts<D: Datapath>(
     datapath: D,
-    mut behind: Lanes<D>,
-    c: &Lanes<D>,
+    mut behind: Complexes<D>,
+    c: &Complexes<D>,
     periods: &[u32; LANES],
     max_iter: u32,
 ) -> [u32; LANES] {
@@ -106,6 +106,6 @@ fn starts<D: Datapath>(
 }
 
 #[inline(always)]
-fn step<D: Datapath>(datapath: D, z: &Lanes<D>, c: &Lanes<D>, lane: usize) -> [D::Number; 2] {
+fn step<D: Datapath>(datapath: D, z: &Complexes<D>, c: &Complexes<D>, lane: usize) -> [D::Number; 2] {
     datapath.stage([z[0][lane], z[1][lane]], [c[0][lane], c[1][lane]]).0
 }

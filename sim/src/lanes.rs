@@ -14,14 +14,14 @@ const ROUND: u32 = 4;
 const ENDED: u32 = u32::MAX;
 
 /// A complex number in each lane: the real parts, then the imaginary.
-pub(crate) type Lanes<D> = [[<D as Datapath>::Number; LANES]; 2];
+pub(crate) type Complexes<D> = [[<D as Datapath>::Number; LANES]; 2];
 
 /// What `work` makes of each point, from the first z and the constant of a group of them.
 pub(crate) fn in_groups<D: Datapath, T>(
     datapath: D,
     job: &Job,
     points: &[Vec<D::Number>; 2],
-    work: impl Fn(Lanes<D>, &Lanes<D>) -> [T; LANES],
+    work: impl Fn(Complexes<D>, &Complexes<D>) -> [T; LANES],
 ) -> Vec<T> {
     let julia = job.julia.map(|c| c.map(|bits| datapath.number(bits)));
     let mut results = Vec::with_capacity(points[0].len());
@@ -42,7 +42,8 @@ pub(crate) fn in_groups<D: Datapath, T>(
 pub(crate) fn dwells<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Number>; 2]) -> Vec<u32> {
     let level = Level::new();
     in_groups(datapath, job, points, |z, c| {
-        let steps = dispatch!(level, _simd => Group { datapath, z, c, steps: [0; LANES] }.run(job.max_iter));
+        let steps =
+            dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run(job.max_iter));
         steps.map(|steps| steps.min(job.max_iter))
     })
 }
@@ -62,19 +63,19 @@ pub(crate) fn fates<D: Datapath>(
         datapath,
         job,
         points,
-        |z, c| dispatch!(level, _simd => Group { datapath, z, c, steps: [0; LANES] }.run_laps(design, job.max_iter)),
+        |z, c| dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run_laps(design, job.max_iter)),
     )
 }
 
-struct Group<'a, D: Datapath> {
+struct LaneGroup<'a, D: Datapath> {
     datapath: D,
-    z: Lanes<D>,
-    c: &'a Lanes<D>,
+    z: Complexes<D>,
+    c: &'a Complexes<D>,
     /// A lane is alive while it has taken as many steps as the group.
     steps: [u32; LANES],
 }
 
-impl<D: Datapath> Group<'_, D> {
+impl<D: Datapath> LaneGroup<'_, D> {
     /// Steps every lane until all have escaped or have at least `enough` steps.
     #[inline(always)]
     fn run(mut self, enough: u32) -> [u32; LANES] {

@@ -54,10 +54,12 @@ fn short_cuts_are_advised_where_they_gain_with_the_reorder_depth_that_they_need(
     };
     assert!(advice("").contains("--skip all"));
     assert!(advice("--julia -0.123,0.745").contains("--skip repeats"));
-    assert!(advice("--skip interior --reorder-depth 32768").contains("--skip all"));
+    assert!(
+        advice("--skip interior --reorder-depth 32768 --center -1.7635,0 --span 0.06").contains("--skip all")
+    );
     assert!(!advice("--julia 0.5,0.5").contains("--skip"));
     let small = followed("--resolution 64x32 --max-iter 1000").0["advice"].to_string();
-    assert!(small.contains("--skip") && !small.contains("--reorder-depth"), "a unit has 512 pixels: {small}");
+    assert!(small.contains("--reorder-depth 512 --skip all"), "a unit has 512 pixels: {small}");
     let (before, gain) = followed("--resolution 256x256 --max-iter 1000 --skip all --reorder-depth 64");
     assert!(before["bottleneck"] == "reorder depth" && gain > Some(0.5), "{before}");
 }
@@ -65,7 +67,7 @@ fn short_cuts_are_advised_where_they_gain_with_the_reorder_depth_that_they_need(
 #[test]
 fn advice_keeps_to_the_part() {
     let arty = "--target arty-a7-100 --format q4.21 --unroll 4 --resolution 512x360";
-    let (roomy, gain) = followed(&format!("{arty} --units 12"));
+    let (roomy, gain) = followed(&format!("{arty} --units 12 --julia 0.3,0.5 --max-iter 100"));
     assert!(gain.is_some() && roomy["advice"].as_str().unwrap().starts_with("--units 17"), "{roomy}");
     // One more unit would fit, and leave 2% of the LUTs free.
     let (crowded, gain) = followed(&format!("{arty} --units 18 --resolution 1024x1024"));

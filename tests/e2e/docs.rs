@@ -64,7 +64,7 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
 fn walk_through(sandbox: &Sandbox, wanted: impl Fn(&String) -> bool) -> Run {
     let commands: String = blocks("docs/walkthrough.md", "sh").into_iter().take_while(wanted).collect();
     let script = format!("set -e; PATH='{}':$PATH\n{commands}", binary().parent().unwrap().display());
-    sandbox.shell(&script).ok().says("Winner    2 x 1 ring, q4.14").says("0 of 76,800 pixels differ")
+    sandbox.shell(&script).ok().says("Winner    3 x 1 ring, q4.14").says("0 of 76,800 pixels differ")
 }
 
 #[test]

@@ -109,6 +109,6 @@ fn target_files() {
 fn measurement_files() {
     let lines = include_str!("../../data/resources.tsv").lines();
     let sound: String =
-        lines.filter(|line| line.starts_with(['#', 'E'])).map(|line| format!("{line}\n")).collect();
+        lines.filter(|line| line.starts_with(['#', 'f', 'E'])).map(|line| format!("{line}\n")).collect();
     assert_mixed(mutants(&[&sound], 300).map(|text| Model::parse(&text, Family::Ecp5).is_ok()));
 }

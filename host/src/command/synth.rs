@@ -34,7 +34,7 @@ pub(crate) const SEED_RANGE: RangeInclusive<u32> = 0..=i32::MAX as u32;
 /// request.design.target = Some("ecp5-85f".into());
 /// (request.design.units, request.design.unroll) = (Some(1), Some(1));
 /// let result = request.run(&|_| ())?;
-/// assert!(result.fits && result.resources.dsps == 3);
+/// assert!(result.fits && result.resources.dsps == 2);
 /// # Ok::<(), mandelpipe::Error>(())
 /// ```
 #[derive(Clone, Debug)]

@@ -51,7 +51,8 @@ fn a_core_of_another_name_is_measured_with_its_shell() {
     let small = Design::builder().format(Format::fixed(8)).units(1).unroll(1).dwell_bits(8).addr_bits(16);
     let design = small.name(name).tiling(Family::Cyclone5.tiling()).build().unwrap();
     let measured = Yosys::find(Family::Cyclone5).unwrap().measure(&design, true).unwrap();
-    assert!(measured.is_flat && measured.blocks.iter().all(|block| block.each.luts > 0));
+    assert!(measured.is_flat && measured.blocks.iter().all(|block| block.each.ffs > 0));
+    assert!(measured.blocks.iter().all(|block| (block.each.luts == 0) == (block.name == "relay")));
     // The shell has no DSP, unless the core was counted with it.
     assert_eq!([measured.total.dsps, measured.shell.unwrap().dsps], [3, 0]);
 }

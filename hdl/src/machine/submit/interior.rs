@@ -35,13 +35,13 @@ impl<'m> Cell<'m> {
 }
 
 /// The registers for a row of cells.
-pub(super) struct Row<'m> {
+pub(super) struct CellRow<'m> {
     number: Sig<'m>,
     /// The table has this row, and holds for the frame.
     is_proved: Sig<'m>,
 }
 
-impl<'m> Row<'m> {
+impl<'m> CellRow<'m> {
     /// Takes an imaginary part's cell whenever `load` holds.
     pub fn new(settings: Settings<'m>, im: Cell<'m>, load: Sig<'m>) -> Self {
         let m = settings.m;

@@ -13,7 +13,7 @@ use crate::spec::design::Design;
 use crate::spec::registers::{self as reg, Register};
 use crate::spec::timing::submit_latency;
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
-use interior::{Cell, Row};
+use interior::{Cell, CellRow};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("submit");
@@ -109,7 +109,7 @@ fn fixed_points<'m>(settings: Settings<'m>, walk: &Walk<'m>, points: &End<'m>) -
 
     // im is there a clock before its row's first pixel, which leaves the time to find its row of cells.
     m.stall_unless(advance);
-    let row = Row::new(settings, Cell::of_fixed(im.q), advance);
+    let row = CellRow::new(settings, Cell::of_fixed(im.q), advance);
     let [re, im] = [point[0].launch("point_re"), point[1].launch("point_im")];
     let is_interior = row.contains(settings, Cell::of_fixed(re));
     let latency = is_interior.clocks();
@@ -154,7 +154,7 @@ fn float_points<'m>(
     if settings.design.skip().interior() {
         m.section("The cell along either axis");
         let cell = Cell::of_float(float, position);
-        let row = Row::new(settings, cell, advance & is_row.at(latency + 1).land("cell_is_row"));
+        let row = CellRow::new(settings, cell, advance & is_row.at(latency + 1).land("cell_is_row"));
         let is_interior = row.contains(settings, cell);
         latency = is_interior.clocks();
         points.set("is_interior", is_interior);

@@ -162,14 +162,15 @@ fn best(case: &Case, mut proposals: Vec<Proposal>) -> Option<Proposal> {
     place_of_best(case, &proposals).map(|n| proposals.swap_remove(n))
 }
 
-/// A notable gain from the same arithmetic comes before any from more of it.
+/// A notable gain from ending a stall comes first, then one from a short cut, and then any from more arithmetic.
 fn place_of_best(case: &Case, proposals: &[Proposal]) -> Option<usize> {
-    let is_thrifty = |proposal: &Proposal| {
-        let skips_more = proposal.design.skip() != case.design.skip();
-        (proposal.cause != Cause::Calculation || skips_more) && proposal.gain(case) >= NOTABLE
+    let rank = |proposal: &Proposal| match proposal.gain(case) >= NOTABLE {
+        true if proposal.cause != Cause::Calculation => 0,
+        true if proposal.design.skip() != case.design.skip() => 1,
+        _ => 2,
     };
-    let has_thrifty = proposals.iter().any(is_thrifty);
-    let competes = |proposal: &Proposal| is_thrifty(proposal) == has_thrifty;
+    let first = proposals.iter().map(rank).min()?;
+    let competes = |proposal: &Proposal| rank(proposal) == first;
     let fewest =
         proposals.iter().filter(|proposal| competes(proposal)).map(|proposal| proposal.cycles).min()?;
     proposals

@@ -1,7 +1,7 @@
 use mandelpipe_hdl::registers as reg;
 
 use super::*;
-use crate::{Format, Frame, Job, Layout, Schedule};
+use crate::{Format, Frame, Job, Layout, Schedule, Skip};
 
 /// A line of a `coverage.dat`.
 fn counted(page: &str, line: u32, what: &str, count: u32) -> String {
@@ -75,7 +75,9 @@ fn a_design_has_only_the_points_that_it_can_reach() {
         "data bits: lane0[2:0] lane1[2:0]".into(),
     ];
     assert_eq!(missed[..4], expected);
-    assert_eq!(kinds[4..].iter().map(|kind| kind.total).collect::<Vec<_>>(), [12, Promise::ALL.len(), 15, 5]);
+    assert_eq!(kinds[4..].iter().map(|kind| kind.total).collect::<Vec<_>>(), [12, 21, 15, 5]);
+    let skipping = design().to_builder().schedule(Schedule::Ring).skip(Skip::All).build().unwrap();
+    assert_eq!(Tally::default().coverage(&skipping).kinds[5].total, Promise::ALL.len());
     assert_eq!(Tally::default().coverage(&Design::builder().build().unwrap()).kinds[7].total, 48);
 }
 
