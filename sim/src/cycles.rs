@@ -5,7 +5,7 @@ use mandelpipe_hdl::{Design, Job, Laps, Saves};
 
 use crate::arithmetic::Datapath;
 use crate::fate::Fate;
-use crate::lanes::{Complexes, LANES, in_groups};
+use crate::lanes::{Complexes, LANES, deepening, in_groups};
 
 /// Steps between two looks at whether every lane is done.
 const ROUND: u32 = 8;
@@ -42,13 +42,16 @@ fn greatest_common_divisor(a: u32, b: u32) -> u32 {
 /// The cycle of each point.
 pub(crate) fn cycles<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Number>; 2]) -> Vec<Cycle> {
     let level = Level::new();
-    in_groups(datapath, job, points, |z, c| {
-        dispatch!(level, _simd => {
-            let periods = periods(datapath, z, c, job.max_iter);
-            let starts = starts(datapath, z, c, &periods, job.max_iter);
-            std::array::from_fn(|lane| Cycle { start: starts[lane], period: periods[lane] })
+    let work = |points: &_, max_iter| {
+        in_groups(datapath, job, points, |z, c| {
+            dispatch!(level, _simd => {
+                let periods = periods(datapath, z, c, max_iter);
+                let starts = starts(datapath, z, c, &periods, max_iter);
+                std::array::from_fn(|lane| Cycle { start: starts[lane], period: periods[lane] })
+            })
         })
-    })
+    };
+    deepening(points, job.max_iter, &work, |cycle, _| cycle.period == 0)
 }
 
 /// By Brent's method. A cycle that a ring can see has begun after max_iter steps, and is shorter than that.

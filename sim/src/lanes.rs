@@ -10,6 +10,9 @@ use crate::fate::Fate;
 pub(crate) const LANES: usize = 64;
 /// Steps between two looks at whether any lane is still alive.
 const ROUND: u32 = 4;
+/// Each try of a point has so many times the max_iter of the one before, and the first has at least `SHALLOWEST`.
+const DEEPENING: u32 = 8;
+const SHALLOWEST: u32 = 100;
 /// The steps of a lane that a short cut has ended. No lane that is alive has so many.
 const ENDED: u32 = u32::MAX;
 
@@ -38,14 +41,38 @@ pub(crate) fn in_groups<D: Datapath, T>(
     results
 }
 
+/// What `work` makes of each point with this max_iter. A group takes as long as its slowest lane, so all are first
+/// tried with a lower one, and only those whose result `is_open` there are grouped again.
+pub(crate) fn deepening<N: Copy, T>(
+    points: &[Vec<N>; 2],
+    max_iter: u32,
+    work: &impl Fn(&[Vec<N>; 2], u32) -> Vec<T>,
+    is_open: fn(&T, u32) -> bool,
+) -> Vec<T> {
+    let lower = max_iter / DEEPENING;
+    if lower < SHALLOWEST {
+        return work(points, max_iter);
+    }
+    let mut results = deepening(points, lower, work, is_open);
+    let open: Vec<_> = (0..results.len()).filter(|&n| is_open(&results[n], lower)).collect();
+    let open_points = points.each_ref().map(|part| open.iter().map(|&n| part[n]).collect());
+    for (n, result) in open.into_iter().zip(work(&open_points, max_iter)) {
+        results[n] = result;
+    }
+    results
+}
+
 /// The dwell of each point, with no short cut.
 pub(crate) fn dwells<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Number>; 2]) -> Vec<u32> {
     let level = Level::new();
-    in_groups(datapath, job, points, |z, c| {
-        let steps =
-            dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run(job.max_iter));
-        steps.map(|steps| steps.min(job.max_iter))
-    })
+    let work = |points: &_, max_iter| {
+        in_groups(datapath, job, points, |z, c| {
+            let steps =
+                dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run(max_iter));
+            steps.map(|steps| steps.min(max_iter))
+        })
+    };
+    deepening(points, job.max_iter, &work, |&dwell, max_iter| dwell == max_iter)
 }
 
 /// The fate of each point that has no mark for the proved interior.
@@ -59,12 +86,15 @@ pub(crate) fn fates<D: Datapath>(
         return dwells(datapath, job, points).into_iter().map(Fate::of_dwell).collect();
     }
     let level = Level::new();
-    in_groups(
-        datapath,
-        job,
-        points,
-        |z, c| dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run_laps(design, job.max_iter)),
-    )
+    let work = |points: &_, max_iter| {
+        in_groups(
+            datapath,
+            job,
+            points,
+            |z, c| dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run_laps(design, max_iter)),
+        )
+    };
+    deepening(points, job.max_iter, &work, |&fate, max_iter| fate == Fate::of_dwell(max_iter))
 }
 
 struct LaneGroup<'a, D: Datapath> {

@@ -53,13 +53,13 @@ fn short_cuts_are_advised_where_they_gain_with_the_reorder_depth_that_they_need(
         followed(&format!("--resolution 256x256 --max-iter 1000 {flags}")).0["advice"].to_string()
     };
     assert!(advice("").contains("--skip all"));
-    assert!(advice("--julia -0.123,0.745").contains("--skip repeats"));
+    assert!(advice("--julia -0.123,0.745 --reorder-depth 8192").contains("--skip repeats"));
     assert!(
         advice("--skip interior --reorder-depth 32768 --center -1.7635,0 --span 0.06").contains("--skip all")
     );
     assert!(!advice("--julia 0.5,0.5").contains("--skip"));
-    let small = followed("--resolution 64x32 --max-iter 1000").0["advice"].to_string();
-    assert!(small.contains("--reorder-depth 512 --skip all"), "a unit has 512 pixels: {small}");
+    let small = followed("--resolution 64x32 --max-iter 1000 --units 1").0["advice"].to_string();
+    assert!(small.contains("--reorder-depth 2048 --skip all"), "a unit has 2,048 pixels: {small}");
     let (before, gain) = followed("--resolution 256x256 --max-iter 1000 --skip all --reorder-depth 64");
     assert!(before["bottleneck"] == "reorder depth" && gain > Some(0.5), "{before}");
 }
