@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use mandelpipe::{Cpu, Skip, Tiling};
 use sha2::{Digest, Sha256};
@@ -75,6 +75,15 @@ fn digest(mut file: File) -> String {
         hasher.update(&buffer[..read]);
     }
     hex::encode(hasher.finalize())
+}
+
+/// The program as users build it, in a folder of its own under `target`.
+fn release_build(folder: &str, flags: &str) -> PathBuf {
+    let target = root().join("target").join(folder);
+    let mut cargo = std::process::Command::new(env!("CARGO"));
+    cargo.args(["build", "--release", "--locked", "--target-dir"]).arg(&target);
+    Run::of(cargo.current_dir(root()).env("RUSTFLAGS", flags)).ok();
+    target.join("release/mandelpipe")
 }
 
 #[test]
@@ -196,11 +205,13 @@ fn the_cpu_matches_at_the_largest_size() {
 }
 
 #[test]
-#[ignore = "slow: 53 million million iterations, of which the interior alone leaves a twelfth"]
+#[ignore = "slow: 53 million million iterations, of which the interior alone leaves a tenth"]
 fn the_short_cuts_match_at_the_largest_size() {
+    // The tests' build checks for overflow, which makes the simulator ten times as slow.
+    let program = release_build("plain", "");
     for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
         rows(|row| row.flags == "--preset altis-5")[0]
-            .check(&format!("simulate --units 8 --unroll 64 --skip {skip}"));
+            .check_with(&[&program], &format!("simulate --units 8 --unroll 64 --skip {skip}"));
     }
 }
 
@@ -219,13 +230,10 @@ fn verilog_matches_at_full_size() {
 #[test]
 #[ignore = "slow: builds everything again"]
 fn a_native_build_fuses_nothing() {
-    let target = root().join("target/native");
-    let mut cargo = std::process::Command::new(env!("CARGO"));
-    cargo.args(["build", "--release", "--locked", "--target-dir"]).arg(&target);
-    Run::of(cargo.current_dir(root()).env("RUSTFLAGS", "-C target-cpu=native")).ok();
+    let program = release_build("native", "-C target-cpu=native");
     for row in rows(|row| row.iterations < 400_000_000) {
         for command in ["render", "render --simd scalar", "simulate"] {
-            row.check_with(&[&target.join("release/mandelpipe")], command);
+            row.check_with(&[&program], command);
         }
     }
 }
