@@ -179,7 +179,7 @@ mod whole_path {
 fn full_size_frames_match() {
     for row in rows(|row| !row.is_quick() && row.flags != "--preset altis-5") {
         row.check("render");
-        Skip::ALL.iter().for_each(|skip| row.check(&format!("simulate --units 8 --unroll 64 --skip {skip}")));
+        row.check("simulate --units 8 --unroll 64");
     }
 }
 
@@ -206,12 +206,13 @@ fn the_cpu_matches_at_the_largest_size() {
 
 #[test]
 #[ignore = "slow: 53 million million iterations, of which the interior alone leaves a tenth"]
-fn the_short_cuts_match_at_the_largest_size() {
+fn the_short_cuts_match_at_full_size() {
     // The tests' build checks for overflow, which makes the simulator ten times as slow.
     let program = release_build("plain", "");
     for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
-        rows(|row| row.flags == "--preset altis-5")[0]
-            .check_with(&[&program], &format!("simulate --units 8 --unroll 64 --skip {skip}"));
+        for row in rows(|row| !row.is_quick()) {
+            row.check_with(&[&program], &format!("simulate --units 8 --unroll 64 --skip {skip}"));
+        }
     }
 }
 
