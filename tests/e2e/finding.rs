@@ -210,6 +210,14 @@ fn a_failure_that_needs_an_earlier_step_keeps_it() {
 }
 
 #[test]
+fn an_escape_that_is_forgotten_is_found() {
+    let fault = ("_stage", "alive_d1 <= alive;", "alive_d1 <= 1'b1;");
+    let sandbox = planted("--format q4.8 --units 1 --unroll 2", &[fault]);
+    let run = sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners");
+    run.exits(1).says("orbits that escape and come back");
+}
+
+#[test]
 fn a_wrong_vector_is_named_with_its_operands() {
     let sandbox = planted("--units 1 --unroll 1", &[("_f32_square", "(|exact[21:0])", "(|exact[21:8])")]);
     let json = found_and_shrunk(&sandbox, "--simulator icarus --case f32_square --case f32_add");

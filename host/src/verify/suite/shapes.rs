@@ -45,6 +45,7 @@ pub(super) fn corners(jobs: &mut Jobs) -> Vec<Episode> {
         episodes.push(jobs.frame(format!("max_iter {max_iter}, which no pixel needs"), job));
     }
     episodes.extend(extremes(jobs));
+    episodes.push(returning(jobs));
     episodes.into_iter().flatten().collect()
 }
 
@@ -68,6 +69,15 @@ fn extremes(jobs: &mut Jobs) -> Vec<Option<Episode>> {
         }
     }
     episodes
+}
+
+/// Only a pixel's first escape counts. These orbits wander along the real axis from -1.9 to 1.71, so each that leaves a
+/// radius of 1.8 is back inside a step later.
+fn returning(jobs: &mut Jobs) -> Option<Episode> {
+    let mut job = jobs.over([48, jobs.design.units().min(8)], [-1.7, 0.0, 1.7, 0.0], 24);
+    job.julia = Some([-1.9, 0.0].map(|part| jobs.constant(part)));
+    job.limit = jobs.limit(1.8 * 1.8);
+    jobs.frame("orbits that escape and come back".into(), job)
 }
 
 /// Long rows, for the counts of columns.
