@@ -9,6 +9,7 @@ use sha2::{Digest, Sha256};
 
 use crate::aarch64::ArmBuild;
 use crate::gpu::card;
+use crate::skipping::SHORT_CUTS;
 use crate::support::{Run, Sandbox, binary, root};
 
 struct Row {
@@ -209,7 +210,7 @@ fn the_cpu_matches_at_the_largest_size() {
 fn the_short_cuts_match_at_full_size() {
     // The tests' build checks for overflow, which makes the simulator ten times as slow.
     let program = release_build("plain", "");
-    for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
+    for skip in SHORT_CUTS {
         for row in rows(|row| !row.is_quick()) {
             row.check_with(&[&program], &format!("simulate --units 8 --unroll 64 --skip {skip}"));
         }
@@ -220,7 +221,7 @@ fn the_short_cuts_match_at_full_size() {
 #[ignore = "slow: 17 million pixels in Verilator"]
 fn verilog_matches_at_full_size() {
     rows(|row| row.flags == "--preset altis-1")[0].check("verify --units 2 --unroll 32 --schedule line");
-    for skip in [Skip::Repeats, Skip::Interior, Skip::All] {
+    for skip in SHORT_CUTS {
         rows(|row| row.flags == "--preset altis-1")[0]
             .check(&format!("verify --units 2 --unroll 8 --skip {skip}"));
     }

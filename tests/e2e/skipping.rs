@@ -12,7 +12,7 @@ use proptest::sample::select;
 use crate::strategies::{self, holds};
 use crate::support::Sandbox;
 
-const SHORT_CUTS: [Skip; 3] = [Skip::Repeats, Skip::Interior, Skip::All];
+pub const SHORT_CUTS: [Skip; 3] = [Skip::Repeats, Skip::Interior, Skip::All];
 
 fn design(format: Format, skip: Skip) -> Design {
     let builder = Design::builder().format(format).tiling(Tiling::Ecp5).units(2).unroll(3);
