@@ -6,6 +6,8 @@ use serde::Deserialize;
 
 use crate::values::{frequency, pin, pins, some_word, voltage, words};
 
+const RESET_PORT: &str = "button";
+
 /// The pins that a design needs to run on a board.
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case", deny_unknown_fields)]
@@ -68,6 +70,11 @@ impl Board {
         signals.into_iter().chain(self.tied().map(|pin| (tied_port(pin), pin))).collect()
     }
 
+    /// Those that a design with a screen has too. There the buttons steer the picture, and none resets it.
+    pub(crate) fn pins_beside_video(&self) -> impl Iterator<Item = (String, &str)> {
+        self.pins().into_iter().filter(|(port, _)| port != RESET_PORT)
+    }
+
     /// The ports that are held at one level, each with whether that is high.
     pub(crate) fn ties(&self) -> Vec<(String, bool)> {
         let high = self.tie_high.iter().map(|pin| (tied_port(pin), true));
@@ -89,7 +96,7 @@ impl Board {
     fn signals(&self) -> [(&'static str, &str); 5] {
         [
             ("oscillator", &self.clock),
-            ("button", &self.reset),
+            (RESET_PORT, &self.reset),
             ("uart_rx", &self.uart_rx),
             ("uart_tx", &self.uart_tx),
             ("led", &self.led),

@@ -19,6 +19,7 @@ mod target;
 #[doc(hidden)]
 pub mod text;
 mod values;
+mod video;
 
 pub use board::Board;
 pub use family::Family;
@@ -27,6 +28,8 @@ pub use family::Family;
 pub use family::fabric;
 pub use project::ProjectError;
 #[doc(hidden)]
-pub use project::{Kernel, NoKernel, Project};
+pub use project::{Kernel, NoKernel, Project, ScreenSetup, VideoClock};
 pub use resources::Resources;
 pub use target::{Target, TargetError};
+#[doc(hidden)]
+pub use video::{Button, Connector};

@@ -10,7 +10,7 @@ use crate::flow::Flow;
 use crate::platform::VitisPlatform;
 use crate::text::{hidden_cause, line_at, line_of, unknown_key};
 use crate::values::{some_frequency, word};
-use crate::{Board, Family, Resources};
+use crate::{Board, Connector, Family, Resources};
 
 macro_rules! built_in {
     ($($name:literal),*) => {
@@ -21,6 +21,7 @@ macro_rules! built_in {
 built_in!(
     "arty-a7-35",
     "arty-a7-100",
+    "basys3",
     "de10-nano",
     "ulx3s-85f",
     "alveo-u250",
@@ -56,6 +57,7 @@ pub struct Target {
     pub board: Option<Board>,
     /// Its platform, if it is a card that runs Vitis kernels.
     pub(crate) vitis: Option<VitisPlatform>,
+    video: Option<Connector>,
     text: String,
 }
 
@@ -75,6 +77,7 @@ struct File {
     capacity: Capacity,
     board: Option<Spanned<Board>>,
     vitis: Option<Spanned<VitisPlatform>>,
+    video: Option<Spanned<Connector>>,
 }
 
 #[derive(Deserialize)]
@@ -123,6 +126,18 @@ impl Target {
         self.board.is_some() && self.family.record().board_top.is_some()
     }
 
+    /// Whether a design with no screen gets a board top. A stream would have nowhere to go.
+    #[doc(hidden)]
+    pub fn has_shell_for(&self, design: &Design) -> bool {
+        self.has_board_top() && !design.is_stream()
+    }
+
+    /// Its video connector, if it has one and a board top.
+    #[doc(hidden)]
+    pub fn connector(&self) -> Option<&Connector> {
+        self.video.as_ref().filter(|_| self.has_board_top())
+    }
+
     /// The text of the file that it was read from.
     pub fn text(&self) -> &str {
         &self.text
@@ -132,7 +147,7 @@ impl Target {
     pub fn parse(name: &str, text: &str) -> Result<Self, TargetError> {
         let read = toml::from_str::<Versioned>(text).and_then(|_| toml::from_str::<File>(text));
         let at = |offset: usize, message: String| TargetError { line: line_at(text, offset), message };
-        let File { description, family, part, clock_mhz, capacity, board, vitis, .. } =
+        let File { description, family, part, clock_mhz, capacity, board, vitis, video, .. } =
             read.map_err(|error| {
                 let offset = error.span().map_or(0, |span| span.start);
                 at(offset, with_nearest(error.message()) + hidden_cause(line_of(text, offset)))
@@ -144,6 +159,17 @@ impl Target {
             board.as_ref().and_then(|board| Some((board, board.get_ref().shared_pin()?)))
         {
             return Err(at(board.span().start, format!("[board] gives the pin {pin} to two signals")));
+        }
+        if let Some(video) = &video {
+            let mistake = match &board {
+                Some(board) => video
+                    .get_ref()
+                    .mistake(&board.get_ref().pins_beside_video().map(|(_, pin)| pin).collect::<Vec<_>>()),
+                None => Some("needs a [board] too".into()),
+            };
+            if let Some(mistake) = mistake {
+                return Err(at(video.span().start, format!("[video] {mistake}")));
+            }
         }
         let is_amds = matches!(family.get_ref().record().flow, Flow::Vivado(_));
         if let Some(vitis) = vitis.as_ref().filter(|_| !is_amds) {
@@ -171,20 +197,23 @@ impl Target {
             source: capacity.source,
             board,
             vitis: vitis.map(Spanned::into_inner),
+            video: video.map(Spanned::into_inner),
             text: text.into(),
         })
     }
 }
 
-/// A summary, as `mandelpipe targets --json` has it: the family as displayed, and only whether it has a board.
+/// A summary, as `mandelpipe targets --json` has it: the family as displayed, and only whether it has a board
+/// and a video connector.
 impl Serialize for Target {
     fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        let mut fields = to.serialize_struct("Target", 9)?;
+        let mut fields = to.serialize_struct("Target", 10)?;
         fields.serialize_field("name", &self.name)?;
         fields.serialize_field("description", &self.description)?;
         fields.serialize_field("family", self.family.record().name)?;
         fields.serialize_field("part", &self.part)?;
         fields.serialize_field("board", &self.board.is_some())?;
+        fields.serialize_field("video", &self.connector().is_some())?;
         fields.serialize_field("clock_mhz", &self.clock_mhz)?;
         fields.serialize_field("capacity", &self.capacity)?;
         fields.serialize_field("dies", &self.dies)?;

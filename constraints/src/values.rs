@@ -45,6 +45,10 @@ pub(crate) fn some_word<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Str
     word(from).map(Some)
 }
 
+pub(crate) fn some_words<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    words(from).map(Some)
+}
+
 /// A memory bank as Vitis names it, such as `DDR[1]` or `HBM[0:3]`.
 fn bank<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error> {
     plain(from, "_[]:")
@@ -63,6 +67,10 @@ pub(crate) fn pin<'de, D: Deserializer<'de>>(from: D) -> Result<String, D::Error
         "" => Err(D::Error::custom(format!("{name:?}: expected a pin, such as \"V11\""))),
         pin => Ok(pin.into()),
     }
+}
+
+pub(crate) fn some_pin<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
+    pin(from).map(Some)
 }
 
 pub(crate) fn pins<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<String>, D::Error> {

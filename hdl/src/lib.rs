@@ -19,20 +19,23 @@ mod hierarchy;
 mod machine;
 mod netlist;
 mod spec;
+mod video;
 
 pub use emit::VerilogFile;
 pub use hierarchy::Port;
-pub use spec::choice::{Operators, Partition, Schedule, Skip, Tiling, UnknownName};
+pub use spec::choice::{FramePort, Operators, Partition, Schedule, Skip, Tiling, UnknownName};
 pub use spec::design::{Design, DesignBuilder, DesignError};
 pub use spec::format::{Format, Fraction};
 pub use spec::job::{Job, Layout};
 pub use spec::name::{Name, NameError};
+pub use spec::video::Move;
 pub use spec::{link, registers};
 // The circuits themselves, for the workspace's projects, its built-in simulator and its test vectors.
 #[doc(hidden)]
 pub use {
     eval::{Circuit, Pin},
     hierarchy::{Hierarchy, Operator},
+    video::{Signalling, VideoShell},
 };
 // The machine's inner workings, for the workspace's models of its numbers, its time and its size.
 #[doc(hidden)]
@@ -43,5 +46,6 @@ pub use spec::{
     memories::Ram,
     timing::{Laps, PipeTiming, STAGES_ON_LIMIT, Saves, Timing},
     tree::{Tier, Tree},
+    video as screen,
     widths::Widths,
 };

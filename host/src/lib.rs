@@ -44,8 +44,8 @@ pub use compute::subdivide::Subdivided;
 pub use error::{Error, Result};
 pub use mandelpipe_constraints::{Board, Family, Resources, Target, TargetError};
 pub use mandelpipe_hdl::{
-    Design, DesignBuilder, DesignError, Format, Job, Layout, Name, NameError, Operators, Partition, Schedule,
-    Skip, Tiling, VerilogFile,
+    Design, DesignBuilder, DesignError, Format, FramePort, Job, Layout, Move, Name, NameError, Operators,
+    Partition, Schedule, Skip, Tiling, VerilogFile,
 };
 pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
 pub use scene::palette::Palette;

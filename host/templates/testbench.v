@@ -1,10 +1,17 @@
 // Self-checking testbench for {{ core }}, in Verilog-2001. Run it in the folder with script.txt.
 // Its last line is PASS, or FAIL after a line that starts with "fault".
 //
-// It plays a processor on the AXI4-Lite port and a memory on the AXI4 port, and checks both
+// It plays a processor on the AXI4-Lite port and {{ "a sink on the stream" if is_stream else "a memory on the AXI4 port" }}, and checks both
 // protocols. Each line of script.txt is a letter and three hexadecimal numbers:
 //
 //   z clocks 0 0              hold aresetn low
+{% if is_stream %}
+//   m period 0 seed           the sink: a beat takes period / 65536 clocks; a seed other than 0 adds
+//                             random stalls to every channel of both ports. It undoes h, o, a, l and j
+//   h 1 clocks 0              the sink takes nothing for so long; 0 clocks lets go
+//   o 3 0 0                   it is ready only once a beat is offered
+//   a count 0 0               it takes the last beats of only so many more rows
+{% else %}
 //   m period latency seed     the memory: a beat takes period / 65536 clocks, and a response comes
 //                             latency idle clocks after the last; a seed other than 0 adds random
 //                             stalls to every channel of both ports. It undoes h, o, a, b, l and j
@@ -13,6 +20,7 @@
 //                             has the address (2), or either only once it is offered (3)
 //   a count 0 0               it answers only so many more bursts
 //   b count response 0        it gives this BRESP to the count-th burst from now
+{% endif %}
 //   l write data answer       the processor waits so many clocks to offer a write's address, to
 //                             offer its data, and to take an answer; at 0 it is always ready for one
 //   w address value spared    write a register, but for the bytes with a bit in spared
@@ -43,11 +51,13 @@
 `default_nettype none
 
 module {{ core }}_tb;
-    localparam ADDR_BITS = {{ addr_bits }};
     localparam BUS_BYTES = {{ bus_bytes }};
     localparam DWELL_BYTES = {{ dwell_bytes }};
+{% if not is_stream %}
+    localparam ADDR_BITS = {{ addr_bits }};
     localparam BURST_BEATS = {{ burst_beats }};
     localparam [2:0] SIZE = {{ size }};
+{% endif %}
     localparam [63:0] BEAT = BUS_BYTES;
     localparam [63:0] DWELL = DWELL_BYTES;
 
@@ -63,6 +73,11 @@ module {{ core }}_tb;
     wire [1:0] s_bresp, s_rresp;
     wire [31:0] s_rdata;
 
+{% if is_stream %}
+    wire [8*BUS_BYTES-1:0] tdata;
+    wire [BUS_BYTES-1:0] tkeep;
+    wire tlast, tuser, tvalid, tready;
+{% else %}
     wire [ADDR_BITS-1:0] awaddr;
     wire [7:0] awlen;
     wire [2:0] awsize, awprot;
@@ -73,6 +88,7 @@ module {{ core }}_tb;
     wire awid, awlock, awvalid, awready, wlast, wvalid, wready, bready, arvalid;
     reg bvalid = 0;
     reg [1:0] bresp = 0;
+{% endif %}
 
     // A payload is inverted while it is not valid, so that a design can't lean on it.
     {{ core }} dut (
@@ -85,6 +101,10 @@ module {{ core }}_tb;
         .s_axi_araddr(s_arvalid ? s_araddr : ~s_araddr), .s_axi_arprot(3'd0),
         .s_axi_arvalid(s_arvalid), .s_axi_arready(s_arready),
         .s_axi_rdata(s_rdata), .s_axi_rresp(s_rresp), .s_axi_rvalid(s_rvalid), .s_axi_rready(s_rready),
+{% if is_stream %}
+        .m_axis_tdata(tdata), .m_axis_tkeep(tkeep), .m_axis_tlast(tlast), .m_axis_tuser(tuser),
+        .m_axis_tvalid(tvalid), .m_axis_tready(tready)
+{% else %}
         .m_axi_awid(awid), .m_axi_awaddr(awaddr), .m_axi_awlen(awlen), .m_axi_awsize(awsize),
         .m_axi_awburst(awburst), .m_axi_awlock(awlock), .m_axi_awcache(awcache), .m_axi_awprot(awprot),
         .m_axi_awqos(awqos), .m_axi_awvalid(awvalid), .m_axi_awready(awready),
@@ -95,6 +115,7 @@ module {{ core }}_tb;
         .m_axi_arcache(), .m_axi_arprot(), .m_axi_arqos(), .m_axi_arvalid(arvalid), .m_axi_arready(1'b0),
         .m_axi_rid(1'b0), .m_axi_rdata({BUS_BYTES{8'd0}}), .m_axi_rresp(2'd0), .m_axi_rlast(1'b0),
         .m_axi_rvalid(1'b0), .m_axi_rready()
+{% endif %}
     );
 
     integer script, expected = 0, got, heartbeat, until_beat = 0;
@@ -156,20 +177,40 @@ module {{ core }}_tb;
         end
     endtask
 
-    // ---- The memory ----
+    // ---- The {{ "sink" if is_stream else "memory" }} ----
 
     reg [63:0] period = 65536, latency = 0;
     reg [79:0] free_at = 0;  // in 1/65536 clocks
+    reg [63:0] aw_free = 0, w_free = 0, b_free = 0, allowed = ~64'd0, until_error = 0, address;
+    reg [1:0] error_response = 0;
+    reg [9*BUS_BYTES:0] taken;
+    reg w_held = 0;
+{% if is_stream %}
+    reg may_end_row = 1;
+
+    assign tready = !stall_w && free_at[79:16] <= now && (order != 3 || w_held) && (may_end_row || !(tvalid && tlast));
+
+    task serve_memory;
+        if (tvalid && tready) begin
+            free_at <= (free_at[79:16] < now ? {now, 16'd0} : free_at) + {16'd0, period};
+            taken = {tlast, tkeep, tdata};
+            if (trace) $display("sent %0d %0d %h %h %0d", tuser, tlast, tkeep, tdata, now);
+            if (checking) check_order;
+            if (tlast) allowed = allowed - 1;
+        end
+    endtask
+
+    task require_answered;
+        if (tvalid) fault("the frame ended before its last beat was taken");
+    endtask
+{% else %}
     reg [63:0] burst_address [0:255];
     reg [7:0] burst_length [0:255];
     reg [63:0] response_due [0:255];
     reg [9*BUS_BYTES:0] beats [0:255];
     reg [7:0] bursts_in = 0, bursts_done = 0, bursts_answered = 0, beats_in = 0, beats_done = 0, beat = 0;
     reg has_burst_room = 1, has_beat_room = 1, beats_wait = 0;
-    reg has_address = 0, aw_held = 0, w_held = 0;
-    reg [63:0] aw_free = 0, w_free = 0, b_free = 0, allowed = ~64'd0, until_error = 0, address;
-    reg [1:0] error_response = 0;
-    reg [9*BUS_BYTES:0] taken;
+    reg has_address = 0, aw_held = 0;
 
     assign awready = has_burst_room && !stall_aw && (order == 1 ? wvalid || beats_wait : order != 3 || aw_held);
     assign wready = has_beat_room && !stall_w && free_at[79:16] <= now
@@ -231,6 +272,7 @@ module {{ core }}_tb;
         if (bursts_in != bursts_answered || beats_in != beats_done || awvalid || wvalid)
             fault("the frame ended before its last write was answered");
     endtask
+{% endif %}
 
     // ---- The processor. Each channel works through the accesses at its own pace. ----
 
@@ -328,32 +370,67 @@ module {{ core }}_tb;
             end
     endtask
 
+{% if is_stream %}
+    // A beat's place follows from the pixels before it.
+    task check_order;
+        begin
+            if (tuser != (pixels_seen == 0)) fault("TUSER doesn't mark the frame's first beat alone");
+            if (tlast != (pixels_seen % width + BEAT / DWELL >= width)) fault("TLAST doesn't mark each row's last beat alone");
+            address = base + pixels_seen / width * stride + pixels_seen % width * DWELL;
+            check_beat;
+        end
+    endtask
+
+{% endif %}
     // ---- The rules of the handshakes ----
 
     reg b_held = 0, r_held = 0, was_reset = 0;
+    reg [31:0] r_was;
+{% if is_stream %}
+    reg [9*BUS_BYTES+1:0] w_was;
+
+    task check_frame_port;
+        begin
+            if (tvalid === 1'bx) fault("TVALID is unknown (X)");
+            if (tvalid && ^{tuser, tlast, tkeep, tdata} === 1'bx) fault("a beat has unknown (X) bits");
+            if (was_reset && tvalid) fault("a VALID is high just after reset");
+            if (w_held && !(tvalid && {tuser, tlast, tkeep, tdata} == w_was)) fault("a beat changed before it was taken");
+            w_held <= tvalid && !tready;
+            if (tvalid && !tready) w_was = {tuser, tlast, tkeep, tdata};
+        end
+    endtask
+{% else %}
     wire [ADDR_BITS+25:0] aw_payload = {awid, awaddr, awlen, awsize, awburst, awlock, awcache, awprot, awqos};
     reg [ADDR_BITS+25:0] aw_was;
     reg [9*BUS_BYTES:0] w_was;
-    reg [31:0] r_was;
 
-    task check_protocol;
+    task check_frame_port;
         begin
-            if (^{awvalid, wvalid, bready, arvalid, s_awready, s_wready, s_bvalid, s_arready, s_rvalid, irq} === 1'bx)
-                fault("a handshake signal or irq is unknown (X)");
+            if (^{awvalid, wvalid, bready, arvalid} === 1'bx) fault("a handshake signal or irq is unknown (X)");
             if (awvalid && ^aw_payload === 1'bx) fault("a burst's address, length or attributes are unknown (X)");
             if (arvalid) fault("the design reads from the memory");
             if (wvalid && ^{wlast, wstrb, wdata} === 1'bx) fault("a beat has unknown (X) bits");
-            if (was_reset && (awvalid || wvalid || s_bvalid || s_rvalid)) fault("a VALID is high just after reset");
+            if (was_reset && (awvalid || wvalid)) fault("a VALID is high just after reset");
             if (aw_held && !(awvalid && aw_payload == aw_was)) fault("AW changed before it was taken");
             if (w_held && !(wvalid && {wlast, wstrb, wdata} == w_was)) fault("W changed before it was taken");
-            if (b_held && !s_bvalid) fault("a register write's response fell before it was taken");
-            if (r_held && !(s_rvalid && s_rdata == r_was)) fault("a register's read data changed before it was taken");
             aw_held <= awvalid && !awready;
             w_held <= wvalid && !wready;
-            b_held = s_bvalid && !s_bready;
-            r_held = s_rvalid && !s_rready;
             if (awvalid && !awready) aw_was = aw_payload;
             if (wvalid && !wready) w_was = {wlast, wstrb, wdata};
+        end
+    endtask
+{% endif %}
+
+    task check_protocol;
+        begin
+            if (^{s_awready, s_wready, s_bvalid, s_arready, s_rvalid, irq} === 1'bx)
+                fault("a handshake signal or irq is unknown (X)");
+            check_frame_port;
+            if (was_reset && (s_bvalid || s_rvalid)) fault("a VALID is high just after reset");
+            if (b_held && !s_bvalid) fault("a register write's response fell before it was taken");
+            if (r_held && !(s_rvalid && s_rdata == r_was)) fault("a register's read data changed before it was taken");
+            b_held = s_bvalid && !s_bready;
+            r_held = s_rvalid && !s_rready;
             r_was = s_rdata;
         end
     endtask
@@ -371,9 +448,13 @@ module {{ core }}_tb;
 
     task watch;
         begin
+{% if is_stream %}
+            w_stalled = tvalid && !tready ? w_stalled + 1 : 0;
+{% else %}
             aw_stalled = awvalid && !awready ? aw_stalled + 1 : 0;
             w_stalled = wvalid && !wready ? w_stalled + 1 : 0;
             b_awaited = bursts_done != bursts_answered && !bvalid ? b_awaited + 1 : 0;
+{% endif %}
 {% for name, condition in events %}
             if ({{ condition }}) note({{ loop.index0 }}, "{{ name }}");
 {% endfor %}
@@ -419,7 +500,9 @@ module {{ core }}_tb;
         case (command)
             "z": begin
                 aresetn <= clock == a;
+{% if not is_stream %}
                 bvalid <= 0;
+{% endif %}
                 {writes, addresses_sent, data_sent, writes_answered, reads, reads_sent, reads_answered} = 0;
                 {aw_waited, w_waited, ar_waited} = 0;
                 if (clock == a) command = 0;
@@ -437,9 +520,13 @@ module {{ core }}_tb;
                 command = 0;
             end
             "h": begin
+{% if is_stream %}
+                if (a != 0) w_free = now + b;
+{% else %}
                 if (a[0]) aw_free = now + b;
                 if (a[1]) w_free = now + b;
                 if (a[2]) b_free = now + b;
+{% endif %}
                 command = 0;
             end
             "o": begin
@@ -531,8 +618,11 @@ module {{ core }}_tb;
             if (writes != writes_answered || reads != reads_answered || s_bvalid || s_rvalid) take_answers;
         end else begin
             {b_held, r_held, unanswered_for} = 0;
+            w_held <= 0;
+{% if not is_stream %}
             {bursts_in, bursts_done, bursts_answered, beats_in, beats_done, beat} = 0;
-            {aw_held, w_held, has_address, beats_wait} <= 0;
+            {aw_held, has_address, beats_wait} <= 0;
+{% endif %}
         end
         was_reset = !aresetn;
         presets = 0;
@@ -541,6 +631,9 @@ module {{ core }}_tb;
         offer_accesses;
         stall_aw <= noise[1:0] < mood[9:8] || now < aw_free;
         stall_w <= noise[3:2] < mood[11:10] || now < w_free;
+{% if is_stream %}
+        may_end_row <= allowed != 0;
+{% endif %}
         if (now == first_clock) dump;
         if (now == last_clock && !over) begin
             $display("STOPPED");

@@ -17,6 +17,7 @@
 //! ```
 
 mod arithmetic;
+mod beam;
 mod cycles;
 mod fate;
 mod frame;
@@ -30,6 +31,9 @@ mod stages;
 mod timing;
 mod trace;
 
+// For the workspace's model of a board with a screen.
+#[doc(hidden)]
+pub use beam::Beam;
 pub use frame::{Band, Frame};
 // For the workspace's built-in testbench, whose memory must keep the same time as this model's.
 #[doc(hidden)]

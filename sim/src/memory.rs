@@ -27,6 +27,11 @@ impl Memory {
         Self { period: period.clamp(TICKS, TICKS << 30), ..self }
     }
 
+    /// A stream's sink has a rate, and gives no responses.
+    pub(crate) fn without_latency(self) -> Self {
+        Self { latency: 0, ..self }
+    }
+
     /// The clocks that a beat occupies the memory: at least 1, in steps of 2⁻¹⁶.
     pub fn clocks_per_beat(self) -> f64 {
         self.period as f64 / TICKS as f64

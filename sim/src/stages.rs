@@ -84,7 +84,7 @@ impl Run<'_> {
                     self.writeback(places, &fates, &to_timing)
                 })?;
             }
-            io::Result::Ok(timing::run(design, job, self.memory, traces))
+            io::Result::Ok(timing::run(design, job, self.memory, traces, None))
         })?;
         drop(rows);
         Ok((frame, report))

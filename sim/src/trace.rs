@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use mandelpipe_hdl::{Design, Format, Job, Layout, Skip};
 
 use crate::arithmetic::{Datapath, with_datapath};
+use crate::beam::{Beam, Race};
 use crate::cycles::{Cycle, cycles};
 use crate::fate::Fate;
 use crate::legal::{check_frame, check_numbers, latched};
@@ -82,14 +83,20 @@ impl<'a> Trace<'a> {
 
     /// What [`replay`] gives.
     pub fn replay(&self, design: &Design, layout: Layout, memory: Memory) -> Report {
-        self.run(design, memory, layout, self.job.height, |y| y)
+        self.run(design, memory, layout, self.job.height, |y| y, None)
+    }
+
+    /// For each row that a design streams to a screen, the clocks that it has to spare. A late one has less than none.
+    pub fn race(&self, design: &Design, beam: Beam) -> Vec<f64> {
+        let mut race = Race::new(beam);
+        self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, Some(&mut race));
+        race.slacks
     }
 
     /// The same for a frame of just these rows, packed.
     pub fn replay_rows(&self, design: &Design, memory: Memory, rows: &[u32]) -> Report {
-        self.run(design, memory, Layout::packed(design, self.job.width), rows.len() as u32, |y| {
-            rows[y as usize]
-        })
+        let layout = Layout::packed(design, self.job.width);
+        self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], None)
     }
 
     /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
@@ -140,6 +147,7 @@ impl<'a> Trace<'a> {
         layout: Layout,
         height: u32,
         row: impl Fn(u32) -> u32,
+        race: Option<&mut Race>,
     ) -> Report {
         let mut job = self.job.clone();
         (job.layout, job.height) = (layout, height);
@@ -150,7 +158,7 @@ impl<'a> Trace<'a> {
         }
         assert_eq!(design.format(), self.format, "a trace is of one format");
         let of_unit = |unit| design.rows_of(unit, height).map(|y| self.fates(design, row(y)));
-        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect())
+        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), race)
     }
 
     fn fates(&self, design: &Design, y: u32) -> Vec<Fate> {

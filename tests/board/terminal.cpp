@@ -1,7 +1,9 @@
 // Runs a Verilated board top with its UART on a pseudo-terminal, until standard input closes.
 //   terminal CLOCKS_PER_BIT BUTTON_LEVEL DAMAGE_ONE_IN
 // It prints the terminal's name. With DAMAGE_ONE_IN above 0, that share of the bytes in each
-// direction is changed, lost or doubled.
+// direction is changed, lost or doubled. A letter on standard input is a command:
+//   h  holds the button down for good
+//   c  prints the bytes that have gone to the board and come from it, and the clocks from the first to the last
 
 #include <fcntl.h>
 #include <poll.h>
@@ -51,6 +53,7 @@ int main(int, char **argv) {
     std::deque<unsigned char> to_board, to_host;
     long sending = -1, receiving = -1;
     unsigned received = 0;
+    long bytes_in = 0, bytes_out = 0, first_clock = 0, last_clock = 0;
     for (long clock = 0;; clock++) {
         if (clock == 1024) {
             printf("port %s\n", ptsname(terminal));
@@ -58,13 +61,23 @@ int main(int, char **argv) {
         }
         if (clock % 512 == 0) {
             pollfd input = {0, POLLIN, 0};
-            if (poll(&input, 1, 0) > 0) return 0;
+            char command = 0;
+            if (poll(&input, 1, 0) > 0 && read(0, &command, 1) != 1) return 0;
+            if (command == 'h') board.button = !atoi(argv[2]);
+            if (command == 'c') {
+                printf("%ld %ld %ld\n", bytes_in, bytes_out, last_clock - first_clock);
+                fflush(stdout);
+                bytes_in = bytes_out = 0;
+            }
             unsigned char byte;
             while (read(terminal, &byte, 1) == 1) pass_on(byte, to_board);
             while (!to_host.empty() && write(terminal, &to_host.front(), 1) == 1) to_host.pop_front();
         }
 
-        if (sending < 0 && !to_board.empty()) sending = 0;
+        if (sending < 0 && !to_board.empty()) {
+            sending = 0;
+            if (bytes_in++ == 0) first_clock = last_clock = clock;
+        }
         if (sending >= 0) {
             const int bit = sending++ / clocks_per_bit;
             board.uart_rx = (0x600 | to_board.front() << 1) >> bit & 1;
@@ -82,7 +95,7 @@ int main(int, char **argv) {
             if (after > before) received |= board.uart_tx << before;
             if (after == 10) {
                 if (received >> 9) pass_on(received >> 1, to_host);
-                receiving = -1;
+                receiving = -1, last_clock = clock, bytes_out++;
             }
         }
     }

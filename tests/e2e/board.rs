@@ -1,43 +1,95 @@
-//! `verify --serial` against the Verilated board tops, each on a pseudo-terminal.
+//! `verify --serial` and `render --backend board` against the Verilated board tops, each on a pseudo-terminal.
 
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Stdio};
+mod rendering;
+
+use std::io::{BufRead, BufReader, Lines, Write};
+use std::process::{Child, ChildStdout, Stdio};
+
+use serde_json::Value;
 
 use crate::support::Sandbox;
 
 /// Generates a board's folder, lets `edit` change it, and builds its top.
-fn built(flags: &str, edit: impl Fn(&Sandbox)) -> Sandbox {
+pub fn built(flags: &str, edit: impl Fn(&Sandbox)) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("generate --out design {flags}")).ok();
     edit(&sandbox);
-    // The PLLs' stand-ins aren't lint-clean. The shell under them is, as a test below holds.
-    let build = "verilator --cc --exe --build -Wno-fatal --x-initial unique --top-module mandelpipe_board -o terminal \
-                 -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS VM_PARALLEL_BUILDS=0 \
-                 $tests/board/primitives.v design/board/*.v design/rtl/*.v $tests/board/terminal.cpp";
-    sandbox.shell(build).ok();
+    build_terminal(&sandbox, "$tests/board/primitives.v design/board/*.v design/rtl/*.v");
     sandbox
 }
 
+/// Builds the board top among these Verilog files, for [`Board::start`].
+pub fn build_terminal(sandbox: &Sandbox, files: &str) {
+    // The stand-ins for PLLs and for a screen aren't lint-clean. The shells under them are, as other tests hold.
+    let build = "verilator --cc --exe --build -Wno-fatal --x-initial unique --top-module mandelpipe_board -o terminal \
+                 -MAKEFLAGS OPT_GLOBAL=-O0 -MAKEFLAGS VM_PARALLEL_BUILDS=0";
+    sandbox.shell(&format!("{build} {files} $tests/board/terminal.cpp")).ok();
+}
+
 /// A running board. It stops when it is dropped, since that closes its input.
-struct Board {
+pub struct Board {
     process: Child,
+    lines: Lines<BufReader<ChildStdout>>,
     pll_mhz: f64,
-    port: String,
+    pub port: String,
+}
+
+/// What went over a board's pins.
+#[derive(Debug)]
+struct Counted {
+    bytes_in: u64,
+    bytes_out: u64,
+    /// From the first byte to the last.
+    clocks: u64,
 }
 
 impl Board {
     /// The arguments are those of `terminal.cpp`.
-    fn start(sandbox: &Sandbox, arguments: &str) -> Self {
+    pub fn start(sandbox: &Sandbox, arguments: &str) -> Self {
         let mut command = sandbox.command(sandbox.path("obj_dir/terminal"));
         command.args(arguments.split(' ')).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
-        let lines = BufReader::new(process.stdout.take().unwrap()).lines().take(2);
-        let words: Vec<_> =
-            lines.map(|line| line.unwrap().split_whitespace().nth(1).unwrap().to_string()).collect();
-        Self { process, pll_mhz: words[0].parse().unwrap(), port: words[1].clone() }
+        let mut lines = BufReader::new(process.stdout.take().unwrap()).lines();
+        let words: Vec<_> = lines
+            .by_ref()
+            .take(2)
+            .map(|line| line.unwrap().split_whitespace().nth(1).unwrap().to_string())
+            .collect();
+        Self { process, lines, pll_mhz: words[0].parse().unwrap(), port: words[1].clone() }
     }
 
-    fn verify(&self, flags: &str) -> String {
+    /// Ends it, and its port with it, as pulling the cable would.
+    pub fn unplug(self) {}
+
+    /// Gives `terminal.cpp` one of its commands.
+    fn tell(&mut self, command: char) {
+        write!(self.process.stdin.as_ref().unwrap(), "{command}").unwrap();
+    }
+
+    /// Since the last count.
+    fn count(&mut self) -> Counted {
+        self.tell('c');
+        let line = self.lines.next().unwrap().unwrap();
+        let numbers: Vec<_> = line.split(' ').map(|number| number.parse().unwrap()).collect();
+        Counted { bytes_in: numbers[0], bytes_out: numbers[1], clocks: numbers[2] }
+    }
+
+    /// Renders a scene, which is not told the board's format, and gives the link's figures.
+    pub fn draws_as_the_cpu(&self, sandbox: &Sandbox, format: &str, scene: &str, flags: &str) -> Value {
+        let json = sandbox.json(&self.render(&format!("{scene} {flags} -o drawn.raw")));
+        sandbox
+            .shell(&format!(
+                "$mandelpipe render --format {format} {scene} -o cpu.raw && cmp cpu.raw drawn.raw"
+            ))
+            .ok();
+        json["link"].clone()
+    }
+
+    fn render(&self, flags: &str) -> String {
+        format!("render --backend board --serial {} {flags}", self.port)
+    }
+
+    pub fn verify(&self, flags: &str) -> String {
         format!("verify --serial {} {flags}", self.port)
     }
 }
@@ -61,7 +113,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
 
     let board = Board::start(&sandbox, "8 0 0");
     assert_eq!(board.pll_mhz, 80.0);
-    // 35 KB, in four tiles.
+    // 35 KB, in two tiles.
     let scene = "--resolution 131x67 --max-iter 40";
     sandbox
         .run(&board.verify(&format!("--rtl design {scene} -o board.raw")))
@@ -74,7 +126,9 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     // A board can't tell its core's name, so none is held against it.
     sandbox.run(&board.verify("--name other --resolution 4x4")).ok();
     sandbox.run(&board.verify("--format f32")).exits(2).says("--format f32: the board holds another design");
-    drop(board);
+    board.draws_as_the_cpu(&sandbox, "q4.14", scene, "");
+    sandbox.run(&board.render("--format f32")).exits(2).says("--format f32").says("computes in q4.14");
+    board.unplug();
 
     let noisy = Board::start(&sandbox, "8 0 150");
     let json = sandbox.json(&noisy.verify("--resolution 30x20 --julia -0.4,0.6"));

@@ -44,7 +44,7 @@ fn the_table_of_stages_is_current() {
     for format in ["q4.8", "q4.14", "q4.21", "q4.28", "q4.44", "q4.60", "f32", "f64"] {
         let cell = |family| {
             let row = rows.clone().find(|row| row.starts_with(&[family, "stage", format])).unwrap();
-            format!("{} / {} / {}", row[19], row[17], row[18])
+            format!("{} / {} / {}", row[21], row[19], row[20])
         };
         table += &format!("| `{format}` | {} |\n", families.map(cell).join(" | "));
     }
@@ -91,6 +91,12 @@ fn the_sample_files_work() {
     sandbox.write("target.toml", &blocks("docs/targets.md", "toml")[0]);
     sandbox.run("generate --config config.toml --target target.toml --out design").ok().says("at 150 MHz");
     assert!(sandbox.read("design/vivado/mandelpipe.xdc").contains("PACKAGE_PIN W5"));
+
+    sandbox.write("target.toml", sandbox.read("target.toml") + &blocks("docs/video.md", "toml")[0]);
+    sandbox
+        .run("generate --target target.toml --video 640x480 --format q4.14 --max-iter 8 --out screen")
+        .ok();
+    assert!(sandbox.read("screen/vivado/mandelpipe.xdc").contains("PACKAGE_PIN N19 [get_ports video_red3]"));
 }
 
 #[test]

@@ -78,6 +78,12 @@ fn a_tree_across_dies_is_clean() {
 }
 
 #[test]
+fn a_stream_is_clean() {
+    is_clean("--port stream --units 1 --unroll 1 --dwell-bits 8");
+    is_clean("--port stream --format q4.8 --units 35 --unroll 1 --dies 2 --bus-bits 64 --row-buffer 1");
+}
+
+#[test]
 fn hard_operators_and_their_models_are_clean() {
     is_clean("--target pac-d5005 --operators hard --units 1 --unroll 17 --schedule line");
     is_clean("--target de10-agilex --operators hard --units 1 --unroll 1");

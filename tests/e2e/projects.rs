@@ -10,9 +10,10 @@ use crate::support::{Run, Sandbox, binary, root};
 pub const FOLDER: &str = "my désign [1] $x";
 
 /// The pins of oscillator, button, uart_rx, uart_tx and led, from the boards' definitions.
-const BOARDS: [(&str, [&str; 5], &str); 4] = [
+const BOARDS: [(&str, [&str; 5], &str); 5] = [
     ("arty-a7-35", ["E3", "C2", "A9", "D10", "H5"], "LVCMOS33"),
     ("arty-a7-100", ["E3", "C2", "A9", "D10", "H5"], "LVCMOS33"),
+    ("basys3", ["W5", "U18", "B18", "A18", "U16"], "LVCMOS33"),
     ("de10-nano", ["V11", "AH17", "AG11", "AH9", "W15"], "3.3-V LVTTL"),
     ("ulx3s-85f", ["G2", "R1", "M1", "L4", "B2"], "LVCMOS33"),
 ];
@@ -113,10 +114,11 @@ fn vivado_projects_are_complete() {
     for (target, part, clock) in [
         ("arty-a7-35", "xc7a35ticsg324-1L", ["oscillator", "10.000"]),
         ("arty-a7-100", "xc7a100tcsg324-1", ["oscillator", "10.000"]),
+        ("basys3", "xc7a35tcpg236-1", ["oscillator", "10.000"]),
         ("alveo-u250", "xcu250-figd2104-2L-e", ["aclk", "8.000"]),
         ("zcu104", "xczu7ev-ffvc1156-2-e", ["aclk", "8.000"]),
     ] {
-        let (sandbox, is_board) = (generated(target), target.starts_with("arty"));
+        let (sandbox, is_board) = (generated(target), clock[0] == "oscillator");
         let run = tcl(&sandbox, "vivado/build.tcl", "", MET).ok();
         let synthesis = &calls(&run, "synth_design")[0];
         assert!(run.stdout.starts_with("call\tset_msg_config\t-id\tSynth 8-6430\t-new_severity\tERROR\n"));
@@ -490,7 +492,7 @@ fn pins_may_be_spelt_as_a_boards_manual_has_them() {
 
 #[test]
 fn a_board_can_tie_pins() {
-    let ties = r#"$a tie-high = ["A1", "pin_b22"]\ntie-low = ["C3"]"#;
+    let ties = r#"/^\[board\]/a tie-high = ["A1", "pin_b22"]\ntie-low = ["C3"]"#;
     for (target, script, placed) in [
         ("arty-a7-35", "vivado/build.tcl", "PACKAGE_PIN\tB22\ttied_B22"),
         ("de10-nano", "quartus/build.tcl", "PIN_B22\t-to\ttied_B22"),

@@ -223,7 +223,7 @@ fn every_target_is_listed_and_sets_its_tiling() {
     };
     assert_eq!(
         json["targets"].as_array().unwrap().iter().map(tiling).collect::<Vec<_>>().join(", "),
-        "arty-a7-35 xilinx7, arty-a7-100 xilinx7, de10-nano intel, ulx3s-85f ecp5, alveo-u250 ultrascale, \
-         de10-agilex intel, ecp5-85f ecp5, pac-d5005 intel, zcu104 ultrascale"
+        "arty-a7-35 xilinx7, arty-a7-100 xilinx7, basys3 xilinx7, de10-nano intel, ulx3s-85f ecp5, \
+         alveo-u250 ultrascale, de10-agilex intel, ecp5-85f ecp5, pac-d5005 intel, zcu104 ultrascale"
     );
 }

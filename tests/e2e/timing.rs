@@ -83,15 +83,18 @@ fn on_a_board_the_wait_includes_the_uart() {
     let sandbox = Sandbox::new();
     let scene = "--format q4.14 --resolution 192x108 --max-iter 300";
     let board = format!("{scene} --target ulx3s-85f --units 4 --unroll 4 --bus-bits 64");
-    for (baud, seconds) in [("", 0.41472), ("--baud 2000000", 0.20736)] {
+    // The code for its 20,736 dwells has 4,937 bytes.
+    for (baud, seconds) in [("", 0.04937), ("--baud 2000000", 0.024685)] {
         let explored = sandbox.json(&format!("explore {board} {baud}"))["designs"][0].clone();
         for json in [simulate(&format!("{board} {baud}")), explored] {
-            let sending = json["wait_seconds"].as_f64().unwrap() - json["frame_seconds"].as_f64().unwrap();
-            assert!((sending - seconds).abs() < 1e-9, "{json}");
+            assert!((json["wait_seconds"].as_f64().unwrap() - seconds).abs() < 1e-9, "{json}");
         }
     }
-    for command in ["simulate", "explore", "bench --preset altis-1 --schedule ring"] {
-        sandbox.run(&format!("{command} {board}")).ok().says("Wait      at least 4").says("1,000,000 baud");
+    let slow_core = simulate(&format!("{scene} --target ulx3s-85f --units 1 --unroll 1"));
+    assert_eq!(slow_core["wait_seconds"], slow_core["frame_seconds"]);
+    for (command, ms) in [("simulate", 49), ("explore", 49), ("bench --preset altis-1 --schedule ring", 50)] {
+        let wait = format!("Wait      at least {ms}.");
+        sandbox.run(&format!("{command} {board}")).ok().says(&wait).says("1,000,000 baud");
     }
     assert!(simulate(&format!("{scene} --target ecp5-85f"))["wait_seconds"].is_null());
 }

@@ -26,10 +26,11 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
             fastest: 460.0,
         },
         pll_verilog: PLL,
-        pll_constraints: &[r#"set_instance_assignment -name PLL_AUTO_RESET ON -to "*altera_pll:pll|*""#],
+        pll_constraints: &[r#"set_instance_assignment -name PLL_AUTO_RESET ON -to "*altera_pll:*pll|*""#],
         synchroniser: Some(
             r#"altera_attribute = "-name SYNCHRONIZER_IDENTIFICATION \"FORCED IF ASYNCHRONOUS\"""#,
         ),
+        dvi: None,
     }),
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(1, 32), luts: 1 }],
@@ -66,15 +67,15 @@ const PLL: &str = r#"
     // N = {{ pll.divide_in }}, M = {{ pll.multiply }}, C = {{ pll.divide_out }}.
     altera_pll #(
         .fractional_vco_multiplier("false"),
-        .reference_clock_frequency("{{ oscillator.mhz }} MHz"),
+        .reference_clock_frequency("{{ input.mhz }} MHz"),
         .operation_mode("direct"),
         .number_of_clocks(1),
-        .output_clock_frequency0("{{ core.mhz }} MHz"),
+        .output_clock_frequency0("{{ output.mhz }} MHz"),
         .phase_shift0("0 ps"),
         .duty_cycle0(50),
         .pll_type("General"),
         .pll_subtype("General")
-    ) pll (
-        .refclk(oscillator), .rst(1'b0), .fbclk(1'b0), .outclk(clk), .locked(locked)
+    ) {{ prefix }}pll (
+        .refclk({{ source }}), .rst(1'b0), .fbclk(1'b0), .outclk({{ prefix }}clk), .locked({{ prefix }}locked)
     );
 "#;

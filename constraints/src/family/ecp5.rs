@@ -6,7 +6,7 @@ use super::fabric::{
     BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, Guideline, LutRam, Mapper, RamShape, luts,
     rams,
 };
-use super::{BoardTop, Family, FamilyRecord};
+use super::{BoardTop, Dvi, Family, FamilyRecord};
 use crate::flow::Flow;
 use crate::pll::Limits;
 
@@ -29,6 +29,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         pll_verilog: PLL,
         pll_constraints: &[],
         synchroniser: None,
+        dvi: Some(Dvi { output_verilog: DVI_OUTPUT, rated_mbps: 500.0 }),
     }),
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(4, 16), luts: 6 }],
@@ -55,7 +56,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
 
 const PLL: &str = r#"
     // CLKOP only closes the loop, so its divider is what multiplies.
-    wire feedback;
+    wire {{ prefix }}feedback;
     (* ICP_CURRENT = "12", LPF_RESISTOR = "8", MFG_ENABLE_FILTEROPAMP = "1", MFG_GMCREF_SEL = "2" *)
     EHXPLLL #(
         .CLKI_DIV({{ pll.divide_in }}),
@@ -66,9 +67,21 @@ const PLL: &str = r#"
         .CLKOP_CPHASE({{ pll.multiply - 1 }}),
         .CLKOS_ENABLE("ENABLED"),
         .CLKOS_DIV({{ pll.divide_out }}),
+{% if has_fifth %}
+        .CLKOS2_ENABLE("ENABLED"),
+        .CLKOS2_DIV({{ 5 * pll.divide_out }}),
+        .CLKOS2_CPHASE({{ 5 * pll.divide_out - 1 }}),
+{% endif %}
         .CLKOS_CPHASE({{ pll.divide_out - 1 }})
-    ) pll (
-        .CLKI(oscillator), .CLKFB(feedback), .CLKOP(feedback), .CLKOS(clk), .LOCK(locked),
+    ) {{ prefix }}pll (
+        .CLKI({{ source }}), .CLKFB({{ prefix }}feedback), .CLKOP({{ prefix }}feedback), .CLKOS({{ prefix }}clk), .LOCK({{ prefix }}locked),
+{% if has_fifth %}
+        .CLKOS2(pixel_clk),
+{% endif %}
         .RST(1'b0), .STDBY(1'b0)
     );
+"#;
+
+const DVI_OUTPUT: &str = r#"
+    ODDRX1F {{ lane }}_output (.SCLK(video_clk), .RST(1'b0), .D0({{ lane }}_pair[0]), .D1({{ lane }}_pair[1]), .Q(video_{{ lane }}));
 "#;

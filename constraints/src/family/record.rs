@@ -28,11 +28,22 @@ pub(crate) struct FamilyRecord {
 /// The family's own parts of a board's top module.
 pub(crate) struct BoardTop {
     pub pll: Limits,
-    /// A template for the Verilog that makes `clk` and `locked` from `oscillator`. It has the dividers in
-    /// `pll`, and `oscillator.mhz`, `oscillator.period`, `core.mhz` and `core.period`.
+    /// A template for the Verilog that makes `clk` and `locked` from the wire `source`, with `prefix` before each
+    /// name. It has the dividers in `pll`, and `input.mhz`, `input.period`, `output.mhz` and `output.period`. With
+    /// `has_fifth` it also makes `pixel_clk`, at a fifth of the rate, which only a family with `dvi` is asked for.
     pub pll_verilog: &'static str,
     /// Lines that the PLL needs among the flow's constraints.
     pub pll_constraints: &'static [&'static str],
     /// The attribute that marks a synchroniser's registers, if the tools have one.
     pub synchroniser: Option<&'static str>,
+    /// Without it, the family has no DVI of its own pins.
+    pub dvi: Option<Dvi>,
+}
+
+/// How a family sends two bits a clock on a pin.
+pub(crate) struct Dvi {
+    /// A template for the Verilog that drives `video_{{ lane }}` from `{{ lane }}_pair`, on `video_clk`.
+    pub output_verilog: &'static str,
+    /// The rate on a pin that the data sheet vouches for, in Mb/s.
+    pub rated_mbps: f64,
 }

@@ -28,6 +28,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         pll_verilog: PLL,
         pll_constraints: &[],
         synchroniser: Some(r#"ASYNC_REG = "TRUE""#),
+        dvi: None,
     }),
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(6, 32), luts: 4 }, LutRam { shape: RamShape(3, 64), luts: 4 }],
@@ -52,15 +53,20 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
 };
 
 const PLL: &str = r#"
-    wire feedback, unbuffered;
+    wire {{ prefix }}feedback, {{ prefix }}unbuffered;
+{% if prefix %}
+    // A pin reaches only one MMCM without a buffer.
+    wire {{ prefix }}reference;
+    BUFG {{ prefix }}reference_buffer (.I({{ source }}), .O({{ prefix }}reference));
+{% endif %}
     MMCME2_BASE #(
-        .CLKIN1_PERIOD({{ oscillator.period }}),
+        .CLKIN1_PERIOD({{ input.period }}),
         .DIVCLK_DIVIDE({{ pll.divide_in }}),
         .CLKFBOUT_MULT_F({{ pll.multiply }}.0),
         .CLKOUT0_DIVIDE_F({{ pll.divide_out }}.0)
-    ) pll (
-        .CLKIN1(oscillator), .CLKFBIN(feedback), .CLKFBOUT(feedback), .CLKOUT0(unbuffered),
-        .LOCKED(locked), .PWRDWN(1'b0), .RST(1'b0)
+    ) {{ prefix }}pll (
+        .CLKIN1({{ prefix ~ "reference" if prefix else source }}), .CLKFBIN({{ prefix }}feedback), .CLKFBOUT({{ prefix }}feedback), .CLKOUT0({{ prefix }}unbuffered),
+        .LOCKED({{ prefix }}locked), .PWRDWN(1'b0), .RST(1'b0)
     );
-    BUFG clock_buffer (.I(unbuffered), .O(clk));
+    BUFG {{ prefix }}clock_buffer (.I({{ prefix }}unbuffered), .O({{ prefix }}clk));
 "#;

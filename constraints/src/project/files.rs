@@ -4,13 +4,14 @@ use mandelpipe_hdl::{Hierarchy, Timing};
 use serde::Serialize;
 
 use super::Project;
+use super::clock_text::{ClockValues, pll_verilog};
 use super::kernel::{self, Kernel};
 use super::rates::BoardClocks;
-use crate::Board;
+use super::screen::{self, ScreenValues};
 use crate::family::BoardTop;
 use crate::flow::{Toolchain, memory_port_parameters, named, templates};
-use crate::pll::Pll;
 use crate::text::{fill, in_comment};
+use crate::{Board, Connector};
 
 const BOARD_TOP: &[(&str, &str)] = templates!("board/NAME_board.v");
 const DIES: &[(&str, &str)] = templates!("vivado/dies.tcl");
@@ -29,10 +30,12 @@ struct ProjectValues<'a> {
     sources: Vec<String>,
     core_sources: Vec<String>,
     ports: Vec<PortValues<'a>>,
+    is_stream: bool,
     outstanding_bursts: u32,
     memory_port_parameters: [(&'static str, String); 6],
     core: ClockValues,
     board: Option<BoardValues<'a>>,
+    video: Option<ScreenValues<'a>>,
     dies: &'a [Vec<String>],
     tools: &'a Toolchain,
     kernel: Option<&'a Kernel>,
@@ -47,9 +50,10 @@ struct PortValues<'a> {
 
 #[derive(Serialize)]
 struct BoardValues<'a> {
-    pins: Vec<(String, &'a str)>,
+    pins: Vec<PinValues<'a>>,
+    /// The ports that no clock times, with spaces between them.
+    untimed_inputs: String,
     ties: Vec<(String, bool)>,
-    io_standard: &'a str,
     config_voltage: Option<f64>,
     reset_active_low: bool,
     oscillator: ClockValues,
@@ -60,27 +64,26 @@ struct BoardValues<'a> {
 }
 
 #[derive(Serialize)]
-struct PllValues {
-    pll: Pll,
-    oscillator: ClockValues,
-    core: ClockValues,
-}
-
-#[derive(Serialize)]
-struct ClockValues {
-    mhz: String,
-    /// In nanoseconds, to the picosecond that the tools work in.
-    period: String,
+struct PinValues<'a> {
+    port: String,
+    pin: String,
+    io_standard: &'a str,
+    /// `UP` or `DOWN`, for an input that nothing may be driving.
+    pull: Option<&'static str>,
 }
 
 impl Project {
     /// Every file but the core's own Verilog, as path and text.
     pub fn files(&self) -> Vec<(String, String)> {
         let mut files = self.around_core();
-        let board_top = if self.clocks.is_some() { BOARD_TOP } else { &[] };
+        let board_top = match (self.clocks, &self.screen) {
+            (Some(_), Some(_)) => screen::TEMPLATES,
+            (Some(_), None) => BOARD_TOP,
+            (None, _) => &[],
+        };
         let kernel = if self.kernel().is_some() { kernel::TEMPLATES } else { &[] };
         let dies = if self.dies.is_empty() { &[] } else { DIES };
-        let path = |pattern| named(pattern, self.design.name());
+        let path = |pattern: &str| named(&pattern.replace("video/", "board/"), self.design.name());
 
         let more_sources = files.iter().map(|(path, _)| path.clone());
         let values = self.values(more_sources.chain(board_top.iter().map(|(pattern, _)| path(pattern))));
@@ -91,15 +94,18 @@ impl Project {
 
     /// The modules of a board's shell or of a harness, less those that the core has too.
     fn around_core(&self) -> Vec<(String, String)> {
-        let (folder, hierarchy) = match self.clocks {
-            Some(clocks) => (
-                "board",
-                Hierarchy::shell(&self.design, (self.clock_mhz * 1e6) as u32, clocks.clocks_per_bit),
-            ),
-            None if self.scripts().needs_harness => (self.scripts().folder, Hierarchy::harness(&self.design)),
-            None => return Vec::new(),
+        let (design, clock_hz) = (&self.design, (self.clock_mhz * 1e6) as u32);
+        let (folder, files) = match (self.clocks, &self.screen) {
+            (Some(clocks), Some(screen)) => ("board", screen.shell(clocks).verilog(design)),
+            (Some(clocks), None) => {
+                ("board", Hierarchy::shell(design, clock_hz, clocks.clocks_per_bit).verilog())
+            }
+            (None, _) if self.scripts().needs_harness => {
+                (self.scripts().folder, Hierarchy::harness(design).verilog())
+            }
+            (None, _) => return Vec::new(),
         };
-        let own = hierarchy.verilog().into_iter().filter(|file| !self.core.contains(file));
+        let own = files.into_iter().filter(|file| !self.core.contains(file));
         own.map(|file| (format!("{folder}/{}", file.name), file.text)).collect()
     }
 
@@ -130,38 +136,45 @@ impl Project {
             sources: core_sources.iter().cloned().chain(more_sources).collect(),
             core_sources,
             ports: ports.collect(),
+            is_stream: self.design.is_stream(),
             outstanding_bursts: Timing::of(&self.design).outstanding.depth,
             memory_port_parameters: memory_port_parameters(&self.design),
             core: ClockValues::of(self.clock_mhz),
-            board: board.map(|((board, top), clocks)| BoardValues::of(board, top, clocks)),
+            board: board.map(|((board, top), clocks)| self.board_values(board, top, clocks)),
+            video: board
+                .zip(self.screen.as_ref())
+                .map(|(((board, top), _), screen)| screen.values(top, board.clock_mhz)),
             dies: &self.dies,
             tools: &self.toolchain,
             kernel: self.kernel(),
         }
     }
-}
 
-impl<'a> BoardValues<'a> {
-    fn of(board: &'a Board, top: &BoardTop, BoardClocks { pll, baud, .. }: BoardClocks) -> Self {
-        let rates =
-            PllValues { pll, oscillator: ClockValues::of(board.clock_mhz), core: ClockValues::of(pll.mhz) };
-        Self {
-            pins: board.pins(),
+    fn board_values<'a>(&'a self, board: &'a Board, top: &BoardTop, clocks: BoardClocks) -> BoardValues<'a> {
+        let connector = self.screen.as_ref().map(|screen| &screen.connector);
+        let buttons = connector.map(Connector::buttons).unwrap_or_default();
+        let pin = |(port, pin): (String, String)| {
+            let own =
+                connector.filter(|_| port.starts_with("video_")).and_then(|it| it.io_standard.as_deref());
+            let pull = match buttons.iter().find(|button| button.port == port) {
+                Some(button) => Some(if button.is_active_low { "UP" } else { "DOWN" }),
+                None => (port == "uart_rx").then_some("UP"),
+            };
+            PinValues { io_standard: own.unwrap_or(&board.io_standard), port, pin, pull }
+        };
+        let pins: Vec<_> = self.pins().into_iter().flatten().map(pin).collect();
+        let pressed = pins.iter().map(|pin| &*pin.port).filter(|port| port.starts_with("button"));
+        BoardValues {
+            untimed_inputs: pressed.chain(["uart_rx"]).collect::<Vec<_>>().join(" "),
+            pins,
             ties: board.ties(),
-            io_standard: &board.io_standard,
             config_voltage: board.config_voltage,
             reset_active_low: board.reset_active_low,
-            pll_verilog: fill("the PLL", top.pll_verilog.trim_matches(['\r', '\n']), &rates),
-            oscillator: rates.oscillator,
-            baud,
+            pll_verilog: pll_verilog(top, clocks.pll, ("oscillator", board.clock_mhz), "", false),
+            oscillator: ClockValues::of(board.clock_mhz),
+            baud: clocks.baud,
             pll_constraints: top.pll_constraints,
             synchroniser: top.synchroniser,
         }
-    }
-}
-
-impl ClockValues {
-    fn of(mhz: f64) -> Self {
-        Self { mhz: format!("{mhz:.6}"), period: format!("{:.3}", 1000.0 / mhz) }
     }
 }

@@ -43,6 +43,8 @@ pub struct Kernel {
 /// Why a design can't be a kernel.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NoKernel {
+    /// A kernel's frame is a buffer in memory.
+    Stream,
     /// XRT may put a frame anywhere in 64 bits of address, and a card's memory often starts above 4 GiB.
     NarrowAddresses,
     /// The core's name has more than this many characters.
@@ -70,6 +72,9 @@ impl Kernel {
     pub(super) fn new(design: &Design, ports: &[Port], platform: &VitisPlatform) -> Result<Self, NoKernel> {
         let name = format!("{}_kernel", design.name());
         let added = name.len() + 1 + INSTANCE.len() - design.name().as_str().len();
+        if design.is_stream() {
+            return Err(NoKernel::Stream);
+        }
         if design.addr_bits() < reg::BASE.bits(design) {
             return Err(NoKernel::NarrowAddresses);
         }

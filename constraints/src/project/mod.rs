@@ -1,14 +1,21 @@
 //! A design on a target: its clock, its top module, and the files that its vendor's tools build from.
 
+mod clock_text;
 mod error;
 mod files;
 mod kernel;
 mod rates;
+mod screen;
+mod video_clock;
 
 pub use error::ProjectError;
 pub use kernel::{Kernel, NoKernel};
+use mandelpipe_hdl::screen::Raster;
 use mandelpipe_hdl::{Design, Hierarchy, Name, Port, Tiling, VerilogFile};
 use rates::BoardClocks;
+use screen::Screen;
+pub use screen::ScreenSetup;
+pub use video_clock::VideoClock;
 
 use crate::flow::{Scripts, Toolchain, named};
 use crate::{Family, Target};
@@ -21,6 +28,7 @@ pub struct Project {
     clock_mhz: f64,
     /// Only a project with a board top has these.
     clocks: Option<BoardClocks>,
+    screen: Option<Screen>,
     toolchain: Toolchain,
     core: Vec<VerilogFile>,
     ports: Vec<Port>,
@@ -36,7 +44,25 @@ impl Project {
 
     /// On a board the clock becomes the fastest that the PLL can make without exceeding `clock_mhz`.
     pub fn new(design: &Design, target: &Target, clock_mhz: f64, baud: u32) -> Result<Self, ProjectError> {
-        let clocks = BoardClocks::of(target, clock_mhz, baud)?;
+        Self::with_screen(design, target, clock_mhz, baud, None)
+    }
+
+    /// The same, perhaps for a board that shows its own picture. That takes a stream of one dwell a beat. With no
+    /// screen a stream has nowhere to go, so it gets no board top.
+    pub fn with_screen(
+        design: &Design,
+        target: &Target,
+        clock_mhz: f64,
+        baud: u32,
+        screen: Option<ScreenSetup>,
+    ) -> Result<Self, ProjectError> {
+        let screen = screen.map(|setup| {
+            let clock = VideoClock::of(target, setup.raster.mode)?;
+            Ok(Screen { setup, connector: target.connector().expect("it has a video clock").clone(), clock })
+        });
+        let screen = screen.transpose()?;
+        let has_top = screen.is_some() || target.has_shell_for(design);
+        let clocks = if has_top { BoardClocks::of(target, clock_mhz, baud)? } else { None };
         let core = Hierarchy::core(design);
         let toolchain = target.family.record().flow.set_up(&target.part, design, &core, clocks.is_some());
         let wrong_part = |expected| {
@@ -52,6 +78,7 @@ impl Project {
             target: target.clone(),
             clock_mhz: clocks.map_or(clock_mhz, |clocks| clocks.pll.mhz),
             clocks,
+            screen,
             toolchain: toolchain.map_err(wrong_part)?,
             dies: if target.dies > 1 { core.floorplan(design) } else { Vec::new() },
             core: core.verilog(),
@@ -65,6 +92,11 @@ impl Project {
     pub fn check_rates(target: Option<&Target>, clock_mhz: f64, baud: u32) -> Result<(), ProjectError> {
         target.map_or(Ok(None), |target| BoardClocks::of(target, clock_mhz, baud))?;
         rates::check_ceiling(target.map(|target| target.family), clock_mhz)
+    }
+
+    /// The clock that a board's PLL makes when it is asked for this one.
+    pub fn board_clock_mhz(target: &Target, clock_mhz: f64) -> Result<f64, ProjectError> {
+        Ok(BoardClocks::of(target, clock_mhz, Self::SURE_BAUD)?.map_or(clock_mhz, |clocks| clocks.pll.mhz))
     }
 
     /// The built-in target for a design that has none: one of its own tiling, or else of the 7 series.
@@ -95,7 +127,12 @@ impl Project {
     pub fn warning(&self) -> Option<String> {
         let (target, board) = (&self.target, self.target.board.as_ref()?);
         if self.clocks.is_none() {
-            return Some(format!("there is no board top for {}, so this is the core alone", target.family));
+            let what = if target.has_board_top() {
+                "a stream without video".into()
+            } else {
+                target.family.to_string()
+            };
+            return Some(format!("there is no board top for {what}, so this is the core alone"));
         }
         Target::built_in().into_iter().filter(|known| known.family == target.family).find_map(|known| {
             let twin = known.board.filter(|twin| board.lacks_ties_of(twin))?;
@@ -104,6 +141,27 @@ impl Project {
                 target.name, known.name, twin.tie_high
             ))
         })
+    }
+
+    /// Its screen's mode and RAM, if it has a screen.
+    pub fn raster(&self) -> Option<Raster> {
+        self.screen.as_ref().map(|screen| screen.setup.raster)
+    }
+
+    /// What the user should know of its screen.
+    pub fn screen_warning(&self) -> Option<String> {
+        self.screen.as_ref()?.clock.warning(&self.target)
+    }
+
+    /// The board top's ports, each with its pin.
+    pub fn pins(&self) -> Option<Vec<(String, String)>> {
+        let board = self.target.board.as_ref().filter(|_| self.clocks.is_some())?;
+        let owned = |(port, pin): (String, &str)| (port, pin.into());
+        let Some(Screen { connector, .. }) = &self.screen else {
+            return Some(board.pins().into_iter().map(owned).collect());
+        };
+        let buttons = connector.buttons().into_iter().map(|button| (button.port, button.pin));
+        Some(board.pins_beside_video().chain(connector.pins()).map(owned).chain(buttons).collect())
     }
 
     /// The target.

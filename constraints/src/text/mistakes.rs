@@ -27,5 +27,5 @@ pub fn unknown_key<'a>(key: &str, known: impl Iterator<Item = &'a str>) -> Strin
     let plain = key.replace('_', "-").to_lowercase();
     let likeness = |known: &str| strsim::jaro_winkler(known, &plain);
     let nearest = known.max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
-    format!("unknown key `{key}`; the nearest is `{}`", nearest.unwrap_or_default())
+    format!("unknown key `{key}`; the nearest is `{}`", nearest.unwrap_or_default().replace('_', "-"))
 }

@@ -24,7 +24,7 @@ mkdir -p ecp5/out
 "$yosys" -q -l ecp5/out/yosys.log -s ecp5/synth.ys
 "$nextpnr" --quiet --log ecp5/out/nextpnr.log "$@" \
     {{ tools.options }}
-grep "Max frequency" ecp5/out/nextpnr.log | tail -n 1
+grep "Max frequency" ecp5/out/nextpnr.log | tail -n {{ 1 if not video else 3 if video.is_dvi else 2 }}
 {% if board %}
 "$ecppack" --compress ecp5/out/routed.config ecp5/out/{{ name }}.bit
 mv ecp5/out/{{ name }}.bit {{ name }}.bit

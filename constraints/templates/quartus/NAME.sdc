@@ -7,8 +7,24 @@ derive_pll_clocks
 derive_clock_uncertainty
 
 # The inputs go to synchronisers, and nothing outside shares the clock.
-set_false_path -from [get_ports {button uart_rx}]
+set_false_path -from [get_ports {{ "{" ~ board.untimed_inputs ~ "}" }}]
 set_false_path -to [get_ports {uart_tx led}]
+{% if video %}
+{% if video.has_transmitter %}
+
+# The ADV7513 needs 1.8 ns of setup and 1.3 ns of hold, on a clock that is the pixel clock's inverse.
+create_generated_clock -name video_clock -source [get_pins -compatibility_mode {video_pll|*|divclk}] -invert [get_ports video_clock]
+set pixel_ports [get_ports {video_red* video_green* video_blue* video_hsync video_vsync video_enable}]
+set_output_delay -clock video_clock -max 1.8 $pixel_ports
+set_output_delay -clock video_clock -min -1.3 $pixel_ports
+set_false_path -to [get_ports {video_scl video_sda}]
+{% else %}
+set_false_path -to [get_ports video_*]
+{% endif %}
+
+# The core's clock and the screen's meet only in synchronisers, and in block RAMs with a port on each.
+set_clock_groups -asynchronous -group [get_clocks {pll|*}]
+{% endif %}
 {% else %}
 # The ports are left untimed, since that depends on the system around the core.
 create_clock -name aclk -period {{ core.period }} [get_ports aclk]

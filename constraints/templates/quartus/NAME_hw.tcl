@@ -23,7 +23,7 @@ add_interface reset reset end
 set_interface_property reset associatedClock clock
 set_interface_property reset synchronousEdges BOTH
 add_interface_port reset aresetn reset_n Input 1
-{% for bus, kind in [("s_axi", "axi4lite end"), ("m_axi", "axi4 start")] %}
+{% for bus, kind in [("s_axi", "axi4lite end"), ("m_axis", "axi4stream start") if is_stream else ("m_axi", "axi4 start")] %}
 
 add_interface {{ bus }} {{ kind }}
 set_interface_property {{ bus }} associatedClock clock
@@ -32,8 +32,8 @@ set_interface_property {{ bus }} associatedReset reset
 set_interface_property m_axi writeIssuingCapability {{ outstanding_bursts }}
 set_interface_property m_axi combinedIssuingCapability {{ outstanding_bursts }}
 {% endif %}
-{% for port in ports if port.name[:5] == bus %}
-add_interface_port {{ bus }} {{ port.name }} {{ port.name[6:] }} {{ "Input" if port.is_input else "Output" }} {{ port.bits }}
+{% for port in ports if port.name[:bus | length] == bus %}
+add_interface_port {{ bus }} {{ port.name }} {{ port.name[(bus | length) + 1:] }} {{ "Input" if port.is_input else "Output" }} {{ port.bits }}
 {% endfor %}
 {% endfor %}
 

@@ -18,7 +18,8 @@ set_property display_name {{ name }} $core
 set_property description "Mandelbrot and Julia set accelerator" $core
 ipx::infer_bus_interface irq xilinx.com:signal:interrupt_rtl:1.0 $core
 ipx::associate_bus_interfaces -busif s_axi -clock aclk $core
-ipx::associate_bus_interfaces -busif m_axi -clock aclk $core
+ipx::associate_bus_interfaces -busif {{ "m_axis" if is_stream else "m_axi" }} -clock aclk $core
+{% if not is_stream %}
 
 # Left at their defaults, these would have the interconnect allow few writes at a time, and build logic for
 # reads and for kinds of burst that never come.
@@ -26,6 +27,7 @@ set memory_port [ipx::get_bus_interfaces m_axi -of_objects $core]
 {% for parameter, value in memory_port_parameters %}
 set_property value {{ value }} [ipx::add_bus_parameter {{ parameter }} $memory_port]
 {% endfor %}
+{% endif %}
 
 ipx::create_xgui_files $core
 ipx::update_checksums $core

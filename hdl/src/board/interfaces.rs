@@ -2,6 +2,7 @@
 
 use crate::netlist::Bundle;
 use crate::spec::link::TILE_BYTES;
+use crate::spec::link::code::MANY_MORE;
 use crate::spec::records::Record;
 
 /// The width of the number of a 32-bit word in the tile buffer.
@@ -11,7 +12,7 @@ pub(super) const REQUEST: Record = Record::EMPTY
     .with("operation", 8, "What to do.")
     .with("tag", 8, "The host's mark, which the reply repeats.")
     .with("address", 16, "A register's offset, or a word's number in the tile buffer.")
-    .with("data", 32, "The word to write, or the words to fetch, less one.");
+    .with("data", 32, "The word to write, the words to fetch less one, or the bit times to wait.");
 
 pub(super) fn requests() -> Bundle {
     Bundle::pulses(REQUEST)
@@ -25,11 +26,39 @@ pub(super) fn reply_words() -> Bundle {
     ))
 }
 
+/// From the bridge to the fetcher.
+pub(super) fn fetches() -> Bundle {
+    Bundle::pulses(
+        Record::EMPTY
+            .with("first", WORD_ADDRESS_BITS, "The number of the first word.")
+            .with("more", WORD_ADDRESS_BITS, "The words after it.")
+            .with("in_runs", 1, "Their dwells are to be coded."),
+    )
+}
+
 /// From the bridge to the tile buffer.
-pub(super) fn tile_access() -> Bundle {
-    Bundle::default()
-        .forward("clear", 1, "A pulse that fills the buffer with ones.")
-        .backward("cleared", 1, "A pulse when that is done.")
-        .forward("address", WORD_ADDRESS_BITS, "The number of a word to read.")
-        .backward("word", 32, "That word, 3 clocks later.")
+pub(super) fn clearing() -> Bundle {
+    Bundle::default().forward("start", 1, "A pulse that fills the buffer with ones.").backward(
+        "done",
+        1,
+        "A pulse when that is done.",
+    )
+}
+
+/// From the fetcher to the tile buffer.
+pub(super) fn tile_reads() -> Bundle {
+    Bundle::default().forward("address", WORD_ADDRESS_BITS, "The number of a word to read.").backward(
+        "word",
+        32,
+        "That word, once the address has stood for 3 clocks.",
+    )
+}
+
+pub(super) fn runs(dwell_bits: u32) -> Bundle {
+    Bundle::stream(
+        Record::EMPTY
+            .with("dwell", dwell_bits, "A dwell.")
+            .with("more", MANY_MORE.bits, "How often it comes again.")
+            .with("last", 1, "It is the reply's last run."),
+    )
 }

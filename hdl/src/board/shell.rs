@@ -2,42 +2,31 @@
 
 use std::rc::Rc;
 
-use super::{bridge, packet, tile};
+use super::serial::SerialChain;
+use super::{fetcher, tile};
 use crate::cells::axi::Axi;
-use crate::cells::uart;
 use crate::machine;
 use crate::machine::interfaces::{CONTROL_PORT, MEMORY_PORT};
 use crate::netlist::{Builder, Module};
 use crate::spec::design::Design;
-use crate::spec::widths::bits_for;
 
 pub(crate) fn module(design: &Design, clock_hz: u32, clocks_per_bit: u32) -> Rc<Module> {
     let m = Builder::new("shell");
-    m.section(
-        "The serial link: uart_rx -> receiver -> decoder -> bridge -> encoder -> transmitter -> uart_tx",
-    );
-    let receiver = m.instance("receiver", &uart::receiver(clocks_per_bit)).with_reset();
-    let decoder = m.instance("decoder", &packet::decoder()).with_reset();
-    let bridge = m.instance("bridge", &bridge::module()).with_reset();
-    let encoder = m.instance("encoder", &packet::encoder()).with_reset();
-    let transmitter = m.instance("transmitter", &uart::transmitter(clocks_per_bit)).with_reset();
-    receiver.set("line", m.input("uart_rx", 1, "From the host, already synchronised."));
-    for pair in [receiver, decoder, bridge, encoder, transmitter].windows(2) {
-        pair[0].end("out_").connect(&pair[1].end("in_"));
-    }
-    m.output("uart_tx", transmitter.get("line"), "To the host.");
+    let serial = SerialChain::new(&m, clocks_per_bit, true);
+    let bridge = serial.bridge;
 
-    m.section("The frame's way: bridge -> core -> tile -> bridge");
+    m.section("The frame's way: bridge -> core -> tile -> fetcher -> bridge");
     let core = m.instance("core", &machine::top(design)).set("aresetn", !m.reset());
     let tile = m.instance("tile", &tile::module(design)).with_reset();
+    let fetcher = m.instance("fetcher", &fetcher::module(design.dwell_bits())).with_reset();
     Axi::of(bridge, "m_axi").connect(&Axi::of(core, CONTROL_PORT));
     Axi::of(core, MEMORY_PORT).connect(&Axi::of(tile, "s_axi"));
-    bridge.end("tile_").connect(&tile.end("host_"));
-    m.ignore("The host polls.", [core.get("irq")]);
+    bridge.end("clear_").connect(&tile.end("clear_"));
+    bridge.end("fetch_").connect(&fetcher.end("in_"));
+    fetcher.end("tile_").connect(&tile.end("host_"));
+    fetcher.end("out_").connect(&bridge.end("fetched_"));
+    m.ignore("The bridge polls.", [core.get("irq")]);
 
-    m.section("The LED");
-    let blink = m.reg("blink", bits_for(clock_hz / 2)).clear_on(m.reset() | decoder.get("out_valid"));
-    blink.otherwise(blink.q + 1);
-    m.output("led", !blink.msb(), "Blinks, and stays lit while sound requests keep coming.");
+    serial.show_on_led(clock_hz);
     m.finish("The core with a UART bridge and a tile buffer. Hold reset for two clocks.")
 }

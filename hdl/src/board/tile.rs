@@ -14,8 +14,9 @@ use crate::spec::widths::Widths;
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let (m, ram) = (Builder::new("tile"), Ram::tile_buffer(design));
     let core = Axi::slave(&m, "s_axi", &memory_port(design));
-    let host = m.receives("host_", &interfaces::tile_access(), "The host's side");
-    let write = writes(design, &core, &host);
+    let clear = m.receives("clear_", &interfaces::clearing(), "Clearing it");
+    let host = m.receives("host_", &interfaces::tile_reads(), "Reading it for the host");
+    let write = writes(design, &core, &clear);
 
     m.section("The buffer");
     let enable = m.hold("writing", write.enable);
@@ -50,8 +51,8 @@ struct Store<'m> {
 }
 
 /// Takes one burst at a time, or fills the buffer with ones.
-fn writes<'m>(design: &Design, core: &Axi<'m>, host: &End<'m>) -> Store<'m> {
-    let (m, beat_bits) = (host.builder(), Ram::tile_buffer(design).depth.ilog2());
+fn writes<'m>(design: &Design, core: &Axi<'m>, clear: &End<'m>) -> Store<'m> {
+    let (m, beat_bits) = (clear.builder(), Ram::tile_buffer(design).depth.ilog2());
     m.section("Taking bursts, and clearing");
     let fields = [Widths::of(design).address - beat_bits, beat_bits, design.bus_bytes().ilog2()];
     let [beyond, first, within_beat] = core.aw.get("addr").split(fields);
@@ -63,17 +64,17 @@ fn writes<'m>(design: &Design, core: &Axi<'m>, host: &End<'m>) -> Store<'m> {
     let is_free = (!in_burst.q & !responding.q & !clearing.q).named("is_free");
     let beat = (in_burst.q & core.w.get("valid")).named("beat");
     let at = m.reg("beat_at", beat_bits);
-    at.clear_on(host.get("clear")).on(is_free, first).on(beat | clearing.q, at.q + 1);
+    at.clear_on(clear.get("start")).on(is_free, first).on(beat | clearing.q, at.q + 1);
     let is_outside = m.reg("is_outside", 1).on(is_free, beyond.any());
 
     let ends_burst = (beat & core.w.get("last")).named("ends_burst");
     in_burst.set_on(is_free & core.aw.get("valid")).clear_on(ends_burst);
     responding.set_on(ends_burst).clear_on(core.b.get("ready"));
-    clearing.set_on(host.get("clear")).clear_on(at.all());
+    clearing.set_on(clear.get("start")).clear_on(at.all());
     core.aw.set("ready", is_free);
     core.w.set("ready", in_burst.q);
     core.b.set("valid", responding.q).set("resp", is_outside.repeat(2));
-    host.set("cleared", m.flag("was_cleared").otherwise(clearing.q & at.all()).q);
+    clear.set("done", m.flag("was_cleared").otherwise(clearing.q & at.all()).q);
 
     let data = core.w.get("data");
     Store {

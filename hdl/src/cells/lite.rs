@@ -7,7 +7,7 @@ use crate::netlist::{End, Reg, Sig, cat};
 /// `localparam` of the port's width.
 pub(crate) struct Lite<'m> {
     writing: Sig<'m>,
-    write_address: Sig<'m>,
+    pub write_address: Sig<'m>,
     pub data: Sig<'m>,
     /// A bit for each byte of `data` that counts.
     pub strobe: Sig<'m>,
@@ -46,11 +46,21 @@ impl<'m> Lite<'m> {
         }
     }
 
+    /// The same port, on which a write that leaves out any byte does nothing.
+    pub fn whole_words_only(self) -> Self {
+        Self { writing: (self.writing & self.strobe.all()).named("writing_whole"), ..self }
+    }
+
     /// A pulse when the word at `address` is written, with `data` and `strobe`.
     pub fn writes(&self, address: Sig<'m>, name: &str) -> Sig<'m> {
         let is_addressed =
             address.builder().hold(&format!("{name}_addressed"), self.write_address.eq(address));
         (self.writing & is_addressed).named(&format!("{name}_written"))
+    }
+
+    /// A pulse when any word from `address` up is written.
+    pub fn writes_from(&self, address: Sig<'m>) -> Sig<'m> {
+        self.writing & !self.write_address.lt(address)
     }
 
     /// A pulse when the word at `address` is read.

@@ -28,3 +28,21 @@ pub(crate) fn round_robin<'m>(requests: Sig<'m>, allowed: Sig<'m>) -> Grant<'m> 
     m.never((grant.q & !requests).any(), "a request fell before its grant");
     Grant { is_given: granted.q, to: grant.q }
 }
+
+/// The same in a strict order: the turn stays with one request, however long that takes to come, until it is
+/// granted with its bit set in `ends_turn`.
+pub(crate) fn in_order<'m>(requests: Sig<'m>, ends_turn: Sig<'m>, allowed: Sig<'m>) -> Grant<'m> {
+    let (m, count) = (requests.builder(), requests.width());
+    let granted = m.flag("granted");
+    let grant = m.reg("grant", count);
+    let turn = m.reg("turn", count).means("One-hot.");
+
+    let picks = (allowed & !granted.q & (requests & turn.q).any()).named("picks");
+    granted.otherwise(picks);
+    grant.clear_on(m.reset() | !picks).otherwise(turn.q);
+    let leaving = (grant.q & ends_turn).named("leaving");
+    turn.on(m.reset(), turn.like(1u8))
+        .otherwise((turn.q & !leaving) | cat([leaving.low(count - 1), leaving.msb()]));
+    m.never((grant.q & !requests).any(), "a request fell before its grant");
+    Grant { is_given: granted.q, to: grant.q }
+}

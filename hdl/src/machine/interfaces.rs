@@ -1,4 +1,4 @@
-//! The bundles between the machine's blocks, and its two AXI ports.
+//! The bundles between the machine's blocks, and its AXI ports.
 
 use crate::cells::axi::Protocol;
 use crate::netlist::Bundle;
@@ -12,6 +12,9 @@ use crate::spec::widths::Widths;
 pub(crate) const CONTROL_PORT: &str = "s_axi";
 /// The name of the port that writes the frame.
 pub(crate) const MEMORY_PORT: &str = "m_axi";
+/// What each signal's name starts with, in the port that streams the frame.
+pub(crate) const STREAM_PORT: &str = "m_axis_t";
+pub(super) const STREAM_TITLE: &str = "AXI4-Stream master: the frame as video";
 
 pub(crate) fn control_port() -> Protocol {
     Protocol::lite(ADDRESS_BITS)
@@ -19,6 +22,15 @@ pub(crate) fn control_port() -> Protocol {
 
 pub(crate) fn memory_port(design: &Design) -> Protocol {
     Protocol::full(design.addr_bits(), design.bus_bits())
+}
+
+pub(crate) fn stream_port(design: &Design) -> Bundle {
+    Bundle::default()
+        .forward("data", design.bus_bits(), "A beat's dwells, the leftmost in the low bits.")
+        .forward("keep", design.bus_bytes(), "A bit for each byte that is part of the row.")
+        .forward("last", 1, "The beat is its row's last.")
+        .forward("user", 1, "The beat is its frame's first.")
+        .with_handshake()
 }
 
 pub(super) fn points(design: &Design) -> Bundle {

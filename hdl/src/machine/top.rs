@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
-use super::interfaces::{CONTROL_PORT, MEMORY_PORT, control_port, memory_port};
+use super::interfaces::{
+    CONTROL_PORT, MEMORY_PORT, STREAM_PORT, STREAM_TITLE, control_port, memory_port, stream_port,
+};
 use super::settings::Settings;
 use super::units::{self, Supply};
 use super::{arbiter, control, planner};
 use crate::cells::axi::Axi;
 use crate::netlist::{Builder, Module};
+use crate::spec::choice::FramePort;
 use crate::spec::design::Design;
 use crate::spec::tree::Tree;
 
@@ -25,7 +28,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
         .set("reset", reset)
         .set("illegal", planner.get("illegal"))
         .set("finished", arbiter.get("finished"))
-        .set("bad_response", arbiter.get("bad_response"));
+        .set("bad_response", if design.is_stream() { m.bit(false) } else { arbiter.get("bad_response") });
     Axi::slave(&m, CONTROL_PORT, &control_port()).connect(&Axi::of(control, CONTROL_PORT));
     m.output("irq", control.get("irq"), "The interrupt: active high, level sensitive.");
 
@@ -48,13 +51,22 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
         is_resetting = is_resetting | was_idle;
     }
     Settings::feed(arbiter.set("reset", is_resetting).set("halt", control.get("aborting")), &providers);
-    Axi::master(&m, MEMORY_PORT, &memory_port(design)).connect(&Axi::of(arbiter, MEMORY_PORT));
+    let way_out = match design.port() {
+        FramePort::Memory => {
+            Axi::master(&m, MEMORY_PORT, &memory_port(design)).connect(&Axi::of(arbiter, MEMORY_PORT));
+            format!("{MEMORY_PORT} writes the frame, and its read channels are tied off.")
+        }
+        FramePort::Stream => {
+            m.sends(STREAM_PORT, &stream_port(design), STREAM_TITLE).connect(&arbiter.end(STREAM_PORT));
+            "m_axis sends the frame, row by row.".into()
+        }
+    };
 
     let parameters: Vec<_> =
         design.parameters().iter().map(|(key, value)| format!("{key}={value}")).collect();
     m.finish(&format!(
         "Mandelbrot and Julia accelerator: {}\n\n\
-         {CONTROL_PORT} has the registers. {MEMORY_PORT} writes the frame, and its read channels are tied off.\n\
+         {CONTROL_PORT} has the registers. {way_out}\n\
          Define MANDELPIPE_ASSERTIONS to have a simulation stop when a block or a port is misused.",
         parameters.join(" ")
     ))

@@ -8,7 +8,7 @@ use crate::cells::pipe::Pipe;
 use crate::netlist::{Builder, End, Module, Sig, Token, cat};
 use crate::spec::design::Design;
 use crate::spec::records::Record;
-use crate::spec::timing::{WAITING_BURSTS, buffered_beats};
+use crate::spec::timing::{buffered_beats, waiting_bursts};
 use crate::spec::widths::{COLUMN_BITS, Widths};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
@@ -22,7 +22,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         m.sends("beat_", &interfaces::beats(design), "Their beats, which may be taken on every clock");
 
     let beats = Pipe::new(&m, "beats", Record::beat(widths), buffered_beats(design));
-    let bursts = Pipe::new(&m, "bursts", Record::burst(widths), WAITING_BURSTS);
+    let bursts = Pipe::new(&m, "bursts", Record::burst(widths), waiting_bursts(design));
     m.note(
         "A beat moves only when both queues have room, which keeps its burst's end out of the ready path.",
     );
@@ -41,10 +41,15 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 
     m.finish(&format!(
         "Writeback: packs {} dwells into a beat, the first in the low bits. A burst ends after {} \
-         beats, at the end of a row, or before a 4 KiB boundary.\n\
+         beats, {}.\n\
          Latency in clocks: 2 from a burst's last dwell to burst_valid.",
         design.dwells_per_beat(),
         design.burst_beats(),
+        if design.is_stream() {
+            "or at the end of a row"
+        } else {
+            "at the end of a row, or before a 4 KiB boundary"
+        },
     ))
 }
 
@@ -96,20 +101,33 @@ fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m
 fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) -> (Token<'m>, Sig<'m>) {
     let (m, design, widths) = (settings.m, settings.design, Widths::of(settings.design));
     let Packed { push, ends_row, .. } = *packed;
-    m.section("Addresses, which count beats, and the ends of bursts");
-    let first_address = settings.get(FrameSetting::FirstAddress);
-    let row_address = m.reg("row_address", widths.address);
-    let next_row = (row_address.q + settings.get(FrameSetting::AddressStep)).named("next_row");
-    row_address.on(deal, first_address).on(push & ends_row, next_row);
-    let address = m.reg("address", widths.address);
-    address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1));
+    m.section(if design.is_stream() {
+        "The ends of bursts"
+    } else {
+        "Addresses, which count beats, and the ends of bursts"
+    });
+    let address = (!design.is_stream()).then(|| beat_address(settings, deal, packed));
 
     let length =
         m.reg("length", widths.length).means("The burst's beats before the packed one.").clear_on(m.reset());
-    let ends_page = address.low(widths.page).all().named("ends_page");
+    let must_end =
+        address.map_or(ends_row, |address| ends_row | address.low(widths.page).all().named("ends_page"));
     let is_longest = length.eq(m.parameter("LONGEST", widths.length, design.burst_beats() - 1));
-    let ends_burst = (ends_row | ends_page | is_longest).named("ends_burst");
+    let ends_burst = (must_end | is_longest).named("ends_burst");
     length.on(push, ends_burst.mux(length.like(0u8), length.q + 1));
-    let fields = [("ends_row", ends_row), ("length", length.q), ("last_address", address.q)];
+    let mut fields = vec![("ends_row", ends_row), ("length", length.q)];
+    fields.extend(address.map(|address| ("last_address", address)));
     (Token::new(Record::burst(widths), &fields), ends_burst)
+}
+
+/// The packed beat's.
+fn beat_address<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) -> Sig<'m> {
+    let (m, bits) = (settings.m, Widths::of(settings.design).address);
+    let Packed { push, ends_row, .. } = *packed;
+    let first_address = settings.get(FrameSetting::FirstAddress);
+    let row_address = m.reg("row_address", bits);
+    let next_row = (row_address.q + settings.get(FrameSetting::AddressStep)).named("next_row");
+    row_address.on(deal, first_address).on(push & ends_row, next_row);
+    let address = m.reg("address", bits);
+    address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1)).q
 }

@@ -72,6 +72,17 @@ choice! {
 }
 
 choice! {
+    /// Where a frame leaves the core.
+    FramePort {
+        /// Through an AXI4 master, into memory.
+        #[default]
+        Memory = "memory",
+        /// In order, as AXI4-Stream video.
+        Stream = "stream",
+    }
+}
+
+choice! {
     /// The hard multiplier that products are cut up for. It never changes a pixel.
     Tiling {
         /// Whole products, left to the synthesis tool.

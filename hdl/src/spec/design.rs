@@ -6,7 +6,7 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
-use super::choice::{Operators, Partition, Schedule, Skip, Tiling};
+use super::choice::{FramePort, Operators, Partition, Schedule, Skip, Tiling};
 use super::format::Format;
 use super::latencies::{Latencies, RETIRE};
 use super::name::Name;
@@ -112,7 +112,7 @@ parameters! {
     /// The width of a dwell in memory: 8, 16 or 32. Default: 16.
     dwell_bits: u32,
     /// The width of the memory bus: a power of two from 32 to 1,024. Default: two dwells per
-    /// unit, up to 512.
+    /// unit, up to 512. A stream's may be as narrow as a dwell, which is its default.
     bus_bits: u32,
     /// The longest burst: 1 to 256 beats, and at most 4 KiB. Default: 16.
     burst_beats: u32,
@@ -127,6 +127,11 @@ parameters! {
     operators: Operators,
     /// The dies that the units are spread over: 1 to 4, and at most the units. Default: 1.
     dies: u32,
+    /// Where a frame leaves the core. A stream needs interleaved rows. Default: memory.
+    port: FramePort,
+    /// The dwells that each unit of a stream holds while it waits for its turn: up to 65,536. Rows that are wider
+    /// keep the units from working at once. Default, which 0 selects too: 2,048. A memory port has 0.
+    row_buffer: u32,
 }
 
 fn key(field: &str) -> String {
@@ -168,10 +173,14 @@ impl DesignBuilder {
 
         let dwell_bits = self.dwell_bits.unwrap_or(16);
         require([8, 16, 32].contains(&dwell_bits), "dwell-bits", dwell_bits, format_args!("8, 16 or 32"))?;
-        let two_each = (2 * units * dwell_bits).next_power_of_two().clamp(32, 512);
-        let bus_bits = self.bus_bits.unwrap_or(two_each);
-        let legal = bus_bits.is_power_of_two() && (32..=1024).contains(&bus_bits);
-        require(legal, "bus-bits", bus_bits, format_args!("a power of two from 32 to 1024"))?;
+        let port = self.port.unwrap_or_default();
+        let (narrowest, usual) = match port {
+            FramePort::Memory => (32, (2 * units * dwell_bits).next_power_of_two().clamp(32, 512)),
+            FramePort::Stream => (dwell_bits, dwell_bits),
+        };
+        let bus_bits = self.bus_bits.unwrap_or(usual);
+        let legal = bus_bits.is_power_of_two() && (narrowest..=1024).contains(&bus_bits);
+        require(legal, "bus-bits", bus_bits, format_args!("a power of two from {narrowest} to 1024"))?;
         let longest = longest_burst(bus_bits);
         let burst_beats = self.burst_beats.unwrap_or(16);
         let allowed = format_args!("1 to {longest}, the longest AXI4 burst on a {bus_bits}-bit bus");
@@ -217,7 +226,7 @@ impl DesignBuilder {
             schedule,
             pipe_depth: within("pipe-depth", self.pipe_depth.unwrap_or(16), Design::PIPE_DEPTH)?,
             reorder_depth: within("reorder-depth", reorder_depth, Design::REORDER_DEPTH)?,
-            partition: self.partition.unwrap_or_default(),
+            partition: self.partition_for(port)?,
             dwell_bits,
             bus_bits,
             burst_beats,
@@ -226,7 +235,32 @@ impl DesignBuilder {
             skip,
             operators,
             dies,
+            port,
+            row_buffer: self.row_buffer_for(port)?,
         })
+    }
+
+    fn partition_for(&self, port: FramePort) -> Result<Partition, DesignError> {
+        let partition = self.partition.unwrap_or_default();
+        let allowed = format_args!(
+            "interleaved in a stream: its rows leave in order, so with blocks one unit would work at a time"
+        );
+        require(
+            port == FramePort::Memory || partition == Partition::Interleaved,
+            "partition",
+            partition,
+            allowed,
+        )
+    }
+
+    fn row_buffer_for(&self, port: FramePort) -> Result<u32, DesignError> {
+        match (port, self.row_buffer.unwrap_or(0)) {
+            (FramePort::Stream, 0) => Ok(Design::USUAL_ROW_BUFFER),
+            (FramePort::Stream, dwells) => within("row-buffer", dwells, Design::ROW_BUFFER),
+            (FramePort::Memory, dwells) => {
+                require(dwells == 0, "row-buffer", dwells, format_args!("0 unless the port is a stream"))
+            }
+        }
     }
 }
 
@@ -243,6 +277,11 @@ impl Design {
     pub const ADDR_BITS: RangeInclusive<u32> = 16..=64;
     /// The values that `dies` may have.
     pub const DIES: RangeInclusive<u32> = 1..=4;
+    /// The values that `row_buffer` may have.
+    pub const ROW_BUFFER: RangeInclusive<u32> = 0..=65_536;
+    /// A stream's `row_buffer`, unless it is given another.
+    #[doc(hidden)]
+    pub const USUAL_ROW_BUFFER: u32 = 2048;
 
     /// Starts a design with every parameter at its default.
     pub fn builder() -> DesignBuilder {
@@ -252,6 +291,12 @@ impl Design {
     /// What the core is called.
     pub fn name(&self) -> &Name {
         &self.name
+    }
+
+    /// Whether its port is [`FramePort::Stream`].
+    #[doc(hidden)]
+    pub fn is_stream(&self) -> bool {
+        self.port == FramePort::Stream
     }
 
     /// Clocks that one unrolled iteration takes.
@@ -308,7 +353,8 @@ impl fmt::Display for Design {
             write!(f, "skip {skip}, ")?;
         }
         let hard = if self.operators == Operators::Hard { " on hard operators" } else { "" };
-        write!(f, "{format}{hard}, {partition} rows, {dwell_bits}-bit dwells on a {bus_bits}-bit bus")?;
+        let way = if self.is_stream() { "stream" } else { "bus" };
+        write!(f, "{format}{hard}, {partition} rows, {dwell_bits}-bit dwells on a {bus_bits}-bit {way}")?;
         if self.dies > 1 {
             write!(f, ", on {} dies", self.dies)?;
         }

@@ -32,12 +32,14 @@ pub enum Misplacement {
 }
 
 impl Misplacement {
-    /// The first rule that a frame of at least one pixel breaks, if it breaks any.
+    /// The first rule that a frame of at least one pixel breaks, if it breaks any. A stream has none.
     pub fn of(design: &Design, layout: Layout, width: u32, height: u32) -> Option<Self> {
         let (Layout { base, stride }, bus) = (layout, design.bus_bytes());
         let last_row = u128::from(base) + u128::from(height - 1) * u128::from(stride);
         let end = last_row + u128::from(width * (design.dwell_bits() / 8));
-        if base % u64::from(bus) != 0 {
+        if design.is_stream() {
+            None
+        } else if base % u64::from(bus) != 0 {
             Some(Self::Base)
         } else if stride % bus != 0 || stride < Layout::packed(design, width).stride {
             Some(Self::Stride)

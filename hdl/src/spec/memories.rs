@@ -41,7 +41,7 @@ impl Ram {
             pipe(Record::burst(widths), timing.bursts.depth),
         ];
         let in_arbiter = [
-            pipe(Record::address(widths), timing.outstanding.depth),
+            pipe(Record::address(widths), timing.outstanding.depth).filter(|_| !design.is_stream()),
             pipe(Record::order(widths), timing.outstanding.depth),
             pipe(Record::bus_beat(widths), timing.bus.depth),
         ];
@@ -99,7 +99,7 @@ impl Ram {
         (depth > 1).then_some(Self { width, depth, is_registered: depth > SHALLOW_PIPE, copies: 1 })
     }
 
-    fn registered(width: u32, depth: u32) -> Self {
+    pub(crate) fn registered(width: u32, depth: u32) -> Self {
         Self { width, depth, is_registered: true, copies: 1 }
     }
 }

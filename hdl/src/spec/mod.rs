@@ -14,4 +14,5 @@ pub mod records;
 pub mod registers;
 pub mod timing;
 pub mod tree;
+pub mod video;
 pub mod widths;

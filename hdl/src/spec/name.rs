@@ -43,6 +43,9 @@ pub enum NameError {
 const LONGEST: usize = 64;
 const SIGNALS: [&str; 4] = ["aclk", "aresetn", "irq", "reset"];
 const PORT_PREFIXES: [&str; 2] = ["s_axi_", "m_axi_"];
+/// Only the whole names, so that a core which has always been called `m_axis_out` still can be.
+const STREAM_PORTS: [&str; 6] =
+    ["m_axis_tdata", "m_axis_tkeep", "m_axis_tlast", "m_axis_tuser", "m_axis_tvalid", "m_axis_tready"];
 
 /// Tools read a `.v` file as either Verilog or SystemVerilog, so both count.
 const KEYWORDS: [(&str, &str); 3] = [
@@ -117,7 +120,10 @@ impl FromStr for Name {
             Err(NameError::StrayUnderscore)
         } else if text.len() > LONGEST {
             Err(NameError::TooLong)
-        } else if SIGNALS.contains(&text) || PORT_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+        } else if SIGNALS.contains(&text)
+            || STREAM_PORTS.contains(&text)
+            || PORT_PREFIXES.iter().any(|prefix| text.starts_with(prefix))
+        {
             Err(NameError::Signal)
         } else if let Some(language) = reserved_by(text) {
             Err(NameError::Keyword(language))

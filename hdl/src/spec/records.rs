@@ -115,7 +115,11 @@ impl Record {
 
     /// The same on its way up the arbiter's tree.
     pub fn offer(widths: Widths, path_bits: u32) -> Self {
-        Self::burst(widths).with("unit", path_bits, "The way to the unit that offers it.")
+        Self::burst(widths).with("ends_turn", widths.turn, "It ends the row of the branch's last unit.").with(
+            "unit",
+            path_bits,
+            "The way to the unit that offers it.",
+        )
     }
 
     /// A granted burst, on its way to the AW channel.
@@ -135,7 +139,7 @@ impl Record {
             .with("length", widths.length, "Its beats, less one.")
     }
 
-    /// A beat on its way to the W channel.
+    /// A beat on its way to the W channel, or to the stream.
     pub fn bus_beat(widths: Widths) -> Self {
         Self::EMPTY
             .with("is_last", 1, "The beat ends its burst.")

@@ -1,6 +1,6 @@
 //! The register map. The control circuit, the drivers and the documents are all made from it.
 
-use super::choice::{Partition, Schedule, Skip};
+use super::choice::{FramePort, Partition, Schedule, Skip};
 use super::design::Design;
 use super::format::Format;
 
@@ -48,6 +48,8 @@ impl Field {
 #[derive(Clone, Copy, Debug)]
 enum Width {
     Bits(u32),
+    /// A place in memory, which a stream has no use for.
+    Place(u32),
     Offset,
     Anchor,
     Number,
@@ -75,7 +77,8 @@ impl Register {
     pub fn bits(&self, design: &Design) -> u32 {
         let format = design.format();
         match self.width {
-            Width::Bits(bits) => bits,
+            Width::Place(_) if design.is_stream() => 0,
+            Width::Bits(bits) | Width::Place(bits) => bits,
             Width::Offset if matches!(format, Format::Fixed(_)) => 0,
             Width::Offset => 32,
             Width::Anchor => format.anchor_bits(),
@@ -125,8 +128,8 @@ register_map! {
     };
     0x0C INTERRUPT_STATUS: Control, Width::Bits(2),
         "The enabled events that have happened; `irq` is high while any is set. Writing 1 toggles a bit.";
-    0x10 BASE: Argument, Width::Bits(64), "The byte address of row 0: a multiple of the bus width.";
-    0x18 STRIDE: Argument, Width::Bits(32),
+    0x10 BASE: Argument, Width::Place(64), "The byte address of row 0: a multiple of the bus width.";
+    0x18 STRIDE: Argument, Width::Place(32),
         "Bytes from row to row: a multiple of the bus width, and at least one row.";
     0x1C WIDTH: Argument, Width::Bits(32), "Pixels in a row: 1 to 65,536.";
     0x20 HEIGHT: Argument, Width::Bits(32), "Rows: 1 to 65,536.";
@@ -167,6 +170,7 @@ register_map! {
         18 + 1 ROW_BLOCKS: "1 for blocks of rows, 0 for interleaved rows.",
         19 + 1 SKIP_REPEATS: "1 if a pixel stops when its z repeats.",
         20 + 1 SKIP_INTERIOR: "1 if a pixel in the proved interior takes one lap.",
+        21 + 1 STREAM: "1 if the frame leaves as a stream, 0 if it is written to memory.",
     };
     0xEC BUS: Status, Width::Bits(32), "The design's memory port." {
         0 + 8 BUS_BYTES: "Bytes in a beat.",
@@ -186,6 +190,7 @@ pub fn identity(design: &Design) -> [(Register, u32); 4] {
         (ROW_BLOCKS, (design.partition() == Partition::Block).into()),
         (SKIP_REPEATS, design.skip().repeats().into()),
         (SKIP_INTERIOR, design.skip().interior().into()),
+        (STREAM, design.is_stream().into()),
     ];
     let bus = [
         (BUS_BYTES, design.bus_bytes()),
@@ -216,6 +221,7 @@ pub fn identified(words: [u32; 4]) -> Option<Design> {
         .schedule(if RING.of(numbers) == 1 { Schedule::Ring } else { Schedule::Line })
         .partition(if ROW_BLOCKS.of(numbers) == 1 { Partition::Block } else { Partition::Interleaved })
         .skip(Skip::of(SKIP_REPEATS.of(numbers) == 1, SKIP_INTERIOR.of(numbers) == 1))
+        .port(if STREAM.of(numbers) == 1 { FramePort::Stream } else { FramePort::Memory })
         .dwell_bits(DWELL_BITS.of(numbers))
         .bus_bits(8 * BUS_BYTES.of(bus))
         .burst_beats(BURST_BEATS.of(bus))

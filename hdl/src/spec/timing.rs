@@ -8,8 +8,6 @@ use super::tree::{Tier, Tree};
 pub(crate) const FIRST_DEAL: u32 = 40;
 /// Bursts that may be granted and not yet answered.
 pub(crate) const OUTSTANDING_BURSTS: u32 = 32;
-/// Finished bursts that a unit can have waiting for the arbiter.
-pub(crate) const WAITING_BURSTS: u32 = 2;
 /// Bursts that a branch may have sent up the tree, and that have not been granted there.
 pub(crate) const BURSTS_ON_CREDIT: u32 = 16;
 /// The fewest beats that can be between the units and the W channel.
@@ -70,9 +68,14 @@ pub(crate) fn submit_latency(design: &Design) -> u32 {
     design.latencies().submit + marking
 }
 
-/// The beats that a unit buffers: one burst can fill while another leaves.
+/// The beats that a unit buffers: one burst can fill while another leaves. In a stream they are the row buffer.
 pub(crate) fn buffered_beats(design: &Design) -> u32 {
-    2 * design.burst_beats()
+    (2 * design.burst_beats()).max(design.row_buffer().div_ceil(design.dwells_per_beat()))
+}
+
+/// Finished bursts that a unit can have waiting for the arbiter.
+pub(crate) fn waiting_bursts(design: &Design) -> u32 {
+    buffered_beats(design).div_ceil(design.burst_beats())
 }
 
 /// When tokens can pass through a queue, in clocks.
@@ -158,7 +161,7 @@ impl Timing {
             retire: RETIRE,
             retry: 3,
             beats: PipeTiming::of(buffered_beats(design)),
-            bursts: PipeTiming::of(WAITING_BURSTS),
+            bursts: PipeTiming::of(waiting_bursts(design)),
             grant_interval: 2,
             joints: tree.tiers().map(Tier::joints).sum(),
             grant_to_beat: tree.root().gather_latency() + 4,

@@ -37,17 +37,19 @@ pub struct Widths {
     pub unit: u32,
     /// A burst's beats, less one.
     pub length: u32,
-    /// An address that counts beats instead of bytes.
+    /// An address that counts beats instead of bytes. A stream has none.
     pub address: u32,
     /// The part of such an address that lies within a 4 KiB page.
     pub page: u32,
+    /// A burst's mark for the end of a branch's turn: 1 in a stream, and otherwise 0.
+    pub turn: u32,
 }
 
 impl Widths {
     /// Those of a design.
     pub fn of(design: &Design) -> Self {
         let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
-        let address = design.addr_bits() - design.bus_bytes().ilog2();
+        let address = if design.is_stream() { 0 } else { design.addr_bits() - design.bus_bytes().ilog2() };
         Self {
             coordinate: design.format().bits(),
             mark: design.skip().interior().into(),
@@ -60,6 +62,7 @@ impl Widths {
             length,
             address,
             page: (4096 / design.bus_bytes()).ilog2(),
+            turn: design.is_stream().into(),
         }
     }
 }

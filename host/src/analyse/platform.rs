@@ -2,12 +2,17 @@
 
 use std::fmt;
 
+use mandelpipe_hdl::link::code;
+
 use crate::analyse::clock::Clock;
+use crate::analyse::screen::BoardScreen;
 use crate::text::{duration, grouped};
-use crate::{Design, Layout, Memory, Scene};
+use crate::{Design, Frame, Memory, Scene};
 
 /// A byte on the serial line has a start bit and a stop bit.
 const BITS_PER_BYTE: f64 = 10.0;
+/// Of a larger frame, only some rows are coded.
+const SAMPLE_PIXELS: u32 = 1 << 21;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Platform {
@@ -19,6 +24,15 @@ pub(crate) struct Platform {
     pub baud: Option<u32>,
 }
 
+/// A frame's dwells on a board's serial line, without the requests and the framing.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LineLoad {
+    /// With dwells of 8, 16 and 32 bits.
+    bytes: [f64; 3],
+    baud: u32,
+    clock: Clock,
+}
+
 /// The least time from asking a board for a frame to having it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wait {
@@ -27,17 +41,46 @@ pub(crate) struct Wait {
 }
 
 impl Platform {
-    /// The memory as this design's bus sees it.
+    /// The same on a board with this screen, if any. Its clock is the one that the PLL makes, and its RAM takes
+    /// a pixel on every clock.
+    pub fn with_screen(self, screen: Option<BoardScreen>) -> Self {
+        screen.map_or(self, |screen| Self { clock: screen.clock, memory_gbps: None, ..self })
+    }
+
+    /// The same for a design. A stream's frames never go over the serial line.
+    pub fn carrying(self, design: &Design) -> Self {
+        Self { baud: self.baud.filter(|_| !design.is_stream()), ..self }
+    }
+
+    /// The memory as this design's bus sees it. A stream's sink has its rate, and gives no responses.
     pub fn memory(&self, design: &Design) -> Memory {
-        let unlimited = Memory::unlimited(self.memory_latency);
+        let unlimited = Memory::unlimited(if design.is_stream() { 0 } else { self.memory_latency });
         self.memory_gbps.map_or(unlimited, |gbps| unlimited.limited(design, gbps * 1e3 / self.clock.mhz))
     }
 
-    /// A board computes each tile and then sends it, so the two times add up.
-    pub fn wait(&self, design: &Design, scene: &Scene, cycles: u64) -> Option<Wait> {
-        let bytes = f64::from(Layout::packed(design, scene.width()).stride) * f64::from(scene.height());
-        let sending = |baud| bytes * BITS_PER_BYTE / f64::from(baud);
-        self.baud.map(|baud| Wait { seconds: self.clock.seconds(cycles) + sending(baud), baud })
+    /// On a board, what its line has to carry. The frame has the scene's rows, or evenly spaced ones.
+    pub fn line_load(&self, scene: &Scene, frame: &Frame) -> Option<LineLoad> {
+        let (baud, height) = (self.baud?, u64::from(frame.height()));
+        let rows = u64::from(SAMPLE_PIXELS / frame.width()).min(height);
+        let (mut dwells, mut row) = (Vec::new(), Vec::new());
+        for at in 0..rows {
+            frame.read_row((at * height / rows) as u32, &mut row);
+            dwells.extend(&row);
+        }
+        let bytes = |dwell_bits: u32| {
+            let plain = dwells.len() as u64 * u64::from(dwell_bits / 8);
+            code::size(&dwells, dwell_bits).min(plain) as f64 * f64::from(scene.height()) / rows as f64
+        };
+        Some(LineLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
+    }
+}
+
+impl LineLoad {
+    /// A board sends one tile while it computes the next, so the slower of the two sets the time.
+    pub fn wait(&self, design: &Design, cycles: u64) -> Wait {
+        let bytes = self.bytes[(design.dwell_bits() / 8).ilog2() as usize];
+        let sending = bytes * BITS_PER_BYTE / f64::from(self.baud);
+        Wait { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
     }
 }
 

@@ -1,23 +1,44 @@
 //! The host's end of the serial protocol: requests, replies, and trying again.
 
+use std::collections::VecDeque;
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crc::{CRC_32_MPEG_2, Crc};
-use mandelpipe_hdl::link::{CLEAR, END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE, FETCH, READ, WRITE};
+use mandelpipe_hdl::link::{AHEAD, END};
+use mandelpipe_hdl::registers as reg;
+use serde::Serialize;
 use serialport::SerialPort;
 
+use super::demand::Demand;
+use super::packet::{decode, encode};
 use crate::setting::BAUD;
-use crate::{Error, Result};
+use crate::{Design, Error, Result};
 
-const CHECKSUM: Crc<u32> = Crc::<u32>::new(&CRC_32_MPEG_2);
 const ATTEMPTS: u32 = 12;
 /// How long the line may be quiet before a request is sent again. USB adapters add up to 16 ms.
 const PATIENCE: Duration = Duration::from_millis(250);
 const PATIENCE_AFTER_DAMAGE: Duration = Duration::from_millis(40);
-/// Ends an attempt on a line that is never quiet. The longest reply takes a quarter of this.
+/// Of requests that were sent ahead, a lost one shows by the next one's reply. So this is seldom waited for.
+const PATIENCE_AHEAD: Duration = Duration::from_secs(1);
+/// Ends an attempt on a line that is never quiet.
 const LONGEST_ATTEMPT: Duration = Duration::from_secs(2);
+/// The same for a fetch. The longest reply takes a tenth of this.
+const LONGEST_FETCH: Duration = Duration::from_secs(10);
+const MOST_WORDS: u32 = 4096;
+/// More bytes than any reply has: a code takes at most twice its dwells' bytes, and escapes double that.
+const LONGEST_PACKET: usize = 20 * MOST_WORDS as usize;
+
+/// What has gone over a link.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub(crate) struct LinkTraffic {
+    pub bytes_sent: u64,
+    pub bytes_received: u64,
+    /// The requests that were sent with none under way, so that the line stood idle for a whole turn.
+    pub round_trips: u64,
+    /// The requests that had to be sent again.
+    pub retries: u64,
+}
 
 pub(super) struct Link {
     port: Box<dyn SerialPort>,
@@ -26,8 +47,30 @@ pub(super) struct Link {
     /// New for each attempt, so that a late reply is never taken for a later request's.
     tag: u8,
     /// The words to fetch at a time. It shrinks on a noisy line, until replies get through.
-    run: u32,
-    pub retries: u64,
+    piece: u32,
+    /// Bytes that have been read but not looked at, and those of the packet so far.
+    unread: VecDeque<u8>,
+    packet: Vec<u8>,
+    /// The requests that were sent ahead and await their replies, with their headers.
+    ahead: VecDeque<(u32, Demand)>,
+    has_answered: bool,
+    pub traffic: LinkTraffic,
+}
+
+/// What came next on the line.
+enum Heard {
+    Packet(Vec<u32>),
+    Damage,
+    Nothing,
+}
+
+impl Heard {
+    /// The words after the header, if this is that request's reply.
+    fn answering(&self, header: u32, demand: Demand) -> Option<Vec<u32>> {
+        let Self::Packet(packet) = self else { return None };
+        let (&first, words) = packet.split_first()?;
+        (first == header && demand.allows(words.len())).then(|| words.into())
+    }
 }
 
 impl Link {
@@ -41,168 +84,192 @@ impl Link {
             };
             Error::Environment(format!("can't open the serial port {name}: {cause}{hint}"))
         })?;
-        Ok(Self { port, name: name.into(), baud, tag: 0, run: longest_run(baud), retries: 0 })
+        Ok(Self {
+            port,
+            name: name.into(),
+            baud,
+            tag: 0,
+            piece: longest_piece(baud),
+            unread: VecDeque::new(),
+            packet: Vec::new(),
+            ahead: VecDeque::new(),
+            has_answered: false,
+            traffic: LinkTraffic::default(),
+        })
+    }
+
+    /// A wait that the board ends after 31 ms, well within the host's patience.
+    pub fn await_idle(&self) -> Demand {
+        Demand::AwaitIdle { bit_times: (self.baud / 32).min(u16::MAX.into()) }
+    }
+
+    /// The board's design, as far as its identity registers tell it.
+    pub fn identify(&mut self) -> Result<Design> {
+        let mut words = [0; 4];
+        for (word, register) in words.iter_mut().zip([reg::MAGIC, reg::SHAPE, reg::NUMBERS, reg::BUS]) {
+            *word = self.read(register.address)?;
+        }
+        reg::identified(words).ok_or_else(|| {
+            Error::Environment(format!("the board on {} has an unknown identity: {words:08x?}", self.name))
+        })
     }
 
     pub fn read(&mut self, address: u32) -> Result<u32> {
-        Ok(self.request(READ, address, |_| (0, 1))?[0])
+        self.word(Demand::Read(address))
     }
 
     pub fn write(&mut self, address: u32, value: u32) -> Result<()> {
-        self.request(WRITE, address, |_| (value, 1)).map(drop)
+        self.word(Demand::Write(address, value)).map(drop)
     }
 
-    /// Fills the tile buffer with ones, and gives its size in bytes.
-    pub fn clear(&mut self) -> Result<u32> {
-        Ok(self.request(CLEAR, 0, |_| (0, 1))?[0])
+    /// The reply to a request that is not a fetch.
+    pub fn word(&mut self, demand: Demand) -> Result<u32> {
+        Ok(self.ask(demand)?.1[0])
     }
 
-    /// The first `count` words of the tile buffer.
-    pub fn fetch(&mut self, count: u32) -> Result<Vec<u32>> {
-        let mut words = Vec::new();
-        while let left @ 1.. = count - words.len() as u32 {
-            words.extend(self.request(FETCH, words.len() as u32, |run| (run.min(left) - 1, run.min(left)))?);
-            self.run = longest_run(self.baud).min(self.run + self.run / 4 + 1);
+    /// Sends a request until it is answered, and gives up any that were sent ahead. Gives what was asked in the
+    /// end, since a fetch may be cut short, and the reply's words.
+    pub fn ask(&mut self, mut demand: Demand) -> Result<(Demand, Vec<u32>)> {
+        self.ahead.clear();
+        let before = self.traffic.bytes_received;
+        for _ in 0..ATTEMPTS {
+            demand = demand.cut_to(self.piece);
+            if let Some(words) = self.attempt(demand).map_err(|cause| self.broken(&cause))? {
+                self.note_reply(demand);
+                return Ok((demand, words));
+            }
+            self.note_loss();
+            if let Demand::AwaitIdle { bit_times } = &mut demand {
+                *bit_times = 0;
+            }
+        }
+        Err(self.unanswered(self.traffic.bytes_received - before))
+    }
+
+    /// Whether another request can be sent ahead to a board with such a queue. Two places stay free for the
+    /// requests that follow a loss, and the replies that are due take a few seconds at most.
+    pub fn has_room_ahead(&self, queue_depth: u32) -> bool {
+        let words: u32 = self.ahead.iter().map(|(_, demand)| demand.fetched_words()).sum();
+        self.ahead.is_empty() || (self.ahead.len() + 2 < queue_depth as usize && words < 4 * self.piece)
+    }
+
+    /// Sends a request without waiting for its reply. Gives what was asked, since a fetch may be cut short.
+    pub fn send_ahead(&mut self, demand: Demand) -> Result<Demand> {
+        let demand = demand.cut_to(self.piece);
+        let header = self.send(demand, AHEAD).map_err(|cause| self.broken(&cause))?;
+        self.ahead.push_back((header, demand));
+        Ok(demand)
+    }
+
+    /// The reply to the oldest request that was sent ahead, unless one or the other was lost.
+    pub fn next_reply(&mut self) -> Result<Option<Vec<u32>>> {
+        let (header, demand) = self.ahead.pop_front().expect("a request was sent ahead");
+        let heard = self.listen(PATIENCE_AHEAD, Instant::now() + LONGEST_FETCH);
+        let words = heard.map_err(|cause| self.broken(&cause))?.answering(header, demand);
+        match words {
+            Some(_) => self.note_reply(demand),
+            None => self.note_loss(),
         }
         Ok(words)
     }
 
-    /// `shape` gives, for a run of words, the request's data and the words in its reply. Every
-    /// operation is safe to repeat.
-    fn request(
-        &mut self,
-        operation: u8,
-        address: u32,
-        shape: impl Fn(u32) -> (u32, u32),
-    ) -> Result<Vec<u32>> {
-        let mut heard = 0;
-        for _ in 0..ATTEMPTS {
-            self.tag = self.tag.wrapping_add(1);
-            let header = u32::from(operation) << 24 | u32::from(self.tag) << 16 | address;
-            let (data, words) = shape(self.run);
-            let reply = self.attempt(header, data, words as usize, &mut heard);
-            match reply.map_err(|cause| Error::Environment(format!("can't use {}: {cause}", self.name)))? {
-                Some(reply) => return Ok(reply),
-                None => (self.run, self.retries) = (self.run.div_ceil(3), self.retries + 1),
+    fn attempt(&mut self, demand: Demand) -> io::Result<Option<Vec<u32>>> {
+        let header = self.send(demand, 0)?;
+        let end = Instant::now() + if demand.fetched_words() > 0 { LONGEST_FETCH } else { LONGEST_ATTEMPT };
+        let mut patience = PATIENCE;
+        loop {
+            match self.listen(patience, end)? {
+                Heard::Nothing => return Ok(None),
+                Heard::Damage => patience = PATIENCE_AFTER_DAMAGE,
+                packet => match packet.answering(header, demand) {
+                    Some(words) => return Ok(Some(words)),
+                    None => patience = PATIENCE,
+                },
             }
         }
+    }
+
+    /// Gives the request's header.
+    fn send(&mut self, demand: Demand, case: u8) -> io::Result<u32> {
+        let (operation, address, data) = demand.fields();
+        self.tag = self.tag.wrapping_add(1);
+        let header = u32::from(operation | case) << 24 | u32::from(self.tag) << 16 | address;
+        let bytes = encode(&[header, data]);
+        self.port.set_timeout(LONGEST_ATTEMPT)?;
+        self.port.write_all(&bytes)?;
+        self.traffic.bytes_sent += bytes.len() as u64;
+        self.traffic.round_trips += u64::from(self.ahead.is_empty());
+        Ok(header)
+    }
+
+    /// Reads to a packet's end, unless the line is quiet for `patience` or the `end` comes first.
+    fn listen(&mut self, patience: Duration, end: Instant) -> io::Result<Heard> {
+        let mut buffer = [0; 4096];
+        loop {
+            while let Some(byte) = self.unread.pop_front() {
+                if byte == END || self.packet.len() == LONGEST_PACKET {
+                    return Ok(decode(&std::mem::take(&mut self.packet)).map_or(Heard::Damage, Heard::Packet));
+                }
+                self.packet.push(byte);
+            }
+            if Instant::now() > end {
+                return Ok(Heard::Nothing);
+            }
+            self.port.set_timeout(patience)?;
+            let count = match self.port.read(&mut buffer) {
+                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+                Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
+                Err(cause) if cause.kind() == ErrorKind::TimedOut => {
+                    self.packet.clear();
+                    return Ok(Heard::Nothing);
+                }
+                result => result?,
+            };
+            self.traffic.bytes_received += count as u64;
+            self.unread.extend(&buffer[..count]);
+        }
+    }
+
+    fn note_reply(&mut self, demand: Demand) {
+        self.has_answered = true;
+        if demand.fetched_words() > 0 {
+            self.piece = longest_piece(self.baud).min(self.piece + self.piece / 4 + 1);
+        }
+    }
+
+    fn note_loss(&mut self) {
+        self.piece = self.piece.div_ceil(3);
+        self.traffic.retries += 1;
+    }
+
+    fn broken(&self, cause: &io::Error) -> Error {
+        Error::Environment(match self.has_answered {
+            true => format!("lost the board on {}: {cause}. Was it unplugged?", self.name),
+            false => format!("can't use {}: {cause}", self.name),
+        })
+    }
+
+    fn unanswered(&self, bytes_heard: u64) -> Error {
         let (name, baud) = (&self.name, self.baud);
-        Err(Error::Environment(match heard {
+        Error::Environment(match bytes_heard {
+            _ if self.has_answered => format!(
+                "lost the board on {name}: {ATTEMPTS} requests in a row got no sound reply. Has it lost its \
+                 power or its bitstream, or is the line too noisy?"
+            ),
             0 => format!(
                 "the board on {name} is silent: {ATTEMPTS} requests at {baud} baud got no answer. Is the \
                  bitstream loaded (its LED blinks), and was it generated with this {BAUD}? If the board's \
                  USB chip makes two ports, as the Arty's does, try the second, such as /dev/ttyUSB1."
             ),
             _ => format!(
-                "{name} sent {heard} bytes but no sound reply to {ATTEMPTS} requests. Is it a mandelpipe \
+                "{name} sent {bytes_heard} bytes but no sound reply to {ATTEMPTS} requests. Is it a mandelpipe \
                  board, and was it generated with {BAUD} {baud}?"
             ),
-        }))
-    }
-
-    fn attempt(
-        &mut self,
-        header: u32,
-        data: u32,
-        words: usize,
-        heard: &mut usize,
-    ) -> io::Result<Option<Vec<u32>>> {
-        self.port.set_timeout(LONGEST_ATTEMPT)?;
-        self.port.write_all(&encode(&[header, data]))?;
-        self.port.set_timeout(PATIENCE)?;
-        let (start, mut packet, mut buffer) = (Instant::now(), Vec::new(), [0; 4096]);
-        while start.elapsed() < LONGEST_ATTEMPT {
-            let count = match self.port.read(&mut buffer) {
-                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
-                Err(cause) if cause.kind() == ErrorKind::TimedOut => break,
-                Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
-                result => result?,
-            };
-            *heard += count;
-            for &byte in &buffer[..count] {
-                if byte != END {
-                    packet.push(byte);
-                    continue;
-                }
-                match decode(&std::mem::take(&mut packet)) {
-                    Some(reply) if reply.len() == 1 + words && reply[0] == header => {
-                        return Ok(Some(reply[1..].into()));
-                    }
-                    Some(_) => {}
-                    None => self.port.set_timeout(PATIENCE_AFTER_DAMAGE)?,
-                }
-            }
-        }
-        Ok(None)
+        })
     }
 }
 
 /// The words that take half a second at most, with every byte escaped.
-fn longest_run(baud: u32) -> u32 {
-    (baud / 160).clamp(1, 1024)
-}
-
-/// The first [`END`] cuts off any noise that the board has picked up.
-fn encode(words: &[u32]) -> Vec<u8> {
-    let mut bytes: Vec<_> = words.iter().flat_map(|word| word.to_be_bytes()).collect();
-    bytes.extend(CHECKSUM.checksum(&bytes).to_be_bytes());
-    let escaped = bytes.into_iter().flat_map(|byte| match byte {
-        END => vec![ESCAPE, ESCAPED_END],
-        ESCAPE => vec![ESCAPE, ESCAPED_ESCAPE],
-        _ => vec![byte],
-    });
-    [END].into_iter().chain(escaped).chain([END]).collect()
-}
-
-/// The words of what lay between two [`END`]s, if it is whole.
-fn decode(packet: &[u8]) -> Option<Vec<u32>> {
-    let (mut rest, mut bytes) = (packet.iter(), Vec::new());
-    while let Some(&byte) = rest.next() {
-        bytes.push(match byte {
-            ESCAPE => match *rest.next()? {
-                ESCAPED_END => END,
-                ESCAPED_ESCAPE => ESCAPE,
-                _ => return None,
-            },
-            _ => byte,
-        });
-    }
-    let (words, odd_bytes) = bytes.as_chunks();
-    let (_, words) = words.split_last().filter(|_| odd_bytes.is_empty() && CHECKSUM.checksum(&bytes) == 0)?;
-    Some(words.iter().map(|&word| u32::from_be_bytes(word)).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use rand::rngs::SmallRng;
-    use rand::{Rng, SeedableRng};
-
-    use super::*;
-
-    #[test]
-    fn a_packet_survives_whole_or_not_at_all() {
-        let words = [0xC0DB_DCDD, 0, 0xDBC0_C0DB, u32::MAX];
-        let framed = encode(&words);
-        let packet = &framed[1..framed.len() - 1];
-        assert!(!packet.contains(&END));
-        assert_eq!(decode(packet), Some(words.into()));
-        for at in 0..packet.len() {
-            assert_eq!(decode(&[&packet[..at], &packet[at + 1..]].concat()), None, "byte {at} lost");
-            for bit in 0..8 {
-                let mut damaged = packet.to_vec();
-                damaged[at] ^= 1 << bit;
-                assert_eq!(decode(&damaged), None, "bit {bit} of byte {at}");
-            }
-        }
-    }
-
-    #[test]
-    fn noise_is_never_a_packet() {
-        let mut random = SmallRng::seed_from_u64(1);
-        for length in (0..40).cycle().take(20_000) {
-            let noise: Vec<u8> =
-                (0..length).map(|_| [ESCAPE, 0, random.r#gen()][random.gen_range(0..3)]).collect();
-            assert_eq!(decode(&noise), None, "{noise:?}");
-        }
-    }
+fn longest_piece(baud: u32) -> u32 {
+    (baud / 160).clamp(1, MOST_WORDS)
 }

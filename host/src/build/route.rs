@@ -16,6 +16,22 @@ use crate::{Design, Error, Result, build::generate};
 pub(crate) struct Routed {
     pub fmax_mhz: f64,
     pub path: CriticalPath,
+    pub video_clocks: Vec<RoutedClock>,
+}
+
+/// The clocks of a screen, by their nets in the board top and by what a user would call them.
+const VIDEO_CLOCKS: [(&str, &str); 2] = [("pixel_clk", "pixel clock"), ("video_clk", "serialiser's clock")];
+
+/// One of a screen's clocks, in a routed design.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RoutedClock {
+    /// What it drives.
+    pub name: &'static str,
+    /// The rate that it must have.
+    pub required_mhz: f64,
+    /// The fastest that it can.
+    pub fmax_mhz: f64,
 }
 
 /// A routed design's slowest path.
@@ -84,10 +100,17 @@ impl Router {
 }
 
 fn slowest(report: &Value) -> Option<Routed> {
-    let clocks = report["fmax"]
-        .as_object()?
-        .iter()
-        .filter_map(|(name, clock)| Some((name, clock["achieved"].as_f64()?)));
+    let all = report["fmax"].as_object()?;
+    let of_video = |(net, name): (&str, &'static str)| {
+        let (_, clock) = all.iter().find(|(known, _)| known.ends_with(net))?;
+        Some(RoutedClock {
+            name,
+            required_mhz: clock["constraint"].as_f64()?,
+            fmax_mhz: clock["achieved"].as_f64()?,
+        })
+    };
+    let clocks = all.iter().filter(|(name, _)| VIDEO_CLOCKS.iter().all(|(net, _)| !name.ends_with(net)));
+    let clocks = clocks.filter_map(|(name, clock)| Some((name, clock["achieved"].as_f64()?)));
     let (clock, fmax_mhz) = clocks.min_by(|a, b| a.1.total_cmp(&b.1))?;
     let is_on_clock = |end: &Value| end.as_str().is_some_and(|end| end.ends_with(clock.as_str()));
     let paths = report["critical_paths"].as_array()?;
@@ -111,5 +134,5 @@ fn slowest(report: &Value) -> Option<Routed> {
         logic_ns: delay(false),
         routing_ns: delay(true),
     };
-    Some(Routed { fmax_mhz, path })
+    Some(Routed { fmax_mhz, path, video_clocks: VIDEO_CLOCKS.into_iter().filter_map(of_video).collect() })
 }

@@ -1,9 +1,11 @@
 //! The flags that choose a back end, and what is said about its work.
 
-use clap::Args;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
 
 use super::values::whole_in;
 use crate::command::backend::{Division, Half};
+use crate::command::part::BAUD_RANGE;
 use crate::command::{BackendKind, BackendSettings};
 use crate::text::{Fact, grouped, percent};
 use crate::{Cpu, Job};
@@ -12,8 +14,29 @@ use crate::{Cpu, Job};
 #[command(next_help_heading = "Check")]
 pub(super) struct ReferenceFlags {
     /// What computes the frame to check against
-    #[arg(long, value_name = "BACKEND", default_value = "cpu", ignore_case = true)]
+    #[arg(long, value_name = "BACKEND", default_value = "cpu", ignore_case = true, value_parser = reference())]
     pub reference: BackendKind,
+}
+
+/// The back ends that need no port.
+pub(super) fn on_this_machine() -> impl Iterator<Item = PossibleValue> {
+    let kinds = BackendKind::value_variants().iter().filter(|&&kind| kind != BackendKind::Board);
+    kinds.filter_map(ValueEnum::to_possible_value)
+}
+
+fn reference() -> impl TypedValueParser<Value = BackendKind> {
+    PossibleValuesParser::new(on_this_machine()).try_map(|name| BackendKind::from_str(&name, true))
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Back end")]
+pub(super) struct SerialFlags {
+    /// The serial port of --backend board, such as /dev/ttyUSB0
+    #[arg(long, value_name = "PORT")]
+    pub serial: Option<String>,
+    /// The rate that the board's design was generated with, 9600 to 12000000 [default: 1000000]
+    #[arg(long, value_name = "RATE", value_parser = whole_in(BAUD_RANGE))]
+    pub baud: Option<u32>,
 }
 
 #[derive(Args, Clone, Debug)]

@@ -6,7 +6,7 @@ use clap::{ArgAction, ArgMatches, Args};
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
-use super::flags::{DesignFlags, PlatformFlags, ReportFlags, SceneFlags};
+use super::flags::{DesignFlags, PlatformFlags, ReportFlags, SceneFlags, VideoFlags};
 use super::values::{real_in, whole};
 use crate::command::explore::tables::{DESIGN_HEADING, FORMAT_HEADING, FRONT_NOTE};
 use crate::command::explore::{CHANGED_RANGE, MARGIN_RANGE};
@@ -46,6 +46,8 @@ pub(super) struct ExploreFlags {
     #[command(flatten)]
     design: DesignFlags,
     #[command(flatten)]
+    video: VideoFlags,
+    #[command(flatten)]
     platform: PlatformFlags,
     #[command(flatten)]
     report: ReportFlags,
@@ -64,6 +66,7 @@ impl ExploreFlags {
             scene: self.scene.builder(),
             formats: self.formats.clone(),
             design: self.design.settings(),
+            video: self.video.settings(),
             platform: self.platform.settings(),
             margin: self.margin,
             max_dsps: self.max_dsps,

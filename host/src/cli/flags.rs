@@ -7,8 +7,11 @@ use clap::Args;
 use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
 use crate::command::part::{BAUD_RANGE, PROJECT_MHZ_RANGE};
 use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
-use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSettings};
-use crate::{Crop, Design, Format, Job, Name, Operators, Palette, Partition, Preset, Scene, SceneBuilder};
+use crate::command::video::ROWS_RANGE;
+use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSettings, VideoSettings};
+use crate::{
+    Crop, Design, Format, FramePort, Job, Name, Operators, Palette, Partition, Preset, Scene, SceneBuilder,
+};
 use crate::{Schedule, Skip, Tiling};
 
 #[derive(Args, Clone, Debug)]
@@ -94,8 +97,8 @@ pub(super) struct DesignFlags {
     /// A dwell's width in memory: 8, 16 or 32 [default: 16, or 32 if max-iter needs it]
     #[arg(long, value_name = "BITS", value_parser = whole_in(8..=32))]
     pub dwell_bits: Option<u32>,
-    /// The memory bus: a power of two, 32 to 1024 [default: two dwells per unit, up to 512]
-    #[arg(long, value_name = "BITS", value_parser = whole_in(32..=1024))]
+    /// The bus: a power of two, 32 to 1024, or in a stream from one dwell [default: two dwells per unit, up to 512; in a stream, one]
+    #[arg(long, value_name = "BITS", value_parser = whole_in(8..=1024))]
     pub bus_bits: Option<u32>,
     /// The longest burst: 1 to 256 beats, within 4 KiB [default: 16]
     #[arg(long, value_name = "N", value_parser = whole_in(1..=256))]
@@ -118,6 +121,12 @@ pub(super) struct DesignFlags {
     /// The dies to spread the units over, 1 to 4 [default: as few of the target's as hold the design]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::DIES))]
     pub dies: Option<u32>,
+    /// Where a frame leaves: memory (AXI4), or stream (AXI4-Stream video) [default: memory]
+    #[arg(long)]
+    pub port: Option<FramePort>,
+    /// Dwells that each unit of a stream holds until its turn, up to 65536 [default: 2048, or the scene's row]
+    #[arg(long, value_name = "N", value_parser = whole_in(Design::ROW_BUFFER))]
+    pub row_buffer: Option<u32>,
     /// The top module, and the prefix of every other module, file and C name [default: mandelpipe]
     #[arg(long, value_name = "IDENTIFIER")]
     pub name: Option<Name>,
@@ -140,10 +149,29 @@ impl DesignFlags {
             skip: self.skip,
             operators: self.operators,
             dies: self.dies,
+            port: self.port,
+            row_buffer: self.row_buffer,
             name: self.name.clone(),
             target: self.target.clone().map(Into::into),
             format: None,
         }
+    }
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Screen")]
+pub(super) struct VideoFlags {
+    /// Show the scene on the board's own screen: 640x480, 800x600, 1024x768, 1280x720 or 1920x1080; implies --port stream
+    #[arg(long, value_name = "WxH", value_parser = resolution)]
+    pub video: Option<(u32, u32)>,
+    /// Rows of RAM before the screen; with less than a frame the core races the beam [default: a frame if it fits, or up to 128]
+    #[arg(long, value_name = "N", value_parser = whole_in(ROWS_RANGE))]
+    pub video_rows: Option<u32>,
+}
+
+impl VideoFlags {
+    pub fn settings(&self) -> VideoSettings {
+        VideoSettings { mode: self.video, rows: self.video_rows }
     }
 }
 

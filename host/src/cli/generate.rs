@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::{Answer, Console, facts};
-use super::flags::{ClockFlags, DesignFlags, LayoutFlags, SceneFlags};
+use super::flags::{ClockFlags, DesignFlags, LayoutFlags, SceneFlags, VideoFlags};
 use crate::analyse::clock::Clock;
 use crate::build::generate::flag_for_kernel;
 use crate::command::part::describe;
@@ -15,7 +15,8 @@ use crate::{Error, Result};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe generate --units 8 --unroll 16 --out build\n  \
-                        mandelpipe generate --target arty-a7-35 --format q4.21 --resolution 640x480 --out build")]
+                        mandelpipe generate --target arty-a7-35 --format q4.21 --resolution 640x480 --out build\n  \
+                        mandelpipe generate --target ulx3s-85f --video 640x480 --format q4.21 --units 2 --out build")]
 pub(super) struct GenerateFlags {
     /// The folder to write (required)
     #[arg(long, value_name = "DIR")]
@@ -25,6 +26,8 @@ pub(super) struct GenerateFlags {
     force: bool,
     #[command(flatten)]
     design: DesignFlags,
+    #[command(flatten)]
+    video: VideoFlags,
     #[command(flatten)]
     clocks: ClockFlags,
     #[command(flatten)]
@@ -41,6 +44,7 @@ impl GenerateFlags {
             out: self.out.clone().ok_or_else(missing)?,
             force: self.force,
             design: self.design.settings(),
+            video: self.video.settings(),
             clock_mhz: self.clocks.clock_mhz,
             baud: self.clocks.baud,
             scene: self.scene.builder(),
@@ -58,6 +62,10 @@ fn text(result: &GenerateResult, out: &Path) -> String {
     lines.extend(result.scene.iter().map(|scene| ("Scene", scene.to_string())));
     if let Some((project, estimate)) = &result.project {
         lines.push(("Target", format!("{} at {}", describe(project.target()), Clock::of(project))));
+        let screen = result.video.as_ref().map(ToString::to_string);
+        lines.extend(
+            screen.or(project.raster().map(|raster| raster.mode.to_string())).map(|text| ("Screen", text)),
+        );
         lines.push(("Size", estimate.to_string()));
         lines.extend(
             project.kernel().map(|_| ("Kernel", "for Vitis; vitis/README.md has the commands".into())),

@@ -14,6 +14,7 @@ mod invocation;
 mod noise;
 mod render;
 mod settings;
+mod show;
 mod simulate;
 mod synth;
 mod targets;
@@ -54,6 +55,8 @@ enum Command {
     Verify(verify::VerifyFlags),
     /// Compute a frame with the reference alone
     Render(render::RenderFlags),
+    /// Put a scene on a board's own screen, through its serial port
+    Show(show::ShowFlags),
     /// Measure a design's resources with Yosys, and its clock rate with nextpnr, or read a vendor's build
     Synth(synth::SynthFlags),
     /// Rank the designs that fit a target, for a scene
@@ -103,6 +106,7 @@ fn run(cli: &Cli, console: &Console, arguments: Vec<String>) -> Result<Answer> {
         Command::Explore(flags) => flags.run(console, arguments),
         Command::Completions(flags) => Ok(flags.run()),
         Command::Render(flags) => flags.run(console),
+        Command::Show(flags) => flags.run(console),
         Command::Synth(flags) => flags.run(console),
         Command::Bench(flags) => flags.run(console),
         Command::Targets(flags) => Ok(flags.run()),

@@ -2,7 +2,7 @@
 
 use clap::Args;
 
-use super::backend::{BackendFlags, division_facts};
+use super::backend::{BackendFlags, SerialFlags, division_facts};
 use super::console::{Answer, Console, facts};
 use super::flags::{OutputFlags, SceneFlags};
 use crate::Result;
@@ -12,7 +12,8 @@ use crate::text::{duration, grouped};
 #[derive(Args)]
 #[command(
     after_help = "Examples:\n  mandelpipe render --julia -0.4,0.6 --resolution 1920x1080 -o julia.png\n  \
-                        mandelpipe render --preset mandelbrot-dyn --backend gpu --subdivide --compare"
+                        mandelpipe render --preset mandelbrot-dyn --backend gpu --subdivide --compare\n  \
+                        mandelpipe render --backend board --serial /dev/ttyUSB0 -o board.png"
 )]
 pub(super) struct RenderFlags {
     /// What computes the frame
@@ -20,6 +21,8 @@ pub(super) struct RenderFlags {
     backend: BackendKind,
     #[command(flatten)]
     options: BackendFlags,
+    #[command(flatten)]
+    port: SerialFlags,
     /// With --subdivide, also compute every pixel and report those that differ
     #[arg(long, help_heading = "Back end")]
     compare: bool,
@@ -35,6 +38,8 @@ impl RenderFlags {
             scene: self.scene.builder(),
             backend: self.backend,
             options: self.options.settings(),
+            serial: self.port.serial.clone(),
+            baud: self.port.baud,
             compare: self.compare,
             output: self.output.settings(),
         };
@@ -52,6 +57,14 @@ fn text(result: &RenderResult) -> String {
     if let Some(card) = &result.card {
         let [kernel, transfer] = [card.kernel_seconds, card.transfer_seconds].map(duration);
         lines.push(("Card", format!("{kernel} in kernels, {transfer} in transfers")));
+    }
+    if let Some(link) = &result.link {
+        let [received, sent, trips, retries] =
+            [link.bytes_received, link.bytes_sent, link.round_trips, link.retries].map(grouped);
+        lines.push((
+            "Link",
+            format!("{received} bytes in, {sent} out, {trips} round trips, {retries} retries"),
+        ));
     }
     lines.extend(division_facts(&result.division, result.pixels));
     lines.extend(result.mismatches.iter().map(|found| ("Compared", found.to_string())));

@@ -14,7 +14,9 @@ use crate::system::files::{Assignment, Given};
 use crate::{Error, Result};
 
 /// Flags that set the same thing in different ways: one on the command line hides them all.
-const RIVALS: [(&str, &str); 6] = [
+const RIVALS: [(&str, &str); 8] = [
+    ("video_rows", "video"),
+    ("video_rows", "target"),
     ("tiling", "target"),
     ("dies", "target"),
     ("view", "center"),
@@ -102,7 +104,9 @@ fn arguments(arg: &Arg, assignment: &Assignment) -> Result<Vec<OsString>> {
         (ArgAction::SetTrue, _) => return Err(assignment.refused("expected true or false, without quotes")),
         (_, Given::Switch(is_on)) => vec![is_on.to_string()],
         (ArgAction::Append, Given::List(items)) => items.clone(),
-        (_, Given::List(items)) => vec![items.join(if flag == "resolution" { "x" } else { "," })],
+        (_, Given::List(items)) => {
+            vec![items.join(if ["resolution", "video"].contains(&flag) { "x" } else { "," })]
+        }
         (_, Given::One(name)) if flag == "target" => vec![assignment.beside(name)],
         (_, Given::One(value)) => vec![value.clone()],
     };

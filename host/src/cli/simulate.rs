@@ -4,7 +4,9 @@ use clap::Args;
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
-use super::flags::{DesignFlags, LayoutFlags, OutputFlags, PlatformFlags, ReportFlags, SceneFlags};
+use super::flags::{
+    DesignFlags, LayoutFlags, OutputFlags, PlatformFlags, ReportFlags, SceneFlags, VideoFlags,
+};
 use crate::Result;
 use crate::command::{SimulateRequest, SimulateResult};
 use crate::setting::as_flags;
@@ -19,6 +21,8 @@ pub(super) struct SimulateFlags {
     scene: SceneFlags,
     #[command(flatten)]
     design: DesignFlags,
+    #[command(flatten)]
+    video: VideoFlags,
     #[command(flatten)]
     platform: PlatformFlags,
     #[command(flatten)]
@@ -36,6 +40,7 @@ impl SimulateFlags {
         let request = SimulateRequest {
             scene: self.scene.builder(),
             design: self.design.settings(),
+            video: self.video.settings(),
             platform: self.platform.settings(),
             layout: self.layout.settings(),
             reference: self.reference.reference,

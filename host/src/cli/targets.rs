@@ -15,10 +15,11 @@ impl TargetsFlags {
     pub fn run(&self) -> Answer {
         let result = targets();
         let row = |target: &Target| {
+            let video = if target.connector().is_some() { ", video" } else { "" };
             let kind = target
                 .board
                 .as_ref()
-                .map_or("core only".into(), |board| format!("board, {} MHz", board.clock_mhz));
+                .map_or("core only".into(), |board| format!("board, {} MHz{video}", board.clock_mhz));
             let [luts, ffs, dsps, rams] = target.capacity.named().map(|(_, count)| grouped(count));
             [target.name.clone(), target.family.to_string(), target.part.clone(), kind, luts, ffs, dsps, rams]
         };

@@ -2,20 +2,23 @@
 
 use std::path::PathBuf;
 
-use clap::Args;
+use clap::{ArgAction, Args};
 
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
-use super::flags::{DesignFlags, LayoutFlags, OutputFlags, PlatformFlags, ReportFlags, SceneFlags};
+use super::flags::{
+    DesignFlags, LayoutFlags, OutputFlags, PlatformFlags, ReportFlags, SceneFlags, VideoFlags,
+};
 use super::values::{shard, whole, whole_in};
 use crate::command::verify::{JOBS_RANGE, JOURNAL_FLAG, RANDOM_RANGE, SHARDS_RANGE};
 use crate::command::{Event, JobArray, VerifyRequest};
-use crate::{Result, Simulator};
+use crate::{Move, Result, Simulator};
 
 #[derive(Args)]
 #[command(after_help = "Examples:\n  mandelpipe verify --units 2 --unroll 8\n  \
                         mandelpipe verify --rtl build --report verify.html\n  \
                         mandelpipe verify --rtl build --suite --random 1000 --shard 2/4 --junit results.xml\n  \
+                        mandelpipe verify --target basys3 --video 640x480 --format q4.14 --press zoom-in -o screen.png\n  \
                         mandelpipe verify --serial /dev/ttyUSB0 --resolution 640x480 -o board.png")]
 pub(super) struct VerifyFlags {
     /// What runs the design [default: verilator, or icarus if only that is installed]
@@ -65,10 +68,15 @@ pub(super) struct VerifyFlags {
     /// Check the board on this serial port instead of a simulation
     #[arg(long, value_name = "PORT", conflicts_with_all = ["simulator", "stall_seed", "vcd", "base", "stride", "case", "slurm"])]
     serial: Option<String>,
+    /// With --video: press these first, with bouncing buttons: up, down, left, right, zoom-in, zoom-out or home
+    #[arg(long, value_name = "MOVE,…", value_delimiter = ',', action = ArgAction::Append)]
+    press: Vec<Move>,
     #[command(flatten)]
     scene: SceneFlags,
     #[command(flatten)]
     design: DesignFlags,
+    #[command(flatten)]
+    video: VideoFlags,
     #[command(flatten)]
     platform: PlatformFlags,
     #[command(flatten)]
@@ -86,11 +94,13 @@ impl VerifyFlags {
         VerifyRequest {
             scene: self.scene.builder(),
             design: self.design.settings(),
+            video: self.video.settings(),
             platform: self.platform.settings(),
             layout: self.layout.settings(),
             simulator: self.simulator,
             rtl: self.rtl.clone(),
             serial: self.serial.clone(),
+            presses: self.press.clone(),
             stall_seed: self.stall_seed,
             random: self.random,
             seed: self.seed,

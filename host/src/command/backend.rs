@@ -4,9 +4,11 @@ use serde::Serialize;
 
 use super::json;
 use super::observer::Teller;
+use super::part::{BAUD_RANGE, DEFAULT_BAUD};
+use crate::board::SerialBoard;
 use crate::error::{require, require_within};
-use crate::setting::{BACKEND, SIMD, SLICES, SUBDIVIDE};
-use crate::{Backend, Cpu, Effort, Gpu, Hybrid, Job, Progress, Result, Scene, Subdivided};
+use crate::setting::{BACKEND, BAUD, SERIAL, SIMD, SLICES, SUBDIVIDE};
+use crate::{Backend, Cpu, Effort, Error, Gpu, Hybrid, Job, Progress, Result, Scene, Subdivided};
 
 /// What computes a frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -19,6 +21,8 @@ pub enum BackendKind {
     Gpu,
     /// Both, sharing the frame in slices
     Hybrid,
+    /// An FPGA board on a serial port
+    Board,
 }
 
 /// How a back end works. A setting that the chosen kind would ignore is an error.
@@ -44,7 +48,32 @@ pub(super) struct Ready {
     pub gpu: Option<Gpu>,
 }
 
+impl From<SerialBoard> for Ready {
+    fn from(board: SerialBoard) -> Self {
+        Self { name: board.to_string(), backend: Box::new(board), in_full: None, gpu: None }
+    }
+}
+
 impl BackendKind {
+    /// The board on the port, if this kind is a board. Other kinds pass over the port and its rate, which a
+    /// settings file may hold for `verify`, and warn of a port.
+    pub(super) fn board(
+        self,
+        serial: Option<&str>,
+        baud: Option<u32>,
+        teller: Teller,
+    ) -> Result<Option<SerialBoard>> {
+        require_within(BAUD, baud, BAUD_RANGE)?;
+        if self != Self::Board {
+            teller.warn(
+                serial.map(|port| format!("{SERIAL} {port} is used only by {BACKEND} board")).as_deref(),
+            );
+            return Ok(None);
+        }
+        let no_port = || Error::Input(format!("{BACKEND} board needs {SERIAL}, such as /dev/ttyUSB0"));
+        SerialBoard::open(serial.ok_or_else(no_port)?, baud.unwrap_or(DEFAULT_BAUD)).map(Some)
+    }
+
     /// The back end, as a reference to check against.
     pub(super) fn open(self, scene: &Scene, teller: Teller) -> Result<Box<dyn Backend>> {
         Ok(BackendSettings::default().open(self, scene, teller)?.backend)
@@ -86,6 +115,11 @@ impl BackendSettings {
                 let name = format!("{cores} and {gpu}");
                 let backend = Box::new(Hybrid::new(cpu, gpu.clone(), self.slices));
                 Ready { backend, name, in_full: None, gpu: Some(gpu) }
+            }
+            BackendKind::Board => {
+                return Err(Error::Input(format!(
+                    "{BACKEND} board only renders: it is not a reference, and can't be benchmarked"
+                )));
             }
         })
     }

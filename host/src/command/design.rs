@@ -5,10 +5,10 @@ use mandelpipe_hdl::Misplacement;
 use super::part::TargetChoice;
 use crate::error::require;
 use crate::resources::model::{Model, Room};
-use crate::setting::{self, DIES, OPERATORS, Setting, TARGET, TILING};
+use crate::setting::{self, BASE, DIES, OPERATORS, PORT, STRIDE, Setting, TARGET, TILING};
 use crate::{
-    Design, DesignBuilder, Error, Family, Format, Layout, Name, Operators, Partition, Result, Scene,
-    Schedule, Skip, Target, Tiling,
+    Design, DesignBuilder, Error, Family, Format, FramePort, Layout, Name, Operators, Partition, Result,
+    Scene, Schedule, Skip, Target, Tiling,
 };
 
 /// Declares each parameter once: its field, and the setting that it is.
@@ -84,6 +84,10 @@ parameters! {
     operators: Operators = OPERATORS,
     /// The dies that the units are spread over. Default: as few of the target's as hold the design.
     dies: u32 = DIES,
+    /// Where a frame leaves the core.
+    port: FramePort = PORT,
+    /// The dwells that each unit of a stream holds. Default: 2,048, or a power of two that holds the scene's rows.
+    row_buffer: u32 = ROW_BUFFER,
     /// What the core is called.
     name: Name = NAME,
 }
@@ -100,7 +104,13 @@ impl DesignSettings {
                 setting::FORMAT
             );
         }
+        let is_stream = self.port == Some(FramePort::Stream);
+        for (setting, is_given) in [(BASE, layout.base.is_some()), (STRIDE, layout.stride.is_some())] {
+            require!(!(is_stream && is_given), "{setting} is a place in memory, and {PORT} stream has none");
+        }
+        let whole_row = is_stream.then(|| scene.width().next_power_of_two().max(Design::USUAL_ROW_BUFFER));
         let builder = (self.clone().into_builder())
+            .row_buffer(self.row_buffer.filter(|&dwells| dwells > 0).or(whole_row))
             .format(scene.format())
             .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
             .tiling(self.tiling_on(target.as_ref())?);

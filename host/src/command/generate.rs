@@ -9,12 +9,18 @@ use super::design::{DesignSettings, LayoutSettings};
 use super::estimate::Estimate;
 use super::observer::{Observer, Teller};
 use super::part;
+use super::video::{self, VideoSettings};
+use crate::analyse::screen::ScreenPace;
 use crate::build::generate::{self, StoredScene};
-use crate::error::require_named;
+use crate::error::{require, require_named};
 use crate::output::command_line::scene_words;
 use crate::resources::model::Model;
-use crate::setting::OUT;
+use crate::scene::ScreenView;
+use crate::setting::{OUT, TARGET, VIDEO};
 use crate::{Design, Result, Scene, SceneBuilder};
+
+/// A deeper scene would take too long to compute, just to say how it does on the screen.
+const MOST_PACED_STEPS: u32 = 4096;
 
 /// Writes a design's Verilog, its testbench, its C header and its target's project.
 ///
@@ -47,6 +53,8 @@ pub struct GenerateRequest {
     pub scene: SceneBuilder,
     /// Where that scene's frame lies in memory.
     pub layout: LayoutSettings,
+    /// The board's own screen, which starts on the scene. It needs a target.
+    pub video: VideoSettings,
 }
 
 /// What was written.
@@ -67,6 +75,9 @@ pub struct GenerateResult {
     pub design: Design,
     #[serde(skip)]
     pub(crate) scene: Option<Scene>,
+    /// With a screen, and a max_iter of up to 4,096: how the design does on that scene.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<ScreenPace>,
     #[serde(skip)]
     pub(crate) project: Option<(Project, Estimate)>,
 }
@@ -82,6 +93,7 @@ impl GenerateRequest {
             baud: None,
             scene: SceneBuilder::default(),
             layout: LayoutSettings::default(),
+            video: VideoSettings::default(),
         }
     }
 
@@ -90,18 +102,36 @@ impl GenerateRequest {
         let teller = Teller(observer);
         require_named(OUT, Some(&self.out))?;
         part::check_rates(self.clock_mhz, self.baud)?;
-        let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
-        let project = target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, teller));
-        let project = project.transpose()?;
+        require!(
+            self.video.mode.is_none() || self.design.target.is_some(),
+            "{VIDEO} needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
+        );
+        let mut request = self.clone();
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
+        request.carry_out(teller)
+    }
 
+    fn carry_out(&self, teller: Teller) -> Result<GenerateResult> {
+        let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
         let words = self.scene_words();
         let reachable = self.scene.within_reach_of(&design)?;
         let scene = reachable.build()?;
+        let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
+        let setup =
+            screen.map(|screen| video::setup(screen, &design, &ScreenView::new(&scene)?)).transpose()?;
+        let project =
+            target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller));
+        let project = project.transpose()?;
+
         // A kernel's host program needs a scene to draw.
-        let has_scene = !words.is_empty() || project.as_ref().and_then(Project::kernel).is_some();
+        let has_scene =
+            !words.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
         let job = has_scene.then(|| scene.job(&design, Some(self.layout.of(&design, &scene))));
         let job = job.transpose()?;
         teller.warn(job.as_ref().and(scene.warning()));
+
+        let pace = screen.zip(job.as_ref()).filter(|_| scene.max_iter() <= MOST_PACED_STEPS);
+        let pace = pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, teller)).transpose()?;
 
         let stored = job.as_ref().map(|job| StoredScene {
             scene: &scene,
@@ -119,7 +149,12 @@ impl GenerateRequest {
         }
         let estimated = |project: Project| {
             let target = project.target();
-            let estimate = Estimate::warned(&Model::built_in(target.family), &design, target, teller);
+            let estimate = Estimate::warned(
+                &Model::built_in(target.family).with_screen(project.raster()),
+                &design,
+                target,
+                teller,
+            );
             (project, estimate)
         };
         Ok(GenerateResult {
@@ -129,13 +164,14 @@ impl GenerateRequest {
             removed: changes.removed,
             scene: job.map(|_| scene),
             project: project.map(estimated),
+            video: pace,
             design,
         })
     }
 
     /// The flags that ask for the scene's register values, for the folder's README.
     fn scene_words(&self) -> Vec<String> {
-        let mut words = scene_words(&self.scene, &SceneBuilder::default());
+        let mut words = self.video.scene_words(&self.scene);
         words.extend(self.layout.base.map(|base| format!("--base={base:#x}")));
         words.extend(self.layout.stride.map(|stride| format!("--stride={stride}")));
         words

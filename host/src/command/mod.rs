@@ -39,11 +39,13 @@ pub(crate) mod platform;
 mod render;
 mod saving;
 mod setup;
+mod show;
 mod simulate;
 pub(crate) mod stored;
 pub(crate) mod synth;
 mod targets;
 pub(crate) mod verify;
+pub(crate) mod video;
 
 pub use backend::{BackendKind, BackendSettings};
 pub use bench::{
@@ -59,11 +61,14 @@ pub use part::TargetChoice;
 pub use platform::PlatformSettings;
 pub use render::{RenderRequest, RenderResult};
 pub use saving::OutputSettings;
+pub use show::{ShowRequest, ShowResult};
 pub use simulate::{SimulateRequest, SimulateResult};
 pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
-pub use verify::{JobArray, Reduction, VerifyRequest, VerifyResult};
+pub use verify::{JobArray, Reduction, ScreenCheck, VerifyRequest, VerifyResult};
+pub use video::VideoSettings;
 
+pub use crate::analyse::screen::ScreenPace;
 pub use crate::analyse::verdict::Bottleneck;
 pub use crate::build::reports::{VendorPower, VendorTiming};
-pub use crate::build::route::CriticalPath;
+pub use crate::build::route::{CriticalPath, RoutedClock};

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
-use mandelpipe_constraints::{Project, Target};
+use mandelpipe_constraints::{Project, ScreenSetup, Target};
 
 use super::observer::Teller;
 use crate::analyse::clock::Clock;
@@ -107,15 +107,17 @@ pub(super) fn project(
     target: &Target,
     clock_mhz: Option<f64>,
     baud: Option<u32>,
+    screen: Option<ScreenSetup>,
     teller: Teller,
 ) -> Result<Project> {
     let wanted = clock(clock_mhz, Some(target));
-    let project = Project::new(design, target, wanted.mhz, baud.unwrap_or(DEFAULT_BAUD))?;
+    let project = Project::with_screen(design, target, wanted.mhz, baud.unwrap_or(DEFAULT_BAUD), screen)?;
     let made = Clock::of(&project);
     if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
         teller.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
     }
     teller.warn(rates_warning(wanted, baud, Some(target)).as_deref());
     teller.warn(project.warning().as_deref());
+    teller.warn(project.screen_warning().as_deref());
     Ok(project)
 }

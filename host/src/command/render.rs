@@ -1,4 +1,4 @@
-//! Computing a frame with the reference alone.
+//! Computing a frame with a back end, and no simulation.
 
 use serde::Serialize;
 
@@ -6,12 +6,13 @@ use super::backend::{BackendKind, BackendSettings, Division};
 use super::json;
 use super::observer::{Observer, Teller};
 use super::saving::{OutputSettings, save};
+use crate::board::LinkTraffic;
 use crate::compute::frames::{blank_frame, iterations};
 use crate::error::require;
 use crate::setting::{COMPARE, SUBDIVIDE};
 use crate::{Backend, Effort, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
-/// Computes a frame in software, and saves it.
+/// Computes a frame on a back end, and saves it.
 ///
 /// ```
 /// use mandelpipe::Scene;
@@ -34,6 +35,10 @@ pub struct RenderRequest {
     pub backend: BackendKind,
     /// How that works.
     pub options: BackendSettings,
+    /// The serial port of [`BackendKind::Board`]. The scene's format then defaults to the board's.
+    pub serial: Option<String>,
+    /// That port's rate: 9,600 to 12,000,000. Default: 1,000,000.
+    pub baud: Option<u32>,
     /// With subdivision: whether to compute every pixel too, and find those that differ.
     pub compare: bool,
     /// Where to save the frame.
@@ -54,6 +59,8 @@ pub struct RenderResult {
     pub device: String,
     #[serde(flatten)]
     pub(crate) card: Option<CardTimes>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) link: Option<LinkTraffic>,
     #[serde(flatten)]
     pub(crate) division: Division,
     /// The pixels that subdivision changed, if they were compared. Serialised as their count.
@@ -81,10 +88,17 @@ impl RenderRequest {
         let teller = Teller(observer);
         self.options.require_suited_to(Some(self.backend))?;
         require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
-        let scene = self.scene.build()?;
+        let board = self.backend.board(self.serial.as_deref(), self.baud, teller)?;
+        let scene = match &board {
+            Some(board) => board.suited(&self.scene)?.build()?,
+            None => self.scene.build()?,
+        };
         let files = self.output.prepare(&scene)?;
         let mut frame = blank_frame(&scene)?;
-        let ready = self.options.open(self.backend, &scene, teller)?;
+        let ready = match &board {
+            Some(board) => board.prepare(&scene).map(|()| board.clone().into())?,
+            None => self.options.open(self.backend, &scene, teller)?,
+        };
         teller.warn(scene.warning());
 
         let pixels = scene.pixels();
@@ -104,6 +118,7 @@ impl RenderRequest {
             device: ready.name,
             card: (self.backend == BackendKind::Gpu)
                 .then_some(CardTimes { kernel_seconds, transfer_seconds }),
+            link: board.map(|board| board.traffic()),
             division,
             mismatches: compared.map(|(mismatches, _)| mismatches),
             effort,

@@ -11,6 +11,7 @@ use super::observer::Teller;
 use super::part::rates_warning;
 use super::platform::PlatformSettings;
 use crate::analyse::platform::Platform;
+use crate::analyse::screen::BoardScreen;
 use crate::analyse::verdict::{Adviser, Case, Verdict};
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
@@ -20,20 +21,33 @@ use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, Scene, 
 pub(super) struct Setup {
     pub design: Design,
     pub platform: Platform,
+    pub screen: Option<BoardScreen>,
     part: Option<Arc<(Target, Model, Estimate)>>,
 }
 
 impl Setup {
     /// Warns of a design or a rate that the target can't have, since its times would mislead.
     pub fn new(design: Design, target: Option<Target>, platform: &PlatformSettings, teller: Teller) -> Self {
-        let platform = platform.for_target(target.as_ref());
+        Self::with_screen(design, target, platform, None, teller)
+    }
+
+    /// The same, perhaps on a board that shows its own picture.
+    pub fn with_screen(
+        design: Design,
+        target: Option<Target>,
+        platform: &PlatformSettings,
+        screen: Option<BoardScreen>,
+        teller: Teller,
+    ) -> Self {
+        let platform = platform.for_target(target.as_ref()).with_screen(screen);
         teller.warn(rates_warning(platform.clock, platform.baud, target.as_ref()).as_deref());
+        let platform = platform.carrying(&design);
         let part = target.map(|target| {
-            let model = Model::built_in(target.family);
+            let model = Model::built_in(target.family).with_screen(screen.map(|screen| screen.raster));
             let estimate = Estimate::warned(&model, &design, &target, teller);
             Arc::new((target, model, estimate))
         });
-        Self { design, platform, part }
+        Self { design, platform, screen, part }
     }
 
     /// The same design among other things.
@@ -50,6 +64,10 @@ impl Setup {
         let threads = NonZeroUsize::new(rayon::current_num_threads()).unwrap_or(NonZeroUsize::MIN);
         let run = simulate(&self.design, job, self.memory(), threads, progress);
         run.map_err(|cause| Error::Environment(format!("can't run the simulator: {cause}")))
+    }
+
+    pub fn target(&self) -> Option<&Target> {
+        self.part.as_deref().map(|(target, ..)| target)
     }
 
     /// What the design takes of the target, if there is one.

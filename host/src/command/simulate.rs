@@ -11,6 +11,9 @@ use super::observer::{Observer, Teller};
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use super::setup::Setup;
+use super::video::VideoSettings;
+use crate::analyse::platform::Wait;
+use crate::analyse::screen::ScreenPace;
 use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
 use crate::output::command_line::quoted;
@@ -43,6 +46,8 @@ pub struct SimulateRequest {
     pub platform: PlatformSettings,
     /// Where the frame lies in that memory.
     pub layout: LayoutSettings,
+    /// A board's own screen, which the design must keep up with.
+    pub video: VideoSettings,
     /// What computes the frame to check against.
     pub reference: BackendKind,
     /// Where to save the frame.
@@ -80,6 +85,9 @@ pub struct SimulateResult {
     pub frame_seconds: f64,
     /// On a board: the least time until the frame has come over its serial line.
     pub wait_seconds: Option<f64>,
+    /// With a screen: whether the design keeps up with it. The other figures are of a frame with nothing in its way.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<ScreenPace>,
     #[serde(serialize_with = "json::map")]
     pub(crate) stages: [(&'static str, StageClocks); 4],
     #[serde(serialize_with = "json::map")]
@@ -140,14 +148,21 @@ impl SimulateRequest {
     pub fn run(&self, observer: Observer<'_>) -> Result<SimulateResult> {
         let teller = Teller(observer);
         self.platform.check()?;
+        let mut request = self.clone();
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
+        request.carry_out(teller)
+    }
+
+    fn carry_out(&self, teller: Teller) -> Result<SimulateResult> {
         let scene = self.scene.build()?;
         let (design, target) = self.design.build(&scene, self.layout)?;
         let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
+        let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         require_memory(&scene)?;
         let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
         let reference = self.reference.open(&scene, teller)?;
         teller.warn(scene.warning());
-        let setup = Setup::new(design, target, &self.platform, teller);
+        let setup = Setup::with_screen(design, target, &self.platform, screen, teller);
 
         let (design, clock, pixels) = (&setup.design, setup.platform.clock, scene.pixels());
         let ((frame, report), seconds) =
@@ -163,8 +178,10 @@ impl SimulateRequest {
             teller.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
         let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock)));
 
+        let wait = setup.platform.line_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
+        let video = screen.map(|screen| screen.pace(design, &job, &frame, report.cycles));
         let advice = verdict.advice.as_ref();
-        let result = SimulateResult {
+        let mut result = SimulateResult {
             pixels,
             iterations: report.iterations,
             steps: report.steps,
@@ -175,7 +192,7 @@ impl SimulateRequest {
             utilization: report.utilization(design.unroll()),
             clock_mhz: clock.mhz,
             frame_seconds: clock.seconds(report.cycles),
-            wait_seconds: setup.platform.wait(design, &scene, report.cycles).map(|wait| wait.seconds),
+            wait_seconds: wait.map(|wait| wait.seconds),
             stages: case.stages().map(|(name, activity)| (name, StageClocks(activity))),
             pipes: case.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
             bottleneck: verdict.bottleneck,
@@ -186,12 +203,14 @@ impl SimulateRequest {
             advice_seconds,
             advised_design: advice.map(|advice| advice.design.clone()).filter(|advised| advised != design),
             advised_memory_gbps: advice.and_then(|advice| advice.memory_gbps),
-            summary: summary(&setup, &scene, &report),
+            summary: summary(&setup, &scene, &report, wait),
+            video,
             design: design.clone(),
             frame,
             activity: report,
             failure,
         };
+        result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
         if let Some((draft, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
             page.save(draft, "simulate", &design.to_string(), quoted(&self.arguments, &[]))?;
@@ -200,7 +219,7 @@ impl SimulateRequest {
     }
 }
 
-fn summary(setup: &Setup, scene: &Scene, report: &Report) -> Vec<Fact> {
+fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<Wait>) -> Vec<Fact> {
     let (design, clock) = (&setup.design, setup.platform.clock);
     let (time, utilization) = (duration(clock.seconds(report.cycles)), report.utilization(design.unroll()));
     let mut facts = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
@@ -209,7 +228,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report) -> Vec<Fact> {
         ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
         ("Work", format!("{}, utilization {}", work(design, report), percent(utilization))),
     ]);
-    facts.extend(setup.platform.wait(design, scene, report.cycles).map(|wait| ("Wait", wait.to_string())));
+    facts.extend(wait.map(|wait| ("Wait", wait.to_string())));
     facts
 }
 
@@ -222,8 +241,10 @@ impl SimulateResult {
 
     /// Adds the frame and its check to a page, which has sections of its own for the other facts.
     fn add_to(&self, page: Page, scene: &Scene) -> Page {
-        let facts =
-            self.summary.iter().filter(|(label, _)| ["Scene", "Design", "Work", "Wait"].contains(label));
+        let facts = self
+            .summary
+            .iter()
+            .filter(|(label, _)| ["Scene", "Design", "Work", "Wait", "Screen"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
             .picture(scene, &self.frame)

@@ -3,12 +3,16 @@
 use std::path::Path;
 
 use super::design::DesignSettings;
-use crate::setting::{BAUD, CLOCK_MHZ, DIES, FORMAT, NAME, OPERATORS, Setting, TARGET};
+use super::video::VideoSettings;
+use crate::setting::{
+    BAUD, CLOCK_MHZ, DIES, FORMAT, NAME, OPERATORS, PORT, Setting, TARGET, VIDEO, VIDEO_ROWS,
+};
 use crate::system::files::{Assignment, Given};
 use crate::{Format, Result};
 
 /// What a file means by leaving out a key: the usual name, and what there was before the others.
-pub(crate) const IMPLIED: [(Setting, &str); 3] = [(NAME, "mandelpipe"), (OPERATORS, "portable"), (DIES, "1")];
+pub(crate) const IMPLIED: [(Setting, &str); 4] =
+    [(NAME, "mandelpipe"), (OPERATORS, "portable"), (DIES, "1"), (PORT, "memory")];
 
 /// The settings of a request that a `design.toml` has too.
 pub(super) struct Storable<'a> {
@@ -16,6 +20,7 @@ pub(super) struct Storable<'a> {
     pub format: &'a mut Option<Format>,
     pub clock_mhz: &'a mut Option<f64>,
     pub baud: &'a mut Option<u32>,
+    pub video: &'a mut VideoSettings,
 }
 
 /// A setting that is fixed in the Verilog, with its value if it was given.
@@ -38,7 +43,7 @@ pub(super) fn contradiction(
 }
 
 impl Storable<'_> {
-    /// The file's design wins. Its target and its rates only fill gaps.
+    /// The file's design wins. Its target, its rates and its screen only fill gaps.
     pub fn take_from(mut self, file: &Path) -> Result<()> {
         for (setting, value) in IMPLIED {
             self.design.set(setting, value);
@@ -59,12 +64,21 @@ impl Storable<'_> {
         let (key, Given::One(value)) = (assignment.plain_key(), &assignment.value) else {
             return false;
         };
-        let mut known = fixed(self.design, None).map(|(setting, _)| setting).chain([TARGET, CLOCK_MHZ, BAUD]);
+        let mut known = fixed(self.design, None)
+            .map(|(setting, _)| setting)
+            .chain([TARGET, CLOCK_MHZ, BAUD, VIDEO, VIDEO_ROWS]);
         match known.find(|setting| setting.key() == key) {
             Some(FORMAT) => value.parse().map(|format| *self.format = Some(format)).is_ok(),
             Some(TARGET) => fill(&mut self.design.target, Some(assignment.beside(value).as_str().into())),
             Some(CLOCK_MHZ) => fill(self.clock_mhz, value.parse().ok()),
             Some(BAUD) => fill(self.baud, value.parse().ok()),
+            Some(VIDEO) => {
+                let sides = value
+                    .split_once('x')
+                    .and_then(|(width, height)| width.parse().ok().zip(height.parse().ok()));
+                fill(&mut self.video.mode, sides)
+            }
+            Some(VIDEO_ROWS) => fill(&mut self.video.rows, value.parse().ok()),
             Some(setting) => self.design.set(setting, value),
             None => false,
         }

@@ -10,15 +10,17 @@ use super::design::{DesignSettings, LayoutSettings};
 use super::json;
 use super::observer::{Observer, Teller};
 use super::part;
+use super::video::{self, VideoSettings};
 use crate::analyse::clock::Clock;
-use crate::build::route::{CriticalPath, Router};
+use crate::build::route::{CriticalPath, RoutedClock, Router};
 use crate::error::{require, require_named, require_within};
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
-use crate::setting::{OUT, ROUTE, SEED, TARGET};
+use crate::scene::ScreenView;
+use crate::setting::{OUT, ROUTE, SEED, TARGET, VIDEO};
 use crate::system::files::{Draft, NewFolders};
 use crate::system::tools::ECPPACK;
-use crate::{Design, Resources, Result, SceneBuilder, Target};
+use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
 /// nextpnr takes a signed number.
 pub(crate) const SEED_RANGE: RangeInclusive<u32> = 0..=i32::MAX as u32;
@@ -44,6 +46,8 @@ pub struct SynthRequest {
     pub design: DesignSettings,
     /// Gives the design its format, and the defaults that follow a scene.
     pub scene: SceneBuilder,
+    /// A board's own screen, which starts on the scene.
+    pub video: VideoSettings,
     /// Whether to place and route it too, for the clock rate. ECP5 only.
     pub route: bool,
     /// The placer's seed: below 2³¹. Default: 1.
@@ -58,8 +62,8 @@ pub struct SynthRequest {
 
 impl Default for SynthRequest {
     fn default() -> Self {
-        let (design, scene) = Default::default();
-        Self { design, scene, route: false, seed: 1, clock_mhz: None, baud: None, out: None }
+        let (design, scene, video) = Default::default();
+        Self { design, scene, video, route: false, seed: 1, clock_mhz: None, baud: None, out: None }
     }
 }
 
@@ -96,6 +100,9 @@ pub struct SynthResult {
     pub bitstream: Option<PathBuf>,
     /// The path that sets that clock.
     pub critical_path: Option<CriticalPath>,
+    /// A screen's clocks, if it was routed.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub video_clocks: Vec<RoutedClock>,
     /// The design, with its defaults filled in.
     #[serde(skip)]
     pub design: Design,
@@ -121,21 +128,38 @@ impl SynthRequest {
         require_within(SEED, self.seed, SEED_RANGE)?;
         require_named(OUT, self.out.as_deref())?;
         part::check_rates(self.clock_mhz, self.baud)?;
+        let mut request = self.clone();
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
+        request.carry_out(teller)
+    }
+
+    fn carry_out(&self, teller: Teller) -> Result<SynthResult> {
         let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
         let target = target.unwrap_or_else(|| self.usual_target(&design, teller));
-        let project = self.route.then(|| part::project(&design, &target, self.clock_mhz, self.baud, teller));
-        let project = project.transpose()?;
-        let router = project.as_ref().map(|project| Router::new(&design, project)).transpose()?;
+        let view = || ScreenView::new(&self.scene.within_reach_of(&design)?.build()?);
+        let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;
+        let setup = screen.map(|screen| video::setup(screen, &design, &view()?)).transpose()?;
+        let project = (self.route || screen.is_some())
+            .then(|| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller))
+            .transpose()?;
+        let routed_project = project.as_ref().filter(|_| self.route);
+        let router = routed_project.map(|project| Router::new(&design, project)).transpose()?;
         let yosys = Yosys::find(target.family)?;
         let mut folders = NewFolders::default();
-        let bitstream = self.out.as_deref().zip(project.as_ref());
+        let bitstream = self.out.as_deref().zip(routed_project);
         let bitstream = bitstream.map(|(out, project)| draft(out, project, &mut folders)).transpose()?;
         if self.out.is_some() && !self.route {
             teller.warn(Some(&format!("{OUT} gets nothing without {ROUTE}")));
         }
 
-        let (synthesis, _) =
-            teller.timed("synthesising", 0, |_| yosys.measure(&design, target.has_board_top()))?;
+        let measure = |_: Progress| {
+            let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;
+            if let Some(project) = project.as_ref().filter(|_| screen.is_some()) {
+                synthesis.shell = Some(yosys.video_shell(&design, project.files())?);
+            }
+            Ok(synthesis)
+        };
+        let (synthesis, _) = teller.timed("synthesising", 0, measure)?;
         let overflow = shortfall(synthesis.with_shell(), target.capacity)
             .map(|needs| format!("the design doesn't fit {}: it needs {needs}", target.name));
         teller.warn(overflow.as_deref().filter(|_| !self.route));
@@ -144,13 +168,16 @@ impl SynthRequest {
 
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
             let (routed, _) = teller.timed("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
-            result.failure = self.timing_failure(routed.fmax_mhz, &project);
+            result.failure = self
+                .timing_failure(routed.fmax_mhz, &project)
+                .or_else(|| video_failure(&routed.video_clocks));
             if let Some(draft) = bitstream.filter(|_| result.failure.is_none()) {
                 draft.copied(&teller.timed("packing", 0, |_| router.pack())?.0)?.publish()?;
                 result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
             }
             result.tools += &format!(", nextpnr {}", router.version());
             (result.fmax_mhz, result.critical_path) = (Some(routed.fmax_mhz), Some(routed.path));
+            result.video_clocks = routed.video_clocks;
         }
         Ok(result)
     }
@@ -170,12 +197,24 @@ impl SynthRequest {
     }
 }
 
+fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
+    let RoutedClock { name, required_mhz, fmax_mhz } =
+        clocks.iter().find(|it| it.fmax_mhz < it.required_mhz)?;
+    Some(format!(
+        "timing fails: the {name} reaches {fmax_mhz:.1} MHz, and {required_mhz:.2} MHz is required; try another {SEED}"
+    ))
+}
+
 /// Checks, before the long work, all that a bitstream needs.
 fn draft(folder: &Path, project: &Project, folders: &mut NewFolders) -> Result<Draft> {
     require!(
         project.target().has_board_top(),
         "{OUT}: {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
         project.target().name
+    );
+    require!(
+        project.baud().is_some(),
+        "{OUT}: a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
     ECPPACK.find()?;
     folders.make(folder)?;
@@ -201,6 +240,7 @@ impl SynthResult {
             fmax_mhz: None,
             bitstream: None,
             critical_path: None,
+            video_clocks: Vec::new(),
             design,
             failure: None,
         }

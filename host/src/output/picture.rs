@@ -10,7 +10,7 @@ use crate::system::files::Draft;
 use crate::{Error, Frame, Result, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
-enum FileKind {
+pub(crate) enum FileKind {
     Png,
     Ppm { plain: bool },
     Pgm { plain: bool },
@@ -31,6 +31,16 @@ impl PictureFile {
         let kinds: Vec<_> =
             paths.iter().map(|path| FileKind::of(path, plain, scene)).collect::<Result<_>>()?;
         paths.iter().zip(kinds).map(|(path, kind)| Ok(Self { draft: Draft::new(path)?, kind })).collect()
+    }
+
+    /// Whether it holds colours, and not dwells.
+    pub fn has_colours(&self) -> bool {
+        matches!(self.kind, FileKind::Png | FileKind::Ppm { .. } | FileKind::Rgba)
+    }
+
+    /// For a frame that holds colours, as 0xRRGGBB.
+    pub fn write_colours(self, colours: &Frame) -> Result<Draft> {
+        self.draft.written(|out| self.kind.encode(&Colouring::direct(), colours, out))
     }
 
     pub fn write(self, scene: &Scene, frame: &Frame) -> Result<Draft> {
@@ -63,7 +73,7 @@ impl FileKind {
         })
     }
 
-    fn encode(self, colours: &Colouring, frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
+    pub fn encode(self, colours: &Colouring, frame: &Frame, out: &mut dyn Write) -> io::Result<()> {
         let (width, height) = (frame.width(), frame.height());
         let rgb = |dwell| {
             let [red, green, blue, _] = colours.rgba(dwell);

@@ -7,6 +7,7 @@ mod numbers;
 pub(crate) mod palette;
 mod preset;
 mod sample;
+mod screen;
 mod view;
 
 use std::fmt;
@@ -14,6 +15,7 @@ use std::fmt;
 pub use builder::SceneBuilder;
 pub(crate) use numbers::{FixedNumbers, FloatNumbers, Numbers, Real};
 pub use preset::Preset;
+pub(crate) use screen::ScreenView;
 
 use crate::scene::palette::Colouring;
 use crate::{Format, Palette};
@@ -48,7 +50,7 @@ pub struct Scene {
     pub(crate) inclusive: bool,
     pub(crate) numbers: Numbers,
     format: Format,
-    palette: Palette,
+    pub(crate) palette: Palette,
     /// The `m` of the `ultra` palette.
     colour_scale: f32,
     warning: Option<String>,

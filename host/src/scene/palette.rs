@@ -50,7 +50,7 @@ const ULTRA: [[u8; 3]; 16] = [
 
 /// A palette for one scene.
 pub(crate) struct Colouring {
-    palette: Palette,
+    palette: Option<Palette>,
     max_iter: u32,
     scale: f32,
     /// The colours of the lowest dwells.
@@ -60,9 +60,14 @@ pub(crate) struct Colouring {
 impl Colouring {
     /// `scale` is max_iter, or for `ultra` the number that max_iter was floored from.
     pub fn new(palette: Palette, max_iter: u32, scale: f32) -> Self {
-        let mut colouring = Self { palette, max_iter, scale, table: Vec::new() };
+        let mut colouring = Self { palette: Some(palette), max_iter, scale, table: Vec::new() };
         colouring.table = (0..=max_iter.min(1 << 17)).map(|dwell| colouring.compute(dwell)).collect();
         colouring
+    }
+
+    /// For a frame that holds colours, as 0xRRGGBB, in place of dwells.
+    pub fn direct() -> Self {
+        Self { palette: None, max_iter: 0, scale: 0.0, table: Vec::new() }
     }
 
     #[inline]
@@ -71,9 +76,12 @@ impl Colouring {
     }
 
     fn compute(&self, dwell: u32) -> [u8; 4] {
+        let Some(palette) = self.palette else {
+            return (dwell << 8 | 0xff).to_be_bytes();
+        };
         let (d, m) = (u64::from(dwell), u64::from(self.max_iter));
         let cut = (m / 4).max(1);
-        let [red, green, blue] = match self.palette {
+        let [red, green, blue] = match palette {
             Palette::Default | Palette::Gray | Palette::Blue if d == m => [0; 3],
             Palette::Default => gradient(dwell, self.max_iter),
             Palette::Gray => [(1 + 255 * d / m) as u8; 3],

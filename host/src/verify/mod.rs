@@ -6,6 +6,7 @@ pub(crate) mod episode;
 mod external;
 mod monitor;
 mod rig;
+mod screen;
 pub(crate) mod script;
 mod shrink;
 pub(crate) mod suite;
@@ -21,6 +22,7 @@ pub(crate) use external::{Instrument, Sources};
 use mandelpipe_sim::dwells_at;
 pub(crate) use monitor::Drawn;
 pub(crate) use rig::{Rig, Shrunk, require_steps};
+pub(crate) use screen::{BoardBench, BoardScript, Sighting};
 pub use verifier::Verifier;
 
 use crate::system::tools::{IVERILOG, VERILATOR};

@@ -19,7 +19,23 @@ pub(super) const W: u8 = 2;
 pub(super) const B: u8 = 4;
 
 /// What the testbench tells of, each with its condition in Verilog.
-pub(super) const BUS_EVENTS: [(&str, &str); 15] = [
+pub(super) fn bus_events(design: &Design) -> Vec<(&'static str, &'static str)> {
+    let own = match design.is_stream() {
+        true => &STREAM_EVENTS[..],
+        false => &MEMORY_EVENTS,
+    };
+    [own, &REGISTER_EVENTS].concat()
+}
+
+const STREAM_EVENTS: [(&str, &str); 5] = [
+    ("a short stall of the stream", "w_stalled == 1"),
+    ("a long stall of the stream", "w_stalled == 200"),
+    ("a stall on a frame's first beat", "tvalid && !tready && tuser"),
+    ("a stall on a row's last beat", "tvalid && !tready && tlast"),
+    ("READY with no beat", "tready && !tvalid"),
+];
+
+const MEMORY_EVENTS: [(&str, &str); 10] = [
     ("a short stall on AW", "aw_stalled == 1"),
     ("a long stall on AW", "aw_stalled == 200"),
     ("a short stall on W", "w_stalled == 1"),
@@ -30,6 +46,9 @@ pub(super) const BUS_EVENTS: [(&str, &str); 15] = [
     ("an address before its data", "has_address && !beats_wait"),
     ("SLVERR", "bvalid && bresp == 2"),
     ("DECERR", "bvalid && bresp == 3"),
+];
+
+const REGISTER_EVENTS: [(&str, &str); 5] = [
     ("a register's address before its data", "s_awvalid && !s_wvalid && addresses_sent == data_sent"),
     ("a register's data before its address", "s_wvalid && !s_awvalid && addresses_sent == data_sent"),
     ("a write while an answer waits", "b_held && s_awvalid"),
@@ -40,6 +59,7 @@ pub(super) const BUS_EVENTS: [(&str, &str); 15] = [
 #[derive(Serialize)]
 struct TestbenchValues<'a> {
     core: &'a str,
+    is_stream: bool,
     addr_bits: u32,
     bus_bytes: u32,
     dwell_bytes: u32,
@@ -64,6 +84,7 @@ pub(crate) fn testbench_file(design: &Design) -> String {
 pub(crate) fn testbench(design: &Design) -> String {
     let values = TestbenchValues {
         core: design.name().as_str(),
+        is_stream: design.is_stream(),
         addr_bits: design.addr_bits(),
         bus_bytes: design.bus_bytes(),
         dwell_bytes: design.dwell_bits() / 8,
@@ -72,7 +93,7 @@ pub(crate) fn testbench(design: &Design) -> String {
         lite_bits: reg::ADDRESS_BITS,
         rings: if design.schedule() == Schedule::Ring { design.units() } else { 0 },
         count_bits: Widths::of(design).count,
-        events: &BUS_EVENTS,
+        events: &bus_events(design),
     };
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
 }

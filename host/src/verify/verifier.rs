@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::episode::{Episode, assemble};
-use super::external::{Build, Instrument, Recipe, Sources, Take};
+use super::external::{Build, Recipe, Sources, Take, simulated_stages};
 use super::monitor::{Monitor, Observed};
 use super::{Bench, Outcome, Simulator, Trial, builtin, script};
 use crate::system::files::Draft;
@@ -36,16 +36,7 @@ pub struct Verifier {
 
 /// The core in the testbench, with nothing added.
 pub(super) fn recipe<'a>(design: &'a Design, sources: &'a Sources) -> Recipe<'a> {
-    let (top, bench) = (script::testbench_module(design), script::testbench(design));
-    Recipe {
-        design,
-        sources,
-        top,
-        bench,
-        defines: &[],
-        instrument: Instrument::Nothing,
-        uncounted: Vec::new(),
-    }
+    Recipe::plain(design, sources, script::testbench_module(design), script::testbench(design))
 }
 
 impl Verifier {
@@ -81,7 +72,7 @@ impl Verifier {
         let mut monitor = Monitor::new(design, episodes, cues, progress);
         let (vcd, code) = match (&self.build, vcd) {
             (Some(build), vcd) => {
-                let stages = (design.units() * (design.unroll() + 1)).into();
+                let stages = simulated_stages(design);
                 let remains = build.run(&script::text(&lines), stages, take, |line| monitor.line(line))?;
                 if remains.is_stuck {
                     monitor.fault("simulated time stopped; is there a combinational loop?");

@@ -7,10 +7,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* A pixel in memory. Row y starts at BASE + y * STRIDE. */
+/* {{ "A pixel in the stream." if is_stream else "A pixel in memory. Row y starts at BASE + y * STRIDE." }} */
 typedef uint{{ dwell_bits }}_t {{ core }}_dwell_t;
+{% if not is_stream %}
 /* BASE and STRIDE are multiples of this. */
 #define {{ CORE }}_ALIGNMENT {{ bus_bytes }}u
+{% endif %}
 #define {{ CORE }}_LARGEST_MAX_ITER {{ max_iter_limit }}u
 
 /* Byte offsets. A register of more than 32 bits goes on at the next offsets, low word first. */
@@ -78,11 +80,16 @@ static inline void {{ core }}_load(volatile uint32_t *core, const {{ core }}_wri
     }
 }
 
+{% if is_stream %}
+/* The frame then leaves as fast as the stream's sink takes it. */
+static inline void {{ core }}_start(volatile uint32_t *core) {
+{% else %}
 /* base is the frame's address as the core's AXI4 port sees it. If the frame is in cached memory, clean
  * (write back) the cache first: a dirty line that is evicted later would overwrite pixels. */
 static inline void {{ core }}_start(volatile uint32_t *core, uint64_t base) {
     core[{{ CORE }}_BASE / 4] = (uint32_t)base;
     core[{{ CORE }}_BASE / 4 + 1] = (uint32_t)(base >> 32);
+{% endif %}
     {{ CORE }}_BARRIER();
     core[{{ CORE }}_CONTROL / 4] = {{ CORE }}_CONTROL_START_MASK;
 }

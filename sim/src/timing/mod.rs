@@ -11,6 +11,7 @@ mod unit;
 
 use mandelpipe_hdl::{Design, Job, Timing, Tree};
 
+use crate::beam::Race;
 use crate::fate::Fate;
 use crate::memory::BeatPacer;
 use crate::{Activity, Memory, Report};
@@ -18,22 +19,27 @@ use queue::Queue;
 use tree::Fork;
 use unit::Unit;
 
-/// Times a job from the fates of each unit's pixels.
+/// Times a job from the fates of each unit's pixels. A stream may go to a screen, in a `race`.
 pub(crate) fn run(
     design: &Design,
     job: &Job,
     memory: Memory,
     traces: Vec<impl Iterator<Item = Vec<Fate>>>,
+    mut race: Option<&mut Race>,
 ) -> Report {
     let timing = Timing::of(design);
     let units = traces.into_iter().zip(0..).map(|(trace, n)| Unit::new(design, job, timing, n, trace));
     let mut units: Vec<_> = units.collect();
-    let mut root = Fork::new(Tree::of(design).root(), 0, timing, &mut units);
-    let mut bus = Bus::new(timing, memory);
+    let mut root = Fork::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
+    let mut bus = Bus::new(timing, if design.is_stream() { memory.without_latency() } else { memory });
     while let Some(soonest) = root.soonest() {
         let granted = bus.grant(soonest);
         let burst = root.grant(granted, &mut units);
-        bus.send(granted, burst.beats, &mut units[burst.unit].beats);
+        let opens_at = race.as_ref().map_or(0, |race| race.room_at());
+        bus.send(granted, burst.beats, opens_at, &mut units[burst.unit].beats);
+        if let Some(race) = race.as_mut().filter(|_| burst.ends_row) {
+            race.finish_row(bus.offer_at);
+        }
         root.refill(&mut units);
     }
 
@@ -96,14 +102,15 @@ impl Bus {
         granted
     }
 
-    fn send(&mut self, granted: u64, beats: u32, buffer: &mut Queue) {
+    /// No beat is taken before `opens_at`.
+    fn send(&mut self, granted: u64, beats: u32, opens_at: u64, buffer: &mut Queue) {
         self.move_at = self.move_at.max(granted + u64::from(self.timing.grant_to_beat));
         for _ in 0..beats {
             let moved = self.move_at.max(self.in_flight.room_at());
             buffer.pop(moved + u64::from(self.timing.fetch));
             self.move_at = moved + 1;
             let offered = self.offer_at.max(self.in_flight.push(moved));
-            let taken = self.pacer.accept(offered);
+            let taken = self.pacer.accept(offered.max(opens_at));
             self.in_flight.pop(taken);
             self.blocked += taken - offered;
             self.offer_at = taken + 1;

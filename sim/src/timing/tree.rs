@@ -15,6 +15,8 @@ pub(super) struct Fork {
     waiting: Vec<Option<Burst>>,
     /// The child after the last one served.
     turn: usize,
+    /// In a stream: the only child that may be served next.
+    due: Option<usize>,
 }
 
 enum Feeder {
@@ -37,11 +39,12 @@ impl Fork {
         tier: Tier,
         node: u32,
         timing: Timing,
+        is_stream: bool,
         units: &mut [Unit<T>],
     ) -> Self {
         let child = |n: u32| match tier.below().zip(PipeTiming::to_parent(tier)) {
             Some((below, way)) => Feeder::Branch(Branch {
-                fork: Self::new(below, n, timing, units),
+                fork: Self::new(below, n, timing, is_stream, units),
                 sent: Queue::new(way, u32::MAX.into()),
                 grant_interval: timing.grant_interval.into(),
                 grant_at: 0,
@@ -53,26 +56,30 @@ impl Fork {
             waiting: children.iter_mut().map(|child| child.next_burst(units)).collect(),
             children,
             turn: 0,
+            due: is_stream.then_some(0),
         }
     }
 
-    /// The first clock on which a child has a burst, unless all have finished.
+    /// The first clock on which a child has a burst that can be granted, unless all have finished.
     pub fn soonest(&self) -> Option<u64> {
-        self.waiting.iter().flatten().map(|burst| burst.ready_at).min()
+        let candidates = self.due.map_or(&self.waiting[..], |due| &self.waiting[due..=due]);
+        candidates.iter().flatten().map(|burst| burst.ready_at).min()
     }
 
     /// The burst whose turn it is on this clock, which is no sooner than [`Fork::soonest`].
     pub fn grant<T>(&mut self, at: u64, units: &mut [Unit<T>]) -> Burst {
         let is_ready =
             |n: usize| self.waiting[n].filter(|burst| burst.ready_at <= at).map(|burst| (n, burst));
-        let mut in_turn = (self.turn..self.children.len()).chain(0..self.turn);
+        let (first, count) = (self.due.unwrap_or(self.turn), self.children.len());
+        let mut in_turn = (first..count).chain(0..first);
         let (n, burst) = in_turn.find_map(is_ready).expect("the soonest is ready");
         self.turn = n + 1;
+        self.due = self.due.map(|_| (n + usize::from(burst.ends_turn)) % count);
         match &mut self.children[n] {
             Feeder::Unit(unit) => units[*unit].bursts.pop(at + 1),
             Feeder::Branch(branch) => branch.sent.pop(at + 1),
         }
-        burst
+        Burst { ends_turn: burst.ends_turn && n + 1 == count, ..burst }
     }
 
     /// Runs the last child served on to its next burst, now that its last has been sent.

@@ -18,6 +18,9 @@ pub(super) struct Burst {
     pub ready_at: u64,
     pub beats: u32,
     pub unit: usize,
+    pub ends_row: bool,
+    /// In a stream: the next burst comes from another child of that node.
+    pub ends_turn: bool,
 }
 
 /// A pixel's way from submit to the packer.
@@ -136,12 +139,15 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
     pub fn next_burst(&mut self) -> Option<Burst> {
         if self.left_in_row == 0 {
             let layout = self.job.layout;
-            self.address = layout.base + u64::from(self.rows.next()?) * u64::from(layout.stride);
+            self.address = layout.base.wrapping_add(u64::from(self.rows.next()?) * u64::from(layout.stride));
             self.left_in_row = self.job.width;
             self.pipeline.submit_at += u64::from(self.pipeline.timing.row_gap);
         }
         let (lanes, bus_bytes) = (self.design.dwells_per_beat(), self.design.bus_bytes());
-        let to_page_end = (4096 - self.address % 4096) as u32 / bus_bytes;
+        let to_page_end = match self.design.is_stream() {
+            true => u32::MAX,
+            false => (4096 - self.address % 4096) as u32 / bus_bytes,
+        };
         let beats = self.left_in_row.div_ceil(lanes).min(to_page_end).min(self.design.burst_beats());
         self.address = self.address.wrapping_add((beats * bus_bytes).into());
         for _ in 0..beats {
@@ -155,7 +161,8 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
             self.pipeline.pack_at = pushed;
         }
         self.timeline.watch(&self.pipeline.entry);
-        Some(Burst { ready_at: self.bursts.push(self.pipeline.pack_at), beats, unit: self.number })
+        let (ready_at, ends_row) = (self.bursts.push(self.pipeline.pack_at), self.left_in_row == 0);
+        Some(Burst { ready_at, beats, unit: self.number, ends_row, ends_turn: ends_row })
     }
 
     fn pass(&mut self, mut pixels: usize) {

@@ -4,6 +4,7 @@ use mandelpipe::Design;
 use mandelpipe_hdl::registers::{ALL, Access};
 
 use super::{record, rows};
+use crate::board::{Board, built};
 use crate::support::Sandbox;
 
 /// The folder that the records of ports and C names were taken from.
@@ -86,4 +87,17 @@ fn a_board_answers_the_same_bytes() {
         .ok();
     let replies: Vec<_> = exchanges.iter().map(|[_, _, reply]| reply.trim_matches('-')).collect();
     assert_eq!(run.stdout.lines().collect::<Vec<_>>(), replies);
+}
+
+#[test]
+fn a_released_shell_is_known_at_once_and_still_draws() {
+    let design = "--format q4.8 --units 1 --unroll 1 --bus-bits 32 --clock-mhz 80 --baud 10000000";
+    let sandbox = built(&format!("--target ulx3s-85f {design}"), |sandbox| {
+        sandbox.shell("cd design/board && rm $(ls | grep -v _board.v) && cp $tests/released/shell.v .").ok();
+    });
+    let board = Board::start(&sandbox, "8 0 0");
+    // Two tiles, of two bytes a pixel.
+    let link = board.draws_as_the_cpu(&sandbox, "q4.8", "--resolution 130x130 --max-iter 4", "");
+    assert!(link["retries"] == 0 && link["bytes_received"].as_u64() > Some(2 * 130 * 130), "{link}");
+    sandbox.run(&board.verify("--resolution 9x7")).ok().says("0 of 63 pixels differ");
 }

@@ -31,8 +31,9 @@ pub(in crate::machine) fn module(design: &Design, tier: Tier, count: u32) -> Rc<
     trunk.set("dwells", children.fetch(owner.q, rest, None));
 
     m.finish(&format!(
-        "A branch of the arbiter. It passes its children's bursts on, round robin, and fetches their beats for \
+        "A branch of the arbiter. It passes its children's bursts on, {}, and fetches their beats for \
          the root. Every output is a register.\nLatency in clocks: {} from a fetch to its dwells.",
+        if design.is_stream() { "in the order of their rows" } else { "round robin" },
         1 + tier.beat_latency(),
     ))
 }

@@ -2,7 +2,7 @@
 
 use crate::cells::gather::{gather, merge};
 use crate::cells::pipe::Pipe;
-use crate::cells::round_robin::round_robin;
+use crate::cells::round_robin::{in_order, round_robin};
 use crate::machine::interfaces;
 use crate::netlist::{Builder, End, Sig, Token, cat};
 use crate::spec::design::Design;
@@ -16,6 +16,8 @@ pub(super) struct Children<'m> {
     m: &'m Builder,
     tier: Tier,
     widths: Widths,
+    /// Whether the rows must leave in order.
+    is_stream: bool,
     all: Vec<Offshoot<'m>>,
 }
 
@@ -61,22 +63,32 @@ impl<'m> Children<'m> {
         };
         let all =
             (0..count).map(|n| tier.below().map_or_else(|| unit(n), |below| branch(n, below))).collect();
-        Self { m, tier, widths, all }
+        Self { m, tier, widths, is_stream: design.is_stream(), all }
     }
 
     /// While `allowed` holds, grants a burst on at most every other clock.
     pub fn pick(&self, allowed: Sig<'m>) -> Picked<'m> {
         let requests = cat(self.all.iter().rev().map(Offshoot::has_burst)).named("requests");
-        let grant = round_robin(requests, allowed);
+        let grant = match self.is_stream {
+            true => in_order(requests, cat(self.all.iter().rev().map(Offshoot::ends_turn)), allowed),
+            false => round_robin(requests, allowed),
+        };
         for (child, n) in self.all.iter().zip(0..) {
             child.take_burst(n, grant.to.bit(n));
         }
 
         self.m.section("Picking out the granted burst");
-        let record = Record::offer(self.widths, self.tier.path_bits());
+        // The root has no parent to give up its turn to.
+        let turn = if self.tier.nodes() == 1 { 0 } else { self.widths.turn };
+        let record = Record::offer(Widths { turn, ..self.widths }, self.tier.path_bits());
         let offer = |(child, n): (&Offshoot<'m>, u32)| {
             let number = self.m.constant(self.tier.child_bits(), n);
-            Token::from_fn(record, |field| child.field(field, number)).packed()
+            let field = |name| match name {
+                "ends_turn" if n as usize + 1 == self.all.len() => child.ends_turn(),
+                "ends_turn" => self.m.bit(false),
+                _ => child.field(name, number),
+            };
+            Token::from_fn(record, field).packed()
         };
         let picked =
             gather(self.all.iter().zip(0..).map(offer), grant.to, self.tier.gather_latency(), "picked");
@@ -113,6 +125,14 @@ impl<'m> Offshoot<'m> {
         match self {
             Self::Unit { bursts, .. } => bursts.get("valid"),
             Self::Branch { queue, .. } => queue.has_any(),
+        }
+    }
+
+    /// Whether the burst that it offers is the last before the next child's.
+    fn ends_turn(&self) -> Sig<'m> {
+        match self {
+            Self::Unit { bursts, .. } => bursts.get("ends_row"),
+            Self::Branch { queue, .. } => queue.front["ends_turn"],
         }
     }
 

@@ -1,4 +1,4 @@
-//! The AXI4 write data channel: fetches each granted burst's beats from its unit.
+//! The AXI4 write data channel, or the stream: fetches each granted burst's beats from its unit.
 
 use super::children::Children;
 use crate::cells::level::Level;
@@ -9,14 +9,14 @@ use crate::spec::records::Record;
 use crate::spec::timing::{OUTSTANDING_BURSTS, Timing};
 use crate::spec::widths::Widths;
 
-/// `valid` and `order` are each granted burst.
+/// `valid` and `order` are each granted burst. Gives the beat that the channel offers.
 pub(super) fn channel<'m>(
     settings: Settings<'m>,
     valid: Sig<'m>,
     order: &Token<'m>,
     children: &Children<'m>,
     channel: &End<'m>,
-) {
+) -> Token<'m> {
     let m = settings.m;
     m.section("The orders for beats, and the unit whose order is being served");
     let orders = Pipe::new(m, "orders", order.record, OUTSTANDING_BURSTS);
@@ -25,14 +25,15 @@ pub(super) fn channel<'m>(
         m,
         "in_flight",
         Timing::of(settings.design).bus.depth,
-        "Beats that have been fetched, and have not yet left the W channel.",
+        "Beats that have been fetched, and have not yet left the core.",
     );
     let fetch = serve(&orders, children, in_flight.has_room());
     let beats = fetched_beats(settings, &fetch, children);
 
-    m.section("The write data channel");
+    m.section(if settings.design.is_stream() { "The stream" } else { "The write data channel" });
     drive(settings, &beats, channel);
     in_flight.count(fetch.moves, channel.moves());
+    beats.front
 }
 
 /// The beat that is fetched on this clock, if `moves` holds.
@@ -66,7 +67,7 @@ fn serve<'m>(orders: &Pipe<'m>, children: &Children<'m>, has_room: Sig<'m>) -> F
     Fetch { moves, owner, rest, is_last: is_last.q, ends_row: ends_row.q }
 }
 
-/// The queue in front of the W channel.
+/// The queue in front of the channel.
 fn fetched_beats<'m>(settings: Settings<'m>, fetch: &Fetch<'m>, children: &Children<'m>) -> Pipe<'m> {
     let (m, bus) = (settings.m, Timing::of(settings.design).bus);
     // The queue takes the last clock.
@@ -87,10 +88,11 @@ fn drive<'m>(settings: Settings<'m>, beats: &Pipe<'m>, channel: &End<'m>) {
     let lane =
         |n: u32| beats.front["dwells"].above(n * count_bits).low(count_bits).resize(design.dwell_bits());
     let is_whole = !beats.front["ends_row"].repeat(design.bus_bytes());
+    let (strobes, last) = if design.is_stream() { ("keep", "ends_row") } else { ("strb", "is_last") };
     channel
         .set("data", cat((0..design.dwells_per_beat()).rev().map(lane)))
-        .set("strb", settings.get(FrameSetting::LastStrobe) | is_whole)
-        .set("last", beats.front["is_last"])
+        .set(strobes, settings.get(FrameSetting::LastStrobe) | is_whole)
+        .set("last", beats.front[last])
         .set("valid", beats.has_any());
     beats.take(channel.get("ready"));
 }

@@ -1,4 +1,5 @@
-//! Grants the units' bursts in turn and drives the AXI4 write channels. In a large design it is the root of a tree.
+//! Grants the units' bursts in turn and drives the AXI4 write channels or the stream. In a large design it is the
+//! root of a tree.
 
 mod address;
 mod branch;
@@ -10,11 +11,12 @@ use std::rc::Rc;
 pub(super) use branch::module as branch;
 use children::{Children, Picked};
 
-use super::interfaces::{self, MEMORY_PORT};
+use super::interfaces::{self, MEMORY_PORT, STREAM_PORT, STREAM_TITLE};
 use super::settings::{FrameSetting, Settings};
 use crate::cells::axi::Axi;
 use crate::cells::level::Level;
 use crate::netlist::{Builder, End, Module, Sig, Token, cat};
+use crate::spec::choice::FramePort;
 use crate::spec::design::Design;
 use crate::spec::records::Record;
 use crate::spec::timing::{OUTSTANDING_BURSTS, Timing};
@@ -27,7 +29,6 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let halt = m.input("halt", 1, "Grant no more bursts.");
     let root = Tree::of(design).root();
     let children = Children::new(&m, design, root, root.fan_in());
-    let memory = Axi::master(&m, MEMORY_PORT, &interfaces::memory_port(design));
 
     m.section("Granting bursts in turn");
     let outstanding = Level::new(
@@ -38,12 +39,14 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     );
     let grant = children.pick(outstanding.has_room() & !halt);
     let granted = granted_burst(design, &grant);
-    address::write_channel(design, granted.valid, &granted.address, &memory.aw);
-    data::channel(settings, granted.valid, &granted.order, &children, &memory.w);
-
-    m.section("The response channel");
     let has_unanswered = outstanding.has_any();
-    outstanding.count(grant.is_given, responses(&memory.b, has_unanswered));
+    let (answered, summary) = match design.port() {
+        FramePort::Memory => {
+            (to_memory(settings, &grant, &granted, &children, has_unanswered), MEMORY_SUMMARY)
+        }
+        FramePort::Stream => (to_stream(settings, &granted, &children), STREAM_SUMMARY),
+    };
+    outstanding.count(grant.is_given, answered);
 
     m.section("The end of the frame");
     let all_granted = all_rows_granted(settings, &granted);
@@ -51,36 +54,60 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let all_answered = m.flag("all_answered").otherwise((all_granted | halt) & drained);
     m.output("finished", all_answered.q, "Every row is answered or, under halt, every granted burst.");
 
-    address::tie_off_reads(design, &memory);
     let timing = Timing::of(design);
     m.finish(&format!(
-        "Arbiter and AXI4 burst writer. Grants a whole buffered burst at most every other clock, \
-         round robin, with up to {OUTSTANDING_BURSTS} unanswered. Address and data travel apart and \
-         never wait for each other.\nLatency in clocks: {} from a grant to the burst's first beat.",
+        "{summary} It grants a whole buffered burst at most every other clock, with up to {OUTSTANDING_BURSTS} \
+         unanswered.\nLatency in clocks: {} from a grant to the burst's first beat.",
         timing.grant_to_beat + timing.bus.latency,
     ))
 }
 
-/// A burst that has been granted, as the two write channels need it.
+const MEMORY_SUMMARY: &str = "Arbiter and AXI4 burst writer, round robin. Address and data travel apart and never wait for each other.";
+const STREAM_SUMMARY: &str = "Arbiter and AXI4-Stream master, a row from each unit in turn. A burst is answered when its last beat has left.";
+
+/// A burst that has been granted, as the data channel needs it.
 struct Granted<'m> {
     valid: Sig<'m>,
-    address: Token<'m>,
     order: Token<'m>,
 }
 
 fn granted_burst<'m>(design: &Design, grant: &Picked<'m>) -> Granted<'m> {
-    let (m, widths, picked) = (grant.is_given.builder(), Widths::of(design), &grant.burst);
-    // A burst lies within a page, so only the address within it needs the subtraction.
-    let last = picked["last_address"];
-    let first = cat([last.above(widths.page), last.low(widths.page) - picked["length"].resize(widths.page)]);
-    let first = m.hold("queued_first", first);
-    let order =
-        Token::from_fn(Record::order(widths), |field| m.hold(&format!("queued_{field}"), picked[field]));
+    let (m, record) = (grant.is_given.builder(), Record::order(Widths::of(design)));
     Granted {
+        order: Token::from_fn(record, |field| m.hold(&format!("queued_{field}"), grant.burst[field])),
         valid: grant.is_given.valid_after(Tree::of(design).root().gather_latency() + 1, "queued"),
-        address: Token::new(Record::address(widths), &[("length", order["length"]), ("first", first)]),
-        order,
     }
+}
+
+/// Gives a pulse for each burst that is answered.
+fn to_memory<'m>(
+    settings: Settings<'m>,
+    grant: &Picked<'m>,
+    granted: &Granted<'m>,
+    children: &Children<'m>,
+    has_unanswered: Sig<'m>,
+) -> Sig<'m> {
+    let (m, design, widths) = (settings.m, settings.design, Widths::of(settings.design));
+    let memory = Axi::master(m, MEMORY_PORT, &interfaces::memory_port(design));
+    // A burst lies within a page, so only the address within it needs the subtraction.
+    let (last, length) = (grant.burst["last_address"], grant.burst["length"]);
+    let first = cat([last.above(widths.page), last.low(widths.page) - length.resize(widths.page)]);
+    let fields = [("length", granted.order["length"]), ("first", m.hold("queued_first", first))];
+    address::write_channel(design, granted.valid, &Token::new(Record::address(widths), &fields), &memory.aw);
+    data::channel(settings, granted.valid, &granted.order, children, &memory.w);
+    address::tie_off_reads(design, &memory);
+
+    m.section("The response channel");
+    responses(&memory.b, has_unanswered)
+}
+
+/// Gives a pulse for each burst that has left.
+fn to_stream<'m>(settings: Settings<'m>, granted: &Granted<'m>, children: &Children<'m>) -> Sig<'m> {
+    let m = settings.m;
+    let stream = m.sends(STREAM_PORT, &interfaces::stream_port(settings.design), STREAM_TITLE);
+    let beat = data::channel(settings, granted.valid, &granted.order, children, &stream);
+    stream.set("user", m.reg("is_first", 1).set_on(m.reset()).clear_on(stream.moves()).q);
+    m.flag("burst_has_left").otherwise(stream.moves() & beat["is_last"]).q
 }
 
 /// Takes every response at once, and gives a pulse for each.

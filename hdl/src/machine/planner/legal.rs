@@ -10,17 +10,18 @@ use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, Widths};
 /// A check's name, and whether it passes.
 type Check<'m> = (&'static str, Sig<'m>);
 
-/// Valid two clocks after `extent`, the beats from the first row to the last.
-pub(super) fn is_legal<'m>(settings: Settings<'m>, last_column: Sig<'m>, extent: Sig<'m>) -> Sig<'m> {
+/// Valid two clocks after `extent`, the beats from the first row to the last. A stream has none.
+pub(super) fn is_legal<'m>(settings: Settings<'m>, last_column: Sig<'m>, extent: Option<Sig<'m>>) -> Sig<'m> {
     let (m, design) = (settings.m, settings.design);
     let last_beat = last_column.bits(design.dwells_per_beat().ilog2()..COLUMN_BITS);
-    let overflows = overflows(settings, last_beat, extent);
+    let overflows = extent.map(|extent| overflows(settings, last_beat, extent));
 
     m.section("Checking the arguments");
-    let mut checks = Vec::from(shape_checks(settings, last_beat));
+    let mut checks = Vec::from(shape_checks(settings));
+    checks.extend(extent.into_iter().flat_map(|_| place_checks(settings, last_beat)));
     checks.extend(Float::of(design.format()).into_iter().flat_map(|float| number_checks(settings, float)));
     let checks = cat(checks.into_iter().map(|(name, passes)| m.hold(name, passes)));
-    m.hold("legal", checks.all() & !overflows)
+    m.hold("legal", overflows.map_or(checks.all(), |overflows| checks.all() & !overflows))
 }
 
 /// Whether the frame's last beat lies beyond the address space.
@@ -34,10 +35,8 @@ fn overflows<'m>(settings: Settings<'m>, last_beat: Sig<'m>, extent: Sig<'m>) ->
     m.hold("overflow", frame_end.above(bits)).any()
 }
 
-fn shape_checks<'m>(settings: Settings<'m>, last_beat: Sig<'m>) -> [Check<'m>; 5] {
+fn shape_checks<'m>(settings: Settings<'m>) -> [Check<'m>; 3] {
     let (m, design) = (settings.m, settings.design);
-    let (base, stride) = (settings.argument(&reg::BASE), settings.argument(&reg::STRIDE));
-    let beat = design.bus_bytes().ilog2();
     let at_most = |value: Sig<'m>, name: &str, most: u32| !m.parameter(name, 32, most).lt(value);
     let is_side = |value: Sig<'m>| value.any() & at_most(value, "MAX_SIDE", Job::MAX_SIDE);
     [
@@ -47,6 +46,13 @@ fn shape_checks<'m>(settings: Settings<'m>, last_beat: Sig<'m>) -> [Check<'m>; 5
             "max_iter_ok",
             at_most(settings.argument(&reg::MAX_ITER), "MAX_ITER_LIMIT", design.max_iter_limit()),
         ),
+    ]
+}
+
+fn place_checks<'m>(settings: Settings<'m>, last_beat: Sig<'m>) -> [Check<'m>; 2] {
+    let (base, stride) = (settings.argument(&reg::BASE), settings.argument(&reg::STRIDE));
+    let (design, beat) = (settings.design, settings.design.bus_bytes().ilog2());
+    [
         ("base_ok", !cat([base.above(design.addr_bits()), base.low(beat)]).any()),
         ("stride_ok", !stride.low(beat).any() & last_beat.resize(32 - beat).lt(stride.above(beat))),
     ]

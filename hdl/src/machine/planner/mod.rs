@@ -29,21 +29,27 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     settings.provide(FrameSetting::MaxDwell, settings.argument(&reg::MAX_ITER).low(Widths::of(design).count));
     settings.provide(FrameSetting::LastStrobe, last_strobe(design, last_column));
 
-    m.section("Where the frame ends, in beats");
-    let stride = settings.argument(&reg::STRIDE).above(design.bus_bytes().ilog2());
-    let last_row = m.hold("last_row", rows - 1);
-    let extent = sequencer.times(last_row, stride.resize(stride.width() + COLUMN_BITS), "extent");
+    let extent = (!design.is_stream()).then(|| {
+        m.section("Where the frame ends, in beats");
+        let (stride, last_row) = (stride(settings), m.hold("last_row", rows - 1));
+        sequencer.times(last_row, stride.resize(stride.width() + COLUMN_BITS), "extent")
+    });
     let legal = legal::is_legal(settings, last_column, extent);
 
     m.section("The verdict. A token then walks down the units, and the first_* cursors move with it");
     m.output("illegal", sequencer.verdict & !legal, "A pulse if the arguments are refused.");
     deal(design, sequencer.verdict & legal);
-    share_rows(settings, &sequencer, rows, stride);
+    share_rows(settings, &sequencer, rows);
 
     m.finish(&format!(
         "Planner. From the fall of reset it checks the arguments and derives the units' settings, \
          a bit a clock.\nLatency in clocks: {FIRST_DEAL} to deal[0]."
     ))
+}
+
+/// In beats.
+fn stride(settings: Settings<'_>) -> Sig<'_> {
+    settings.argument(&reg::STRIDE).above(settings.design.bus_bytes().ilog2())
 }
 
 /// A group's relay walks the token on by itself, so then each die needs only its first unit's.
@@ -62,22 +68,24 @@ fn deal(design: &Design, starts: Sig<'_>) {
 }
 
 /// Gives each unit its first row, and all that changes from row to row.
-fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>, stride: Sig<'m>) {
+fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>) {
     let (m, design) = (settings.m, settings.design);
     let dealer = Dealer::new(settings, sequencer, rows);
     m.section("Each unit's first row");
     let rows_apart = match design.partition() {
         Partition::Interleaved => m.constant(ROW_BITS, 1u8),
-        Partition::Block => dealer.long_way,
+        Partition::Block => dealer.long_way(),
     };
     settings.provide(FrameSetting::FirstRow, dealer.cursor("row", m.zeros(ROW_BITS), rows_apart));
 
-    m.section("Each unit's first address, and its step");
-    let bits = Widths::of(design).address;
-    let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
-    let (first, step) = dealer.per_row("address", base, stride.resize(bits));
-    settings.provide(FrameSetting::FirstAddress, first);
-    settings.provide(FrameSetting::AddressStep, step);
+    if !design.is_stream() {
+        m.section("Each unit's first address, and its step");
+        let bits = Widths::of(design).address;
+        let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
+        let (first, step) = dealer.per_row("address", base, stride(settings).resize(bits));
+        settings.provide(FrameSetting::FirstAddress, first);
+        settings.provide(FrameSetting::AddressStep, step);
+    }
 
     match design.format() {
         Format::Fixed(_) => {
@@ -99,23 +107,25 @@ fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'
 /// with blocks step one row, and lie a long way apart: the rows in a block.
 struct Dealer<'a, 'm> {
     sequencer: &'a Sequencer<'m>,
-    partition: Partition,
-    /// In rows.
-    long_way: Sig<'m>,
+    settings: Settings<'m>,
+    /// The rows in a block, if the units have blocks.
+    share: Option<Sig<'m>>,
 }
 
 impl<'a, 'm> Dealer<'a, 'm> {
     fn new(settings: Settings<'m>, sequencer: &'a Sequencer<'m>, rows: Sig<'m>) -> Self {
-        let (units, partition) = (settings.design.units(), settings.design.partition());
-        let long_way = match partition {
-            Partition::Interleaved => settings.m.parameter("UNITS", ROW_BITS, units),
-            Partition::Block => {
-                let share = sequencer.share(rows, units);
-                settings.provide(FrameSetting::Share, share);
-                share
-            }
+        let share = match settings.design.partition() {
+            Partition::Interleaved => None,
+            Partition::Block => Some(sequencer.share(rows, settings.design.units())),
         };
-        Self { sequencer, partition, long_way }
+        share.inspect(|&share| settings.provide(FrameSetting::Share, share));
+        Self { sequencer, settings, share }
+    }
+
+    /// In rows.
+    fn long_way(&self) -> Sig<'m> {
+        self.share
+            .unwrap_or_else(|| self.settings.m.parameter("UNITS", ROW_BITS, self.settings.design.units()))
     }
 
     /// A register that reaches unit 0 as `start` at its deal, and each further unit as `apart` more.
@@ -126,17 +136,20 @@ impl<'a, 'm> Dealer<'a, 'm> {
 
     /// For a value that is `start` in row 0 and grows by `one_row`: each unit's first, and its step.
     fn per_row(&self, name: &str, start: Sig<'m>, one_row: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
-        let long_way = self.sequencer.times(self.long_way, one_row, &format!("{name}_long_way"));
-        match self.partition {
+        let long_way = self.sequencer.times(self.long_way(), one_row, &format!("{name}_long_way"));
+        match self.settings.design.partition() {
             Partition::Interleaved => (self.cursor(name, start, one_row), long_way),
             Partition::Block => (self.cursor(name, start, long_way), one_row),
         }
     }
 }
 
-/// WSTRB for the last beat of a row.
+/// WSTRB or TKEEP for the last beat of a row.
 fn last_strobe<'m>(design: &Design, last_column: Sig<'m>) -> Sig<'m> {
     let (m, lanes) = (last_column.builder(), design.dwells_per_beat());
+    if lanes == 1 {
+        return m.bit(true).repeat(design.bus_bytes());
+    }
     let last_lane = last_column.low(lanes.ilog2());
     let used = |lane: u32| if lane == 0 { m.bit(true) } else { !last_lane.lt(last_lane.like(lane)) };
     let used = m.hold("lanes_used", cat((0..lanes).rev().map(used)));

@@ -1,5 +1,6 @@
 //! The planner's arithmetic, a bit a clock, so that it takes no DSP.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::netlist::{Builder, Sig, cat};
@@ -16,8 +17,8 @@ const _: () = assert!(MULTIPLY.end + 2 <= VERDICT);
 /// The count of clocks since the frame started, and the windows that it opens.
 pub(super) struct Sequencer<'m> {
     tick: Sig<'m>,
-    loading: Sig<'m>,
-    multiplying: Sig<'m>,
+    /// Loading and multiplying. A stream in floating point has no product, and so neither.
+    product_windows: OnceCell<[Sig<'m>; 2]>,
     /// A pulse when every product and check is ready.
     pub verdict: Sig<'m>,
 }
@@ -29,8 +30,7 @@ impl<'m> Sequencer<'m> {
         let tick = tick.on(!is_at(tick.q, "LAST", FIRST_DEAL), tick.q + 1).q;
         Self {
             tick,
-            loading: during(tick, "loading", MULTIPLY.start - 1..MULTIPLY.start),
-            multiplying: during(tick, "multiplying", MULTIPLY),
+            product_windows: OnceCell::new(),
             verdict: during(tick, "verdict", VERDICT..VERDICT + 1),
         }
     }
@@ -38,10 +38,16 @@ impl<'m> Sequencer<'m> {
     /// `rows` · `value`, as wide as `value`, by shifting and adding.
     pub fn times(&self, rows: Sig<'m>, value: Sig<'m>, name: &str) -> Sig<'m> {
         let m = value.builder();
+        let [loading, multiplying] = *self.product_windows.get_or_init(|| {
+            [
+                during(self.tick, "loading", MULTIPLY.start - 1..MULTIPLY.start),
+                during(self.tick, "multiplying", MULTIPLY),
+            ]
+        });
         let digits = m.reg(&format!("{name}_digits"), ROW_BITS);
-        digits.on(self.loading, rows).otherwise(digits.shifted_up(1));
-        let product = m.reg(name, value.width()).clear_on(self.loading);
-        product.on(self.multiplying, product.shifted_up(1) + value.gated(digits.msb())).q
+        digits.on(loading, rows).otherwise(digits.shifted_up(1));
+        let product = m.reg(name, value.width()).clear_on(loading);
+        product.on(multiplying, product.shifted_up(1) + value.gated(digits.msb())).q
     }
 
     /// ceil(rows / units), by long division. It is ready before any product starts.

@@ -118,8 +118,9 @@ impl Space<'_> {
                 self.admit(&design.to_builder().burst_beats(beats).pipe_depth(depth))
             })
         };
-        let is_useful = |&bits: &u32| bits == 32 || bits < 4 * units * self.base.dwell_bits();
-        given_or(self.fixed.bus_bits, (5..=10).map(|n| 1 << n).filter(is_useful))
+        let narrowest = if shape.is_stream() { shape.dwell_bits() } else { 32 };
+        let is_useful = |&bits: &u32| bits == narrowest || bits < 4 * units * self.base.dwell_bits();
+        given_or(self.fixed.bus_bits, (narrowest.ilog2()..=10).map(|n| 1 << n).filter(is_useful))
             .into_iter()
             .filter_map(on_bus)
             .collect()

@@ -26,6 +26,8 @@ pub(super) fn changes(
     let longer = longer.map(|beats| same().burst_beats(beats.min(design.longest_burst())));
     let narrower =
         [8, 16].into_iter().filter(|&bits| bits < design.dwell_bits() && job.max_iter >> bits == 0);
+    let whole_row = job.width.next_power_of_two().max(2 * design.row_buffer());
+    let roomier = [whole_row, 2 * design.row_buffer()].into_iter().filter(|_| design.is_stream());
     let deepest = (4 * design.reorder_depth().max(Timing::of(design).lap / 4)).next_power_of_two();
     let deeper = [deepest, deepest / 2].into_iter().filter(|&depth| depth > design.reorder_depth());
 
@@ -54,6 +56,7 @@ pub(super) fn changes(
         (Cause::Downstream, first(&mut longer.into_iter())),
         (Cause::Downstream, first(&mut narrower.map(|bits| same().dwell_bits(bits)))),
         (Cause::Downstream, only(on_bus(design, same(), 2 * design.bus_bits()))),
+        (Cause::Turns, first(&mut roomier.map(|dwells| same().row_buffer(dwells)))),
         (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
         (
             Cause::ReorderDepth,

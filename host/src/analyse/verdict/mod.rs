@@ -23,6 +23,8 @@ enum Cause {
     Downstream,
     ReorderDepth,
     Imbalance,
+    /// A stream's units wait for each other.
+    Turns,
 }
 
 /// What limits a design's speed on a frame.
@@ -31,7 +33,7 @@ enum Cause {
 pub enum Bottleneck {
     /// The units are busy, or the frame is too small to fill them.
     Calculation,
-    /// The memory's rate or its latency.
+    /// The memory's rate or its latency, or the rate of a stream's sink.
     Memory,
     /// The bus to the memory is full.
     BusWidth,
@@ -39,6 +41,8 @@ pub enum Bottleneck {
     ReorderDepth,
     /// Some units finish their rows long before others.
     Imbalance,
+    /// In a stream, units have filled their row buffers and wait for their turn.
+    RowBuffer,
 }
 
 impl Serialize for Bottleneck {
@@ -55,6 +59,7 @@ impl Bottleneck {
             Self::BusWidth => "bus width",
             Self::ReorderDepth => "reorder depth",
             Self::Imbalance => "imbalance",
+            Self::RowBuffer => "row buffer",
         }
     }
 }
@@ -121,6 +126,8 @@ impl Case<'_> {
         if self.busy() > 1.0 - NOTABLE {
             // The bus may be full too, but relieving it would leave the units no faster.
             Cause::Calculation
+        } else if self.design.is_stream() && bus_in_use <= 1.0 - NOTABLE && downstream >= worst {
+            Cause::Turns
         } else if bus_in_use > 1.0 - NOTABLE || (downstream >= worst && bus_in_use > NOTABLE) {
             Cause::Downstream
         } else if self.without_slot() >= worst {
@@ -135,6 +142,16 @@ impl Case<'_> {
     fn verdict_on(&self, cause: Cause) -> Verdict {
         let (bus, awaiting) = (self.report.bus, self.report.awaiting_responses);
         let (bottleneck, finding, share) = match cause {
+            Cause::Downstream if self.design.is_stream() && bus.blocked > bus.busy / 10 => (
+                Bottleneck::Memory,
+                "The stream's sink is the limit: it takes all that it can on",
+                self.of_frame(bus.busy + bus.blocked),
+            ),
+            Cause::Turns => (
+                Bottleneck::RowBuffer,
+                "The row buffer is the limit: rows leave in order, and units wait for their turn on",
+                self.of_units(backed_up),
+            ),
             Cause::Downstream if awaiting > bus.blocked.max(bus.busy / 10) => (
                 Bottleneck::Memory,
                 "The design is memory-bound: the bus waits for responses on",

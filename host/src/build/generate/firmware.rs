@@ -22,6 +22,7 @@ struct HeaderValues {
     design: String,
     registers: Vec<RegisterValues>,
     identity: [(&'static str, String); 4],
+    is_stream: bool,
     dwell_bits: u32,
     bus_bytes: u32,
     max_iter_limit: u32,
@@ -52,7 +53,8 @@ struct SceneHeaderValues {
     width: u32,
     height: u32,
     max_iter: u32,
-    stride: u32,
+    /// A stream has none.
+    stride: Option<u32>,
     writes: Vec<WriteValues>,
 }
 
@@ -89,6 +91,7 @@ pub(super) fn header(design: &Design) -> String {
         design: design.to_string(),
         registers: reg::ALL.iter().filter(|register| register.bits(design) > 0).map(register).collect(),
         identity: reg::identity(design).map(|(register, value)| (register.name, hex(value))),
+        is_stream: design.is_stream(),
         dwell_bits: design.dwell_bits(),
         bus_bytes: design.bus_bytes(),
         max_iter_limit: design.max_iter_limit(),
@@ -108,7 +111,7 @@ pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String 
         width: job.width,
         height: job.height,
         max_iter: job.max_iter,
-        stride: job.layout.stride,
+        stride: (!design.is_stream()).then_some(job.layout.stride),
         writes: job.writes(design).into_iter().map(write).collect(),
     };
     fill("mandelpipe_scene.h", include_str!("../../../templates/handoff/mandelpipe_scene.h"), &values)

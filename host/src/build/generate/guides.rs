@@ -1,7 +1,7 @@
 //! The files that describe a generated folder: its README for people, and its core file for FuseSoC.
 
+use mandelpipe_constraints::Project;
 use mandelpipe_constraints::text::fill;
-use mandelpipe_constraints::{Board, Project};
 use mandelpipe_hdl::Port;
 use serde::Serialize;
 
@@ -24,6 +24,7 @@ struct FolderValues<'a> {
     /// Each port's name, whether it is an input, and its bits.
     ports: Vec<(String, bool, u32)>,
     registers: String,
+    is_stream: bool,
     dwell_bits: u32,
     /// The file of our model of a vendor's primitive, if the core has one.
     primitive: Option<String>,
@@ -42,10 +43,12 @@ struct ProjectGuide<'a> {
     baud: Option<u32>,
     command: &'static str,
     bitstream: String,
-    pins: Option<Vec<(String, &'a str)>>,
+    pins: Option<Vec<(String, String)>>,
     load: Option<String>,
     port: String,
     notes: Option<String>,
+    /// The screen's mode.
+    video: Option<String>,
     has_dies: bool,
     has_kernel: bool,
     flag_for_kernel: Option<String>,
@@ -75,6 +78,7 @@ pub(super) fn files(
         sources,
         ports: ports.into_iter().map(|port| (port.name, port.is_input, port.bits)).collect(),
         registers: register_table(design),
+        is_stream: design.is_stream(),
         dwell_bits: design.dwell_bits(),
         primitive: design.primitive_model().map(|model| model.name),
         project: project.map(ProjectGuide::of),
@@ -93,6 +97,7 @@ pub(super) fn files(
 impl<'a> ProjectGuide<'a> {
     fn of(project: &'a Project) -> Self {
         let (target, board) = (project.target(), project.target().board.as_ref());
+        let connector = project.raster().and(target.connector());
         Self {
             target: markdown(&target.name),
             part: &target.part,
@@ -102,10 +107,11 @@ impl<'a> ProjectGuide<'a> {
             baud: project.baud(),
             command: project.command(),
             bitstream: project.bitstream(),
-            pins: board.map(Board::pins),
+            pins: project.pins(),
             load: project.load_command(),
             port: shell_word(board.and_then(|board| board.serial_port.as_deref()).unwrap_or("/dev/ttyUSB0")),
-            notes: board.map(|board| markdown(&board.notes)),
+            notes: connector.map(|it| &it.notes).or(board.map(|it| &it.notes)).map(|notes| markdown(notes)),
+            video: project.raster().map(|raster| raster.mode.to_string()),
             has_dies: target.dies > 1,
             has_kernel: project.kernel().is_some(),
             flag_for_kernel: flag_for_kernel(project),

@@ -17,12 +17,13 @@ use toml::Value;
 pub(crate) use vitis::flag_for_kernel;
 
 use crate::error::require;
-use crate::setting::{NAME, RTL};
+use crate::setting::{NAME, RTL, VIDEO, VIDEO_ROWS};
 use crate::system::files::SETTINGS_VERSION;
 use crate::{Design, Error, Job, Name, Result, Scene};
 
 pub(crate) const DESIGN_FILE: &str = "design.toml";
 const RTL_FOLDER: &str = "rtl";
+pub(crate) const BOARD_FOLDER: &str = "board";
 
 /// The core's own Verilog.
 pub(crate) fn rtl(core: &Hierarchy) -> Vec<(String, String)> {
@@ -95,6 +96,10 @@ fn design_toml(design: &Design, project: Option<&Project>) -> String {
         settings.push(("target".into(), copy_of(target).unwrap_or(target.name.clone()).into()));
         settings.push(("clock-mhz".into(), project.clock_mhz().into()));
         settings.extend(project.baud().map(|baud| ("baud".into(), baud.into())));
+        if let Some(raster) = project.raster() {
+            settings.push((VIDEO.key().into(), raster.mode.to_string().into()));
+            settings.push((VIDEO_ROWS.key().into(), raster.rows.into()));
+        }
     }
     let settings: String = settings.iter().map(|(key, value)| format!("{key} = {value}\n")).collect();
     format!(
@@ -105,7 +110,16 @@ fn design_toml(design: &Design, project: Option<&Project>) -> String {
 
 /// The Verilog in a generated folder as it is now, sorted by name.
 pub(crate) fn read_rtl(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
-    let rtl = folder.join(RTL_FOLDER);
+    read_verilog(folder, RTL_FOLDER)
+}
+
+/// The same for what surrounds the core on a board.
+pub(crate) fn read_board(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
+    read_verilog(folder, BOARD_FOLDER)
+}
+
+fn read_verilog(folder: &Path, inner: &str) -> Result<Vec<(String, Vec<u8>)>> {
+    let rtl = folder.join(inner);
     let mut files = Vec::new();
     for entry in fs::read_dir(&rtl).map_err(|cause| Error::file("read", &rtl, cause))? {
         let path = entry.map_err(|cause| Error::file("read", &rtl, cause))?.path();

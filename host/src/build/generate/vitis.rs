@@ -46,6 +46,7 @@ pub(super) fn files(
 /// The flag that would give the project a kernel, if its target takes one and it has none.
 pub(crate) fn flag_for_kernel(project: &Project) -> Option<String> {
     project.why_no_kernel().map(|cause| match cause {
+        NoKernel::Stream => "--port memory".into(),
         NoKernel::NarrowAddresses => "--addr-bits 64".into(),
         NoKernel::LongName(longest) => format!("a --name of at most {longest} characters"),
     })

@@ -6,7 +6,7 @@ mod text;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
-use super::backend::{BackendFlags, ReferenceFlags};
+use super::backend::{BackendFlags, ReferenceFlags, on_this_machine};
 use super::console::{Answer, Console, facts, print};
 use super::flags::{DesignFlags, PlatformFlags, SceneFlags};
 use super::values::{real_in, whole_in};
@@ -73,8 +73,7 @@ pub(super) struct BenchFlags {
 /// The design's model is `None`, as it is in a request.
 fn backend_or_model() -> impl TypedValueParser<Value = Option<BackendKind>> {
     let model = PossibleValue::new("sim").aliases(["simulator", "simulate"]).help("The FPGA design's model");
-    let backends = BackendKind::value_variants().iter().filter_map(ValueEnum::to_possible_value);
-    PossibleValuesParser::new([model].into_iter().chain(backends))
+    PossibleValuesParser::new([model].into_iter().chain(on_this_machine()))
         .map(|name| BackendKind::from_str(&name, true).ok())
 }
 

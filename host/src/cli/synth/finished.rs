@@ -46,7 +46,7 @@ fn counts(result: &FinishedResult) -> String {
         row("difference", std::array::from_fn(|n| difference(used[n], estimated[n]))),
         row("share of the part", result.used.shares_of(result.target.capacity).map(share_of_part)),
     ];
-    let whole = if result.target.has_board_top() { "Core and shell" } else { "Core" };
+    let whole = if result.has_shell { "Core and shell" } else { "Core" };
     table(1, [whole, "LUTs", "Flip-flops", "DSPs", "RAMs"], &rows)
 }
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 
 use super::console::{Answer, Console, facts};
-use super::flags::{ClockFlags, DesignFlags, SceneFlags};
+use super::flags::{ClockFlags, DesignFlags, SceneFlags, VideoFlags};
 use super::values::whole_in;
 use crate::build::route::CriticalPath;
 use crate::command::part::describe;
@@ -42,6 +42,8 @@ pub(super) struct SynthFlags {
     #[command(flatten)]
     design: DesignFlags,
     #[command(flatten)]
+    video: VideoFlags,
+    #[command(flatten)]
     clocks: ClockFlags,
     #[command(flatten)]
     scene: SceneFlags,
@@ -59,6 +61,7 @@ impl SynthFlags {
         let request = SynthRequest {
             design: self.design.settings(),
             scene: self.scene.builder(),
+            video: self.video.settings(),
             route: self.route,
             seed: self.seed,
             clock_mhz: self.clocks.clock_mhz,
@@ -77,11 +80,11 @@ impl SynthFlags {
             console.show(Event::Warning(&format!("{OUT} gets nothing without {ROUTE}")));
         }
         let request = FinishedRequest {
-            from: folder.into(),
             design: self.design.settings(),
             scene: self.scene.builder(),
             clock_mhz: self.clocks.clock_mhz,
             model: self.model.clone(),
+            ..FinishedRequest::new(folder)
         };
         let result = request.run(&|event| console.show(event))?;
         let answer = Answer::new(finished::text(&result), &result).failing(result.failure);
@@ -112,6 +115,9 @@ fn text(result: &SynthResult, seed: u32) -> String {
             format!("{from} to {to}: {logic_ns:.2} ns of logic, {routing_ns:.2} ns of routing"),
         ));
     }
+    let clocks = result.video_clocks.iter();
+    let clocks = clocks.map(|it| format!("{}: {:.1} MHz, for {:.2}", it.name, it.fmax_mhz, it.required_mhz));
+    below.extend(clocks.reduce(|all, next| format!("{all}\n{next}")).map(|text| ("Screen", text)));
     below.extend(result.bitstream.iter().map(|path| ("Wrote", path.display().to_string())));
     format!("{}\n{}{}", facts(&above), blocks(result), facts(&below))
 }

@@ -85,6 +85,9 @@ impl PowerMeters {
             (None, Some(BackendKind::Cpu)) => vec![cpu()],
             (None, Some(BackendKind::Gpu)) => vec![card()],
             (None, Some(BackendKind::Hybrid)) => vec![cpu(), card()],
+            (None, Some(BackendKind::Board)) => {
+                unreachable!("a board is refused before its power is asked for")
+            }
             (None, None) => {
                 let why = "the design is only modelled, and this machine's watts are not an FPGA's";
                 vec![("fpga", Err(Error::Environment(why.into())))]

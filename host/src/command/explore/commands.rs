@@ -3,6 +3,7 @@
 use mandelpipe_constraints::Project;
 
 use super::findings::Findings;
+use crate::analyse::screen::BoardScreen;
 use crate::command::part::{clock, rates_warning};
 use crate::output::command_line::command;
 use crate::setting::DIES;
@@ -19,6 +20,15 @@ impl Findings<'_> {
         let (clock_mhz, baud) = self.possible_rates();
         words.extend(clock_mhz.into_iter().flat_map(|mhz| ["--clock-mhz".into(), mhz.to_string()]));
         words.extend(baud.into_iter().flat_map(|baud| ["--baud".into(), baud.to_string()]));
+        if let Some(BoardScreen { raster, .. }) = self.screen() {
+            words.extend([
+                "--video".into(),
+                raster.mode.to_string(),
+                "--video-rows".into(),
+                raster.rows.to_string(),
+            ]);
+            words.extend(self.request.video.scene_words(&self.request.scene));
+        }
         format!("{} --out build", command(&words))
     }
 

@@ -3,7 +3,8 @@
 use super::ExploreRequest;
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
-use crate::analyse::platform::Wait;
+use crate::analyse::platform::{LineLoad, Wait};
+use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::output::report::Page;
 use crate::resources::model::Model;
 use crate::{Design, Scene, Target};
@@ -15,6 +16,10 @@ pub(super) struct Finding {
     pub changed: Option<f64>,
     /// The ranking, or why there is none.
     pub ranking: std::result::Result<Ranking, String>,
+    /// On a board, what its line has to carry.
+    pub line_load: Option<LineLoad>,
+    /// How the fastest design does on the screen, if there is one.
+    pub pace: Option<ScreenPace>,
     /// Has the format's picture.
     pub page: Page,
 }
@@ -31,15 +36,15 @@ pub(super) struct Findings<'a> {
 
 impl Findings<'_> {
     pub fn clock(&self) -> Clock {
-        self.request.platform.for_target(Some(self.target)).clock
+        self.request.platform.for_target(Some(self.target)).with_screen(self.screen()).clock
+    }
+
+    pub fn screen(&self) -> Option<BoardScreen> {
+        self.best.0.pace.as_ref().map(|pace| pace.screen)
     }
 
     pub fn wait(&self, candidate: &Candidate) -> Option<Wait> {
-        self.request.platform.for_target(Some(self.target)).wait(
-            &candidate.design,
-            &self.best.0.scene,
-            candidate.cycles,
-        )
+        self.best.0.line_load.map(|load| load.wait(&candidate.design, candidate.cycles))
     }
 
     pub fn winner(&self) -> &Design {

@@ -20,7 +20,9 @@ use super::observer::{Observer, Teller};
 use super::part;
 use super::platform::PlatformSettings;
 use super::saving::draft_report;
-use crate::analyse::explore::{Held, Space, explore};
+use super::video::VideoSettings;
+use crate::analyse::explore::{Candidate, Held, Space, explore};
+use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
 use crate::error::{require, require_within};
 use crate::output::command_line::quoted;
@@ -59,6 +61,8 @@ pub struct ExploreRequest {
     pub design: DesignSettings,
     /// The designs' clock and memory.
     pub platform: PlatformSettings,
+    /// A board's own screen, which the designs must leave room for.
+    pub video: VideoSettings,
     /// The percentage of each of the part's resources to leave free: up to 99. Default: the family's
     /// guideline, which has a share for each.
     pub margin: Option<f64>,
@@ -88,12 +92,21 @@ impl ExploreRequest {
         let missing =
             || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
         let target = self.design.target.as_ref().ok_or_else(missing)?.load()?;
+        let mut request = self.clone();
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
+        request.carry_out(target, teller)
+    }
+
+    fn carry_out(&self, target: Target, teller: Teller) -> Result<ExploreResult> {
         let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
-        let model = model.unwrap_or_else(|| Model::built_in(target.family));
+        let smallest = self.smallest(&self.scene.clone().format(self.formats()[0]).build()?, &target)?;
+        let screen = self.video.screen(&smallest, Some(&target), self.platform.clock_mhz)?;
+        let model =
+            model.unwrap_or_else(|| Model::built_in(target.family)).with_screen(screen.map(|it| it.raster));
         let prepare = |format| {
             let scene = self.scene.clone().format(format).build()?;
             require_memory(&scene)?;
-            Ok((self.space(&scene, &target, &model)?, scene))
+            Ok((self.space(&scene, &target, &model, screen)?, scene))
         };
         let searches: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
         let report = draft_report(self.report.as_deref())?;
@@ -102,8 +115,9 @@ impl ExploreRequest {
 
         let start = Instant::now();
         let compares = searches.len() > 1 || self.max_changed.is_some();
-        let search =
-            |(space, scene): &(Space, Scene)| self.search(space, scene, compares, report.is_some(), teller);
+        let search = |(space, scene): &(Space, Scene)| {
+            self.search(space, scene, screen, compares, report.is_some(), teller)
+        };
         let findings: Vec<_> = searches.iter().map(search).collect::<Result<_>>()?;
         let ranked = findings.iter().filter_map(|finding| Some((finding, finding.ranking.as_ref().ok()?)));
         let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
@@ -134,7 +148,29 @@ impl ExploreRequest {
         if formats.is_empty() { vec![self.scene.format] } else { formats }
     }
 
-    fn space<'a>(&self, scene: &Scene, target: &'a Target, model: &'a Model) -> Result<Space<'a>> {
+    /// The smallest design that is allowed shows up settings that no design could meet.
+    fn smallest(&self, scene: &Scene, target: &Target) -> Result<Design> {
+        let DesignSettings { units, unroll, dies, .. } = self.design;
+        let shortest = (self.design.schedule == Some(Schedule::Line))
+            .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
+        let smallest = DesignSettings {
+            units: units.or(dies).or(Some(1)),
+            unroll: unroll.or(shortest).or(Some(1)),
+            // A narrower dwell is both smaller and faster, so only the narrowest is tried.
+            dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
+            target: Some(target.clone().into()),
+            ..self.design.clone()
+        };
+        Ok(smallest.build(scene, LayoutSettings::default())?.0)
+    }
+
+    fn space<'a>(
+        &self,
+        scene: &Scene,
+        target: &'a Target,
+        model: &'a Model,
+        screen: Option<BoardScreen>,
+    ) -> Result<Space<'a>> {
         let DesignSettings {
             units,
             unroll,
@@ -148,18 +184,8 @@ impl ExploreRequest {
             dies,
             ..
         } = self.design;
-        // The smallest design that is allowed shows up settings that no design could meet.
-        let shortest = (self.design.schedule == Some(Schedule::Line))
-            .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
-        let smallest = DesignSettings {
-            units: units.or(dies).or(Some(1)),
-            unroll: unroll.or(shortest).or(Some(1)),
-            // A narrower dwell is both smaller and faster, so only the narrowest is tried.
-            dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
-            target: Some(target.clone().into()),
-            ..self.design.clone()
-        };
-        let (base, _) = smallest.build(scene, LayoutSettings::default())?;
+        let base = self.smallest(scene, target)?;
+        let bus_bits = bus_bits.or(screen.map(|_| base.dwell_bits()));
         scene.job(&base, None)?;
         model.require(&base)?;
         require!(
@@ -186,7 +212,7 @@ impl ExploreRequest {
                 dies,
             },
             room,
-            platform: self.platform.for_target(Some(target)),
+            platform: self.platform.for_target(Some(target)).with_screen(screen),
             most: Resources { luts, dsps, ..room.budget },
         })
     }
@@ -195,6 +221,7 @@ impl ExploreRequest {
         &self,
         space: &Space,
         scene: &Scene,
+        screen: Option<BoardScreen>,
         compares: bool,
         wants_page: bool,
         teller: Teller,
@@ -219,13 +246,19 @@ impl ExploreRequest {
             let (ranking, _) = teller.timed("searching", 0, |_| explore(space, scene, &frame))?;
             ranking.ok_or_else(|| why_nothing_fits(space))
         };
+        let winner = ranking.as_ref().ok().map(|ranking| &ranking.front[0]);
+        let pace = |(screen, best): (BoardScreen, &Candidate)| {
+            Ok::<_, Error>(screen.pace(&best.design, &scene.job(&best.design, None)?, &frame, best.cycles))
+        };
+        let pace = screen.zip(winner).map(pace).transpose()?;
         let page = match wants_page {
             true => {
                 Page::default().picture(scene, &frame).differences(differences.as_ref(), "Where f64 differs")
             }
             false => Page::default(),
         };
-        Ok(Finding { scene: scene.clone(), changed, ranking, page })
+        let line_load = space.platform.carrying(&space.base).line_load(scene, &frame);
+        Ok(Finding { scene: scene.clone(), changed, ranking, line_load, pace, page })
     }
 }
 

@@ -35,6 +35,7 @@ impl Findings<'_> {
             fitting,
             simulated,
             seconds: self.seconds,
+            video: self.best.0.pace.clone(),
             search_facts: self.search_facts(),
             winner_facts: self.winner_facts(),
             design_rows: self.design_rows(),
@@ -87,6 +88,7 @@ impl Findings<'_> {
             format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
         lines.extend(chose_narrow.then_some(("Dwells", as_flags(&limit))));
         lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
+        lines.extend(self.best.0.pace.as_ref().map(|pace| ("Screen", pace.to_string())));
         let note =
             "`generate` will warn of this design, since it goes by the built-in table and the guideline";
         lines.extend(self.would_be_warned_of().then(|| ("Note", note.into())));
@@ -94,7 +96,10 @@ impl Findings<'_> {
     }
 
     fn would_be_warned_of(&self) -> bool {
-        let (model, winner) = (Model::built_in(self.target.family), self.winner());
+        let (model, winner) = (
+            Model::built_in(self.target.family).with_screen(self.screen().map(|it| it.raster)),
+            self.winner(),
+        );
         let used = model.estimate_on(self.target, winner);
         misfit::warning(Room::new(self.target, &model, None), winner, used).is_some()
     }

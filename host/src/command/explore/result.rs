@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use crate::analyse::screen::ScreenPace;
 use crate::command::json;
 use crate::text::Fact;
 use crate::{Design, Format, Operators, Resources, Skip, Target, Tiling};
@@ -29,6 +30,9 @@ pub struct ExploreResult {
     pub simulated: u64,
     /// This machine's time to search.
     pub seconds: f64,
+    /// With a screen: how the fastest design does on it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<ScreenPace>,
     #[serde(skip)]
     pub(crate) search_facts: Vec<Fact>,
     #[serde(skip)]

@@ -5,10 +5,12 @@ mod stored;
 
 use std::path::{Path, PathBuf};
 
+use mandelpipe_hdl::screen::Raster;
 use serde::Serialize;
 
 use super::design::{DesignSettings, LayoutSettings};
 use super::observer::{Observer, Teller};
+use super::video::VideoSettings;
 use super::{json, part};
 use crate::build::generate::DESIGN_FILE;
 use crate::build::reports::{FinishedBuild, VendorPower, VendorTiming, WantedBuild};
@@ -48,6 +50,8 @@ pub struct FinishedRequest {
     pub clock_mhz: Option<f64>,
     /// A resource table to add the build's counts to. If there is no such file, it starts as the built-in table.
     pub model: Option<PathBuf>,
+    /// The screen, which only a generated folder gives.
+    pub(crate) video: VideoSettings,
 }
 
 /// What a vendor's tool reports of a build.
@@ -89,6 +93,8 @@ pub struct FinishedResult {
     /// What went wrong: timing fails or, where `timing` is `None`, its report can't be used.
     #[serde(skip)]
     pub failure: Option<String>,
+    #[serde(skip)]
+    pub(crate) has_shell: bool,
 }
 
 /// Serde's own way fails on a path that isn't UTF-8.
@@ -100,7 +106,14 @@ impl FinishedRequest {
     /// A request for this folder, with every other setting at its default.
     pub fn new(from: impl Into<PathBuf>) -> Self {
         let (design, scene) = Default::default();
-        Self { from: from.into(), design, scene, clock_mhz: None, model: None }
+        Self {
+            from: from.into(),
+            design,
+            scene,
+            clock_mhz: None,
+            model: None,
+            video: VideoSettings::default(),
+        }
     }
 
     /// Carries the request out. It is an error if the build's utilization can't be read.
@@ -122,11 +135,21 @@ impl FinishedRequest {
             teller.note(&format!("{folder} has no {DESIGN_FILE}, so the design is taken to be {design}"));
         }
 
-        let top = format!("{}{}", design.name(), if target.has_board_top() { "_board" } else { "" });
+        let screen =
+            request.video.screen(&design, Some(&target), request.clock_mhz)?.map(|screen| screen.raster);
+        require!(
+            screen.is_none() || self.model.is_none(),
+            "{MODEL}: this build has a screen, whose RAM and logic would spoil the table's other estimates"
+        );
+        let top = format!(
+            "{}{}",
+            design.name(),
+            if screen.is_some() || target.has_shell_for(&design) { "_board" } else { "" }
+        );
         let wanted = WantedBuild { part: &target.part, top: &top };
         let build =
             FinishedBuild::read(&self.from, &wanted, &|why| teller.note(&format!("passed over {why}")))?;
-        let mut result = FinishedResult::of(&build, design, target);
+        let mut result = FinishedResult::of(&build, design, target, screen);
         let outdated = file.as_ref().and_then(|file| doubts::outdated(&build, file));
         let other_size = doubts::other_size(&build, result.estimated);
         // A wrong row would spoil every estimate near it.
@@ -154,8 +177,8 @@ impl FinishedRequest {
 }
 
 impl FinishedResult {
-    fn of(build: &FinishedBuild, design: Design, target: Target) -> Self {
-        let (model, counts) = (Model::built_in(target.family), build.counts.figures);
+    fn of(build: &FinishedBuild, design: Design, target: Target, screen: Option<Raster>) -> Self {
+        let (model, counts) = (Model::built_in(target.family).with_screen(screen), build.counts.figures);
         let unread = [("timing", build.timing.as_ref().err()), ("power", build.power.as_ref().err())];
         let failure = match &build.timing {
             Ok(timing) => {
@@ -179,6 +202,7 @@ impl FinishedResult {
                 .collect(),
             reports: build.paths().into_iter().map(Path::to_path_buf).collect(),
             model: None,
+            has_shell: screen.is_some() || target.has_shell_for(&design),
             target,
             design,
             failure,

@@ -23,8 +23,8 @@ impl FinishedRequest {
     /// clock only fill gaps, since the reports are checked against those.
     pub(super) fn with_design_of(&self, file: &Path) -> Result<Self> {
         let mut stored = self.clone();
-        let Self { design, scene, clock_mhz, .. } = &mut stored;
-        Storable { design, format: &mut scene.format, clock_mhz, baud: &mut None }.take_from(file)?;
+        let Self { design, scene, clock_mhz, video, .. } = &mut stored;
+        Storable { design, format: &mut scene.format, clock_mhz, baud: &mut None, video }.take_from(file)?;
         let [asked, built] = [self, &stored].map(|request| fixed(&request.design, request.scene.format));
         contradiction(asked, built).map_or(Ok(stored), |(setting, asked, built)| {
             Err(Error::Input(format!(

@@ -52,7 +52,7 @@ impl VerifyRequest {
         journal.seconds = journal.entries.iter().map(|entry| entry.seconds).sum();
         journal.checked = format!("the board on {}", self.serial.as_deref().unwrap_or_default());
         (journal.unjudged, journal.retries) =
-            (Some("they are the sum over the tiles".into()), Some(board.retries()));
+            (Some("they are the sum over the tiles".into()), Some(board.traffic().retries));
         Ok((journal, last.filter(|_| plan.scene_count() == 1)))
     }
 }

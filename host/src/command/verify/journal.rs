@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::result::Reduction;
+use super::result::{Reduction, ScreenCheck};
 use crate::output::report::Comparison;
 use crate::verify::Tally;
 use crate::{Outcome, Scene};
@@ -21,6 +21,8 @@ pub(super) struct Journal {
     pub build_seconds: f64,
     /// The requests that were sent again, on a board.
     pub retries: Option<u64>,
+    /// What was decoded from a board's video pins.
+    pub screen: Option<ScreenCheck>,
     /// The first failure made small, and the first wrong picture, each with its entry's number.
     pub reduction: Option<(usize, Reduction)>,
     pub comparison: Option<(usize, Comparison)>,

@@ -10,6 +10,7 @@ mod random;
 mod reducing;
 mod result;
 mod running;
+mod screen;
 mod shot;
 mod stored;
 mod summary;
@@ -19,7 +20,7 @@ use std::path::PathBuf;
 
 pub use cluster::JobArray;
 use plan::SceneChoice;
-pub use result::{Reduction, VerifyResult};
+pub use result::{Reduction, ScreenCheck, VerifyResult};
 use summary::Summary;
 
 use super::backend::BackendKind;
@@ -28,20 +29,24 @@ use super::observer::{Observer, Teller};
 use super::part::DEFAULT_BAUD;
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
+use super::video::VideoSettings;
 use crate::board::SerialDriver;
 use crate::build::generate::read_rtl;
 use crate::error::{require, require_within};
 use crate::output::command_line::quoted;
+use crate::output::picture::PictureFile;
 use crate::setting::{
-    BASE, CASE, JOBS, JUNIT, OUTPUT, RANDOM, SERIAL, SHARD, SIMULATOR, SLURM, STALL_SEED, STRIDE, SUITE, VCD,
+    BASE, CASE, JOBS, JUNIT, OUTPUT, PRESS, RANDOM, SERIAL, SHARD, SIMULATOR, SLURM, STALL_SEED, STRIDE,
+    SUITE, VCD, VIDEO,
 };
-use crate::system::files::Draft;
+use crate::system::files::{Draft, publish};
 use crate::verify::Sources;
-use crate::{Result, SceneBuilder, Simulator};
+use crate::{Move, Result, SceneBuilder, Simulator};
 
 pub(crate) const RANDOM_RANGE: RangeInclusive<u32> = 1..=100_000;
 pub(crate) const JOBS_RANGE: RangeInclusive<u32> = 1..=1024;
 pub(crate) const SHARDS_RANGE: RangeInclusive<u32> = 1..=10_000;
+const MOST_PRESSES: usize = 1000;
 /// The program's flag for [`VerifyRequest::journal`].
 pub(crate) const JOURNAL_FLAG: &str = "shard-journal";
 
@@ -70,6 +75,11 @@ pub struct VerifyRequest {
     pub platform: PlatformSettings,
     /// Where the frame lies in that memory.
     pub layout: LayoutSettings,
+    /// A board's own screen. The whole board is then simulated, and its video pins are decoded, unless the suite,
+    /// cases or random scenes are asked for: those check the core alone.
+    pub video: VideoSettings,
+    /// The moves to make with that board's buttons, before its picture is checked: up to 1,000.
+    pub presses: Vec<Move>,
     /// What runs the design. Default: [`Simulator::installed`].
     pub simulator: Option<Simulator>,
     /// A generated folder, whose Verilog is checked as it is now.
@@ -119,6 +129,8 @@ impl Default for VerifyRequest {
             design: DesignSettings::default(),
             platform: PlatformSettings::default(),
             layout: LayoutSettings::default(),
+            video: VideoSettings::default(),
+            presses: Vec::new(),
             simulator: None,
             rtl: None,
             serial: None,
@@ -156,7 +168,47 @@ impl VerifyRequest {
         let request =
             if is_shard { &Self { slurm: None, junit: None, report: None, ..self.clone() } } else { self };
         request.check()?;
-        request.carry_out(Teller(observer))
+        request.with_video(Teller(observer))?.carry_out(Teller(observer))
+    }
+
+    /// The request with all that its screen implies. It keeps the screen only if the pins are to be checked.
+    fn with_video(&self, teller: Teller) -> Result<Self> {
+        let mut request = self.clone();
+        let of_core = [
+            self.suite == Some(true),
+            !self.cases.is_empty(),
+            self.random.is_some(),
+            self.shard.is_some(),
+            self.slurm.is_some(),
+        ];
+        if of_core.contains(&true) || self.serial.is_some() {
+            std::mem::take(&mut request.video).imply_core(&mut request.design)?;
+        }
+        let Self { video, design, scene, platform, presses, .. } = &mut request;
+        if video.mode.is_none() {
+            require!(
+                presses.is_empty(),
+                "{PRESS} needs {VIDEO}, and no {SUITE}, {CASE}, {RANDOM} or {SERIAL}"
+            );
+        } else {
+            require!(
+                presses.len() <= MOST_PRESSES,
+                "{PRESS}: there are {} moves, and may be {MOST_PRESSES}",
+                presses.len()
+            );
+            require!(
+                self.simulator != Some(Simulator::Builtin),
+                "{VIDEO}: the builtin simulator has one clock, and a board has more; use {SIMULATOR} verilator"
+            );
+            for (setting, is_given) in [(VCD, self.vcd.is_some()), (STALL_SEED, self.stall_seed.is_some())] {
+                require!(
+                    !is_given,
+                    "{setting} can't be given with {VIDEO}, unless {SUITE} has the core checked alone"
+                );
+            }
+        }
+        video.imply(design, scene, &mut platform.clock_mhz, teller)?;
+        Ok(request)
     }
 
     fn check(&self) -> Result<()> {
@@ -207,6 +259,11 @@ impl VerifyRequest {
             SceneChoice::One(shot) => Some((self.output.prepare(&shot.scene)?, &shot.scene)),
             _ => None,
         };
+        let holds_colours = pictures.iter().flat_map(|(files, _)| files).all(PictureFile::has_colours);
+        require!(
+            holds_colours || plan.setup.screen.is_none(),
+            "{OUTPUT}: a screen shows colours, so with {VIDEO} take .png, .ppm or .rgba"
+        );
         let draft = |setting, path: &Option<PathBuf>, ending| {
             path.as_deref().map(|path| Draft::for_setting(setting, path, &[ending, ""])).transpose()
         };
@@ -219,10 +276,16 @@ impl VerifyRequest {
             ))
         };
 
-        let (journal, drawn) = match (&mut board, &self.slurm) {
-            (Some(board), _) => self.on_board(board, &plan, teller)?,
-            (None, Some(array)) => (sources().and_then(|_| self.on_cluster(array, &plan, teller))?, None),
-            (None, None) => {
+        let mut colours = None;
+        let (journal, drawn) = match (&mut board, &self.slurm, plan.setup.screen) {
+            (Some(board), ..) => self.on_board(board, &plan, teller)?,
+            (None, Some(array), _) => (sources().and_then(|_| self.on_cluster(array, &plan, teller))?, None),
+            (None, None, Some(screen)) => {
+                let (journal, picture) = self.on_screen(&plan, screen, sources()?, teller)?;
+                colours = picture;
+                (journal, None)
+            }
+            (None, None, None) => {
                 let sources = sources()?;
                 let (mut journal, drawn) = self.in_simulator(&plan, &sources, vcd, teller)?;
                 self.reduce(&plan, &sources, &mut journal, teller);
@@ -241,8 +304,15 @@ impl VerifyRequest {
             page.save(draft, "verify", &plan.setup.design.to_string(), quoted(&self.arguments, &[]))?;
         }
         let result = summary.result();
-        if let (Some((files, scene)), Some(drawn), None) = (pictures, &drawn, &result.failure) {
-            save(files, scene, &drawn.actual, teller)?;
+        match (pictures, &drawn, &colours) {
+            // What a screen showed is most worth seeing when it is wrong.
+            (Some((files, _)), _, Some(colours)) => {
+                publish(files.into_iter().map(|file| file.write_colours(colours)).collect::<Result<_>>()?)?
+            }
+            (Some((files, scene)), Some(drawn), _) if result.failure.is_none() => {
+                save(files, scene, &drawn.actual, teller)?
+            }
+            _ => {}
         }
         Ok(result)
     }

@@ -11,8 +11,8 @@ use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::output::command_line::{quoted, scene_words, without};
 use crate::setting::{
-    DIES, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT, RESOLUTION, SEED, SHARD,
-    SLURM, SUITE, Setting, TILING,
+    DIES, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT, RESOLUTION, ROW_BUFFER,
+    SEED, SHARD, SLURM, SUITE, Setting, TILING,
 };
 use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
@@ -21,7 +21,7 @@ use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator}
 /// A frame that takes a few seconds over a serial line.
 const BOARD_SIDE: u32 = 256;
 /// The parameters that a board's identity registers don't tell.
-const UNTOLD: [Setting; 6] = [OPERATORS, DIES, PIPE_DEPTH, REORDER_DEPTH, TILING, NAME];
+const UNTOLD: [Setting; 7] = [OPERATORS, DIES, PIPE_DEPTH, REORDER_DEPTH, ROW_BUFFER, TILING, NAME];
 
 /// The scenes are numbered from 1, and the cases after them.
 pub(super) struct Plan {
@@ -83,8 +83,9 @@ impl VerifyRequest {
             Some(board) => (self.agreed_with(board)?, None),
             None => self.design.build(&self.scene.build()?, self.layout)?,
         };
+        let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         let (setup, simulator) = (
-            Setup::new(design, target, &self.platform, teller),
+            Setup::with_screen(design, target, &self.platform, screen, teller),
             self.simulator.unwrap_or_else(Simulator::installed),
         );
         let (design, no_suite) = (&setup.design, self.no_suite(simulator));
@@ -140,6 +141,9 @@ impl VerifyRequest {
         let adding = format!("; {SUITE} adds it");
         match self.suite {
             _ if self.serial.is_some() => Some("it needs a simulator".into()),
+            _ if self.video.mode.is_some() => {
+                Some(format!("this checked the board's pins; {SUITE} checks the core instead"))
+            }
             _ if simulator == Simulator::Builtin => Some("it needs Verilator or Icarus".into()),
             Some(false) => Some("this checked the scene alone".into()),
             None if !self.cases.is_empty() => None,

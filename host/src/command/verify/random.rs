@@ -179,6 +179,9 @@ impl Dice {
     }
 
     fn place(&self, design: &Design, [width, height]: [u32; 2], random: &mut SmallRng) -> LayoutSettings {
+        if design.is_stream() {
+            return self.layout;
+        }
         let (beat, row) = (u64::from(design.bus_bytes()), u64::from(Layout::packed(design, width).stride));
         // The bytes after the first row, if it lies as low as it may.
         let room = (u64::MAX >> (64 - design.addr_bits()))

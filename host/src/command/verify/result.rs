@@ -40,6 +40,9 @@ pub struct VerifyResult {
     pub coverage: Option<Coverage>,
     /// On a board: the requests that had to be sent again.
     pub retries: Option<u64>,
+    /// With a screen: what was decoded from its pins. The `mismatches` are then of colours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub video: Option<ScreenCheck>,
     /// Each scene that this process ran, and how the design did on it.
     #[serde(skip)]
     pub outcomes: Vec<(Scene, Outcome)>,
@@ -93,4 +96,20 @@ impl VerifyResult {
     pub(crate) fn has_failed_check(&self) -> bool {
         !self.failures.is_empty()
     }
+}
+
+/// What a screen made of a simulated board's pins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScreenCheck {
+    /// The timing standard that every clock was held to.
+    pub standard: String,
+    /// The pixel clock, as it was measured.
+    pub pixel_mhz: f64,
+    /// The whole frames that came. The last one's pixels were checked.
+    pub frames: u32,
+    /// The rows of that frame that were shown as late.
+    pub late_rows: Vec<u32>,
+    /// After presses: the command that renders the view that they led to, if one gives just that view.
+    pub render: Option<String>,
 }

@@ -45,9 +45,9 @@ impl VerifyRequest {
     pub(super) fn with_stored_design(&self) -> Result<Self> {
         let mut stored = self.clone();
         if let Some(file) = self.design_file()? {
-            let Self { design, scene, platform, .. } = &mut stored;
+            let Self { design, scene, platform, video, .. } = &mut stored;
             let (clock_mhz, baud) = (&mut platform.clock_mhz, &mut platform.baud);
-            Storable { design, format: &mut scene.format, clock_mhz, baud }.take_from(&file)?;
+            Storable { design, format: &mut scene.format, clock_mhz, baud, video }.take_from(&file)?;
             self.require_agreement(&stored)?;
         }
         Ok(stored)

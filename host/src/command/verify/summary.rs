@@ -2,7 +2,8 @@
 
 use super::journal::{Checked, Journal, SceneFigures, Standing, Subject};
 use super::plan::{Plan, SceneChoice};
-use super::result::{CaseResult, FailedScene, VerifyResult};
+use super::result::{CaseResult, FailedScene, ScreenCheck, VerifyResult};
+use crate::analyse::screen::BoardScreen;
 use crate::setting::{RANDOM, SEED, as_flags};
 use crate::text::{Fact, duration, grouped, percent};
 use crate::{Coverage, Score};
@@ -20,7 +21,8 @@ pub(super) struct Summary<'a> {
 
 impl<'a> Summary<'a> {
     pub fn new(journal: &'a Journal, plan: &'a Plan) -> Self {
-        let coverage = journal.retries.is_none().then(|| journal.tally.coverage(&plan.setup.design));
+        let coverage = (journal.retries.is_none() && journal.screen.is_none())
+            .then(|| journal.tally.coverage(&plan.setup.design));
         Self { journal, plan, coverage }
     }
 
@@ -48,7 +50,11 @@ impl<'a> Summary<'a> {
             (SceneChoice::One(_), Some(entry @ Checked { subject: Subject::Scene(Some(figures)), .. })) => {
                 Some(match entry.failure() {
                     Some(message) => message.lines().next().unwrap_or_default().into(),
-                    None => format!("0 of {} pixels differ", grouped(figures.pixels)),
+                    None => {
+                        let late = journal.screen.as_ref().map_or(0, |seen| seen.late_rows.len() as u64);
+                        let width = self.plan.setup.screen.map_or(0, |screen| screen.raster.mode.width);
+                        format!("0 of {} pixels differ", grouped(figures.pixels - late * u64::from(width)))
+                    }
                 })
             }
             _ => counted(journal.scenes().collect(), "scenes"),
@@ -100,7 +106,12 @@ impl<'a> Summary<'a> {
             ("Shard", plan.shard.map(|(index, count)| format!("{index} of {count}"))),
             ("Checked", Some(journal.checked.clone()).filter(|checked| !checked.is_empty())),
             ("Host", Some(host)),
-            ("Cycles", self.figures().next().map(|_| cycles)),
+            ("Cycles", self.figures().next().filter(|_| journal.screen.is_none()).map(|_| cycles)),
+            (
+                "Screen",
+                plan.setup.screen.zip(journal.screen.as_ref()).map(|(screen, seen)| on_screen(screen, seen)),
+            ),
+            ("View", journal.screen.as_ref().and_then(|seen| seen.render.clone())),
             ("Suite", self.suite()),
             ("Covered", self.coverage.as_ref().map(covered)),
             ("Missed", self.coverage.as_ref().filter(|_| plan.is_thorough()).and_then(missed)),
@@ -219,6 +230,7 @@ impl<'a> Summary<'a> {
             not_run: journal.not_run().count(),
             shrunk: journal.reduction.clone().map(|(_, small)| small),
             retries: journal.retries,
+            video: journal.screen.clone(),
             outcomes: journal
                 .outcomes
                 .iter()
@@ -230,6 +242,15 @@ impl<'a> Summary<'a> {
             coverage: self.coverage,
         }
     }
+}
+
+fn on_screen(screen: BoardScreen, seen: &ScreenCheck) -> String {
+    let ScreenCheck { standard, pixel_mhz, frames, late_rows, .. } = seen;
+    let frames = if *frames == 1 { "1 frame".into() } else { format!("{frames} frames") };
+    format!(
+        "{screen}\n{frames} held to {standard} at {pixel_mhz:.3} MHz; the last had {} late rows",
+        late_rows.len()
+    )
 }
 
 fn covered(coverage: &Coverage) -> String {

@@ -134,7 +134,7 @@ pub(crate) fn corrected_table(
         design.format(),
         target.family
     );
-    let block = if target.has_board_top() { VENDOR_BOARD } else { VENDOR };
+    let block = if target.has_shell_for(design) { VENDOR_BOARD } else { VENDOR };
     with_row(&text, &Measurement { family: target.family, block, design: unnamed(design), used: used.into() })
         .map_err(at_line)
 }

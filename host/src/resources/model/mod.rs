@@ -24,7 +24,8 @@ use data::{Measurement, STAGE, WHOLE};
 use fit::Fit;
 use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources, Target};
-use mandelpipe_hdl::Ram;
+use mandelpipe_hdl::screen::Raster;
+use mandelpipe_hdl::{Ram, Widths};
 use memories::Mapping;
 pub(crate) use room::{Room, shortfall};
 use terms::{Term, terms};
@@ -50,6 +51,8 @@ pub(crate) struct Model {
     /// For LUTs and for flip-flops.
     fits: [Fit; 2],
     correction: Correction,
+    /// What a board shows its picture with, in place of a tile buffer.
+    screen: Option<Raster>,
 }
 
 /// The families that the built-in table has rows for.
@@ -105,9 +108,35 @@ impl Model {
         }
         let (origin, fits) = ("the table".into(), [Fit::new(&[]), Fit::new(&[])]);
         let correction = Correction::default();
-        let mut model = Self { family, measured, origin, formats, portable, hard, wholes, fits, correction };
+        let mut model = Self {
+            family,
+            measured,
+            origin,
+            formats,
+            portable,
+            hard,
+            wholes,
+            fits,
+            correction,
+            screen: None,
+        };
         model.fits = model.fit_without(None);
         Ok(model)
+    }
+
+    /// The same for boards that have this screen, if any.
+    pub fn with_screen(self, screen: Option<Raster>) -> Self {
+        Self { screen, ..self }
+    }
+
+    /// The block RAMs that a screen takes.
+    pub fn screen_rams(&self, raster: Raster) -> u64 {
+        Mapping::of(self.family, &raster.rams()).rams
+    }
+
+    /// Whether a design can drive the screen, if there is one. That takes one dwell in a beat.
+    pub fn suits_screen(&self, design: &Design) -> bool {
+        self.screen.is_none() || design.dwells_per_beat() == 1
     }
 
     /// Fails unless the table has what it takes to estimate designs of this one's format and operators.
@@ -181,8 +210,18 @@ impl Model {
 
     /// What the design takes of the target, with the shell that it has on a board.
     pub fn estimate_on(&self, target: &Target, design: &Design) -> Resources {
-        let has_shell = target.has_board_top();
+        if let Some(raster) = self.screen {
+            return self.estimate(design) + self.video_shell(design, raster);
+        }
+        let has_shell = target.has_shell_for(design);
         self.correction.apply(design, has_shell, self.uncorrected(design, has_shell))
+    }
+
+    /// Round figures for every family: the link, the scanout and the coders, the view's registers with their
+    /// arithmetic, and the joining of the RAM's banks.
+    fn video_shell(&self, design: &Design, raster: Raster) -> Resources {
+        let (rams, anchor) = (self.screen_rams(raster), u64::from(Widths::of(design).anchor));
+        Resources { luts: 1200 + 36 * anchor + 6 * rams, ffs: 1100 + 18 * anchor + 11 * rams, dsps: 0, rams }
     }
 
     fn uncorrected(&self, design: &Design, has_shell: bool) -> Resources {
@@ -190,8 +229,9 @@ impl Model {
         if has_shell {
             let (tile, bus) =
                 (Mapping::of(self.family, &[Ram::tile_buffer(design)]), u64::from(design.bus_bits()));
-            // Round figures for every family: the serial link, and the buffer's registers and multiplexer.
-            shell = Resources { luts: 600 + 2 * bus, ffs: 450 + 3 * bus, dsps: 0, rams: tile.rams };
+            // Round figures for every family: the serial link, the buffer's registers and multiplexer, and the coder.
+            let ffs = 600 + 2 * bus + 5 * u64::from(design.dwell_bits());
+            shell = Resources { luts: 1050 + 2 * bus, ffs, dsps: 0, rams: tile.rams };
         }
         self.estimate_with(&self.fits, design) + shell
     }

@@ -49,6 +49,9 @@ impl<'a> Room<'a> {
 
     /// The design on its own dies, or on as few more as hold it, with what it then takes.
     pub fn spread(&self, design: &Design) -> Option<(Design, Resources)> {
+        if !self.model.suits_screen(design) {
+            return None;
+        }
         let (least, units) = (self.model.estimate_on(self.target, design), design.units());
         let may_do = |&dies: &u32| self.crowded_on(dies, units, least).fits_in(self.budget);
         (design.dies()..=self.target.dies.min(units)).filter(may_do).find_map(|dies| {

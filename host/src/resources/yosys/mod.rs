@@ -77,6 +77,19 @@ impl Yosys {
             .map(|shell| *shell)
     }
 
+    /// All that surrounds the core on a board with a screen. `files` are the project's.
+    pub fn video_shell(&self, design: &Design, files: Vec<(String, String)>) -> Result<Resources> {
+        let own = files
+            .into_iter()
+            .filter_map(|(path, text)| Some((path.strip_prefix("board/")?.to_string(), text)));
+        let (files, top) = (
+            [sources(design, Hierarchy::core(design)), own.collect()].concat(),
+            format!("{}_board", design.name()),
+        );
+        self.count(&self.statistics(&files, &top, &format!("blackbox {}", design.name()))?, &top)
+            .map(|shell| *shell)
+    }
+
     /// Each kind of block, synthesised once and on its own.
     fn blocks(&self, design: &Design) -> Result<Vec<Block>> {
         let units = u64::from(design.units());

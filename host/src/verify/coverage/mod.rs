@@ -7,8 +7,8 @@ use std::collections::BTreeSet;
 
 pub(super) use code::CodeTally;
 use code::Place;
-pub(crate) use points::largest_sides;
 pub(super) use points::{NUMBERS, Point, Promise, Topic, Trait};
+pub(crate) use points::{largest_sides, reach};
 use serde::{Deserialize, Serialize};
 
 use crate::Design;

@@ -6,7 +6,7 @@ use mandelpipe_hdl::registers::{self as reg, Access};
 use mandelpipe_hdl::{Hierarchy, Widths};
 use serde::{Deserialize, Serialize};
 
-use crate::verify::script::BUS_EVENTS;
+use crate::verify::script::bus_events;
 use crate::{Design, Format, Frame, Job, Layout};
 
 /// A kind of point.
@@ -100,6 +100,7 @@ impl Promise {
         Self::ALL.iter().copied().filter(|promise| match promise {
             Self::Repeats => design.skip().repeats(),
             Self::Interior => design.skip().interior(),
+            Self::BadResponse => !design.is_stream(),
             _ => true,
         })
     }
@@ -140,10 +141,14 @@ impl From<Promise> for Point {
     }
 }
 
+/// The bytes that a design's addresses reach. A stream has no such limit.
+pub(crate) fn reach(design: &Design) -> u128 {
+    1 << if design.is_stream() { 64 } else { design.addr_bits() }
+}
+
 /// The widest frame of one row, and the highest of one beat a row, that a design's addresses reach.
 pub(crate) fn largest_sides(design: &Design) -> [u32; 2] {
-    let fitting =
-        |bytes: u32| ((1u128 << design.addr_bits()) / u128::from(bytes)).min(Job::MAX_SIDE.into()) as u32;
+    let fitting = |bytes: u32| (reach(design) / u128::from(bytes)).min(Job::MAX_SIDE.into()) as u32;
     [design.dwell_bits() / 8, design.bus_bytes()].map(fitting)
 }
 
@@ -160,6 +165,8 @@ pub(crate) const NUMBERS: [reg::Register; 9] = [
     reg::LIMIT,
 ];
 
+/// The corners from here on are places in memory.
+const FIRST_PLACE: usize = 7;
 const CORNERS: [&str; 12] = [
     "one pixel",
     "the widest frame",
@@ -269,6 +276,9 @@ impl Point {
             let held = match (register.fields, register.access) {
                 ([], Access::Control) if register.name == reg::ABORT.name => 0,
                 ([], _) => ones(0..register.bits(design)),
+                _ if register.name == reg::STATUS.name && design.is_stream() => {
+                    (reg::ILLEGAL.mask() | reg::ABORTED.mask()).into()
+                }
                 (fields, _) => fields.iter().map(|field| u128::from(field.mask())).sum(),
             };
             all.extend(Self::bits(Topic::Registers, register.name, held));
@@ -277,17 +287,14 @@ impl Point {
         for (name, bits) in shape_bits(design).into_iter().chain(numbers) {
             all.extend(Self::bits(Topic::Arguments, name, ones(bits)));
         }
-        all.extend(Self::bits(
-            Topic::Addresses,
-            "AWADDR",
-            ones(design.bus_bytes().ilog2()..design.addr_bits()),
-        ));
+        all.extend(Self::bits(Topic::Addresses, "AWADDR", ones(address_bits(design))));
         for lane in 0..design.dwells_per_beat() {
             all.extend(Self::bits(Topic::Lanes, &format!("lane{lane}"), ones(0..Widths::of(design).count)));
         }
-        all.extend(CORNERS.map(|name| Self::named(Topic::Corners, name)));
+        let corners = if design.is_stream() { &CORNERS[..FIRST_PLACE] } else { &CORNERS };
+        all.extend(corners.iter().map(|name| Self::named(Topic::Corners, name)));
         all.extend(Promise::of(design).map(Self::from));
-        all.extend(BUS_EVENTS.map(|(event, _)| Self::bus(event)));
+        all.extend(bus_events(design).into_iter().map(|(event, _)| Self::bus(event)));
         for operator in Hierarchy::core(design).operators() {
             let traits = Trait::of(&operator.kind, design.format());
             all.extend(traits.iter().map(|&tried| Self::arithmetic(&operator.kind, tried)));
@@ -296,12 +303,17 @@ impl Point {
     }
 }
 
+/// Those that a beat's address can have set.
+fn address_bits(design: &Design) -> Range<u32> {
+    if design.is_stream() { 0..0 } else { design.bus_bytes().ilog2()..design.addr_bits() }
+}
+
 /// The arguments that give a frame its place and size, each with the bits that a legal frame can set.
 fn shape_bits(design: &Design) -> [(&'static str, Range<u32>); 5] {
-    let (beat, [widest, highest]) = (design.bus_bytes().ilog2(), largest_sides(design));
+    let (address, [widest, highest]) = (address_bits(design), largest_sides(design));
     [
-        (reg::BASE.name, beat..design.addr_bits()),
-        (reg::STRIDE.name, beat..design.addr_bits().min(32)),
+        (reg::BASE.name, address.clone()),
+        (reg::STRIDE.name, address.start..address.end.min(32)),
         (reg::WIDTH.name, 0..widest.ilog2() + 1),
         (reg::HEIGHT.name, 0..highest.ilog2() + 1),
         (reg::MAX_ITER.name, 0..Widths::of(design).count),

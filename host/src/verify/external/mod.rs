@@ -45,6 +45,11 @@ pub(super) struct Recipe<'a> {
     pub uncounted: Vec<String>,
 }
 
+/// A design's work for a simulator on each clock, in stages. The rest of a unit counts as one.
+pub(super) fn simulated_stages(design: &Design) -> u64 {
+    (design.units() * (design.unroll() + 1)).into()
+}
+
 /// A simulation that is ready to run, any number of times at once.
 #[derive(Debug)]
 pub(super) struct Build {
@@ -80,7 +85,20 @@ pub(super) struct Remains {
     pub is_stuck: bool,
 }
 
-impl Recipe<'_> {
+impl<'a> Recipe<'a> {
+    /// The sources in a testbench, with no defines and no instrument.
+    pub fn plain(design: &'a Design, sources: &'a Sources, top: String, bench: String) -> Self {
+        Self {
+            design,
+            sources,
+            top,
+            bench,
+            defines: &[],
+            instrument: Instrument::Nothing,
+            uncounted: Vec::new(),
+        }
+    }
+
     pub fn build(&self, simulator: Simulator) -> Result<Build> {
         let (compiler, runtime) = match simulator {
             Simulator::Icarus => {

@@ -29,6 +29,22 @@ impl Sources {
         Self { files, edited, model }
     }
 
+    /// The same with what surrounds the core on a board: `own`, or in its place what a folder has. Gives the names
+    /// of the folder's files that are not as in `own` too.
+    pub fn with_board(
+        mut self,
+        own: Vec<(String, Vec<u8>)>,
+        found: Option<Vec<(String, Vec<u8>)>>,
+    ) -> (Self, Vec<String>) {
+        let is_own = |(name, text): &(String, Vec<u8>)| {
+            own.iter().any(|it| it.0 == *name && with_lf(&it.1) == with_lf(text))
+        };
+        let others =
+            found.iter().flatten().filter(|file| !is_own(file)).map(|(name, _)| name.clone()).collect();
+        self.files.extend(found.unwrap_or(own));
+        (self, others)
+    }
+
     /// The model that a simulator is given. Questa has Intel's library instead.
     pub fn model(&self, simulator: Simulator) -> Option<&VerilogFile> {
         self.model.as_ref().filter(|_| simulator != Simulator::Questa)

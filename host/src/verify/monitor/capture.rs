@@ -15,6 +15,14 @@ pub(crate) struct Drawn {
     pub mismatches: Mismatches,
 }
 
+/// What comes with a stream's beat: TUSER, TLAST and TKEEP.
+#[derive(Clone, Copy)]
+pub(in crate::verify) struct StreamMarks {
+    pub user: bool,
+    pub last: bool,
+    pub keep: u128,
+}
+
 pub(super) struct Capture<'a> {
     pub expected: &'a Expected,
     dwell_bytes: usize,
@@ -68,6 +76,37 @@ impl<'a> Capture<'a> {
                     Some((x, y)) => self.pixel(x as u32, y as u32, little_endian(bytes)),
                 },
             );
+        }
+        faults
+    }
+
+    /// The same for the next beat of a stream, whose place follows from the pixels before it.
+    pub fn streamed(&mut self, marks: StreamMarks, data: &[u8]) -> Vec<String> {
+        if self.is_complete() {
+            return vec!["the design sent a beat after the frame's last".into()];
+        }
+        let (width, size) = (u64::from(self.expected.job.width), self.dwell_bytes);
+        let (x, y) = ((self.pixels % width) as u32, (self.pixels / width) as u32);
+        let left = (width as u32 - x) as usize;
+        let count = left.min(data.len() / size);
+        let wanted = StreamMarks {
+            user: self.pixels == 0,
+            last: count == left,
+            keep: u128::MAX >> (128 - count * size),
+        };
+        let signals = [
+            ("TUSER", marks.user.into(), wanted.user.into()),
+            ("TLAST", marks.last.into(), wanted.last.into()),
+            ("TKEEP", marks.keep, wanted.keep),
+        ];
+        let wrong = signals.into_iter().filter(|(_, found, wanted)| found != wanted);
+        let mut faults: Vec<_> = wrong
+            .map(|(name, found, wanted)| {
+                format!("{name} is {found:#x} at x={x}, y={y}, and should be {wanted:#x}")
+            })
+            .collect();
+        for (x, bytes) in (x..).zip(data.chunks(size).take(count)) {
+            faults.extend(self.pixel(x, y, little_endian(bytes)));
         }
         faults
     }

@@ -8,6 +8,7 @@ use mandelpipe_hdl::registers as reg;
 
 use capture::Capture;
 pub(crate) use capture::Drawn;
+pub(super) use capture::StreamMarks;
 
 use super::Outcome;
 
@@ -100,6 +101,13 @@ impl<'a> Monitor<'a> {
                     self.beat(address as u64, strobe, &data);
                 })
             }
+            ("sent", &[user, last, keep, data, clock]) => {
+                self.clock(clock);
+                number(keep).zip(hex::decode(data).ok()).map(|(keep, mut data)| {
+                    data.reverse();
+                    self.streamed(StreamMarks { user: user == "1", last: last == "1", keep }, &data);
+                })
+            }
             ("read", &[address, value]) => number(address)
                 .zip(number(value))
                 .map(|(address, value)| self.read(address as u32, value as u32)),
@@ -115,6 +123,15 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn beat(&mut self, address: u64, strobe: u128, data: &[u8]) {
+        self.take_in(|capture| capture.beat(address, strobe, data));
+    }
+
+    pub fn streamed(&mut self, marks: StreamMarks, data: &[u8]) {
+        self.take_in(|capture| capture.streamed(marks, data));
+    }
+
+    /// Gives a beat to the frame that is being written.
+    fn take_in(&mut self, beat: impl FnOnce(&mut Capture) -> Vec<String>) {
         self.active_at = self.now;
         if self.captures.len() > 1 && self.captures[0].is_complete() {
             self.close_first();
@@ -123,7 +140,7 @@ impl<'a> Monitor<'a> {
             return self.fault("the design wrote when no frame was running");
         };
         let before = capture.pixels();
-        let faults = capture.beat(address, strobe, data);
+        let faults = beat(capture);
         (self.progress)(capture.pixels() - before);
         if capture.has_mismatch() {
             self.observed.wrong_at.get_or_insert(self.now);

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::system::files::Draft;
 use crate::verify::Outcome;
 use crate::verify::episode::Episode;
-use crate::verify::external::Take;
+use crate::verify::external::{Take, simulated_stages};
 use crate::verify::shrink::{fewest_steps, part_of, smallest_cut};
 use crate::verify::suite::{self, Cut, Selection};
 use crate::verify::vectors::Vectors;
@@ -114,7 +114,7 @@ impl Rig<'_> {
             return Ok(None);
         };
         // Long enough for a pixel's last lap and its way out, but a waveform grows with the stages too.
-        let stages = u64::from(self.design.units() * (self.design.unroll() + 1));
+        let stages = simulated_stages(self.design);
         let before = (u64::from(Timing::of(self.design).lap) + 256).min(64 + 8_192 / stages);
         let wrong_at = observed.wrong_at.unwrap_or(observed.ended_at);
         let waves = wrong_at.saturating_sub(before)..wrong_at + AFTERMATH;

@@ -1,4 +1,4 @@
-//! Frames on a memory that does all that AXI lets it.
+//! Frames on a memory, or into a sink, that does all that AXI lets it.
 
 use super::jobs::{Jobs, quick_memory};
 use crate::verify::coverage::Promise;
@@ -29,7 +29,7 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
                 episode.reaching((bench.memory.clocks_per_beat() > 1.0).then(|| Promise::SlowMemory.into()))
             }));
         };
-        for latency in [0, 1, 300] {
+        for latency in [0, 1, 300].into_iter().filter(|_| !design.is_stream()) {
             add(
                 &format!("responses after {latency} clocks"),
                 Bench::new(Memory::unlimited(latency), None),
@@ -50,14 +50,18 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
             (Precedence::Address, "a memory that waits for the address"),
             (Precedence::Valid, "READY only after VALID"),
         ];
-        for (order, what) in orders {
+        for (order, what) in orders.into_iter().skip(if design.is_stream() { 2 } else { 0 }) {
             add(what, Bench::new(quick_memory(), None), vec![ScriptLine::Order(order)]);
         }
         for seed in 11..15 {
             add("random stalls", Bench::new(Memory::unlimited(seed as u32 % 3 * 20), Some(seed)), Vec::new());
         }
     }
-    for (channels, name) in [(AW, "AW"), (W, "W"), (B, "B"), (AW | W, "AW and W")] {
+    let stalled: &[_] = match design.is_stream() {
+        true => &[(W, "the stream")],
+        false => &[(AW, "AW"), (W, "W"), (B, "B"), (AW | W, "AW and W")],
+    };
+    for &(channels, name) in stalled {
         episodes
             .extend([false, true].into_iter().filter_map(|is_long| blocked(jobs, channels, name, is_long)));
     }
@@ -69,7 +73,7 @@ fn blocked(jobs: &mut Jobs, channels: u8, name: &str, is_long: bool) -> Option<E
     let design = jobs.design;
     let (units, lanes) = (design.units(), design.dwells_per_beat());
     let burst = if is_long { lanes * design.burst_beats() } else { lanes.min(4) };
-    let in_a_unit = 2 * design.pipe_depth() + design.reorder_depth() + 4 * burst + 64;
+    let in_a_unit = 2 * design.pipe_depth() + design.reorder_depth() + design.row_buffer() + 4 * burst + 64;
     let wanted = units * in_a_unit * 5 / 4 + if channels & W == 0 { MANY_BURSTS * burst } else { 0 };
     let width = if is_long { 3 * burst - 1 } else { burst };
     let size = [width, wanted.min(MOST_PIXELS).div_ceil(width).next_multiple_of(units)];

@@ -17,7 +17,7 @@ const RESPONSES: [(u8, &str); 2] = [(2, "SLVERR"), (3, "DECERR")];
 
 pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
     let mut episodes = Vec::new();
-    for response in RESPONSES {
+    for response in RESPONSES.into_iter().filter(|_| !jobs.design.is_stream()) {
         episodes.extend([1, 3, 5].map(|burst| refused(jobs, response, burst)));
         episodes.extend(
             [START.mask(), START.mask() | AUTO_RESTART.mask()]
@@ -25,7 +25,11 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
         );
     }
     episodes.push(illegal_cancels(jobs));
-    let doubtful = [shapes(jobs), tight_fits(jobs), numbers(jobs)].concat();
+    let mut doubtful = shapes(jobs);
+    if !jobs.design.is_stream() {
+        doubtful.extend(tight_fits(jobs));
+    }
+    doubtful.extend(numbers(jobs));
     episodes.extend(doubtful.into_iter().map(|(what, job)| judged(jobs, &what, &job)));
     episodes
 }
@@ -79,7 +83,10 @@ fn illegal_cancels(jobs: &mut Jobs) -> Episode {
         .finish(ILLEGAL.mask())
         .line(ScriptLine::Reset)
         .expect(&reg::STATUS, 0);
-    firmware.enable_interrupt().episode("ILLEGAL with AUTO_RESTART, and before a reset")
+    firmware
+        .enable_interrupt()
+        .reached(Promise::ErrorCancels)
+        .episode("ILLEGAL with AUTO_RESTART, and before a reset")
 }
 
 /// The simulator says whether a job is legal. One that is can be too large to wait for, and is then aborted
@@ -137,6 +144,9 @@ fn shapes(jobs: &mut Jobs) -> Vec<(String, Job)> {
     }
     for max_iter in above(most).chain((0..most.ilog2()).map(|bit| most + (1 << bit))) {
         add(format!("MAX_ITER {max_iter:#x}"), &|job| job.max_iter = max_iter);
+    }
+    if design.is_stream() {
+        return doubtful;
     }
     for base in (0..beat.ilog2()).chain(design.addr_bits()..64).map(|bit| 1 << bit) {
         add(format!("BASE {base:#x}"), &|job| job.layout.base = base);

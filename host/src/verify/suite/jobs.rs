@@ -4,7 +4,7 @@ use mandelpipe_hdl::{Encoding, Fraction};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::verify::coverage::largest_sides;
+use crate::verify::coverage::{largest_sides, reach};
 use crate::verify::episode::{Episode, PlainFrame};
 use crate::verify::script::ScriptLine;
 use crate::{Bench, Design, Job, Layout, Memory, Trial};
@@ -80,7 +80,7 @@ impl<'a> Jobs<'a> {
         let (design, mut job) = (self.design, Job::default());
         job.width = width.clamp(1, largest_sides(design)[0]);
         job.layout = Layout::packed(design, job.width);
-        let rows = (1u128 << design.addr_bits()) / u128::from(job.layout.stride);
+        let rows = reach(design) / u128::from(job.layout.stride);
         job.height = height.clamp(1, rows.min(Job::MAX_SIDE.into()) as u32);
         job.max_iter = max_iter.min(design.max_iter_limit());
         for (axis, side) in [job.width, job.height].into_iter().enumerate() {

@@ -24,6 +24,7 @@ pub(crate) use selection::{Cut, Selection};
 use super::Simulator;
 use super::coverage::Promise;
 use super::episode::Episode;
+use crate::verify::external::simulated_stages;
 use crate::{Design, Skip};
 
 /// A case at the ports.
@@ -38,6 +39,9 @@ pub(super) const REACHING_IN: &str = "counters";
 /// The one that only a design with short cuts has.
 const SKIPPING: &str = "skipping";
 
+/// The one that a stream doesn't have.
+const ADDRESSES: &str = "addresses";
+
 const SHORT: [PortCase; 10] = [
     PortCase { name: "corners", episodes: shapes::corners },
     PortCase { name: "registers", episodes: registers::episodes },
@@ -48,7 +52,7 @@ const SHORT: [PortCase; 10] = [
     PortCase { name: REACHING_IN, episodes: counters::high_bits },
     PortCase { name: "stopping", episodes: stopping::episodes },
     PortCase { name: "errors", episodes: errors::episodes },
-    PortCase { name: "addresses", episodes: shapes::addresses },
+    PortCase { name: ADDRESSES, episodes: shapes::addresses },
     PortCase { name: "edges", episodes: edges::episodes },
     PortCase { name: "bus", episodes: bus::episodes },
     PortCase { name: SKIPPING, episodes: skipping::episodes },
@@ -68,6 +72,7 @@ pub(crate) fn names(design: &Design) -> Vec<String> {
     let [short, long] = [&SHORT[..], &LONG].map(|cases| cases.iter().map(|case| case.name.to_string()));
     short
         .filter(|name| name != SKIPPING || design.skip() != Skip::None)
+        .filter(|name| name != ADDRESSES || !design.is_stream())
         .chain(operators)
         .chain(long)
         .collect()
@@ -101,7 +106,7 @@ pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
         Encoding::Fixed(_) | Encoding::Single => 2,
         Encoding::Double => 3,
     };
-    let work = u64::from(design.units() * (design.unroll() + 1)) * weight;
+    let work = simulated_stages(design) * weight;
     let frame = u64::from(Timing::of(design).lap) + 300;
     match simulator {
         Simulator::Verilator => (100_000_000 / (work + 16)).max(40 * frame),

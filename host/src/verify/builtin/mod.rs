@@ -1,16 +1,15 @@
 //! Obeys a script in rust-hdl's simulator, which runs the netlist and can't run the testbench.
 
-use std::collections::VecDeque;
+mod receiver;
+
 use std::io::{self, Write};
 
-use mandelpipe_hdl::{Circuit, Pin};
-use mandelpipe_sim::BeatPacer;
-use rand::rngs::SmallRng;
-use rand::{Rng, SeedableRng};
+use mandelpipe_hdl::Circuit;
+use receiver::Receiver;
 
 use super::monitor::Monitor;
 use super::script::ScriptLine;
-use crate::{Design, Memory};
+use crate::Design;
 
 /// A register access takes a few clocks; one that takes this many never will end.
 const ACCESS_CLOCKS: u64 = 1000;
@@ -26,7 +25,7 @@ pub(super) fn run(
         circuit.record();
     }
     let mut stimulus =
-        Stimulus { memory: Slave::new(design, &circuit), circuit, monitor, vcd: &mut vcd, now: 0 };
+        Stimulus { receiver: Receiver::new(design, &circuit), circuit, monitor, vcd: &mut vcd, now: 0 };
     stimulus.set("s_axi_wstrb", 0xf);
     stimulus.set("s_axi_bready", 1);
     stimulus.set("s_axi_rready", 1);
@@ -50,7 +49,7 @@ enum Stop {
 
 struct Stimulus<'a, 'm, 'w> {
     circuit: Circuit,
-    memory: Slave,
+    receiver: Receiver,
     monitor: &'a mut Monitor<'m>,
     vcd: &'a mut Option<&'w mut dyn Write>,
     now: u64,
@@ -64,11 +63,7 @@ impl Stimulus<'_, '_, '_> {
                 self.tick()?;
                 self.set("aresetn", 1);
             }
-            ScriptLine::Memory { memory, stall_seed } => {
-                self.memory.pacer = BeatPacer::new(memory);
-                self.memory.latency = memory.latency().into();
-                self.memory.stalls = stall_seed.map(SmallRng::seed_from_u64);
-            }
+            ScriptLine::Memory { memory, stall_seed } => self.receiver.behave_as(memory, stall_seed),
             ScriptLine::Write { address, value, spared: 0, is_posted: false } => {
                 self.send("s_axi_aw", "addr", address)?;
                 self.send("s_axi_w", "data", value)?;
@@ -91,8 +86,7 @@ impl Stimulus<'_, '_, '_> {
                 self.obey(ScriptLine::RequireAnswered)?;
             }
             ScriptLine::Irq { level, clocks } => self.wait_until("irq", level, clocks)?,
-            ScriptLine::RequireAnswered
-                if self.memory.awaited.is_empty() && self.memory.responses_due.is_empty() => {}
+            ScriptLine::RequireAnswered if self.receiver.is_at_rest(&self.circuit) => {}
             ScriptLine::RequireAnswered => {
                 return Err(Stop::Fault("the frame ended before its last write was answered".into()));
             }
@@ -132,65 +126,10 @@ impl Stimulus<'_, '_, '_> {
 
     fn tick(&mut self) -> Result<(), Stop> {
         self.now += 1;
-        self.memory.clock(&mut self.circuit, self.now, self.monitor);
+        self.receiver.clock(&mut self.circuit, self.now, self.monitor);
         match self.vcd {
             Some(vcd) => vcd.write_all(&self.circuit.take_waveform()).map_err(Stop::Waveform),
             None => Ok(()),
-        }
-    }
-}
-
-/// The memory. It takes a beat only once it has the burst's address.
-struct Slave {
-    pins: [Pin; 9],
-    bus_bytes: u64,
-    pacer: BeatPacer,
-    latency: u64,
-    stalls: Option<SmallRng>,
-    /// The address of each beat still to come, and whether it ends its burst.
-    awaited: VecDeque<(u64, bool)>,
-    responses_due: VecDeque<u64>,
-}
-
-impl Slave {
-    fn new(design: &Design, circuit: &Circuit) -> Self {
-        let names = ["awvalid", "awready", "awaddr", "awlen", "wvalid", "wready", "wstrb", "wdata", "bvalid"];
-        Self {
-            pins: names.map(|name| circuit.pin(&format!("m_axi_{name}"))),
-            bus_bytes: design.bus_bytes().into(),
-            pacer: BeatPacer::new(Memory::unlimited(0)),
-            latency: 0,
-            stalls: None,
-            awaited: VecDeque::new(),
-            responses_due: VecDeque::new(),
-        }
-    }
-
-    fn clock(&mut self, circuit: &mut Circuit, now: u64, monitor: &mut Monitor) {
-        let [awvalid, awready, awaddr, awlen, wvalid, wready, wstrb, wdata, bvalid] = self.pins;
-        let mut willing = || self.stalls.as_mut().is_none_or(|random| random.gen_bool(0.6));
-        let takes_address = willing();
-        let takes_beat = willing() && !self.awaited.is_empty() && self.pacer.is_free(now);
-        let answers = willing() && self.responses_due.pop_front_if(|due| *due <= now).is_some();
-        circuit.set(awready, takes_address);
-        circuit.set(wready, takes_beat);
-        circuit.set(bvalid, answers);
-        circuit.tick();
-
-        if takes_address && circuit.get(awvalid) == 1 {
-            let (address, last) = (circuit.get(awaddr) as u64, circuit.get(awlen) as u64);
-            if address % 4096 + last * self.bus_bytes > 4095 {
-                monitor.fault("a burst crosses a 4 KiB boundary");
-            }
-            self.awaited
-                .extend((0..=last).map(|beat| (address.wrapping_add(beat * self.bus_bytes), beat == last)));
-        }
-        if let Some((address, is_last)) =
-            self.awaited.pop_front_if(|_| takes_beat && circuit.get(wvalid) == 1)
-        {
-            self.pacer.accept(now);
-            monitor.beat(address, circuit.get(wstrb), &circuit.get_bytes(wdata));
-            self.responses_due.extend(is_last.then_some(now + 1 + self.latency));
         }
     }
 }

@@ -1,0 +1,90 @@
+//! A board as a back end.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::driver::SerialDriver;
+use super::link::LinkTraffic;
+use crate::error::require;
+use crate::setting::{FORMAT, MAX_ITER};
+use crate::{Backend, Band, Design, Effort, Error, Progress, Result, Scene, SceneBuilder};
+
+/// A board on a serial port. Its clones and the threads that share it take turns, a frame each.
+#[derive(Clone)]
+pub(crate) struct SerialBoard {
+    driver: Arc<Mutex<SerialDriver>>,
+    design: Design,
+    port: String,
+}
+
+impl SerialBoard {
+    /// Finds out which design the board holds.
+    pub fn open(port: &str, baud: u32) -> Result<Self> {
+        let driver = SerialDriver::open(port, baud)?;
+        Ok(Self { design: driver.design().clone(), driver: Arc::new(driver.into()), port: port.into() })
+    }
+
+    /// The design, as far as its identity registers tell it.
+    pub fn design(&self) -> &Design {
+        &self.design
+    }
+
+    /// Settles what a scene leaves open: the format is the board's, and max_iter within its reach.
+    pub fn suited(&self, scene: &SceneBuilder) -> Result<SceneBuilder> {
+        scene.clone().format(scene.format.unwrap_or(self.design().format())).within_reach_of(self.design())
+    }
+
+    /// Since the port was opened.
+    pub fn traffic(&self) -> LinkTraffic {
+        self.driver().traffic()
+    }
+
+    /// A frame takes nothing for granted that an earlier one left, so a panic in one spoils no other.
+    fn driver(&self) -> MutexGuard<'_, SerialDriver> {
+        self.driver.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Backend for SerialBoard {
+    fn prepare(&self, scene: &Scene) -> Result<()> {
+        let (port, design) = (&self.port, &self.design);
+        require!(
+            scene.format() == design.format(),
+            "{FORMAT} {}: the board on {port} computes in {}; leave {FORMAT} out, or load another design",
+            scene.format(),
+            design.format()
+        );
+        require!(
+            scene.max_iter() <= design.max_iter_limit(),
+            "{MAX_ITER} {}: the board on {port} does at most {}, since it holds {design}",
+            scene.max_iter(),
+            design.max_iter_limit()
+        );
+        Ok(())
+    }
+
+    fn compute(&self, scene: &Scene, mut out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
+        self.prepare(scene)?;
+        let mut largest = 0;
+        let mut store = |x: u32, y: u32, dwells: &[u32]| {
+            largest = dwells.iter().fold(largest, |largest, &dwell| dwell.max(largest));
+            if largest <= scene.max_iter() {
+                out.write(x, y, dwells);
+            }
+            progress(dwells.len() as u64);
+        };
+        let fault = self.driver().draw(scene, false, &mut store)?.fault;
+        let too_large =
+            (largest > scene.max_iter()).then(|| format!("it gave a dwell of {largest}, above max_iter"));
+        match fault.or(too_large) {
+            Some(fault) => Err(Error::Environment(format!("the board on {} failed: {fault}", self.port))),
+            None => Ok(Effort::default()),
+        }
+    }
+}
+
+impl fmt::Display for SerialBoard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the board at {} ({})", self.port, self.design)
+    }
+}

@@ -1,0 +1,44 @@
+//! Checking a board's frame against the reference.
+
+use super::driver::SerialDriver;
+use crate::compute::frames::blank_frame;
+use crate::verify::Outcome;
+use crate::{Frame, Mismatch, Mismatches, Progress, Result, Scene};
+
+impl SerialDriver {
+    /// The tile that can't finish is the last, and the pixels from there on count as never written. Gives
+    /// the frame as the board drew it too.
+    pub fn run(
+        &mut self,
+        scene: &Scene,
+        reference: &Frame,
+        progress: Progress<'_>,
+    ) -> Result<(Outcome, Frame)> {
+        let (mut drawn, mut mismatches) =
+            (blank_frame(scene)?, Mismatches::in_frame(scene.width(), scene.height()));
+        let (ones, max_iter) = (u32::MAX >> (32 - self.design().dwell_bits()), scene.max_iter());
+        let mut compare = |left: u32, y: u32, dwells: &[u32]| {
+            for (x, &dwell) in (left..).zip(dwells) {
+                let expected = reference.dwell(x, y);
+                drawn.band().write(x, y, &[dwell.min(max_iter)]);
+                if dwell != expected {
+                    let actual = (dwell != ones || dwell == max_iter).then_some(dwell);
+                    mismatches.add(Mismatch { x, y, expected, actual });
+                }
+            }
+            progress(dwells.len() as u64);
+        };
+        let gathered = self.draw(scene, true, &mut compare)?;
+        let (rtl_cycles, faults) =
+            (gathered.fault.is_none().then_some(gathered.cycles), Vec::from_iter(gathered.fault));
+        for crop in gathered.missing {
+            for (y, x) in (crop.y..crop.y + crop.height)
+                .flat_map(|y| (crop.x..crop.x + crop.width).map(move |x| (y, x)))
+            {
+                mismatches.add(Mismatch { x, y, expected: reference.dwell(x, y), actual: None });
+            }
+            progress(u64::from(crop.width * crop.height));
+        }
+        Ok((Outcome { mismatches, faults, rtl_cycles, sim_cycles: None }, drawn))
+    }
+}

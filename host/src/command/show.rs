@@ -1,0 +1,73 @@
+//! Putting a scene on a board's own screen.
+
+use serde::Serialize;
+
+use super::observer::{Observer, Teller};
+use super::part::{self, DEFAULT_BAUD};
+use crate::board::RemoteScreen;
+use crate::error::require;
+use crate::scene::ScreenView;
+use crate::setting::RESOLUTION;
+use crate::{Design, Result, Scene, SceneBuilder};
+
+/// Sets the scene and the palette of a board that was generated with a screen.
+///
+/// ```
+/// use mandelpipe::command::ShowRequest;
+/// use mandelpipe::{Error, Scene};
+///
+/// let mut request = ShowRequest::new("/no/such/port");
+/// request.scene = Scene::builder().julia([-0.4, 0.6]);
+/// assert!(matches!(request.run(&|_| ()), Err(Error::Environment(_))));
+/// ```
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ShowRequest {
+    /// The board's serial port.
+    pub serial: String,
+    /// The rate of its serial line: 9,600 to 12,000,000. Default: 1,000,000.
+    pub baud: Option<u32>,
+    /// What to show. Its size and its format are the board's.
+    pub scene: SceneBuilder,
+}
+
+/// What the board now shows.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ShowResult {
+    /// The board's design, as far as its identity registers tell it.
+    pub design: Design,
+    /// The registers that were written. A palette that the board has already is not sent again.
+    pub writes: usize,
+    /// The scene.
+    #[serde(skip)]
+    pub scene: Scene,
+}
+
+impl ShowRequest {
+    /// A request for the board on this port, with every other setting at its default.
+    pub fn new(serial: impl Into<String>) -> Self {
+        Self { serial: serial.into(), baud: None, scene: SceneBuilder::default() }
+    }
+
+    /// Carries the request out.
+    pub fn run(&self, observer: Observer<'_>) -> Result<ShowResult> {
+        let teller = Teller(observer);
+        part::check_rates(None, self.baud)?;
+        let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
+        let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
+        settings.resolution.get_or_insert(board.size);
+        settings.format.get_or_insert(design.format());
+        let scene = settings.within_reach_of(&design)?.build()?;
+        require!(
+            (scene.width(), scene.height()) == board.size,
+            "{RESOLUTION} {}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",
+            scene.width(),
+            scene.height()
+        );
+        teller.warn(scene.warning());
+        let writes = board.writes_for(&ScreenView::new(&scene)?)?;
+        teller.timed("sending", writes.len() as u64, |progress| board.send(&writes, progress))?;
+        Ok(ShowResult { design, writes: writes.len(), scene })
+    }
+}

@@ -1,0 +1,257 @@
+//! Carrying out `verify`'s plan on a simulated board with a screen.
+
+use mandelpipe_constraints::{Connector, Project};
+use mandelpipe_hdl::screen::LATE_COLOUR;
+
+use super::VerifyRequest;
+use super::journal::{Checked, Journal, Standing, Subject};
+use super::plan::Plan;
+use super::result::ScreenCheck;
+use crate::analyse::screen::{BoardScreen, ScreenPace};
+use crate::board::packets_for;
+use crate::build::generate::{BOARD_FOLDER, read_board};
+use crate::command::observer::Teller;
+use crate::command::{part, video};
+use crate::compute::frames::iterations;
+use crate::error::require;
+use crate::output::command_line::command;
+use crate::scene::ScreenView;
+use crate::setting::{PRESS, RTL};
+use crate::text::grouped;
+use crate::verify::{BoardBench, BoardScript, Sighting, Sources};
+use crate::{Design, Error, Frame, Job, Memory, Mismatches, Move, Outcome, Result, render, replay};
+
+/// A row that the model has within so many clocks of being late may be either.
+const MARGINAL_CLOCKS: f64 = 32.0;
+/// Time enough for the board to take in a change, before it starts to draw.
+const RESTART_SECONDS: f64 = 0.001;
+/// The kinds of module that hold a board's first scene.
+const SCENE_MODULES: [&str; 2] = ["view", "palette_ram"];
+
+impl VerifyRequest {
+    /// Gives the picture too, as colours, if a whole one came.
+    pub(super) fn on_screen(
+        &self,
+        plan: &Plan,
+        screen: BoardScreen,
+        core: Sources,
+        teller: Teller,
+    ) -> Result<(Journal, Option<Frame>)> {
+        let (design, shot) = (&plan.setup.design, plan.shot(1)?);
+        let (start, target) =
+            (ScreenView::new(&shot.scene)?, plan.setup.target().expect("a screen is on a board"));
+        let setup = Some(video::setup(screen, design, &start)?);
+        let project =
+            part::project(design, target, self.platform.clock_mhz, self.platform.baud, setup, teller)?;
+        let connector = target.connector().expect("it has a screen");
+        let (sources, starts_elsewhere) = self.board_sources(design, &project, core, teller)?;
+
+        let mut script = BoardScript::new();
+        if starts_elsewhere {
+            require!(
+                !self.presses.contains(&Move::Home),
+                "{PRESS} home: the folder in {RTL} starts on another scene than this; give the flags that its README has"
+            );
+            let baud = project.baud().expect("it has a board top");
+            packets_for(design, &start)?.iter().for_each(|packet| script.send(packet, baud));
+        }
+        let view = self.press(connector, &mut script, &start)?;
+        let (scene, job) = (&view.scene, view.scene.job(design, None)?);
+        let (reference, _) =
+            teller.timed("computing", scene.pixels(), |done| render(&*plan.reference, scene, done))?;
+        let cycles = replay(design, &job, Memory::unlimited(0), &reference).cycles;
+        let pace = screen.pace(design, &job, &reference, cycles);
+        if !pace.races {
+            // An edited core may be slower.
+            script.wait(
+                RESTART_SECONDS + screen.clock.seconds(cycles) * if sources.edited { 2.0 } else { 1.0 },
+            );
+        } else if starts_elsewhere {
+            script.wait(RESTART_SECONDS);
+        }
+        script.watch(pace.refresh_hz);
+
+        let (bench, build_seconds) =
+            teller.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
+        let (sighting, seconds) =
+            teller.timed("running", BoardBench::length(&script), |done| bench.run(&script, done))?;
+        let judge = PictureJudge {
+            view: &view,
+            reference: &reference,
+            pace: &pace,
+            mask: mask(connector),
+            may_be_faster: sources.edited,
+        };
+        let verdict = judge.judge(&sighting);
+        let late = format!(
+            "{} rows were late, as the model says; `simulate` has advice",
+            grouped(verdict.late_rows.len() as u64)
+        );
+        teller.warn(
+            (!verdict.late_rows.is_empty() && verdict.faults.is_empty()).then_some(&late).map(String::as_str),
+        );
+
+        let mut outcome = Outcome {
+            mismatches: Mismatches::in_frame(job.width, job.height),
+            faults: verdict.faults,
+            rtl_cycles: None,
+            sim_cycles: None,
+        };
+        outcome.faults.splice(..0, sighting.fault.clone());
+        let mut entry = Checked { seconds, ..Checked::of_scene(1, scene, iterations(&reference), &outcome) };
+        if let Subject::Scene(Some(figures)) = &mut entry.subject {
+            figures.mismatches = verdict.wrong_pixels;
+        }
+        if !outcome.passed() {
+            entry.standing = Standing::Failed(outcome.faults.join("\n"));
+        }
+        let rendering = view.settings(&shot.settings).filter(|_| !self.presses.is_empty()).map(|settings| {
+            let head = [
+                "render".into(),
+                format!("--format={}", design.format()),
+                format!("--resolution={}", screen.raster.mode),
+            ];
+            command(&[&head[..], &self.video.scene_words(&settings)].concat())
+        });
+        let journal = Journal {
+            entries: vec![entry],
+            outcomes: vec![(1, scene.clone(), outcome)],
+            checked: bench.checked,
+            seconds,
+            build_seconds,
+            screen: Some(ScreenCheck {
+                standard: sighting.standard.into(),
+                pixel_mhz: sighting.pixel_mhz,
+                frames: sighting.frames,
+                late_rows: verdict.late_rows,
+                render: rendering,
+            }),
+            ..Journal::default()
+        };
+        Ok((journal, picture(&job, &sighting.picture, connector)))
+    }
+
+    /// The board's Verilog, and whether it is a folder's that starts on another scene.
+    fn board_sources(
+        &self,
+        design: &Design,
+        project: &Project,
+        core: Sources,
+        teller: Teller,
+    ) -> Result<(Sources, bool)> {
+        let own = |(path, text): (String, String)| {
+            Some((path.strip_prefix(BOARD_FOLDER)?[1..].to_string(), text.into_bytes()))
+        };
+        let found = self.rtl.as_deref().map(read_board).transpose()?;
+        let (mut sources, others) =
+            core.with_board(project.files().into_iter().filter_map(own).collect(), found);
+        let holds_scene =
+            |name: &String| SCENE_MODULES.iter().any(|kind| *name == format!("{}_{kind}.v", design.name()));
+        sources.edited |= !others.iter().all(holds_scene);
+        let starts_elsewhere = others.iter().any(holds_scene);
+        if starts_elsewhere {
+            teller.note(
+                "the folder starts on another scene, so this one is sent over the simulated serial line",
+            );
+        }
+        Ok((sources, starts_elsewhere))
+    }
+
+    /// Adds the presses to the script. Gives the view that they must lead to.
+    fn press(
+        &self,
+        connector: &Connector,
+        script: &mut BoardScript,
+        start: &ScreenView,
+    ) -> Result<ScreenView> {
+        self.presses.iter().try_fold(start.clone(), |view, &one| {
+            let chord = connector.chords().into_iter().find(|&(known, _)| known == one);
+            script.press(
+                chord
+                    .ok_or_else(|| Error::Input(format!("{PRESS} {one}: the board has no buttons for that")))?
+                    .1,
+            );
+            Ok(view.after(one, start))
+        })
+    }
+}
+
+/// Holds a picture to the reference's colours, and its late rows to the model's.
+struct PictureJudge<'a> {
+    view: &'a ScreenView,
+    reference: &'a Frame,
+    pace: &'a ScreenPace,
+    /// The bits of a colour that the connector has.
+    mask: u32,
+    may_be_faster: bool,
+}
+
+#[derive(Default)]
+struct PictureVerdict {
+    /// The first of each kind.
+    faults: Vec<String>,
+    wrong_pixels: u64,
+    late_rows: Vec<u32>,
+}
+
+impl PictureJudge<'_> {
+    fn judge(&self, sighting: &Sighting) -> PictureVerdict {
+        let (palette, shades, width) = (self.view.palette(), self.view.shades(), self.reference.width());
+        let (mut verdict, mut first_wrong, mut mistimed) = (PictureVerdict::default(), None, None);
+        for (y, row) in
+            (0..).zip(sighting.picture.chunks(width as usize)).filter(|_| sighting.fault.is_none())
+        {
+            let slack = self.pace.slacks.get(y as usize).copied().unwrap_or(f64::INFINITY);
+            let is_late = row.iter().all(|&colour| colour == LATE_COLOUR & self.mask);
+            if is_late != (slack < 0.0) && slack.abs() > MARGINAL_CLOCKS && (is_late || !self.may_be_faster) {
+                let (shown, modelled) = if is_late { ("late", "to spare") } else { ("in time", "too few") };
+                mistimed.get_or_insert(format!(
+                    "row {y} was {shown}, and the model gives it {:.0} clocks {modelled}",
+                    slack.abs()
+                ));
+            }
+            if is_late {
+                verdict.late_rows.push(y);
+                continue;
+            }
+            for (x, &found) in (0..).zip(row) {
+                let wanted = palette[shades.of(self.reference.dwell(x, y)) as usize]
+                    .expect("a dwell has this shade")
+                    & self.mask;
+                if found != wanted {
+                    verdict.wrong_pixels += 1;
+                    first_wrong.get_or_insert(format!(
+                        "the first, at x={x}, y={y}, is #{found:06x} and should be #{wanted:06x}"
+                    ));
+                }
+            }
+        }
+        let counts = [verdict.wrong_pixels, sighting.picture.len() as u64].map(grouped);
+        verdict.faults.extend(
+            first_wrong
+                .map(|first| format!("{} of {} pixels differ on the screen; {first}", counts[0], counts[1])),
+        );
+        verdict.faults.extend(mistimed);
+        verdict
+    }
+}
+
+fn mask(connector: &Connector) -> u32 {
+    connector.depths().into_iter().fold(0, |mask, bits| mask << 8 | (0xff00 >> bits & 0xff))
+}
+
+/// A ladder of fewer bits still reaches full brightness.
+fn picture(job: &Job, colours: &[u32], connector: &Connector) -> Option<Frame> {
+    let mut frame = Frame::new(job.width, job.height, Job::MAX_ITER).ok().filter(|_| !colours.is_empty())?;
+    let depths = connector.depths();
+    let brightened = |colour: &u32| {
+        let levels = colour.to_be_bytes().into_iter().skip(1).zip(depths);
+        levels.fold(0, |all, (level, bits)| {
+            all << 8 | ((u32::from(level) >> (8 - bits)) * 255 / ((1 << bits) - 1))
+        })
+    };
+    for (y, row) in (0..).zip(colours.chunks(job.width as usize)) {
+        frame.band().write(0, y, &row.iter().map(brightened).collect::<Vec<_>>());
+    }
+    Some(frame)
+}

@@ -1,0 +1,195 @@
+//! What a request says of a board's screen, and what follows from that.
+
+use std::ops::RangeInclusive;
+
+use clap::ValueEnum;
+use mandelpipe_constraints::{Project, ScreenSetup, VideoClock};
+use mandelpipe_hdl::screen::{Raster, VideoMode};
+
+use super::design::DesignSettings;
+use super::observer::Teller;
+use super::part;
+use crate::analyse::clock::Clock;
+use crate::analyse::screen::{BoardScreen, ScreenPace};
+use crate::error::{require, require_within};
+use crate::output::command_line::scene_words;
+use crate::resources::model::{Model, Room};
+use crate::scene::ScreenView;
+use crate::setting::{BUS_BITS, CLOCK_MHZ, PORT, RESOLUTION, TARGET, UNITS, VIDEO, VIDEO_ROWS};
+use crate::{
+    Cpu, Design, Error, Family, FramePort, Job, Memory, Result, Scene, SceneBuilder, Target, render, replay,
+};
+
+pub(crate) const ROWS_RANGE: RangeInclusive<u32> = Raster::FEWEST_ROWS..=1080;
+/// The board of a request that names none.
+const USUAL_BOARD: &str = "ulx3s-85f";
+/// More rows than this seldom win a race, and make the RAM harder to route.
+const USUAL_RACING_ROWS: u32 = 128;
+/// On an ECP5, that many rows lie too far apart for a pixel clock above this, and get a quarter as many.
+const ECP5_WIDE_RAM_MHZ: f64 = 70.0;
+/// A default clock is a multiple of this, and at least twice it.
+const CLOCK_STEP_MHZ: f64 = 25.0;
+
+/// A board's own screen.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct VideoSettings {
+    /// Its width and height: 640 × 480, 800 × 600, 1024 × 768, 1280 × 720 or 1920 × 1080. That is the scene's
+    /// size too, and the design's port is a stream. Default: no screen.
+    pub mode: Option<(u32, u32)>,
+    /// The rows of RAM before the screen, from 2. With fewer than its height the core races the beam. Default: a
+    /// whole frame if the part has room, or else up to 128.
+    pub rows: Option<u32>,
+}
+
+impl VideoSettings {
+    fn checked(&self) -> Result<Option<VideoMode>> {
+        let Some((width, height)) = self.mode else {
+            require!(self.rows.is_none(), "{VIDEO_ROWS} needs {VIDEO}");
+            return Ok(None);
+        };
+        let known = || VideoMode::ALL.map(|mode| mode.to_string()).join(", ");
+        let mode = VideoMode::of((width, height));
+        let mode = mode
+            .ok_or_else(|| Error::Input(format!("{VIDEO} {width}x{height}: expected one of: {}", known())))?;
+        require_within(VIDEO_ROWS, self.rows, Raster::FEWEST_ROWS..=height)?;
+        Ok(Some(mode))
+    }
+
+    /// Sets what a screen needs of the core.
+    pub(super) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
+        if let Some(mode) = self.checked()? {
+            let port = *design.port.get_or_insert(FramePort::Stream);
+            require!(port == FramePort::Stream, "{PORT} {port}: {VIDEO} needs a stream");
+            design.row_buffer =
+                design.row_buffer.filter(|&dwells| dwells > 0).or(Some(mode.width.next_power_of_two()));
+        }
+        Ok(())
+    }
+
+    /// Sets that, and the board, the scene's size and the clock, where the request leaves them open.
+    pub(super) fn imply(
+        &self,
+        design: &mut DesignSettings,
+        scene: &mut SceneBuilder,
+        clock_mhz: &mut Option<f64>,
+        teller: Teller,
+    ) -> Result<()> {
+        let Some(mode) = self.checked()? else {
+            return Ok(());
+        };
+        self.imply_core(design)?;
+        let target = design.target.get_or_insert_with(|| {
+            teller.note(&format!("no {TARGET}, so the board is {USUAL_BOARD}"));
+            USUAL_BOARD.into()
+        });
+        let target = target.load()?;
+        VideoClock::of(&target, mode)?;
+        let enough = ((mode.pixel_mhz / CLOCK_STEP_MHZ).ceil() * CLOCK_STEP_MHZ).max(2.0 * CLOCK_STEP_MHZ);
+        clock_mhz.get_or_insert(enough.max(target.clock_mhz.unwrap_or(enough)));
+
+        scene.resolution.get_or_insert((mode.width, mode.height));
+        let (width, height) = scene.build().map(|scene| (scene.width(), scene.height()))?;
+        require!(
+            (width, height) == (mode.width, mode.height),
+            "{VIDEO} {mode}: the scene has {width}x{height} pixels, and must fill the screen; leave out {RESOLUTION}"
+        );
+        Ok(())
+    }
+
+    /// The screen of a request that has been through [`VideoSettings::imply`].
+    pub(super) fn screen(
+        &self,
+        design: &Design,
+        target: Option<&Target>,
+        clock_mhz: Option<f64>,
+    ) -> Result<Option<BoardScreen>> {
+        let Some((mode, target)) = self.checked()?.zip(target) else {
+            return Ok(None);
+        };
+        let dwell_bits = design.dwell_bits();
+        require!(
+            design.dwells_per_beat() == 1,
+            "{BUS_BITS} {}: a screen takes one dwell in a beat, so {dwell_bits}",
+            design.bus_bits()
+        );
+        let wanted = part::clock(clock_mhz, Some(target));
+        let clock = Clock { mhz: Project::board_clock_mhz(target, wanted.mhz)? };
+        let (raster, pixel_mhz) =
+            (self.raster(mode, design, target)?, VideoClock::of(target, mode)?.pixel_mhz);
+        let needed_mhz = pixel_mhz * f64::from(mode.width) / f64::from(mode.line_clocks());
+        require!(
+            !raster.races() || clock.mhz > needed_mhz,
+            "{CLOCK_MHZ} {}: at a pixel a clock, racing the beam of {mode} takes at least {} MHz",
+            wanted.mhz,
+            needed_mhz.ceil()
+        );
+        Ok(Some(BoardScreen { raster, pixel_mhz, clock }))
+    }
+
+    /// The flags that a board's first scene is made from, palette and all. The mode gives its size.
+    pub(super) fn scene_words(&self, scene: &SceneBuilder) -> Vec<String> {
+        let implied = self.mode.filter(|&mode| scene.resolution == Some(mode));
+        let mut words = scene_words(scene, &SceneBuilder::default().resolution(implied));
+        let palette =
+            scene.palette.filter(|_| self.mode.is_some()).and_then(|palette| palette.to_possible_value());
+        words.extend(palette.map(|palette| format!("--palette={}", palette.get_name())));
+        words
+    }
+
+    /// The default stays within the family's guideline if it can.
+    fn raster(&self, mode: VideoMode, design: &Design, target: &Target) -> Result<Raster> {
+        let model = Model::built_in(target.family);
+        let (taken, all) = (model.estimate(design).rams, target.capacity.rams);
+        let rams = |rows| model.screen_rams(Raster { mode, rows });
+        let fits_in = |most: u64| move |&rows: &u32| taken + rams(rows) <= most;
+        let is_too_fast = target.family == Family::Ecp5 && mode.pixel_mhz > ECP5_WIDE_RAM_MHZ;
+        let halves = || {
+            std::iter::successors(Some(USUAL_RACING_ROWS / if is_too_fast { 4 } else { 1 }), |rows| {
+                Some(rows / 2).filter(|&rows| rows >= Raster::FEWEST_ROWS)
+            })
+        };
+        let usual = [mode.height]
+            .into_iter()
+            .chain(halves())
+            .find(fits_in(Room::new(target, &model, None).budget.rams));
+        let rows = match self.rows {
+            Some(rows) => Some(rows).filter(fits_in(all)),
+            None => usual.or_else(|| halves().filter(fits_in(all)).last()),
+        };
+        rows.map(|rows| Raster { mode, rows }).ok_or_else(|| {
+            let (name, wanted) = (&target.name, self.rows.unwrap_or(Raster::FEWEST_ROWS));
+            let remedy = match (Raster::FEWEST_ROWS..wanted).rev().find(fits_in(all)) {
+                Some(rows) => format!("{VIDEO_ROWS} {rows} would fit"),
+                None => format!("take fewer {UNITS}, or let `explore` with {VIDEO} {mode} find designs that fit"),
+            };
+            Error::Input(format!(
+                "{VIDEO} {mode}: {wanted} rows take {} RAMs, and the design an estimated {taken} of the {all} on {name}; {remedy}",
+                rams(wanted)
+            ))
+        })
+    }
+}
+
+/// What a board is to show when it starts. The palette's unused shades are black.
+pub(super) fn setup(screen: BoardScreen, design: &Design, view: &ScreenView) -> Result<ScreenSetup> {
+    let palette = view.palette().into_iter().map(Option::unwrap_or_default).collect();
+    Ok(ScreenSetup { raster: screen.raster, start: view.writes(design)?, palette })
+}
+
+/// How a design does on a scene that nothing has computed yet. Warns if it doesn't keep up.
+pub(super) fn pace(
+    screen: BoardScreen,
+    design: &Design,
+    scene: &Scene,
+    job: &Job,
+    teller: Teller,
+) -> Result<ScreenPace> {
+    let (frame, _) = teller.timed("computing", scene.pixels(), |done| render(&Cpu::best(), scene, done))?;
+    let pace = screen.pace(design, job, &frame, replay(design, job, Memory::unlimited(0), &frame).cycles);
+    let advice = format!(
+        "the design is too slow for this scene, so rows will be late; `simulate` with {VIDEO} has advice"
+    );
+    teller.warn((!pace.keeps_up).then_some(&advice).map(String::as_str));
+    Ok(pace)
+}

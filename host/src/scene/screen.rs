@@ -1,0 +1,240 @@
+//! A scene as a board's screen holds it, and where the buttons take it.
+
+use mandelpipe_hdl::screen::{INSIDE, PAN_PIXELS, Shades, registers as reg};
+use mandelpipe_hdl::{Encoding, Fraction};
+
+use super::{FixedNumbers, FloatNumbers, Numbers, Real, Scene, SceneBuilder};
+use crate::error::require;
+use crate::setting::VIDEO;
+use crate::{Design, Move, Result};
+
+/// The buttons pan outwards until the middle is so far from 0.
+const REACH: f64 = 2.0;
+/// They zoom out until the view is so wide.
+const WIDEST: f64 = 8.0;
+/// Fixed point holds the numbers that are nearer to 0 than this.
+const FIXED_RANGE: f64 = 8.0;
+
+#[derive(Clone)]
+pub(crate) struct ScreenView {
+    pub scene: Scene,
+    /// How often the buttons may still zoom in, and out.
+    zooms_left: [u32; 2],
+}
+
+/// What a move does to one axis.
+#[derive(Clone, Copy)]
+enum Change {
+    Pan { is_back: bool },
+    Halve,
+    Double,
+    None,
+}
+
+impl ScreenView {
+    /// For a scene of the screen's size.
+    pub fn new(scene: &Scene) -> Result<Self> {
+        let (centre, step) = centre_and_step(scene);
+        let sides = [scene.width(), scene.height()].map(f64::from);
+        // The furthest that panning can take a pixel, after so many zooms out.
+        let furthest = |zooms: i32| {
+            let of_axis = |axis: usize| {
+                let step = step[axis].abs() * 2f64.powi(zooms);
+                centre[axis].abs().max(REACH + f64::from(PAN_PIXELS) * step) + step * sides[axis] / 2.0
+            };
+            of_axis(0).max(of_axis(1))
+        };
+        let (least_step, range) = match Encoding::of(scene.format()) {
+            Encoding::Single => (spacing_at(centre, f32::MANTISSA_DIGITS), f64::INFINITY),
+            Encoding::Double => (spacing_at(centre, f64::MANTISSA_DIGITS), f64::INFINITY),
+            Encoding::Fixed(fraction) => (0.5f64.powi(fraction.bits() as i32), FIXED_RANGE),
+        };
+        require!(
+            furthest(0) < range,
+            "{VIDEO}: the view is so wide that the buttons could take it beyond ±8, where {} ends; take a span of up to {WIDEST}",
+            scene.format()
+        );
+        let (finest, span) = (step[0].abs().min(step[1].abs()), step[0].abs() * sides[0]);
+        let zooms_in = (1..).take_while(|&zooms| finest / 2f64.powi(zooms) >= least_step).count();
+        let zooms_out =
+            (1..).take_while(|&zooms| span * 2f64.powi(zooms) <= WIDEST && furthest(zooms) < range).count();
+        Ok(Self { scene: scene.clone(), zooms_left: [zooms_in as u32, zooms_out as u32] })
+    }
+
+    /// The writes that put it into a board's registers, but for its palette.
+    pub fn writes(&self, design: &Design) -> Result<Vec<(u32, u32)>> {
+        let arguments = self.scene.job(design, None)?.writes(design).into_iter();
+        let copies = arguments.filter(|&(address, _)| reg::has_copy(address));
+        let mut writes: Vec<_> = copies.map(|(address, word)| (reg::COPIES + address, word)).collect();
+        let middle = middle(&self.scene);
+        let centre = [0, 1].map(|axis| match &self.scene.numbers {
+            Numbers::F32(numbers) => numbers.coordinate(axis, middle[axis]).bits(),
+            Numbers::F64(numbers) => numbers.coordinate(axis, middle[axis]).bits(),
+            Numbers::Fixed(numbers) => {
+                fixed_centre(numbers, axis, middle[axis]).cast_unsigned()
+                    % (16 << (numbers.fraction + Fraction::GUARD))
+            }
+        });
+        writes.extend(reg::centre_writes(design.format(), centre));
+        writes.extend([reg::ZOOMS_IN, reg::ZOOMS_OUT].into_iter().zip(self.zooms_left));
+        writes.push((reg::SHADE_SHIFT, self.shades().shift));
+        Ok(writes)
+    }
+
+    pub fn shades(&self) -> Shades {
+        Shades::new(self.scene.max_iter())
+    }
+
+    /// Each shade's colour as 0xRRGGBB, if any dwell has that shade.
+    pub fn palette(&self) -> Vec<Option<u32>> {
+        let (colours, shades) = (self.scene.colouring(), self.shades());
+        let colour = |dwell| u32::from_be_bytes(colours.rgba(dwell)) >> 8;
+        (0..=INSIDE).map(|shade| shades.first_dwell(shade).map(colour)).collect()
+    }
+
+    /// The view after a move. `home` is the one that the board starts on.
+    pub fn after(&self, one: Move, home: &Self) -> Self {
+        let [zooms_in, zooms_out] = self.zooms_left;
+        let pan = |is_back| Change::Pan { is_back };
+        let (changes, zooms_left) = match one {
+            Move::Home => return home.clone(),
+            Move::Left | Move::Right => ([pan(one == Move::Left), Change::None], self.zooms_left),
+            Move::Up | Move::Down => ([Change::None, pan(one == Move::Up)], self.zooms_left),
+            Move::ZoomIn if zooms_in > 0 => ([Change::Halve; 2], [zooms_in - 1, zooms_out + 1]),
+            Move::ZoomOut if zooms_out > 0 => ([Change::Double; 2], [zooms_in + 1, zooms_out - 1]),
+            _ => ([Change::None; 2], self.zooms_left),
+        };
+        let (mut scene, middle) = (self.scene.clone(), middle(&self.scene));
+        for (axis, change) in changes.into_iter().enumerate() {
+            match &mut scene.numbers {
+                Numbers::F32(numbers) => change_float(numbers, axis, middle[axis], change),
+                Numbers::F64(numbers) => change_float(numbers, axis, middle[axis], change),
+                Numbers::Fixed(numbers) => change_fixed(numbers, axis, middle[axis], change),
+            }
+        }
+        scene.offset = [scene.width(), scene.height()].map(|side| -((side / 2) as i32));
+        Self { scene, zooms_left }
+    }
+
+    /// The settings, with the shortest centre and span that give just this view, if any do.
+    pub fn settings(&self, given: &SceneBuilder) -> Option<SceneBuilder> {
+        let (centre, step) = centre_and_step(&self.scene);
+        let size = (self.scene.width(), self.scene.height());
+        let with = |[re, im, span]: [f64; 3]| {
+            let settings = given.clone().view(None).crop(None).resolution(size).center([re, im]).span(span);
+            let built = settings.build().ok()?;
+            (built.numbers == self.scene.numbers && built.offset == self.scene.offset).then_some(settings)
+        };
+        let mut numbers = [centre[0], centre[1], step[0] * f64::from(size.0)];
+        for n in 0..numbers.len() {
+            let shortened = |digits: usize| {
+                let mut shorter = numbers;
+                shorter[n] = format!("{:.digits$e}", numbers[n]).parse().ok()?;
+                with(shorter).map(|_| shorter)
+            };
+            numbers = (0..=f64::DIGITS as usize + 1).find_map(shortened)?;
+        }
+        with(numbers)
+    }
+}
+
+/// The middle pixel, from the anchor pixel.
+fn middle(scene: &Scene) -> [i32; 2] {
+    [scene.offset[0] + (scene.width() / 2) as i32, scene.offset[1] + (scene.height() / 2) as i32]
+}
+
+/// The middle pixel's point and the step, to the nearest `f64`.
+fn centre_and_step(scene: &Scene) -> ([f64; 2], [f64; 2]) {
+    let middle = middle(scene);
+    let of_axis = |axis: usize| match &scene.numbers {
+        Numbers::F32(numbers) => [numbers.coordinate(axis, middle[axis]), numbers.step[axis]].map(f64::from),
+        Numbers::F64(numbers) => [numbers.coordinate(axis, middle[axis]), numbers.step[axis]],
+        Numbers::Fixed(numbers) => [fixed_centre(numbers, axis, middle[axis]), numbers.step[axis]]
+            .map(|n| n as f64 / 2f64.powi((numbers.fraction + Fraction::GUARD) as i32)),
+    };
+    let ([re, step_re], [im, step_im]) = (of_axis(0), of_axis(1));
+    ([re, im], [step_re, step_im])
+}
+
+/// The widest gap between a format's numbers, as far out as the view's middle can get.
+fn spacing_at(centre: [f64; 2], digits: u32) -> f64 {
+    let binade = centre[0].abs().max(centre[1].abs()).max(REACH).log2().floor();
+    (binade + 1.0 - f64::from(digits)).exp2()
+}
+
+fn fixed_centre(numbers: &FixedNumbers, axis: usize, middle: i32) -> i128 {
+    numbers.anchor[axis] + i128::from(middle) * numbers.step[axis]
+}
+
+/// Leaves the anchor at the middle pixel.
+fn change_float<T: Real>(numbers: &mut FloatNumbers<T>, axis: usize, middle: i32, change: Change) {
+    let (mut centre, step) = (numbers.coordinate(axis, middle), &mut numbers.step[axis]);
+    match change {
+        Change::Pan { is_back } => {
+            let pan = *step * T::nearest(f64::from(PAN_PIXELS) * if is_back { -1.0 } else { 1.0 });
+            if centre.into().abs() < REACH || centre.into() * pan.into() < 0.0 {
+                centre = centre + pan;
+            }
+        }
+        Change::Halve => *step = *step * T::nearest(0.5),
+        Change::Double => *step = *step + *step,
+        Change::None => {}
+    }
+    numbers.anchor[axis] = centre;
+}
+
+/// Likewise.
+fn change_fixed(numbers: &mut FixedNumbers, axis: usize, middle: i32, change: Change) {
+    let reach = (REACH as i128) << (numbers.fraction + Fraction::GUARD);
+    let (mut centre, step) = (fixed_centre(numbers, axis, middle), &mut numbers.step[axis]);
+    match change {
+        Change::Pan { is_back } => {
+            let pan = *step * i128::from(PAN_PIXELS) * if is_back { -1 } else { 1 };
+            if (-reach..reach).contains(&centre) || centre.signum() != pan.signum() {
+                centre += pan;
+            }
+        }
+        Change::Halve => *step /= 2,
+        Change::Double => *step *= 2,
+        Change::None => {}
+    }
+    numbers.anchor[axis] = centre;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Format;
+
+    fn after(format: &str, moves: &[(Move, usize)]) -> ([f64; 2], f64) {
+        let settings = Scene::builder()
+            .resolution((640, 480))
+            .center([-0.5, 0.0])
+            .span(2.5)
+            .format(format.parse::<Format>().unwrap());
+        let home = ScreenView::new(&settings.build().unwrap()).unwrap();
+        let moves = moves.iter().flat_map(|&(one, count)| std::iter::repeat_n(one, count));
+        let view = moves.fold(home.clone(), |view, one| view.after(one, &home));
+        let rebuilt = view.settings(&settings).unwrap().build().unwrap();
+        assert_eq!((rebuilt.warning(), rebuilt.numbers), (None, view.scene.numbers));
+        let (centre, step) = centre_and_step(&view.scene);
+        (centre, step[0])
+    }
+
+    #[test]
+    fn the_buttons_stop_at_what_a_format_resolves_and_at_the_sets_surroundings() {
+        for (format, finest) in [("q4.8", -8), ("q4.21", -21), ("f32", -22), ("f64", -51)] {
+            assert_eq!(after(format, &[(Move::ZoomIn, 99)]), ([-0.5, 0.0], 2f64.powi(finest)));
+            assert_eq!(after(format, &[(Move::ZoomIn, 99), (Move::ZoomOut, 99)]).1 * 640.0, 5.0);
+            assert_eq!(after(format, &[(Move::Right, 99), (Move::Up, 99)]).0, [2.0, 2.0]);
+            assert_eq!(
+                after(format, &[(Move::Right, 99), (Move::Left, 1), (Move::Down, 1)]).0,
+                [1.875, -0.125]
+            );
+            assert_eq!(
+                after(format, &[(Move::Left, 3), (Move::ZoomIn, 1), (Move::Home, 1)]),
+                after(format, &[])
+            );
+        }
+    }
+}

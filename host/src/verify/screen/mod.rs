@@ -1,0 +1,205 @@
+//! Simulating a whole board, and decoding its video pins as a screen would.
+
+mod standard;
+mod stimulus;
+mod tmds;
+mod transmitter;
+
+use mandelpipe_constraints::text::fill;
+use mandelpipe_constraints::{Button, Connector, Project};
+use mandelpipe_hdl::Signalling;
+use serde::Serialize;
+use standard::{Follower, PinLevels, Standard};
+pub(crate) use stimulus::BoardScript;
+use tmds::DviReceiver;
+use transmitter::Transmitter;
+
+use super::external::{Build, Recipe, Sources, Take, simulated_stages};
+use super::{Simulator, verifier};
+use crate::{Design, Progress, Result};
+
+/// The share by which the standards let a pixel clock be off.
+const TOLERANCE: f64 = 0.005;
+/// The pixels' worth of pins that the testbench prints on a line, each as ten hexadecimal digits.
+const SAMPLES_IN_LINE: usize = 16;
+
+/// A board in its testbench.
+pub(crate) struct BoardBench {
+    build: Build,
+    signalling: Signalling,
+    standard: &'static Standard,
+    stages: u64,
+    /// What is checked, and by what.
+    pub checked: String,
+}
+
+/// What a screen made of a run.
+pub(crate) struct Sighting {
+    /// The standard that it was held to.
+    pub standard: &'static str,
+    /// The first way in which the signal was wrong. Nothing after that was decoded.
+    pub fault: Option<String>,
+    pub pixel_mhz: f64,
+    /// The whole frames, and the last one's colours as 0xRRGGBB.
+    pub frames: u32,
+    pub picture: Vec<u32>,
+}
+
+#[derive(Serialize)]
+struct BoardBenchValues<'a> {
+    core: &'a str,
+    oscillator_mhz: f64,
+    baud: u32,
+    is_dvi: bool,
+    has_transmitter: bool,
+    /// Each colour's name, and its pins.
+    colours: [(&'static str, u32); 3],
+    pins: Vec<String>,
+    buttons: Vec<Button>,
+    frame_clocks: u32,
+    samples_in_line: usize,
+}
+
+impl BoardBench {
+    /// `sources` have the board's files too, and `project` has a screen.
+    pub fn new(design: &Design, project: &Project, sources: &Sources, simulator: Simulator) -> Result<Self> {
+        let (target, mode) = (project.target(), project.raster().expect("it has a screen").mode);
+        let (board, connector): (_, &Connector) =
+            target.board.as_ref().zip(target.connector()).expect("it has a screen");
+        let (signalling, standard) = (connector.signalling(), Standard::of([mode.width, mode.height]));
+        let [red, green, blue] = connector.depths();
+        let values = BoardBenchValues {
+            core: design.name().as_str(),
+            oscillator_mhz: board.clock_mhz,
+            baud: project.baud().expect("it has a board top"),
+            is_dvi: signalling == Signalling::Dvi,
+            has_transmitter: signalling == Signalling::Adv7513,
+            colours: [("red", red), ("green", green), ("blue", blue)],
+            pins: connector.pins().into_iter().map(|(port, _)| port).collect(),
+            buttons: connector.buttons(),
+            frame_clocks: standard.totals[0] * standard.totals[1],
+            samples_in_line: SAMPLES_IN_LINE,
+        };
+        let bench =
+            fill("the board's testbench", include_str!("../../../templates/screen/testbench.v"), &values)
+                + include_str!("../../../templates/screen/primitives.v");
+        let top = format!("{}_board_tb", design.name());
+        let build = Recipe::plain(design, sources, top, bench).build(simulator)?;
+        let checked = verifier::checked(design, simulator, sources, Some(&build.version));
+        let stages = simulated_stages(design);
+        Ok(Self {
+            build,
+            signalling,
+            standard,
+            stages,
+            checked: format!("{checked}, from the board's pins, with stand-ins for its PLLs"),
+        })
+    }
+
+    /// What `progress` will add up to, about.
+    pub fn length(script: &BoardScript) -> u64 {
+        script.nanoseconds
+    }
+
+    pub fn run(&self, script: &BoardScript, progress: Progress<'_>) -> Result<Sighting> {
+        let mut cable = Cable::new(self.signalling, self.standard);
+        let mut told = 0;
+        let on_line = |line: &str| {
+            if cable.fault.is_none() {
+                cable.fault = cable.line(line).err();
+            }
+            let now = cable.last_time.0.min(script.nanoseconds);
+            if now > told {
+                progress(now - std::mem::replace(&mut told, now));
+            }
+        };
+        if self.build.run(&script.text, self.stages, &Take::default(), on_line)?.is_stuck {
+            cable.fault.get_or_insert("simulated time stopped; is there a combinational loop?".into());
+        }
+        Ok(cable.finish())
+    }
+}
+
+/// All that is at the far end of the cable.
+struct Cable {
+    dvi: Option<DviReceiver>,
+    transmitter: Option<Transmitter>,
+    receiver: Follower,
+    samples: u64,
+    /// The first and the last time that the testbench gave, in nanoseconds, each with the samples so far.
+    first_time: Option<(u64, u64)>,
+    last_time: (u64, u64),
+    fault: Option<String>,
+}
+
+impl Cable {
+    fn new(signalling: Signalling, standard: &'static Standard) -> Self {
+        Self {
+            dvi: (signalling == Signalling::Dvi).then(DviReceiver::default),
+            transmitter: (signalling == Signalling::Adv7513).then(Transmitter::default),
+            receiver: Follower::new(standard),
+            samples: 0,
+            first_time: None,
+            last_time: (0, 0),
+            fault: None,
+        }
+    }
+
+    /// A line that the testbench printed.
+    fn line(&mut self, line: &str) -> std::result::Result<(), String> {
+        let unknown = || format!("the testbench printed a line with unknown (X) bits: {line}");
+        let number = |word: &str| word.parse::<u64>().map_err(|_| unknown());
+        match line.split(' ').collect::<Vec<_>>()[..] {
+            ["pins", digits] => (0..SAMPLES_IN_LINE).try_for_each(|n| {
+                let sample =
+                    digits.get(10 * n..10 * (n + 1)).and_then(|digits| u64::from_str_radix(digits, 16).ok());
+                self.sample(sample.ok_or_else(unknown)?)
+            }),
+            ["clock", now] => {
+                self.last_time = (number(now)?, self.samples);
+                self.first_time = self.first_time.or(Some(self.last_time).filter(|_| self.samples > 0));
+                Ok(())
+            }
+            ["i2c", now, scl, sda] => {
+                let (now, levels) = (number(now)?, [number(scl)? == 1, number(sda)? == 1]);
+                self.transmitter.iter_mut().try_for_each(|transmitter| transmitter.change(now, levels))
+            }
+            ["fault", ..] => Err(line["fault".len()..].trim().into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// For DVI, ten bits of each of {clock, red, green, blue}. Otherwise {enable, vsync, hsync, red, green, blue}.
+    fn sample(&mut self, pins: u64) -> std::result::Result<(), String> {
+        self.samples += 1;
+        let bit = |n: u32| pins >> n & 1 == 1;
+        let signal = match &mut self.dvi {
+            Some(dvi) => dvi.receive([0, 10, 20, 30].map(|low| (pins >> low) as u32 & 0x3ff))?,
+            None => Some(PinLevels {
+                syncs: Some([bit(24), bit(25)]),
+                enable: self.transmitter.as_ref().map(|_| bit(26)),
+                colour: pins as u32 & 0xff_ffff,
+            }),
+        };
+        signal.map_or(Ok(()), |signal| self.receiver.clock(signal))
+    }
+
+    fn finish(self) -> Sighting {
+        let (Follower { standard, frames, picture, .. }, (end, samples)) = (self.receiver, self.last_time);
+        let pixel_mhz = self
+            .first_time
+            .map_or(0.0, |(start, before)| (samples - before) as f64 * 1e3 / (end - start).max(1) as f64);
+        let wanted = f64::from(standard.pixel_khz) / 1e3;
+        let unlocked = || (frames == 0).then(|| "no whole frame came: the screen found no sync".into());
+        let off_rate = || {
+            ((pixel_mhz / wanted - 1.0).abs() > TOLERANCE).then(|| {
+                format!(
+                    "the pixel clock is {pixel_mhz:.3} MHz, and {} has {wanted} MHz ± 0.5%",
+                    standard.name
+                )
+            })
+        };
+        let fault = self.fault.or_else(unlocked).or_else(off_rate).or_else(|| self.transmitter?.fault());
+        Sighting { standard: standard.name, fault, pixel_mhz, frames, picture }
+    }
+}
