@@ -58,6 +58,7 @@ mandelpipe_tools() {
     fi
     has c++ || wanted+=(g++)
     has chromium || has chromium-browser || has google-chrome || wanted+=(chromium fonts-dejavu-core)
+    has npm || wanted+=(nodejs npm)
     python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3 python3-venv)
     [ ${#wanted[@]} = 0 ] || debian "${wanted[@]}"
 
@@ -68,9 +69,15 @@ mandelpipe_tools() {
                 --requirement "$root/tests/python/requirements.txt" &&
             cp "$root/tests/python/requirements.txt" "$tools/venv/" || return
     fi
+    if has npm && ! cmp -s "$root/tests/js/package-lock.json" "$tools/js/installed.json"; then
+        echo "tools: installing tests/js/package.json into target/tools/js"
+        mkdir -p "$tools/js" && cp "$root"/tests/js/package{,-lock}.json "$tools/js/" &&
+            (cd "$tools/js" && npm ci --loglevel error --ignore-scripts --no-audit --no-fund >/dev/null) &&
+            cp "$root/tests/js/package-lock.json" "$tools/js/installed.json" || return
+    fi
     # Only now: conda brings a Python of its own, too new for some of the packages above.
     [ ! -e "$tools/conda/complete" ] || export PATH=$tools/conda/bin:$PATH
-    export PATH=$tools/venv/bin:$PATH
+    export PATH=$tools/venv/bin:$tools/js/node_modules/.bin:$PATH
 
     # The tests hold cell counts, which differ from one Yosys to the next.
     if [[ $(yosys -V 2>/dev/null) != "Yosys 0.69"* ]]; then

@@ -34,6 +34,7 @@ mod setting;
 mod system;
 mod text;
 mod verify;
+mod view;
 
 pub use compute::backend::{Backend, Effort, Progress, Share, render};
 pub use compute::check::{Mismatch, Mismatches, check};

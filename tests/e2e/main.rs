@@ -47,4 +47,5 @@ mod synthesis;
 mod timing;
 mod tools;
 mod verify;
+mod view;
 mod vitis;

@@ -20,6 +20,7 @@ mod synth;
 mod targets;
 mod values;
 mod verify;
+mod view;
 
 use std::process::ExitCode;
 
@@ -55,6 +56,8 @@ enum Command {
     Verify(verify::VerifyFlags),
     /// Compute a frame with the reference alone
     Render(render::RenderFlags),
+    /// Explore the sets in a browser, beside what a design would do on each view
+    View(view::ViewFlags),
     /// Put a scene on a board's own screen, through its serial port
     Show(show::ShowFlags),
     /// Measure a design's resources with Yosys, and its clock rate with nextpnr, or read a vendor's build
@@ -106,6 +109,7 @@ fn run(cli: &Cli, console: &Console, arguments: Vec<String>) -> Result<Answer> {
         Command::Explore(flags) => flags.run(console, arguments),
         Command::Completions(flags) => Ok(flags.run()),
         Command::Render(flags) => flags.run(console),
+        Command::View(flags) => flags.run(console),
         Command::Show(flags) => flags.run(console),
         Command::Synth(flags) => flags.run(console),
         Command::Bench(flags) => flags.run(console),

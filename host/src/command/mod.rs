@@ -46,6 +46,7 @@ pub(crate) mod synth;
 mod targets;
 pub(crate) mod verify;
 pub(crate) mod video;
+mod view;
 
 pub use backend::{BackendKind, BackendSettings};
 pub use bench::{
@@ -67,6 +68,7 @@ pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
 pub use verify::{JobArray, Reduction, ScreenCheck, VerifyRequest, VerifyResult};
 pub use video::VideoSettings;
+pub use view::{ViewRequest, Viewer};
 
 pub use crate::analyse::screen::ScreenPace;
 pub use crate::analyse::verdict::Bottleneck;

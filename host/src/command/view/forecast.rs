@@ -1,0 +1,88 @@
+//! What the chosen design would do on a view, by the model that `simulate` runs.
+
+use std::sync::{Mutex, PoisonError};
+
+use mandelpipe_sim::Trace;
+use rayon::prelude::*;
+
+use crate::analyse::verdict::Case;
+use crate::command::design::{DesignSettings, LayoutSettings};
+use crate::command::observer::{Event, Teller};
+use crate::command::part::describe;
+use crate::command::platform::PlatformSettings;
+use crate::command::setup::Setup;
+use crate::setting::as_flags;
+use crate::text::duration;
+use crate::view::{Cancel, Forecast, Modeller, Sight};
+use crate::{Frame, Result, Target};
+
+/// Rows whose orbits are followed between two chances for other requests to use the cores.
+const ROWS_AT_ONCE: usize = 32;
+
+pub(super) struct Forecaster {
+    settings: DesignSettings,
+    platform: PlatformSettings,
+}
+
+impl Forecaster {
+    /// `target` is the settings' own, loaded already, so that no request reads its file.
+    pub fn new(settings: &DesignSettings, target: Option<Target>, platform: PlatformSettings) -> Self {
+        Self {
+            settings: DesignSettings { target: target.map(Into::into), format: None, ..settings.clone() },
+            platform,
+        }
+    }
+}
+
+impl Modeller for Forecaster {
+    fn forecast(
+        &self,
+        sight: &Sight,
+        frame: &dyn Fn() -> Result<Frame>,
+        cancel: &Cancel,
+    ) -> Result<Forecast> {
+        let (scene, mut settings) = (&sight.scene, self.settings.clone());
+        settings.units = sight.units.or(settings.units);
+        settings.unroll = sight.unroll.or(settings.unroll);
+        settings.skip = sight.skip.or(settings.skip);
+        let (design, target) = settings.build(scene, LayoutSettings::default())?;
+        let job = scene.job(&design, None)?;
+
+        let warnings = Mutex::new(Vec::new());
+        let collect = |event: Event| {
+            if let Event::Warning(text) = event {
+                warnings.lock().unwrap_or_else(PoisonError::into_inner).push(as_flags(text));
+            }
+        };
+        let part = target.as_ref().map(describe);
+        let setup = Setup::new(design, target, &self.platform, Teller(&collect));
+        let (design, clock) = (&setup.design, setup.platform.clock);
+
+        // A replay can't be stopped, so its slow part, the short cuts' arithmetic, is done beforehand.
+        let frame = frame()?;
+        let trace = Trace::new(design, &job, &frame);
+        for rows in Vec::from_iter(0..scene.height()).chunks(ROWS_AT_ONCE) {
+            rows.par_iter().try_for_each(|&y| cancel.check().map(|()| trace.prepare_ring(design, y)))?;
+        }
+        let report = trace.replay(design, job.layout, setup.memory());
+
+        let verdict = Case { design, job: &job, report: &report }.verdict();
+        let seconds = clock.seconds(report.cycles);
+        Ok(Forecast {
+            design: design.to_string(),
+            target: part,
+            size: setup.estimate().map(ToString::to_string),
+            clock: clock.to_string(),
+            cycles: report.cycles,
+            seconds,
+            time: duration(seconds),
+            bottleneck: verdict.bottleneck,
+            verdict: verdict.to_string(),
+            wait: setup
+                .platform
+                .line_load(scene, &frame)
+                .map(|load| load.wait(design, report.cycles).to_string()),
+            warnings: warnings.into_inner().unwrap_or_else(PoisonError::into_inner),
+        })
+    }
+}

@@ -1,0 +1,130 @@
+//! The back ends that a page can choose, run in slices so that their work can be cancelled.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::cancel::Cancel;
+use super::tether::Tether;
+use crate::compute::frames::allocate;
+use crate::compute::reference::{Line, in_tasks};
+use crate::setting::SERIAL;
+use crate::{Backend, Band, Cpu, Error, Frame, Gpu, Result, Scene};
+
+/// Slices grow or shrink towards this time. Between two, another request gets its turn.
+const SLICE_TIME: Duration = Duration::from_millis(10);
+/// The most steps that a core takes between two looks at whether it is cancelled, but for [`FEWEST_PIXELS`].
+const STEPS_AT_ONCE: u32 = 1 << 22;
+/// Fewer would leave a vector's lanes empty.
+const FEWEST_PIXELS: u32 = 64;
+/// Fewer would leave most of a card idle.
+const FEWEST_GPU_ROWS: u32 = 64;
+/// With fewer, the serial line would carry more requests than pixels.
+const FEWEST_BOARD_PIXELS: u32 = 4096;
+
+/// What computes a picture.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Engine {
+    #[default]
+    Cpu,
+    Gpu,
+    Board,
+}
+
+impl Engine {
+    /// What computes the frames that this one's are compared with. A board has only one format.
+    pub(super) fn for_any_format(self) -> Self {
+        if self == Self::Board { Self::Cpu } else { self }
+    }
+}
+
+pub(crate) struct Engines {
+    /// Opened when it is first wanted, so that a page on the CPU takes nothing of the card.
+    gpu: Mutex<Option<Gpu>>,
+    board: Option<Tether>,
+}
+
+impl Engines {
+    pub fn new(board: Option<Tether>) -> Self {
+        Self { gpu: Mutex::default(), board }
+    }
+
+    /// Says why an engine can't be used, if it can't.
+    pub fn require(&self, engine: Engine) -> Result<()> {
+        self.name(engine).map(drop)
+    }
+
+    /// What an engine runs on.
+    pub(super) fn name(&self, engine: Engine) -> Result<String> {
+        Ok(match engine {
+            Engine::Cpu => format!("{} x {}", rayon::current_num_threads(), Cpu::best()),
+            Engine::Gpu => self.gpu()?.to_string(),
+            Engine::Board => self.board()?.name(),
+        })
+    }
+
+    pub(super) fn compute(&self, engine: Engine, scene: &Scene, cancel: &Cancel) -> Result<Frame> {
+        match engine {
+            Engine::Cpu => in_slices(scene, 2 * rayon::current_num_threads() as u32, cancel, |slice, out| {
+                on_cpu(slice, out, cancel)
+            }),
+            Engine::Gpu => {
+                let gpu = self.gpu()?;
+                in_slices(scene, FEWEST_GPU_ROWS, cancel, |slice, out| {
+                    gpu.compute(slice, out, &|_| ()).map(drop)
+                })
+            }
+            Engine::Board => {
+                let (tether, rows) = (self.board()?, FEWEST_BOARD_PIXELS.div_ceil(scene.width()));
+                in_slices(scene, rows, cancel, |slice, out| {
+                    tether.with(|board| board.compute(slice, out, &|_| ()).map(drop))
+                })
+            }
+        }
+    }
+
+    pub(super) fn board(&self) -> Result<&Tether> {
+        let none =
+            || Error::Environment(format!("start `view` with the board's port, as in {SERIAL} /dev/ttyUSB0"));
+        self.board.as_ref().ok_or_else(none)
+    }
+
+    fn gpu(&self) -> Result<Gpu> {
+        let mut kept = self.gpu.lock().unwrap_or_else(PoisonError::into_inner);
+        let gpu = kept.take().map_or_else(Gpu::open, Ok)?;
+        Ok(kept.insert(gpu).clone())
+    }
+}
+
+fn in_slices(
+    scene: &Scene,
+    fewest_rows: u32,
+    cancel: &Cancel,
+    mut compute: impl FnMut(&Scene, Band<'_>) -> Result<()>,
+) -> Result<Frame> {
+    let mut frame = allocate(scene.width(), scene.height(), scene.max_iter())?;
+    let (mut rest, mut top, mut rows) = (frame.band(), 0, fewest_rows);
+    while top < scene.height() {
+        cancel.check()?;
+        let (slice, start) = (scene.rows(top, rows), Instant::now());
+        let out;
+        (out, rest) = rest.split_at(slice.height());
+        compute(&slice, out)?;
+        top += slice.height();
+        let growth = SLICE_TIME.div_duration_f64(start.elapsed()).min(4.0);
+        rows = fewest_rows.max((f64::from(slice.height()) * growth) as u32);
+    }
+    Ok(frame)
+}
+
+/// With a high max_iter even one row takes long, so it is cut too.
+fn on_cpu(scene: &Scene, out: Band<'_>, cancel: &Cancel) -> Result<()> {
+    let (cpu, pixels) = (Cpu::best(), FEWEST_PIXELS.max(STEPS_AT_ONCE / scene.max_iter().max(1)) as usize);
+    in_tasks(scene, out, &|_| (), |y, mut row, dwells| {
+        for (run, x) in dwells.chunks_mut(pixels).zip((0..).step_by(pixels)).take_while(|_| !cancel.is_set())
+        {
+            cpu.line(scene, Line::row(x, y), run);
+        }
+        row.write(0, 0, dwells);
+    });
+    cancel.check()
+}

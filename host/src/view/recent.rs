@@ -1,0 +1,48 @@
+//! The one frame that is kept: the last that was drawn in strips. Its forecast, its differences and its
+//! PNG then need not compute it again.
+
+use std::sync::{Mutex, PoisonError};
+
+use super::engines::Engine;
+use crate::compute::frames::allocate;
+use crate::{Frame, Scene};
+
+#[derive(Default)]
+pub(super) struct Recent(Mutex<Option<Strips>>);
+
+struct Strips {
+    scene: Scene,
+    engine: Engine,
+    /// Empty for those that have not been drawn.
+    rows: Vec<Vec<u32>>,
+}
+
+impl Recent {
+    /// Keeps the scene's rows from `top`, and forgets any other scene.
+    pub fn keep(&self, scene: &Scene, engine: Engine, top: u32, strip: &Frame) {
+        let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.take_if(|kept| !kept.are_of(scene, engine));
+        let blank =
+            || Strips { scene: scene.clone(), engine, rows: vec![Vec::new(); scene.height() as usize] };
+        for (y, row) in (0..strip.height()).zip(&mut kept.get_or_insert_with(blank).rows[top as usize..]) {
+            strip.read_row(y, row);
+        }
+    }
+
+    /// The frame, if all of its rows are here.
+    pub fn whole(&self, scene: &Scene, engine: Engine) -> Option<Frame> {
+        let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = kept
+            .as_ref()
+            .filter(|kept| kept.are_of(scene, engine) && !kept.rows.iter().any(Vec::is_empty))?;
+        let mut frame = allocate(scene.width(), scene.height(), scene.max_iter()).ok()?;
+        (0..).zip(&kept.rows).for_each(|(y, row)| frame.band().write(0, y, row));
+        Some(frame)
+    }
+}
+
+impl Strips {
+    fn are_of(&self, scene: &Scene, engine: Engine) -> bool {
+        self.scene == *scene && self.engine == engine
+    }
+}

@@ -1,0 +1,73 @@
+// Where the view's format differs from f64: a count, a small map, and marks over the picture.
+
+import { element, find, grouped, pen, write } from "./dom.js";
+import { Layer } from "./layer.js";
+import { describe, Refusal } from "./server.js";
+
+/** @import { Job } from "./painter.js" */
+
+const MAP_SIDE = 300;
+/** Shrinking thins a lone pixel to nearly nothing, so the marks are laid on the map so many times. */
+const COATS = 6;
+
+export class Differences {
+  #marks = new Layer("marks", "clear");
+  #map = find("map", HTMLCanvasElement);
+  #switch = find("show-marks", HTMLInputElement);
+  /** @type {Job | undefined} */
+  #marked;
+
+  constructor() {
+    this.#switch.addEventListener("change", () => this.#placeMarks());
+  }
+
+  /** The view has changed. */
+  expire() {
+    this.#marked = undefined;
+    this.#placeMarks();
+  }
+
+  /**
+   * @param {Job} job
+   * @param {AbortSignal} signal
+   * @param {HTMLCanvasElement} picture
+   */
+  async show(job, signal, picture) {
+    const { view, frame } = job;
+    let remark = "Choose another format to see where it strays.";
+    const asked = view.format === "f64" ? undefined : describe("differences", view, frame, signal);
+    const found = await asked?.catch((error) => {
+      if (!(error instanceof Refusal && error.status === 400)) throw error;
+      remark = error.message;
+    });
+    const png = found && Uint8Array.from(atob(found.map), (byte) => byte.charCodeAt(0));
+    const marks = png && (await createImageBitmap(new Blob([png])));
+    if (signal.aborted) return marks?.close();
+
+    const shrink = MAP_SIDE / Math.max(frame.width, frame.height);
+    const [width, height] = [Math.ceil(frame.width * shrink), Math.ceil(frame.height * shrink)];
+    const map = pen(Object.assign(this.#map, { width, height }));
+    map.globalAlpha = 0.35;
+    map.drawImage(picture, 0, 0, width, height);
+    if (found && marks) {
+      map.globalAlpha = 1;
+      map.imageSmoothingQuality = "medium";
+      for (let coat = 0; coat < COATS; coat++) map.drawImage(marks, 0, 0, width, height);
+      this.#marks.begin(view, frame);
+      this.#marks.pen.drawImage(marks, 0, 0);
+      marks.close();
+      this.#marked = job;
+      this.#placeMarks();
+      remark = `${grouped(found.count)} of the pixels differ in ${view.format}`;
+      if (found.is_beyond_f64) remark += ", but this view is too fine for f64 itself";
+    }
+    write("share", found ? `${grouped((100 * found.count) / (frame.width * frame.height), 3)}%` : "–");
+    write("count", remark);
+    element("differences").ariaBusy = "false";
+  }
+
+  #placeMarks() {
+    if (this.#marked && this.#switch.checked) this.#marks.place(this.#marked.view, this.#marked.frame);
+    else this.#marks.canvas.hidden = true;
+  }
+}

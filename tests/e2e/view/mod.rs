@@ -1,0 +1,4 @@
+//! `view`: its server, and its page in Chromium.
+
+mod page;
+mod server;
