@@ -7,7 +7,7 @@ use super::driver::SerialDriver;
 use super::link::LinkTraffic;
 use crate::error::require;
 use crate::setting::{FORMAT, MAX_ITER};
-use crate::{Backend, Band, Design, Effort, Error, Progress, Result, Scene, SceneBuilder};
+use crate::{Backend, Band, Design, Effort, Error, Progress, Result, Scene};
 
 /// A board on a serial port. Its clones and the threads that share it take turns, a frame each.
 #[derive(Clone)]
@@ -27,11 +27,6 @@ impl SerialBoard {
     /// The design, as far as its identity registers tell it.
     pub fn design(&self) -> &Design {
         &self.design
-    }
-
-    /// Settles what a scene leaves open: the format is the board's, and max_iter within its reach.
-    pub fn suited(&self, scene: &SceneBuilder) -> Result<SceneBuilder> {
-        scene.clone().format(scene.format.unwrap_or(self.design().format())).within_reach_of(self.design())
     }
 
     /// Since the port was opened.

@@ -54,6 +54,10 @@ impl From<SerialBoard> for Ready {
     }
 }
 
+pub(super) fn missing_port() -> Error {
+    Error::Input(format!("{BACKEND} board needs {SERIAL}, such as /dev/ttyUSB0"))
+}
+
 impl BackendKind {
     /// The board on the port, if this kind is a board. Other kinds pass over the port and its rate, which a
     /// settings file may hold for `verify`, and warn of a port.
@@ -70,8 +74,7 @@ impl BackendKind {
             );
             return Ok(None);
         }
-        let no_port = || Error::Input(format!("{BACKEND} board needs {SERIAL}, such as /dev/ttyUSB0"));
-        SerialBoard::open(serial.ok_or_else(no_port)?, baud.unwrap_or(DEFAULT_BAUD)).map(Some)
+        SerialBoard::open(serial.ok_or_else(missing_port)?, baud.unwrap_or(DEFAULT_BAUD)).map(Some)
     }
 
     /// The back end, as a reference to check against.

@@ -90,7 +90,7 @@ impl RenderRequest {
         require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
         let board = self.backend.board(self.serial.as_deref(), self.baud, teller)?;
         let scene = match &board {
-            Some(board) => board.suited(&self.scene)?.build()?,
+            Some(board) => self.scene.suited_to(board.design())?.build()?,
             None => self.scene.build()?,
         };
         let files = self.output.prepare(&scene)?;

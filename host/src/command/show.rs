@@ -57,8 +57,7 @@ impl ShowRequest {
         let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
         let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
         settings.resolution.get_or_insert(board.size);
-        settings.format.get_or_insert(design.format());
-        let scene = settings.within_reach_of(&design)?.build()?;
+        let scene = settings.suited_to(&design)?.build()?;
         require!(
             (scene.width(), scene.height()) == board.size,
             "{RESOLUTION} {}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",

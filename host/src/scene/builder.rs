@@ -154,6 +154,11 @@ impl SceneBuilder {
         Ok(self.clone().max_iter(self.build()?.max_iter().min(design.max_iter_limit())))
     }
 
+    /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.
+    pub(crate) fn suited_to(&self, design: &Design) -> Result<Self> {
+        self.clone().format(self.format.unwrap_or(design.format())).within_reach_of(design)
+    }
+
     fn view_or(&self, preset: View) -> Result<View> {
         let is_centred = self.center.is_some() || self.span.is_some();
         require!(

@@ -141,15 +141,12 @@ impl FinishedRequest {
             screen.is_none() || self.model.is_none(),
             "{MODEL}: this build has a screen, whose RAM and logic would spoil the table's other estimates"
         );
-        let top = format!(
-            "{}{}",
-            design.name(),
-            if screen.is_some() || target.has_shell_for(&design) { "_board" } else { "" }
-        );
+        let has_shell = screen.is_some() || target.has_shell_for(&design);
+        let top = format!("{}{}", design.name(), if has_shell { "_board" } else { "" });
         let wanted = WantedBuild { part: &target.part, top: &top };
         let build =
             FinishedBuild::read(&self.from, &wanted, &|why| teller.note(&format!("passed over {why}")))?;
-        let mut result = FinishedResult::of(&build, design, target, screen);
+        let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
         let outdated = file.as_ref().and_then(|file| doubts::outdated(&build, file));
         let other_size = doubts::other_size(&build, result.estimated);
         // A wrong row would spoil every estimate near it.
@@ -177,7 +174,13 @@ impl FinishedRequest {
 }
 
 impl FinishedResult {
-    fn of(build: &FinishedBuild, design: Design, target: Target, screen: Option<Raster>) -> Self {
+    fn of(
+        build: &FinishedBuild,
+        design: Design,
+        target: Target,
+        screen: Option<Raster>,
+        has_shell: bool,
+    ) -> Self {
         let (model, counts) = (Model::built_in(target.family).with_screen(screen), build.counts.figures);
         let unread = [("timing", build.timing.as_ref().err()), ("power", build.power.as_ref().err())];
         let failure = match &build.timing {
@@ -202,7 +205,7 @@ impl FinishedResult {
                 .collect(),
             reports: build.paths().into_iter().map(Path::to_path_buf).collect(),
             model: None,
-            has_shell: screen.is_some() || target.has_shell_for(&design),
+            has_shell,
             target,
             design,
             failure,

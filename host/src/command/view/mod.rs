@@ -4,12 +4,12 @@ mod forecast;
 
 use serde::Serialize;
 
-use super::backend::BackendKind;
+use super::backend::{BackendKind, missing_port};
 use super::design::{DesignSettings, LayoutSettings};
 use super::part::DEFAULT_BAUD;
 use super::platform::PlatformSettings;
 use crate::board::SerialBoard;
-use crate::setting::{BACKEND, SERIAL};
+use crate::setting::BACKEND;
 use crate::view::{Engine, Engines, Opening, Server, Site, Tether};
 use crate::{Backend, Error, Result, SceneBuilder};
 use forecast::Forecaster;
@@ -62,7 +62,9 @@ impl ViewRequest {
         let board = port.map(|port| SerialBoard::open(port, baud)).transpose()?;
         let scene = match board.as_ref().filter(|_| engine == Engine::Board) {
             Some(board) => {
-                board.suited(&self.scene).and_then(|scene| board.prepare(&scene.build()?).map(|()| scene))?
+                let scene = self.scene.suited_to(board.design())?;
+                board.prepare(&scene.build()?)?;
+                scene
             }
             None => self.scene.clone(),
         };
@@ -81,9 +83,7 @@ impl ViewRequest {
             (Some(BackendKind::Cpu), _) | (None, None) => Ok(Engine::Cpu),
             (Some(BackendKind::Gpu), _) => Ok(Engine::Gpu),
             (Some(BackendKind::Board) | None, Some(_)) => Ok(Engine::Board),
-            (Some(BackendKind::Board), None) => {
-                Err(Error::Input(format!("{BACKEND} board needs {SERIAL}, such as /dev/ttyUSB0")))
-            }
+            (Some(BackendKind::Board), None) => Err(missing_port()),
             (Some(BackendKind::Hybrid), _) => {
                 Err(Error::Input(format!("{BACKEND} hybrid: the page draws with cpu, gpu or board")))
             }
