@@ -121,6 +121,8 @@ fn blanking(symbol: u32) -> Option<u8> {
 
 #[cfg(test)]
 mod tests {
+    use std::collections::HashSet;
+
     use super::*;
 
     /// A lane that has locked, and then these symbols.
@@ -132,7 +134,7 @@ mod tests {
         all.into_iter().skip(21).map(|symbol| Ok(symbol?.unwrap())).collect()
     }
 
-    /// Worked by hand from the specification's flowchart, with bit 9 on the left.
+    /// The specification's flowchart gives these, with bit 9 on the left.
     #[test]
     fn black_and_white_have_their_well_known_codes_and_no_others() {
         let (black, white) = (Symbol::Pixel(0), Symbol::Pixel(0xff));
@@ -144,5 +146,21 @@ mod tests {
         );
         assert!(received(&[0b01_0000_0000, 0b01_0000_0000]).unwrap_err().contains("doesn't balance"));
         assert!(received(&[0b01_0101_0101]).unwrap_err().contains("fewest transitions"));
+    }
+
+    /// TMDS is known to use 460 of the 1,024 symbols for pixels.
+    #[test]
+    fn whatever_the_lines_balance_each_byte_has_one_code_and_all_have_460() {
+        let mut used = HashSet::new();
+        for disparity in (-8..=8).step_by(2) {
+            let decode =
+                |symbol| Some((TmdsLane { disparity, ..TmdsLane::default() }.decode(symbol).ok()?, symbol));
+            let mut codes: Vec<_> = (0..=SYMBOL).filter_map(decode).collect();
+            codes.sort_unstable();
+            assert!(codes.iter().map(|&(byte, _)| byte).eq(0..=255), "at {disparity}");
+            used.extend(codes.into_iter().map(|(_, symbol)| symbol));
+        }
+        assert_eq!(used.len(), 460);
+        assert!(used.into_iter().all(|symbol| blanking(symbol).is_none()));
     }
 }
