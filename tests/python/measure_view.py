@@ -9,6 +9,7 @@ import random
 import re
 import statistics
 import sys
+from itertools import product
 from pathlib import Path
 
 from viewing import chromium, served, settle
@@ -18,23 +19,25 @@ PLACES = ["Seahorse valley", "Elephant valley", "Julia spirals", "A small copy"]
 GESTURES_AT_A_PLACE = 50
 
 # Times the last input event to the coarse picture of its view, and to the end of the frame that paints that.
+# DevTools holds a scripted wheel turn until a frame is drawn, so each is also timed from the page's getting it.
 STOPWATCH = """() => {
     const picture = document.getElementById('picture');
-    let start, isWaiting, stop;
+    let starts, isWaiting, stop;
     for (const kind of ['wheel', 'keydown', 'pointermove']) {
         addEventListener(kind, event => {
             if (kind === 'pointermove' && !event.buttons) return;
-            [start, isWaiting] = [event.timeStamp, true];
+            [starts, isWaiting] = [[event.timeStamp, performance.now()], true];
             window.lap = new Promise(resolve => stop = resolve);
         }, true);
     }
     new MutationObserver(() => {
         if (!isWaiting || picture.dataset.pass === 'moved') return;
         isWaiting = false;
-        const [from, drawn, resolve, channel] = [start, performance.now(), stop, new MessageChannel()];
+        const [froms, drawn, resolve, channel] = [starts, performance.now(), stop, new MessageChannel()];
         channel.port1.onmessage = () => {
             channel.port1.close();
-            resolve([picture.dataset.pass, drawn - from, performance.now() - from]);
+            const painted = performance.now();
+            resolve([picture.dataset.pass, ...froms.flatMap(from => [drawn - from, painted - from])]);
         };
         requestAnimationFrame(() => channel.port2.postMessage(0));
     }).observe(picture, { attributeFilter: ['data-pass'] });
@@ -97,11 +100,12 @@ def main(binary, count):
                 ours, theirs = [server.pid], [process["id"] for process in processes]
                 row = f"{done + 1:8} {megabytes(ours):10.0f} {megabytes(theirs):12.0f}"
                 print(row, flush=True)
-    for name, times in zip(["drawn", "painted"], zip(*laps)):
+    spans = product(["sent", "received"], ["drawn", "painted"])
+    for (start, end), times in zip(spans, zip(*laps)):
         cuts = statistics.quantiles(times, n=100)
         within = sum(time <= 50 for time in times) / len(times)
         print(
-            f"{name}: median {cuts[49]:.0f} ms, 95% {cuts[94]:.0f} ms, "
+            f"{start} to {end}: median {cuts[49]:.0f} ms, 95% {cuts[94]:.0f} ms, "
             f"worst {max(times):.0f} ms; {within:.1%} within 50 ms"
         )
 
