@@ -57,6 +57,9 @@ mandelpipe_tools() {
             wanted+=(slurmctld slurmd slurm-client munge)
     fi
     has c++ || wanted+=(g++)
+    has arm-none-eabi-gcc || wanted+=(gcc-arm-none-eabi)
+    has riscv64-unknown-elf-gcc || wanted+=(gcc-riscv64-unknown-elf)
+    has dtc || wanted+=(device-tree-compiler)
     has chromium || has chromium-browser || has google-chrome || wanted+=(chromium fonts-dejavu-core)
     has npm || wanted+=(nodejs npm)
     python3 -c 'import ensurepip' 2>/dev/null || wanted+=(python3 python3-venv)
