@@ -31,7 +31,7 @@
 //   q level clocks 0          wait until irq has this level, at most this long
 //   e 0 0 0                   every write to the memory must be answered
 //   d clocks 0 0              do nothing
-//   k count 0 0               set the counter behind CYCLES; needs MANDELPIPE_REACH_IN
+//   k count 0 0               set CYCLES, and any stall counters; needs MANDELPIPE_REACH_IN
 //   j steps 0 0               in a ring, count each pixel's steps from so many; likewise
 //   n number 0 0              with +trace, print this number
 //   f base stride size        from now on, compare what is written with the next frame in
@@ -470,6 +470,9 @@ module {{ core }}_tb;
 `ifdef MANDELPIPE_REACH_IN
     always @(negedge aclk) begin
         if (presets) dut.control.cycles <= preset;
+{% for name, bits in counters %}
+        if (presets) dut.counters.{{ name }}_count <= preset[{{ bits - 1 }}:0];
+{% endfor %}
 {% for unit in range(rings) %}
         if (head_start != 0 && dut.unit{{ unit }}.calculate.entry_first) dut.unit{{ unit }}.calculate.entry_steps <= head_start[{{ count_bits - 1 }}:0];
 {% endfor %}

@@ -24,7 +24,8 @@ fn cases(
 }
 
 /// Runs the frames back to back, first as the model has it and then with random stalls. The
-/// verifier also fails on a write outside the frame and on a burst that crosses 4 KiB.
+/// verifier also fails on a write outside the frame and on a burst that crosses 4 KiB, and on any
+/// stall counter that differs from the model's.
 fn all_agree(simulator: Simulator, (design, memory, jobs, seed): Case) -> TestCaseResult {
     let (mut trials, mut cycles) = (Vec::new(), Vec::new());
     for (scene, layout) in &jobs {
@@ -94,7 +95,13 @@ fn many_units_share_the_bus_as_predicted() {
     for (units, dies) in [(16, 1), (17, 1), (65, 1), (9, 4), (33, 2), (50, 3)] {
         let designs = (1..=4u32).prop_map(move |burst_beats| {
             let builder = Design::builder().format(mandelpipe::Format::fixed(8)).units(units).unroll(1);
-            builder.dies(dies).bus_bits(64).burst_beats(burst_beats).build().unwrap()
+            builder
+                .dies(dies)
+                .counters(burst_beats > 1)
+                .bus_bits(64)
+                .burst_beats(burst_beats)
+                .build()
+                .unwrap()
         });
         holds(units.into(), 2, cases(designs, 1, (30, 120)), |case| all_agree(Simulator::Builtin, case));
     }

@@ -42,14 +42,15 @@ pub fn design(most_units: u32, most_unroll: u32) -> impl Strategy<Value = Design
         select(&[1, 2, 3, 16, 17, 256][..]),
         select(&[20, 32, 41, 64][..]),
     );
-    (shape, queues, bus, select(Skip::ALL), weighted(0.3, Design::DIES)).prop_map(
-        |(shape, (pipe_depth, reorder_depth), (dwell_bits, bus, burst, addr_bits), skip, dies)| {
+    (shape, queues, bus, select(Skip::ALL), weighted(0.3, Design::DIES), any::<bool>()).prop_map(
+        |(shape, (pipe_depth, reorder_depth), (dwell_bits, bus, burst, addr_bits), skip, dies, counters)| {
             let (format, tiling, units, unroll, schedule, partition) = shape;
             let builder = Design::builder().format(format).tiling(tiling).units(units).unroll(unroll);
             let can_be_hard = format == Format::F32 && matches!(tiling, Tiling::Stratix10 | Tiling::Agilex7);
             let builder = builder
                 .operators(can_be_hard.then_some(Operators::Hard))
                 .dies(dies.map(|dies| dies.min(units)))
+                .counters(counters)
                 .schedule(schedule)
                 .skip((schedule == Schedule::Ring).then_some(skip))
                 .partition(partition)

@@ -109,7 +109,7 @@ fn a_case_or_a_part_of_one_runs_alone() {
 fn passes_on_random_designs(seed: u64, count: u32, flags: &str) {
     holds(seed, count, strategies::design(5, 5), |design: Design| {
         let words: Vec<_> =
-            design.parameters().iter().map(|(flag, value)| format!("--{flag} {value}")).collect();
+            design.parameters().iter().map(|(flag, value)| format!("--{flag}={value}")).collect();
         let run = Sandbox::new().run(&format!("verify {} {flags} --json", words.join(" ")));
         prop_assert_eq!(run.code, Some(0), "{}", run.stderr);
         prop_assert!(cases(&run.json(), "passed").len() >= 10);

@@ -4,6 +4,7 @@ mod arbiter;
 mod calculate;
 mod chain;
 mod control;
+mod counters;
 mod harness;
 pub(crate) mod interfaces;
 mod planner;

@@ -7,7 +7,7 @@ use super::interfaces::{
 };
 use super::settings::Settings;
 use super::units::{self, Supply};
-use super::{arbiter, control, planner};
+use super::{arbiter, control, counters, planner};
 use crate::cells::axi::Axi;
 use crate::netlist::{Builder, Module};
 use crate::spec::choice::FramePort;
@@ -35,7 +35,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
     m.section("The planner");
     Settings::feed(planner.set("reset", idle), &providers);
 
-    units::add(
+    let units = units::add(
         design,
         &Supply { providers: providers.into(), reset: idle, deal: planner.get("deal") },
         arbiter,
@@ -51,16 +51,32 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
         is_resetting = is_resetting | was_idle;
     }
     Settings::feed(arbiter.set("reset", is_resetting).set("halt", control.get("aborting")), &providers);
-    let way_out = match design.port() {
+    let (beat_valid, beats, way_out) = match design.port() {
         FramePort::Memory => {
-            Axi::master(&m, MEMORY_PORT, &memory_port(design)).connect(&Axi::of(arbiter, MEMORY_PORT));
-            format!("{MEMORY_PORT} writes the frame, and its read channels are tied off.")
+            let (port, own) =
+                (Axi::master(&m, MEMORY_PORT, &memory_port(design)), Axi::of(arbiter, MEMORY_PORT));
+            port.connect(&own);
+            (
+                own.w.get("valid"),
+                port.w,
+                format!("{MEMORY_PORT} writes the frame, and its read channels are tied off."),
+            )
         }
         FramePort::Stream => {
-            m.sends(STREAM_PORT, &stream_port(design), STREAM_TITLE).connect(&arbiter.end(STREAM_PORT));
-            "m_axis sends the frame, row by row.".into()
+            let (port, own) =
+                (m.sends(STREAM_PORT, &stream_port(design), STREAM_TITLE), arbiter.end(STREAM_PORT));
+            port.connect(&own);
+            (own.get("valid"), port, "m_axis sends the frame, row by row.".into())
         }
     };
+
+    if design.counters() {
+        counters::add(design, &units, control)
+            .set("beat_valid", beat_valid)
+            .set("beat_ready", beats.get("ready"))
+            .set("reset", reset)
+            .set("deal", planner.get("deal").bit(0));
+    }
 
     let parameters: Vec<_> =
         design.parameters().iter().map(|(key, value)| format!("{key}={value}")).collect();

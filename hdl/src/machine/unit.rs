@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::settings::Settings;
-use super::{calculate, interfaces, submit, writeback};
+use super::{calculate, counters, interfaces, submit, writeback};
 use crate::cells::pipe::Pipe;
 use crate::netlist::{Builder, Module};
 use crate::spec::design::Design;
@@ -28,5 +28,18 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     m.sends("burst_", &interfaces::bursts(design), "Bursts, to the arbiter")
         .connect(&writeback.end("burst_"));
     m.sends("beat_", &interfaces::beats(design), "Their beats").connect(&writeback.end("beat_"));
+    if design.counters() {
+        m.section("What the counters count");
+        let submit_blocked = submit.get("out_valid") & !points.has_room();
+        let events = [
+            submit_blocked,
+            calculate.get("is_busy"),
+            calculate.get("is_blocked"),
+            !writeback.get("in_ready"),
+        ];
+        for (name, event) in counters::unit_events().into_iter().zip(events) {
+            m.output(&name, m.flag(&format!("was_{name}")).otherwise(event).q, "On the clock before.");
+        }
+    }
     m.finish("One compute unit: submit -> points pipe -> calculate -> dwells pipe -> writeback.")
 }

@@ -27,18 +27,21 @@ struct Kinds<'m> {
     relay: Rc<Module>,
     /// By name.
     others: BTreeMap<String, Rc<Module>>,
+    /// The units so far, in order.
+    added: Vec<Instance<'m>>,
 }
 
-/// The `supply` has a deal for each unit or, if there are groups, for each die.
-pub(super) fn add<'m>(design: &'m Design, supply: &Supply<'m>, arbiter: Instance<'m>) {
+/// The `supply` has a deal for each unit or, if there are groups, for each die. Gives the units.
+pub(super) fn add<'m>(design: &'m Design, supply: &Supply<'m>, arbiter: Instance<'m>) -> Vec<Instance<'m>> {
     let (m, tree, unit) = (supply.reset.builder(), Tree::of(design), unit::module(design));
     let relay = relay::for_unit(design, &unit);
-    let mut kinds = Kinds { m, design, tree, unit, relay, others: BTreeMap::new() };
+    let mut kinds = Kinds { m, design, tree, unit, relay, others: BTreeMap::new(), added: Vec::new() };
     match tree.root().below() {
         None => _ = kinds.units(0..design.units(), 0, supply, arbiter),
         Some(groups) if design.dies() == 1 => _ = kinds.groups(groups, 0..tree.groups(), 0, supply, arbiter),
         Some(dies) => (0..design.dies()).for_each(|die| kinds.die(dies, die, supply, arbiter)),
     }
+    kinds.added
 }
 
 impl<'m> Kinds<'m> {
@@ -109,7 +112,7 @@ impl<'m> Kinds<'m> {
     }
 
     /// These units, as the children of `parent`. Gives the first one's reset.
-    fn units(&self, units: Range<u32>, die: u32, supply: &Supply<'m>, parent: Instance<'m>) -> Sig<'m> {
+    fn units(&mut self, units: Range<u32>, die: u32, supply: &Supply<'m>, parent: Instance<'m>) -> Sig<'m> {
         let add = |(n, place): (u32, u32)| {
             self.m.section(&format!("Unit {n}"));
             let relay = self.relay(&format!("relay{n}"), &self.relay, supply).on_die(die);
@@ -118,6 +121,7 @@ impl<'m> Kinds<'m> {
             Settings::feed(unit, &[&[relay], &supply.providers[..]].concat());
             unit.end("burst_").connect(&parent.end(&format!("burst{place}_")));
             unit.end("beat_").connect(&parent.end(&format!("beat{place}_")));
+            self.added.push(unit);
             relay.get("next_reset")
         };
         units.zip(0..).map(add).collect::<Vec<_>>()[0]

@@ -132,6 +132,13 @@ parameters! {
     /// The dwells that each unit of a stream holds while it waits for its turn: up to 65,536. Rows that are wider
     /// keep the units from working at once. Default, which 0 selects too: 2,048. A memory port has 0.
     row_buffer: u32,
+    /// Whether it counts its stages' stalls, in registers. Default: no.
+    counters: bool,
+    /// The AWCACHE of every burst: 4 bits. A coherent port snoops only if one of the upper two is set.
+    /// Default: `0b0011`, normal non-cacheable bufferable memory. A stream has no other.
+    awcache: u32,
+    /// The AWPROT of every burst: 3 bits. Default: 0, unprivileged and secure data. A stream has no other.
+    awprot: u32,
 }
 
 fn key(field: &str) -> String {
@@ -152,6 +159,19 @@ fn require<T: fmt::Display>(
 
 fn within(parameter: &'static str, value: u32, range: RangeInclusive<u32>) -> Result<u32, DesignError> {
     require(range.contains(&value), parameter, value, format_args!("{} to {}", range.start(), range.end()))
+}
+
+/// One that every burst carries.
+fn attribute(
+    parameter: &'static str,
+    given: Option<u32>,
+    usual: u32,
+    range: RangeInclusive<u32>,
+    port: FramePort,
+) -> Result<u32, DesignError> {
+    let bits = within(parameter, given.unwrap_or(usual), range)?;
+    let allowed = format_args!("left out, since a stream has no addresses to send it with");
+    require(port == FramePort::Memory || bits == usual, parameter, bits, allowed)
 }
 
 /// AXI4 allows 256 beats, within 4 KiB.
@@ -237,7 +257,16 @@ impl DesignBuilder {
             dies,
             port,
             row_buffer: self.row_buffer_for(port)?,
+            counters: self.counters.unwrap_or(false),
+            awcache: self.awcache_for(port)?,
+            awprot: attribute("awprot", self.awprot, 0, Design::AWPROT, port)?,
         })
+    }
+
+    fn awcache_for(&self, port: FramePort) -> Result<u32, DesignError> {
+        let bits = attribute("awcache", self.awcache, 0b0011, Design::AWCACHE, port)?;
+        let allowed = format_args!("one that AXI4 doesn't reserve: bit 2 or bit 3 needs bit 1, Modifiable");
+        require(bits & 0b0010 != 0 || bits & 0b1100 == 0, "awcache", bits, allowed)
     }
 
     fn partition_for(&self, port: FramePort) -> Result<Partition, DesignError> {
@@ -279,6 +308,10 @@ impl Design {
     pub const DIES: RangeInclusive<u32> = 1..=4;
     /// The values that `row_buffer` may have.
     pub const ROW_BUFFER: RangeInclusive<u32> = 0..=65_536;
+    /// The values that `awcache` may have, but for those that AXI4 reserves.
+    pub const AWCACHE: RangeInclusive<u32> = 0..=15;
+    /// The values that `awprot` may have.
+    pub const AWPROT: RangeInclusive<u32> = 0..=7;
     /// A stream's `row_buffer`, unless it is given another.
     #[doc(hidden)]
     pub const USUAL_ROW_BUFFER: u32 = 2048;
@@ -358,6 +391,6 @@ impl fmt::Display for Design {
         if self.dies > 1 {
             write!(f, ", on {} dies", self.dies)?;
         }
-        Ok(())
+        f.write_str(if self.counters { ", with counters" } else { "" })
     }
 }

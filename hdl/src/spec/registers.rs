@@ -54,6 +54,7 @@ enum Width {
     Anchor,
     Number,
     Limit,
+    Counter,
 }
 
 /// A register. One wider than 32 bits continues at the next addresses, the low word first.
@@ -84,6 +85,8 @@ impl Register {
             Width::Anchor => format.anchor_bits(),
             Width::Number => format.bits(),
             Width::Limit => format.limit_bits(),
+            Width::Counter if design.counters() => 48,
+            Width::Counter => 0,
         }
     }
 }
@@ -171,13 +174,28 @@ register_map! {
         19 + 1 SKIP_REPEATS: "1 if a pixel stops when its z repeats.",
         20 + 1 SKIP_INTERIOR: "1 if a pixel in the proved interior takes one lap.",
         21 + 1 STREAM: "1 if the frame leaves as a stream, 0 if it is written to memory.",
+        22 + 1 COUNTERS: "1 if it counts its stalls.",
     };
     0xEC BUS: Status, Width::Bits(32), "The design's memory port." {
         0 + 8 BUS_BYTES: "Bytes in a beat.",
         8 + 8 ADDR_BITS: "The width of an address.",
         16 + 16 BURST_BEATS: "The longest burst.",
     };
+    0x100 SUBMIT_BLOCKED: Status, Width::Counter,
+        "Clocks of the last frame, summed over the units, on which submit had a point and no room for it. Read the counters between frames.";
+    0x108 CALCULATE_BUSY: Status, Width::Counter, "The same for clocks on which a pixel began a lap.";
+    0x110 CALCULATE_BLOCKED: Status, Width::Counter,
+        "The same for clocks on which a point could have begun, but for a slot in the reorder buffer.";
+    0x118 WRITEBACK_BLOCKED: Status, Width::Counter,
+        "The same for clocks on which writeback had a beat and no room for it.";
+    0x120 BUS_BUSY: Status, Width::Counter, "Clocks of the last frame on which a beat left the core.";
+    0x128 BUS_BLOCKED: Status, Width::Counter, "Clocks on which a beat was offered and not taken.";
 }
+
+/// The stall counters: four of the units, and two of the bus.
+#[doc(hidden)]
+pub const STALL_COUNTERS: [Register; 6] =
+    [SUBMIT_BLOCKED, CALCULATE_BUSY, CALCULATE_BLOCKED, WRITEBACK_BLOCKED, BUS_BUSY, BUS_BLOCKED];
 
 /// The registers that identify a design, with their values.
 pub fn identity(design: &Design) -> [(Register, u32); 4] {
@@ -191,6 +209,7 @@ pub fn identity(design: &Design) -> [(Register, u32); 4] {
         (SKIP_REPEATS, design.skip().repeats().into()),
         (SKIP_INTERIOR, design.skip().interior().into()),
         (STREAM, design.is_stream().into()),
+        (COUNTERS, design.counters().into()),
     ];
     let bus = [
         (BUS_BYTES, design.bus_bytes()),
@@ -222,6 +241,7 @@ pub fn identified(words: [u32; 4]) -> Option<Design> {
         .partition(if ROW_BLOCKS.of(numbers) == 1 { Partition::Block } else { Partition::Interleaved })
         .skip(Skip::of(SKIP_REPEATS.of(numbers) == 1, SKIP_INTERIOR.of(numbers) == 1))
         .port(if STREAM.of(numbers) == 1 { FramePort::Stream } else { FramePort::Memory })
+        .counters(COUNTERS.of(numbers) == 1)
         .dwell_bits(DWELL_BITS.of(numbers))
         .bus_bits(8 * BUS_BYTES.of(bus))
         .burst_beats(BURST_BEATS.of(bus))

@@ -4,5 +4,6 @@ pub(crate) mod clock;
 pub(crate) mod explore;
 pub(crate) mod platform;
 pub(crate) mod screen;
+pub(crate) mod stages;
 pub(crate) mod verdict;
 pub(crate) mod workload;

@@ -29,6 +29,7 @@ impl SerialDriver {
             progress(dwells.len() as u64);
         };
         let gathered = self.draw(scene, true, &mut compare)?;
+        let stalls = (self.design().counters() && gathered.fault.is_none()).then_some(gathered.stalls);
         let (rtl_cycles, faults) =
             (gathered.fault.is_none().then_some(gathered.cycles), Vec::from_iter(gathered.fault));
         for crop in gathered.missing {
@@ -39,6 +40,6 @@ impl SerialDriver {
             }
             progress(u64::from(crop.width * crop.height));
         }
-        Ok((Outcome { mismatches, faults, rtl_cycles, sim_cycles: None }, drawn))
+        Ok((Outcome { mismatches, faults, rtl_cycles, sim_cycles: None, stalls }, drawn))
     }
 }

@@ -11,6 +11,7 @@ use super::link::{Link, LinkTraffic};
 use super::runs;
 use super::script::{Aim, Drawing, Errand, TileScript};
 use super::tiles::{TILE_COLUMNS, tiles};
+use crate::verify::StallCounts;
 use crate::{Crop, Design, Error, Job, Layout, Result, Scene};
 
 /// More clocks than any format's iteration takes.
@@ -42,8 +43,10 @@ pub(super) struct Gathered<'a> {
     /// What has come of the next.
     dwells: Vec<u32>,
     tile_cycles: u64,
-    /// The sum over the tiles, in a check.
+    tile_stalls: StallCounts,
+    /// The sums over the tiles, in a check.
     pub cycles: u64,
+    pub stalls: StallCounts,
     /// Why a tile could not be had. It and the later ones are `missing`.
     pub fault: Option<String>,
     pub missing: Vec<Crop>,
@@ -99,7 +102,18 @@ impl SerialDriver {
         let tiles = tiles(scene, &design, second_half.unwrap_or(self.buffer_bytes));
         let drawing = Drawing { scene, design: &design, tiles, second_half, is_a_check, wait: self.wait() };
         let (dwells, missing, count) = (Vec::new(), Vec::new(), drawing.tiles.len());
-        let mut so_far = Gathered { sink, done: 0, dwells, tile_cycles: 0, cycles: 0, fault: None, missing };
+        let [tile_stalls, stalls] = Default::default();
+        let mut so_far = Gathered {
+            sink,
+            done: 0,
+            dwells,
+            tile_cycles: 0,
+            tile_stalls,
+            cycles: 0,
+            stalls,
+            fault: None,
+            missing,
+        };
 
         // Where requests that are sent ahead bring no tile, ever more tiles are drawn with one request at a time.
         let mut one_by_one = if has_queue { 0 } else { count };
@@ -189,6 +203,10 @@ impl SerialDriver {
                 so_far.tile_cycles |= u64::from(word) << shift;
                 None
             }
+            (Aim::Stalls(address), word) => {
+                so_far.tile_stalls.set(address, word);
+                None
+            }
             (Aim::Dwells, _) => match self.dwells(errand.demand, words) {
                 Some(dwells) => {
                     so_far.add(drawing, &dwells);
@@ -272,6 +290,7 @@ impl Gathered<'_> {
             }
             self.dwells.clear();
             self.cycles = self.cycles.saturating_add(std::mem::take(&mut self.tile_cycles));
+            self.stalls = self.stalls.plus(self.tile_stalls);
             self.done += 1;
         }
     }

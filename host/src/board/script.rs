@@ -6,6 +6,7 @@ use std::ops::Range;
 use mandelpipe_hdl::registers as reg;
 
 use super::demand::Demand;
+use crate::verify::StallCounts;
 use crate::{Crop, Design, Job, Layout, Result, Scene};
 
 /// How a frame is to be drawn.
@@ -36,6 +37,8 @@ pub(super) enum Aim {
     Status,
     /// The word of CYCLES that starts at this bit.
     Cycles(u32),
+    /// The word of a stall counter that is at this address.
+    Stalls(u32),
     Dwells,
     /// To see that a register still has this value, and so that the board has not been reset.
     Witness(u32),
@@ -106,6 +109,8 @@ impl<'a> TileScript<'a> {
         if drawing.is_a_check {
             let word = |at: u32| errand(Demand::Read(reg::CYCLES.address + 4 * at), Aim::Cycles(32 * at));
             self.errands.extend([word(1), word(0)]);
+            let stalls = StallCounts::addresses().filter(|_| drawing.design.counters());
+            self.errands.extend(stalls.map(|address| errand(Demand::Read(address), Aim::Stalls(address))));
         }
         let is_last = self.unwritten.is_empty();
         if is_last {

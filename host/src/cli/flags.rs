@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::values::{complex, crop, real, real_in, resolution, span, view, whole, whole_in};
+use super::values::{bits, complex, crop, real, real_in, resolution, span, view, whole, whole_in};
 use crate::command::part::{BAUD_RANGE, PROJECT_MHZ_RANGE};
 use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
 use crate::command::video::ROWS_RANGE;
@@ -127,6 +127,15 @@ pub(super) struct DesignFlags {
     /// Dwells that each unit of a stream holds until its turn, up to 65536 [default: 2048, or the scene's row]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::ROW_BUFFER))]
     pub row_buffer: Option<u32>,
+    /// Count the stalls that `simulate` reports, in registers
+    #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
+    pub counters: Option<bool>,
+    /// Every burst's AWCACHE; a coherent port needs one such as 0b1111 [default: 0b0011]
+    #[arg(long, value_name = "BITS", value_parser = bits(Design::AWCACHE))]
+    pub awcache: Option<u32>,
+    /// Every burst's AWPROT; 0b010 is a non-secure access [default: 0b000]
+    #[arg(long, value_name = "BITS", value_parser = bits(Design::AWPROT))]
+    pub awprot: Option<u32>,
     /// The top module, and the prefix of every other module, file and C name [default: mandelpipe]
     #[arg(long, value_name = "IDENTIFIER")]
     pub name: Option<Name>,
@@ -151,6 +160,9 @@ impl DesignFlags {
             dies: self.dies,
             port: self.port,
             row_buffer: self.row_buffer,
+            counters: self.counters,
+            awcache: self.awcache,
+            awprot: self.awprot,
             name: self.name.clone(),
             target: self.target.clone().map(Into::into),
             format: None,

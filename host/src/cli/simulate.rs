@@ -10,7 +10,7 @@ use super::flags::{
 use crate::Result;
 use crate::command::{SimulateRequest, SimulateResult};
 use crate::setting::as_flags;
-use crate::text::{grouped, percent, table};
+use crate::text::{grouped, table};
 
 #[derive(Args)]
 #[command(
@@ -56,16 +56,6 @@ impl SimulateFlags {
 }
 
 fn text(result: &SimulateResult) -> String {
-    let stages = result.stages.each_ref().map(|(name, clocks)| {
-        let cell = |clocks: u64, share: f64| format!("{} {:>6}", grouped(clocks), percent(share));
-        let (clocks, [busy, starved, blocked]) = (clocks.0, clocks.0.shares());
-        [
-            name.to_string(),
-            cell(clocks.busy, busy),
-            cell(clocks.starved, starved),
-            cell(clocks.blocked, blocked),
-        ]
-    });
     let pipes = result
         .pipes
         .each_ref()
@@ -74,7 +64,7 @@ fn text(result: &SimulateResult) -> String {
         [result.host_times(), ("Check", result.mismatches.to_string()), ("Verdict", result.verdict.clone())];
     [
         facts(&result.summary),
-        table(1, ["Cycles, all units", "busy", "starved", "blocked"], &stages),
+        result.stages.to_string(),
         table(1, ["Pipe", "peak fill", "depth"], &pipes),
         facts(&ending),
     ]

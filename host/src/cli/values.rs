@@ -42,6 +42,23 @@ pub(super) fn whole_in(range: RangeInclusive<u32>) -> impl Fn(&str) -> Parsed<u3
     }
 }
 
+/// A signal's value: a whole number, or binary after `0b`.
+pub(super) fn bits(range: RangeInclusive<u32>) -> impl Fn(&str) -> Parsed<u32> + Clone {
+    move |text| {
+        let (text, most) = (plain(text).replace('_', "").to_ascii_lowercase(), range.end());
+        let number = match text.as_bytes() {
+            [b'0', b'b', ..] => u32::from_str_radix(&text[2..], 2).ok(),
+            // As manuals print it, "0011" is 3 and not 11.
+            [b'0', b'0'..=b'9', ..] => None,
+            _ => whole(&text).ok(),
+        };
+        let number = number.filter(|number| range.contains(number));
+        number.ok_or_else(|| {
+            format!("expected a number from 0 to {most}, or its bits after 0b, as in {most:#b}")
+        })
+    }
+}
+
 /// `I/N`. The library judges the numbers.
 pub(super) fn shard(text: &str) -> Parsed<(u32, u32)> {
     let numbers = text.split_once('/').and_then(|(index, count)| whole(index).ok().zip(whole(count).ok()));
@@ -139,6 +156,16 @@ mod tests {
         assert_eq!(complex("1e-3i"), Ok([0.0, 0.001]));
         for text in ["", "0.4", "-0,4,0,6", "nan,0", "0,inf", "1+2", "1++2i", "é+i"] {
             assert!(complex(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn bits_are_never_taken_for_a_decimal_number() {
+        for text in ["11", "0xB", "0b1011", "0B10_11"] {
+            assert_eq!(bits(0..=15)(text), Ok(11), "{text}");
+        }
+        for text in ["0011", "1111", "0b", "0b2", "16", "4'b1111", ""] {
+            assert!(bits(0..=15)(text).is_err(), "{text}");
         }
     }
 

@@ -88,6 +88,12 @@ parameters! {
     port: FramePort = PORT,
     /// The dwells that each unit of a stream holds. Default: 2,048, or a power of two that holds the scene's rows.
     row_buffer: u32 = ROW_BUFFER,
+    /// Whether it counts its stages' stalls.
+    counters: bool = COUNTERS,
+    /// The AWCACHE of every burst.
+    awcache: u32 = AWCACHE,
+    /// The AWPROT of every burst.
+    awprot: u32 = AWPROT,
     /// What the core is called.
     name: Name = NAME,
 }

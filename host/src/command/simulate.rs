@@ -14,12 +14,13 @@ use super::setup::Setup;
 use super::video::VideoSettings;
 use crate::analyse::platform::Wait;
 use crate::analyse::screen::ScreenPace;
+use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
 use crate::output::command_line::quoted;
 use crate::output::report::Page;
 use crate::text::{Fact, duration, grouped, percent};
-use crate::{Activity, Design, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
+use crate::{Design, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
 
 /// Runs a design's model, checks every pixel, and tries changes that might make it faster.
 ///
@@ -88,8 +89,7 @@ pub struct SimulateResult {
     /// With a screen: whether the design keeps up with it. The other figures are of a frame with nothing in its way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub video: Option<ScreenPace>,
-    #[serde(serialize_with = "json::map")]
-    pub(crate) stages: [(&'static str, StageClocks); 4],
+    pub(crate) stages: StageTable,
     #[serde(serialize_with = "json::map")]
     pub(crate) pipes: [(&'static str, PipeFill); 3],
     /// What limits the design.
@@ -124,17 +124,6 @@ pub struct SimulateResult {
     pub failure: Option<String>,
     #[serde(skip)]
     pub(crate) summary: Vec<Fact>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct StageClocks(#[serde(with = "ActivityFields")] pub Activity);
-
-#[derive(Serialize)]
-#[serde(remote = "Activity")]
-struct ActivityFields {
-    busy: u64,
-    starved: u64,
-    blocked: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -193,7 +182,7 @@ impl SimulateRequest {
             clock_mhz: clock.mhz,
             frame_seconds: clock.seconds(report.cycles),
             wait_seconds: wait.map(|wait| wait.seconds),
-            stages: case.stages().map(|(name, activity)| (name, StageClocks(activity))),
+            stages: StageTable::of(&report),
             pipes: case.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
             bottleneck: verdict.bottleneck,
             verdict: verdict.to_string(),

@@ -5,14 +5,22 @@ use std::path::Path;
 use super::design::DesignSettings;
 use super::video::VideoSettings;
 use crate::setting::{
-    BAUD, CLOCK_MHZ, DIES, FORMAT, NAME, OPERATORS, PORT, Setting, TARGET, VIDEO, VIDEO_ROWS,
+    AWCACHE, AWPROT, BAUD, CLOCK_MHZ, COUNTERS, DIES, FORMAT, NAME, OPERATORS, PORT, Setting, TARGET, VIDEO,
+    VIDEO_ROWS,
 };
 use crate::system::files::{Assignment, Given};
 use crate::{Format, Result};
 
 /// What a file means by leaving out a key: the usual name, and what there was before the others.
-pub(crate) const IMPLIED: [(Setting, &str); 4] =
-    [(NAME, "mandelpipe"), (OPERATORS, "portable"), (DIES, "1"), (PORT, "memory")];
+pub(crate) const IMPLIED: [(Setting, &str); 7] = [
+    (NAME, "mandelpipe"),
+    (OPERATORS, "portable"),
+    (DIES, "1"),
+    (PORT, "memory"),
+    (COUNTERS, "false"),
+    (AWCACHE, "3"),
+    (AWPROT, "0"),
+];
 
 /// The settings of a request that a `design.toml` has too.
 pub(super) struct Storable<'a> {
@@ -61,8 +69,10 @@ impl Storable<'_> {
         fn fill<T>(gap: &mut Option<T>, value: Option<T>) -> bool {
             value.map(|value| gap.get_or_insert(value)).is_some()
         }
-        let (key, Given::One(value)) = (assignment.plain_key(), &assignment.value) else {
-            return false;
+        let (key, value) = match &assignment.value {
+            Given::One(value) => (assignment.plain_key(), value),
+            Given::Switch(is_on) => (assignment.plain_key(), &is_on.to_string()),
+            Given::List(_) => return false,
         };
         let mut known = fixed(self.design, None)
             .map(|(setting, _)| setting)

@@ -2,6 +2,7 @@
 
 use clap::ValueEnum;
 
+use crate::setting::COUNTERS;
 use crate::text::shell_word;
 use crate::{Crop, SceneBuilder};
 
@@ -48,4 +49,13 @@ pub(crate) fn scene_words(scene: &SceneBuilder, given: &SceneBuilder) -> Vec<Str
         ]
     };
     words(scene).into_iter().zip(words(given)).filter_map(|(ours, theirs)| ours.xor(theirs)).collect()
+}
+
+/// A flag and its value. That of a switch must be joined to it.
+pub(crate) fn flag_words((flag, value): (String, String)) -> Vec<String> {
+    match flag == COUNTERS.key() {
+        true if value == "true" => vec![format!("--{flag}")],
+        true => vec![format!("--{flag}={value}")],
+        false => vec![format!("--{flag}"), value],
+    }
 }

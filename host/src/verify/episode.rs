@@ -9,7 +9,7 @@ use mandelpipe_hdl::registers::{self as reg, Register};
 
 use super::coverage::Point;
 use super::script::ScriptLine;
-use super::{Bench, Trial};
+use super::{Bench, StallCounts, Trial};
 use crate::{Design, Frame, Job, Memory};
 
 /// The clocks that a correct edit, such as a wrapper with registers, may add between a cause and its effect.
@@ -85,7 +85,7 @@ impl PlainFrame {
         let mut firmware = Firmware::on(design, self.bench);
         firmware.load(&self.trial.job).expect_frame(&self.trial, Extent::Whole).start();
         self.hazards.iter().for_each(|&hazard| _ = firmware.line(hazard));
-        firmware.finish(0).read_cycles();
+        firmware.finish(0).read_cycles().read_stalls();
         Episode { frame: Some(self), ..firmware.episode(title) }
     }
 
@@ -105,7 +105,7 @@ impl Episode {
             .writes(design)
             .into_iter()
             .for_each(|(address, value)| _ = firmware.expect_word(address, value));
-        firmware.expect_frame(&trial, Extent::Whole).start().finish(0).read_cycles();
+        firmware.expect_frame(&trial, Extent::Whole).start().finish(0).read_cycles().read_stalls();
         Self {
             frame: Some(PlainFrame { trial, bench, hazards: Vec::new() }),
             ..firmware.episode(String::new())
@@ -307,5 +307,13 @@ impl<'a> Firmware<'a> {
 
     pub fn read_cycles(&mut self) -> &mut Self {
         self.expect_bits(reg::CYCLES.address, 0, 0).expect_bits(reg::CYCLES.address + 4, 0, 0)
+    }
+
+    /// Reads the stall counters, if the design has them.
+    pub fn read_stalls(&mut self) -> &mut Self {
+        let has_them = self.design.counters();
+        StallCounts::addresses()
+            .filter(|_| has_them)
+            .fold(self, |this, address| this.expect_bits(address, 0, 0))
     }
 }

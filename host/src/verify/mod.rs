@@ -9,6 +9,7 @@ mod rig;
 mod screen;
 pub(crate) mod script;
 mod shrink;
+mod stalls;
 pub(crate) mod suite;
 mod vectors;
 mod verifier;
@@ -23,6 +24,7 @@ use mandelpipe_sim::dwells_at;
 pub(crate) use monitor::Drawn;
 pub(crate) use rig::{Rig, Shrunk, require_steps};
 pub(crate) use screen::{BoardBench, BoardScript, Sighting};
+pub(crate) use stalls::StallCounts;
 pub use verifier::Verifier;
 
 use crate::system::tools::{IVERILOG, VERILATOR};
@@ -118,6 +120,8 @@ pub struct Outcome {
     pub rtl_cycles: Option<u64>,
     /// What the model predicts. A board, which works in tiles, has no prediction.
     pub sim_cycles: Option<u64>,
+    /// What its stall counters showed, if it has them and the frame finished.
+    pub(crate) stalls: Option<StallCounts>,
 }
 
 impl Outcome {

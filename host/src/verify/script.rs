@@ -70,6 +70,8 @@ struct TestbenchValues<'a> {
     /// The units that carry a pixel's steps from lap to lap, and the width of that count.
     rings: u32,
     count_bits: u32,
+    /// The name and the bits of each stall counter.
+    counters: Vec<(String, u32)>,
     events: &'a [(&'a str, &'a str)],
 }
 
@@ -93,6 +95,9 @@ pub(crate) fn testbench(design: &Design) -> String {
         lite_bits: reg::ADDRESS_BITS,
         rings: if design.schedule() == Schedule::Ring { design.units() } else { 0 },
         count_bits: Widths::of(design).count,
+        counters: (reg::STALL_COUNTERS.iter().filter(|_| design.counters()))
+            .map(|register| (register.name.to_lowercase(), register.bits(design)))
+            .collect(),
         events: &bus_events(design),
     };
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)

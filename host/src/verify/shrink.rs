@@ -113,7 +113,7 @@ mod tests {
             wrong(cut)?
                 .into_iter()
                 .for_each(|[x, y]| mismatches.add(Mismatch { x, y, expected: 30, actual: Some(20) }));
-            Some(Outcome { mismatches, faults: Vec::new(), rtl_cycles: None, sim_cycles: None })
+            Some(Outcome { mismatches, faults: Vec::new(), rtl_cycles: None, sim_cycles: None, stalls: None })
         };
         let (mut runs, whole) = (0, outcome(Cut::whole(&frame.trial.job)).unwrap());
         let fails = |episode: Episode| {

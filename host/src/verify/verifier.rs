@@ -5,7 +5,7 @@ use std::fmt;
 use super::episode::{Episode, assemble};
 use super::external::{Build, Recipe, Sources, Take, simulated_stages};
 use super::monitor::{Monitor, Observed};
-use super::{Bench, Outcome, Simulator, Trial, builtin, script};
+use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
 use crate::system::files::Draft;
 use crate::{Design, Progress, Result};
 
@@ -91,8 +91,16 @@ impl Verifier {
         let mut observed = monitor.finish();
         observed.tally.add_code(code.unwrap_or_default());
         for (outcome, episode) in observed.outcomes.iter_mut().zip(episodes) {
-            if !self.edited && episode.frame.as_ref().is_some_and(|frame| frame.is_timed()) {
+            let Some(frame) = &episode.frame else { continue };
+            if !self.edited && frame.is_timed() {
                 outcome.judge_cycles();
+            }
+            // An edit that moves no clock is held to every count too.
+            let has_models_timing = frame.is_timed() && outcome.rtl_cycles == outcome.sim_cycles;
+            if let Some(stalls) = outcome.stalls.filter(|_| outcome.passed()) {
+                outcome
+                    .faults
+                    .extend(stalls.faults(StallCounts::predicted(&frame.trial.report), has_models_timing));
             }
         }
         Ok(observed)

@@ -28,7 +28,6 @@ pub(super) fn tie_off_reads(design: &Design, memory: &Axi<'_>) {
     memory.r.leave_all_out("No read data ever comes.");
 }
 
-/// Every burst is incrementing, to normal non-cacheable bufferable memory, and unprivileged.
 fn attributes(design: &Design, channel: &End<'_>) {
     let m = channel.builder();
     channel
@@ -36,7 +35,7 @@ fn attributes(design: &Design, channel: &End<'_>) {
         .set("size", m.parameter("SIZE_WHOLE_BUS", 3, design.bus_bytes().ilog2()))
         .set("burst", m.code("BURST_INCR", 2, 0b01u8))
         .set("lock", m.zeros(1))
-        .set("cache", m.code("CACHE_NORMAL_BUFFERABLE", 4, 0b0011u8))
-        .set("prot", m.code("PROT_UNPRIVILEGED", 3, 0u8))
+        .set("cache", m.code("CACHE", 4, design.awcache()))
+        .set("prot", m.code("PROT", 3, design.awprot()))
         .set("qos", m.zeros(4));
 }

@@ -47,6 +47,13 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     );
     slots.count(points.moves(), dwells.moves());
 
+    if design.counters() {
+        m.section("For the counters");
+        m.output("is_busy", points.moves() | !exit.is_finished, "A pixel begins a lap.");
+        let lacks_slot = points.get("valid") & exit.is_finished & !entrance.has_slot;
+        m.output("is_blocked", lacks_slot, "A point could begin, but for a slot.");
+    }
+
     let timing = Timing::of(design);
     m.finish(&format!(
         "Calculate: takes points and offers their dwells. {what} Up to {} pixels are in flight.\n\

@@ -21,6 +21,10 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     commands(&mut file, &frame, cancel);
     interrupts(&mut file, &frame);
     cycle_counter(&mut file, &frame);
+    for register in reg::STALL_COUNTERS.iter().filter(|_| design.counters()) {
+        let name = register.name.to_lowercase();
+        file.show(register, m.input(&name, register.bits(design), "A stall counter."));
+    }
     for (register, value) in reg::identity(design) {
         file.show(&register, m.code(register.name, 32, value));
     }

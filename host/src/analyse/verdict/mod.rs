@@ -7,7 +7,7 @@ use std::fmt;
 
 pub(crate) use advice::{Advice, Adviser};
 use mandelpipe_hdl::Timing;
-use mandelpipe_sim::{Activity, UnitReport};
+use mandelpipe_sim::UnitReport;
 use serde::{Serialize, Serializer};
 
 use crate::text::{grouped, percent};
@@ -91,16 +91,6 @@ pub(crate) struct Case<'a> {
 }
 
 impl Case<'_> {
-    /// Each stage's clocks over all units, in the order of the flow, and then the bus's.
-    pub fn stages(&self) -> [(&'static str, Activity); 4] {
-        [
-            ("submit", self.report.total(|unit| unit.submit)),
-            ("calculate", self.report.total(|unit| unit.calculate)),
-            ("writeback", self.report.total(|unit| unit.writeback)),
-            ("bus", self.report.bus),
-        ]
-    }
-
     /// Each pipe's peak fill in any unit, and its depth.
     pub fn pipes(&self) -> [(&'static str, u32, u32); 3] {
         let peak = |of: fn(&UnitReport) -> u32| self.report.units.iter().map(of).max().unwrap_or(0);

@@ -87,8 +87,11 @@ fn copy_of(target: &Target) -> Option<String> {
 /// Every parameter is spelt out, so that the file means the same if a default ever changes. The
 /// usual name is not: a file without one will always mean it.
 fn design_toml(design: &Design, project: Option<&Project>) -> String {
-    let typed =
-        |(key, value): (String, String)| (key, value.parse().map_or(Value::String(value), Value::Integer));
+    let typed = |(key, value): (String, String)| match (value.parse(), value.parse()) {
+        (Ok(number), _) => (key, Value::Integer(number)),
+        (_, Ok(is_on)) if key != NAME.key() => (key, Value::Boolean(is_on)),
+        _ => (key, Value::String(value)),
+    };
     let is_stored = |(key, _): &(String, String)| key != NAME.key() || *design.name() != Name::default();
     let mut settings: Vec<_> = design.parameters().into_iter().filter(is_stored).map(typed).collect();
     if let Some(project) = project {

@@ -5,7 +5,7 @@ use mandelpipe_constraints::Project;
 use super::findings::Findings;
 use crate::analyse::screen::BoardScreen;
 use crate::command::part::{clock, rates_warning};
-use crate::output::command_line::command;
+use crate::output::command_line::{command, flag_words};
 use crate::setting::DIES;
 use crate::{Design, Operators};
 
@@ -56,6 +56,6 @@ impl Findings<'_> {
         let mut parameters = design.parameters();
         parameters.retain(|parameter| is_spelt(&parameter.0) || !usual.contains(parameter));
         let target = self.request.design.target.iter().map(|target| ("target".into(), target.word()));
-        target.chain(parameters).flat_map(|(flag, value)| [format!("--{flag}"), value]).collect()
+        target.chain(parameters).flat_map(flag_words).collect()
     }
 }

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::result::{Reduction, ScreenCheck};
 use crate::output::report::Comparison;
-use crate::verify::Tally;
+use crate::verify::{StallCounts, Tally};
 use crate::{Outcome, Scene};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -59,6 +59,7 @@ pub(super) struct SceneFigures {
     pub mismatches: u64,
     pub rtl_cycles: Option<u64>,
     pub sim_cycles: Option<u64>,
+    pub stalls: Option<StallCounts>,
     pub faults: Vec<String>,
 }
 
@@ -82,6 +83,7 @@ impl Checked {
             mismatches: outcome.mismatches.count(),
             rtl_cycles: outcome.rtl_cycles,
             sim_cycles: outcome.sim_cycles,
+            stalls: outcome.stalls,
             faults: outcome.faults.clone(),
         };
         let standing =

@@ -11,8 +11,8 @@ use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::output::command_line::{quoted, scene_words, without};
 use crate::setting::{
-    DIES, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT, RESOLUTION, ROW_BUFFER,
-    SEED, SHARD, SLURM, SUITE, Setting, TILING,
+    AWCACHE, AWPROT, DIES, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT,
+    RESOLUTION, ROW_BUFFER, SEED, SHARD, SLURM, SUITE, Setting, TILING,
 };
 use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
@@ -21,7 +21,8 @@ use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator}
 /// A frame that takes a few seconds over a serial line.
 const BOARD_SIDE: u32 = 256;
 /// The parameters that a board's identity registers don't tell.
-const UNTOLD: [Setting; 7] = [OPERATORS, DIES, PIPE_DEPTH, REORDER_DEPTH, ROW_BUFFER, TILING, NAME];
+const UNTOLD: [Setting; 9] =
+    [AWCACHE, AWPROT, OPERATORS, DIES, PIPE_DEPTH, REORDER_DEPTH, ROW_BUFFER, TILING, NAME];
 
 /// The scenes are numbered from 1, and the cases after them.
 pub(super) struct Plan {

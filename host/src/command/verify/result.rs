@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::analyse::stages::StageTable;
 use crate::text::Fact;
 use crate::{Coverage, Design, Outcome, Scene};
 
@@ -21,6 +22,9 @@ pub struct VerifyResult {
     pub rtl_cycles: Option<u64>,
     /// What the model predicts. A board has no prediction.
     pub sim_cycles: Option<u64>,
+    /// What the design's stall counters showed, if it has them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) stages: Option<StageTable>,
     /// The time to run the scenes and cases. For a job array, each time is its slowest shard's.
     pub seconds: f64,
     /// The time to build the simulation.

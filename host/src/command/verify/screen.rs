@@ -96,6 +96,7 @@ impl VerifyRequest {
             faults: verdict.faults,
             rtl_cycles: None,
             sim_cycles: None,
+            stalls: None,
         };
         outcome.faults.splice(..0, sighting.fault.clone());
         let mut entry = Checked { seconds, ..Checked::of_scene(1, scene, iterations(&reference), &outcome) };

@@ -4,7 +4,7 @@ use super::VerifyRequest;
 use crate::analyse::platform::Platform;
 use crate::command::design::LayoutSettings;
 use crate::command::platform::DEFAULT_LATENCY;
-use crate::output::command_line::{command, scene_words};
+use crate::output::command_line::{command, flag_words, scene_words};
 use crate::text::path_word;
 use crate::verify::suite::{Cut, Selection};
 use crate::{Backend, Crop, Design, Result, Scene, SceneBuilder, Simulator, Trial};
@@ -100,7 +100,7 @@ impl VerifyRequest {
             }
         }
         flags.extend(self.simulator.map(|_| ("simulator".into(), format!("{simulator:?}").to_lowercase())));
-        let words = flags.into_iter().flat_map(|(flag, value)| [format!("--{flag}"), value]);
+        let words = flags.into_iter().flat_map(flag_words);
         std::iter::once("verify".into()).chain(words).collect()
     }
 }

@@ -4,8 +4,10 @@ use super::journal::{Checked, Journal, SceneFigures, Standing, Subject};
 use super::plan::{Plan, SceneChoice};
 use super::result::{CaseResult, FailedScene, ScreenCheck, VerifyResult};
 use crate::analyse::screen::BoardScreen;
+use crate::analyse::stages::StageTable;
 use crate::setting::{RANDOM, SEED, as_flags};
 use crate::text::{Fact, duration, grouped, percent};
+use crate::verify::StallCounts;
 use crate::{Coverage, Score};
 
 /// The failures that are spelt out.
@@ -33,6 +35,15 @@ impl<'a> Summary<'a> {
     /// `None` unless there are scenes, and each has such a count.
     fn cycles(&self, of: fn(&SceneFigures) -> Option<u64>) -> Option<u64> {
         self.figures().next().and_then(|_| self.figures().map(of).sum())
+    }
+
+    /// `None` unless there are scenes, and the stall counters were read after each.
+    fn stages(&self) -> Option<StageTable> {
+        let counts: Vec<_> = self.figures().map(|figures| figures.stalls).collect::<Option<_>>()?;
+        let (counts, cycles) =
+            (counts.into_iter().reduce(StallCounts::plus)?, self.cycles(|it| it.rtl_cycles)?);
+        let pixels = self.figures().map(|figures| figures.pixels).sum();
+        Some(StageTable(counts.activities(self.plan.setup.design.units(), pixels, cycles)))
     }
 
     /// The result in a line.
@@ -107,6 +118,7 @@ impl<'a> Summary<'a> {
             ("Checked", Some(journal.checked.clone()).filter(|checked| !checked.is_empty())),
             ("Host", Some(host)),
             ("Cycles", self.figures().next().filter(|_| journal.screen.is_none()).map(|_| cycles)),
+            ("Counters", self.stages().map(|stages| stages.to_string().trim_end().into())),
             (
                 "Screen",
                 plan.setup.screen.zip(journal.screen.as_ref()).map(|(screen, seen)| on_screen(screen, seen)),
@@ -220,6 +232,7 @@ impl<'a> Summary<'a> {
             mismatches: sum(|figures| figures.mismatches),
             rtl_cycles: self.cycles(|figures| figures.rtl_cycles),
             sim_cycles: self.cycles(|figures| figures.sim_cycles),
+            stages: self.stages(),
             seconds: journal.seconds,
             build_seconds: journal.build_seconds,
             checked: journal.checked.clone(),

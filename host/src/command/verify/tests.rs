@@ -17,7 +17,13 @@ fn scene(number: usize, is_wrong: bool) -> Checked {
     if is_wrong {
         mismatches.add(Mismatch { x: 1, y: 0, expected: 2, actual: Some(3) });
     }
-    let outcome = Outcome { mismatches, faults: Vec::new(), rtl_cycles: Some(100), sim_cycles: Some(101) };
+    let outcome = Outcome {
+        mismatches,
+        faults: Vec::new(),
+        rtl_cycles: Some(100),
+        sim_cycles: Some(101),
+        stalls: None,
+    };
     let scene = Scene::builder().resolution((4, 2)).build().unwrap();
     Checked { command: Some(format!("run {number}")), ..Checked::of_scene(number, &scene, 5, &outcome) }
 }

@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::images;
 use crate::Skip;
 use crate::analyse::clock::Clock;
+use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Case, Verdict};
 use crate::setting::as_flags;
 use crate::text::{duration, grouped, percent};
@@ -64,7 +65,9 @@ impl RunSection {
             verdict: as_flags(&verdict.to_string()),
             units,
             unroll: design.unroll(),
-            stages: case.stages().map(|(name, activity)| (name, activity.shares().map(percent))),
+            stages: StageTable::of(case.report)
+                .rows()
+                .map(|(name, activity)| (name, activity.shares().map(percent))),
             pipes: case.pipes().map(bar),
             timeline: images::timeline(&report.units, report.cycles),
             timeline_height: strip * units as u32,

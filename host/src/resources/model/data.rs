@@ -35,7 +35,7 @@ pub(super) struct Measurement {
 
 /// The parameters that can change a count, as key and value.
 fn parameters(design: &Design) -> impl Iterator<Item = (String, String)> {
-    design.parameters().into_iter().filter(|(key, _)| key != "name")
+    design.parameters().into_iter().filter(|(key, _)| !["name", "awcache", "awprot"].contains(&key.as_str()))
 }
 
 fn parameter_keys() -> Vec<String> {

@@ -29,7 +29,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
     let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
     let piped = units * f64::from(w.point() + w.count);
     let timing = Timing::of(design);
-    let deep_pipe = when(timing.pipe.latency > 1);
+    let (deep_pipe, counters) = (when(timing.pipe.latency > 1), when(design.counters()));
     let (repeats, interior) = (units * when(design.skip().repeats()), units * when(design.skip().interior()));
 
     // Where c waits in RAMs, the two ends of a ring's chain still hold a stage's worth of it in registers.
@@ -70,6 +70,9 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (units * f64::from(w.burst()), 3.0, 2.0, 1.5),
         // Blocks of rows: a counter in each unit, and the planner's divider.
         ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
+        // The stall counters, and each unit's events with its share of their tallies.
+        (counters, 600.0, 310.0, 100.0),
+        (counters * units, 8.0, 9.0, 4.0),
         // The pipes.
         (piped * when(design.pipe_depth() == 1), 0.0, 1.0, 0.5),
         (piped * deep_pipe, 0.3, 0.0, 0.5),

@@ -10,10 +10,9 @@ use capture::Capture;
 pub(crate) use capture::Drawn;
 pub(super) use capture::StreamMarks;
 
-use super::Outcome;
-
 use super::coverage::{Point, Tally};
 use super::episode::{Cue, Episode, Extent, SLACK};
+use super::{Outcome, StallCounts};
 use crate::{Design, Mismatches, Progress};
 
 /// The faults kept of an episode; one slip tends to repeat on every beat.
@@ -161,6 +160,8 @@ impl<'a> Monitor<'a> {
             self.counter.low = (value, self.now);
         } else if address == reg::CYCLES.address + 4 {
             self.outcome.rtl_cycles = Some(u64::from(value) << 32 | u64::from(self.counter.low.0));
+        } else if self.design.counters() && StallCounts::addresses().any(|known| known == address) {
+            self.outcome.stalls.get_or_insert_default().set(address, value);
         }
     }
 
@@ -287,6 +288,7 @@ fn blank(episode: Option<&Episode>) -> Outcome {
         faults: Vec::new(),
         rtl_cycles: None,
         sim_cycles: trial.map(|trial| trial.report.cycles),
+        stalls: None,
     }
 }
 

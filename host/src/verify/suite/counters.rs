@@ -1,11 +1,12 @@
-//! The register CYCLES, and the count of a pixel's steps.
+//! The register CYCLES, the stall counters, and the count of a pixel's steps.
 
 use mandelpipe_hdl::registers::{self as reg, CYCLES};
 
 use super::jobs::Jobs;
+use super::registers::MAP_END;
 use crate::verify::coverage::Promise;
 use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware};
-use crate::verify::script::ScriptLine;
+use crate::verify::script::{ScriptLine, W};
 use crate::{Frame, Schedule};
 
 const LOW: u32 = CYCLES.address;
@@ -20,6 +21,7 @@ pub(super) fn counting(jobs: &mut Jobs) -> Vec<Episode> {
 /// These set the counters from outside.
 pub(super) fn high_bits(jobs: &mut Jobs) -> Vec<Episode> {
     let mut episodes = vec![every_bit(jobs), carries(jobs), pairs(jobs)];
+    episodes.extend(jobs.design.counters().then(|| stall_bits(jobs)));
     if jobs.design.schedule() == Schedule::Ring {
         let (most, room) = (jobs.design.max_iter_limit(), (2 * jobs.design.unroll() + 3).min(100));
         let carried = (4..=most.ilog2()).map(|bit| (1 << bit) - 3);
@@ -76,7 +78,7 @@ fn every_bit(jobs: &mut Jobs) -> Episode {
     for count in
         [0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa, 0x0f0f_3333_ff00_cccc, 0xf0f0_cccc_00ff_3333, !0]
     {
-        firmware.line(ScriptLine::Preset { count }).idle(4).expect_word(0x100, 0);
+        firmware.line(ScriptLine::Preset { count }).idle(4).expect_word(MAP_END, 0);
         firmware.expect_word(LOW, count as u32).expect_word(HIGH, (count >> 32) as u32);
     }
     let trial = jobs.tiny();
@@ -84,11 +86,33 @@ fn every_bit(jobs: &mut Jobs) -> Episode {
     firmware.read_cycles().cue(Cue::Counted).episode("every bit of CYCLES, which a start clears")
 }
 
+/// They are set after a frame, and then while the last beats of one wait, which carries into the high bits.
+fn stall_bits(jobs: &mut Jobs) -> Episode {
+    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
+    let high_bits = reg::BUS_BUSY.bits(jobs.design) - 32;
+    firmware.run(&trial);
+    for count in [0x5555_5555_5555_5555, 0xaaaa_aaaa_aaaa_aaaa, 0x0f0f_3333_ff00_cccc] {
+        firmware.line(ScriptLine::Preset { count }).idle(4);
+        for register in reg::STALL_COUNTERS {
+            let high = (count >> 32) as u32 & ((1 << high_bits) - 1);
+            firmware.expect(&register, count as u32).expect_word(register.address + 4, high);
+        }
+    }
+    let (wait, top) = (trial.report.cycles + WHILE, 1 << (high_bits - 1));
+    firmware.load(&trial.job).line(ScriptLine::Hold { channels: W, clocks: 2 * wait });
+    firmware.expect_frame(&trial, Extent::Whole).start().idle(wait);
+    firmware.line(ScriptLine::Preset { count: (u64::from(top) << 32) - 1 }).finish(0);
+    for register in [reg::BUS_BUSY, reg::BUS_BLOCKED] {
+        firmware.expect_word(register.address + 4, top);
+    }
+    firmware.episode("every bit of the stall counters")
+}
+
 fn carries(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
     firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
     for carried in (WHILE.ilog2()..64).map(|bit| 1u64 << bit).chain([!0 << WHILE.ilog2()]) {
-        firmware.line(ScriptLine::Preset { count: carried - 2 }).idle(4).expect_word(0x100, 0);
+        firmware.line(ScriptLine::Preset { count: carried - 2 }).idle(4).expect_word(MAP_END, 0);
         firmware
             .expect_bits(LOW, !(WHILE as u32 - 1), carried as u32)
             .expect_word(HIGH, (carried >> 32) as u32);
@@ -101,7 +125,7 @@ fn pairs(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
     firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
     let near = |firmware: &mut Firmware| {
-        _ = firmware.line(ScriptLine::Preset { count: (6 << 32) - WHILE }).idle(4).expect_word(0x100, 0)
+        _ = firmware.line(ScriptLine::Preset { count: (6 << 32) - WHILE }).idle(4).expect_word(MAP_END, 0)
     };
     let low_before =
         |firmware: &mut Firmware| _ = firmware.expect_bits(LOW, !(WHILE as u32 - 1), !0).idle(WHILE);

@@ -12,7 +12,7 @@ use crate::verify::script::ScriptLine;
 use crate::{Bench, Design, Memory};
 
 /// One past the last address that has a register.
-const MAP_END: u32 = 0x100;
+pub(super) const MAP_END: u32 = 0x130;
 
 /// What each word of the arguments holds, by address.
 struct Arguments {
