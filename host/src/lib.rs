@@ -36,6 +36,7 @@ mod text;
 mod verify;
 mod view;
 
+pub use analyse::dram::Dram;
 pub use compute::backend::{Backend, Effort, Progress, Share, render};
 pub use compute::check::{Mismatch, Mismatches, check};
 pub use compute::gpu::Gpu;

@@ -68,6 +68,7 @@ settings! {
     Base BASE "base",
     Stride STRIDE "stride",
     ClockMhz CLOCK_MHZ "clock-mhz",
+    Memory MEMORY "memory",
     MemoryGbps MEMORY_GBPS "memory-gbps",
     MemoryLatency MEMORY_LATENCY "memory-latency",
     Baud BAUD "baud",

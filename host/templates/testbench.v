@@ -15,6 +15,8 @@
 //   m period latency seed     the memory: a beat takes period / 65536 clocks, and a response comes
 //                             latency idle clocks after the last; a seed other than 0 adds random
 //                             stalls to every channel of both ports. It undoes h, o, a, b, l and j
+//   D number value 0          one of a DRAM's numbers, in their order. It then takes the period's place,
+//                             until the next m
 //   h channels clocks 0       the memory holds up AW (1), W (2) and B (4) for so long; 0 lets go
 //   o order 0 0               it takes an address only once data is offered (1), data only once it
 //                             has the address (2), or either only once it is offered (3)
@@ -211,6 +213,10 @@ module {{ core }}_tb;
     reg [7:0] bursts_in = 0, bursts_done = 0, bursts_answered = 0, beats_in = 0, beats_done = 0, beat = 0;
     reg has_burst_room = 1, has_beat_room = 1, beats_wait = 0;
     reg has_address = 0, aw_held = 0;
+    reg [63:0] written_at;
+
+{{ dram }}
+    // ---- The memory's channels ----
 
     assign awready = has_burst_room && !stall_aw && (order == 1 ? wvalid || beats_wait : order != 3 || aw_held);
     assign wready = has_beat_room && !stall_w && free_at[79:16] <= now
@@ -232,7 +238,7 @@ module {{ core }}_tb;
                 bursts_in = bursts_in + 1;
             end
             if (wvalid && wready) begin
-                free_at <= (free_at[79:16] < now ? {now, 16'd0} : free_at) + {16'd0, period};
+                if (!has_dram) free_at <= (free_at[79:16] < now ? {now, 16'd0} : free_at) + {16'd0, period};
                 beats[beats_in] = {wlast, wstrb, wdata};
                 beats_in = beats_in + 1;
             end
@@ -245,8 +251,10 @@ module {{ core }}_tb;
                 if (checking) check_beat;
                 if (taken[9*BUS_BYTES] != (beat == burst_length[bursts_done])) fault("WLAST disagrees with AWLEN");
                 beat = beat + 1;
+                written_at = now;
+                if (has_dram && (taken[9*BUS_BYTES] || (address & dram_lane_mask) == dram_lane_mask)) write_dram(written_at);
                 if (taken[9*BUS_BYTES]) begin
-                    response_due[bursts_done] = now + latency;
+                    response_due[bursts_done] = written_at + latency;
                     bursts_done = bursts_done + 1;
                     beat = 0;
                 end
@@ -520,8 +528,17 @@ module {{ core }}_tb;
                 allowed = ~64'd0;
                 order <= 0;
                 free_at <= 0;
+{% if not is_stream %}
+                has_dram = 0;
+{% endif %}
                 command = 0;
             end
+{% if not is_stream %}
+            "D": begin
+                set_dram(a, b);
+                command = 0;
+            end
+{% endif %}
             "h": begin
 {% if is_stream %}
                 if (a != 0) w_free = now + b;

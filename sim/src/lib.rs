@@ -18,7 +18,9 @@
 
 mod arithmetic;
 mod beam;
+mod bursts;
 mod cycles;
+mod dram;
 mod fate;
 mod frame;
 mod lanes;
@@ -34,6 +36,9 @@ mod trace;
 // For the workspace's model of a board with a screen.
 #[doc(hidden)]
 pub use beam::Beam;
+// For the workspace's memory files, and its testbench.
+#[doc(hidden)]
+pub use dram::{DramFigures, DramTiming, DramUse};
 pub use frame::{Band, Frame};
 // For the workspace's built-in testbench, whose memory must keep the same time as this model's.
 #[doc(hidden)]

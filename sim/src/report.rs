@@ -2,6 +2,8 @@
 
 use std::iter::Sum;
 
+use crate::DramUse;
+
 /// How a stage spent the frame's clocks. The three add up to all of them.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -78,6 +80,9 @@ pub struct Report {
     pub bus: Activity,
     /// Clocks that the W channel starved because too many bursts were still unanswered.
     pub awaiting_responses: u64,
+    /// If the memory is a DRAM.
+    #[doc(hidden)]
+    pub dram: Option<DramUse>,
 }
 
 impl Report {
@@ -93,7 +98,15 @@ impl Report {
             timeline: Vec::new(),
         };
         let units = vec![unit; units as usize];
-        Self { cycles: 0, iterations: 0, steps: 0, units, bus: Activity::default(), awaiting_responses: 0 }
+        Self {
+            cycles: 0,
+            iterations: 0,
+            steps: 0,
+            units,
+            bus: Activity::default(),
+            awaiting_responses: 0,
+            dram: None,
+        }
     }
 
     /// One stage's clocks, summed over the units.

@@ -1,6 +1,8 @@
 //! Random designs and scenes, drawn towards the edges.
 
-use mandelpipe::{Crop, Design, Format, Layout, Memory, Operators, Partition, Scene, Schedule, Skip, Tiling};
+use mandelpipe::{
+    Crop, Design, Dram, Format, Layout, Memory, Operators, Partition, Scene, Schedule, Skip, Tiling,
+};
 use proptest::option::weighted;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -116,8 +118,32 @@ pub fn job(design: &Design, size: (u32, u32)) -> impl Strategy<Value = (Scene, L
     )
 }
 
-/// Memories from unlimited to one that takes several clocks a beat.
+/// DRAMs of every shape, at clocks above and below the core's. They refresh often, so that a small frame meets it.
+pub fn dram(design: &Design) -> impl Strategy<Value = Memory> + use<> {
+    let design = design.clone();
+    let shape = (select(&["sdram-100", "ddr3-800", "ddr4-2400"][..]), 3..=10u32, 0..=6u32, 7..=11u32);
+    let pace =
+        (select(&[100.0, 100.0, 300.0, 37.3, 433.0][..]), select(&[0, 0, 5, 50][..]), 1..40u32, 0..3u32);
+    (shape, pace).prop_map(move |((base, word, banks, row), (mhz, others, turn, split))| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let text = format!(
+            "base = '{base}'\nword-bits = {}\nbanks = {}\nrow-bytes = {}\ntrfc-ns = 50\ntrefi-ns = 700\n\
+             others-percent = {others}\nothers-clocks = {turn}\nsplit-clocks = {split}",
+            1 << word,
+            1 << banks,
+            1 << row
+        );
+        std::fs::write(&file, text).unwrap();
+        Dram::load(&file).unwrap().memory(&design, mhz)
+    })
+}
+
 pub fn memory(design: &Design) -> impl Strategy<Value = Memory> + use<> {
+    prop_oneof![3 => plain_memory(design), 2 => dram(design)]
+}
+
+/// Memories from unlimited to one that takes several clocks a beat.
+fn plain_memory(design: &Design) -> impl Strategy<Value = Memory> + use<> {
     let design = design.clone();
     (select(&[0, 1, 30, 200][..]), weighted(0.5, 0.08..1.0)).prop_map(move |(latency, share)| {
         let unlimited = Memory::unlimited(latency);

@@ -1,6 +1,7 @@
 //! What a design would do: its time, its bottleneck, and the search for a better one.
 
 pub(crate) mod clock;
+pub(crate) mod dram;
 pub(crate) mod explore;
 pub(crate) mod platform;
 pub(crate) mod screen;

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use mandelpipe_hdl::link::code;
+use mandelpipe_sim::DramFigures;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::screen::BoardScreen;
@@ -19,6 +20,8 @@ pub(crate) struct Platform {
     pub clock: Clock,
     /// In 10⁹ bytes a second; `None` is unlimited.
     pub memory_gbps: Option<f64>,
+    /// It takes that rate's place.
+    pub dram: Option<DramFigures>,
     pub memory_latency: u32,
     /// The rate of the serial line, on a board.
     pub baud: Option<u32>,
@@ -55,7 +58,11 @@ impl Platform {
     /// The memory as this design's bus sees it. A stream's sink has its rate, and gives no responses.
     pub fn memory(&self, design: &Design) -> Memory {
         let unlimited = Memory::unlimited(if design.is_stream() { 0 } else { self.memory_latency });
-        self.memory_gbps.map_or(unlimited, |gbps| unlimited.limited(design, gbps * 1e3 / self.clock.mhz))
+        match (&self.dram, self.memory_gbps) {
+            (Some(figures), _) => unlimited.with_dram(figures, design, self.clock.mhz),
+            (None, Some(gbps)) => unlimited.limited(design, gbps * 1e3 / self.clock.mhz),
+            (None, None) => unlimited,
+        }
     }
 
     /// On a board, what its line has to carry. The frame has the scene's rows, or evenly spaced ones.

@@ -6,7 +6,7 @@ use mandelpipe_hdl::{Laps, Timing};
 use mandelpipe_sim::{Load, Trace};
 use rayon::prelude::*;
 
-use crate::{Design, Memory, Skip};
+use crate::{Design, Layout, Memory, Skip};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
 const FEWEST_SAMPLE_ROWS: u32 = 8;
@@ -109,9 +109,11 @@ impl<'a> Workload<'a> {
     }
 
     /// The estimate for one design. A search shares its paces and deals among many.
-    pub fn of(&self, design: &Design, memory: Memory) -> Cycles {
+    pub fn of(&self, design: &Design, layout: Layout, memory: Memory) -> Cycles {
         let unit = design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
-        self.estimate(design, memory, self.pace(&unit), &self.deal(design))
+        let frame = self.trace.frame();
+        let per_beat = memory.sustained(design, layout, [frame.width(), frame.height()]);
+        self.estimate(design, (per_beat, memory.latency()), self.pace(&unit), &self.deal(design))
     }
 
     /// Replays the sample on one unit of a design with this unroll, reorder depth and short cuts.
@@ -161,16 +163,17 @@ impl<'a> Workload<'a> {
         Deal { by_unit, by_round }
     }
 
-    pub fn estimate(&self, design: &Design, memory: Memory, pace: Pace, deal: &Deal) -> Cycles {
+    /// `memory` is the clocks that a beat takes, and the latency.
+    pub fn estimate(&self, design: &Design, memory: (f64, u32), pace: Pace, deal: &Deal) -> Cycles {
+        let (per_beat, latency) = memory;
         let (timing, frame, units) = (Timing::of(design), self.trace.frame(), f64::from(design.units()));
         let clocks =
             |&(rows, load): &(f64, Load)| rows * pace.per_row + pace.depths.steps(load) * pace.per_step;
         let slowest_unit = deal.by_unit.iter().map(clocks).fold(0.0, f64::max);
 
         let (width, beats) = (f64::from(frame.width()), frame.width().div_ceil(design.dwells_per_beat()));
-        let per_burst =
-            f64::from(memory.latency() + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
-        let on_bus = (f64::from(beats) * memory.clocks_per_beat()).max(
+        let per_burst = f64::from(latency + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
+        let on_bus = (f64::from(beats) * per_beat).max(
             f64::from(beats.div_ceil(design.burst_beats())) * per_burst.max(timing.grant_interval.into()),
         );
         let in_rounds: f64 =
@@ -180,7 +183,7 @@ impl<'a> Workload<'a> {
         let unbuffered = slowest_unit + waits * width * deal.by_round.len() as f64;
 
         let slowest_pixel = f64::from(Laps::new(design, frame.max_iter()).of(self.longest_dwell(design)));
-        let ends = f64::from(timing.first_point + memory.latency()) + slowest_pixel * f64::from(timing.lap);
+        let ends = f64::from(timing.first_point + latency) + slowest_pixel * f64::from(timing.lap);
         let losing = |share: f64| (buffered + share * (unbuffered - buffered).max(0.0) + ends) as u64;
         Cycles { likely: losing(UNBUFFERED), cautious: losing(1.0) }
     }

@@ -67,7 +67,7 @@ impl ExploreFlags {
             formats: self.formats.clone(),
             design: self.design.settings(),
             video: self.video.settings(),
-            platform: self.platform.settings(),
+            platform: self.platform.settings()?,
             margin: self.margin,
             max_dsps: self.max_dsps,
             max_luts: self.max_luts,

@@ -12,7 +12,7 @@ use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSet
 use crate::{
     Crop, Design, Format, FramePort, Job, Name, Operators, Palette, Partition, Preset, Scene, SceneBuilder,
 };
-use crate::{Schedule, Skip, Tiling};
+use crate::{Dram, Result, Schedule, Skip, Tiling};
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Scene")]
@@ -210,10 +210,13 @@ pub(super) struct PlatformFlags {
     /// The clock, 0.001 to 100000 [default: the target's, or 200]
     #[arg(long, value_name = "MHZ", value_parser = real_in(MODELLED_MHZ_RANGE))]
     pub clock_mhz: Option<f64>,
+    /// Model a DRAM's banks, rows and refresh: sdram-100, ddr3-800, ddr4-2400, or your own TOML file [default: only a rate and a latency]
+    #[arg(long, value_name = "NAME|FILE")]
+    pub memory: Option<PathBuf>,
     /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000 [default: unlimited]
     #[arg(long, value_name = "GBPS", value_parser = real_in(GBPS_RANGE))]
     pub memory_gbps: Option<f64>,
-    /// Idle clocks between a burst's last beat and its response, 0 to 1000000 [default: 32]
+    /// Idle clocks between a burst's last beat and its response, 0 to 1000000 [default: 32, or with --memory 0]
     #[arg(long, value_name = "CYCLES", value_parser = whole_in(LATENCY_RANGE))]
     pub memory_latency: Option<u32>,
     /// The rate of a board's serial line, 9600 to 12000000 [default: 1000000]
@@ -222,9 +225,10 @@ pub(super) struct PlatformFlags {
 }
 
 impl PlatformFlags {
-    pub fn settings(&self) -> PlatformSettings {
-        let Self { clock_mhz, memory_gbps, memory_latency, baud } = *self;
-        PlatformSettings { clock_mhz, memory_gbps, memory_latency, baud }
+    pub fn settings(&self) -> Result<PlatformSettings> {
+        let Self { clock_mhz, memory_gbps, memory_latency, baud, .. } = *self;
+        let memory = self.memory.as_ref().map(Dram::load).transpose()?;
+        Ok(PlatformSettings { clock_mhz, memory, memory_gbps, memory_latency, baud })
     }
 }
 

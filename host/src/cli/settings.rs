@@ -14,7 +14,9 @@ use crate::system::files::{Assignment, Given};
 use crate::{Error, Result};
 
 /// Flags that set the same thing in different ways: one on the command line hides them all.
-const RIVALS: [(&str, &str); 8] = [
+const RIVALS: [(&str, &str); 10] = [
+    ("memory", "memory_gbps"),
+    ("memory_gbps", "memory"),
     ("video_rows", "video"),
     ("video_rows", "target"),
     ("tiling", "target"),
@@ -107,7 +109,7 @@ fn arguments(arg: &Arg, assignment: &Assignment) -> Result<Vec<OsString>> {
         (_, Given::List(items)) => {
             vec![items.join(if ["resolution", "video"].contains(&flag) { "x" } else { "," })]
         }
-        (_, Given::One(name)) if flag == "target" => vec![assignment.beside(name)],
+        (_, Given::One(name)) if ["target", "memory"].contains(&flag) => vec![assignment.beside(name)],
         (_, Given::One(value)) => vec![value.clone()],
     };
     // "C:\new\table.png" is sound TOML, with a line break and a tab in it.

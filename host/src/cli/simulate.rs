@@ -41,7 +41,7 @@ impl SimulateFlags {
             scene: self.scene.builder(),
             design: self.design.settings(),
             video: self.video.settings(),
-            platform: self.platform.settings(),
+            platform: self.platform.settings()?,
             layout: self.layout.settings(),
             reference: self.reference.reference,
             output: self.output.settings(),

@@ -90,12 +90,13 @@ pub(super) struct VerifyFlags {
 }
 
 impl VerifyFlags {
+    /// All but the platform, whose file is read only once the command runs.
     pub fn request(&self, arguments: Vec<String>) -> VerifyRequest {
         VerifyRequest {
             scene: self.scene.builder(),
             design: self.design.settings(),
             video: self.video.settings(),
-            platform: self.platform.settings(),
+            platform: Default::default(),
             layout: self.layout.settings(),
             simulator: self.simulator,
             rtl: self.rtl.clone(),
@@ -122,7 +123,8 @@ impl VerifyFlags {
     }
 
     pub fn run(&self, console: &Console, arguments: Vec<String>) -> Result<Answer> {
-        let result = self.request(arguments).run_as_given(&|event| console.show(event))?;
+        let request = VerifyRequest { platform: self.platform.settings()?, ..self.request(arguments) };
+        let result = request.run_as_given(&|event| console.show(event))?;
         let rests_on_a_model = result.design.primitive_model().is_some();
         if (self.simulator == Some(Simulator::Builtin) || rests_on_a_model) && console.json {
             console.show(Event::Note(&format!("this checked {}", result.checked)));

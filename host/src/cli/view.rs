@@ -45,7 +45,7 @@ impl ViewFlags {
         let request = ViewRequest {
             scene: self.scene.builder(),
             design: self.design.settings(),
-            platform: self.platform.settings(),
+            platform: self.platform.settings()?,
             backend: self.backend,
             serial: self.serial.clone(),
             http_port: self.http_port,

@@ -27,7 +27,12 @@ pub(super) struct Setup {
 
 impl Setup {
     /// Warns of a design or a rate that the target can't have, since its times would mislead.
-    pub fn new(design: Design, target: Option<Target>, platform: &PlatformSettings, teller: Teller) -> Self {
+    pub fn new(
+        design: Design,
+        target: Option<Target>,
+        platform: &PlatformSettings,
+        teller: Teller,
+    ) -> Result<Self> {
         Self::with_screen(design, target, platform, None, teller)
     }
 
@@ -38,7 +43,8 @@ impl Setup {
         platform: &PlatformSettings,
         screen: Option<BoardScreen>,
         teller: Teller,
-    ) -> Self {
+    ) -> Result<Self> {
+        platform.require_suited_to(&design)?;
         let platform = platform.for_target(target.as_ref()).with_screen(screen);
         teller.warn(rates_warning(platform.clock, platform.baud, target.as_ref()).as_deref());
         let platform = platform.carrying(&design);
@@ -47,7 +53,7 @@ impl Setup {
             let estimate = Estimate::warned(&model, &design, &target, teller);
             Arc::new((target, model, estimate))
         });
-        Self { design, platform, screen, part }
+        Ok(Self { design, platform, screen, part })
     }
 
     /// The same design among other things.

@@ -12,6 +12,7 @@ use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use super::setup::Setup;
 use super::video::VideoSettings;
+use crate::analyse::dram::DramAccount;
 use crate::analyse::platform::Wait;
 use crate::analyse::screen::ScreenPace;
 use crate::analyse::stages::StageTable;
@@ -89,6 +90,9 @@ pub struct SimulateResult {
     /// With a screen: whether the design keeps up with it. The other figures are of a frame with nothing in its way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub video: Option<ScreenPace>,
+    /// With a DRAM: what the frame made of it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) memory: Option<DramAccount>,
     pub(crate) stages: StageTable,
     #[serde(serialize_with = "json::map")]
     pub(crate) pipes: [(&'static str, PipeFill); 3],
@@ -151,7 +155,7 @@ impl SimulateRequest {
         let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
         let reference = self.reference.open(&scene, teller)?;
         teller.warn(scene.warning());
-        let setup = Setup::with_screen(design, target, &self.platform, screen, teller);
+        let setup = Setup::with_screen(design, target, &self.platform, screen, teller)?;
 
         let (design, clock, pixels) = (&setup.design, setup.platform.clock, scene.pixels());
         let ((frame, report), seconds) =
@@ -169,6 +173,7 @@ impl SimulateRequest {
 
         let wait = setup.platform.line_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
         let video = screen.map(|screen| screen.pace(design, &job, &frame, report.cycles));
+        let dram = self.platform.memory.as_ref().zip(report.dram);
         let advice = verdict.advice.as_ref();
         let mut result = SimulateResult {
             pixels,
@@ -182,6 +187,7 @@ impl SimulateRequest {
             clock_mhz: clock.mhz,
             frame_seconds: clock.seconds(report.cycles),
             wait_seconds: wait.map(|wait| wait.seconds),
+            memory: dram.map(|(dram, used)| dram.account(used, clock.seconds(report.cycles))),
             stages: StageTable::of(&report),
             pipes: case.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
             bottleneck: verdict.bottleneck,
@@ -199,6 +205,7 @@ impl SimulateRequest {
             activity: report,
             failure,
         };
+        result.summary.extend(result.memory.as_ref().map(|account| ("Memory", account.to_string())));
         result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
         if let Some((draft, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
@@ -233,7 +240,7 @@ impl SimulateResult {
         let facts = self
             .summary
             .iter()
-            .filter(|(label, _)| ["Scene", "Design", "Work", "Wait", "Screen"].contains(label));
+            .filter(|(label, _)| ["Scene", "Design", "Work", "Wait", "Memory", "Screen"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
             .picture(scene, &self.frame)

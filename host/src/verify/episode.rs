@@ -173,6 +173,7 @@ impl<'a> Firmware<'a> {
     }
 
     pub fn on(design: &'a Design, Bench { memory, stall_seed }: Bench) -> Self {
+        let memory = if design.is_stream() { memory.as_sink() } else { memory };
         let actions = vec![Action::Line(ScriptLine::Memory { memory, stall_seed })];
         Self { design, actions, clocks: 0, patience: 2_000 }
     }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::{Widths, registers as reg};
+use mandelpipe_sim::DramTiming;
 use serde::Serialize;
 
 use crate::{Design, Memory, Schedule};
@@ -73,6 +74,14 @@ struct TestbenchValues<'a> {
     /// The name and the bits of each stall counter.
     counters: Vec<(String, u32)>,
     events: &'a [(&'a str, &'a str)],
+    /// The Verilog of the DRAM's model.
+    dram: String,
+}
+
+#[derive(Serialize)]
+struct DramValues {
+    names: &'static [&'static str],
+    buffered: usize,
 }
 
 pub(crate) fn testbench_module(design: &Design) -> String {
@@ -84,6 +93,7 @@ pub(crate) fn testbench_file(design: &Design) -> String {
 }
 
 pub(crate) fn testbench(design: &Design) -> String {
+    let dram = DramValues { names: DramTiming::NAMES, buffered: DramTiming::BUFFERED };
     let values = TestbenchValues {
         core: design.name().as_str(),
         is_stream: design.is_stream(),
@@ -99,6 +109,7 @@ pub(crate) fn testbench(design: &Design) -> String {
             .map(|register| (register.name.to_lowercase(), register.bits(design)))
             .collect(),
         events: &bus_events(design),
+        dram: fill("dram.v", include_str!("../../templates/dram.v"), &dram),
     };
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
 }
@@ -140,7 +151,10 @@ impl fmt::Display for ScriptLine {
             Self::Memory { memory, stall_seed } => {
                 // The testbench's generator has 32 bits, and takes 0 to mean no stalls.
                 let seed = stall_seed.map_or(0, |seed| seed % u64::from(u32::MAX) + 1);
-                ('m', [(memory.clocks_per_beat() * TICKS) as u64, memory.latency().into(), seed])
+                let (period, latency) = ((memory.clocks_per_beat() * TICKS) as u64, memory.latency());
+                writeln!(f, "m {period:x} {latency:x} {seed:x}")?;
+                let mut numbers = memory.dram().into_iter().flat_map(|dram| dram.values()).enumerate();
+                return numbers.try_for_each(|(number, value)| writeln!(f, "D {number:x} {value:x} 0"));
             }
             Self::Hold { channels, clocks } => ('h', [channels.into(), clocks, 0]),
             Self::Order(order) => ('o', [order as u64, 0, 0]),

@@ -12,6 +12,7 @@ mod unit;
 use mandelpipe_hdl::{Design, Job, Timing, Tree};
 
 use crate::beam::Race;
+use crate::bursts::Stretch;
 use crate::fate::Fate;
 use crate::memory::BeatPacer;
 use crate::{Activity, Memory, Report};
@@ -31,13 +32,13 @@ pub(crate) fn run(
     let units = traces.into_iter().zip(0..).map(|(trace, n)| Unit::new(design, job, timing, n, trace));
     let mut units: Vec<_> = units.collect();
     let mut root = Fork::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
-    let mut bus = Bus::new(timing, if design.is_stream() { memory.without_latency() } else { memory });
+    let mut bus = Bus::new(design, timing, if design.is_stream() { memory.as_sink() } else { memory });
     while let Some(soonest) = root.soonest() {
         let granted = bus.grant(soonest);
         let burst = root.grant(granted, &mut units);
         let opens_at = race.as_ref().map_or(0, |race| race.room_at());
-        bus.send(granted, burst.beats, opens_at, &mut units[burst.unit].beats);
-        if let Some(race) = race.as_mut().filter(|_| burst.ends_row) {
+        bus.send(granted, burst.stretch, opens_at, &mut units[burst.unit].beats);
+        if let Some(race) = race.as_mut().filter(|_| burst.stretch.ends_row) {
             race.finish_row(bus.offer_at);
         }
         root.refill(&mut units);
@@ -51,12 +52,14 @@ pub(crate) fn run(
         units: units.iter().map(|unit| unit.report(cycles)).collect(),
         bus: Activity::new(cycles, bus.beats, bus.blocked),
         awaiting_responses: bus.awaiting_responses,
+        dram: bus.pacer.dram_use(),
     }
 }
 
 /// The arbiter's queues and the memory.
 struct Bus {
     timing: Timing,
+    bus_bytes: u32,
     latency: u64,
     pacer: BeatPacer,
     outstanding: Queue,
@@ -72,9 +75,10 @@ struct Bus {
 }
 
 impl Bus {
-    fn new(timing: Timing, memory: Memory) -> Self {
+    fn new(design: &Design, timing: Timing, memory: Memory) -> Self {
         Self {
             timing,
+            bus_bytes: design.bus_bytes(),
             latency: memory.latency().into(),
             pacer: BeatPacer::new(memory),
             outstanding: Queue::new(timing.outstanding, u32::MAX.into()),
@@ -103,20 +107,23 @@ impl Bus {
     }
 
     /// No beat is taken before `opens_at`.
-    fn send(&mut self, granted: u64, beats: u32, opens_at: u64, buffer: &mut Queue) {
+    fn send(&mut self, granted: u64, burst: Stretch, opens_at: u64, buffer: &mut Queue) {
+        let Stretch { mut address, beats, .. } = burst;
         self.move_at = self.move_at.max(granted + u64::from(self.timing.grant_to_beat));
-        for _ in 0..beats {
+        for beat in 0..beats {
             let moved = self.move_at.max(self.in_flight.room_at());
             buffer.pop(moved + u64::from(self.timing.fetch));
             self.move_at = moved + 1;
             let offered = self.offer_at.max(self.in_flight.push(moved));
-            let taken = self.pacer.accept(offered.max(opens_at));
+            let taken = self.pacer.accept(offered.max(opens_at), address, beat + 1 == beats);
+            address = address.wrapping_add(self.bus_bytes.into());
             self.in_flight.pop(taken);
             self.blocked += taken - offered;
             self.offer_at = taken + 1;
         }
         self.beats += u64::from(beats);
-        self.answered = self.offer_at + self.latency;
+        // There is one response a clock.
+        self.answered = 1 + self.answered.max(self.pacer.written_at() + self.latency);
         self.outstanding.pop(self.answered);
     }
 }

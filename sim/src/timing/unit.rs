@@ -8,6 +8,7 @@ use mandelpipe_hdl::{Design, Job, Laps, PipeTiming, Timing};
 use super::entry::Entry;
 use super::queue::Queue;
 use super::timeline::Timeline;
+use crate::bursts::{Bursts, Stretch};
 use crate::fate::Fate;
 use crate::{Activity, UnitReport};
 
@@ -16,9 +17,8 @@ use crate::{Activity, UnitReport};
 pub(super) struct Burst {
     /// The first clock on which the next node up the arbiter's tree can see it.
     pub ready_at: u64,
-    pub beats: u32,
+    pub stretch: Stretch,
     pub unit: usize,
-    pub ends_row: bool,
     /// In a stream: the next burst comes from another child of that node.
     pub ends_turn: bool,
 }
@@ -75,17 +75,13 @@ impl Pipeline {
 }
 
 pub(super) struct Unit<'a, T> {
-    design: &'a Design,
-    job: &'a Job,
+    lanes: u32,
     number: usize,
     trace: T,
     batch: Vec<Fate>,
     used: usize,
-    rows: std::iter::StepBy<std::ops::Range<u32>>,
+    stretches: Bursts<'a>,
     pixels: u64,
-    left_in_row: u32,
-    /// The byte address of the next beat.
-    address: u64,
     pipeline: Pipeline,
     pub beats: Queue,
     pub bursts: Queue,
@@ -95,9 +91,8 @@ pub(super) struct Unit<'a, T> {
 
 impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
     /// `trace` gives the fates of the unit's rows in order, in batches of any size.
-    pub fn new(design: &'a Design, job: &'a Job, timing: Timing, number: u32, trace: T) -> Self {
-        let rows = design.rows_of(number, job.height);
-        let pixels = rows.len() as u64 * u64::from(job.width);
+    pub fn new(design: &'a Design, job: &Job, timing: Timing, number: u32, trace: T) -> Self {
+        let pixels = design.rows_of(number, job.height).len() as u64 * u64::from(job.width);
         let queue = |timing: PipeTiming| Queue::new(timing, pixels);
         let first_point = u64::from(timing.first_point + number);
         let pipeline = Pipeline {
@@ -117,16 +112,13 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
             skipped: 0,
         };
         Self {
-            design,
-            job,
+            lanes: design.dwells_per_beat(),
             number: number as usize,
             trace,
             batch: Vec::new(),
             used: 0,
-            rows,
+            stretches: Bursts::new(design, number, job.layout, job.width, job.height),
             pixels,
-            left_in_row: 0,
-            address: 0,
             pipeline,
             beats: queue(timing.beats),
             bursts: queue(timing.bursts),
@@ -137,23 +129,12 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
 
     /// Runs until another burst is buffered. All earlier ones must have been popped.
     pub fn next_burst(&mut self) -> Option<Burst> {
-        if self.left_in_row == 0 {
-            let layout = self.job.layout;
-            self.address = layout.base.wrapping_add(u64::from(self.rows.next()?) * u64::from(layout.stride));
-            self.left_in_row = self.job.width;
+        let stretch = self.stretches.next()?;
+        if stretch.starts_row {
             self.pipeline.submit_at += u64::from(self.pipeline.timing.row_gap);
         }
-        let (lanes, bus_bytes) = (self.design.dwells_per_beat(), self.design.bus_bytes());
-        let to_page_end = match self.design.is_stream() {
-            true => u32::MAX,
-            false => (4096 - self.address % 4096) as u32 / bus_bytes,
-        };
-        let beats = self.left_in_row.div_ceil(lanes).min(to_page_end).min(self.design.burst_beats());
-        self.address = self.address.wrapping_add((beats * bus_bytes).into());
-        for _ in 0..beats {
-            let pixels = self.left_in_row.min(lanes);
-            self.pass(pixels as usize);
-            self.left_in_row -= pixels;
+        for beat in 0..stretch.beats {
+            self.pass(self.lanes.min(stretch.pixels - beat * self.lanes) as usize);
             // The next dwell can be packed on the clock on which the beat leaves the packer.
             let pushed = self.pipeline.pack_at.max(self.beats.room_at()).max(self.bursts.room_at());
             self.beats.push(pushed);
@@ -161,8 +142,8 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
             self.pipeline.pack_at = pushed;
         }
         self.timeline.watch(&self.pipeline.entry);
-        let (ready_at, ends_row) = (self.bursts.push(self.pipeline.pack_at), self.left_in_row == 0);
-        Some(Burst { ready_at, beats, unit: self.number, ends_row, ends_turn: ends_row })
+        let ready_at = self.bursts.push(self.pipeline.pack_at);
+        Some(Burst { ready_at, stretch, unit: self.number, ends_turn: stretch.ends_row })
     }
 
     fn pass(&mut self, mut pixels: usize) {

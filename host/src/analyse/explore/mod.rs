@@ -4,6 +4,7 @@
 //! the most promising, for as long as a budget of pixels lasts.
 
 mod space;
+mod ways;
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -100,15 +101,16 @@ fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Can
 fn estimates(space: &Space, scene: &Scene, workload: &Workload) -> Vec<Candidate> {
     let skips = space.skips(workload.skips());
     skips.iter().for_each(|&skip| workload.prepare(skip));
-    let of_kind = |kind| skips.iter().flat_map(move |&skip| space.shapes(&kind, skip, scene.max_iter()));
+    let of_kind = |kind| skips.iter().flat_map(move |&skip| space.shapes(&kind, skip, scene));
     let shapes: Vec<_> = space.kinds().into_iter().flat_map(of_kind).collect();
     let shapes: Vec<_> = shapes.into_par_iter().map(|shape| (workload.pace(&shape), shape)).collect();
     let with_units = |units: u32| {
-        let (mut deal, mut found) = (None, Vec::new());
-        for (pace, shape) in &shapes {
-            for (design, used) in space.variants(shape, units) {
-                let deal = deal.get_or_insert_with(|| workload.deal(&design));
-                let cycles = workload.estimate(&design, space.platform.memory(&design), *pace, deal).likely;
+        let (mut deals, mut found, ways) = (HashMap::new(), Vec::new(), space.ways_out(units, scene));
+        for ((pace, shape), way) in shapes.iter().flat_map(|shape| ways.iter().map(move |way| (shape, way))) {
+            if let Some((design, used)) = space.variant(shape, units, way) {
+                let deal = deals.entry(design.partition()).or_insert_with(|| workload.deal(&design));
+                let memory = (way.clocks_per_beat, space.platform.memory(&design).latency());
+                let cycles = workload.estimate(&design, memory, *pace, deal).likely;
                 found
                     .extend(scene.job(&design, None).is_ok().then(|| candidate(space, design, used, cycles)));
             }

@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use mandelpipe_constraints::Resources;
 use mandelpipe_hdl::{DesignBuilder, Timing};
 
+use super::ways::WayOut;
 use crate::analyse::platform::Platform;
 use crate::resources::model::Room;
-use crate::{Design, Operators, Schedule, Skip, Tiling};
+use crate::{Design, Operators, Partition, Scene, Schedule, Skip, Tiling};
 
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
@@ -19,6 +20,7 @@ pub(crate) struct Held {
     pub unroll: Option<u32>,
     pub pipe_depth: Option<u32>,
     pub reorder_depth: Option<u32>,
+    pub partition: Option<Partition>,
     pub bus_bits: Option<u32>,
     pub burst_beats: Option<u32>,
     pub tiling: Option<Tiling>,
@@ -81,7 +83,8 @@ impl Space<'_> {
     }
 
     /// One unit of a kind, in each unroll and reorder depth that is worth trying and small enough.
-    pub(super) fn shapes(&self, kind: &Design, skip: Skip, max_iter: u32) -> Vec<Design> {
+    pub(super) fn shapes(&self, kind: &Design, skip: Skip, scene: &Scene) -> Vec<Design> {
+        let (max_iter, units) = (scene.max_iter(), self.base.units());
         let longest = max_iter.clamp(1, *Design::UNROLL.end());
         let growing = std::iter::successors(Some(1), |&n| Some(n + if n < EVERY_UNROLL { 1 } else { n / 8 }));
         // These finish the slowest pixel in a whole number of laps.
@@ -99,40 +102,34 @@ impl Space<'_> {
                 .filter_map(move |depth| unit.clone().unroll(unroll).reorder_depth(depth).build().ok())
         };
         let shapes = given_or(self.fixed.unroll, unrolls).into_iter().flat_map(of_unroll);
-        shapes.filter(|shape| !self.variants(shape, self.base.units()).is_empty()).collect()
+        let ways = self.ways_out(units, scene);
+        shapes.filter(|shape| ways.iter().any(|way| self.variant(shape, units, way).is_some())).collect()
     }
 
-    /// The shape on so many units, with each bus that fits. Depth alone buys a pipe no speed, so it
-    /// has the usual depth unless only a single register fits: that has the longest paths.
-    pub(super) fn variants(&self, shape: &Design, units: u32) -> Vec<(Design, Resources)> {
-        let on_bus = |bus_bits| {
-            let design = shape.to_builder().units(units).bus_bits(bus_bits).build().ok()?;
-            let mut bursts = vec![
-                self.fixed.burst_beats.unwrap_or_else(|| self.ample_burst(&design)),
-                design.burst_beats(),
-            ];
-            bursts.dedup();
-            let depths = [self.base.pipe_depth(), self.fixed.pipe_depth.unwrap_or(1)];
-            let mut options = bursts.into_iter().flat_map(|beats| depths.map(|depth| (beats, depth)));
-            options.find_map(|(beats, depth)| {
-                self.admit(&design.to_builder().burst_beats(beats).pipe_depth(depth))
-            })
-        };
-        let narrowest = if shape.is_stream() { shape.dwell_bits() } else { 32 };
-        let is_useful = |&bits: &u32| bits == narrowest || bits < 4 * units * self.base.dwell_bits();
-        given_or(self.fixed.bus_bits, (narrowest.ilog2()..=10).map(|n| 1 << n).filter(is_useful))
+    /// Those that are worth trying with so many units. A DRAM may gain from a wider bus than they can fill.
+    pub(super) fn ways_out(&self, units: u32, scene: &Scene) -> Vec<WayOut> {
+        let (base, has_dram) = (&self.base, self.platform.dram.is_some());
+        let narrowest = if base.is_stream() { base.dwell_bits() } else { 32 };
+        let is_useful = |&bits: &u32| has_dram || bits == narrowest || bits < 4 * units * base.dwell_bits();
+        let buses = given_or(self.fixed.bus_bits, (narrowest.ilog2()..=10).map(|n| 1 << n).filter(is_useful));
+        let designs = buses
             .into_iter()
-            .filter_map(on_bus)
-            .collect()
+            .filter_map(|bits| base.to_builder().units(units).dies(1).bus_bits(bits).build().ok());
+        let keeps = [self.fixed.burst_beats.is_some(), self.fixed.partition.is_some()];
+        let on_bus = |design: Design| match has_dram {
+            true => WayOut::to_dram(&design, self.platform, scene, keeps),
+            false => vec![WayOut::plain(&design, self.platform, keeps[0])],
+        };
+        designs.flat_map(on_bus).collect()
     }
 
-    /// The usual burst, or a longer one if the bus would otherwise wait for the memory's answers.
-    fn ample_burst(&self, design: &Design) -> u32 {
-        let (timing, memory) = (Timing::of(design), self.platform.memory(design));
-        let round_trip = f64::from(memory.latency() + timing.grant_to_beat);
-        let beats =
-            (round_trip / (memory.clocks_per_beat() * f64::from(timing.outstanding.depth))).ceil() as u32;
-        beats.next_power_of_two().clamp(design.burst_beats(), design.longest_burst())
+    /// The shape on so many units with a way out, if that fits. Depth alone buys a pipe no speed, so it
+    /// has the usual depth unless only a single register fits: that has the longest paths.
+    pub(super) fn variant(&self, shape: &Design, units: u32, way: &WayOut) -> Option<(Design, Resources)> {
+        let design = shape.to_builder().units(units).bus_bits(way.bus_bits).partition(way.partition);
+        let depths = [self.base.pipe_depth(), self.fixed.pipe_depth.unwrap_or(1)];
+        let mut options = way.bursts.iter().flat_map(|&beats| depths.map(|depth| (beats, depth)));
+        options.find_map(|(beats, depth)| self.admit(&design.clone().burst_beats(beats).pipe_depth(depth)))
     }
 
     /// The designs that fit and are one step from this one in a depth, the bus or its bursts.

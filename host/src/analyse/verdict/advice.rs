@@ -120,7 +120,11 @@ impl Adviser<'_> {
         if proposals.len() > replays {
             workload.prepare(case.design.skip());
             proposals.par_iter_mut().for_each(|proposal| {
-                let estimate = workload.of(&proposal.design, proposal.platform.memory(&proposal.design));
+                let estimate = workload.of(
+                    &proposal.design,
+                    proposal.layout,
+                    proposal.platform.memory(&proposal.design),
+                );
                 proposal.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
             });
             if replays == 0 {

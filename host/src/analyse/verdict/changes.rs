@@ -24,6 +24,9 @@ pub(super) fn changes(
 
     let longer = [(4 * design.burst_beats()).max(16), 2 * design.burst_beats()];
     let longer = longer.map(|beats| same().burst_beats(beats.min(design.longest_burst())));
+    // A DRAM's pace depends on the order of the addresses, and on how the bus compares with its word.
+    let for_dram = |option: DesignBuilder| case.report.dram.and_then(|_| only(option));
+    let other_rows = Partition::ALL.iter().copied().find(|&rows| rows != design.partition());
     let narrower =
         [8, 16].into_iter().filter(|&bits| bits < design.dwell_bits() && job.max_iter >> bits == 0);
     let whole_row = job.width.next_power_of_two().max(2 * design.row_buffer());
@@ -56,6 +59,9 @@ pub(super) fn changes(
         (Cause::Downstream, first(&mut longer.into_iter())),
         (Cause::Downstream, first(&mut narrower.map(|bits| same().dwell_bits(bits)))),
         (Cause::Downstream, only(on_bus(design, same(), 2 * design.bus_bits()))),
+        (Cause::Downstream, for_dram(same().partition(other_rows))),
+        (Cause::Downstream, for_dram(same().burst_beats(design.longest_burst()))),
+        (Cause::Downstream, for_dram(on_bus(design, same(), 4 * design.bus_bits()))),
         (Cause::Turns, first(&mut roomier.map(|dwells| same().row_buffer(dwells)))),
         (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
         (

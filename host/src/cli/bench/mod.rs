@@ -117,7 +117,7 @@ impl BenchFlags {
             verify: self.verify,
             reference: self.reference.reference,
             design: self.design.settings(),
-            platform: self.platform.settings(),
+            platform: self.platform.settings()?,
             link_gbps: self.link_gbps,
             all_rows: self.all_rows,
             power: self.power.power,

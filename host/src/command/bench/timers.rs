@@ -38,7 +38,7 @@ impl Timer {
         for scene in scenes {
             scene.job(&design, None)?;
         }
-        let setup = Setup::new(design, target, &request.platform, teller);
+        let setup = Setup::new(design, target, &request.platform, teller)?;
         require_memory(&modelled_rows(request, largest, &setup.design))?;
         Ok(Self::Simulator(setup.into()))
     }

@@ -176,6 +176,7 @@ impl ExploreRequest {
             unroll,
             pipe_depth,
             reorder_depth,
+            partition,
             bus_bits,
             burst_beats,
             tiling,
@@ -187,6 +188,7 @@ impl ExploreRequest {
         let base = self.smallest(scene, target)?;
         let bus_bits = bus_bits.or(screen.map(|_| base.dwell_bits()));
         scene.job(&base, None)?;
+        self.platform.require_suited_to(&base)?;
         model.require(&base)?;
         require!(
             model.knows_tiling_of(&base),
@@ -204,6 +206,7 @@ impl ExploreRequest {
                 unroll,
                 pipe_depth,
                 reorder_depth,
+                partition,
                 bus_bits,
                 burst_beats,
                 tiling,

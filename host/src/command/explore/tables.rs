@@ -4,7 +4,7 @@ use super::findings::{Finding, Findings};
 use crate::analyse::explore::Candidate;
 use crate::setting::as_flags;
 use crate::text::{duration, grouped, percent};
-use crate::{Design, Operators};
+use crate::{Design, Operators, Partition};
 
 pub(crate) const DESIGN_HEADING: [&str; 14] = [
     "Design",
@@ -53,14 +53,15 @@ impl Findings<'_> {
         self.fronts().into_iter().map(row).collect()
     }
 
-    /// Names hard operators, a tiling that is not the target's own, and several dies.
+    /// Names hard operators, a tiling that is not the target's own, several dies, and blocks of rows.
     fn note(&self, design: &Design) -> String {
         let arithmetic = match design.operators() {
             Operators::Hard => Some("hard".into()),
             _ => (design.tiling() != self.target.family.tiling()).then(|| design.tiling().to_string()),
         };
         let dies = (design.dies() > 1).then(|| format!("{} dies", design.dies()));
-        arithmetic.into_iter().chain(dies).map(|note| format!(", {note}")).collect()
+        let blocks = (design.partition() == Partition::Block).then(|| "blocks".into());
+        arithmetic.into_iter().chain(dies).chain(blocks).map(|note| format!(", {note}")).collect()
     }
 
     /// There are none unless the formats were compared.

@@ -86,7 +86,7 @@ impl VerifyRequest {
         };
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         let (setup, simulator) = (
-            Setup::with_screen(design, target, &self.platform, screen, teller),
+            Setup::with_screen(design, target, &self.platform, screen, teller)?,
             self.simulator.unwrap_or_else(Simulator::installed),
         );
         let (design, no_suite) = (&setup.design, self.no_suite(simulator));
@@ -131,7 +131,7 @@ impl VerifyRequest {
         let mut more = Vec::new();
         if self.random.is_some() {
             more = scene_words(&shot.settings, &self.scene);
-            more.extend(shot.placing_words().into_iter().filter(|_| self.serial.is_none()));
+            more.extend(shot.placing_words(&self.platform).into_iter().filter(|_| self.serial.is_none()));
         }
         more.extend(plan.is_whole_suite.then(|| format!("--{}=false", SUITE.key())));
         let others = [RANDOM, SEED, JUNIT, REPORT, SHARD, SLURM, JOBS].map(Setting::key);
@@ -157,7 +157,7 @@ impl VerifyRequest {
     fn dice(&self, scene: SceneBuilder, setup: &Setup, simulator: Simulator) -> Dice {
         // Over a serial line, as in Icarus, only small frames are quick.
         let simulator = if self.serial.is_some() { Simulator::Icarus } else { simulator };
-        let keeps_latency = self.platform.memory_latency.is_some();
+        let keeps_latency = self.platform.memory_latency.is_some() || self.platform.memory.is_some();
         Dice {
             seed: self.seed,
             scene,

@@ -76,7 +76,7 @@ impl Dice {
             (Measure::Height, is_sized, highest),
             (
                 Measure::Pace,
-                self.platform.memory_gbps.is_some() || random.gen_bool(0.4),
+                self.platform.memory_gbps.is_some() || self.platform.dram.is_some() || random.gen_bool(0.4),
                 (slowest as u64).saturating_sub(16),
             ),
             (Measure::Latency, self.keeps_latency, (*LATENCY_RANGE.end()).into()),

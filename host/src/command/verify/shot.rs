@@ -3,7 +3,7 @@
 use super::VerifyRequest;
 use crate::analyse::platform::Platform;
 use crate::command::design::LayoutSettings;
-use crate::command::platform::DEFAULT_LATENCY;
+use crate::command::platform::PlatformSettings;
 use crate::output::command_line::{command, flag_words, scene_words};
 use crate::text::path_word;
 use crate::verify::suite::{Cut, Selection};
@@ -30,14 +30,15 @@ impl Shot {
     }
 
     /// The flags for its layout and its memory, where they are not the defaults.
-    pub fn placing_words(&self) -> Vec<String> {
+    pub fn placing_words(&self, asked: &PlatformSettings) -> Vec<String> {
         let Platform { clock, memory_gbps, memory_latency, .. } = self.platform;
         let words = [
             self.layout.base.map(|base| format!("--base={base:#x}")),
             self.layout.stride.map(|stride| format!("--stride={stride:#x}")),
             memory_gbps.map(|gbps| format!("--memory-gbps={gbps}")),
-            memory_gbps.map(|_| format!("--clock-mhz={}", clock.mhz)),
-            (memory_latency != DEFAULT_LATENCY).then(|| format!("--memory-latency={memory_latency}")),
+            asked.memory.as_ref().map(|dram| format!("--memory={}", dram.word())),
+            (memory_gbps.is_some() || asked.memory.is_some()).then(|| format!("--clock-mhz={}", clock.mhz)),
+            (memory_latency != asked.usual_latency()).then(|| format!("--memory-latency={memory_latency}")),
         ];
         words.into_iter().flatten().collect()
     }
@@ -77,7 +78,7 @@ impl VerifyRequest {
         words.extend(part.settings.preset.map(|_| format!("--format={}", design.format())));
         words.extend(scene_words(&part.settings, &SceneBuilder::default()));
         words.extend(
-            part.placing_words()
+            part.placing_words(&self.platform)
                 .into_iter()
                 .chain(self.stall_seed.map(|seed| format!("--stall-seed={seed}"))),
         );

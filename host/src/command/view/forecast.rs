@@ -55,7 +55,7 @@ impl Modeller for Forecaster {
             }
         };
         let part = target.as_ref().map(describe);
-        let setup = Setup::new(design, target, &self.platform, Teller(&collect));
+        let setup = Setup::new(design, target, &self.platform, Teller(&collect))?;
         let (design, clock) = (&setup.design, setup.platform.clock);
 
         // A replay can't be stopped, so its slow part, the short cuts' arithmetic, is done beforehand.

@@ -70,10 +70,11 @@ impl ViewRequest {
         };
         let settings = self.modelled(board.as_ref());
         let (design, target) = settings.build(&scene.build()?, LayoutSettings::default())?;
+        self.platform.require_suited_to(&design)?;
         let engines = Engines::new(board.zip(port).map(|(board, port)| Tether::new(board, port, baud)));
         let opening = Opening::new(&scene.within_reach_of(&design)?, &design, engine, &engines)?;
         engines.require(engine)?;
-        let forecaster = Forecaster::new(&settings, target, self.platform);
+        let forecaster = Forecaster::new(&settings, target, self.platform.clone());
         let server = Server::start(self.http_port, Site::new(opening, engines, Box::new(forecaster)))?;
         Ok(Viewer { address: format!("http://{}/", server.address()), server })
     }

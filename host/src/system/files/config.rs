@@ -1,4 +1,4 @@
-//! The form that config files and `design.toml` share: a version, and keys with no sections.
+//! The form that config files, memory files and `design.toml` share: a version, and keys with no sections.
 
 use std::path::{Path, PathBuf};
 
@@ -34,12 +34,16 @@ pub(crate) enum Given {
 impl Assignment {
     /// Those of a file of our version, in its order.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
-        let text = read_settings(path)?;
-        let place = |offset: usize| format!("{}:{}", path.display(), line_at(&text, offset));
+        Self::parse_all(&read_settings(path)?, path)
+    }
+
+    /// The same from its text.
+    pub fn parse_all(text: &str, path: &Path) -> Result<Vec<Self>> {
+        let place = |offset: usize| format!("{}:{}", path.display(), line_at(text, offset));
         // This parser keeps a number's digits, so `10.000` gets the same reading as on the command line.
-        let table = DeTable::parse(&text).map_err(|error| {
+        let table = DeTable::parse(text).map_err(|error| {
             let at = error.span().map_or(0, |span| span.start);
-            let line = line_of(&text, at);
+            let line = line_of(text, at);
             let shown: String = one_line(line.trim()).chars().take(80).collect();
             Error::Input(format!("{}: {}: {shown}{}", place(at), error.message(), hidden_cause(line)))
         })?;
@@ -52,7 +56,7 @@ impl Assignment {
             let assignment = Self {
                 place: place(key.span().start),
                 key: key.into_inner().into(),
-                value: Given::of(&value, &text),
+                value: Given::of(&value, text),
                 written: text[value.span()].into(),
                 file: path.into(),
             };
@@ -65,7 +69,7 @@ impl Assignment {
                 all.push(assignment);
             } else if !value.get_ref().is_integer() {
                 return Err(assignment.refused("expected a whole number, without quotes"));
-            } else if typed(&value, &text) != SETTINGS_VERSION.to_string() {
+            } else if typed(&value, text) != SETTINGS_VERSION.to_string() {
                 return Err(assignment.refused(&format!("this mandelpipe reads version {SETTINGS_VERSION}")));
             }
         }
@@ -77,7 +81,7 @@ impl Assignment {
         self.key.replace('_', "-").to_lowercase()
     }
 
-    /// A target file that it names is looked for beside its own file first.
+    /// A file that it names is looked for beside its own file first.
     pub fn beside(&self, name: &str) -> String {
         let path = self.file.with_file_name(name);
         path.to_str().filter(|_| path.is_file()).unwrap_or(name).into()

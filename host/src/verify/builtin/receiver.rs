@@ -67,7 +67,7 @@ impl Receiver {
                 circuit.set(ready, takes_beat);
                 circuit.tick();
                 if takes_beat && circuit.get(valid) == 1 {
-                    self.pace.pacer.accept(now);
+                    self.pace.pacer.accept(now, 0, false);
                     let [user, last] = [user, last].map(|pin| circuit.get(pin) == 1);
                     monitor.streamed(
                         StreamMarks { user, last, keep: circuit.get(keep) },
@@ -122,9 +122,9 @@ impl Slave {
         if let Some((address, is_last)) =
             self.awaited.pop_front_if(|_| takes_beat && circuit.get(wvalid) == 1)
         {
-            pace.pacer.accept(now);
+            pace.pacer.accept(now, address, is_last);
             monitor.beat(address, circuit.get(wstrb), &circuit.get_bytes(wdata));
-            self.responses_due.extend(is_last.then_some(now + 1 + pace.latency));
+            self.responses_due.extend(is_last.then_some(pace.pacer.written_at() + 1 + pace.latency));
         }
     }
 }
