@@ -82,6 +82,7 @@ settings! {
     Compare COMPARE "compare",
     Output OUTPUT "output",
     Report REPORT "report",
+    Trace TRACE "trace",
     Out OUT "out",
     Force FORCE "force",
     Rtl RTL "rtl",

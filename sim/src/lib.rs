@@ -28,6 +28,7 @@ mod legal;
 mod marks;
 mod memory;
 mod pixels;
+mod profile;
 mod report;
 mod stages;
 mod timing;
@@ -47,6 +48,9 @@ pub use memory::Memory;
 // For the workspace's test suite, which sets registers to values that no scene has.
 #[doc(hidden)]
 pub use pixels::dwells_at;
+// For the workspace's trace files.
+#[doc(hidden)]
+pub use profile::{Profile, RowSpan, UnitProfile};
 pub use report::{Activity, Report, UnitReport};
 pub use stages::simulate;
 pub use trace::replay;

@@ -84,7 +84,7 @@ impl Run<'_> {
                     self.writeback(places, &fates, &to_timing)
                 })?;
             }
-            io::Result::Ok(timing::run(design, job, self.memory, traces, None))
+            io::Result::Ok(timing::run(design, job, self.memory, traces, Default::default()))
         })?;
         drop(rows);
         Ok((frame, report))

@@ -10,7 +10,8 @@ use crate::cycles::{Cycle, cycles};
 use crate::fate::Fate;
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::Marks;
-use crate::{Frame, Memory, Report, lanes, timing};
+use crate::timing::{self, Attendants};
+use crate::{Frame, Memory, Profile, Report, lanes};
 
 /// Times a job whose dwells are known. The job's numbers are read only for a design with short cuts, which
 /// follows the orbits that reach max_iter.
@@ -83,20 +84,27 @@ impl<'a> Trace<'a> {
 
     /// What [`replay`] gives.
     pub fn replay(&self, design: &Design, layout: Layout, memory: Memory) -> Report {
-        self.run(design, memory, layout, self.job.height, |y| y, None)
+        self.run(design, memory, layout, self.job.height, |y| y, Attendants::default())
+    }
+
+    /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives.
+    pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) {
+        let attendants = Attendants { profile: Some(profile), race: None };
+        self.run(design, memory, self.job.layout, self.job.height, |y| y, attendants);
     }
 
     /// For each row that a design streams to a screen, the clocks that it has to spare. A late one has less than none.
     pub fn race(&self, design: &Design, beam: Beam) -> Vec<f64> {
         let mut race = Race::new(beam);
-        self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, Some(&mut race));
+        let attendants = Attendants { race: Some(&mut race), profile: None };
+        self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, attendants);
         race.slacks
     }
 
     /// The same for a frame of just these rows, packed.
     pub fn replay_rows(&self, design: &Design, memory: Memory, rows: &[u32]) -> Report {
         let layout = Layout::packed(design, self.job.width);
-        self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], None)
+        self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], Attendants::default())
     }
 
     /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
@@ -147,7 +155,7 @@ impl<'a> Trace<'a> {
         layout: Layout,
         height: u32,
         row: impl Fn(u32) -> u32,
-        race: Option<&mut Race>,
+        attendants: Attendants,
     ) -> Report {
         let mut job = self.job.clone();
         (job.layout, job.height) = (layout, height);
@@ -158,7 +166,7 @@ impl<'a> Trace<'a> {
         }
         assert_eq!(design.format(), self.format, "a trace is of one format");
         let of_unit = |unit| design.rows_of(unit, height).map(|y| self.fates(design, row(y)));
-        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), race)
+        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), attendants)
     }
 
     fn fates(&self, design: &Design, y: u32) -> Vec<Fate> {

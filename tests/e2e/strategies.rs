@@ -119,7 +119,7 @@ pub fn job(design: &Design, size: (u32, u32)) -> impl Strategy<Value = (Scene, L
 }
 
 /// DRAMs of every shape, at clocks above and below the core's. They refresh often, so that a small frame meets it.
-pub fn dram(design: &Design) -> impl Strategy<Value = Memory> + use<> {
+fn dram(design: &Design) -> impl Strategy<Value = Memory> + use<> {
     let design = design.clone();
     let shape = (select(&["sdram-100", "ddr3-800", "ddr4-2400"][..]), 3..=10u32, 0..=6u32, 7..=11u32);
     let pace =

@@ -1,5 +1,7 @@
 //! `mandelpipe simulate`
 
+use std::path::PathBuf;
+
 use clap::Args;
 
 use super::backend::ReferenceFlags;
@@ -31,6 +33,9 @@ pub(super) struct SimulateFlags {
     output: OutputFlags,
     #[command(flatten)]
     report: ReportFlags,
+    /// Write each stage and pipe over time, for ui.perfetto.dev
+    #[arg(long, value_name = "FILE.json", help_heading = "Output")]
+    trace: Option<PathBuf>,
     #[command(flatten)]
     reference: ReferenceFlags,
 }
@@ -46,6 +51,7 @@ impl SimulateFlags {
             reference: self.reference.reference,
             output: self.output.settings(),
             report: self.report.report.clone(),
+            trace: self.trace.clone(),
             arguments,
         };
         let mut result = request.run(&|event| console.show(event))?;

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use mandelpipe_sim::Trace;
 use serde::Serialize;
 
 use super::backend::BackendKind;
@@ -19,7 +20,10 @@ use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
 use crate::output::command_line::quoted;
+use crate::output::perfetto::{TraceFile, blank_profile};
 use crate::output::report::Page;
+use crate::setting::TRACE;
+use crate::system::files::Draft;
 use crate::text::{Fact, duration, grouped, percent};
 use crate::{Design, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
 
@@ -56,6 +60,8 @@ pub struct SimulateRequest {
     pub output: OutputSettings,
     /// Where to write the results as a web page.
     pub report: Option<PathBuf>,
+    /// Where to write each stage and pipe over time, as a `.json` file for Perfetto.
+    pub trace: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
 }
@@ -153,6 +159,7 @@ impl SimulateRequest {
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         require_memory(&scene)?;
         let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
+        let trace = self.trace.as_ref().map(|path| Draft::for_setting(TRACE, path, &["json"])).transpose()?;
         let reference = self.reference.open(&scene, teller)?;
         teller.warn(scene.warning());
         let setup = Setup::with_screen(design, target, &self.platform, screen, teller)?;
@@ -167,6 +174,9 @@ impl SimulateRequest {
             save(files, &scene, &frame, teller)?;
         }
         let case = Case { design, job: &job, report: &report };
+        if let Some(draft) = trace {
+            teller.timed("tracing", 0, |_| save_trace(draft, &setup, &case, &scene, &frame))?;
+        }
         let (verdict, advice_seconds) =
             teller.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
         let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock)));
@@ -213,6 +223,16 @@ impl SimulateRequest {
         }
         Ok(result)
     }
+}
+
+/// The windows depend on the frame's cycles, so the timing model runs once more.
+fn save_trace(draft: Draft, setup: &Setup, case: &Case, scene: &Scene, frame: &Frame) -> Result<()> {
+    let (design, clock) = (case.design, setup.platform.clock);
+    let mut profile = blank_profile(design, case.report.cycles);
+    Trace::new(design, case.job, frame).record(design, setup.memory(), &mut profile);
+    let file =
+        TraceFile { design, scene: scene.to_string(), height: scene.height(), clock, profile: &profile };
+    draft.written(|out| file.write(out))?.publish()
 }
 
 fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<Wait>) -> Vec<Fact> {

@@ -2,5 +2,6 @@
 
 pub(crate) mod command_line;
 pub(crate) mod junit;
+pub(crate) mod perfetto;
 pub(crate) mod picture;
 pub(crate) mod report;

@@ -7,6 +7,8 @@ use crate::Activity;
 pub(super) struct Entry {
     /// For each phase, the first turn on which it is free.
     free_from: Box<[u64]>,
+    /// The first clock of turn 0.
+    start: u64,
     /// The clock after the last new pixel's, and its turn and phase.
     now: u64,
     turn: u64,
@@ -20,6 +22,7 @@ impl Entry {
     pub fn new(lap: u32, start: u64) -> Self {
         Self {
             free_from: vec![0; lap as usize].into(),
+            start,
             now: start,
             turn: 0,
             phase: 0,
@@ -28,9 +31,9 @@ impl Entry {
         }
     }
 
-    /// The clock on which the next pixel enters, given when it arrives and when it has a slot.
+    /// Moves on to the clock on which the next pixel enters, given when it arrives and when it has a slot.
     #[inline(always)]
-    pub fn admit(&mut self, arrives: u64, has_slot: u64, laps: u32) -> u64 {
+    pub fn await_turn(&mut self, arrives: u64, has_slot: u64) {
         while self.now < arrives {
             self.starved += u64::from(self.is_free());
             self.advance(1);
@@ -41,6 +44,11 @@ impl Entry {
         if !self.is_free() {
             self.advance(self.wait());
         }
+    }
+
+    /// Lets that pixel in, and gives the clock.
+    #[inline(always)]
+    pub fn admit(&mut self, laps: u32) -> u64 {
         self.free_from[self.phase] = self.turn + u64::from(laps);
         self.busy += u64::from(laps);
         self.advance(1);
@@ -54,10 +62,22 @@ impl Entry {
 
     /// How it spent the clocks before [`Entry::now`].
     pub fn activity_so_far(&self) -> Activity {
-        let next_visit = |phase: usize| self.turn + u64::from(phase < self.phase);
-        let laps_to_come = |(phase, free): (usize, &u64)| free.saturating_sub(next_visit(phase));
-        let busy = self.busy - self.free_from.iter().enumerate().map(laps_to_come).sum::<u64>();
-        Activity::new(self.now, busy, self.now - busy - self.starved)
+        self.activity_at(self.now, 0)
+    }
+
+    /// The same before a clock between the last new pixel's and [`Entry::now`], if the next `arrived` on that one.
+    pub fn activity_at(&self, clock: u64, arrived: u64) -> Activity {
+        // It starves until the pixel arrives, and is blocked only from then on.
+        let later = clock.max(arrived);
+        Activity::new(clock, self.busy_before(clock), later - self.busy_before(later) - self.starved)
+    }
+
+    /// The laps that began before a clock, which is after the last new pixel's.
+    pub fn busy_before(&self, clock: u64) -> u64 {
+        let (lap, elapsed) = (self.free_from.len() as u64, clock.saturating_sub(self.start));
+        let (turn, now) = (elapsed / lap, (elapsed % lap) as usize);
+        let laps_to_come = |(phase, free): (usize, &u64)| free.saturating_sub(turn + u64::from(phase < now));
+        self.busy - self.free_from.iter().enumerate().map(laps_to_come).sum::<u64>()
     }
 
     /// How it has spent `clocks` that reach past every pixel's last lap.

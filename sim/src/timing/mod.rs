@@ -5,6 +5,7 @@
 
 mod entry;
 mod queue;
+mod recorder;
 mod timeline;
 mod tree;
 mod unit;
@@ -15,29 +16,47 @@ use crate::beam::Race;
 use crate::bursts::Stretch;
 use crate::fate::Fate;
 use crate::memory::BeatPacer;
-use crate::{Activity, Memory, Report};
+use crate::{Activity, Memory, Profile, Report};
 use queue::Queue;
+use recorder::{UnitRecorder, Worker};
 use tree::Fork;
 use unit::Unit;
 
-/// Times a job from the fates of each unit's pixels. A stream may go to a screen, in a `race`.
+/// What takes part in a run besides the core and its memory.
+#[derive(Default)]
+pub(crate) struct Attendants<'a> {
+    /// A screen that a stream goes to.
+    pub race: Option<&'a mut Race>,
+    /// To be filled. It must have been made for the cycles that the run takes.
+    pub profile: Option<&'a mut Profile>,
+}
+
+/// Times a job from the fates of each unit's pixels.
 pub(crate) fn run(
     design: &Design,
     job: &Job,
     memory: Memory,
     traces: Vec<impl Iterator<Item = Vec<Fate>>>,
-    mut race: Option<&mut Race>,
+    Attendants { mut race, profile }: Attendants,
 ) -> Report {
     let timing = Timing::of(design);
-    let units = traces.into_iter().zip(0..).map(|(trace, n)| Unit::new(design, job, timing, n, trace));
+    let recorder = |n| {
+        let rows = design.rows_of(n, job.height).len() as u32;
+        profile.as_deref().map(|profile| UnitRecorder::new(profile, job.width, rows))
+    };
+    let units = traces
+        .into_iter()
+        .zip(0..)
+        .map(|(trace, n)| Unit::new(design, job, timing, n, trace).recording(recorder(n)));
     let mut units: Vec<_> = units.collect();
     let mut root = Fork::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
     let mut bus = Bus::new(design, timing, if design.is_stream() { memory.as_sink() } else { memory });
+    bus.recorder = profile.as_deref().map(Worker::new);
     while let Some(soonest) = root.soonest() {
         let granted = bus.grant(soonest);
         let burst = root.grant(granted, &mut units);
         let opens_at = race.as_ref().map_or(0, |race| race.room_at());
-        bus.send(granted, burst.stretch, opens_at, &mut units[burst.unit].beats);
+        bus.send(granted, burst.stretch, opens_at, &mut units[burst.unit]);
         if let Some(race) = race.as_mut().filter(|_| burst.stretch.ends_row) {
             race.finish_row(bus.offer_at);
         }
@@ -45,7 +64,7 @@ pub(crate) fn run(
     }
 
     let cycles = bus.answered + u64::from(timing.finish);
-    Report {
+    let report = Report {
         cycles,
         iterations: units.iter().map(Unit::iterations).sum(),
         steps: units.iter().map(Unit::steps).sum(),
@@ -53,7 +72,12 @@ pub(crate) fn run(
         bus: Activity::new(cycles, bus.beats, bus.blocked),
         awaiting_responses: bus.awaiting_responses,
         dram: bus.pacer.dram_use(),
+    };
+    if let Some((profile, recorder)) = profile.zip(bus.recorder) {
+        profile.bus = recorder.activities(profile);
+        profile.units = units.into_iter().filter_map(|unit| unit.profile(profile)).collect();
     }
+    report
 }
 
 /// The arbiter's queues and the memory.
@@ -72,6 +96,7 @@ struct Bus {
     beats: u64,
     blocked: u64,
     awaiting_responses: u64,
+    recorder: Option<Worker>,
 }
 
 impl Bus {
@@ -90,6 +115,7 @@ impl Bus {
             beats: 0,
             blocked: 0,
             awaiting_responses: 0,
+            recorder: None,
         }
     }
 
@@ -107,12 +133,18 @@ impl Bus {
     }
 
     /// No beat is taken before `opens_at`.
-    fn send(&mut self, granted: u64, burst: Stretch, opens_at: u64, buffer: &mut Queue) {
+    fn send<T: Iterator<Item = Vec<Fate>>>(
+        &mut self,
+        granted: u64,
+        burst: Stretch,
+        opens_at: u64,
+        unit: &mut Unit<T>,
+    ) {
         let Stretch { mut address, beats, .. } = burst;
         self.move_at = self.move_at.max(granted + u64::from(self.timing.grant_to_beat));
         for beat in 0..beats {
             let moved = self.move_at.max(self.in_flight.room_at());
-            buffer.pop(moved + u64::from(self.timing.fetch));
+            unit.release_beat(moved + u64::from(self.timing.fetch));
             self.move_at = moved + 1;
             let offered = self.offer_at.max(self.in_flight.push(moved));
             let taken = self.pacer.accept(offered.max(opens_at), address, beat + 1 == beats);
@@ -120,6 +152,9 @@ impl Bus {
             self.in_flight.pop(taken);
             self.blocked += taken - offered;
             self.offer_at = taken + 1;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.pass(offered..taken);
+            }
         }
         self.beats += u64::from(beats);
         // There is one response a clock.

@@ -7,10 +7,11 @@ use mandelpipe_hdl::{Design, Job, Laps, PipeTiming, Timing};
 
 use super::entry::Entry;
 use super::queue::Queue;
+use super::recorder::{PixelClocks, UnitRecorder};
 use super::timeline::Timeline;
 use crate::bursts::{Bursts, Stretch};
 use crate::fate::Fate;
-use crate::{Activity, UnitReport};
+use crate::{Activity, Profile, UnitProfile, UnitReport};
 
 /// A burst that is wholly buffered.
 #[derive(Clone, Copy)]
@@ -45,9 +46,9 @@ struct Pipeline {
 
 impl Pipeline {
     #[inline(always)]
-    fn pass(&mut self, fate: Fate) {
-        let submitted = self.submit_at.max(self.points.room_at());
-        self.submit_blocked += submitted - self.submit_at;
+    fn pass(&mut self, fate: Fate, mut recorder: Option<&mut UnitRecorder>) {
+        let (offered, submitted) = (self.submit_at, self.submit_at.max(self.points.room_at()));
+        self.submit_blocked += submitted - offered;
         self.submit_at = submitted + 1;
 
         let laps = fate.laps(self.laps);
@@ -55,7 +56,12 @@ impl Pipeline {
         if fate.is_cut() {
             self.skipped += u64::from(self.max_iter.saturating_sub(laps * self.unroll));
         }
-        let entered = self.entry.admit(self.points.push_watched(submitted), self.slots.room_at(), laps);
+        let arrived = self.points.push_watched(submitted);
+        self.entry.await_turn(arrived, self.slots.room_at());
+        if let Some(recorder) = &mut recorder {
+            recorder.entering(&self.entry, arrived);
+        }
+        let entered = self.entry.admit(laps);
         self.points.pop(entered);
 
         let first_try = self.retire_at.max(self.slots.push_watched(entered));
@@ -71,6 +77,9 @@ impl Pipeline {
         let packed = self.pack_at.max(self.dwells.push_watched(retired));
         self.dwells.pop(packed);
         self.pack_at = packed + 1;
+        if let Some(recorder) = recorder {
+            recorder.pixel(PixelClocks { offered, submitted, entered, retired, packed });
+        }
     }
 }
 
@@ -83,10 +92,11 @@ pub(super) struct Unit<'a, T> {
     stretches: Bursts<'a>,
     pixels: u64,
     pipeline: Pipeline,
-    pub beats: Queue,
+    beats: Queue,
     pub bursts: Queue,
     writeback_blocked: u64,
     timeline: Timeline,
+    recorder: Option<UnitRecorder>,
 }
 
 impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
@@ -124,6 +134,20 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
             bursts: queue(timing.bursts),
             writeback_blocked: 0,
             timeline: Timeline::new(timing.lap),
+            recorder: None,
+        }
+    }
+
+    pub fn recording(self, recorder: Option<UnitRecorder>) -> Self {
+        Self { recorder, ..self }
+    }
+
+    /// Its oldest beat leaves on this clock.
+    #[inline(always)]
+    pub fn release_beat(&mut self, at: u64) {
+        self.beats.pop(at);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.beats.step(at, -1);
         }
     }
 
@@ -139,6 +163,9 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
             let pushed = self.pipeline.pack_at.max(self.beats.room_at()).max(self.bursts.room_at());
             self.beats.push(pushed);
             self.writeback_blocked += pushed - self.pipeline.pack_at;
+            if let Some(recorder) = &mut self.recorder {
+                recorder.beat(self.pipeline.pack_at..pushed);
+            }
             self.pipeline.pack_at = pushed;
         }
         self.timeline.watch(&self.pipeline.entry);
@@ -153,7 +180,11 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
                 self.used = 0;
             }
             let run = &self.batch[self.used..self.batch.len().min(self.used + pixels)];
-            run.iter().for_each(|&fate| self.pipeline.pass(fate));
+            // Two loops, so that the usual one has no trace of the recorder.
+            match &mut self.recorder {
+                None => run.iter().for_each(|&fate| self.pipeline.pass(fate, None)),
+                Some(recorder) => run.iter().for_each(|&fate| self.pipeline.pass(fate, Some(recorder))),
+            }
             self.used += run.len();
             pixels -= run.len();
         }
@@ -165,6 +196,10 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
 
     pub fn steps(&self) -> u64 {
         self.pipeline.iterations - self.pipeline.skipped
+    }
+
+    pub fn profile(self, profile: &Profile) -> Option<UnitProfile> {
+        Some(self.recorder?.finish(&self.pipeline.entry, profile))
     }
 
     pub fn report(&self, cycles: u64) -> UnitReport {
