@@ -36,12 +36,17 @@ impl Gap {
 impl Exact {
     /// A warning if the format makes one point of neighbouring pixels.
     pub fn too_fine_for(&self, format: Format) -> Option<String> {
-        let fault = match self.pixel_room(format) {
-            ..1.0 => "neighbouring pixels coincide",
-            _ if self.orbit_room(format) < 1.0 => "neighbouring pixels merge as they are iterated",
-            _ => return None,
-        };
+        let fault = self.coarseness(format)?;
         Some(format!("the view is too fine for {format}, so {fault}; {}", self.advice(format)))
+    }
+
+    /// What goes wrong, if the format is too coarse for the view.
+    pub fn coarseness(&self, format: Format) -> Option<&'static str> {
+        match self.pixel_room(format) {
+            ..1.0 => Some("neighbouring pixels coincide"),
+            _ if self.orbit_room(format) < 1.0 => Some("neighbouring pixels merge as they are iterated"),
+            _ => None,
+        }
     }
 
     /// Names the nearest format that resolves the view.
@@ -51,7 +56,7 @@ impl Exact {
             let will_do = |&format: &Format| {
                 self.pixel_room(format) >= room
                     && self.orbit_room(format) >= room
-                    && self.round(format).is_ok()
+                    && self.fits(format)
             };
             formats.iter().copied().find(will_do)
         };

@@ -154,6 +154,15 @@ pub(super) struct Exact {
 
 impl Exact {
     pub fn round(&self, format: Format) -> Result<Numbers> {
+        self.round_or(format, &|| self.advice(format))
+    }
+
+    /// It asks for no advice, since advice asks this of other formats.
+    pub fn fits(&self, format: Format) -> bool {
+        self.round_or(format, &String::new).is_ok()
+    }
+
+    fn round_or(&self, format: Format, advice: &dyn Fn() -> String) -> Result<Numbers> {
         let settings = &self.settings;
         require!(
             self.anchor.iter().chain(&self.step).all(|n| n.is_finite()),
@@ -164,9 +173,9 @@ impl Exact {
             "{settings}: the step between pixels is 0; the view has no width or no height, or is too deep for any format"
         );
         Ok(match Encoding::of(format) {
-            Encoding::Single => Numbers::F32(self.float(format)?),
-            Encoding::Double => Numbers::F64(self.float(format)?),
-            Encoding::Fixed(fraction) => Numbers::Fixed(self.fixed(format, fraction.bits())?),
+            Encoding::Single => Numbers::F32(self.float(format, advice)?),
+            Encoding::Double => Numbers::F64(self.float(format, advice)?),
+            Encoding::Fixed(fraction) => Numbers::Fixed(self.fixed(format, fraction.bits(), advice)?),
         })
     }
 
@@ -175,7 +184,7 @@ impl Exact {
         (0..2).flat_map(|axis| [0, self.size[axis] as i32 - 1].map(|n| (axis, self.offset[axis] + n)))
     }
 
-    fn float<T: Real>(&self, format: Format) -> Result<FloatNumbers<T>> {
+    fn float<T: Real>(&self, format: Format, advice: &dyn Fn() -> String) -> Result<FloatNumbers<T>> {
         let (radius, settings, least) = (self.radius, &self.settings, T::LEAST_INPUT);
         require!((2.0..=REACH).contains(&radius), "{RADIUS} {radius:?}: must be 2 to {REACH}");
         let size = |n: f64| T::nearest(n).into().abs();
@@ -187,7 +196,7 @@ impl Exact {
         require!(
             self.anchor.iter().chain(&self.step).all(is_allowed),
             "{settings}: the view's anchor and its step between pixels {rule}{}",
-            self.too_fine_for(format).map(|_| format!("; {}", self.advice(format))).unwrap_or_default()
+            self.coarseness(format).map(|_| format!("; {}", advice())).unwrap_or_default()
         );
         let numbers = FloatNumbers {
             anchor: self.anchor.map(T::nearest),
@@ -200,7 +209,7 @@ impl Exact {
         Ok(numbers)
     }
 
-    fn fixed(&self, format: Format, fraction: u32) -> Result<FixedNumbers> {
+    fn fixed(&self, format: Format, fraction: u32, advice: &dyn Fn() -> String) -> Result<FixedNumbers> {
         let (radius, settings) = (self.radius, &self.settings);
         require!((2.0..=4.0).contains(&radius), "{RADIUS} {radius:?}: must be 2 to 4 for {format}");
         let scaled = |n: f64, bits: u32| (n * 2f64.powi(bits as i32)).round_ties_even() as i128;
@@ -226,7 +235,7 @@ impl Exact {
         require!(
             !numbers.step.contains(&0),
             "{settings}: the step between pixels rounds to 0 in {format}; {}",
-            self.advice(format)
+            advice()
         );
         Ok(numbers)
     }
