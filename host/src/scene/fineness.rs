@@ -54,9 +54,7 @@ impl Exact {
         let fixed: Vec<_> = Format::all().filter(|format| matches!(format, Format::Fixed(_))).collect();
         let first = |formats: &[Format], room: f64| {
             let will_do = |&format: &Format| {
-                self.pixel_room(format) >= room
-                    && self.orbit_room(format) >= room
-                    && self.fits(format)
+                self.pixel_room(format) >= room && self.orbit_room(format) >= room && self.fits(format)
             };
             formats.iter().copied().find(will_do)
         };

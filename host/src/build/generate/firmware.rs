@@ -15,8 +15,9 @@ pub(super) struct Prefixes {
     for_macros: String,
 }
 
+/// What software must know of a design.
 #[derive(Serialize)]
-struct HeaderValues {
+pub(super) struct HeaderValues {
     #[serde(flatten)]
     prefixes: Prefixes,
     design: String,
@@ -72,31 +73,37 @@ impl Prefixes {
     }
 }
 
+impl HeaderValues {
+    pub(super) fn of(design: &Design) -> Self {
+        let field = |field: &Field| FieldValues {
+            name: field.name,
+            doc: ascii(field.doc),
+            bit: field.bit,
+            mask: hex(field.mask()),
+        };
+        let register = |register: &Register| RegisterValues {
+            name: register.name,
+            doc: ascii(register.doc),
+            address: format!("0x{:02X}", register.address),
+            bits: register.bits(design),
+            fields: register.fields.iter().map(field).collect(),
+        };
+        Self {
+            prefixes: Prefixes::of(design),
+            design: design.to_string(),
+            registers: reg::ALL.iter().filter(|register| register.bits(design) > 0).map(register).collect(),
+            identity: reg::identity(design).map(|(register, value)| (register.name, hex(value))),
+            is_stream: design.is_stream(),
+            dwell_bits: design.dwell_bits(),
+            bus_bytes: design.bus_bytes(),
+            max_iter_limit: design.max_iter_limit(),
+        }
+    }
+}
+
 pub(super) fn header(design: &Design) -> String {
-    let field = |field: &Field| FieldValues {
-        name: field.name,
-        doc: ascii(field.doc),
-        bit: field.bit,
-        mask: hex(field.mask()),
-    };
-    let register = |register: &Register| RegisterValues {
-        name: register.name,
-        doc: ascii(register.doc),
-        address: format!("0x{:02X}u", register.address),
-        bits: register.bits(design),
-        fields: register.fields.iter().map(field).collect(),
-    };
-    let values = HeaderValues {
-        prefixes: Prefixes::of(design),
-        design: design.to_string(),
-        registers: reg::ALL.iter().filter(|register| register.bits(design) > 0).map(register).collect(),
-        identity: reg::identity(design).map(|(register, value)| (register.name, hex(value))),
-        is_stream: design.is_stream(),
-        dwell_bits: design.dwell_bits(),
-        bus_bytes: design.bus_bytes(),
-        max_iter_limit: design.max_iter_limit(),
-    };
-    fill("mandelpipe.h", include_str!("../../../templates/handoff/mandelpipe.h"), &values)
+    let template = include_str!("../../../templates/handoff/firmware/registers.h");
+    fill("registers.h", template, &HeaderValues::of(design))
 }
 
 pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String {
@@ -114,11 +121,11 @@ pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String 
         stride: (!design.is_stream()).then_some(job.layout.stride),
         writes: job.writes(design).into_iter().map(write).collect(),
     };
-    fill("mandelpipe_scene.h", include_str!("../../../templates/handoff/mandelpipe_scene.h"), &values)
+    fill("scene.h", include_str!("../../../templates/handoff/firmware/scene.h"), &values)
 }
 
 fn hex(value: u32) -> String {
-    format!("0x{value:08X}u")
+    format!("0x{value:08X}")
 }
 
 /// Some embedded compilers take nothing else, even in a comment.

@@ -19,18 +19,18 @@ typedef uint{{ dwell_bits }}_t {{ core }}_dwell_t;
 {% for register in registers %}
 
 /* {{ register.doc }} */
-#define {{ CORE }}_{{ register.name }} {{ register.address }}
+#define {{ CORE }}_{{ register.name }} {{ register.address }}u
 #define {{ CORE }}_{{ register.name }}_BITS {{ register.bits }}
 {% for field in register.fields %}
 /* {{ field.doc }} */
-#define {{ CORE }}_{{ register.name }}_{{ field.name }}_MASK {{ field.mask }}
+#define {{ CORE }}_{{ register.name }}_{{ field.name }}_MASK {{ field.mask }}u
 #define {{ CORE }}_{{ register.name }}_{{ field.name }}_SHIFT {{ field.bit }}
 {% endfor %}
 {% endfor %}
 
 /* What the identity registers of this design read. */
 {% for name, value in identity %}
-#define {{ CORE }}_{{ name }}_VALUE {{ value }}
+#define {{ CORE }}_{{ name }}_VALUE {{ value }}u
 {% endfor %}
 
 typedef struct {

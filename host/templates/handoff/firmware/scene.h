@@ -22,7 +22,7 @@
 
 static const {{ core }}_write_t {{ core }}_scene[{{ CORE }}_SCENE_WRITES] = {
 {% for write in writes %}
-    {{ "{" ~ CORE }}_{{ write.register }}{{ " + " ~ write.more if write.more else "" }}, {{ write.value }}},
+    {{ "{" ~ CORE }}_{{ write.register }}{{ " + " ~ write.more if write.more else "" }}, {{ write.value }}u},
 {% endfor %}
 };
 
