@@ -1,6 +1,7 @@
 # Installs the tools that the tests need and this machine lacks, and puts them on PATH.
 # Source it from bash: `source tests/tools.sh`. All but Debian's packages go under target/tools.
-# `mandelpipe_tools aarch64` then adds what the NEON test needs, and `mandelpipe_tools slurm` Slurm.
+# `mandelpipe_tools aarch64` then adds what the NEON test needs, `mandelpipe_tools qemu` QEMU alone, and
+# `mandelpipe_tools slurm` Slurm.
 
 mandelpipe_tools() {
     local root tools conda wanted=()
@@ -39,8 +40,10 @@ mandelpipe_tools() {
             wanted+=(verilator iverilog yosys tcl make)
         fi
     fi
-    if [ "${1-}" = aarch64 ]; then
+    if [ "${1-}" = aarch64 ] || [ "${1-}" = qemu ]; then
         has qemu-aarch64 || wanted+=(qemu-user)
+    fi
+    if [ "${1-}" = aarch64 ]; then
         has aarch64-linux-gnu-gcc || wanted+=(gcc-aarch64-linux-gnu libc6-dev-arm64-cross)
         # A standard library serves only the compiler that built it, so the two come together.
         local triple=aarch64-unknown-linux-gnu

@@ -38,7 +38,10 @@ fn the_headers_compile_as_c_and_cpp_and_write_the_scene() {
     assert!(sandbox.read("firmware/mandelpipe.h").is_ascii());
 
     sandbox.run("generate --out . --format f64").ok();
-    assert_eq!(sandbox.list("firmware"), ["mandelpipe.h"]);
+    assert_eq!(
+        sandbox.list("firmware").join(" "),
+        "mandelpipe.h mandelpipe_driver.c mandelpipe_driver.h mandelpipe_view.c"
+    );
 }
 
 #[test]
@@ -64,7 +67,7 @@ fn a_bus_model_that_we_did_not_write_reads_back_golden_pixels() {
 #[test]
 fn the_readme_has_every_port_and_register() {
     let sandbox = Sandbox::new();
-    sandbox.run("generate --out . --target de10-nano --bus-bits 256").ok();
+    sandbox.run("generate --out . --target de10-nano --bus-bits 256 --counters").ok();
     let readme = sandbox.read("README.md");
     let design = mandelpipe::Design::builder().build().unwrap();
     for port in design.ports() {

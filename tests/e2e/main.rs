@@ -9,6 +9,7 @@ mod board;
 mod dies;
 mod docs;
 mod dram;
+mod drivers;
 mod explore;
 mod finding;
 mod finished;

@@ -106,7 +106,10 @@ fn a_folder_is_generated_again_under_its_name_or_another() {
         sandbox.run(&format!("{again} left --name other")).ok().says("left.bit is older than this design");
     renamed.says("Removed").says("rtl/left.v");
     sandbox.shell(&format!("$mandelpipe {again} fresh && diff -r -x left.bit left fresh")).ok();
-    assert_eq!(sandbox.list("left/firmware"), ["other.h", "other_scene.h"]);
+    assert_eq!(
+        sandbox.list("left/firmware").join(" "),
+        "other.h other_driver.c other_driver.h other_scene.h other_view.c"
+    );
 }
 
 #[test]
