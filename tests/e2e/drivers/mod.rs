@@ -2,6 +2,7 @@
 
 mod c;
 mod linux;
+mod manual;
 mod python;
 mod rounding;
 mod soc;

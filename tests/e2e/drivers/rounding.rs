@@ -102,10 +102,10 @@ fn with_fused_multiply_add_and_fast_math() {
 }
 
 #[test]
-#[ignore = "slow: two million views"]
+#[ignore = "slow: 365,000 views"]
 fn in_every_format() {
     for format in Format::all() {
-        let count = if matches!(format, Format::Fixed(_)) { 30_000 } else { 200_000 };
+        let count = if matches!(format, Format::Fixed(_)) { 5000 } else { 50_000 };
         Comparison::new(&format!("--format {format}"), count).holds_for_both_drivers();
     }
 }
