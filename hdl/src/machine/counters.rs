@@ -66,7 +66,10 @@ impl<'m> Tallies<'m> {
 
     fn add(&mut self, sources: &[Instance<'m>], die: u32) -> Instance<'m> {
         let (inputs, width) = (sources.len() as u32, sources.iter().copied().map(width_of).fold(1, u32::max));
-        let kind = self.kinds.entry((inputs, width)).or_insert_with(|| tally(inputs, width));
+        let kind = self.kinds.entry((inputs, width)).or_insert_with(|| match inputs {
+            1 => step(width),
+            _ => tally(inputs, width),
+        });
         let tally = self.m.instance(&format!("tally{}", self.count), kind).on_die(die);
         self.count += 1;
         for event in unit_events() {
@@ -85,11 +88,19 @@ fn tally(inputs: u32, width: u32) -> Rc<Module> {
         let terms = (0..inputs).map(|n| m.input(&format!("in{n}_{event}"), width, "A count of units."));
         let sum =
             terms.map(|term| term.resize(wide)).reduce(|sum, term| sum + term).expect("there are inputs");
-        // With one input it is a step on the way between dies, which must not become a shift register.
-        let name = format!("{event}_sum");
-        m.output(&event, if inputs == 1 { m.relay(&name, sum) } else { m.hold(&name, sum) }, "Their sum.");
+        m.output(&event, m.hold(&format!("{event}_sum"), sum), "Their sum.");
     }
     m.finish("Sums how many units had each event on a clock.\nLatency in clocks: 1.")
+}
+
+/// A tally of one source, as on the way between dies, where it must not become a shift register.
+fn step(width: u32) -> Rc<Module> {
+    let m = Builder::new(&format!("tally_of_1x{width}"));
+    for event in unit_events() {
+        let count = m.input(&format!("in0_{event}"), width, "A count of units.");
+        m.output(&event, m.relay(&format!("{event}_held"), count), "The same.");
+    }
+    m.finish("Passes on how many units had each event on a clock.\nLatency in clocks: 1.")
 }
 
 fn module(design: &Design, width: u32) -> Rc<Module> {

@@ -69,10 +69,18 @@ fn sources(top: &Module, node: NodeId) -> Vec<Option<&Child>> {
     }
 }
 
+/// Whether a module has no logic, and a register that synthesis keeps on each output.
+fn is_only_registers(module: &Module) -> bool {
+    let is_register = |node| module.as_part(node).is_some_and(|(net, _)| module.nets[net].is_kept);
+    let is_direct = |net: &Net| matches!(net.driver, Driver::Output(Some(node)) if !is_register(node));
+    module.nodes.iter().all(|node| matches!(node.op, Op::Net(_))) && !module.nets.iter().any(is_direct)
+}
+
 #[test]
 fn every_wire_between_dies_joins_two_registers_on_neighbouring_dies() {
     for (units, dies) in [(2, 2), (3, 3), (5, 4), (33, 2), (70, 4), (256, 3)] {
-        let design = Design::builder().format(Format::fixed(8)).units(units).dies(dies).build().unwrap();
+        let design = Design::builder().format(Format::fixed(8)).units(units).dies(dies);
+        let design = design.counters(units % 2 == 0).build().unwrap();
         let (top, home) = (top(&design), Tree::of(&design).home_die());
         let die = |child: Option<&Child>| child.and_then(|child| child.die).unwrap_or(home);
         let mut boundaries = BTreeSet::new();
@@ -81,20 +89,14 @@ fn every_wire_between_dies_joins_two_registers_on_neighbouring_dies() {
             for from in inputs.flat_map(|(_, node)| sources(&top, node.unwrap())) {
                 let ends = [from, Some(to)];
                 if die(from) != die(Some(to)) {
-                    let kinds = ends.map(|end| end.and_then(|end| end.module.kind.as_deref()));
-                    assert_eq!(kinds, [Some("crossing"); 2], "{} in {design}", to.name);
+                    let is_crossing = |end: &Child| is_only_registers(&end.module);
+                    assert!(ends.iter().all(|end| end.is_some_and(is_crossing)), "{} in {design}", to.name);
                     assert_eq!(die(from).abs_diff(die(Some(to))), 1, "{} in {design}", to.name);
                     boundaries.insert(ends.map(die));
                 }
             }
         }
         assert_eq!(boundaries.len() as u32, 2 * (dies - 1), "{design}");
-
-        let crossing = &top.children.iter().find(|child| child.name == "die0_crossing0").unwrap().module;
-        assert!(crossing.nodes.iter().all(|node| matches!(node.op, Op::Net(_))), "a crossing has no logic");
-        let is_register = |node| crossing.as_part(node).is_some_and(|(net, _)| crossing.nets[net].is_kept);
-        let is_direct = |net: &Net| matches!(net.driver, Driver::Output(Some(node)) if !is_register(node));
-        assert!(!crossing.nets.iter().any(is_direct), "every output of a crossing is a register");
 
         let on_die =
             |n: u32| top.children.iter().filter(move |it| it.name.starts_with("unit") && it.die == Some(n));

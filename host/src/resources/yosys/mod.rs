@@ -114,7 +114,9 @@ impl Yosys {
         let block = |((name, _, copies), module): ((&'static str, String, u64), String)| {
             Ok(Block { name, each: self.count(&modules, &module)?, copies })
         };
-        kinds.into_iter().zip(kept).map(block).collect()
+        // The counters and their tallies are all that is flattened into the top module.
+        let counters = design.counters().then(|| (("counters", String::new(), 1), top.to_string()));
+        kinds.into_iter().zip(kept).chain(counters).map(block).collect()
     }
 
     /// The whole design, flattened.
