@@ -11,7 +11,7 @@
     reg [63:0] dram_{{ name }};
 {% endfor %}
     reg [63:0] dram_origin, dram_command_at, dram_write_at, refresh_due, others_due;
-    reg [63:0] dram_arrival, dram_row, dram_command, dram_first, dram_free, dram_turn;
+    reg [63:0] dram_arrival, dram_row, dram_command, dram_first, dram_wanted, dram_free, dram_turn;
     reg [63:0] dram_left_at [0:DRAM_BUFFERED-1], open_row [0:63], closable_at [0:63];
     reg [5:0] dram_bank, last_bank, bank_mask;
     integer dram_oldest, each;
@@ -48,15 +48,17 @@
         end
     endtask
 
-    // Gives a refresh, or the other masters, the turns that come before the next write.
-    task take_turns(inout [63:0] due, input [63:0] every, input [63:0] length);
+    // Gives a refresh, or the other masters, their turns from `free` until a write is wanted. What is left of
+    // them by then delays it.
+    task take_turns(inout [63:0] due, input [63:0] every, input [63:0] length, input [63:0] free);
         begin
-            while (due <= later(dram_first, dram_free)) begin
-                if (due >= dram_free && dram_first > due) due = due + (dram_first - due) / every * every;
+            dram_free = free;
+            while (due <= later(dram_wanted, dram_free)) begin
+                if (due >= dram_free && dram_wanted > due) due = due + (dram_wanted - due) / every * every;
                 dram_free = later(dram_free, due) + length;
                 due = due + every;
             end
-            dram_first = later(dram_first, dram_free);
+            dram_first = dram_first + later(dram_wanted, dram_free) - dram_wanted;
         end
     endtask
 
@@ -74,14 +76,15 @@
             dram_command = later(later(dram_command_at, dram_arrival + 1), dram_moves ? dram_write_at : 0);
             dram_first = later(dram_write_at, dram_command + 2) + {63'd0, dram_moves};
 
-            dram_free = dram_write_at;
-            if (refresh_due <= dram_first) begin
-                dram_free = closable_at[last_bank];
-                take_turns(refresh_due, dram_refresh_period, dram_refresh_length);
+            {dram_wanted, dram_turn} = {dram_first, others_due};
+            take_turns(others_due, dram_others_period, dram_others_length, dram_write_at);
+            if (refresh_due <= dram_wanted) begin
+                take_turns(refresh_due, dram_refresh_period, dram_refresh_length, closable_at[last_bank]);
+                dram_wanted = dram_first;
+                take_turns(others_due, dram_others_period, dram_others_length, dram_wanted);
                 for (each = 0; each < 64; each = each + 1) open_row[each] = CLOSED;
             end
-            if (others_due <= dram_first) begin
-                take_turns(others_due, dram_others_period, dram_others_length);
+            if (others_due != dram_turn) begin
                 dram_turn = others_due / dram_others_period;
                 open_row[dram_turn[5:0] & bank_mask] = FOREIGN;
             end

@@ -151,8 +151,31 @@ fn rows_refresh_and_other_masters_cost_what_their_figures_say() {
     let refreshed = one_unit("trfc-ns = 1000\ntrefi-ns = 5000", 64, 4096);
     assert!(refreshed as f64 > conflicts as f64 / (1.0 - 109.0 / 500.0), "{refreshed}");
     assert!((refreshed as f64) < conflicts as f64 / (1.0 - 120.0 / 500.0), "{refreshed}");
+    // Together they leave 28% of the time, however their turns fall.
+    for turn in [200, 2000] {
+        let both = format!("trfc-ns = 1000\ntrefi-ns = 5000\nothers-percent = 50\nothers-clocks = {turn}");
+        let slowdown = one_unit(&both, 64, 4096) as f64 / conflicts as f64;
+        assert!((3.4..3.9).contains(&slowdown), "{turn}: {slowdown}");
+    }
     let shared = one_unit(&format!("{calm}others-percent = 50\nothers-clocks = 2000"), 64, 4096);
     assert!((1.97..2.03).contains(&(shared as f64 / conflicts as f64)), "{shared}");
+}
+
+#[test]
+fn turns_that_fall_in_idle_time_cost_nothing() {
+    let sandbox = Sandbox::new();
+    let frame = |text: &str| {
+        sandbox.write("dram.toml", format!("base = 'ddr3-800'\n{text}"));
+        // Each burst takes over 200 refreshes' time to calculate.
+        let scene = "--skip none --center -0.1,0 --span 0.1 --resolution 128x16 --max-iter 10000";
+        cycles(&sandbox.json(&format!("simulate --memory dram.toml --clock-mhz 100 {scene}")))
+    };
+    let alone = frame("");
+    for (percent, turn) in [(30, 64), (90, 64), (50, 1), (50, 5000)] {
+        let shared = frame(&format!("others-percent = {percent}\nothers-clocks = {turn}"));
+        // At worst the last bursts wait for a turn, and then have only their share.
+        assert!((alone..alone + turn + 2000).contains(&shared), "{percent}%: {shared} against {alone}");
+    }
 }
 
 #[test]
@@ -225,7 +248,10 @@ fn a_memory_file_means_the_same_however_it_was_saved_or_named() {
         "windows.toml",
         format!("\u{feff}{}", text.replace('\n', "\r\n").replace("row-bytes", "Row_Bytes")),
     );
-    sandbox.write("board/short.toml", "base = \"DDR3-800\"\nbanks = 0x8\nrow-bytes = 2_048");
+    sandbox.write(
+        "board/short.toml",
+        "base = \"DDR3-800\"\nbanks = 0x8\nothers-percent = -0.0\nrow-bytes = 2_048",
+    );
     sandbox.write("board/config.toml", "memory = 'short.toml'");
     let run =
         |flags: &str| sandbox.json(&format!("simulate {QUICK} --units 16 --resolution 1000x40 {flags}"));
@@ -261,6 +287,14 @@ fn a_bad_memory_is_refused_with_its_cause() {
         ("base = 'ddr3-800'\nothers-clocks = 1.000", "expected a whole number"),
         ("base = 'ddr3-800'\ntrp-ns = 13,1", "bad.toml:2: "),
         ("base = 'ddr3-800'\ntrfc-ns = 8000", "of the time, and may take 95.0%"),
+        (
+            "base = 'ddr3-800'\nothers-percent = 70\nothers-clocks = 1",
+            "take 100.0%, and not others-percent = 70",
+        ),
+        (
+            "base = 'ddr3-800'\nothers-percent = 41\nothers-clocks = 1",
+            "take 50.0%, and not others-percent = 41",
+        ),
         ("version = 2", "this mandelpipe reads version 1"),
     ];
     for (text, message) in files {

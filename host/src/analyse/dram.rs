@@ -139,7 +139,7 @@ impl std::fmt::Display for DramAccount {
         write!(
             f,
             "{name}, {peak_gbps:.1} GB/s at its peak: it writes for {writing} of the time, and refresh and other masters take {taken}\n\
-             {changes} changes of bank, {rows} rows opened"
+             changes of bank: {changes}; rows opened: {rows}"
         )
     }
 }
@@ -182,6 +182,14 @@ fn figures(assignments: &[Assignment], path: &Path) -> Result<DramFigures> {
     );
     let mut figures = base.unwrap_or_default();
     given.into_iter().for_each(|(key, value)| *(key.figure)(&mut figures) = value);
+    require!(
+        (100.0 * figures.others_share() - figures.others_percent).abs() <= 1.0,
+        "{path}: turns come whole clocks apart, so with others-clocks = {} they would take {}, and not \
+         others-percent = {}; give longer turns",
+        figures.others_clocks,
+        percent(figures.others_share()),
+        figures.others_percent
+    );
     require!(
         figures.share_taken() <= MOST_TAKEN,
         "{path}: refresh (trfc-ns in each trefi-ns) and others-percent take {} of the time, and may take {}",

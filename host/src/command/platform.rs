@@ -49,7 +49,7 @@ impl PlatformSettings {
     pub(super) fn require_suited_to(&self, design: &Design) -> Result<()> {
         require!(
             self.memory.is_none() || !design.is_stream(),
-            "{MEMORY} is for a frame in memory, and {PORT} stream has none; {MEMORY_GBPS} gives a sink's rate"
+            "{MEMORY} is for a frame in memory, and a screen or {PORT} stream has none; {MEMORY_GBPS} gives a sink's rate"
         );
         Ok(())
     }

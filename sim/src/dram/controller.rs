@@ -133,19 +133,20 @@ impl Controller {
 
     /// A refresh closes every row. Another master leaves a row of its own open, in each bank in turn.
     #[cold]
-    fn give_way(&mut self, mut wanted: u64) -> u64 {
-        let mut free = self.write_at;
+    fn give_way(&mut self, wanted: u64) -> u64 {
+        // Only what is left of each at `wanted` delays the write, and then the turns that come due meanwhile.
+        let others_due = self.others.due;
+        let mut free = self.others.take(self.write_at, wanted).max(wanted);
         if self.refresh.due <= wanted {
-            free = self.refresh.take(self.banks[self.bank].closable_at, wanted);
+            free += self.refresh.take(self.banks[self.bank].closable_at, wanted).saturating_sub(wanted);
+            free = self.others.take(free, free);
             self.banks.iter_mut().for_each(|bank| bank.row = CLOSED);
-            wanted = wanted.max(free);
         }
-        if self.others.due <= wanted {
-            wanted = wanted.max(self.others.take(free, wanted));
+        if self.others.due != others_due {
             let bank = (self.others.due / self.others.period) as usize & (self.banks.len() - 1);
             self.banks[bank].row = FOREIGN;
         }
-        wanted
+        free
     }
 
     /// Gives the clock of the first write to the row.

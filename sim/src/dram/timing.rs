@@ -90,7 +90,12 @@ timing! {
 impl DramFigures {
     /// The share of the time that refresh and the other masters take.
     pub fn share_taken(&self) -> f64 {
-        f64::from(self.refresh_length()) / self.refresh_period() as f64 + self.others_percent / 100.0
+        f64::from(self.refresh_length()) / self.refresh_period() as f64 + self.others_share()
+    }
+
+    /// The share of the other masters alone, whose turns come a whole number of clocks apart.
+    pub fn others_share(&self) -> f64 {
+        self.others_clocks / self.others_period() as f64
     }
 
     /// With a word on every clock, in 10⁹ bytes a second.
@@ -107,6 +112,11 @@ impl DramFigures {
         (self.trefi_ns * self.controller_mhz / 1e3).ceil() as u64
     }
 
+    fn others_period(&self) -> u64 {
+        let period = (100.0 * self.others_clocks / self.others_percent).round() as u64;
+        if self.others_percent > 0.0 { period.min(NEVER) } else { NEVER }
+    }
+
     fn refresh_length(&self) -> u32 {
         self.clocks(self.trp_ns) + self.clocks(self.trfc_ns) + self.resume_clocks as u32
     }
@@ -119,7 +129,6 @@ impl DramTiming {
         let words = bus_bytes.div_ceil(word_bytes);
         let split = if words > 1 { figures.split_clocks as u32 } else { 0 };
         let fixed = |ratio: f64| (ratio * (1u64 << RATIO_BITS) as f64).round() as u64;
-        let others_period = (100.0 * figures.others_clocks / figures.others_percent).round() as u64;
         Self {
             ratio: fixed(figures.controller_mhz / clock_mhz),
             inverse: fixed(clock_mhz / figures.controller_mhz),
@@ -137,7 +146,7 @@ impl DramTiming {
             data_delay: figures.write_clocks as u32,
             refresh_period: figures.refresh_period(),
             refresh_length: figures.refresh_length(),
-            others_period: others_period.min(NEVER),
+            others_period: figures.others_period(),
             others_length: figures.others_clocks as u32,
         }
     }
