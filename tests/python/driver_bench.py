@@ -255,7 +255,7 @@ def render(system):
     memory = SimpleNamespace(read=lambda at, size: system.bytes[at : at + size])
     # It is aborted, or the next frame would find the core busy.
     with fails(Reason.TIMEOUT):
-        core.render(View(width=64, height=64, max_iter=60000), memory, timeout=0.02)
+        core.render(View(width=64, height=64, max_iter=60000), memory, 0, 0.02)
 
     view = View(width=64, height=64, corners=(-4, -4, 4, 4), radius=4, max_iter=20)
     frames = {"memory": core.render(view, memory, 0xF40, timeout=60)}

@@ -34,6 +34,13 @@ fn dtc_compiles_the_fragment_and_the_example_has_no_warnings() {
 }
 
 #[test]
+fn a_zynq_ultrascale_gets_a_fragment_for_its_tree_under_any_name() {
+    let sandbox = generated("--target zcu104 --name gic");
+    sandbox.write("board.dts", board(2, "gic").replace("core.dtsi", "gic.dtsi"));
+    assert_eq!(sandbox.shell("dtc -o board.dtb board.dts").ok().stderr, "");
+}
+
+#[test]
 fn the_uio_example_draws_on_a_stand_in_and_says_what_fails() {
     let sandbox = generated("");
     let wraps = ["open", "fopen", "mmap", "read", "write", "poll"].map(|call| format!("-Wl,--wrap={call}"));

@@ -50,6 +50,8 @@ tell(lambda: core.set_view(View(max_iter=-1)))
 tell(lambda: core.set_view(View(max_iter=2.5)))
 tell(lambda: core.set_view(View(), base=-16))
 tell(lambda: core.set_view(View(height=1), stride=1 << 32))
+tell(lambda: core.render(View(), base=64))
+tell(lambda: core.render(View(), port))
 assert port.writes == []
 
 # PYNQ takes no other type than int, and NumPy's numbers must not be computed with.
@@ -70,10 +72,32 @@ assert from_numpy == port.writes and {type(n) for write in from_numpy for n in w
             "as an integer",
             "32 address bits",
             "the stride must",
+            "both memory and base",
+            "both memory and base",
         ],
     ];
     assert_eq!(said.lines().count(), expected.concat().len(), "{said}");
     assert!(said.lines().zip(expected.concat()).all(|(line, words)| line.contains(words)), "{said}");
+}
+
+#[test]
+fn neither_driver_gives_counters_for_a_frame_that_it_did_not_start() {
+    let sandbox = generated("--counters");
+    let python = "from mandelpipe_driver import *; from driver_views import Recorder; port = Recorder(); \
+                  port.words |= {0: IDLE, Register.CYCLES.offsets[0]: 9}; port.read = lambda at: port.words.get(at, 0); \
+                  core = Core(port); core.wait(); print('ended'); core.counters()";
+    let run = sandbox.shell(&format!("cp $tests/python/driver_views.py . && {PYTHON} -c \"{python}\""));
+    run.exits(1).says("ended\n").says("did not start it");
+    let c = r#"
+        #include "mandelpipe_driver.h"
+        int main(void) {
+            static uint32_t words[1024] = {MANDELPIPE_CONTROL_IDLE_MASK, [MANDELPIPE_CYCLES / 4] = 9};
+            mandelpipe_device_t device = {.registers = words};
+            mandelpipe_counters_t counters;
+            return mandelpipe_finish(&device, 0) || mandelpipe_read_counters(&device, &counters) != MANDELPIPE_ERROR_NO_FRAME;
+        }"#;
+    sandbox.write("main.c", c);
+    sandbox.shell("cc -Ifirmware main.c firmware/*.c && ./a.out").ok();
 }
 
 /// Runs `driver_bench.py`, which says what it needs.

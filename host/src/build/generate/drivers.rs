@@ -1,5 +1,6 @@
 //! What lies between the core and a running system: drivers in C and Python, and files for Linux and LiteX.
 
+use mandelpipe_constraints::Project;
 use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::{Encoding, Fraction, registers as reg};
 use serde::Serialize;
@@ -52,11 +53,13 @@ struct DriverValues {
     counters: bool,
     /// Whether AWCACHE has an allocate bit, without which a coherent port doesn't snoop.
     is_cacheable: bool,
+    /// Whether the device tree's example is a Zynq UltraScale+'s, and not a Zynq-7000's.
+    is_wide: bool,
     status_flags: Vec<&'static str>,
     errors: Vec<(&'static str, String)>,
 }
 
-pub(super) fn files(design: &Design) -> Vec<(String, String)> {
+pub(super) fn files(design: &Design, project: Option<&Project>) -> Vec<(String, String)> {
     let (fraction, least_exponent) = match Encoding::of(design.format()) {
         Encoding::Single => (None, Some(f32::LEAST_INPUT)),
         Encoding::Double => (None, Some(f64::LEAST_INPUT)),
@@ -75,6 +78,7 @@ pub(super) fn files(design: &Design) -> Vec<(String, String)> {
         addr_bits: design.addr_bits(),
         counters: design.counters(),
         is_cacheable: design.awcache() & 0b1100 != 0,
+        is_wide: design.addr_bits() > 32 || project.is_some_and(|it| it.target().part.starts_with("xczu")),
         status_flags: reg::STATUS.fields.iter().map(|field| field.name).collect(),
         errors: errors(design, least_exponent),
     };
@@ -107,7 +111,7 @@ fn errors(design: &Design, least_exponent: Option<i32>) -> Vec<(&'static str, St
         ("OTHER_DESIGN", "the core is another design than this driver was generated for".into()),
         ("BUSY", "the core is not idle".into()),
         ("TIMEOUT", "the core did not finish within the time limit".into()),
-        ("NO_FRAME", "no frame has run since the core was reset".into()),
+        ("NO_FRAME", "no frame has run since a reset, or this driver did not start it".into()),
         (reg::BAD_RESPONSE.name, "the memory answered a write with an error".into()),
         (reg::ILLEGAL.name, "the core refused its arguments, and wrote nothing".into()),
         (reg::ABORTED.name, "the frame was aborted".into()),

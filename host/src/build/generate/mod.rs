@@ -55,7 +55,7 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
     ));
     files.push((DESIGN_FILE.into(), design_toml(design, project)));
     files.push((format!("firmware/{core}.h"), firmware::header(design)));
-    files.extend(drivers::files(design));
+    files.extend(drivers::files(design, project));
     if let Some((kernel, stored)) = project.and_then(Project::kernel).zip(scene.as_ref()) {
         files.extend(vitis::files(design, kernel, stored.scene, &stored.render_flags));
     }

@@ -128,6 +128,7 @@ static void tally({{ core }}_activity_t *stage, uint64_t clocks, uint64_t busy, 
 {{ core }}_error_t {{ core }}_read_counters(const {{ core }}_device_t *device, {{ core }}_counters_t *counters) {
     const {{ core }}_error_t error = idle(device) ? outcome(device) : {{ CORE }}_ERROR_BUSY;
     if (error != {{ CORE }}_OK) return error;
+    if (device->frame_pixels == 0) return {{ CORE }}_ERROR_NO_FRAME;
 
     const uint64_t cycles = {{ core }}_read_cycles(device);
     const uint64_t of_all_units = cycles * {{ units }}u;
