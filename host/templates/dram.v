@@ -101,7 +101,7 @@
             closable_at[dram_bank] = later(closable_at[dram_bank], dram_write_at + dram_recovery);
             written = now + scaled(dram_write_at + dram_data_delay - dram_arrival, dram_inverse);
             dram_left_at[dram_oldest] = written;
-            dram_oldest = (dram_oldest + 1) % DRAM_BUFFERED;
+            dram_oldest = (dram_oldest + 1) % dram_buffered[31:0];
             free_at <= {dram_left_at[dram_oldest], 16'd0};
         end
     endtask

@@ -18,9 +18,9 @@ fn beside_litedram(memory: &str, design: &str, scene: &str) -> [u64; 2] {
     let (sandbox, mhz) = (Sandbox::new(), if memory == "ddr4-2400" { 300 } else { 100 });
     let flags = format!("{design} {scene}");
     let writes = sandbox.json(&format!("generate --out . {flags}"))["writes"].as_array().unwrap().clone();
-    sandbox.shell(&format!("PYTHONDONTWRITEBYTECODE=1 python3 $tests/python/litedram_rig.py {memory}")).ok();
     let model = sandbox.json(&format!("simulate {flags} --memory {memory} --clock-mhz {mhz} -o frame.raw"));
     assert_eq!(model["bottleneck"], "memory", "{flags}");
+    sandbox.shell(&format!("PYTHONDONTWRITEBYTECODE=1 python3 $tests/python/litedram_rig.py {memory}")).ok();
 
     let register =
         |address: u32| writes.iter().find(|write| write[0] == address).unwrap()[1].as_u64().unwrap() as usize;
@@ -36,7 +36,7 @@ fn beside_litedram(memory: &str, design: &str, scene: &str) -> [u64; 2] {
     [run.stdout.trim().parse().unwrap(), cycles(&model)]
 }
 
-/// The model was worked out from LiteDRAM's source and compared with it on five other designs.
+/// The model was worked out from LiteDRAM's source and corrected against it on six other designs.
 #[test]
 #[ignore = "slow: builds ten designs with LiteDRAM"]
 fn the_model_is_within_3_percent_of_litedram() {
@@ -54,7 +54,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "sdram-100",
             "--units 6 --unroll 4 --dwell-bits 8 --bus-bits 256 --partition block",
-            "--resolution 1024x192 --max-iter 20",
+            "--resolution 1024x192 --max-iter 8",
         ),
         (
             "sdram-100",
@@ -68,8 +68,8 @@ fn the_model_is_within_3_percent_of_litedram() {
         ),
         (
             "ddr3-800",
-            "--units 6 --unroll 4 --bus-bits 32 --burst-beats 3",
-            "--resolution 1920x60 --max-iter 8",
+            "--units 7 --unroll 4 --dwell-bits 32 --bus-bits 64 --burst-beats 3",
+            "--resolution 1440x84 --max-iter 4",
         ),
         (
             "ddr3-800",
@@ -89,7 +89,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "ddr4-2400",
             "--units 8 --unroll 2 --dwell-bits 32 --bus-bits 256 --burst-beats 6",
-            "--resolution 4000x64 --max-iter 4",
+            "--resolution 4000x64 --max-iter 2",
         ),
     ];
     let row = |(memory, design, scene)| {

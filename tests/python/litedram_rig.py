@@ -77,6 +77,8 @@ def main():
     program = Path(__file__).parents[1] / "litedram/run.cpp"
     sources = [source[0] for source in platform.sources]
     flags = "--cc --exe --build -j 2 -Wno-fatal -Wno-lint -Wno-style --top-module rig"
+    # Optimising a wide DRAM's model takes far longer than running it.
+    flags += " -MAKEFLAGS OPT_FAST=-O0 --output-split-cfuncs 500"
     command = ["verilator", *flags.split(), "-Mdir", "rig", "-o", "run"]
     subprocess.run([*command, "rig/rig.v", *sources, program], check=True)
 

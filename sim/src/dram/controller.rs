@@ -101,7 +101,7 @@ impl Controller {
         let arrival = scaled(now - *self.origin.get_or_insert(now), self.timing.ratio);
         let written = now + scaled(self.write(arrival, address) - arrival, self.timing.inverse);
         self.left_at[self.oldest] = written;
-        self.oldest = if self.oldest == BUFFERED - 1 { 0 } else { self.oldest + 1 };
+        self.oldest = if self.oldest + 1 == self.timing.buffered as usize { 0 } else { self.oldest + 1 };
         written
     }
 

@@ -43,8 +43,8 @@ macro_rules! timing {
         }
 
         impl DramTiming {
-            /// The batches that the controller's port holds.
-            pub const BUFFERED: usize = 17;
+            /// The most batches that the controller's port holds.
+            pub const BUFFERED: usize = 18;
             /// What the testbench calls each of the [`DramTiming::values`].
             pub const NAMES: &[&str] = &[$(stringify!($name)),*];
 
@@ -62,7 +62,9 @@ timing! {
     inverse: u64,
     /// A beat ends its batch if its address has all these bits.
     lane_mask: u32,
-    /// Those of a batch.
+    /// The batches that the port holds. The last is the word that a narrow bus is packed into.
+    buffered: u32,
+    /// The words of a batch.
     words: u32,
     /// Lost after each batch, where a beat is cut into several words.
     split: u32,
@@ -133,6 +135,7 @@ impl DramTiming {
             ratio: fixed(figures.controller_mhz / clock_mhz),
             inverse: fixed(clock_mhz / figures.controller_mhz),
             lane_mask: (word_bytes - 1) & !(bus_bytes - 1),
+            buffered: Self::BUFFERED as u32 - u32::from(bus_bytes >= word_bytes),
             words,
             split,
             lead: QUEUED_WORDS + (QUEUED_WORDS + 1) / words * split,
