@@ -6,7 +6,9 @@ use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use mandelpipe::{Bench, Cpu, Design, Memory, Preset, Scene, Schedule, Simulator, Skip, Trial, Verifier};
+use mandelpipe::{
+    Bench, Cpu, Design, Dram, Memory, Preset, Scene, Schedule, Simulator, Skip, Trial, Verifier,
+};
 use mandelpipe::{check, render, replay, simulate};
 
 fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
@@ -88,6 +90,24 @@ fn short_cuts(criterion: &mut Criterion) {
     }
 }
 
+/// The simulator on a DRAM beside the simple memory: for the default design, and where the DRAM's model has the most
+/// to do, with a beat and a burst for every pixel and next to no arithmetic.
+fn dram(criterion: &mut Criterion) {
+    let narrow = Design::builder().dwell_bits(32).bus_bits(32).burst_beats(1);
+    for (name, design, max_iter) in [("default", Design::builder(), 256), ("a beat a pixel", narrow, 4)] {
+        let (design, scene) = (design.build().unwrap(), Scene::builder().max_iter(max_iter).build().unwrap());
+        let job = scene.job(&design, None).unwrap();
+        let mut group = criterion.benchmark_group(format!("dram/{name}"));
+        group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(scene.pixels()));
+        let sdram = Dram::load("sdram-100").unwrap().memory(&design, 200.0);
+        for (name, memory) in [("simple", Memory::unlimited(32)), ("sdram-100", sdram)] {
+            group.bench_function(name, |b| {
+                b.iter(|| simulate(&design, &job, memory, cores(), &|_| ()).unwrap())
+            });
+        }
+    }
+}
+
 fn generator(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("generator");
     for (units, unroll) in [(1, 1), (8, 128), (256, 1024)] {
@@ -113,7 +133,7 @@ fn growth(criterion: &mut Criterion) {
 fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for benchmark in [reference, main_job, simulator, short_cuts, generator, growth] {
+    for benchmark in [reference, main_job, simulator, short_cuts, dram, generator, growth] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();

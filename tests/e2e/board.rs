@@ -103,7 +103,8 @@ impl Drop for Board {
 
 #[test]
 fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
-    let design = "--target ulx3s-85f --format q4.14 --units 3 --unroll 2 --dwell-bits 32 --bus-bits 64";
+    let design =
+        "--target ulx3s-85f --format q4.14 --units 3 --unroll 2 --dwell-bits 32 --bus-bits 64 --counters";
     let sandbox = built(&format!("{design} --clock-mhz 80 --baud 10000000"), |sandbox| {
         // As a block RAM may, the tile buffer gives nonsense when it is read as it is written.
         let read = "fetched <= beats[host_address[12:1]]";
@@ -122,6 +123,10 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     sandbox
         .shell(&format!("$mandelpipe render --format q4.14 {scene} -o cpu.raw && cmp cpu.raw board.raw"))
         .ok();
+    // The counters are summed over the tiles, whose laps are the whole frame's.
+    let [counted, simulated] = [board.verify(scene), format!("simulate {design} {scene}")]
+        .map(|command| sandbox.json(&command)["stages"]["calculate"].clone());
+    assert!(counted["busy"] == simulated["busy"] && counted["blocked"].is_u64(), "{counted}, {simulated}");
     sandbox.run(&board.verify("--random 3")).ok().says("3 x 2 ring, q4.14").says("0 of 3 scenes failed");
     // A board can't tell its core's name, so none is held against it.
     sandbox.run(&board.verify("--name other --resolution 4x4")).ok();

@@ -27,7 +27,8 @@ fn a_design_takes_as_few_dies_as_hold_it() {
 #[test]
 fn vivado_is_told_the_die_of_every_block() {
     let sandbox = Sandbox::new();
-    let flags = format!("generate --target alveo-u250 --addr-bits 64 {TINY} --units 70 --dies 4 --out");
+    let flags =
+        format!("generate --target alveo-u250 --addr-bits 64 {TINY} --units 70 --dies 4 --counters --out");
     Run::of(sandbox.command(binary()).args(flags.split(' ')).arg(FOLDER)).ok();
     let top = sandbox.read(&format!("{FOLDER}/rtl/mandelpipe.v"));
     let blocks = top.lines().filter_map(|line| line.strip_prefix("    mandelpipe_")?.split(' ').nth(1));

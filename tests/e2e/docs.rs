@@ -23,6 +23,10 @@ fn the_register_table_is_current() {
     sandbox.run("generate --out .").ok();
     let table = sandbox.shell("sed -n '/^| Offset/,/^$/p' README.md | grep .").ok().stdout;
     is_current("docs/hardware.md", "registers", &table);
+
+    sandbox.run("generate --out . --counters").ok();
+    let table = sandbox.shell("grep -A1 '^| Offset' README.md && grep '^| 0x1.. ' README.md").ok().stdout;
+    is_current("docs/profile.md", "counters", &table);
 }
 
 #[test]
@@ -91,6 +95,9 @@ fn the_sample_files_work() {
     sandbox.write("target.toml", &blocks("docs/targets.md", "toml")[0]);
     sandbox.run("generate --config config.toml --target target.toml --out design").ok().says("at 150 MHz");
     assert!(sandbox.read("design/vivado/mandelpipe.xdc").contains("PACKAGE_PIN W5"));
+
+    sandbox.write("memory.toml", &blocks("docs/memory.md", "toml")[0]);
+    sandbox.run("simulate --memory memory.toml --resolution 8x8").ok().says("other masters take 34.0%");
 
     sandbox.write("target.toml", sandbox.read("target.toml") + &blocks("docs/video.md", "toml")[0]);
     sandbox

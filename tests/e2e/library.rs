@@ -85,6 +85,9 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
         Report: report = path("a.txt");
         ClockMhz: platform.clock_mhz = f64::NAN;
         MemoryGbps: platform.memory_gbps = 0.0;
+        Memory: platform.memory = mandelpipe::Dram::load("ddr3-800").unwrap(), platform.memory_gbps = 1.0;
+        Trace: trace = path("a.txt");
+        Awcache: design.awcache = 0b1100u32;
         MemoryLatency: platform.memory_latency = u32::MAX;
         Baud: platform.baud = 0;
     }

@@ -84,6 +84,12 @@ fn a_stream_is_clean() {
 }
 
 #[test]
+fn the_counters_are_clean() {
+    is_clean("--counters --format q4.8 --units 1 --unroll 1 --schedule line --port stream");
+    is_clean("--counters --format q4.8 --units 19 --unroll 1 --dies 3 --awcache 0b1111 --awprot 2");
+}
+
+#[test]
 fn hard_operators_and_their_models_are_clean() {
     is_clean("--target pac-d5005 --operators hard --units 1 --unroll 17 --schedule line");
     is_clean("--target de10-agilex --operators hard --units 1 --unroll 1");

@@ -69,7 +69,7 @@ fn matches_the_model(design: &str) -> Value {
 
 #[test]
 fn synth_counts_blocks_and_labels_an_estimate() {
-    let shape = "--units 2 --unroll 2 --pipe-depth 16 --reorder-depth 128 --bus-bits 64";
+    let shape = "--units 2 --unroll 2 --pipe-depth 16 --reorder-depth 128 --bus-bits 64 --counters";
     let json = matches_the_model(&format!("--target de10-agilex --format q4.10 {shape}"));
     assert!(json["estimate"] == true && json["fmax_mhz"].is_null(), "{json}");
     // A stage has three multipliers of half a DSP each.
@@ -77,6 +77,8 @@ fn synth_counts_blocks_and_labels_an_estimate() {
         json["stage"]["dsps"] == 2 && json["dsps"] == 6 && json["blocks"]["stage"]["copies"] == 4,
         "{json}"
     );
+    // Six counters of 48 bits, and a few registers before them.
+    assert!((288..320).contains(&json["blocks"]["counters"]["each"]["ffs"].as_u64().unwrap()), "{json}");
     let block = |block: &Value| block["copies"].as_f64().unwrap() * block["each"]["ffs"].as_f64().unwrap();
     let summed: f64 = json["blocks"].as_object().unwrap().values().map(block).sum();
     assert!((0.85..=1.05).contains(&(json["ffs"].as_f64().unwrap() / summed)), "{json}");
