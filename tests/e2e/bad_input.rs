@@ -59,7 +59,7 @@ fn numeric_flags(sandbox: &Sandbox) -> Vec<(&'static str, String, &'static str)>
         let help = sandbox.run(&format!("{command} -h")).ok().stdout;
         for (flag, rest) in help.lines().filter_map(|line| line.split_once("--")?.1.split_once(" <")) {
             let rest = match rest.split('>').next().unwrap() {
-                "FILE" | "DIR" | "CMD" | "PORT" | "NAME|FILE" | "FILE.html" | "IDENTIFIER"
+                "FILE" | "DIR" | "CMD" | "PORT" | "NAME|FILE" | "FILE.html" | "FILE.json" | "IDENTIFIER"
                 | "NAME[:STEPS]" => {
                     continue;
                 }

@@ -48,7 +48,8 @@ fn the_table_of_stages_is_current() {
     for format in ["q4.8", "q4.14", "q4.21", "q4.28", "q4.44", "q4.60", "f32", "f64"] {
         let cell = |family| {
             let row = rows.clone().find(|row| row.starts_with(&[family, "stage", format])).unwrap();
-            format!("{} / {} / {}", row[21], row[19], row[20])
+            let [luts, ffs, dsps, _] = row.last_chunk().unwrap();
+            format!("{dsps} / {luts} / {ffs}")
         };
         table += &format!("| `{format}` | {} |\n", families.map(cell).join(" | "));
     }

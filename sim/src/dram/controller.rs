@@ -24,14 +24,14 @@ pub(crate) struct Controller {
     command_at: u64,
     write_at: u64,
     bank: usize,
-    banks: Box<[Bank]>,
+    banks: Box<[BankState]>,
     refresh: Turns,
     others: Turns,
     pub used: DramUse,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Bank {
+struct BankState {
     row: u64,
     closable_at: u64,
 }
@@ -78,7 +78,7 @@ impl Controller {
             command_at: 0,
             write_at: 0,
             bank: 0,
-            banks: vec![Bank { row: CLOSED, closable_at: 0 }; 1 << timing.bank_bits].into(),
+            banks: vec![BankState { row: CLOSED, closable_at: 0 }; 1 << timing.bank_bits].into(),
             refresh: Turns::new(timing.refresh_period, timing.refresh_length),
             others: Turns::new(timing.others_period, timing.others_length),
             used: DramUse::default(),
@@ -156,7 +156,7 @@ impl Controller {
             CLOSED => wanted + 1,
             _ => bank.closable_at.max(wanted + 1) + u64::from(timing.closing),
         };
-        *bank = Bank { row, closable_at: opened + u64::from(timing.least_open) };
+        *bank = BankState { row, closable_at: opened + u64::from(timing.least_open) };
         self.used.rows_opened += 1;
         opened + u64::from(timing.opening)
     }

@@ -91,7 +91,7 @@ fn a_parameter_with_no_column_takes_its_default() {
 
 #[test]
 fn a_mistake_is_named_with_its_line() {
-    assert_eq!(refusal(&edited(|cells| _ = cells.remove(21))), "3: there is no column `dsps`");
+    assert_eq!(refusal(&edited(|cells| _ = cells.remove(cells.len() - 2))), "3: there is no column `dsps`");
     assert!(refusal(&BUILT_IN.replace("unroll", "unrol")).starts_with("3: unknown column `unrol`; expected"));
     assert_eq!(refusal(&BUILT_IN.replace("unroll", "units")), "3: there are two columns `units`");
     let head = "# mandelpipe resource measurements, version 1\nfamily\tblock\tunits\tluts\tffs\tdsps\trams";
@@ -128,7 +128,7 @@ fn a_table_of_one_format_estimates_it_and_refuses_the_others() {
 
 #[test]
 fn a_table_from_before_hard_operators_refuses_only_those() {
-    let old = edited(|cells| if cells[15] == "hard" { cells.clear() } else { drop(cells.drain(15..19)) });
+    let old = edited(|cells| if cells[15] == "hard" { cells.clear() } else { drop(cells.drain(15..20)) });
     let model = Model::parse(&old, Family::Agilex7).unwrap();
     let hard = Design::builder().operators(Operators::Hard).tiling(Tiling::Agilex7).build().unwrap();
     assert!(
