@@ -76,6 +76,7 @@ def main():
     Path("rig/rig.v").write_text(verilog.main_source)
     program = Path(__file__).parents[1] / "litedram/run.cpp"
     sources = [source[0] for source in platform.sources]
+    # LiteX's own Verilog is not lint-clean. The core's is, as other tests hold.
     flags = "--cc --exe --build -j 2 -Wno-fatal -Wno-lint -Wno-style --top-module rig"
     # Optimising a wide DRAM's model takes far longer than running it.
     flags += " -MAKEFLAGS OPT_FAST=-O0 --output-split-cfuncs 500"
