@@ -20,6 +20,7 @@
 //! ```
 
 mod analyse;
+mod auto;
 mod board;
 mod build;
 #[doc(hidden)]

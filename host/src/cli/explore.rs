@@ -7,7 +7,7 @@ use clap::{ArgAction, ArgMatches, Args};
 use super::backend::ReferenceFlags;
 use super::console::{Answer, Console, facts};
 use super::flags::{DesignFlags, PlatformFlags, ReportFlags, VideoFlags};
-use super::scene::{FormatChoice, SceneFlags};
+use super::scene::{OrAuto, SceneFlags};
 use super::values::{real_in, whole};
 use crate::command::explore::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::command::explore::{CHANGED_RANGE, MARGIN_RANGE};
@@ -59,10 +59,9 @@ pub(super) struct ExploreFlags {
 impl ExploreFlags {
     /// The scene's flags hold only one of the formats.
     pub fn take_formats(&mut self, matches: &ArgMatches) {
-        let all: Vec<FormatChoice> = matches.get_many("format").into_iter().flatten().copied().collect();
-        self.formats = all.iter().filter_map(|choice| choice.format()).collect();
-        self.scene.format =
-            all.iter().copied().find(|&choice| choice == FormatChoice::Auto).or(self.scene.format);
+        let all: Vec<OrAuto<Format>> = matches.get_many("format").into_iter().flatten().copied().collect();
+        self.formats = all.iter().filter_map(|choice| choice.value()).collect();
+        self.scene.format = all.iter().copied().find(|&choice| choice == OrAuto::Auto).or(self.scene.format);
     }
 
     pub fn run(&self, console: &Console, arguments: Vec<String>) -> Result<Answer> {

@@ -1,5 +1,6 @@
 //! The flags that say what to draw.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
@@ -10,29 +11,45 @@ use crate::error::require;
 use crate::setting::{ENTRY, LOCATION};
 use crate::{ColourMap, Crop, Decimal, Format, Job, Location, Palette, Preset, Result, Scene, SceneBuilder};
 
+/// A flag's value, or `auto`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum FormatChoice {
+pub(super) enum OrAuto<T> {
     Auto,
-    One(Format),
+    One(T),
 }
 
-impl FormatChoice {
-    pub fn format(self) -> Option<Format> {
+impl<T> OrAuto<T> {
+    pub fn value(self) -> Option<T> {
         match self {
             Self::Auto => None,
-            Self::One(format) => Some(format),
+            Self::One(value) => Some(value),
+        }
+    }
+
+    fn parse<E: Display>(
+        text: &str,
+        value: impl Fn(&str) -> std::result::Result<T, E>,
+    ) -> std::result::Result<Self, String> {
+        match text.trim().eq_ignore_ascii_case("auto") {
+            true => Ok(Self::Auto),
+            false => value(text).map(Self::One).map_err(|cause| format!("{cause}, or auto")),
         }
     }
 }
 
-impl FromStr for FormatChoice {
+impl FromStr for OrAuto<Format> {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        match text.trim().eq_ignore_ascii_case("auto") {
-            true => Ok(Self::Auto),
-            false => text.parse().map(Self::One).map_err(|cause| format!("{cause}, or auto")),
-        }
+        Self::parse(text, Format::from_str)
+    }
+}
+
+impl FromStr for OrAuto<u32> {
+    type Err = String;
+
+    fn from_str(text: &str) -> std::result::Result<Self, String> {
+        Self::parse(text, whole_in(0..=Job::MAX_ITER))
     }
 }
 
@@ -77,7 +94,7 @@ pub(super) struct SceneFlags {
     /// The point in the middle, with +i upwards [default: -0.75,0, or 0,0 for a Julia set]
     #[arg(long, alias = "centre", value_name = "RE,IM", value_parser = complex)]
     pub center: Option<[Decimal; 2]>,
-    /// The view's width [default: 3, or 3.2 for a Julia set]
+    /// The view's width [default: 3, or 3.2 for a Julia set, or more to show the whole set]
     #[arg(long, value_parser = decimal)]
     pub span: Option<Decimal>,
     /// Put +i downwards, in a view that is set by its centre
@@ -89,18 +106,18 @@ pub(super) struct SceneFlags {
     /// Draw the Julia set of this constant
     #[arg(long, value_name = "RE,IM", value_parser = complex)]
     pub julia: Option<[Decimal; 2]>,
-    /// The most steps a pixel takes, 0 to 16777216 [default: 256]
-    #[arg(long, value_name = "N", value_parser = whole_in(0..=Job::MAX_ITER))]
-    pub max_iter: Option<u32>,
+    /// The most steps a pixel takes, 0 to 16777216, or auto for enough that more would change under 1% of the pixels [default: 256; auto in zoom and view, and in render where 256 is far too few]
+    #[arg(long, value_name = "N")]
+    pub max_iter: Option<OrAuto<u32>>,
     /// The escape radius, 2 to 65536, or to 4 in fixed point [default: 2]
     #[arg(long, value_parser = decimal)]
     pub radius: Option<Decimal>,
     /// Count a point on the radius as inside
     #[arg(long, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true", hide_possible_values = true)]
     pub inclusive: Option<bool>,
-    /// The numbers: f32, f64, fixed point q4.8 to q4.508, or auto for the cheapest that resolves the view [default: f32; auto with --location, and in zoom and view]
+    /// The numbers: f32, f64, fixed point q4.8 to q4.508, or auto for the fastest that gets at most 2% of the pixels wrong [default: auto, which is f32 unless the view is too fine for that]
     #[arg(long)]
-    pub format: Option<FormatChoice>,
+    pub format: Option<OrAuto<Format>>,
     /// The colours of pictures: default, gray, blue, stripes, ultra, or a .map, .kfr, .kfp or .png file
     #[arg(long, value_name = "NAME|FILE")]
     pub palette: Option<PaletteChoice>,
@@ -118,11 +135,12 @@ impl SceneFlags {
             .flip(self.flip)
             .crop(self.crop)
             .exact_julia(self.julia.clone())
-            .max_iter(self.max_iter)
+            .max_iter(self.max_iter.and_then(OrAuto::value))
+            .auto_max_iter((self.max_iter == Some(OrAuto::Auto)).then_some(true))
             .exact_radius(self.radius.clone())
             .inclusive(self.inclusive)
-            .format(self.format.and_then(FormatChoice::format))
-            .auto_format((self.format == Some(FormatChoice::Auto)).then_some(true));
+            .format(self.format.and_then(OrAuto::value))
+            .auto_format((self.format == Some(OrAuto::Auto)).then_some(true));
         let scene = match &self.palette {
             Some(PaletteChoice::Named(palette)) => scene.palette(*palette),
             Some(PaletteChoice::File(path)) => scene.colour_map(ColourMap::load(path)?),

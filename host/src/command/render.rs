@@ -11,7 +11,7 @@ use crate::compute::frames::{blank_frame, iterations};
 use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
 use crate::output::picture::PictureFile;
-use crate::scene::Sampling;
+use crate::scene::{Sampling, WhereNeeded};
 use crate::setting::{COMPARE, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
@@ -32,7 +32,8 @@ use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuil
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct RenderRequest {
-    /// What to draw.
+    /// What to draw. Unless it or its preset gives them, the format is `auto`, and so is max_iter where 256 would leave
+    /// most of the escaping pixels black.
     pub scene: SceneBuilder,
     /// What computes it.
     pub backend: BackendKind,
@@ -61,6 +62,8 @@ pub struct RenderResult {
     pub iterations: u64,
     /// What they were computed in.
     pub format: Format,
+    /// The most steps that a pixel was given.
+    pub max_iter: u32,
     /// The samples along each side of a pixel.
     pub supersample: u32,
     /// The time to compute them.
@@ -99,10 +102,12 @@ impl RenderRequest {
         self.options.require_suited_to(Some(self.backend))?;
         require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
         let board = self.backend.board(self.serial.as_deref(), self.baud, teller)?;
-        let sampling = match &board {
-            Some(board) => Sampling::new(&self.scene.suited_to(board.design())?, self.supersample)?,
-            None => Sampling::new(&self.scene, self.supersample)?,
-        };
+        let mut settings = self.scene.clone();
+        settings.where_needed = WhereNeeded { format: true, max_iter: true };
+        if let Some(board) = &board {
+            settings = settings.suited_to(board.design())?;
+        }
+        let sampling = settings.supersampled(self.supersample)?;
         let Sampling { picture: scene, samples, factor } = &sampling;
         let files = self.output.prepare(scene)?;
         require!(*factor == 1 || !self.compare, "{SUPERSAMPLE} {factor} can't be given with {COMPARE}");
@@ -129,6 +134,7 @@ impl RenderRequest {
             pixels,
             iterations,
             format: scene.format(),
+            max_iter: scene.max_iter(),
             supersample: *factor,
             seconds,
             device: ready.name,

@@ -94,7 +94,7 @@ struct Descent {
 impl Descent {
     fn new(request: &ZoomRequest, teller: Teller) -> Result<Self> {
         let given = request.scene.clone().auto_format(request.scene.auto_format.or(Some(true)));
-        let last = Sampling::new(&given, request.supersample)?;
+        let last = given.supersampled(request.supersample)?;
         // The last frame settles the radius for all, so that the colours don't jump where the format changes.
         let settings = last.picture.settings().clone().format(given.format).auto_format(given.auto_format);
         let by_corners = || {
@@ -131,7 +131,7 @@ impl Descent {
                 .parse()
                 .expect("it lies between two numbers"),
         };
-        Sampling::new(&self.settings.clone().exact_span(span), Some(self.factor))
+        self.settings.clone().exact_span(span).supersampled(Some(self.factor))
     }
 }
 

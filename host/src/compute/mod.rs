@@ -5,7 +5,7 @@ pub(crate) mod check;
 pub(crate) mod frames;
 pub(crate) mod gpu;
 pub(crate) mod hybrid;
-mod limbs;
+pub(crate) mod limbs;
 pub(crate) mod reference;
 pub(crate) mod subdivide;
 pub(crate) mod supersample;

@@ -1,15 +1,13 @@
 //! From settings to a scene.
 
-use std::sync::Arc;
-
 use super::exact::{Exact, Radius};
 use super::fineness::Fineness;
 use super::preset::Defaults;
 use super::view::{View, ViewExtent};
-use super::{Crop, Decimal, Making, Preset, Scene};
+use super::{Crop, Decimal, ExactScene, Preset, whole_set};
 use crate::error::require;
-use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RADIUS, RESOLUTION, SPAN, VIEW};
-use crate::{ColourMap, Design, Format, Job, Palette, Result};
+use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RESOLUTION, SPAN, VIEW};
+use crate::{ColourMap, Format, Job, Palette, Result};
 
 /// Declares each setting once. A number has two setters: from an `f64`, and from a [`Decimal`].
 macro_rules! settings {
@@ -18,7 +16,7 @@ macro_rules! settings {
         ;
         $($(#[$number_doc:meta])* $number:ident, $exact:ident: $float:ty => $decimal:ty = $convert:expr,)*
     ) => {
-        /// The settings that make a [`Scene`]. Each has a default, which `None` selects too.
+        /// The settings that make a [`Scene`](crate::Scene). Each has a default, which `None` selects too.
         ///
         /// Fixed point takes a number's decimal digits exactly. An `f64` stands for the shortest decimal that
         /// gives it, so `0.1` is a tenth, and a setter whose name starts with `exact_` takes any more digits.
@@ -27,6 +25,7 @@ macro_rules! settings {
             $(pub(crate) $name: Option<$type>,)*
             $(pub(crate) $number: Option<$decimal>,)*
             pub(super) wishes: Wishes,
+            pub(crate) where_needed: WhereNeeded,
         }
 
         impl SceneBuilder {
@@ -62,12 +61,15 @@ settings! {
     crop: Crop,
     /// The most steps that a pixel takes: 0 to 16,777,216. Default: 256.
     max_iter: u32,
+    /// Whether the default max_iter is at least 256, and so high that more would change under 1% of the pixels.
+    /// [`SceneBuilder::build`] then computes some pixels to find it. Default: no.
+    auto_max_iter: bool,
     /// Whether a point on the radius is inside. Default: no.
     inclusive: bool,
     /// The number format. Default: `f32`.
     format: Format,
-    /// Whether the default format is the cheapest that has 12 bits below a pixel: `f32`, `f64`, or else
-    /// the narrowest fixed point. Default: no.
+    /// Whether the default format is the fastest in which at most 2% of the pixels differ from those of a much
+    /// wider one. [`SceneBuilder::build`] then computes some pixels to find it. Default: no.
     auto_format: bool,
     /// The colours of pictures.
     palette: Palette,
@@ -78,7 +80,7 @@ settings! {
     view, exact_view: [f64; 4] => [Decimal; 4] = |corners| corners.map(Decimal::shortest),
     /// The point in the middle. Default: −0.75, or 0 for a Julia set.
     center, exact_center: [f64; 2] => [Decimal; 2] = |point| point.map(Decimal::shortest),
-    /// The width of the view. Default: 3, or 3.2 for a Julia set.
+    /// The width of the view. Default: 3, or 3.2 for a Julia set, or more if that would cut the set off.
     span, exact_span: f64 => Decimal = Decimal::shortest,
     /// The constant of a Julia set. Default: the Mandelbrot set.
     julia, exact_julia: [f64; 2] => [Decimal; 2] = |point| point.map(Decimal::shortest),
@@ -101,9 +103,16 @@ pub(super) struct Wishes {
     pub notes: Vec<String>,
 }
 
+/// The settings whose defaults give way to `auto` if they would spoil the picture. A command turns these on.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct WhereNeeded {
+    pub format: bool,
+    pub max_iter: bool,
+}
+
 impl SceneBuilder {
-    /// Checks the settings, and rounds the numbers once to the format.
-    pub fn build(&self) -> Result<Scene> {
+    /// Checks the settings. It makes none of `auto`'s choices.
+    pub(crate) fn exact(&self) -> Result<ExactScene> {
         let base = Defaults::of(self.preset, self.resolution.map(|(width, _)| width));
         let (width, height) = self.resolution.unwrap_or(base.resolution);
         let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
@@ -122,9 +131,8 @@ impl SceneBuilder {
         );
 
         let julia = self.julia.clone().or(base.julia.map(|c| c.map(Decimal::shortest)));
-        let view = self.view_or(base.view, (width, height))?;
-        let (axes, settings) =
-            view.clone().axes([width, height], julia.is_some(), self.flip == Some(true))?;
+        let view = self.view_or(base.view, (width, height), julia.as_ref())?;
+        let (axes, settings) = view.clone().axes([width, height], self.flip == Some(true))?;
         let is_files = self.wishes.extent.is_some() && self.span.is_none();
         let settings = if is_files { format!("{LOCATION} {}", self.wishes.file) } else { settings };
         let exact = Exact {
@@ -142,27 +150,6 @@ impl SceneBuilder {
             max_iter,
             settings,
         };
-        let (fineness, mut notes) = (Fineness::of(&exact), self.wishes.notes.clone());
-        let format = match self.format {
-            None if self.auto_format == Some(true) => {
-                // A crop has the dwells of its whole frame, unless no format holds that.
-                let whole = exact.uncropped([width, height]);
-                let (format, note) = Fineness::of(&whole).cheapest().or_else(|_| fineness.cheapest())?;
-                notes.push(note);
-                format
-            }
-            chosen => chosen.unwrap_or(base.format),
-        };
-        let radius = exact.radius.in_format(format);
-        if let Radius::Wished(wished) = &exact.radius
-            && *wished != radius
-        {
-            let wished = wished.brief();
-            notes.push(format!("the location's radius of {wished} is out of range in {format}, so this takes {RADIUS} {radius}"));
-        }
-
-        let (inclusive, palette) =
-            (self.inclusive.unwrap_or(base.inclusive), self.palette.unwrap_or(base.palette));
         let colour_scale = self.max_iter.map_or(base.max_iter, |given| given as f32);
         let has_fraction = colour_scale != max_iter as f32;
         let settings = Self {
@@ -171,27 +158,18 @@ impl SceneBuilder {
             resolution: Some((width, height)),
             crop: self.crop,
             max_iter: (!has_fraction).then_some(max_iter),
-            inclusive: Some(inclusive),
-            format: Some(format),
-            palette: Some(palette),
+            inclusive: Some(self.inclusive.unwrap_or(base.inclusive)),
+            format: Some(self.format.unwrap_or(base.format)),
+            palette: Some(self.palette.unwrap_or(base.palette)),
             colour_map: self.colour_map.clone(),
             julia: exact.julia.clone(),
-            radius: Some(radius),
-            ..self.with_only(view, exact.julia.is_some())
+            ..self.with_only(view)
         };
-        Ok(Scene {
-            width: crop.width,
-            height: crop.height,
-            offset: exact.offset,
-            max_iter,
-            inclusive,
-            numbers: fineness.round(format)?,
-            format,
-            palette,
-            colour_map: self.colour_map.clone().map(Arc::new),
+        Ok(ExactScene {
+            fineness: Fineness::of(exact),
+            settings,
             colour_scale,
-            warning: fineness.warning(format),
-            making: Arc::new(Making { settings, notes }),
+            notes: self.wishes.notes.clone(),
         })
     }
 
@@ -207,6 +185,7 @@ impl SceneBuilder {
             crop,
             julia,
             max_iter,
+            auto_max_iter,
             radius,
             inclusive,
             format: _,
@@ -214,6 +193,7 @@ impl SceneBuilder {
             palette: _,
             colour_map: _,
             wishes: _,
+            where_needed: _,
         } = self;
         let framing = [
             preset.is_some(),
@@ -227,28 +207,25 @@ impl SceneBuilder {
         framing.contains(&true)
             || julia.is_some()
             || max_iter.is_some()
+            || auto_max_iter.is_some()
             || radius.is_some()
             || inclusive.is_some()
     }
 
-    /// The same scene in settings that flags can say: with a format for `auto`, and a span and a radius for a
-    /// location's. Gives the notes on those choices too.
-    pub(crate) fn settled(&self) -> Result<(Self, Vec<String>)> {
-        let Wishes { extent, radius, notes, .. } = &self.wishes;
-        if self.auto_format != Some(true) && extent.is_none() && radius.is_none() && notes.is_empty() {
-            return Ok((self.clone(), Vec::new()));
-        }
-        let scene = self.build()?;
-        let made = scene.settings().clone();
-        let settings = Self {
-            format: made.format,
-            auto_format: None,
-            span: if extent.is_some() { made.span } else { self.span.clone() },
-            radius: if radius.is_some() { made.radius } else { self.radius.clone() },
+    /// The same, with the span and the radius of `made` in place of what a location asks for.
+    pub(crate) fn with_location_as(&self, made: &Self) -> Self {
+        let Wishes { extent, radius, .. } = &self.wishes;
+        Self {
+            span: if extent.is_some() { made.span.clone() } else { self.span.clone() },
+            radius: if radius.is_some() { made.radius.clone() } else { self.radius.clone() },
             wishes: Wishes::default(),
             ..self.clone()
-        };
-        Ok((settings, scene.notes().into()))
+        }
+    }
+
+    /// The samples along a pixel's side in the picture that is the location.
+    pub(crate) fn location_supersample(&self) -> Option<u32> {
+        self.wishes.supersample
     }
 
     /// What a location asks the view to show.
@@ -262,30 +239,20 @@ impl SceneBuilder {
         self
     }
 
-    /// The same, but unless max_iter was chosen, it is no more than the design accepts.
-    pub(crate) fn within_reach_of(&self, design: &Design) -> Result<Self> {
-        if self.max_iter.is_some() || self.preset.is_some() {
-            return Ok(self.clone());
-        }
-        Ok(self.clone().max_iter(self.build()?.max_iter().min(design.max_iter_limit())))
-    }
-
-    /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.
-    pub(crate) fn suited_to(&self, design: &Design) -> Result<Self> {
-        self.clone().format(self.format.unwrap_or(design.format())).within_reach_of(design)
-    }
-
-    fn view_or(&self, preset: View, size: (u32, u32)) -> Result<View> {
+    fn view_or(&self, preset: Option<View>, size: (u32, u32), julia: Option<&[Decimal; 2]>) -> Result<View> {
         let is_centred = self.center.is_some() || self.span.is_some();
         require!(
             self.view.is_none() || !is_centred,
             "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
         let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
-        let view = match self.view.clone() {
-            Some(corners) => View::Corners(corners),
-            None if is_centred => View::Centred { center: self.center.clone(), span },
-            None => preset,
+        let view = match (self.view.clone(), preset) {
+            (Some(corners), _) => View::Corners(corners),
+            (None, Some(preset)) if !is_centred => preset,
+            _ => View::Centred {
+                center: self.center.clone().unwrap_or_else(|| whole_set::center(julia)),
+                span: span.unwrap_or_else(|| whole_set::span(julia, size, self.format)),
+            },
         };
         require!(
             self.flip != Some(true) || matches!(view, View::Centred { .. }),
@@ -295,13 +262,12 @@ impl SceneBuilder {
     }
 
     /// Settings that give this view and nothing else.
-    fn with_only(&self, view: View, is_julia: bool) -> Self {
+    fn with_only(&self, view: View) -> Self {
         match view {
             View::Corners(corners) => Self::default().exact_view(corners),
             View::Centred { center, span } => {
-                let usual = View::usual(is_julia);
                 let settings = Self::default().flip(self.flip.filter(|&is_flipped| is_flipped));
-                settings.exact_center(center.unwrap_or(usual.0)).exact_span(span.unwrap_or(usual.1))
+                settings.exact_center(center).exact_span(span)
             }
             View::Stepped { .. } => Self::default(),
         }

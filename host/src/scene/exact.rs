@@ -52,6 +52,12 @@ impl Radius {
         if matches!(format, Format::Fixed(_)) { 4.0 } else { REACH }
     }
 
+    /// The nearest that fixed point has, and so floating point too.
+    pub fn in_every_format(&self) -> Decimal {
+        let (Self::Chosen(radius) | Self::Wished(radius)) = self;
+        Self::Wished(radius.clone()).in_format(Format::fixed(Fraction::MOST).expect("it is a format"))
+    }
+
     pub fn in_format(&self, format: Format) -> Decimal {
         match self {
             Self::Wished(radius) if !(2.0..Self::largest(format)).contains(&radius.nearest()) => {

@@ -1,12 +1,12 @@
-//! Whether a format can tell a view's pixels apart, and which one would. Distances are held as their
+//! Whether a format can tell a view's pixels apart. Distances are held as their
 //! logarithms, since a view may be deeper than an `f64` can say.
 
 use mandelpipe_hdl::{Encoding, Fraction};
 use num_bigint::BigInt;
 
-use super::exact::{Exact, Unfit};
+use super::exact::{Exact, Radius, Unfit};
 use super::{Numbers, Ratio, Real};
-use crate::setting::FORMAT;
+use crate::setting::{FORMAT, RADIUS};
 use crate::{Error, Format, Result};
 
 /// The points along each side of a Julia set's view whose orbits are followed.
@@ -15,10 +15,8 @@ const SAMPLES: u32 = 4;
 const FOLLOWED: u32 = 4096;
 /// Orbits are followed in `f64` if pixels lie at least 2 to this power apart.
 const SHALLOW: f64 = -40.0;
-/// Advice names a format with so many bits below a pixel.
-const AMPLE: f64 = 4.0;
-/// A format that is chosen for a view has so many.
-const GUARD: f64 = 12.0;
+/// A format resolves a view if it has so many bits below the distance between two pixels.
+const GUARD: f64 = 4.0;
 
 /// The least of some distances between neighbouring pixels' numbers.
 #[derive(Clone, Copy)]
@@ -55,8 +53,8 @@ impl Gap {
 }
 
 /// What a view asks of a format.
-pub(super) struct Fineness<'a> {
-    exact: &'a Exact,
+pub(super) struct Fineness {
+    pub exact: Exact,
     pixels: Gap,
     /// Along each of some orbits of a Julia set. Its pixels share one c, so two that meet at any step
     /// stay together, and z² + c draws them closer wherever z is small.
@@ -67,8 +65,8 @@ fn widest() -> Format {
     Format::fixed(Fraction::MOST).expect("it is a format")
 }
 
-impl<'a> Fineness<'a> {
-    pub fn of(exact: &'a Exact) -> Self {
+impl Fineness {
+    pub fn of(exact: Exact) -> Self {
         let anchors = exact.axes.each_ref().map(|axis| axis.anchor.ratio());
         let point = |axis: usize, pixels: &Ratio| &anchors[axis] + &(pixels * &exact.axes[axis].step);
         let gap = |(axis, pixels): (usize, i32)| {
@@ -93,7 +91,7 @@ impl<'a> Fineness<'a> {
         Self { exact, pixels, orbits }
     }
 
-    /// The scene's numbers in a format. If it is too coarse for them, the error names one that isn't.
+    /// The scene's numbers in a format. If it is too coarse for them, the error says what would do.
     pub fn round(&self, format: Format) -> Result<Numbers> {
         self.exact.round(format).map_err(|unfit| match unfit {
             Unfit::Plainly(error) => error,
@@ -102,36 +100,38 @@ impl<'a> Fineness<'a> {
             {
                 Error::Input(text)
             }
-            Unfit::TooSmall(text) => Error::Input(format!("{text}; {}", self.advice(format))),
+            Unfit::TooSmall(text) => Error::Input(format!("{text}; {}", self.advice())),
         })
     }
 
     /// A warning if the format makes one point of neighbouring pixels.
     pub fn warning(&self, format: Format) -> Option<String> {
         let fault = self.coarseness(format)?;
-        Some(format!("the view is too fine for {format}, so {fault}; {}", self.advice(format)))
+        Some(format!("the view is too fine for {format}, so {fault}; {}", self.advice()))
     }
 
-    /// The cheapest format with [`GUARD`] bits to spare, or else the widest, and a note that says so.
-    pub fn cheapest(&self) -> Result<(Format, String)> {
-        let is_float = |format: &Format| !matches!(format, Format::Fixed(_));
-        let floats = Format::all().filter(is_float).find(|&format| self.will_do(format, GUARD));
-        if let Some(format) = floats.or_else(|| self.narrowest(GUARD)) {
-            return Ok((
-                format,
-                format!("{FORMAT} {format} is the cheapest with {GUARD} bits below a pixel"),
-            ));
+    /// Whether the format holds the scene, with [`GUARD`] bits to spare.
+    pub fn is_resolved_by(&self, format: Format) -> bool {
+        self.room(format) >= GUARD && self.exact.round(format).is_ok()
+    }
+
+    /// Why no format can draw the scene, if none can.
+    pub fn require_a_format(&self) -> Result<()> {
+        if self.room(Format::F64) >= GUARD {
+            // The fault is not the depth, and floating point has the wider limits to be judged by.
+            return self.round(Format::F64).map(drop);
         }
-        let (format, room) = (widest(), self.room(widest()).floor());
-        if room < 0.0 && self.pixels.distance.is_finite() {
+        if self.room(widest()) < 0.0 && self.pixels.distance.is_finite() {
             return Err(Error::Input(format!("{}: {}", self.exact.settings, self.too_deep())));
         }
-        // Where the fault is not the depth, floating point has the wider limits to be judged by.
-        self.round(if self.room(Format::F64) >= GUARD { Format::F64 } else { format })?;
-        Ok((
-            format,
-            format!("{FORMAT} {format} is the widest, and has {room} bits below a pixel in place of {GUARD}"),
-        ))
+        if let Radius::Chosen(radius) = &self.exact.radius
+            && *radius != self.exact.radius.in_every_format()
+        {
+            let rule =
+                "this view is too deep for floating point, and in fixed point the radius must be 2 to 4";
+            return Err(Error::Input(format!("{RADIUS} {radius:?}: {rule}")));
+        }
+        self.round(widest()).map(drop)
     }
 
     /// What goes wrong, if the format is too coarse for the view.
@@ -145,41 +145,23 @@ impl<'a> Fineness<'a> {
 
     /// The bits that a format has below the distance between neighbouring pixels, and between the typical
     /// pair's orbits.
-    fn room(&self, format: Format) -> f64 {
+    pub fn room(&self, format: Format) -> f64 {
         let mut rooms: Vec<_> = self.orbits.iter().map(|gap| gap.room(format)).collect();
         rooms.sort_by(f64::total_cmp);
         self.pixels.room(format).min(rooms.get(rooms.len() / 2).copied().unwrap_or(f64::INFINITY))
     }
 
-    fn will_do(&self, format: Format, room: f64) -> bool {
-        self.room(format) >= room && self.exact.round(format).is_ok()
-    }
-
-    /// The fixed-point format with just so many bits to spare.
-    fn narrowest(&self, room: f64) -> Option<Format> {
-        let is_roomy = |&format: &Format| matches!(format, Format::Fixed(_)) && self.room(format) >= room;
-        // The distances leave out an axis of one pixel, though its step mustn't round to 0 either.
-        let is_fine = |&format: &Format| {
-            let bits = f64::from(format.bits() - 4 + Fraction::GUARD);
-            self.exact.axes.iter().all(|axis| axis.step.log2() + bits >= 0.0)
-        };
-        Format::all().filter(is_roomy).find(is_fine).filter(|&format| self.exact.round(format).is_ok())
-    }
-
-    /// Names the nearest format that resolves the view.
-    fn advice(&self, format: Format) -> String {
-        let in_f64 = || self.will_do(Format::F64, 0.0).then_some(Format::F64);
-        // Fixed point that is as fine as f64 is many times slower in software.
-        let finer = match Encoding::of(format) {
-            Encoding::Fixed(_) => self.narrowest(AMPLE).or_else(in_f64),
-            Encoding::Single | Encoding::Double => in_f64().or_else(|| self.narrowest(AMPLE)),
-        };
-        match (finer.or_else(|| self.narrowest(0.0)), self.exact.round(widest())) {
-            (Some(finer), _) => format!("{FORMAT} {finer} would do"),
-            (None, Err(Unfit::Plainly(error))) if self.room(widest()) >= 0.0 => {
+    /// What to do about a format that is too coarse.
+    fn advice(&self) -> String {
+        if self.room(widest()) < 0.0 && self.room(Format::F64) < GUARD {
+            return self.too_deep();
+        }
+        match self.exact.round(widest()) {
+            Err(Unfit::Plainly(error)) if !self.is_resolved_by(Format::F64) => {
                 format!("only fixed point is fine enough, but {error}")
             }
-            (None, _) => self.too_deep(),
+            Err(Unfit::TooSmall(_)) if !self.is_resolved_by(Format::F64) => self.too_deep(),
+            _ => format!("{FORMAT} auto chooses one that is fine enough"),
         }
     }
 

@@ -3,6 +3,7 @@
 mod builder;
 mod decimal;
 mod exact;
+mod exact_scene;
 mod fineness;
 mod job;
 mod location;
@@ -14,6 +15,7 @@ mod sample;
 mod sampling;
 mod screen;
 mod view;
+pub(crate) mod whole_set;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,7 +23,9 @@ use std::sync::Arc;
 use mandelpipe_hdl::Fraction;
 
 pub use builder::SceneBuilder;
+pub(crate) use builder::WhereNeeded;
 pub use decimal::{Decimal, DecimalError};
+pub(crate) use exact_scene::ExactScene;
 pub(crate) use job::wrapped;
 pub use location::Location;
 pub(crate) use location::{PNG_KEYWORD, saved_text, text_in_png};
@@ -75,10 +79,11 @@ pub struct Scene {
 }
 
 /// How a scene came about.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Making {
     settings: SceneBuilder,
     notes: Vec<String>,
+    is_inside_set: bool,
 }
 
 /// Scenes that are made in different ways may still be the same.
@@ -119,14 +124,24 @@ impl Scene {
         self.format
     }
 
-    /// Says so if the view is too fine for the format, and names one that would do.
+    /// Says so if the view is too fine for the format, and what would do.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }
 
-    /// What was chosen for it: a format, or a setting in place of a location's.
+    /// What was chosen for it: a format, a max_iter, or a setting in place of a location's.
     pub fn notes(&self) -> &[String] {
         &self.making.notes
+    }
+
+    /// Whether `auto` chose its max_iter, and found no pixel that escapes.
+    pub(crate) fn is_inside_set(&self) -> bool {
+        self.making.is_inside_set
+    }
+
+    /// Records that `auto` found no pixel that escapes.
+    pub(crate) fn mark_inside_set(&mut self) {
+        Arc::make_mut(&mut self.making).is_inside_set = true;
     }
 
     /// The settings that it was built from, with none left to a default. A crop of it has the same ones.
@@ -179,7 +194,7 @@ impl Scene {
 
     /// The same scene in another format.
     pub(crate) fn in_format(&self, format: Format) -> Result<Self> {
-        self.settings().clone().format(format).build()
+        self.settings().exact()?.round(format)
     }
 
     /// The format that this one is judged against: `f64`, unless that is too coarse for the view or coarser than a

@@ -39,7 +39,7 @@ pub(super) struct Defaults {
     pub resolution: (u32, u32),
     /// Not a whole number in `starpu`, whose palette uses the fraction.
     pub max_iter: f32,
-    pub view: View,
+    pub view: Option<View>,
     pub julia: Option<[f64; 2]>,
     pub radius: f64,
     pub inclusive: bool,
@@ -53,14 +53,14 @@ impl Defaults {
         let plain = Self {
             resolution: (1024, 1024),
             max_iter: 256.0,
-            view: View::Centred { center: None, span: None },
+            view: None,
             julia: None,
             radius: 2.0,
             inclusive: false,
             format: Format::F32,
             palette: Palette::Default,
         };
-        let corners = |corners: [f64; 4]| View::Corners(corners.map(Decimal::shortest));
+        let corners = |corners: [f64; 4]| Some(View::Corners(corners.map(Decimal::shortest)));
         let whole_set = || corners([-1.5, -1.0, 0.5, 1.0]);
         let altis = |side, max_iter| Self {
             resolution: (side, side),
@@ -98,10 +98,10 @@ impl Defaults {
                 let zoom = 0.252_968_75 * width;
                 Self {
                     max_iter: ((width / 2.0 * 0.049_715_909 * zoom.log10()) as f32).max(0.0),
-                    view: View::Stepped {
+                    view: Some(View::Stepped {
                         center: [-0.800_671, -0.158_392].map(Decimal::shortest),
                         step: 1.0 / zoom,
-                    },
+                    }),
                     inclusive: true,
                     format: Format::F64,
                     palette: Palette::Ultra,

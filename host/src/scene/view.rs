@@ -11,7 +11,7 @@ pub(crate) const FIGURES: u32 = 170;
 #[derive(Clone)]
 pub(super) enum View {
     Corners([Decimal; 4]),
-    Centred { center: Option<[Decimal; 2]>, span: Option<Decimal> },
+    Centred { center: [Decimal; 2], span: Decimal },
     Stepped { center: [Decimal; 2], step: f64 },
 }
 
@@ -43,14 +43,8 @@ pub(super) struct ExactAxis {
 }
 
 impl View {
-    /// A centred view's defaults.
-    pub fn usual(is_julia: bool) -> ([Decimal; 2], Decimal) {
-        let (center, span) = if is_julia { ([0.0, 0.0], 3.2) } else { ([-0.75, 0.0], 3.0) };
-        (center.map(Decimal::shortest), Decimal::shortest(span))
-    }
-
     /// The two axes, and the settings that gave them, for messages. `is_flipped` puts +i downwards in a centred view.
-    pub fn axes(self, size: [u32; 2], is_julia: bool, is_flipped: bool) -> Result<([ExactAxis; 2], String)> {
+    pub fn axes(self, size: [u32; 2], is_flipped: bool) -> Result<([ExactAxis; 2], String)> {
         let require_finite = |numbers: &[&Decimal], settings: &str| {
             require!(numbers.iter().all(|n| n.is_finite()), "{settings}: every number must be finite");
             Ok(())
@@ -74,9 +68,7 @@ impl View {
                 };
                 ([(a, c, size[0]), (b, d, size[1])].map(axis), settings)
             }
-            Self::Centred { center, span } => {
-                let usual = Self::usual(is_julia);
-                let ([a, b], span) = (center.unwrap_or(usual.0), span.unwrap_or(usual.1));
+            Self::Centred { center: [a, b], span } => {
                 require!(
                     span.is_positive(),
                     "{SPAN} {span:?}: must be above 0 (use {VIEW} to mirror a picture)"

@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::backend::{BackendFlags, ReferenceFlags, on_this_machine};
 use super::console::{Answer, Console, facts, print};
 use super::flags::{DesignFlags, PlatformFlags};
-use super::scene::SceneFlags;
+use super::scene::{OrAuto, SceneFlags};
 use super::values::{real_in, whole_in};
 use crate::command::bench::{ALTIS_SIZES, PASSES_RANGE};
 use crate::command::platform::GBPS_RANGE;
@@ -154,7 +154,7 @@ impl BenchFlags {
         }
         let flags = SceneFlags {
             preset: self.size.map(|size| ALTIS_SIZES[size as usize - 1].0).or(flags.preset),
-            max_iter: iterations.or(flags.max_iter),
+            max_iter: iterations.map(OrAuto::One).or(flags.max_iter),
             resolution: side.map(|side| (side, side)).or(flags.resolution),
             ..flags.clone()
         };

@@ -10,7 +10,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, SimdMask};
 
-use super::Line;
+use super::Pixels;
 use crate::Scene;
 use crate::scene::{FloatNumbers, Real};
 
@@ -44,17 +44,18 @@ macro_rules! each {
 }
 
 #[inline(always)]
-pub(super) fn line<S: Simd, T: Real + SimdFloatElement>(
+pub(super) fn dwells<S: Simd, T: Real + SimdFloatElement>(
     simd: S,
     scene: &Scene,
     numbers: &FloatNumbers<T>,
-    line: Line,
+    pixels: Pixels,
+    steps: u32,
     out: &mut [u32],
 ) {
     if numbers.can_be_tiny() {
-        blocks::<S, T, T::Native<S>, true>(simd, scene, numbers, line, out);
+        blocks::<S, T, T::Native<S>, true>(simd, scene, numbers, pixels, steps, out);
     } else {
-        blocks::<S, T, T::Native<S>, false>(simd, scene, numbers, line, out);
+        blocks::<S, T, T::Native<S>, false>(simd, scene, numbers, pixels, steps, out);
     }
 }
 
@@ -63,27 +64,39 @@ fn blocks<S: Simd, T: Real + SimdFloatElement, V: SimdFloat<S, Element = T>, con
     simd: S,
     scene: &Scene,
     numbers: &FloatNumbers<T>,
-    line: Line,
+    pixels: Pixels,
+    steps: u32,
     out: &mut [u32],
 ) {
     let limit = numbers.limit(scene.inclusive);
-    let (axis, start) = (line.axis, line.pixel(scene, 0));
-    let across = V::splat(simd, numbers.coordinate(1 - axis, start[1 - axis]));
     let safe_c_squared = V::splat(simd, numbers.safe_constant_squared());
 
     let whole = |n: i32| T::nearest(n.into());
     let lanes = V::from_fn(simd, |lane| whole(lane as i32));
     // Spare lanes repeat the last pixel.
-    let last = V::splat(simd, whole(start[axis] + out.len() as i32 - 1));
-    for (out, first) in out.chunks_mut(VECTORS * V::LEN).zip((start[axis]..).step_by(VECTORS * V::LEN)) {
-        let along = each!(n => (lanes + whole(first + (n * V::LEN) as i32)).min(last) * numbers.step[axis] + numbers.anchor[axis]);
-        let z = each!(n => line.point(along[n], across));
+    let last = out.len().saturating_sub(1);
+    for (out, first) in out.chunks_mut(VECTORS * V::LEN).zip((0..).step_by(VECTORS * V::LEN)) {
+        let z = match pixels {
+            Pixels::Line(line) => {
+                let (axis, start) = (line.axis, line.pixel(scene, 0));
+                let across = V::splat(simd, numbers.coordinate(1 - axis, start[1 - axis]));
+                let (first, last) =
+                    (start[axis] + first as i32, V::splat(simd, whole(start[axis] + last as i32)));
+                let along = each!(n => (lanes + whole(first + (n * V::LEN) as i32)).min(last) * numbers.step[axis] + numbers.anchor[axis]);
+                each!(n => line.point(along[n], across))
+            }
+            Pixels::Listed(_) => {
+                let part =
+                    |axis: usize, n: usize| numbers.coordinate(axis, pixels.pixel(scene, n.min(last))[axis]);
+                each!(n => [0, 1].map(|axis| V::from_fn(simd, |lane| part(axis, first + n * V::LEN + lane))))
+            }
+        };
         let c = match numbers.julia {
             Some([re, im]) => [[V::splat(simd, re), V::splat(simd, im)]; VECTORS],
             None => z,
         };
         let risky = each!(n => norm(c[n]).simd_ge(safe_c_squared));
-        let dwells = iterate::<S, V, TINY>(z, c, risky, V::splat(simd, limit), scene.max_iter());
+        let dwells = iterate::<S, V, TINY>(z, c, risky, V::splat(simd, limit), scene.max_iter(), steps);
         for (out, dwells) in out.chunks_mut(V::LEN).zip(dwells) {
             let dwells: [u32; 16] = from_fn(|lane| dwells[lane % V::LEN].count());
             // With a length that is known, the copy is one store and not a call.
@@ -127,6 +140,7 @@ fn iterate<S: Simd, V: SimdFloat<S, Element: Real>, const TINY: bool>(
     risky: [V::Mask; VECTORS],
     limit: V,
     max_iter: u32,
+    steps: u32,
 ) -> [V; VECTORS] {
     let simd = limit.token();
     let (one, most) = (V::splat(simd, Real::nearest(1.0)), V::splat(simd, Real::nearest(max_iter.into())));
@@ -136,7 +150,7 @@ fn iterate<S: Simd, V: SimdFloat<S, Element: Real>, const TINY: bool>(
     let (mut remembered, mut remember_at) = (z, 2 * ROUND);
     let (mut done, mut is_calm) = (0, false);
 
-    while done < max_iter {
+    while done < steps {
         if is_calm {
             let mut ahead = z;
             for _ in 0..ROUND {

@@ -16,6 +16,41 @@ use crate::{Backend, Band, Effort, Progress, Result, Scene};
 
 /// Pixels in one task for rayon, unless a row is longer.
 const TASK_PIXELS: u32 = 2048;
+/// About the most steps between two looks at whether work is cancelled.
+const STEPS_AT_ONCE: u32 = 1 << 22;
+/// The fewest pixels that keep the lanes of a vector kernel busy.
+const VECTOR_PIXELS: u32 = 32;
+
+/// Says whether nobody waits for the work any more.
+pub(crate) type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// The pixels that a kernel computes.
+#[derive(Clone, Copy)]
+enum Pixels<'a> {
+    Line(Line),
+    /// Each as its column and its row.
+    Listed(&'a [[u32; 2]]),
+}
+
+impl Pixels<'_> {
+    /// Pixel `n`, relative to the scene's anchor pixel.
+    #[inline(always)]
+    fn pixel(self, scene: &Scene, n: usize) -> [i32; 2] {
+        match self {
+            Self::Line(line) => line.pixel(scene, n),
+            Self::Listed(list) => Line::row(list[n][0], list[n][1]).pixel(scene, 0),
+        }
+    }
+}
+
+/// When a kernel gives up on pixels that have neither escaped nor been seen to repeat.
+#[derive(Clone, Copy)]
+pub(crate) struct Cutoff<'a> {
+    /// It may stop after so many steps, and such a pixel then gets the steps that it has taken.
+    pub steps: u32,
+    /// It may stop once this is true, and the dwells then mean nothing.
+    pub is_cancelled: IsCancelled<'a>,
+}
 
 /// Neighbouring pixels, along a row or down a column.
 #[derive(Clone, Copy)]
@@ -92,34 +127,62 @@ impl Cpu {
 
     /// The first dwells of a line, on this thread.
     pub(crate) fn line(self, scene: &Scene, line: Line, out: &mut [u32]) {
+        self.line_until(scene, line, Cutoff { steps: scene.max_iter(), is_cancelled: &|| false }, out);
+    }
+
+    /// The same, but it stops soon after it is cancelled.
+    pub(crate) fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
+        // The wide kernel is the only one that is so slow that it must look in the middle of an orbit.
+        let fewest = match &scene.numbers {
+            Numbers::Fixed(_) if scene.format().is_wide() => scene.width().max(scene.height()),
+            Numbers::Fixed(numbers) if numbers.fraction > fixed::MOST_FRACTION_BITS => 1,
+            _ => VECTOR_PIXELS,
+        };
+        let length = (STEPS_AT_ONCE / scene.max_iter().max(1)).max(1).next_multiple_of(fewest) as usize;
+        for (n, run) in out.chunks_mut(length).enumerate().take_while(|_| !is_cancelled()) {
+            self.line_until(
+                scene,
+                line.after(n * length),
+                Cutoff { steps: scene.max_iter(), is_cancelled },
+                run,
+            );
+        }
+    }
+
+    /// The dwells of scattered pixels, on this thread.
+    pub(crate) fn listed(self, scene: &Scene, pixels: &[[u32; 2]], cutoff: Cutoff, out: &mut [u32]) {
+        self.iterate(scene, Pixels::Listed(pixels), cutoff, out);
+    }
+
+    fn line_until(self, scene: &Scene, line: Line, cutoff: Cutoff, out: &mut [u32]) {
         let mut done = 0;
         if self.level.is_some() && line.axis == 0 && !out.is_empty() {
             for run in interior::runs(scene, line.pixel(scene, 0), out.len()) {
-                self.iterate(scene, line.after(done), &mut out[done..run.start]);
+                self.iterate(scene, Pixels::Line(line.after(done)), cutoff, &mut out[done..run.start]);
                 done = run.end;
                 out[run].fill(scene.max_iter());
             }
         }
-        self.iterate(scene, line.after(done), &mut out[done..]);
+        self.iterate(scene, Pixels::Line(line.after(done)), cutoff, &mut out[done..]);
     }
 
-    /// The same with no help from the proved interior.
-    fn iterate(self, scene: &Scene, line: Line, out: &mut [u32]) {
+    /// Computes pixels with no help from the proved interior.
+    fn iterate(self, scene: &Scene, pixels: Pixels, cutoff: Cutoff, out: &mut [u32]) {
         match (self.level, &scene.numbers) {
             (Some(level), Numbers::F32(numbers)) => {
-                dispatch!(level, simd => float::line(simd, scene, numbers, line, out))
+                dispatch!(level, simd => float::dwells(simd, scene, numbers, pixels, cutoff.steps, out))
             }
             (Some(level), Numbers::F64(numbers)) => {
-                dispatch!(level, simd => float::line(simd, scene, numbers, line, out))
+                dispatch!(level, simd => float::dwells(simd, scene, numbers, pixels, cutoff.steps, out))
             }
-            (Some(level), Numbers::Fixed(numbers)) => match &numbers.narrow() {
-                None => wide::line(level, scene, numbers, line, out),
-                Some(numbers) if numbers.fraction <= fixed::MOST_FRACTION_BITS => {
+            (Some(level), Numbers::Fixed(numbers)) => match (&numbers.narrow(), pixels) {
+                (None, _) => wide::dwells(level, scene, numbers, pixels, cutoff, out),
+                (Some(numbers), Pixels::Line(line)) if numbers.fraction <= fixed::MOST_FRACTION_BITS => {
                     dispatch!(level, simd => fixed::line(simd, scene, numbers, line, out));
                 }
-                Some(_) => scalar::line(scene, line, out),
+                (Some(_), _) => scalar::dwells(scene, pixels, out),
             },
-            (None, _) => scalar::line(scene, line, out),
+            (None, _) => scalar::dwells(scene, pixels, out),
         }
     }
 }

@@ -1,20 +1,20 @@
 //! The definition of a dwell, one pixel at a time and with no short cut.
 
-use super::Line;
+use super::Pixels;
 use crate::Scene;
 use crate::scene::{FixedNumbers, FloatNumbers, NarrowNumbers, Numbers, Real};
 
-pub(super) fn line(scene: &Scene, line: Line, out: &mut [u32]) {
+pub(super) fn dwells(scene: &Scene, pixels: Pixels, out: &mut [u32]) {
     /// `dwell` gets a pixel's place relative to the anchor pixel.
-    fn fill(scene: &Scene, line: Line, out: &mut [u32], dwell: impl Fn([i32; 2]) -> u32) {
-        (0..).zip(out).for_each(|(n, out)| *out = dwell(line.pixel(scene, n)));
+    fn fill(scene: &Scene, pixels: Pixels, out: &mut [u32], dwell: impl Fn([i32; 2]) -> u32) {
+        (0..).zip(out).for_each(|(n, out)| *out = dwell(pixels.pixel(scene, n)));
     }
     match &scene.numbers {
-        Numbers::F32(numbers) => fill(scene, line, out, |pixel| float(scene, numbers, pixel)),
-        Numbers::F64(numbers) => fill(scene, line, out, |pixel| float(scene, numbers, pixel)),
+        Numbers::F32(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
+        Numbers::F64(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
         Numbers::Fixed(numbers) => match numbers.narrow() {
-            Some(numbers) => fill(scene, line, out, |pixel| narrow(scene, &numbers, pixel)),
-            None => fill(scene, line, out, |pixel| wide(scene, numbers, pixel)),
+            Some(numbers) => fill(scene, pixels, out, |pixel| narrow(scene, &numbers, pixel)),
+            None => fill(scene, pixels, out, |pixel| wide(scene, numbers, pixel)),
         },
     }
 }

@@ -4,24 +4,33 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdMask, dispatch};
 
-use super::Line;
+use super::{Cutoff, Pixels};
 use crate::Scene;
 use crate::compute::limbs::{DOUBT, LIMB_BITS, LIMB_MASK, Limbed};
 use crate::scene::FixedNumbers;
 
 /// Steps between two looks at whether a z repeats, or has reached max_iter.
 const ROUND: u32 = 16;
+/// Steps between two looks at whether the work is cancelled.
+const LONG_ROUND: u64 = 256 * ROUND as u64;
 /// The most lanes that a vector has.
 const MOST_LANES: usize = 8;
 
-pub(super) fn line(level: Level, scene: &Scene, numbers: &FixedNumbers, line: Line, out: &mut [u32]) {
+pub(super) fn dwells(
+    level: Level,
+    scene: &Scene,
+    numbers: &FixedNumbers,
+    pixels: Pixels,
+    cutoff: Cutoff,
+    out: &mut [u32],
+) {
     /// Each count of limbs has its own code, so only some have any.
     macro_rules! with_limbs {
         ($($count:literal)*) => {
             match Limbed::fewest(numbers.fraction) {
                 $(..=$count => {
                     let numbers = Limbed::new(numbers, scene.inclusive, $count);
-                    dispatch!(level, simd => pixels::<_, $count>(simd, scene, &numbers, line, out))
+                    dispatch!(level, simd => in_lanes::<_, $count>(simd, scene, &numbers, pixels, cutoff, out))
                 })*
                 _ => unreachable!("no format is so wide"),
             }
@@ -45,7 +54,14 @@ struct LaneWork {
 }
 
 #[inline(always)]
-fn pixels<S: Simd, const N: usize>(simd: S, scene: &Scene, numbers: &Limbed, line: Line, out: &mut [u32]) {
+fn in_lanes<S: Simd, const N: usize>(
+    simd: S,
+    scene: &Scene,
+    numbers: &Limbed,
+    pixels: Pixels,
+    cutoff: Cutoff,
+    out: &mut [u32],
+) {
     let splat = |limb: i32| S::i64s::splat(simd, limb.into());
     let (zero, max_iter) = (splat(0), scene.max_iter());
     let (mut z, mut c, mut remembered) = ([[zero; N]; 2], [[zero; N]; 2], [[zero; N]; 2]);
@@ -61,20 +77,22 @@ fn pixels<S: Simd, const N: usize>(simd: S, scene: &Scene, numbers: &Limbed, lin
                 let (steps, has_escaped) = ((now - task.started_at) as u32, margins[lane] >= 0);
                 let is_same = |axis: usize| (0..N).all(|n| z[axis][n][lane] == remembered[axis][n][lane]);
                 // A z that repeats bit for bit will never escape.
-                if !has_escaped && steps < max_iter && !(is_same(0) && is_same(1)) {
+                let repeats = is_same(0) && is_same(1);
+                if !has_escaped && steps < cutoff.steps && !repeats {
                     if now >= task.remember_at {
                         copy_lane::<S, N>(&mut remembered, &z, lane);
                         task.remember_at = now + u64::from(ROUND.max(steps / 2));
                     }
                     continue;
                 }
-                out[task.pixel] = if has_escaped { (steps - 1).min(max_iter) } else { max_iter };
+                let dwell = if repeats && !has_escaped { max_iter } else { steps - u32::from(has_escaped) };
+                out[task.pixel] = dwell.min(max_iter);
             }
             *place = waiting.next().map(|pixel| LaneWork { pixel, started_at: now, remember_at: now });
             for axis in 0..2 {
                 // An idle lane stays at 0, which never escapes.
                 let start = place
-                    .map_or([0; N], |task| numbers.coordinate(axis, line.pixel(scene, task.pixel)[axis]));
+                    .map_or([0; N], |task| numbers.coordinate(axis, pixels.pixel(scene, task.pixel)[axis]));
                 let constant =
                     numbers.julia.as_ref().filter(|_| place.is_some()).map_or(&start[..], |c| &c[axis]);
                 for n in 0..N {
@@ -83,7 +101,7 @@ fn pixels<S: Simd, const N: usize>(simd: S, scene: &Scene, numbers: &Limbed, lin
             }
             copy_lane::<S, N>(&mut remembered, &z, lane);
         }
-        if tasks.iter().all(Option::is_none) {
+        if tasks.iter().all(Option::is_none) || (now % LONG_ROUND == 0 && (cutoff.is_cancelled)()) {
             return;
         }
         loop {

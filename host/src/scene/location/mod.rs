@@ -29,7 +29,7 @@ use crate::{Error, Job, Result};
 /// let file = tempfile::Builder::new().suffix(".kfr").tempfile()?;
 /// std::fs::write(&file, "Re: 0\r\nIm: 1\r\nZoom: 1.00e030\r\nIterations: 500\r\n")?;
 /// let scene = Scene::builder().resolution((64, 64)).located(&Location::load(&file, None)?).build()?;
-/// assert_eq!((scene.format().to_string(), scene.max_iter()), ("q4.116".into(), 500));
+/// assert_eq!((scene.format().to_string(), scene.max_iter()), ("q4.112".into(), 500));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -155,7 +155,9 @@ impl SceneBuilder {
         if is_resized || is_centred || self.view.is_some() || self.auto_format == Some(true) {
             file.format = None;
         }
-        if let Some(iterations) = location.iterations.as_ref().filter(|_| self.max_iter.is_none()) {
+        if self.auto_max_iter == Some(true) {
+            file.max_iter = None;
+        } else if let Some(iterations) = location.iterations.as_ref().filter(|_| self.max_iter.is_none()) {
             let most = Job::MAX_ITER;
             file.max_iter = Some(iterations.nearest().min(most.into()) as u32);
             if iterations.nearest() > most.into() {
@@ -173,6 +175,7 @@ impl SceneBuilder {
             flip: self.flip.or(file.flip),
             crop: self.crop.or(file.crop),
             max_iter: self.max_iter.or(file.max_iter),
+            auto_max_iter: self.auto_max_iter,
             inclusive: self.inclusive.or(file.inclusive),
             format,
             auto_format: self.auto_format.or(format.is_none().then_some(true)),
@@ -184,6 +187,7 @@ impl SceneBuilder {
             julia: self.julia.or(file.julia),
             radius: self.radius,
             wishes: file.wishes,
+            where_needed: self.where_needed,
         }
     }
 }

@@ -100,12 +100,10 @@ pub(super) fn location(keys: &Keys) -> Result<Location> {
         })?,
         julia: read(keys, "julia", |key| key.array(&[',']))?,
         max_iter: read(keys, "max-iter", whole)?,
-        radius: None,
         inclusive: read(keys, "inclusive", Key::is_on)?,
         format: read(keys, "format", |key| {
             key.value.parse().map_err(|cause| key.refused(&format!("{cause}")))
         })?,
-        auto_format: None,
         palette: read(keys, "palette", choice)?,
         colour_map: read(keys, "colours", |key| colour_map(keys, key))?,
         wishes: Wishes {
@@ -113,6 +111,7 @@ pub(super) fn location(keys: &Keys) -> Result<Location> {
             supersample: read(keys, "supersample", whole)?,
             ..Wishes::default()
         },
+        ..SceneBuilder::default()
     };
     Ok(Location { settings, iterations: None })
 }

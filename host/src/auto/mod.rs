@@ -1,0 +1,196 @@
+//! Building a scene, with the format and the max_iter that its settings leave to `auto`.
+//!
+//! Both are chosen by computing a sample of the frame's pixels. The sample is fixed, and a dwell is the same on every
+//! machine, so the choices are too.
+
+mod format;
+mod max_iter;
+mod sample;
+
+use crate::compute::reference::IsCancelled;
+use crate::error::{require, require_within};
+use crate::scene::{ExactScene, SUPERSAMPLE_RANGE, Sampling, WhereNeeded};
+use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};
+use crate::text::grouped;
+use crate::{Crop, Design, Format, Job, Result, Scene, SceneBuilder};
+use format::{TOLERANCE_PERCENT, candidates, widest};
+use max_iter::MaxIterChoice;
+
+/// Whether a setting is left to `auto`.
+#[derive(Clone, Copy, PartialEq)]
+enum AutoRule {
+    Never,
+    /// The default stays if it will do, and there is then nothing to tell.
+    WhereNeeded,
+    Always,
+}
+
+impl SceneBuilder {
+    /// Checks the settings, makes the choices that are left to `auto`, and rounds the numbers once to the format.
+    pub fn build(&self) -> Result<Scene> {
+        self.build_unless(&|| false)
+    }
+
+    /// The same, but it fails soon after it is cancelled.
+    pub(crate) fn build_unless(&self, is_cancelled: IsCancelled) -> Result<Scene> {
+        let search = self.search_max_iter(is_cancelled)?;
+        let chosen = search.as_ref().map(|search| search.max_iter);
+        let mut exact = self.clone().max_iter(self.max_iter.or(chosen)).exact()?;
+        exact.notes.extend(search.as_ref().and_then(|search| self.max_iter_note(search)));
+        let format = match self.format_rule() {
+            AutoRule::Never => exact.format(),
+            rule => {
+                let fastest = format::fastest(&trial_scene(&exact), is_cancelled)?;
+                let (format, note) = allowed_format(&exact, fastest)?;
+                exact.notes.extend((rule == AutoRule::Always || format != Format::F32).then_some(note));
+                format
+            }
+        };
+        let mut scene = exact.round(format)?;
+        if search.is_some_and(|search| !search.has_escapes) {
+            scene.mark_inside_set();
+        }
+        Ok(scene)
+    }
+
+    /// A scene for a preview, which computes no pixel. `auto` is the fastest format that resolves the view, and 256.
+    pub(crate) fn build_quickly(&self) -> Result<Scene> {
+        let exact = self.exact()?;
+        exact.round(match self.format_rule() {
+            AutoRule::Never => exact.format(),
+            _ => allowed_format(&exact, candidates(&exact).next())?.0,
+        })
+    }
+
+    /// The picture and its samples. Without a `factor` it is a location's, or 1. `auto` chooses for the samples.
+    pub(crate) fn supersampled(&self, factor: Option<u32>) -> Result<Sampling> {
+        let factor = factor.or(self.location_supersample()).unwrap_or(1);
+        require_within(SUPERSAMPLE, factor, SUPERSAMPLE_RANGE)?;
+        if factor == 1 {
+            return self.build().map(|picture| Sampling { samples: picture.clone(), picture, factor });
+        }
+        let preview = self.build_quickly()?;
+        let (width, height) = preview.settings().resolution.expect("a scene's settings are whole");
+        require!(
+            factor * width.max(height) <= Job::MAX_SIDE,
+            "{SUPERSAMPLE} {factor}: a side may have {} samples, and this has {}",
+            Job::MAX_SIDE,
+            factor * width.max(height)
+        );
+        let finer = |Crop { x, y, width, height }| Crop {
+            x: factor * x,
+            y: factor * y,
+            width: factor * width,
+            height: factor * height,
+        };
+        // A preset's max_iter and the default view may follow the resolution, and are the picture's.
+        let max_iter = (self.max_iter_rule() == AutoRule::Never).then_some(preview.max_iter());
+        let samples = self.clone().max_iter(max_iter).exact_span(preview.settings().span.clone());
+        let samples =
+            samples.resolution((factor * width, factor * height)).crop(self.crop.map(finer)).build()?;
+        Ok(Sampling { picture: self.with_choices_of(&samples).build()?, samples, factor })
+    }
+
+    /// The same scene in settings that flags can say: with values for `auto`, and a span and a radius for a
+    /// location's. Gives the notes on those choices too.
+    pub(crate) fn settled(&self) -> Result<(Self, Vec<String>)> {
+        let scene = self.build()?;
+        Ok((self.with_choices_of(&scene).with_location_as(scene.settings()), scene.notes().into()))
+    }
+
+    /// The same, but unless max_iter was chosen, it is no more than the design accepts.
+    pub(crate) fn within_reach_of(&self, design: &Design) -> Result<Self> {
+        if self.max_iter.is_some() || (self.preset.is_some() && self.auto_max_iter != Some(true)) {
+            return Ok(self.clone());
+        }
+        let wanted = self.search_max_iter(&|| false)?.map_or(max_iter::LEAST, |search| search.max_iter);
+        Ok(self.clone().max_iter(wanted.min(design.max_iter_limit())))
+    }
+
+    /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.
+    pub(crate) fn suited_to(&self, design: &Design) -> Result<Self> {
+        self.clone().format(self.format.unwrap_or(design.format())).within_reach_of(design)
+    }
+
+    /// The same, with the values of a scene in place of `auto`.
+    fn with_choices_of(&self, scene: &Scene) -> Self {
+        let mut settings = self.clone().auto_format(None).auto_max_iter(None);
+        settings.where_needed = WhereNeeded::default();
+        settings.format = self.format.or((self.format_rule() != AutoRule::Never).then_some(scene.format()));
+        settings
+            .max_iter(self.max_iter.or((self.max_iter_rule() != AutoRule::Never).then_some(scene.max_iter())))
+    }
+
+    fn format_rule(&self) -> AutoRule {
+        self.rule(self.format.is_some(), self.auto_format, self.where_needed.format)
+    }
+
+    fn max_iter_rule(&self) -> AutoRule {
+        self.rule(self.max_iter.is_some(), self.auto_max_iter, self.where_needed.max_iter)
+    }
+
+    fn rule(&self, is_given: bool, is_auto: Option<bool>, where_needed: bool) -> AutoRule {
+        match is_auto {
+            _ if is_given => AutoRule::Never,
+            Some(true) => AutoRule::Always,
+            None if where_needed && self.preset.is_none() => AutoRule::WhereNeeded,
+            _ => AutoRule::Never,
+        }
+    }
+
+    /// The search for max_iter, if that is left to `auto`. It is in a format of its own, so one view has one max_iter.
+    fn search_max_iter(&self, is_cancelled: IsCancelled) -> Result<Option<MaxIterChoice>> {
+        let rule = self.max_iter_rule();
+        if rule == AutoRule::Never {
+            return Ok(None);
+        }
+        let trial = trial_scene(&self.clone().max_iter(Job::MAX_ITER).exact()?);
+        // In f32, an orbit that creeps past a fixed point can stall, and seem to repeat.
+        let format = candidates(&trial).find(|&format| format != Format::F32).unwrap_or(widest());
+        // What is wrong with a scene is told when it is rounded to its own format.
+        let scene = trial.round(format).ok().filter(|scene| scene.warning().is_none());
+        scene.map(|scene| max_iter::search(&scene, rule == AutoRule::WhereNeeded, is_cancelled)).transpose()
+    }
+
+    fn max_iter_note(&self, &MaxIterChoice { max_iter, has_escapes }: &MaxIterChoice) -> Option<String> {
+        let least = max_iter::LEAST;
+        match self.max_iter_rule() {
+            _ if !has_escapes => Some(format!(
+                "the view seems to lie inside the set: no pixel that was tried escapes within {} steps",
+                grouped(max_iter::PATIENCE)
+            )),
+            AutoRule::Always => {
+                Some(format!("{MAX_ITER} {max_iter}: more would change under 1% of the pixels"))
+            }
+            _ => (max_iter > least).then(|| {
+                format!("{MAX_ITER} {max_iter}: {least} would leave most of the escaping pixels black")
+            }),
+        }
+    }
+}
+
+/// The scene whose pixels are tried. A crop has the dwells of its whole frame, unless no format holds that.
+fn trial_scene(scene: &ExactScene) -> ExactScene {
+    let whole = scene.for_trial(true);
+    if candidates(&whole).next().is_some() { whole } else { scene.for_trial(false) }
+}
+
+/// The format for a scene, given the one that was found for its trial, and a note on it.
+fn allowed_format(scene: &ExactScene, found: Option<Format>) -> Result<(Format, String)> {
+    let enough = format!("at most {TOLERANCE_PERCENT}% of the pixels differ from a much wider format's");
+    match found.filter(|&format| format != widest()) {
+        Some(format) if scene.is_resolved_by(format) => {
+            Ok((format, format!("{FORMAT} {format} is the fastest in which {enough}")))
+        }
+        _ if scene.is_resolved_by(Format::F64) && !scene.is_resolved_by(widest()) => {
+            let remedy = format!("a {RADIUS} of 2 to 4 allows fixed point, in which {enough}");
+            Ok((Format::F64, format!("{FORMAT} f64 is the finest that holds this radius; {remedy}")))
+        }
+        _ => {
+            scene.require_a_format()?;
+            let (format, bits) = (widest(), scene.spare_bits(widest()));
+            let doubt = "none is wider, so its accuracy could not be checked";
+            Ok((format, format!("{FORMAT} {format} has {bits} bits below a pixel; {doubt}")))
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! Pixels that stand for a whole frame, and their dwells.
+
+use rayon::prelude::*;
+
+use crate::compute::reference::{Cutoff, IsCancelled};
+use crate::{Cpu, Error, Result, Scene};
+
+/// The reciprocals of the plastic number and of its square, in units of 2⁻³². Their multiples cover a square evenly.
+const STRIDES: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
+/// The pixels in one task for rayon, which fill the vector kernels' lanes.
+pub(super) const BLOCK: usize = 32;
+
+/// A column and a row.
+pub(super) type SamplePixel = [u32; 2];
+
+/// So many pixels, or all of a frame that has no more. Any first part of a sample is spread evenly too.
+pub(super) fn spread(scene: &Scene, count: usize) -> Vec<SamplePixel> {
+    let size = [scene.width(), scene.height()];
+    if scene.pixels() <= count as u64 {
+        return (0..size[1]).flat_map(|y| (0..size[0]).map(move |x| [x, y])).collect();
+    }
+    let place =
+        |n: u32, axis: usize| (u64::from(n.wrapping_mul(STRIDES[axis])) * u64::from(size[axis])) >> 32;
+    (1..=count as u32).map(|n| [0, 1].map(|axis| place(n, axis) as u32)).collect()
+}
+
+/// Their dwells. A pixel that has neither escaped nor been seen to repeat after `steps` gets about that many.
+pub(super) fn dwells(
+    scene: &Scene,
+    pixels: &[SamplePixel],
+    steps: u32,
+    is_cancelled: IsCancelled,
+) -> Result<Vec<u32>> {
+    let (cpu, mut dwells) = (Cpu::best(), vec![0; pixels.len()]);
+    let blocks = pixels.par_chunks(BLOCK).zip(dwells.par_chunks_mut(BLOCK)).with_max_len(1);
+    let blocks = blocks.filter(|_| !is_cancelled());
+    blocks.for_each(|(pixels, out)| cpu.listed(scene, pixels, Cutoff { steps, is_cancelled }, out));
+    if is_cancelled() { Err(Error::Environment("the request was cancelled".into())) } else { Ok(dwells) }
+}
