@@ -8,8 +8,8 @@ mod max_iter;
 mod sample;
 
 use crate::compute::reference::IsCancelled;
-use crate::error::{require, require_within};
-use crate::scene::{ExactScene, SUPERSAMPLE_RANGE, Sampling, WhereNeeded};
+use crate::error::require;
+use crate::scene::{ExactScene, Sampling, WhereNeeded};
 use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};
 use crate::text::grouped;
 use crate::{Crop, Design, Format, Job, Result, Scene, SceneBuilder};
@@ -64,8 +64,7 @@ impl SceneBuilder {
 
     /// The picture and its samples. Without a `factor` it is a location's, or 1. `auto` chooses for the samples.
     pub(crate) fn supersampled(&self, factor: Option<u32>) -> Result<Sampling> {
-        let factor = factor.or(self.location_supersample()).unwrap_or(1);
-        require_within(SUPERSAMPLE, factor, SUPERSAMPLE_RANGE)?;
+        let factor = self.supersample_factor(factor)?;
         if factor == 1 {
             return self.build().map(|picture| Sampling { samples: picture.clone(), picture, factor });
         }
@@ -103,8 +102,12 @@ impl SceneBuilder {
         if self.max_iter.is_some() || (self.preset.is_some() && self.auto_max_iter != Some(true)) {
             return Ok(self.clone());
         }
-        let wanted = self.search_max_iter(&|| false)?.map_or(max_iter::LEAST, |search| search.max_iter);
-        Ok(self.clone().max_iter(wanted.min(design.max_iter_limit())))
+        Ok(self.clone().max_iter(self.chosen_max_iter()?.min(design.max_iter_limit())))
+    }
+
+    /// The max_iter of settings that leave it open.
+    pub(crate) fn chosen_max_iter(&self) -> Result<u32> {
+        Ok(self.search_max_iter(&|| false)?.map_or(max_iter::LEAST, |search| search.max_iter))
     }
 
     /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.

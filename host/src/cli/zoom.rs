@@ -18,11 +18,14 @@ use crate::{Decimal, Result};
 
 #[derive(Args)]
 #[command(
-    after_help = "The scene is the last frame. Run the same command again to go on after a stop.\n\nExamples:\n  \
-                        mandelpipe zoom --center 0,1 --span 1e-30 --resolution 1280x720 --out frames\n  \
-                        mandelpipe zoom --location deep.kfr --stream | ffmpeg -r 30 -f image2pipe -i - zoom.mp4"
+    after_help = "The scene is the last frame. With --out, run the same command again to go on after a stop.\n\nExamples:\n  \
+                        mandelpipe zoom --center 0,1 --span 1e-30 --resolution 1280x720 -o zoom.mp4\n  \
+                        mandelpipe zoom --location deep.kfr --resolution 1920x1080 --out frames -o zoom.mp4"
 )]
 pub(super) struct ZoomFlags {
+    /// Make an .mp4 film of 30 frames a second, with ffmpeg
+    #[arg(short = 'o', long, value_name = "FILE")]
+    film: Option<PathBuf>,
     /// The folder for the frames, 00000.png and on; those that it has already are kept
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -32,13 +35,13 @@ pub(super) struct ZoomFlags {
     /// The frames in all, 2 to 100000 [default: 30 for each halving of the span]
     #[arg(long, value_name = "N", value_parser = whole_in(FRAMES_RANGE))]
     frames: Option<u32>,
-    /// The width of frame 0 [default: 4]
+    /// The width of frame 0, which then has the scene's centre [default: it shows the whole set]
     #[arg(long, value_name = "SPAN", value_parser = decimal)]
     from_span: Option<Decimal>,
     /// Start at this frame, counted from 0
     #[arg(long, value_name = "N", default_value = "0", value_parser = whole_in(0..=FRAMES_RANGE.end() - 1))]
     first_frame: u32,
-    /// Replace files in the folder that are not this zoom's frames
+    /// Remove numbered files in the folder that are not this zoom's frames
     #[arg(long)]
     force: bool,
     /// What computes the frames
@@ -64,11 +67,12 @@ impl ZoomFlags {
             options: self.options.settings(),
             out: self.out.clone(),
             force: self.force,
+            film: self.film.clone(),
         };
         let mut out = io::stdout();
         require!(
-            self.stream || self.out.is_some(),
-            "give --out DIR for numbered frames, or --stream for ffmpeg"
+            self.stream || self.out.is_some() || self.film.is_some(),
+            "give -o FILM.mp4 for a film, --out DIR for numbered frames, or --stream for another program"
         );
         require!(
             !(self.stream && console.json),
@@ -88,7 +92,7 @@ fn text(result: &ZoomResult) -> String {
     let ([frames, drawn, kept], [first, last]) =
         ([result.frames, result.drawn, result.kept].map(grouped), result.formats);
     facts(&[
-        ("Zoom", format!("{frames} frames, from {first} to {last}")),
+        ("Zoom", format!("{frames} frames, from {first} to {last}, max_iter {}", result.max_iter)),
         ("Work", format!("{drawn} drawn and {kept} kept, {} iterations", grouped(result.iterations))),
         ("Time", format!("{} on {}", duration(result.seconds), result.device)),
     ])

@@ -17,6 +17,7 @@ use crate::output::command_line::scene_words;
 use crate::resources::model::Model;
 use crate::scene::ScreenView;
 use crate::setting::{OUT, TARGET, VIDEO};
+use crate::system::files::LockedFolder;
 use crate::{Design, Result, Scene, SceneBuilder};
 
 /// A deeper scene would take too long to compute, just to say how it does on the screen.
@@ -114,7 +115,7 @@ impl GenerateRequest {
 
     fn carry_out(&self, teller: Teller) -> Result<GenerateResult> {
         let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
-        let words = self.scene_words();
+        let (folder, words) = (LockedFolder::take(OUT, &self.out)?, self.scene_words());
         let reachable = self.scene.within_reach_of(&design)?;
         let scene = reachable.build()?;
         let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
@@ -141,7 +142,7 @@ impl GenerateRequest {
             render_flags: scene_words(&reachable, &SceneBuilder::default()).join(" "),
         });
         let files = generate::files(&design, project.as_ref(), stored)?;
-        let changes = generate::update(&self.out, &files, self.force)?;
+        let changes = generate::update(&folder, &files, self.force)?;
         for bitstream in generate::outdated_bitstreams(&self.out, &design, &changes) {
             let bitstream = bitstream.display();
             teller.warn(Some(&format!(

@@ -107,7 +107,8 @@ impl RenderRequest {
         if let Some(board) = &board {
             settings = settings.suited_to(board.design())?;
         }
-        let sampling = settings.supersampled(self.supersample)?;
+        let (sampling, _) =
+            teller.timed("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
         let Sampling { picture: scene, samples, factor } = &sampling;
         let files = self.output.prepare(scene)?;
         require!(*factor == 1 || !self.compare, "{SUPERSAMPLE} {factor} can't be given with {COMPARE}");

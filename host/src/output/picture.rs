@@ -60,9 +60,17 @@ impl<'a> Picture<'a> {
     }
 
     pub fn png(self) -> Vec<u8> {
-        let mut png = Vec::new();
-        FileKind::Png.encode(self, &mut png).expect("memory can be written to");
-        png
+        self.encoded(FileKind::Png)
+    }
+
+    pub fn ppm(self) -> Vec<u8> {
+        self.encoded(FileKind::Ppm { plain: false })
+    }
+
+    fn encoded(self, kind: FileKind) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        kind.encode(self, &mut bytes).expect("memory can be written to");
+        bytes
     }
 }
 

@@ -3,10 +3,10 @@
 use super::exact::{Exact, Radius};
 use super::fineness::Fineness;
 use super::preset::Defaults;
-use super::view::{View, ViewExtent};
-use super::{Crop, Decimal, ExactScene, Preset, whole_set};
-use crate::error::require;
-use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RESOLUTION, SPAN, VIEW};
+use super::view::{FIGURES, View, ViewExtent, center_and_size};
+use super::{Crop, Decimal, ExactScene, Preset, SUPERSAMPLE_RANGE, whole_set};
+use crate::error::{require, require_within};
+use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RESOLUTION, SPAN, SUPERSAMPLE, VIEW};
 use crate::{ColourMap, Format, Job, Palette, Result};
 
 /// Declares each setting once. A number has two setters: from an `f64`, and from a [`Decimal`].
@@ -223,9 +223,20 @@ impl SceneBuilder {
         }
     }
 
-    /// The samples along a pixel's side in the picture that is the location.
-    pub(crate) fn location_supersample(&self) -> Option<u32> {
-        self.wishes.supersample
+    /// The samples along a pixel's side: those that are `given`, or else the location's, or 1.
+    pub(crate) fn supersample_factor(&self, given: Option<u32>) -> Result<u32> {
+        let factor = given.or(self.wishes.supersample).unwrap_or(1);
+        require_within(SUPERSAMPLE, factor, SUPERSAMPLE_RANGE).map(|()| factor)
+    }
+
+    /// The middle of the view, and its width and height, if these settings give them all.
+    pub(crate) fn center_and_size(&self) -> Option<([Decimal; 2], [Decimal; 2])> {
+        if let Some(corners) = &self.view {
+            return Some(center_and_size(corners));
+        }
+        let (span, (width, height)) = (self.span.clone()?, self.resolution?);
+        let height = Decimal::to_figures(&(&(&span.ratio() * &height.into()) / &width.into()), FIGURES);
+        Some((self.center.clone()?, [span, height]))
     }
 
     /// What a location asks the view to show.
@@ -246,12 +257,14 @@ impl SceneBuilder {
             "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
         let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
+        // A single row is a line through the set, at any span.
+        let shape = if size.1 > 1 { f64::from(size.0) / f64::from(size.1) } else { 0.0 };
         let view = match (self.view.clone(), preset) {
             (Some(corners), _) => View::Corners(corners),
             (None, Some(preset)) if !is_centred => preset,
             _ => View::Centred {
                 center: self.center.clone().unwrap_or_else(|| whole_set::center(julia)),
-                span: span.unwrap_or_else(|| whole_set::span(julia, size, self.format)),
+                span: span.unwrap_or_else(|| whole_set::span(julia, shape, self.format)),
             },
         };
         require!(

@@ -31,6 +31,18 @@ impl ViewExtent {
     }
 }
 
+/// The middle of two numbers.
+pub(super) fn midway(one: &Decimal, other: &Decimal) -> Decimal {
+    Decimal::to_figures(&(&(&one.ratio() + &other.ratio()) / &2.into()), FIGURES)
+}
+
+/// The middle of a view by its corners, and its width and height.
+pub(super) fn center_and_size([a, b, c, d]: &[Decimal; 4]) -> ([Decimal; 2], [Decimal; 2]) {
+    let distance =
+        |from: &Decimal, to: &Decimal| Decimal::to_figures(&(&to.ratio() - &from.ratio()).abs(), FIGURES);
+    ([midway(a, c), midway(b, d)], [distance(a, c), distance(b, d)])
+}
+
 /// One axis of a view.
 #[derive(Clone)]
 pub(super) struct ExactAxis {

@@ -18,18 +18,12 @@ pub(crate) fn center(julia: Option<&[Decimal; 2]>) -> [Decimal; 2] {
     [if julia.is_some() { 0.0 } else { -0.75 }, 0.0].map(Decimal::shortest)
 }
 
-/// 3, or 3.2 for a Julia set, unless that cuts the set off in a frame of this size.
-pub(crate) fn span(
-    julia: Option<&[Decimal; 2]>,
-    (width, height): (u32, u32),
-    format: Option<Format>,
-) -> Decimal {
+/// 3, or 3.2 for a Julia set, unless that cuts the set off in a view that is `shape` times as wide as it is high.
+pub(crate) fn span(julia: Option<&[Decimal; 2]>, shape: f64, format: Option<Format>) -> Decimal {
     let (usual, [across, up]) = match julia {
         Some(c) => (3.2, julia_reach(c.each_ref().map(Decimal::nearest))),
         None => (3.0, MANDELBROT_REACH),
     };
-    // A single row is a line through the set, at any span.
-    let shape = if height > 1 { f64::from(width) / f64::from(height) } else { 0.0 };
     let needed = 2.0 * across.max(up * shape);
     let widest = if matches!(format, Some(Format::Fixed(_))) { WIDEST_FIXED } else { WIDEST_FLOAT };
     Decimal::shortest(if needed > usual {

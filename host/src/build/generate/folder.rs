@@ -9,7 +9,7 @@ use std::path::{Component, Path};
 
 use crate::error::require;
 use crate::setting::{FORCE, OUT};
-use crate::system::files::{Draft, NewFolders, publish, sha256, with_lf};
+use crate::system::files::{Draft, LockedFolder, NewFolders, publish, sha256, with_lf};
 use crate::{Error, Result};
 
 const MANIFEST: &str = ".mandelpipe.sha256";
@@ -26,7 +26,8 @@ pub(crate) struct Changes {
 }
 
 /// Makes the folder hold `files`, and no file of an earlier run that they don't include.
-pub(crate) fn update(folder: &Path, files: &Files, force: bool) -> Result<Changes> {
+pub(crate) fn update(folder: &LockedFolder, files: &Files, force: bool) -> Result<Changes> {
+    let folder = folder.path();
     let manifest = read(&folder.join(MANIFEST))?.unwrap_or_default();
     let manifest = String::from_utf8_lossy(&manifest);
     let stays_inside =

@@ -14,7 +14,7 @@ use keys::Keys;
 pub(crate) use saved::{PNG_KEYWORD, saved_text, text_in_png};
 
 use super::builder::Wishes;
-use super::view::{FIGURES, ViewExtent};
+use super::view::{ViewExtent, center_and_size, midway};
 use super::{Decimal, Ratio, SceneBuilder};
 use crate::error::require;
 use crate::setting::{CROP, ENTRY, LOCATION, MAX_ITER, RESOLUTION};
@@ -108,11 +108,6 @@ fn ending(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// The middle of two numbers.
-fn midway(one: &Decimal, other: &Decimal) -> Decimal {
-    Decimal::to_figures(&(&(&one.ratio() + &other.ratio()) / &2.into()), FIGURES)
-}
-
 /// The note on a key that stretches the view.
 fn unstretched(key: impl std::fmt::Display) -> String {
     format!("{key}: pixels are square here, so the view is not stretched")
@@ -138,10 +133,10 @@ impl SceneBuilder {
     pub fn located(self, location: &Location) -> Self {
         let (mut file, is_centred) =
             (location.settings.clone(), self.center.is_some() || self.span.is_some());
-        if let Some([a, b, c, d]) = file.view.take_if(|_| is_centred) {
-            file.center = Some([midway(&a, &c), midway(&b, &d)]);
-            file.span = Some(Decimal::to_figures(&(&c.ratio() - &a.ratio()).abs(), FIGURES));
-            file.flip = (&b.ratio() - &d.ratio()).is_negative().then_some(true);
+        if let Some(corners) = file.view.take_if(|_| is_centred) {
+            let (center, [span, _]) = center_and_size(&corners);
+            (file.center, file.span) = (Some(center), Some(span));
+            file.flip = (&corners[1].ratio() - &corners[3].ratio()).is_negative().then_some(true);
         }
         if self.view.is_some() {
             (file.center, file.span, file.flip, file.wishes.extent) = Default::default();

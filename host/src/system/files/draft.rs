@@ -6,12 +6,17 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::followed;
+use super::{followed, sha256};
 use crate::error::require;
 use crate::system::cleanup::{self, Leftover, Watch};
 use crate::{Error, Result, Setting};
 
-/// A file being written beside its final place. Dropped without [`publish`], it leaves no trace.
+const PREFIX: &str = ".mandelpipe-";
+/// A draft's name has so many characters after that.
+const NAME_LENGTH: usize = 6;
+
+/// A file being written beside its final place. Dropped without [`publish`], it leaves no trace. If the process is
+/// killed, the next draft of the same file removes it.
 pub(crate) struct Draft {
     file: NamedTempFile,
     /// As the user named it.
@@ -33,9 +38,18 @@ impl Draft {
             existing => existing.ok(),
         };
         let folder = target.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        // Made like any new file, with the user's umask; tempfile's own default is private.
-        let create = |path: &Path| File::create_new(path);
-        let make = || tempfile::Builder::new().prefix(".mandelpipe-").make_in(folder, create);
+        // Made like any new file, with the user's umask; tempfile's own default is private. The lock shows that it
+        // is in use, on the file systems that have locks.
+        let create = |path: &Path| File::create_new(path).inspect(|file| _ = file.try_lock());
+        let digest = sha256(target.file_name().unwrap_or_default().as_encoded_bytes());
+        let usual = format!("{PREFIX}{}", &digest[..NAME_LENGTH]);
+        remove_if_abandoned(&folder.join(&usual));
+        let make = || {
+            let named = tempfile::Builder::new().prefix(&usual).rand_bytes(0).make_in(folder, create);
+            named.or_else(|_| {
+                tempfile::Builder::new().prefix(PREFIX).rand_bytes(NAME_LENGTH).make_in(folder, create)
+            })
+        };
         let (file, _watch) =
             cleanup::watched(make, |file| Leftover::Path(file.path().into())).map_err(|e| failed(&e))?;
         if let Some(existing) = existing {
@@ -54,6 +68,11 @@ impl Draft {
             endings[0]
         );
         Self::new(path)
+    }
+
+    /// Where it is now, for a tool that writes it.
+    pub fn path(&self) -> &Path {
+        self.file.path()
     }
 
     pub fn filled(self, contents: impl AsRef<[u8]>) -> Result<Self> {
@@ -81,6 +100,16 @@ impl Draft {
     /// Moves this one file into place.
     pub fn publish(self) -> Result<()> {
         publish(vec![self])
+    }
+}
+
+/// Removes a file if it is a draft that no run is writing.
+pub(super) fn remove_if_abandoned(path: &Path) {
+    let rest = path.file_name().and_then(|name| name.to_str()?.strip_prefix(PREFIX));
+    let is_draft =
+        rest.is_some_and(|rest| rest.len() == NAME_LENGTH && rest.chars().all(char::is_alphanumeric));
+    if is_draft && path.is_file() && File::open(path).is_ok_and(|file| file.try_lock().is_ok()) {
+        let _ = fs::remove_file(path);
     }
 }
 

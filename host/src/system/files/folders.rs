@@ -22,6 +22,11 @@ impl NewFolders {
         self.0.push(place);
         Ok(())
     }
+
+    /// Leaves them, even if they are empty.
+    pub fn keep(mut self) {
+        self.0.clear();
+    }
 }
 
 impl Drop for NewFolders {

@@ -3,6 +3,7 @@
 mod config;
 mod draft;
 mod folders;
+mod lock;
 mod scratch;
 mod settings;
 
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use config::{Assignment, Given, SETTINGS_VERSION};
 pub(crate) use draft::{Draft, publish};
 pub(crate) use folders::NewFolders;
+pub(crate) use lock::LockedFolder;
 pub(crate) use scratch::Scratch;
 pub(crate) use settings::{read_foreign, read_settings};
 use sha2::{Digest, Sha256};

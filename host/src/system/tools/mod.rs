@@ -1,15 +1,16 @@
 //! The outside tools: finding them on PATH, checking their versions, and running them.
 
 pub(crate) mod cache;
+pub(crate) mod ffmpeg;
 mod group;
 mod process;
 pub(crate) mod shell;
 pub(crate) mod slurm;
 
 use std::ffi::OsStr;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 pub(crate) use process::Ending;
@@ -201,18 +202,21 @@ fn run_within(
     time: Duration,
     on_line: impl FnMut(&str, &mut Instant),
 ) -> Result<Ending> {
-    // Resolved here, since a relative entry of PATH means something else in `folder`.
-    let resolved = which::which(program).map_err(|_| ErrorKind::NotFound.into());
-    let finished = resolved.and_then(|path| {
-        let mut command = Command::new(std::path::absolute(path)?);
-        command.args(args).current_dir(folder);
-        if folder != Path::new(".") {
-            // A tool's own temporary files then go when the folder does.
-            command.env("TMPDIR", ".");
-        }
-        Process::start(command)?.finish(Instant::now() + time, on_line)
-    });
+    let finished = command_in(program, folder, args)
+        .and_then(|command| Process::start(command, Stdio::null())?.finish(Instant::now() + time, on_line));
     finished.map_err(|cause| Error::file("run", program.as_ref(), cause))
+}
+
+fn command_in(program: &OsStr, folder: &Path, args: &[impl AsRef<OsStr>]) -> io::Result<Command> {
+    // Resolved here, since a relative entry of PATH means something else in `folder`.
+    let path = which::which(program).map_err(|_| ErrorKind::NotFound)?;
+    let mut command = Command::new(std::path::absolute(path)?);
+    command.args(args).current_dir(folder);
+    if folder != Path::new(".") {
+        // A tool's own temporary files then go when the folder does.
+        command.env("TMPDIR", ".");
+    }
+    Ok(command)
 }
 
 /// The first number like 5.006 in a line, as a pair and as written.

@@ -32,9 +32,9 @@ pub(super) struct Process {
 }
 
 impl Process {
-    pub fn start(mut command: Command) -> io::Result<Self> {
+    pub fn start(mut command: Command, input: Stdio) -> io::Result<Self> {
         let (reader, writer) = io::pipe()?;
-        command.stdin(Stdio::null()).stdout(writer.try_clone()?).stderr(writer);
+        command.stdin(input).stdout(writer.try_clone()?).stderr(writer);
         let group = ChildGroup::start(command)?;
         let (sender, lines) = bounded(4096);
         std::thread::Builder::new().spawn(move || {

@@ -1,0 +1,193 @@
+//! The frames of a zoom into a scene.
+
+mod folder;
+mod path;
+
+use std::io::Write;
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use super::backend::{BackendKind, BackendSettings};
+use super::observer::{Observer, Teller};
+use crate::compute::frames::iterations;
+use crate::compute::supersample::supersample;
+use crate::error::{require, require_named};
+use crate::output::picture::Picture;
+use crate::scene::Sampling;
+use crate::setting::{OUT, OUTPUT};
+use crate::system::files::Draft;
+use crate::system::tools::ffmpeg::{FilmEncoder, FilmFile};
+use crate::{Backend, Decimal, Error, Format, Progress, Result, SceneBuilder};
+use folder::FrameFolder;
+use path::ZoomPath;
+
+pub(crate) const FRAMES_RANGE: RangeInclusive<u32> = 2..=100_000;
+
+/// Draws the frames of a steady zoom that ends on a scene, as PNGs or as a film. Frames that a folder has already are
+/// kept, so a run that was stopped goes on from there.
+///
+/// ```
+/// use mandelpipe::Scene;
+/// use mandelpipe::command::ZoomRequest;
+///
+/// let folder = tempfile::tempdir()?;
+/// let mut request = ZoomRequest::default();
+/// request.scene = Scene::builder().resolution((16, 9)).center([0.0, 1.0]).span(1e-30);
+/// (request.frames, request.out) = (Some(4), Some(folder.path().into()));
+/// assert_eq!(request.run(None, &|_| ())?.drawn, 4);
+/// assert_eq!(request.run(None, &|_| ())?.kept, 4);
+/// assert!(folder.path().join("00003.png").is_file());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ZoomRequest {
+    /// The last frame. Unless it has a format, `auto` chooses one for each frame. Unless it or its preset has a
+    /// max_iter, `auto` chooses one for them all.
+    pub scene: SceneBuilder,
+    /// The span of frame 0, which then has the scene's centre. Default: frame 0 shows the whole set, and the zoom pans
+    /// from there.
+    pub from_span: Option<Decimal>,
+    /// The frames in all: 2 to 100,000. Default: 30 for each halving of the span.
+    pub frames: Option<u32>,
+    /// The frame to start at, counted from 0.
+    pub first_frame: u32,
+    /// As in a [`RenderRequest`](super::RenderRequest).
+    pub supersample: Option<u32>,
+    /// What computes the frames. It can't be a board.
+    pub backend: BackendKind,
+    /// How that works.
+    pub options: BackendSettings,
+    /// The folder for the frames, which are `00000.png` and on.
+    pub out: Option<PathBuf>,
+    /// Whether to remove numbered files there that are not this zoom's frames.
+    pub force: bool,
+    /// An `.mp4` file for the film, which ffmpeg encodes at 30 frames a second.
+    pub film: Option<PathBuf>,
+}
+
+/// What a zoom took.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ZoomResult {
+    /// The frames of the whole zoom.
+    pub frames: u32,
+    /// Those that were computed.
+    pub drawn: u32,
+    /// Those that the folder had already.
+    pub kept: u32,
+    /// The sum of the dwells that were computed.
+    pub iterations: u64,
+    /// The time for all of it.
+    pub seconds: f64,
+    /// What they were computed on.
+    pub device: String,
+    /// The formats of frame 0 and of the last.
+    pub formats: [Format; 2],
+    /// The max_iter of every frame.
+    pub max_iter: u32,
+}
+
+impl ZoomRequest {
+    /// Carries the request out. A `stream` gets each frame's PNG in turn, kept ones too, as ffmpeg's `image2pipe`
+    /// takes them. There must be a film, a folder or a stream.
+    pub fn run(&self, stream: Option<&mut dyn Write>, observer: Observer<'_>) -> Result<ZoomResult> {
+        let teller = Teller(observer);
+        self.options.require_suited_to(Some(self.backend))?;
+        require_named(OUT, self.out.as_deref())?;
+        let has_pngs = self.out.is_some() || stream.is_some();
+        require!(
+            has_pngs || self.film.is_some(),
+            "{OUT} or {OUTPUT} is required, unless the frames are streamed"
+        );
+        let mut path = ZoomPath::new(self)?;
+        let folder = self.out.as_deref().map(FrameFolder::open).transpose()?;
+        let film = self.film.as_ref().map(|film| FilmFile::new(film, path.size())).transpose()?;
+
+        path.choose_max_iter(teller)?;
+        let ends = |_: Progress| Ok([path.frame(0)?, path.frame(path.frames - 1)?]);
+        let (ends, _) = teller.timed("choosing the formats", 0, ends)?;
+        teller.introduce(&ends[1].samples);
+        let survey = |_: Progress| {
+            folder.as_ref().map(|it| it.survey(&path, self.first_frame, self.force)).transpose()
+        };
+        let found = teller.timed("reading the folder", 0, survey)?.0.unwrap_or_default();
+        let ready = self.options.open(self.backend, &ends[1].samples, teller)?;
+        // A film alone needs no PNG, and compressing one can take longer than computing it.
+        let film = film.map(|film| film.start(if has_pngs { "png" } else { "ppm" })).transpose()?;
+        if let Some(folder) = &folder {
+            found.foreign.iter().try_for_each(|&number| folder.remove(number))?;
+        }
+
+        let is_sent = film.is_some() || stream.is_some();
+        let mut outlets = FrameOutlets { film, stream };
+        let (numbers, samples) = (self.first_frame..path.frames, ends[1].samples.pixels());
+        let (kept, mut sum) = (found.kept.range(numbers.clone()).count() as u32, 0);
+        let drawn = numbers.len() as u32 - kept;
+        let total = u64::from(if is_sent { drawn + kept } else { drawn }) * samples;
+        let ((), seconds) = teller.timed("zooming", total, |progress| {
+            for number in numbers.filter(|number| is_sent || !found.kept.contains(number)) {
+                let picture = match folder.as_ref().map(|folder| folder.file(number)) {
+                    Some(file) if found.kept.contains(&number) => {
+                        progress(samples);
+                        std::fs::read(&file).map_err(|cause| Error::file("read", &file, cause))?
+                    }
+                    file => {
+                        let draft = file.as_deref().map(Draft::new).transpose()?;
+                        let picture = draw(&*ready.backend, &path.frame(number)?, progress, &mut sum)?;
+                        let picture = if has_pngs { picture.png() } else { picture.ppm() };
+                        draft.map(|draft| draft.save(&picture)).transpose()?;
+                        picture
+                    }
+                };
+                outlets.send(number, &picture)?;
+            }
+            Ok(())
+        })?;
+        let finish = |film: FilmEncoder| teller.timed("encoding", 0, |_| film.finish());
+        let encoding_seconds = outlets.film.map(finish).transpose()?.map_or(0.0, |((), seconds)| seconds);
+        Ok(ZoomResult {
+            frames: path.frames,
+            drawn,
+            kept,
+            iterations: sum,
+            seconds: seconds + encoding_seconds,
+            device: ready.name,
+            max_iter: ends[1].picture.max_iter(),
+            formats: ends.map(|end| end.picture.format()),
+        })
+    }
+}
+
+/// What takes every frame, in order.
+struct FrameOutlets<'a> {
+    film: Option<FilmEncoder>,
+    stream: Option<&'a mut dyn Write>,
+}
+
+impl FrameOutlets<'_> {
+    fn send(&mut self, number: u32, picture: &[u8]) -> Result<()> {
+        self.film = self.film.take().map(|film| film.add(picture)).transpose()?;
+        let sent =
+            self.stream.as_mut().map_or(Ok(()), |out| out.write_all(picture).and_then(|()| out.flush()));
+        sent.map_err(|cause| Error::Environment(format!("can't stream frame {number}: {cause}")))
+    }
+}
+
+/// Computes a frame. Its dwells are added to `sum`.
+fn draw(
+    backend: &dyn Backend,
+    frame: &Sampling,
+    progress: Progress<'_>,
+    sum: &mut u64,
+) -> Result<Picture<'static>> {
+    let mut rows = Vec::new();
+    supersample(backend, frame, progress, |strip| {
+        *sum += iterations(strip.samples);
+        rows.extend(strip.colours);
+        Ok(())
+    })?;
+    Ok(Picture::averaged(frame, rows.into_iter()))
+}
