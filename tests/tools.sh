@@ -62,6 +62,7 @@ mandelpipe_tools() {
     has c++ || wanted+=(g++)
     has arm-none-eabi-gcc || wanted+=(gcc-arm-none-eabi)
     has riscv64-unknown-elf-gcc || wanted+=(gcc-riscv64-unknown-elf)
+    has ffmpeg && has ffprobe || wanted+=(ffmpeg)
     has dtc || wanted+=(device-tree-compiler)
     has chromium || has chromium-browser || has google-chrome || wanted+=(chromium fonts-dejavu-core)
     has npm || wanted+=(nodejs npm)

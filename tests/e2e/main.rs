@@ -3,14 +3,17 @@
 mod aarch64;
 mod advice;
 mod assertions;
+mod auto;
 mod bad_input;
 mod bench;
 mod board;
+mod defaults;
 mod dies;
 mod docs;
 mod dram;
 mod drivers;
 mod explore;
+mod film;
 mod finding;
 mod finished;
 mod folders;

@@ -37,16 +37,18 @@ impl SceneBuilder {
         let chosen = search.as_ref().map(|search| search.max_iter);
         let mut exact = self.clone().max_iter(self.max_iter.or(chosen)).exact()?;
         exact.notes.extend(search.as_ref().and_then(|search| self.max_iter_note(search)));
-        let format = match self.format_rule() {
-            AutoRule::Never => exact.format(),
+        let mut scene = match self.format_rule() {
+            AutoRule::Never => exact.round(exact.format())?,
             rule => {
                 let fastest = format::fastest(&trial_scene(&exact), is_cancelled)?;
-                let (format, note) = allowed_format(&exact, fastest)?;
-                exact.notes.extend((rule == AutoRule::Always || format != Format::F32).then_some(note));
-                format
+                let (format, doubt) = allowed_format(&exact, fastest)?;
+                let is_told = doubt.is_none() && (rule == AutoRule::Always || format != Format::F32);
+                exact.notes.extend(is_told.then(|| {
+                    format!("{FORMAT} {format} is the fastest in which at most {TOLERANCE_PERCENT}% of the pixels differ from a much wider format's")
+                }));
+                exact.round(format)?.with_warning(doubt)
             }
         };
-        let mut scene = exact.round(format)?;
         if search.is_some_and(|search| !search.has_escapes) {
             scene.mark_inside_set();
         }
@@ -91,10 +93,10 @@ impl SceneBuilder {
     }
 
     /// The same scene in settings that flags can say: with values for `auto`, and a span and a radius for a
-    /// location's. Gives the notes on those choices too.
-    pub(crate) fn settled(&self) -> Result<(Self, Vec<String>)> {
+    /// location's. Gives that scene too, which has the notes on those choices.
+    pub(crate) fn settled(&self) -> Result<(Self, Scene)> {
         let scene = self.build()?;
-        Ok((self.with_choices_of(&scene).with_location_as(scene.settings()), scene.notes().into()))
+        Ok((self.with_choices_of(&scene).with_location_as(scene.settings()), scene))
     }
 
     /// The same, but unless max_iter was chosen, it is no more than the design accepts.
@@ -178,22 +180,22 @@ fn trial_scene(scene: &ExactScene) -> ExactScene {
     if candidates(&whole).next().is_some() { whole } else { scene.for_trial(false) }
 }
 
-/// The format for a scene, given the one that was found for its trial, and a note on it.
-fn allowed_format(scene: &ExactScene, found: Option<Format>) -> Result<(Format, String)> {
-    let enough = format!("at most {TOLERANCE_PERCENT}% of the pixels differ from a much wider format's");
-    match found.filter(|&format| format != widest()) {
-        Some(format) if scene.is_resolved_by(format) => {
-            Ok((format, format!("{FORMAT} {format} is the fastest in which {enough}")))
-        }
-        _ if scene.is_resolved_by(Format::F64) && !scene.is_resolved_by(widest()) => {
-            let remedy = format!("a {RADIUS} of 2 to 4 allows fixed point, in which {enough}");
-            Ok((Format::F64, format!("{FORMAT} f64 is the finest that holds this radius; {remedy}")))
-        }
+/// The format for a scene, given the one that was found for its trial. It comes with a warning if it may be too coarse.
+fn allowed_format(scene: &ExactScene, found: Option<Format>) -> Result<(Format, Option<String>)> {
+    let risk = format!("over {TOLERANCE_PERCENT}% of the pixels may be wrong");
+    match found {
+        Some(format) if format != widest() && scene.is_resolved_by(format) => Ok((format, None)),
+        _ if scene.is_resolved_by(Format::F64) && !scene.is_resolved_by(widest()) => Ok((
+            Format::F64,
+            Some(format!("{risk} in f64; a {RADIUS} of 2 to 4 allows fixed point, which is finer")),
+        )),
         _ => {
             scene.require_a_format()?;
             let (format, bits) = (widest(), scene.spare_bits(widest()));
-            let doubt = "none is wider, so its accuracy could not be checked";
-            Ok((format, format!("{FORMAT} {format} has {bits} bits below a pixel; {doubt}")))
+            Ok((
+                format,
+                Some(format!("{format} is the widest format, and has {bits} bits below a pixel; {risk}")),
+            ))
         }
     }
 }

@@ -56,9 +56,9 @@ macro_rules! parameters {
 }
 
 parameters! {
-    /// Compute units.
+    /// Compute units. Default: 4, or fewer if the target has no room for them.
     units: u32 = UNITS,
-    /// Iterations in a row in each unit.
+    /// Iterations in a row in each unit. Default: 4, or fewer if the target has no room for them.
     unroll: u32 = UNROLL,
     /// Line or ring.
     schedule: Schedule = SCHEDULE,

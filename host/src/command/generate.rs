@@ -18,7 +18,7 @@ use crate::resources::model::Model;
 use crate::scene::ScreenView;
 use crate::setting::{OUT, TARGET, VIDEO};
 use crate::system::files::LockedFolder;
-use crate::{Design, Result, Scene, SceneBuilder};
+use crate::{Design, Format, Result, Scene, SceneBuilder};
 
 /// A deeper scene would take too long to compute, just to say how it does on the screen.
 const MOST_PACED_STEPS: u32 = 4096;
@@ -64,6 +64,8 @@ pub struct GenerateRequest {
 pub struct GenerateResult {
     /// The files' paths within the folder, sorted, with `/` between their parts.
     pub files: Vec<String>,
+    /// The design's format.
+    pub format: Format,
     /// With a target: the clock, as a board's PLL can make it.
     pub clock_mhz: Option<f64>,
     /// With a scene: its register values, as offset and value.
@@ -109,7 +111,7 @@ impl GenerateRequest {
         );
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        teller.settle(&mut request.scene)?;
+        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
         request.carry_out(teller)
     }
 
@@ -161,6 +163,7 @@ impl GenerateRequest {
         };
         Ok(GenerateResult {
             files: files.into_keys().collect(),
+            format: design.format(),
             clock_mhz: project.as_ref().map(Project::clock_mhz),
             writes: job.as_ref().map(|job| job.writes(&design)),
             removed: changes.removed,

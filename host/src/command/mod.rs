@@ -26,6 +26,7 @@
 pub(crate) mod backend;
 pub(crate) mod bench;
 pub(crate) mod calibrate;
+mod defaults;
 mod design;
 pub(crate) mod estimate;
 pub(crate) mod explore;

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::{Progress, Result, Scene, SceneBuilder};
+use crate::{Progress, Result, Scene};
 
 /// Hears of a command's warnings and progress, from any thread. `&|_| ()` ignores them.
 pub type Observer<'a> = &'a (dyn Fn(Event<'_>) + Sync);
@@ -46,14 +46,6 @@ impl Teller<'_> {
     pub fn introduce(self, scene: &Scene) {
         scene.notes().iter().for_each(|note| self.note(note));
         self.warn(scene.warning());
-    }
-
-    /// Makes the choices that a scene's settings leave open, and tells of them.
-    pub fn settle(self, scene: &mut SceneBuilder) -> Result<()> {
-        let notes;
-        (*scene, notes) = scene.settled()?;
-        notes.iter().for_each(|note| self.note(note));
-        Ok(())
     }
 
     /// Does `work` as a task whose progress adds up to `total`. Gives its seconds too.

@@ -12,7 +12,7 @@ use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
 use crate::output::picture::PictureFile;
 use crate::scene::{Sampling, WhereNeeded};
-use crate::setting::{COMPARE, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
+use crate::setting::{COMPARE, MAX_ITER, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
 /// Computes a frame on a back end, and saves it.
@@ -125,6 +125,13 @@ impl RenderRequest {
 
         let (pixels, draw) = (scene.pixels(), if *factor == 1 { plainly } else { in_strips });
         let (effort, iterations, seconds) = draw(&*ready.backend, &sampling, &mut frame, files, teller)?;
+        let is_black = iterations == samples.pixels() * u64::from(scene.max_iter());
+        if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
+            let max_iter = scene.max_iter();
+            teller.note(&format!(
+                "no pixel escaped in {max_iter} steps; {MAX_ITER} auto finds how many this view needs"
+            ));
+        }
         let division = Division::new(&self.options, &effort, samples.pixels(), teller);
         let compare = |in_full: Box<dyn Backend>| {
             teller.timed("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))

@@ -25,7 +25,7 @@ use crate::output::report::Page;
 use crate::setting::TRACE;
 use crate::system::files::Draft;
 use crate::text::{Fact, duration, grouped, percent};
-use crate::{Design, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
+use crate::{Design, Format, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
 
 /// Runs a design's model, checks every pixel, and tries changes that might make it faster.
 ///
@@ -72,7 +72,11 @@ pub struct SimulateRequest {
 pub struct SimulateResult {
     /// The pixels in the frame.
     pub pixels: u64,
-    /// The sum of their dwells.
+    /// The design's format.
+    pub format: Format,
+    /// The most steps that a pixel was given.
+    pub max_iter: u32,
+    /// The sum of the dwells.
     pub iterations: u64,
     /// Those of them that the design computed. Its short cuts skipped the others.
     pub steps: u64,
@@ -149,6 +153,7 @@ impl SimulateRequest {
         self.platform.check()?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
+        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
         request.carry_out(teller)
     }
 
@@ -187,6 +192,8 @@ impl SimulateRequest {
         let advice = verdict.advice.as_ref();
         let mut result = SimulateResult {
             pixels,
+            format: design.format(),
+            max_iter: scene.max_iter(),
             iterations: report.iterations,
             steps: report.steps,
             seconds,

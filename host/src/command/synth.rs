@@ -130,7 +130,7 @@ impl SynthRequest {
         part::check_rates(self.clock_mhz, self.baud)?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        teller.settle(&mut request.scene)?;
+        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
         request.carry_out(teller)
     }
 

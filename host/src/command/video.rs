@@ -56,6 +56,11 @@ impl VideoSettings {
         Ok(Some(mode))
     }
 
+    /// The screen with the least RAM that it can have, if there is one.
+    pub(super) fn least_raster(&self) -> Result<Option<Raster>> {
+        Ok(self.checked()?.map(|mode| Raster { mode, rows: self.rows.unwrap_or(Raster::FEWEST_ROWS) }))
+    }
+
     /// Sets what a screen needs of the core.
     pub(super) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
         if let Some(mode) = self.checked()? {
@@ -89,7 +94,7 @@ impl VideoSettings {
         clock_mhz.get_or_insert(enough.max(target.clock_mhz.unwrap_or(enough)));
 
         scene.resolution.get_or_insert((mode.width, mode.height));
-        let (width, height) = scene.build().map(|scene| (scene.width(), scene.height()))?;
+        let (width, height) = scene.exact()?.size();
         require!(
             (width, height) == (mode.width, mode.height),
             "{VIDEO} {mode}: the scene has {width}x{height} pixels, and must fill the screen; leave out {RESOLUTION}"

@@ -23,9 +23,9 @@ impl ExactScene {
         self.settings.format.expect("the settings are whole")
     }
 
-    /// The size of the whole frame.
-    pub fn resolution(&self) -> (u32, u32) {
-        self.settings.resolution.expect("the settings are whole")
+    /// Its width and height, which are its crop's if it has one.
+    pub fn size(&self) -> (u32, u32) {
+        self.fineness.exact.size.into()
     }
 
     /// Whether the format holds the scene, and has a few bits below the distance between two pixels.
@@ -46,8 +46,9 @@ impl ExactScene {
     /// The scene in which `auto` tries pixels. It has a radius that every format holds, so that they can be compared.
     /// With `is_whole` it is the frame that this may be a crop of.
     pub fn for_trial(&self, is_whole: bool) -> Self {
-        let exact = &self.fineness.exact;
-        let framed = if is_whole { exact.uncropped(self.resolution().into()) } else { exact.clone() };
+        let (exact, whole) =
+            (&self.fineness.exact, self.settings.resolution.expect("the settings are whole"));
+        let framed = if is_whole { exact.uncropped(whole.into()) } else { exact.clone() };
         Self {
             fineness: Fineness::of(Exact {
                 radius: Radius::Chosen(exact.radius.in_every_format()),

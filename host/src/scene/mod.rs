@@ -139,6 +139,11 @@ impl Scene {
         self.making.is_inside_set
     }
 
+    /// The same with this warning, unless it has one.
+    pub(crate) fn with_warning(self, warning: Option<String>) -> Self {
+        Self { warning: self.warning.or(warning), ..self }
+    }
+
     /// Records that `auto` found no pixel that escapes.
     pub(crate) fn mark_inside_set(&mut self) {
         Arc::make_mut(&mut self.making).is_inside_set = true;

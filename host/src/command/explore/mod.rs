@@ -55,7 +55,7 @@ pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
 pub struct ExploreRequest {
     /// What the designs are timed on.
     pub scene: SceneBuilder,
-    /// The formats to compare, in place of the scene's, or beside the cheapest if the scene has
+    /// The formats to compare, in place of the scene's, or beside the fastest if the scene has
     /// [`SceneBuilder::auto_format`]. Default: the scene's alone.
     pub formats: Vec<Format>,
     /// The target, which is required. The parameters that are set here are held fixed.
@@ -100,13 +100,13 @@ impl ExploreRequest {
         request.carry_out(target, teller)
     }
 
-    /// Chooses the cheapest format if that is asked for, and for a location a radius that every format holds.
+    /// Chooses the fastest format if that is asked for, and for a location a radius that every format holds.
     fn settle(&mut self, teller: Teller) -> Result<()> {
         let is_fixed = |format: &Format| matches!(format, Format::Fixed(_));
         if self.scene.auto_format == Some(true) && !self.formats.is_empty() {
-            let cheapest = self.scene.clone().format(None).radius(2.0).build()?;
-            teller.note(cheapest.notes().last().expect("a choice of format has a note"));
-            self.formats.insert(0, cheapest.format());
+            let fastest = self.scene.clone().format(None).radius(2.0).build()?;
+            teller.note(fastest.notes().last().expect("a choice of format has a note"));
+            self.formats.insert(0, fastest.format());
         }
         self.scene.format = self
             .formats
@@ -115,7 +115,7 @@ impl ExploreRequest {
             .find(is_fixed)
             .or(self.formats.first().copied())
             .or(self.scene.format);
-        teller.settle(&mut self.scene)
+        super::defaults::settle_scene(&mut self.scene, &self.design, teller)
     }
 
     fn carry_out(&self, target: Target, teller: Teller) -> Result<ExploreResult> {

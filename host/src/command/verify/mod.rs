@@ -210,7 +210,7 @@ impl VerifyRequest {
         video.imply(design, scene, &mut platform.clock_mhz, teller)?;
         // A board's format is its own.
         if self.serial.is_none() {
-            teller.settle(scene)?;
+            super::defaults::settle(scene, design, &self.video, teller)?;
         }
         Ok(request)
     }

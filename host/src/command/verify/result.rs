@@ -12,6 +12,8 @@ use crate::{Coverage, Design, Outcome, Scene};
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct VerifyResult {
+    /// The design's format.
+    pub format: crate::Format,
     /// The pixels that were checked.
     pub pixels: u64,
     /// The sum of their dwells.

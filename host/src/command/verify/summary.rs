@@ -227,6 +227,7 @@ impl<'a> Summary<'a> {
         let of_cases =
             journal.cases().filter_map(|entry| Some(format!("{}: {}", entry.label(), entry.failure()?)));
         VerifyResult {
+            format: self.plan.setup.design.format(),
             pixels: sum(|figures| figures.pixels),
             iterations: sum(|figures| figures.iterations),
             mismatches: sum(|figures| figures.mismatches),

@@ -16,6 +16,8 @@ const SPAN_PLACES: i32 = 7;
 
 pub(super) struct ZoomPath {
     pub frames: u32,
+    /// Their width and height.
+    pub size: (u32, u32),
     /// The last frame's, with its format left open if it was.
     settings: SceneBuilder,
     /// Those of frame 0 and of the last.
@@ -50,8 +52,14 @@ impl ZoomPath {
         };
         require!(first_span.is_positive(), "{FROM_SPAN} {first_span:?}: must be above 0");
         let factor = given.supersample_factor(request.supersample)?;
-        let mut path =
-            Self { frames: 0, settings, centers: [first_center, center], spans: [first_span, span], factor };
+        let mut path = Self {
+            frames: 0,
+            size: (last.width(), last.height()),
+            settings,
+            centers: [first_center, center],
+            spans: [first_span, span],
+            factor,
+        };
         path.frames =
             request.frames.unwrap_or(((FRAMES_PER_HALVING * path.halvings()).round() as u32).max(1) + 1);
 
@@ -81,12 +89,6 @@ impl ZoomPath {
         teller.note(&format!("{MAX_ITER} {most}: more would change under 1% of a frame's pixels"));
         self.settings = self.settings.clone().max_iter(most).auto_max_iter(None);
         Ok(())
-    }
-
-    /// The frames' width and height.
-    pub fn size(&self) -> (u32, u32) {
-        let cropped = self.settings.crop.map(|crop| (crop.width, crop.height));
-        cropped.or(self.settings.resolution).expect("a scene's settings are whole")
     }
 
     pub fn frame(&self, number: u32) -> Result<Sampling> {

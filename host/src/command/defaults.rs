@@ -1,0 +1,90 @@
+//! The defaults of a command with a design that depend on its scene and on its target.
+
+use super::design::{DesignSettings, LayoutSettings};
+use super::observer::Teller;
+use super::video::VideoSettings;
+use crate::resources::model::{Model, Room};
+use crate::setting::{FORMAT, UNITS, UNROLL};
+use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
+
+/// The fraction bits of the formats that a part too small for `f32` gets, the best first.
+const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
+
+/// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
+/// view is too fine for that and the design can have another.
+pub(super) fn settle_scene(scene: &mut SceneBuilder, design: &DesignSettings, teller: Teller) -> Result<()> {
+    scene.where_needed.format = is_format_open(scene, design);
+    let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
+    let (settled, made) = scene.settled()?;
+    made.notes().iter().for_each(|note| teller.note(note));
+    // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
+    teller.warn(made.warning().filter(|_| is_chosen));
+    *scene = settled;
+    Ok(())
+}
+
+/// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that does.
+pub(super) fn settle(
+    scene: &mut SceneBuilder,
+    design: &mut DesignSettings,
+    video: &VideoSettings,
+    teller: Teller,
+) -> Result<()> {
+    let may_narrow = is_format_open(scene, design);
+    settle_scene(scene, design, teller)?;
+    if design.target.is_none() {
+        return Ok(());
+    }
+    let usual = scene.build()?;
+    let (usual_design, target) = design.build(&usual, LayoutSettings::default())?;
+    let target = target.expect("it has one");
+    let model = Model::built_in(target.family).with_screen(video.least_raster()?);
+    let room = Room::new(&target, &model, None);
+    let largest_in = |scene: &Scene| {
+        let built = sizes(design, &usual_design).into_iter().filter_map(|(units, unroll)| {
+            let sized = DesignSettings { units: Some(units), unroll: Some(unroll), ..design.clone() };
+            sized.build(scene, LayoutSettings::default()).ok()
+        });
+        built.map(|(design, _)| design).find(|design| room.holds(design).is_some())
+    };
+
+    // A size that was given is no reason to give up accuracy, and neither is a view that needs more than f32.
+    let may_narrow = may_narrow
+        && usual.format() == Format::F32
+        && design.units.unwrap_or(1) * design.unroll.unwrap_or(1) == 1;
+    let narrower = NARROWER_FRACTIONS.into_iter().filter(|_| may_narrow).filter_map(Format::fixed);
+    let narrower = narrower.filter_map(|format| scene.clone().format(format).build().ok());
+    let fitting = std::iter::once(usual).chain(narrower).find_map(|scene| largest_in(&scene));
+    if let Some(fitting) = fitting.filter(|fitting| *fitting != usual_design) {
+        let (format, units, unroll) = (fitting.format(), fitting.units(), fitting.unroll());
+        let narrowed =
+            if format == usual_design.format() { String::new() } else { format!("{FORMAT} {format} ") };
+        teller.note(&format!(
+            "{} x {} in {} is too large for {}, so this takes {narrowed}{UNITS} {units} {UNROLL} {unroll}",
+            usual_design.units(),
+            usual_design.unroll(),
+            usual_design.format(),
+            target.name
+        ));
+        (scene.format, design.units, design.unroll) = (Some(format), Some(units), Some(unroll));
+    }
+    Ok(())
+}
+
+/// Hard operators have only `f32`, and settings that were taken from a design have its format.
+fn is_format_open(scene: &SceneBuilder, design: &DesignSettings) -> bool {
+    let is_given = scene.format.is_some() || scene.auto_format.is_some() || scene.preset.is_some();
+    !is_given && design.format.is_none() && design.operators != Some(Operators::Hard)
+}
+
+/// The units and unrolls up to the usual design's that the settings allow, those with the most stages first. Of two
+/// with as many, that with more units wastes fewer slots.
+fn sizes(settings: &DesignSettings, usual: &Design) -> Vec<(u32, u32)> {
+    // A line's unroll is its highest max_iter.
+    let least_unroll = settings.unroll.or((usual.schedule() == Schedule::Line).then_some(usual.unroll()));
+    let with_unrolls =
+        |units| (least_unroll.unwrap_or(1)..=usual.unroll()).map(move |unroll| (units, unroll));
+    let mut sizes: Vec<_> = (settings.units.unwrap_or(1)..=usual.units()).flat_map(with_unrolls).collect();
+    sizes.sort_by_key(|&(units, unroll)| std::cmp::Reverse((units * unroll, units)));
+    sizes
+}
