@@ -40,6 +40,28 @@ fn reference(criterion: &mut Criterion) {
     }
 }
 
+/// Choosing the format and max_iter of a 1080p frame, beside computing that frame.
+fn auto(criterion: &mut Criterion) {
+    let at = |center, span| Scene::builder().center(center).span(span);
+    for (name, view) in [
+        ("whole set", Scene::builder()),
+        ("parabolic Julia", Scene::builder().julia([-0.75, 0.0])),
+        ("spirals", at([-0.7453, 0.1127], 0.002)),
+        ("minibrot", at([-1.985_540_371_654_13, 0.0], 3e-4)),
+        ("edge of the cardioid", at([0.251, 0.0], 0.01)),
+        ("seahorse", at([-0.743_643_887_037_158_7, 0.131_825_904_205_312], 1e-6)),
+        ("dendrite", at([0.0, 1.0], 1e-30)),
+    ] {
+        let view = view.resolution((1920, 1080)).auto_format(true).auto_max_iter(true);
+        let scene = view.build().unwrap();
+        let mut group = criterion.benchmark_group(format!("auto/{name}"));
+        group.sampling_mode(SamplingMode::Flat);
+        group.bench_function("choosing", |b| b.iter(|| view.build()));
+        let frame = format!("{}, max_iter {}", scene.format(), scene.max_iter());
+        group.bench_function(frame, |b| b.iter(|| render(&Cpu::best(), &scene, &|_| ())));
+    }
+}
+
 /// The README's command, without the picture, against the scalar loop on one thread.
 fn main_job(criterion: &mut Criterion) {
     let scene = thinned(Preset::Altis2, 512);
@@ -133,7 +155,7 @@ fn growth(criterion: &mut Criterion) {
 fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for benchmark in [reference, main_job, simulator, short_cuts, dram, generator, growth] {
+    for benchmark in [reference, auto, main_job, simulator, short_cuts, dram, generator, growth] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();
