@@ -8,6 +8,7 @@ use crate::support::{Run, Sandbox, binary};
 const DESIGN: &str = "--format q4.21 --units 2 --unroll 4";
 const FIT: &str = "run/mandelpipe.fit.rpt";
 const STA: &str = "run/mandelpipe.sta.rpt";
+const ROUTED: &str = "run/mandelpipe_board_timing_summary_routed.rpt";
 
 /// A sandbox with a target's reports in `run`, and the command that reads them.
 fn with_reports(target: &str) -> (Sandbox, String) {
@@ -158,6 +159,53 @@ fn failed_timing_is_shown_and_fails() {
         .says("FAILS at 200 MHz, with an Fmax of 160.0 MHz")
         .says("setup -1.250 ns")
         .says("check failed: timing fails; see run/timing.rpt");
+}
+
+/// The same as [`with_reports`], with a timing report in which one of a screen's clocks has the least slack.
+fn with_a_screen(target: &str, report: &str) -> (Sandbox, String) {
+    let (sandbox, synth) = with_reports(target);
+    sandbox.shell(&format!("cp \"$tests\"/vendor/reports/screens/$(basename {report}) run")).ok();
+    (sandbox, synth)
+}
+
+#[test]
+fn of_several_clocks_the_core_has_the_rate_and_fmax_and_any_has_the_slack() {
+    const VIDEO_PLL: &str = "video_pll|general[0].gpll~PLL_OUTPUT_COUNTER|divclk";
+    for (target, report, edit, [mhz, fmax, slack], tightest) in [
+        // This clock has a slack and no Fmax.
+        ("de10-nano", STA, None, [50.0, 121.95, 2.15], "video_clock"),
+        ("de10-nano", STA, Some(("7.139", "1.139")), [50.0, 121.95, 1.139], VIDEO_PLL),
+        ("de10-nano", STA, Some(("2.150", "-0.15")), [50.0, 121.95, -0.15], "video_clock"),
+        ("arty-a7-35", ROUTED, None, [100.0, 1000.0 / 8.75, 0.734], "video_unbuffered"),
+        ("arty-a7-35", ROUTED, Some(("0.734", "-0.25")), [100.0, 1000.0 / 8.75, -0.25], "video_unbuffered"),
+    ] {
+        let (sandbox, synth) = with_a_screen(target, report);
+        edit.into_iter().for_each(|(old, new)| sandbox.edit(report, old, new));
+        for clock in [String::new(), format!("--clock-mhz {mhz}")] {
+            let run = sandbox.run(&format!("{synth} {clock} --json")).exits((slack < 0.0).into());
+            let timing = &run.json()["timing"];
+            let read = ["clock_mhz", "fmax_mhz", "setup_ns"].map(|key| timing[key].as_f64().unwrap());
+            assert_eq!((read, &timing["setup_clock"]), ([mhz, fmax, slack], &json!(tightest)));
+            assert!(!run.stderr.contains("for a clock of"), "{run:?}");
+        }
+        sandbox.run(&synth).says(&format!("that setup slack is on {tightest},"));
+    }
+}
+
+#[test]
+fn the_cores_clock_is_known_by_its_name_and_in_another_project_by_its_rate() {
+    for (target, report, ours, [core, pixel]) in
+        [("de10-nano", STA, "pll|", [50.0, 74.25]), ("arty-a7-35", ROUTED, "unbuffered", [100.0, 148.5])]
+    {
+        let (sandbox, synth) = with_a_screen(target, report);
+        // The pixel clock's rate doesn't hide that the core was built for another.
+        sandbox.run(&format!("{synth} --clock-mhz {pixel}")).ok().says(&format!("for a clock of {core} MHz"));
+
+        sandbox.edit(report, "video_", "hdmi_");
+        sandbox.edit(report, ours, "wizard_");
+        let found = |clock: &str| sandbox.json(&format!("{synth} {clock}"))["timing"]["clock_mhz"].clone();
+        assert_eq!([found(&format!("--clock-mhz {core}")), found("")], [core, pixel]);
+    }
 }
 
 #[test]

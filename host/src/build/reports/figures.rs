@@ -68,12 +68,16 @@ pub(crate) struct VendorCounts {
 pub struct VendorTiming {
     /// Whether every check held, also those that have no slack here.
     pub met: bool,
-    /// The clock that has the least setup slack, as it was constrained.
+    /// The report's name for the core's clock.
+    pub clock: String,
+    /// That clock's rate, as it was constrained.
     pub clock_mhz: f64,
     /// How fast that clock could be: Quartus's restricted Fmax, or the period less Vivado's slack.
     pub fmax_mhz: f64,
     /// The setup slack.
     pub setup_ns: f64,
+    /// The clock that has that slack. In Vivado there is none if the path is from one clock to another.
+    pub setup_clock: Option<String>,
     /// The hold slack.
     pub hold_ns: f64,
     /// The pulse width slack, if any was checked.
@@ -108,11 +112,12 @@ pub(super) struct ReportReader {
     /// What the tool says of its own failure, if it failed.
     pub failure: fn(&str) -> Option<String>,
     pub counts: fn(&str) -> Reading<VendorCounts>,
-    pub timing: fn(&str) -> Reading<VendorTiming>,
+    /// It is given the rate that the core's clock should have, if that is known.
+    pub timing: fn(&str, Option<f64>) -> Reading<VendorTiming>,
     pub power: fn(&str) -> Reading<VendorPower>,
     /// The most seconds by which one run may write its other reports before its utilization.
     pub lead: i64,
 }
 
-/// Picks what to read of a report: its counts, its timing or its power.
-pub(super) type FiguresOf<T> = fn(&ReportReader) -> fn(&str) -> Reading<T>;
+/// Reads a report's counts, its timing or its power from its text.
+pub(super) type FiguresOf<'a, T> = &'a dyn Fn(&ReportReader, &str) -> Reading<T>;

@@ -24,6 +24,8 @@ pub(super) struct ReportFile {
 pub(crate) struct WantedBuild<'a> {
     pub part: &'a str,
     pub top: &'a str,
+    /// The rate of the core's clock, which helps to find it among others. A report is not refused for lacking it.
+    pub clock_mhz: Option<f64>,
 }
 
 /// A report that has been read in, and is of the wanted build.
@@ -134,6 +136,6 @@ impl VendorReport {
         if let Some(failure) = failure(&self.path, self.reader, &self.text) {
             return Err(failure);
         }
-        figures(self.reader)(&self.text).map_err(|why| Error::Input(about(&self.path, &why)))
+        figures(self.reader, &self.text).map_err(|why| Error::Input(about(&self.path, &why)))
     }
 }

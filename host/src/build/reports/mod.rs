@@ -4,6 +4,7 @@
 //! without its timing or its power it has the reason instead.
 
 mod cells;
+mod clocks;
 mod figures;
 mod file;
 mod quartus;
@@ -11,6 +12,7 @@ mod vivado;
 
 use std::path::{Path, PathBuf};
 
+pub(crate) use clocks::is_same_rate;
 use figures::{FiguresOf, ReportKind, VendorCounts};
 pub use figures::{VendorPower, VendorTiming};
 pub(crate) use file::WantedBuild;
@@ -55,15 +57,17 @@ impl FinishedBuild {
         }
         let choice = ReportChoice { files: &files, wanted, pass_over };
         let utilization = choice.best(ReportKind::Utilization, None)?.ok_or_else(|| no_reports(folder))?;
-        let counts = utilization.read(|reader| reader.counts)?;
+        let counts = utilization.read(&|reader, text| (reader.counts)(text))?;
         require!(
             counts.used.luts > 0 && counts.used.ffs > 0,
             "{}: it counts no LUTs or no flip-flops, so the design was optimised away",
             utilization.path.display()
         );
         Ok(Self {
-            timing: choice.beside(&utilization, ReportKind::Timing, |reader| reader.timing),
-            power: choice.beside(&utilization, ReportKind::Power, |reader| reader.power),
+            timing: choice.beside(&utilization, ReportKind::Timing, &|reader, text| {
+                (reader.timing)(text, wanted.clock_mhz)
+            }),
+            power: choice.beside(&utilization, ReportKind::Power, &|reader, text| (reader.power)(text)),
             tool: utilization.provenance.tool,
             counts: Sourced { figures: counts, path: utilization.path },
         })

@@ -1,6 +1,7 @@
 //! The reports of Quartus's Fitter, Timing Analyzer and Power Analyzer, in its Standard and Pro editions.
 
 use super::cells::{cells, count, holds, missing, positive, real, seconds, unreadable};
+use super::clocks::{TimedClock, core_clock};
 use super::figures::{BuildStep, CUT_SHORT, Provenance, Reading, ReportKind, ReportReader};
 use super::figures::{VendorCounts, VendorPower, VendorTiming};
 use crate::Resources;
@@ -161,11 +162,15 @@ fn in_each_corner<'a>(text: &'a str, name: &str, headings: [&str; 2]) -> Reading
     Ok(rows.collect::<Reading<Vec<_>>>()?.concat())
 }
 
+/// Each clock's slack in a check, in every corner.
+fn slacks<'a>(text: &'a str, check: &str) -> Reading<Vec<(&'a str, f64)>> {
+    let rows = in_each_corner(text, check, ["Clock", "Slack"])?;
+    rows.into_iter().map(|[clock, slack]| Ok((clock, real("Slack", slack)?))).collect()
+}
+
 /// The least slack of a check, with its clock.
 fn worst<'a>(text: &'a str, check: &str) -> Reading<Option<(&'a str, f64)>> {
-    let rows = in_each_corner(text, check, ["Clock", "Slack"])?;
-    let slacks = rows.into_iter().map(|[clock, slack]| Ok((clock, real("Slack", slack)?)));
-    Ok(slacks.collect::<Reading<Vec<_>>>()?.into_iter().min_by(|(_, a), (_, b)| a.total_cmp(b)))
+    Ok(slacks(text, check)?.into_iter().min_by(|(_, a), (_, b)| a.total_cmp(b)))
 }
 
 /// The lowest rate that the rows give a clock.
@@ -176,10 +181,10 @@ fn lowest_mhz(rows: &[[&str; 2]], clock: &str, label: &str) -> Reading<f64> {
     lowest.ok_or_else(|| missing(&format!("{label}` of `{clock}")))
 }
 
-fn timing(text: &str) -> Reading<VendorTiming> {
+fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
     let [setup, hold, recovery, removal, pulse_width] =
         ["Setup", "Hold", "Recovery", "Removal", "Minimum Pulse Width"].map(|check| worst(text, check));
-    let (clock, setup_ns) = setup?.ok_or("no path was timed; the build had no clock constraint")?;
+    let (setup_clock, setup_ns) = setup?.ok_or("no path was timed; the build had no clock constraint")?;
     let (_, hold_ns) = hold?.ok_or_else(|| missing("Hold Summary"))?;
     let pulse_width_ns = pulse_width?.map(|(_, slack)| slack);
     let slacks_hold = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(holds);
@@ -194,11 +199,25 @@ fn timing(text: &str) -> Reading<VendorTiming> {
         of_reset.or((is_refused && slacks_hold).then(|| "Quartus says that timing is not met".into()));
     let clocks = panels(text, |title| title == "Clocks").pop().ok_or_else(|| missing("Clocks"))?;
     let limits = in_each_corner(text, "Fmax", ["Clock Name", "Restricted Fmax"])?;
+    let rates = clocks.columns(["Clock Name", "Frequency"])?;
+    // A clock that only times pins, as the one that goes out to an ADV7513 does, has a slack and no Fmax.
+    let timed =
+        slacks(text, "Setup")?.into_iter().filter(|(name, _)| limits.iter().any(|row| row[0] == *name));
+    let timed: Vec<_> = timed
+        .map(|(name, setup_ns)| TimedClock {
+            name,
+            mhz: lowest_mhz(&rates, name, "Frequency").ok(),
+            setup_ns,
+        })
+        .collect();
+    let clock = core_clock(&timed, wanted_mhz)?.name;
     Ok(VendorTiming {
         met: slacks_hold && remark.is_none(),
-        clock_mhz: lowest_mhz(&clocks.columns(["Clock Name", "Frequency"])?, clock, "Frequency")?,
+        clock: clock.into(),
+        clock_mhz: lowest_mhz(&rates, clock, "Frequency")?,
         fmax_mhz: lowest_mhz(&limits, clock, "Restricted Fmax")?,
         setup_ns,
+        setup_clock: Some(setup_clock.into()),
         hold_ns,
         pulse_width_ns,
         remark,

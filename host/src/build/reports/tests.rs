@@ -23,7 +23,7 @@ fn figures(reader: &ReportReader, text: &str) -> Reading<String> {
     let provenance = (reader.provenance)(text, kind)?;
     Ok(match kind {
         ReportKind::Utilization => format!("{provenance:?} {:?}", (reader.counts)(text)?),
-        ReportKind::Timing => format!("{provenance:?} {:?}", (reader.timing)(text)?),
+        ReportKind::Timing => format!("{provenance:?} {:?}", (reader.timing)(text, None)?),
         ReportKind::Power => format!("{provenance:?} {:?}", (reader.power)(text)?),
     })
 }
@@ -93,7 +93,7 @@ fn any_check_in_any_corner_fails_timing() {
         (pro, "2.604", "-2.604"),
         (pro, "Info: Quartus", "Critical Warning (332148): Timing requirements not met\nInfo: Quartus"),
     ] {
-        let met = |text: &str| (reader(name).timing)(text).unwrap().met;
+        let met = |text: &str| (reader(name).timing)(text, None).unwrap().met;
         assert!(met(&fixture(name)) && !met(&edited(name, old, new)), "{name} with `{new}`");
     }
 }

@@ -1,6 +1,7 @@
 //! Vivado's `report_utilization`, `report_timing_summary` and `report_power`.
 
 use super::cells::{cells, count, holds, missing, positive, real, seconds, unreadable};
+use super::clocks::{TimedClock, core_clock};
 use super::figures::{BuildStep, CUT_SHORT, Provenance, Reading, ReportKind, ReportReader};
 use super::figures::{VendorCounts, VendorPower, VendorTiming};
 use crate::Resources;
@@ -141,7 +142,7 @@ fn section<'a>(text: &'a str, title: &str) -> Reading<Vec<Vec<&'a str>>> {
     Err(format!("it has no whole `{title}`: {CUT_SHORT}"))
 }
 
-fn timing(text: &str) -> Reading<VendorTiming> {
+fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
     // Setup, hold and pulse width each have a worst slack and then three more columns.
     const HEADINGS: [&str; 3] = ["WNS(ns)", "WHS(ns)", "WPWS(ns)"];
     let summary = section(text, "Design Timing Summary")?;
@@ -159,28 +160,38 @@ fn timing(text: &str) -> Reading<VendorTiming> {
     let slacks_hold = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(holds);
     let remark = (is_refused && slacks_hold).then(|| "Vivado says that timing is not met".into());
     let met = slacks_hold && remark.is_none();
-    let (clock_mhz, fmax_mhz) = tightest_clock(text)?;
-    Ok(VendorTiming { met, clock_mhz, fmax_mhz, setup_ns, hold_ns, pulse_width_ns, remark })
+
+    let (within, clocks) = (section(text, "Intra Clock Table")?, section(text, "Clock Summary")?);
+    // A clock that only feeds a PLL has just the four columns of the pulse width.
+    let timed = within.iter().skip(1).filter(|row| row.len() > 5 && !is_untimed(row[1])).map(|row| {
+        let mhz = period_and_rate(&clocks, row[0]).ok().map(|(_, mhz)| mhz);
+        Ok(TimedClock { name: row[0], mhz, setup_ns: real(HEADINGS[0], row[1])? })
+    });
+    let timed = timed.collect::<Reading<Vec<_>>>()?;
+    let core = core_clock(&timed, wanted_mhz)?;
+    let (period, clock_mhz) = period_and_rate(&clocks, core.name)?;
+    if period <= core.setup_ns {
+        return Err(format!("{} has more slack than its period", core.name));
+    }
+    Ok(VendorTiming {
+        met,
+        clock: core.name.into(),
+        clock_mhz,
+        fmax_mhz: 1000.0 / (period - core.setup_ns),
+        setup_ns,
+        setup_clock: timed.iter().find(|clock| clock.setup_ns == setup_ns).map(|clock| clock.name.into()),
+        hold_ns,
+        pulse_width_ns,
+        remark,
+    })
 }
 
-/// The clock with the least setup slack on its own paths: its rate, and the rate that would leave it none.
-fn tightest_clock(text: &str) -> Reading<(f64, f64)> {
-    // A clock that only feeds a PLL has just the four columns of the pulse width.
-    let within = section(text, "Intra Clock Table")?;
-    let timed = within.iter().skip(1).filter(|row| row.len() > 5 && row[1] != "inf");
-    let slacks = timed.map(|row| Ok((row[0], real("WNS(ns)", row[1])?))).collect::<Reading<Vec<_>>>()?;
-    let least = slacks.into_iter().min_by(|(_, a), (_, b)| a.total_cmp(b));
-    let (clock, slack) = least.ok_or("no clock has a timed path of its own")?;
-
-    let clocks = section(text, "Clock Summary")?;
+/// What the rows of the `Clock Summary` give a clock, in ns and MHz.
+fn period_and_rate(clocks: &[Vec<&str>], clock: &str) -> Reading<(f64, f64)> {
     let Some([.., period, mhz]) = clocks.iter().find(|row| row[0] == clock).map(Vec::as_slice) else {
         return Err(missing(&format!("Clock Summary` of `{clock}")));
     };
-    let needed = positive("Period(ns)", period)? - slack;
-    if needed <= 0.0 {
-        return Err(format!("{clock} has more slack than its period"));
-    }
-    Ok((positive("Frequency(MHz)", mhz)?, 1000.0 / needed))
+    Ok((positive("Period(ns)", period)?, positive("Frequency(MHz)", mhz)?))
 }
 
 fn power(text: &str) -> Reading<VendorPower> {

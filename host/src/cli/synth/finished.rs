@@ -61,12 +61,17 @@ fn difference(used: u64, estimated: u64) -> String {
 }
 
 fn timing(timing: &VendorTiming) -> String {
-    let VendorTiming { met, clock_mhz, fmax_mhz, setup_ns, hold_ns, pulse_width_ns, ref remark } = *timing;
+    let VendorTiming { met, clock_mhz, fmax_mhz, setup_ns, hold_ns, pulse_width_ns, ref remark, .. } =
+        *timing;
+    let other = timing.setup_clock.as_ref().filter(|&tightest| *tightest != timing.clock);
+    let other = other
+        .map(|name| format!("\nthat setup slack is on {name}, and the core's clock is {}", timing.clock));
+    let other = other.unwrap_or_default();
     let remark = remark.as_ref().map(|remark| format!("\n{remark}")).unwrap_or_default();
     let pulse_width = pulse_width_ns.map(|ns| format!(", pulse width {ns:.3} ns")).unwrap_or_default();
     format!(
         "{} at {}, with an Fmax of {fmax_mhz:.1} MHz\n\
-         least slack: setup {setup_ns:.3} ns, hold {hold_ns:.3} ns{pulse_width}{remark}",
+         least slack: setup {setup_ns:.3} ns, hold {hold_ns:.3} ns{pulse_width}{other}{remark}",
         if met { "met" } else { "FAILS" },
         Clock { mhz: clock_mhz }
     )

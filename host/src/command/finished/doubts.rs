@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::Resources;
 use crate::analyse::clock::Clock;
-use crate::build::reports::FinishedBuild;
+use crate::build::reports::{FinishedBuild, is_same_rate};
 use crate::text::grouped;
 
 /// Says so if the design was written after one of the reports.
@@ -26,8 +26,7 @@ pub(super) fn outdated(build: &FinishedBuild, design_file: &Path) -> Option<Stri
 pub(super) fn other_clock(build: &FinishedBuild, wanted_mhz: f64) -> Option<String> {
     let timing = build.timing.as_ref().ok()?;
     let [built, wanted] = [timing.figures.clock_mhz, wanted_mhz].map(|mhz| Clock { mhz });
-    // The tools round a period to a picosecond.
-    ((built.mhz / wanted.mhz - 1.0).abs() > 0.005)
+    (!is_same_rate(built.mhz, wanted.mhz))
         .then(|| format!("{} is for a clock of {built}, and the design's is {wanted}", timing.path.display()))
 }
 

@@ -143,7 +143,7 @@ impl FinishedRequest {
         );
         let has_shell = screen.is_some() || target.has_shell_for(&design);
         let top = format!("{}{}", design.name(), if has_shell { "_board" } else { "" });
-        let wanted = WantedBuild { part: &target.part, top: &top };
+        let wanted = WantedBuild { part: &target.part, top: &top, clock_mhz: request.clock_mhz };
         let build =
             FinishedBuild::read(&self.from, &wanted, &|why| teller.note(&format!("passed over {why}")))?;
         let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
