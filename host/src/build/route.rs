@@ -76,6 +76,10 @@ impl Router {
         &self.nextpnr.version
     }
 
+    pub fn warning(&self) -> Option<&str> {
+        self.nextpnr.warning.as_deref()
+    }
+
     pub fn route(&self, yosys: &Yosys, seed: u32) -> Result<Routed> {
         yosys.tool.run_to_success(self.scratch.path(), &["-q", "-s", "ecp5/synth.ys"])?;
         let options = format!("{} --seed {seed} --timing-allow-fail", self.options);

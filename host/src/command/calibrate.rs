@@ -113,7 +113,9 @@ impl CalibrateRequest {
     fn measure(&self, path: &Path, families: &[Family], teller: Teller) -> Result<String> {
         let draft = Draft::for_setting(MODEL, path, &["tsv", ""])?;
         let calibration = Calibration::new(families, &self.formats, self.designs);
-        let (text, _) = teller.timed("synthesising", calibration.runs(), |done| calibration.measure(done))?;
+        let (text, _) = teller.timed("synthesising", calibration.runs(), |done| {
+            calibration.measure(done, |it| teller.warn(it))
+        })?;
         draft.save(&text)?;
         Ok(text)
     }

@@ -146,9 +146,12 @@ impl SynthRequest {
         let routed_project = project.as_ref().filter(|_| self.route);
         let router = routed_project.map(|project| Router::new(&design, project)).transpose()?;
         let yosys = Yosys::find(target.family)?;
+        teller.warn(router.as_ref().and_then(Router::warning));
+        teller.warn(yosys.tool.warning.as_deref());
         let mut folders = NewFolders::default();
         let bitstream = self.out.as_deref().zip(routed_project);
-        let bitstream = bitstream.map(|(out, project)| draft(out, project, &mut folders)).transpose()?;
+        let bitstream =
+            bitstream.map(|(out, project)| draft(out, project, &mut folders, teller)).transpose()?;
         if self.out.is_some() && !self.route {
             teller.warn(Some(&format!("{OUT} gets nothing without {ROUTE}")));
         }
@@ -207,7 +210,7 @@ fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
 }
 
 /// Checks, before the long work, all that a bitstream needs.
-fn draft(folder: &Path, project: &Project, folders: &mut NewFolders) -> Result<Draft> {
+fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, teller: Teller) -> Result<Draft> {
     require!(
         project.target().has_board_top(),
         "{OUT}: {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
@@ -217,7 +220,7 @@ fn draft(folder: &Path, project: &Project, folders: &mut NewFolders) -> Result<D
         project.baud().is_some(),
         "{OUT}: a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
-    ECPPACK.find()?;
+    teller.warn(ECPPACK.find()?.warning.as_deref());
     folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }

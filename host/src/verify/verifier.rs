@@ -46,7 +46,10 @@ impl Verifier {
     }
 
     pub(super) fn build(recipe: &Recipe, simulator: Simulator) -> Result<Self> {
-        let build = (simulator != Simulator::Builtin).then(|| recipe.build(simulator)).transpose()?;
+        let build = match simulator {
+            Simulator::Builtin => builtin::require_room(recipe.design).map(|()| None)?,
+            _ => Some(recipe.build(simulator)?),
+        };
         let version = build.as_ref().map(|build| build.version.as_str());
         let checked = checked(recipe.design, simulator, recipe.sources, version);
         Ok(Self { design: recipe.design.clone(), edited: recipe.sources.edited, checked, build })

@@ -43,6 +43,7 @@ impl JobArray {
 impl VerifyRequest {
     pub(super) fn on_cluster(&self, array: &JobArray, plan: &Plan, teller: Teller) -> Result<Journal> {
         let (slurm, jobs) = (Slurm::find()?, self.jobs.unwrap_or(1));
+        teller.warn(slurm.warning());
         let shared = Scratch::in_current_folder()?;
         let name = shared.path().file_name().unwrap_or_default().to_string_lossy();
         let words: Vec<_> = array.command.iter().map(|word| shell_word(word)).collect();

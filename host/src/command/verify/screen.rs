@@ -73,6 +73,7 @@ impl VerifyRequest {
 
         let (bench, build_seconds) =
             teller.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
+        teller.warn(bench.warning());
         let (sighting, seconds) =
             teller.timed("running", BoardBench::length(&script), |done| bench.run(&script, done))?;
         let judge = PictureJudge {

@@ -67,8 +67,9 @@ impl Calibration {
     }
 
     /// Does the runs, and gives the text of a measurements file.
-    pub fn measure(&self, progress: Progress<'_>) -> Result<String> {
+    pub fn measure(&self, progress: Progress<'_>, warn: impl Fn(Option<&str>)) -> Result<String> {
         let found = Yosys::find(Family::ALL[0])?;
+        warn(found.tool.warning.as_deref());
         let run = |(n, &(family, block, ref designs)): (usize, &(Family, &'static str, Vec<Design>))| {
             let yosys = found.for_family(family);
             let used =

@@ -17,12 +17,17 @@ pub(crate) struct Scratch {
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        let mut parent = std::env::temp_dir();
-        // Verilator's makefiles refuse a folder with a space in its path.
-        if cfg!(unix) && parent.to_string_lossy().contains(char::is_whitespace) {
-            parent = "/tmp".into();
+        const PREFIX: &str = "mandelpipe-";
+        let parent = std::env::temp_dir();
+        // Verilator's makefiles refuse a folder with a space in its path, once links are followed.
+        let has_space =
+            parent.canonicalize().is_ok_and(|real| real.to_string_lossy().contains(char::is_whitespace));
+        if cfg!(unix) && (has_space || parent.as_os_str().is_empty()) {
+            return Self::within(Path::new("/tmp"), PREFIX);
         }
-        Self::within(&parent, "mandelpipe-")
+        Self::within(&parent, PREFIX).map_err(|error| {
+            Error::Environment(format!("{error}; set TMPDIR to a folder that you can write in"))
+        })
     }
 
     /// A hidden one, for a cluster: each of its nodes has a temporary folder of its own.

@@ -16,6 +16,7 @@ use std::time::{Duration, Instant};
 pub(crate) use process::Ending;
 use process::Process;
 
+use crate::system::files::Scratch;
 use crate::{Error, Result};
 
 /// For builds, which may rightly be silent for hours.
@@ -88,11 +89,13 @@ const SBATCH: Tool = Tool {
 const SQUEUE: Tool = Tool { names: &["squeue"], ..SBATCH };
 const SCANCEL: Tool = Tool { names: &["scancel"], ..SBATCH };
 
-/// A tool that is present and new enough.
+/// A tool that is present, and not known to be too old.
 #[derive(Clone, Debug)]
 pub(crate) struct Found {
     name: &'static str,
     pub version: String,
+    /// It is there if the tool gave no version, as one that was built outside its repository may not.
+    pub warning: Option<String>,
 }
 
 impl Tool {
@@ -100,26 +103,37 @@ impl Tool {
         self.name().is_some()
     }
 
+    /// Icarus needs a temporary folder even to tell its version.
     pub fn find(self) -> Result<Found> {
+        self.find_in(Scratch::new()?.path())
+    }
+
+    fn find_in(self, folder: &Path) -> Result<Found> {
         let (name, oldest, install) = (self.required()?, self.oldest, self.install);
         let mut version = None;
         let on_line = |line: &str, deadline: &mut Instant| match line.starts_with(FIRST_RUN.0) {
             true => *deadline = Instant::now() + FIRST_RUN.1,
             false => version = version.take().or_else(|| version_in(line)),
         };
-        let ending = run_within(name.as_ref(), Path::new("."), &[self.version_flag], PROMPTLY, on_line)?;
+        let ending = run_within(name.as_ref(), folder, &[self.version_flag], PROMPTLY, on_line)?;
         if ending.status.is_none() {
             return Err(failure(&format!("`{name} {}`", self.version_flag), &ending));
         }
         match version {
             Some((number, version)) if Some(number) >= version_in(oldest).map(|(number, _)| number) => {
-                Ok(Found { name, version })
+                Ok(Found { name, version, warning: None })
             }
             Some((_, version)) => Err(Error::Environment(format!(
                 "{name} {version} is too old; install {oldest} or later with {install}"
             ))),
+            None if ending.succeeded() => {
+                let flag = self.version_flag;
+                let warning =
+                    format!("`{name} {flag}` gave no version, so it is taken to be {oldest} or later");
+                Ok(Found { name, version: "(unknown version)".into(), warning: Some(warning) })
+            }
             None => Err(Error::Environment(format!(
-                "`{name} {}` gave no version; reinstall it with {install}{}",
+                "`{name} {}` failed and gave no version; reinstall it with {install}{}",
                 self.version_flag, ending.tail
             ))),
         }
@@ -127,7 +141,7 @@ impl Tool {
 
     /// A tool that comes with another, and so has its version.
     pub fn beside(self, other: &Found) -> Result<Found> {
-        Ok(Found { name: self.required()?, version: other.version.clone() })
+        Ok(Found { name: self.required()?, ..other.clone() })
     }
 
     fn required(self) -> Result<&'static str> {
@@ -213,15 +227,16 @@ fn command_in(program: &OsStr, folder: &Path, args: &[impl AsRef<OsStr>]) -> io:
     let mut command = Command::new(std::path::absolute(path)?);
     command.args(args).current_dir(folder);
     if folder != Path::new(".") {
-        // A tool's own temporary files then go when the folder does.
-        command.env("TMPDIR", ".");
+        // A tool's own temporary files then go when the folder does. Icarus reads TMP first.
+        command.env("TMPDIR", ".").env("TMP", ".");
     }
     Ok(command)
 }
 
 /// The first number like 5.006 in a line, as a pair and as written.
 fn version_in(line: &str) -> Option<((u32, u32), String)> {
-    line.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
+    // After its own version and its commit, Yosys gives its compiler's.
+    line.split("(git sha1").next()?.split(|c: char| !c.is_ascii_digit() && c != '.').find_map(|word| {
         let mut parts = word.split('.').map(str::parse::<u32>);
         Some(((parts.next()?.ok()?, parts.next()?.ok()?), word.into()))
     })

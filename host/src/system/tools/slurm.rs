@@ -27,7 +27,13 @@ pub(crate) struct Slurm([Found; 3]);
 
 impl Slurm {
     pub fn find() -> Result<Self> {
-        Ok(Self([SBATCH.find()?, SQUEUE.find()?, SCANCEL.find()?]))
+        // TMPDIR may name a folder that only the compute nodes have.
+        let here = Path::new(".");
+        Ok(Self([SBATCH.find_in(here)?, SQUEUE.find_in(here)?, SCANCEL.find_in(here)?]))
+    }
+
+    pub fn warning(&self) -> Option<&str> {
+        self.0.iter().find_map(|tool| tool.warning.as_deref())
     }
 
     /// Submits a script for tasks 1 to `count`, which start in the current folder.

@@ -4,15 +4,34 @@ mod receiver;
 
 use std::io::{self, Write};
 
-use mandelpipe_hdl::Circuit;
+use mandelpipe_hdl::{Circuit, Ram};
 use receiver::Receiver;
 
 use super::monitor::Monitor;
 use super::script::ScriptLine;
 use crate::Design;
+use crate::error::require;
+use crate::setting::SIMULATOR;
 
 /// A register access takes a few clocks; one that takes this many never will end.
 const ACCESS_CLOCKS: u64 = 1000;
+
+/// Refuses a design whose netlist would take over a gigabyte, since every stage is kept apart in it.
+pub(super) fn require_room(design: &Design) -> crate::Result<()> {
+    // For each bit of a stage's numbers. Measured from q4.8 to q4.508, it is 1.5 to 7 kB.
+    const STAGE_BYTES: f64 = 5e3;
+    const RAM_WORD_BYTES: f64 = 16.0;
+    let stage_bits = f64::from(design.units() * (design.unroll() + 1)) * f64::from(design.format().bits());
+    let ram_words: f64 =
+        Ram::of_core(design).iter().map(|ram| f64::from(ram.copies) * f64::from(ram.depth)).sum();
+    let gigabytes = (stage_bits * STAGE_BYTES + ram_words * RAM_WORD_BYTES) / 1e9;
+    require!(
+        gigabytes <= 1.0,
+        "{SIMULATOR} builtin: this design is too large for it, and would take roughly {gigabytes:.0} GB of memory; \
+         use Verilator, with {SIMULATOR} verilator, or a smaller design"
+    );
+    Ok(())
+}
 
 pub(super) fn run(
     design: &Design,

@@ -116,7 +116,7 @@ impl<'a> Recipe<'a> {
         };
         let (scratch, names) = self.lay_out(simulator)?;
         let compiled = |ending: &Ending| self.compiled(&compiler, ending);
-        let warning = match simulator {
+        let cache_warning = match simulator {
             Simulator::Icarus => {
                 let args = ["-g2005", "-s", &self.top, "-o", PROGRAM].map(String::from);
                 let args: Vec<_> = args.into_iter().chain(self.define_flags()).chain(names).collect();
@@ -130,6 +130,8 @@ impl<'a> Recipe<'a> {
                 verilator::build(&compiler, self, (&scratch, names), compiled)?
             }
         };
+        let runtime_warning = runtime.as_ref().and_then(|runtime| runtime.tool.warning.clone());
+        let warning = compiler.warning.or(runtime_warning).or(cache_warning);
         Ok(Build { scratch, runtime, version: compiler.version, warning, edited: self.sources.edited })
     }
 

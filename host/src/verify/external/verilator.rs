@@ -49,7 +49,9 @@ pub(super) fn build(
     let digests = recipe.sources.digests();
     let key = sha256(format!("{setup} {digests:?} {configuration} {:?} {}", recipe.defines, recipe.bench));
     let program = scratch.path().join(PROGRAM);
-    if cache::fetch(&key, &program) {
+    // Only the version tells one Verilator's builds from another's.
+    let is_cached = verilator.warning.is_none();
+    if is_cached && cache::fetch(&key, &program) {
         return Ok(None);
     }
 
@@ -57,7 +59,8 @@ pub(super) fn build(
     COUNTING_FILES.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
     // Verilator's own library takes longer to compile than a small design, and never changes.
     let objects = RUNTIME.map(|name| (name, format!("{setup}-{name}"), scratch.path().join(name)));
-    let (kept, fresh): (Vec<_>, Vec<_>) = objects.iter().partition(|(_, key, path)| cache::fetch(key, path));
+    let (kept, fresh): (Vec<_>, Vec<_>) =
+        objects.iter().partition(|(_, key, path)| is_cached && cache::fetch(key, path));
     args.extend(kept.iter().flat_map(|(name, ..)| ["-MAKEFLAGS".into(), format!("--old-file={name}")]));
     args.extend(["--top-module".into(), recipe.top.clone()]);
     args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
@@ -68,7 +71,10 @@ pub(super) fn build(
     }
 
     let fresh = fresh.into_iter().map(|(_, key, path)| (key, path)).filter(|(_, path)| path.exists());
-    let stored = fresh.chain([(&key, &program)]).try_for_each(|(key, path)| cache::store(key, path));
+    let stored = fresh
+        .chain([(&key, &program)])
+        .filter(|_| is_cached)
+        .try_for_each(|(key, path)| cache::store(key, path));
     Ok(stored.err().map(|error| format!("the build is not cached: {error}")))
 }
 

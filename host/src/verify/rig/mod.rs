@@ -99,7 +99,7 @@ impl<'a> Rig<'a> {
     }
 
     pub fn warning(&self) -> Option<&str> {
-        self.core.as_ref()?.warning()
+        self.core.as_ref().and_then(Verifier::warning).or_else(|| self.arithmetic.as_ref()?.warning())
     }
 
     fn core(&self) -> &Verifier {

@@ -96,6 +96,10 @@ impl BoardBench {
         })
     }
 
+    pub fn warning(&self) -> Option<&str> {
+        self.build.warning.as_deref()
+    }
+
     /// What `progress` will add up to, about.
     pub fn length(script: &BoardScript) -> u64 {
         script.nanoseconds

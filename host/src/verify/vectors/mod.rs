@@ -138,6 +138,10 @@ impl VectorBench {
         &self.build.version
     }
 
+    pub fn warning(&self) -> Option<&str> {
+        self.build.warning.as_deref()
+    }
+
     /// Runs the vectors at these indices.
     pub fn run(
         &self,
