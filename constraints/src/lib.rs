@@ -26,9 +26,11 @@ pub use family::Family;
 // What the workspace's resource model and its Yosys driver know of a family.
 #[doc(hidden)]
 pub use family::fabric;
+#[doc(hidden)]
+pub use platform::NoKernel;
 pub use project::ProjectError;
 #[doc(hidden)]
-pub use project::{Kernel, NoKernel, Project, ScreenSetup, VideoClock};
+pub use project::{Kernel, Project, ScreenSetup, VideoClock};
 pub use resources::Resources;
 pub use target::{Target, TargetError};
 #[doc(hidden)]

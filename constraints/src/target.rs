@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
 use crate::flow::Flow;
-use crate::platform::VitisPlatform;
+use crate::platform::{NoKernel, VitisPlatform};
 use crate::text::{hidden_cause, line_at, line_of, unknown_key};
 use crate::values::{some_frequency, word};
 use crate::{Board, Connector, Family, Resources};
@@ -49,7 +49,7 @@ pub struct Target {
     pub clock_mhz: Option<f64>,
     /// What the part holds.
     pub capacity: Resources,
-    /// The dies that hold it, in equal shares.
+    /// The dies that hold it, in equal shares. A card's Vitis platform may take more of one than of another.
     pub dies: u32,
     /// Where the capacity's figures come from.
     pub source: String,
@@ -138,6 +138,23 @@ impl Target {
         self.video.as_ref().filter(|_| self.has_board_top())
     }
 
+    /// What the card's Vitis platform leaves on a die, if the design is built as a kernel and the file says.
+    #[doc(hidden)]
+    pub fn left_for_kernel(&self, design: &Design, die: u32) -> Option<Resources> {
+        let platform = self.vitis.as_ref().filter(|_| NoKernel::of(design).is_none())?;
+        platform.dies.get(die as usize).map(|&left| left.into())
+    }
+
+    /// The longest burst that the AXI3 ports of the part's processor take, if it has such ports and the
+    /// design's bursts are longer.
+    #[doc(hidden)]
+    pub fn burst_limit_passed_by(&self, design: &Design) -> Option<u32> {
+        const AXI3_BEATS: u32 = 16;
+        let is_axi3 = |start: &&str| self.part.to_ascii_lowercase().starts_with(start);
+        let is_long = !design.is_stream() && design.burst_beats() > AXI3_BEATS;
+        (is_long && self.family.record().axi3_part_prefixes.iter().any(is_axi3)).then_some(AXI3_BEATS)
+    }
+
     /// The text of the file that it was read from.
     pub fn text(&self) -> &str {
         &self.text
@@ -183,6 +200,16 @@ impl Target {
                 return Err(at(dies.span().start, format!("dies = {dies}: expected {allowed}")));
             }
         }
+        let dies = capacity.dies.map_or(1, Spanned::into_inner);
+        if let Some(vitis) =
+            vitis.as_ref().filter(|it| ![0, dies as usize].contains(&it.get_ref().dies.len()))
+        {
+            let listed = vitis.get_ref().dies.len();
+            return Err(at(
+                vitis.span().start,
+                format!("[vitis] lists {listed} dies, and [capacity] has {dies}"),
+            ));
+        }
         let (family, board) = (family.into_inner(), board.map(Spanned::into_inner));
         let [luts, ffs, dsps, rams] =
             [capacity.luts, capacity.ffs, capacity.dsps, capacity.rams].map(u64::from);
@@ -193,7 +220,7 @@ impl Target {
             part,
             clock_mhz: clock_mhz.or(board.as_ref().map(|board| board.clock_mhz)),
             capacity: Resources { luts, ffs, dsps, rams },
-            dies: capacity.dies.map_or(1, Spanned::into_inner),
+            dies,
             source: capacity.source,
             board,
             vitis: vitis.map(Spanned::into_inner),

@@ -1,5 +1,7 @@
 //! The `[video]` of a target file: a board's connector, and the buttons that steer the picture.
 
+use std::num::NonZeroU8;
+
 use mandelpipe_hdl::{Move, Signalling};
 use serde::Deserialize;
 
@@ -43,6 +45,9 @@ pub struct Connector {
     /// That of all these pins, if it is not the board's.
     #[serde(default, alias = "io_standard", deserialize_with = "some_words")]
     pub(crate) io_standard: Option<String>,
+    /// The drive strength of all these pins in mA, if it is not the tool's default.
+    #[serde(default)]
+    pub(crate) drive: Option<NonZeroU8>,
     #[serde(default)]
     buttons: Buttons,
     /// What someone at the board needs to know, for the generated README.

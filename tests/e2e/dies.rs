@@ -85,6 +85,38 @@ fn the_fullest_die_is_what_must_fit() {
 }
 
 #[test]
+fn a_kernel_keeps_within_what_the_platform_leaves_of_slr1() {
+    let sandbox = Sandbox::new();
+    let explore =
+        "explore --target alveo-u250 --preset altis-2 --resolution 512x512 --skip none --addr-bits 64";
+    let json = sandbox.json(explore);
+    assert_eq!(sandbox.shell(&format!("${}", json["generate"].as_str().unwrap())).ok().stderr, "");
+    let assigned = sandbox.read("build/vivado/dies.tcl");
+    let slr1 = assigned.split_once("SLR1 {").unwrap().1.split_once('}').unwrap().0;
+    let on_slr1 = slr1.split_whitespace().filter(|block| block.starts_with("unit")).count() as u64;
+    let [luts, units] = ["luts", "units"].map(|key| json["designs"][0][key].as_u64().unwrap());
+    let share = (luts * on_slr1 / units) as f64 / 213_120.0;
+    assert!((0.5..=0.7).contains(&share), "{share} of SLR1: {}", json["designs"][0]);
+}
+
+#[test]
+fn the_platform_takes_room_only_from_a_kernel_whose_target_says_so() {
+    let sandbox = Sandbox::new();
+    let (dies, warning) = dies_in(&sandbox, "--units 8 --unroll 90 --addr-bits 64");
+    assert!(
+        dies == 4 && warning.contains("can't fit") && warning.contains("the Vitis platform leaves"),
+        "{warning}"
+    );
+    // One die is SLR0, which is nearly whole. SLR1 holds only one of these units.
+    assert_eq!(dies_in(&sandbox, "--units 2 --unroll 90 --addr-bits 64"), (1, String::new()));
+    assert_eq!(dies_in(&sandbox, "--units 4 --unroll 90 --addr-bits 64"), (3, String::new()));
+
+    sandbox.shell("sed '/^dies = [^0-9]/,$d' $tests/../constraints/targets/alveo-u250.toml >equal.toml").ok();
+    let equal = sandbox.run("generate --out equal --target equal.toml --units 8 --unroll 90 --addr-bits 64");
+    assert_eq!(equal.ok().says("on 4 dies").says("vitis/README.md").stderr, "");
+}
+
+#[test]
 fn dies_that_cannot_be_had_are_refused() {
     let sandbox = Sandbox::new();
     sandbox

@@ -239,7 +239,8 @@ fn out_of_context_the_clock_comes_from_a_buffer_that_the_part_has() {
         let steps = ["create_clock", "HD.CLK_SRC", "place_design"].map(|step| run.stdout.find(step));
         assert!(steps.into_iter().flatten().is_sorted(), "{run:?}");
     }
-    let (sandbox, _) = with_edited_board("arty-a7-35", r#"/^.board/,$d; s/^part = .*/part = "xcku040"/"#);
+    let (sandbox, _) = with_edited_board("arty-a7-35", "/^.board/,$d");
+    sandbox.edit(&format!("{FOLDER}/vivado/build.tcl"), "xc7a35ticsg324-1L", "xcku040");
     tcl(&sandbox, "vivado/build.tcl", "", MET).exits(1).says("xcku040 has no BUFGCTRL");
 }
 
@@ -373,6 +374,79 @@ fn a_part_that_nextpnr_cannot_name_gets_no_project() {
         sandbox.run(&format!("{command} --target mine.toml")).exits(2).says("part = \"LFE5U-85F\": expected");
     }
     assert_eq!(sandbox.list(""), ["mine.toml"]);
+}
+
+#[test]
+fn a_part_that_is_not_of_its_family_gets_no_project() {
+    let sandbox = Sandbox::new();
+    let targets = ["arty-a7-35", "zcu104", "de10-nano", "pac-d5005", "de10-agilex", "ecp5-85f"];
+    for (target, part) in
+        targets.map(|target| (target, "banana")).into_iter().chain([("de10-nano", "10M50DAF484C7G")])
+    {
+        let edit = format!("s/^part = .*/part = '{part}'/");
+        sandbox.shell(&format!("sed \"{edit}\" $tests/../constraints/targets/{target}.toml >mine.toml")).ok();
+        let run = sandbox.run("generate --out design --target mine.toml").exits(2);
+        run.says(&format!("part = \"{part}\": expected a whole part number of the "));
+    }
+    assert_eq!(sandbox.list(""), ["mine.toml"]);
+}
+
+#[test]
+fn bursts_that_are_too_long_for_a_processors_axi3_ports_are_warned_of() {
+    let sandbox = Sandbox::new();
+    for (name, from, edit) in [
+        ("zynq", "arty-a7-35", "s/xc7a35ticsg324-1L/xc7z020clg400-1/"),
+        ("no-processor", "de10-nano", "s/5CSEBA6U23I7/5CEBA4F23C7/"),
+    ] {
+        sandbox.shell(&format!("sed {edit} $tests/../constraints/targets/{from}.toml >{name}.toml")).ok();
+    }
+    for (flags, is_warned) in [
+        ("de10-nano --burst-beats 64", true),
+        ("de10-nano --burst-beats 17", true),
+        ("zynq.toml --burst-beats 64", true),
+        ("de10-nano --burst-beats 16", false),
+        ("de10-nano --burst-beats 64 --port stream", false),
+        ("no-processor.toml --burst-beats 64", false),
+        ("arty-a7-35 --burst-beats 64", false),
+    ] {
+        for command in ["generate --out design", "simulate --resolution 8x8"] {
+            let run = sandbox.run(&format!("{command} --format q4.8 --units 1 --target {flags}")).ok();
+            assert_eq!(run.stderr.matches("are AXI3").count(), usize::from(is_warned), "{run:?}");
+        }
+    }
+}
+
+#[test]
+fn neither_a_search_nor_advice_lengthens_bursts_beyond_axi3s_unasked() {
+    let sandbox = Sandbox::new();
+    let slow_memory =
+        "--format q4.14 --resolution 129x17 --view -2,-2,2,2 --max-iter 100 --memory-latency 5000";
+    let winners_beats = |flags: &str| {
+        let json = sandbox.json(&format!("explore {slow_memory} --units 4 --unroll 4 --target {flags}"));
+        json["designs"][0]["burst_beats"].as_u64().unwrap()
+    };
+    assert!(winners_beats("arty-a7-100") > 16 && winners_beats("de10-nano") <= 16);
+    assert_eq!(winners_beats("de10-nano --burst-beats 64"), 64);
+    for (target, is_lengthened) in [("arty-a7-100", true), ("de10-nano", false)] {
+        let json = sandbox.json(&format!("simulate {slow_memory} --target {target}"));
+        assert_eq!(json["verdict"].as_str().unwrap().contains("--burst-beats"), is_lengthened, "{json}");
+    }
+}
+
+#[test]
+fn the_ecp5s_script_synthesises_whatever_tmpdir_is() {
+    let sandbox = generated("ulx3s-85f");
+    // Yosys needs its temporary folder for ABC, so any logic will do in place of the core.
+    sandbox.write(
+        &format!("{FOLDER}/small.v"),
+        "module parity (input [5:0] a, output y); assign y = ^a; endmodule",
+    );
+    sandbox.write(&format!("{FOLDER}/ecp5/synth.ys"), "read_verilog small.v; techmap; abc -lut 4");
+    sandbox.write("bin/nextpnr-ecp5", "#!/bin/sh\necho placing; exit 7\n");
+    for folder in ["my temp", "nowhere"] {
+        let build = format!("TMPDIR=\"$PWD/{folder}\" PATH=$PWD/bin:$PATH sh */ecp5/build.sh");
+        sandbox.shell(&format!("chmod +x bin/*; mkdir -p 'my temp'; {build}")).exits(7).says("placing");
+    }
 }
 
 #[test]

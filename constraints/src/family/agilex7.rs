@@ -2,12 +2,17 @@
 
 use mandelpipe_hdl::Tiling;
 
-use super::{FamilyRecord, stratix10};
+use super::{FamilyRecord, PartNumber, stratix10};
 use crate::flow::{Edition, Flow, Quartus};
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "Agilex 7",
     part_prefixes: &["agf"],
+    part_number: PartNumber {
+        pattern: "ag[fim][a-z][0-9]{3}r[0-9]{2}[a-z][0-9][a-z][0-9][a-z0-9]*",
+        example: "AGFB014R24B2E2V",
+    },
+    axi3_part_prefixes: &[],
     fastest_mhz: 1100.0,
     tiling: Tiling::Intel,
     hard_tiling: Some(Tiling::Agilex7),

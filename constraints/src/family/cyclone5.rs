@@ -5,13 +5,18 @@ use mandelpipe_hdl::Tiling;
 use super::fabric::{
     BlockRule, Counting, DSP, FLIP_FLOP, Fabric, INTEL, LutRam, Mapper, RamShape, luts, rams,
 };
-use super::{BoardTop, Family, FamilyRecord};
+use super::{BoardTop, Family, FamilyRecord, PartNumber};
 use crate::flow::{Edition, Flow, Quartus};
 use crate::pll::Limits;
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "Cyclone V",
     part_prefixes: &["5c"],
+    part_number: PartNumber {
+        pattern: "5c(e|g[xt]|s[ext])[a-z]{2}[0-9][a-z0-9]*[fum][0-9]{2}[cia][0-9][a-z]*",
+        example: "5CSEBA6U23I7",
+    },
+    axi3_part_prefixes: &["5cs"],
     fastest_mhz: 550.0,
     tiling: Tiling::Intel,
     hard_tiling: None,
@@ -63,6 +68,13 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
 };
 
 const PLL: &str = r#"
+{% if prefix %}
+    // A pin may reach only one PLL without a buffer.
+    wire {{ prefix }}reference;
+    cyclonev_clkena #(.clock_type("Global Clock"), .ena_register_mode("always enabled")) {{ prefix }}reference_buffer (
+        .inclk({{ source }}), .ena(1'b1), .enaout(), .outclk({{ prefix }}reference)
+    );
+{% endif %}
     // Quartus picks the dividers. One setting that gives this frequency is
     // N = {{ pll.divide_in }}, M = {{ pll.multiply }}, C = {{ pll.divide_out }}.
     altera_pll #(
@@ -76,6 +88,6 @@ const PLL: &str = r#"
         .pll_type("General"),
         .pll_subtype("General")
     ) {{ prefix }}pll (
-        .refclk({{ source }}), .rst(1'b0), .fbclk(1'b0), .outclk({{ prefix }}clk), .locked({{ prefix }}locked)
+        .refclk({{ prefix ~ "reference" if prefix else source }}), .rst(1'b0), .fbclk(1'b0), .outclk({{ prefix }}clk), .locked({{ prefix }}locked)
     );
 "#;

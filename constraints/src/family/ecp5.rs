@@ -6,13 +6,18 @@ use super::fabric::{
     BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, Guideline, LutRam, Mapper, RamShape, luts,
     rams,
 };
-use super::{BoardTop, Dvi, Family, FamilyRecord};
+use super::{BoardTop, Dvi, Family, FamilyRecord, PartNumber};
 use crate::flow::Flow;
 use crate::pll::Limits;
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "ECP5",
     part_prefixes: &["lfe5"],
+    part_number: PartNumber {
+        pattern: "lfe5u(m|m5g)?-(12|25|45|85)f-[678][bmt]g[0-9]{3}[ci]?",
+        example: "LFE5U-85F-6BG381C",
+    },
+    axi3_part_prefixes: &[],
     fastest_mhz: 400.0,
     tiling: Tiling::Ecp5,
     hard_tiling: None,

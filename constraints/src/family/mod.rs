@@ -13,7 +13,7 @@ mod xilinx7;
 use std::fmt;
 
 use mandelpipe_hdl::Tiling;
-pub(crate) use record::{BoardTop, Dvi, FamilyRecord};
+pub(crate) use record::{BoardTop, Dvi, FamilyRecord, PartNumber};
 use serde::{Deserialize, Serialize};
 
 macro_rules! families {

@@ -1,6 +1,7 @@
 //! What must be known of a family. No field has a default, so the compiler names any that is missing.
 
 use mandelpipe_hdl::Tiling;
+use regex::Regex;
 
 use super::fabric::Fabric;
 use crate::flow::Flow;
@@ -12,6 +13,9 @@ pub(crate) struct FamilyRecord {
     /// How its part numbers start, in lower case. They only catch a target file with the wrong family, so
     /// a start that another family shares is left out.
     pub part_prefixes: &'static [&'static str],
+    pub part_number: PartNumber,
+    /// How the numbers start of its parts that have a processor with AXI3 ports, in lower case.
+    pub axi3_part_prefixes: &'static [&'static str],
     /// A generous ceiling on the clock of any design, at the best speed grade.
     pub fastest_mhz: f64,
     pub tiling: Tiling,
@@ -23,6 +27,20 @@ pub(crate) struct FamilyRecord {
     /// Without one, a target that has pins still gets the core alone.
     pub board_top: Option<BoardTop>,
     pub fabric: Fabric,
+}
+
+/// The form of a family's whole part numbers, as its tools spell them.
+pub(crate) struct PartNumber {
+    /// A regular expression for a number in lower case.
+    pub pattern: &'static str,
+    pub example: &'static str,
+}
+
+impl PartNumber {
+    pub fn matches(&self, part: &str) -> bool {
+        let whole = Regex::new(&format!("^(?:{})$", self.pattern)).expect("the records are tested");
+        whole.is_match(&part.to_ascii_lowercase())
+    }
 }
 
 /// The family's own parts of a board's top module.

@@ -3,12 +3,17 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{BlockRule, Counting, Fabric, INTEL, LutRam, RamShape};
-use super::{Family, FamilyRecord};
+use super::{Family, FamilyRecord, PartNumber};
 use crate::flow::{Edition, Flow, Quartus};
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "Stratix 10",
     part_prefixes: &["1s"],
+    part_number: PartNumber {
+        pattern: "1s[gxtmd][0-9][a-z0-9]+f[0-9]{2}[a-z][0-9][a-z0-9_]*",
+        example: "1SX280HN2F43E2VG",
+    },
+    axi3_part_prefixes: &[],
     fastest_mhz: 1100.0,
     tiling: Tiling::Intel,
     hard_tiling: Some(Tiling::Stratix10),

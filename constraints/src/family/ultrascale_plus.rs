@@ -5,12 +5,18 @@ use mandelpipe_hdl::Tiling;
 use super::fabric::{
     AMD, BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams,
 };
-use super::{Family, FamilyRecord};
+use super::{Family, FamilyRecord, PartNumber};
 use crate::flow::{Flow, Vivado};
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "UltraScale+",
     part_prefixes: &["xczu", "xcu2"],
+    // The first UltraScale parts are let in too, since they have the same LUTs, DSPs, RAMs and clock buffers.
+    part_number: PartNumber {
+        pattern: "x[caq]r?([zkvas]u|ux?|k)[0-9]+[a-z_-]+[0-9]{3,4}-[0-9][a-z]*(-[a-z0-9]+)*",
+        example: "xczu7ev-ffvc1156-2-e",
+    },
+    axi3_part_prefixes: &[],
     fastest_mhz: 900.0,
     tiling: Tiling::UltraScale,
     hard_tiling: None,

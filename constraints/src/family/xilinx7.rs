@@ -5,13 +5,18 @@ use mandelpipe_hdl::Tiling;
 use super::fabric::{
     AMD, BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams,
 };
-use super::{BoardTop, Family, FamilyRecord};
+use super::{BoardTop, Family, FamilyRecord, PartNumber};
 use crate::flow::{Flow, Vivado};
 use crate::pll::Limits;
 
 pub(super) const RECORD: FamilyRecord = FamilyRecord {
     name: "7 series",
     part_prefixes: &["xc7"],
+    part_number: PartNumber {
+        pattern: "x[caq]7[sakvz][xh]?[0-9]+[a-z-]+[0-9]{3,4}-[0-9][a-z]*",
+        example: "xc7a35tcpg236-1",
+    },
+    axi3_part_prefixes: &["xc7z", "xa7z", "xq7z"],
     fastest_mhz: 750.0,
     tiling: Tiling::Xilinx7,
     hard_tiling: None,

@@ -39,18 +39,12 @@ impl Flow {
         }
     }
 
-    /// The error is what the part number should have been.
-    pub fn set_up(
-        self,
-        part: &str,
-        design: &Design,
-        core: &Hierarchy,
-        has_pins: bool,
-    ) -> Result<Toolchain, &'static str> {
+    /// `part` must be a whole part number of the flow's family.
+    pub fn set_up(self, part: &str, design: &Design, core: &Hierarchy, has_pins: bool) -> Toolchain {
         match self {
-            Self::Vivado(vivado) => Ok(Toolchain::Vivado(vivado)),
-            Self::Quartus(quartus) => Ok(Toolchain::Quartus(quartus)),
-            Self::NextpnrEcp5 => Nextpnr::new(part, design, core, has_pins).map(Toolchain::Nextpnr),
+            Self::Vivado(vivado) => Toolchain::Vivado(vivado),
+            Self::Quartus(quartus) => Toolchain::Quartus(quartus),
+            Self::NextpnrEcp5 => Toolchain::Nextpnr(Nextpnr::new(part, design, core, has_pins)),
         }
     }
 }

@@ -26,21 +26,14 @@ pub(crate) struct Nextpnr {
 }
 
 impl Nextpnr {
-    /// The error is what the part number should have been.
-    pub(super) fn new(
-        part: &str,
-        design: &Design,
-        core: &Hierarchy,
-        has_pins: bool,
-    ) -> Result<Self, &'static str> {
-        let placement = Placement::new(part, design, core)
-            .ok_or("an ECP5's whole number, with its speed grade and package, such as LFE5U-85F-6BG381C")?;
+    pub(super) fn new(part: &str, design: &Design, core: &Hierarchy, has_pins: bool) -> Self {
+        let placement = Placement::new(part, design, core).expect("the part number has the family's form");
         let pins = if has_pins { "--textcfg ecp5/out/routed.config" } else { "--lpf-allow-unconstrained" };
         let options = format!(
             "{} --json ecp5/out/netlist.json --lpf ecp5/{}.lpf {pins} --report ecp5/out/report.json",
             placement.options(),
             design.name()
         );
-        Ok(Self { options, floorplan: placement.floorplan })
+        Self { options, floorplan: placement.floorplan }
     }
 }

@@ -1,5 +1,7 @@
 //! A project's files, and the values that their templates are filled with.
 
+use std::num::NonZeroU8;
+
 use mandelpipe_hdl::{Hierarchy, Timing};
 use serde::Serialize;
 
@@ -70,6 +72,8 @@ struct PinValues<'a> {
     io_standard: &'a str,
     /// `UP` or `DOWN`, for an input that nothing may be driving.
     pull: Option<&'static str>,
+    /// In mA.
+    drive: Option<NonZeroU8>,
 }
 
 impl Project {
@@ -154,13 +158,13 @@ impl Project {
         let connector = self.screen.as_ref().map(|screen| &screen.connector);
         let buttons = connector.map(Connector::buttons).unwrap_or_default();
         let pin = |(port, pin): (String, String)| {
-            let own =
-                connector.filter(|_| port.starts_with("video_")).and_then(|it| it.io_standard.as_deref());
+            let own = connector.filter(|_| port.starts_with("video_"));
+            let io_standard = own.and_then(|it| it.io_standard.as_deref()).unwrap_or(&board.io_standard);
             let pull = match buttons.iter().find(|button| button.port == port) {
                 Some(button) => Some(if button.is_active_low { "UP" } else { "DOWN" }),
                 None => (port == "uart_rx").then_some("UP"),
             };
-            PinValues { io_standard: own.unwrap_or(&board.io_standard), port, pin, pull }
+            PinValues { port, pin, io_standard, pull, drive: own.and_then(|it| it.drive) }
         };
         let pins: Vec<_> = self.pins().into_iter().flatten().map(pin).collect();
         let pressed = pins.iter().map(|pin| &*pin.port).filter(|port| port.starts_with("button"));

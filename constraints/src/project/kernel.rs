@@ -5,7 +5,7 @@ use mandelpipe_hdl::{Design, Port, Tree};
 use serde::Serialize;
 
 use crate::flow::templates;
-use crate::platform::VitisPlatform;
+use crate::platform::{INSTANCE, KERNEL_SUFFIX, NoKernel, VitisPlatform};
 
 pub(super) const TEMPLATES: &[(&str, &str)] =
     templates!("vitis/NAME_kernel.v", "vitis/kernel.xml", "vitis/package.tcl", "vitis/link.cfg");
@@ -13,9 +13,6 @@ pub(super) const BINARY: &str = "vitis/out/NAME.xclbin";
 
 const CONTROL_PORT: &str = "s_axi_control";
 const MEMORY_PORT: &str = "m_axi_gmem";
-const INSTANCE: &str = "kernel_1";
-/// An xclbin has 64 bytes for `kernel:instance` and the zero that ends it.
-const LONGEST_FULL_NAME: usize = 63;
 /// XRT has types for scalars of 4 and 8 bytes, so a wider register is several arguments.
 const WIDEST_ARGUMENT: u32 = 64;
 
@@ -40,17 +37,6 @@ pub struct Kernel {
     arguments: Vec<KernelArgument>,
 }
 
-/// Why a design can't be a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum NoKernel {
-    /// A kernel's frame is a buffer in memory.
-    Stream,
-    /// XRT may put a frame anywhere in 64 bits of address, and a card's memory often starts above 4 GiB.
-    NarrowAddresses,
-    /// The core's name has more than this many characters.
-    LongName(usize),
-}
-
 #[derive(Clone, Debug, Serialize)]
 struct KernelPort {
     name: String,
@@ -70,20 +56,10 @@ struct KernelArgument {
 
 impl Kernel {
     pub(super) fn new(design: &Design, ports: &[Port], platform: &VitisPlatform) -> Result<Self, NoKernel> {
-        let name = format!("{}_kernel", design.name());
-        let added = name.len() + 1 + INSTANCE.len() - design.name().as_str().len();
-        if design.is_stream() {
-            return Err(NoKernel::Stream);
-        }
-        if design.addr_bits() < reg::BASE.bits(design) {
-            return Err(NoKernel::NarrowAddresses);
-        }
-        if design.name().as_str().len() + added > LONGEST_FULL_NAME {
-            return Err(NoKernel::LongName(LONGEST_FULL_NAME - added));
-        }
+        NoKernel::of(design).map_or(Ok(()), Err)?;
         let registers = reg::ALL.iter().filter(|register| register.access == Access::Argument);
         Ok(Self {
-            name,
+            name: format!("{}{KERNEL_SUFFIX}", design.name()),
             instance: INSTANCE,
             platform: platform.clone(),
             memory: platform.bank_for(Tree::of(design).home_die()).cloned(),

@@ -9,7 +9,7 @@ mod screen;
 mod video_clock;
 
 pub use error::ProjectError;
-pub use kernel::{Kernel, NoKernel};
+pub use kernel::Kernel;
 use mandelpipe_hdl::screen::Raster;
 use mandelpipe_hdl::{Design, Hierarchy, Name, Port, Tiling, VerilogFile};
 use rates::BoardClocks;
@@ -18,7 +18,7 @@ pub use screen::ScreenSetup;
 pub use video_clock::VideoClock;
 
 use crate::flow::{Scripts, Toolchain, named};
-use crate::{Family, Target};
+use crate::{Family, NoKernel, Target};
 
 /// A design on a target. Paths are relative to the generated folder, with the core in `rtl/`.
 #[derive(Clone, Debug)]
@@ -56,6 +56,7 @@ impl Project {
         baud: u32,
         screen: Option<ScreenSetup>,
     ) -> Result<Self, ProjectError> {
+        check_part(target)?;
         let screen = screen.map(|setup| {
             let clock = VideoClock::of(target, setup.raster.mode)?;
             Ok(Screen { setup, connector: target.connector().expect("it has a video clock").clone(), clock })
@@ -65,13 +66,6 @@ impl Project {
         let clocks = if has_top { BoardClocks::of(target, clock_mhz, baud)? } else { None };
         let core = Hierarchy::core(design);
         let toolchain = target.family.record().flow.set_up(&target.part, design, &core, clocks.is_some());
-        let wrong_part = |expected| {
-            ProjectError::new(
-                "target",
-                &target.name,
-                format!("part = \"{}\": expected {expected}", target.part),
-            )
-        };
         let ports = core.ports();
         Ok(Self {
             design: design.clone(),
@@ -79,7 +73,7 @@ impl Project {
             clock_mhz: clocks.map_or(clock_mhz, |clocks| clocks.pll.mhz),
             clocks,
             screen,
-            toolchain: toolchain.map_err(wrong_part)?,
+            toolchain,
             dies: if target.dies > 1 { core.floorplan(design) } else { Vec::new() },
             core: core.verilog(),
             kernel: target.vitis.as_ref().map(|platform| Kernel::new(design, &ports, platform)),
@@ -225,6 +219,20 @@ impl Project {
     fn scripts(&self) -> &'static Scripts {
         self.target.family.record().flow.scripts()
     }
+}
+
+/// The vendor's tools would refuse such a part too, but only once a build has begun.
+fn check_part(target: &Target) -> Result<(), ProjectError> {
+    let (Target { name, part, family, .. }, form) = (target, &target.family.record().part_number);
+    if form.matches(part) {
+        return Ok(());
+    }
+    let expected = format!("a whole part number of the {family}, with its package and speed grade");
+    Err(ProjectError::new(
+        "target",
+        name,
+        format!("part = \"{part}\": expected {expected}, such as {}", form.example),
+    ))
 }
 
 #[cfg(test)]

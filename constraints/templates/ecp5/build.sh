@@ -21,6 +21,8 @@ ecppack=$(tool ecppack)
 {% endif %}
 
 mkdir -p ecp5/out
+# Yosys fails if its temporary folder is missing, or has a space in its path.
+export TMPDIR=ecp5/out
 "$yosys" -q -l ecp5/out/yosys.log -s ecp5/synth.ys
 "$nextpnr" --quiet --log ecp5/out/nextpnr.log "$@" \
     {{ tools.options }}

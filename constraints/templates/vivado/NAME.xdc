@@ -8,6 +8,9 @@ set_property IOSTANDARD {{ "{" ~ it.io_standard ~ "}" }} [get_ports {{ it.port }
 {% for it in board.pins if it.pull %}
 set_property PULLTYPE PULL{{ it.pull }} [get_ports {{ it.port }}]
 {% endfor %}
+{% for it in board.pins if it.drive %}
+set_property DRIVE {{ it.drive }} [get_ports {{ it.port }}]
+{% endfor %}
 {% if board.config_voltage %}
 set_property CFGBVS {{ "VCCO" if board.config_voltage > 2 else "GND" }} [current_design]
 set_property CONFIG_VOLTAGE {{ board.config_voltage }} [current_design]

@@ -4,8 +4,8 @@ use std::fmt;
 
 use mandelpipe_constraints::{Resources, Target};
 
-use super::misfit;
 use super::observer::Teller;
+use super::{misfit, part};
 use crate::Design;
 use crate::resources::model::{Model, Room};
 use crate::text::{grouped, share_of_part};
@@ -26,10 +26,11 @@ impl Estimate {
         }
     }
 
-    /// Warns if the design can't fit, or is fuller than its vendor's guideline.
+    /// Warns if the design can't fit, is fuller than its vendor's guideline, or has bursts too long for the part.
     pub(super) fn warned(model: &Model, design: &Design, target: &Target, teller: Teller) -> Self {
         let estimate = Self::of(model, design, target);
         teller.warn(misfit::warning(Room::new(target, model, None), design, estimate.used).as_deref());
+        teller.warn(part::bursts_warning(design, target).as_deref());
         estimate
     }
 }

@@ -14,13 +14,13 @@ pub(super) fn warning(room: Room, design: &Design, used: Resources) -> Option<St
         format!("the design can't fit {}: it needs an estimated {needs}", target.name)
     } else {
         let chance = if crowded.fits_in(target.capacity) { "may not close timing on" } else { "can't fit" };
-        format!("the design {chance} {}: {}", target.name, excess(room, crowded)?)
+        format!("the design {chance} {}: {}", target.name, excess(room, design, crowded)?)
     };
     Some(format!("{what}; {}", remedy(room, design, used)))
 }
 
 /// The shares that are above a vendor's guideline, if any are.
-fn excess(room: Room, crowded: Resources) -> Option<String> {
+fn excess(room: Room, design: &Design, crowded: Resources) -> Option<String> {
     let (target, taken, budget) = (room.target, crowded.named(), room.budget.named());
     let (shares, guideline) = (crowded.shares_of(target.capacity), Fabric::of(target.family).guideline);
     let over = (0..taken.len()).filter(|&n| taken[n].1 > budget[n].1);
@@ -33,7 +33,12 @@ fn excess(room: Room, crowded: Resources) -> Option<String> {
         })
         .unzip();
     let vendor = guideline.vendor.filter(|_| !shares.is_empty())?;
-    let place = if target.dies > 1 { " of its fullest die" } else { "" };
+    let place = match (target.left_for_kernel(design, 0).is_some(), target.dies > 1) {
+        (true, true) => " that the Vitis platform leaves on its fullest die",
+        (true, false) => " that the Vitis platform leaves",
+        (false, true) => " of its fullest die",
+        (false, false) => "",
+    };
     let (shares, limits) = (shares.join(" and "), limits.join(" and "));
     Some(format!("it takes an estimated {shares}{place}, where {vendor}'s guideline is {limits}"))
 }

@@ -8,7 +8,7 @@ use mandelpipe_constraints::{Project, ScreenSetup, Target};
 use super::observer::Teller;
 use crate::analyse::clock::Clock;
 use crate::error::require_within;
-use crate::setting::{BAUD, CLOCK_MHZ, TARGET};
+use crate::setting::{BAUD, BURST_BEATS, CLOCK_MHZ, TARGET};
 use crate::system::files::read_settings;
 use crate::text::path_word;
 use crate::{Design, Error, Result};
@@ -93,6 +93,18 @@ pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
 pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
     let checked = Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD));
     checked.err().map(|error| Error::from(error).to_string())
+}
+
+/// A port of AXI3 has four bits of AWLEN, so it would take a longer burst for a short one and lose the rest.
+pub(super) fn bursts_warning(design: &Design, target: &Target) -> Option<String> {
+    let beats = design.burst_beats();
+    target.burst_limit_passed_by(design).map(|most| {
+        format!(
+            "{BURST_BEATS} {beats}: the processor's ports on {} are AXI3, which has bursts of up to {most} \
+             beats; connect the core to one only through a bridge that splits longer bursts",
+            target.name
+        )
+    })
 }
 
 /// Refuses rates that no project can have, also where they would go unused.

@@ -55,6 +55,13 @@ module BUFG (input wire I, output wire O);
     assign O = I;
 endmodule
 
+module cyclonev_clkena #(parameter clock_type = "", ena_register_mode = "") (
+    input wire inclk, ena,
+    output wire enaout, outclk
+);
+    assign {enaout, outclk} = {ena, inclk & ena};
+endmodule
+
 module altera_pll #(
     parameter fractional_vco_multiplier = "", reference_clock_frequency = "", operation_mode = "",
     number_of_clocks = 1, parameter [8*16-1:0] output_clock_frequency0 = "", parameter phase_shift0 = "",

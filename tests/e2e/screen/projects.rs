@@ -76,7 +76,9 @@ fn the_ulx3s_has_differential_pairs_and_pulls_its_buttons_down() {
         [("video_blue", "A16"), ("video_green", "A14"), ("video_red", "A12"), ("video_clock", "A17")]
     {
         assert!(
-            lpf.contains(&format!("\"{port}\" SITE \"{pin}\";\nIOBUF PORT \"{port}\" IO_TYPE=LVCMOS33D;")),
+            lpf.contains(&format!(
+                "\"{port}\" SITE \"{pin}\";\nIOBUF PORT \"{port}\" IO_TYPE=LVCMOS33D DRIVE=4;"
+            )),
             "{lpf}"
         );
     }
@@ -85,6 +87,38 @@ fn the_ulx3s_has_differential_pairs_and_pulls_its_buttons_down() {
         (6, 1)
     );
     assert!(lpf.contains("\"tied_L2\" SITE \"L2\""));
+}
+
+#[test]
+fn a_cyclone_vs_oscillator_reaches_the_second_pll_through_a_clock_buffer() {
+    let sandbox = generated("de10-nano", "--video 640x480");
+    // The oscillator's loads, by Yosys's own list of Intel's primitives.
+    let script = "read_verilog -lib +/intel_alm/common/megafunction_bb.v; read_verilog board/mandelpipe_board.v; \
+                  hierarchy -top mandelpipe_board; select -set loads w:oscillator %co1; \
+                  select -assert-count 1 @loads t:altera_pll %i; select -assert-count 1 @loads t:cyclonev_clkena %i; \
+                  select -assert-count 1 t:cyclonev_clkena %co2:+[outclk,refclk] t:altera_pll %i";
+    sandbox.shell(&format!("cd '{FOLDER}' && yosys -q -p '{script}'")).ok();
+}
+
+#[test]
+fn a_connectors_drive_strength_reaches_vivado_and_quartus() {
+    for (target, script, call) in [
+        ("basys3", "vivado/build.tcl", "set_property DRIVE 8"),
+        ("de10-nano", "quartus/build.tcl", "set_instance_assignment -name CURRENT_STRENGTH_NEW 8MA -to"),
+    ] {
+        let sandbox = Sandbox::new();
+        let edit =
+            format!("sed '/^connector/a drive = 8' $tests/../constraints/targets/{target}.toml >mine.toml");
+        let generate =
+            format!("$mandelpipe generate --target mine.toml {DESIGN} --max-iter 4 --video 640x480");
+        sandbox.shell(&format!("{edit} && {generate} --out '{FOLDER}'")).ok();
+        let run = tcl(&sandbox, script, "Lite", MET).ok();
+        let ports = calls(&run, call).concat();
+        assert!(
+            ports.contains(&"video_red0") && ports.iter().all(|port| port.starts_with("video_")),
+            "{ports:?}"
+        );
+    }
 }
 
 #[test]

@@ -168,6 +168,9 @@ impl Space<'_> {
         // Most of what a search tries has too many DSPs.
         let design = design.clone().dies(self.fixed.dies).build().ok();
         let design = design.filter(|design| self.room.model.dsps(design) <= self.most.dsps)?;
+        if self.fixed.burst_beats.is_none() && self.room.target.burst_limit_passed_by(&design).is_some() {
+            return None;
+        }
         let sized = match self.fixed.dies {
             Some(_) => self.room.holds(&design).map(|used| (design, used)),
             None => self.room.spread(&design),

@@ -2,6 +2,7 @@
 
 use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Resources, Target};
+use mandelpipe_hdl::Tree;
 
 use super::Model;
 use crate::Design;
@@ -13,6 +14,8 @@ pub(crate) struct Room<'a> {
     pub target: &'a Target,
     pub model: &'a Model,
     pub budget: Resources,
+    /// Whether [`Room::spread`] takes bursts that are too long for the ports of the part's processor.
+    allows_long_bursts: bool,
 }
 
 impl<'a> Room<'a> {
@@ -20,25 +23,31 @@ impl<'a> Room<'a> {
     pub fn new(target: &'a Target, model: &'a Model, margin: Option<f64>) -> Self {
         let usable = margin.map_or(Fabric::of(target.family).guideline.percents, |free| [100.0 - free; 4]);
         let budget = each([target.capacity], |n, [all]| (all as f64 * usable[n] / 100.0) as u64);
-        Self { target, model, budget }
+        Self { target, model, budget, allows_long_bursts: true }
     }
 
-    /// A change keeps the guideline, except in what the design has already taken.
+    /// A change keeps the guideline and the part's longest burst, except in what the design has already taken.
     pub fn for_advice(target: &'a Target, model: &'a Model, design: &Design) -> Self {
         let usual = Self::new(target, model, None);
         let taken = usual.crowded(design, model.estimate_on(target, design));
         let most = |_, [usual, taken, all]: [u64; 3]| if taken > all { usual } else { usual.max(taken) };
-        Self { budget: each([usual.budget, taken, target.capacity], most), ..usual }
+        let allows_long_bursts = target.burst_limit_passed_by(design).is_some();
+        Self { budget: each([usual.budget, taken, target.capacity], most), allows_long_bursts, ..usual }
     }
 
     /// What the part would hold if each of its dies were as full as the design's fullest.
     pub fn crowded(&self, design: &Design, used: Resources) -> Resources {
-        self.crowded_on(design.dies(), design.units(), used)
-    }
-
-    fn crowded_on(&self, dies: u32, units: u32, used: Resources) -> Resources {
-        let fullest = u64::from(units.div_ceil(dies) * self.target.dies);
-        each([used], |_, [count]| count * fullest / u64::from(units))
+        let (tree, units) = (Tree::of(design), f64::from(design.units()));
+        (0..design.dies()).fold(used, |fullest, die| {
+            let (on_die, left) = (tree.units_on(die).len() as f64, self.target.left_for_kernel(design, die));
+            each([fullest, used, self.target.capacity], |n, [fullest, used, all]| {
+                let part_to_die = match left {
+                    Some(left) => all as f64 / left.named()[n].1.max(1) as f64,
+                    None => self.target.dies.into(),
+                };
+                fullest.max((used as f64 * on_die * part_to_die / units) as u64)
+            })
+        })
     }
 
     /// What the design takes, if it fits as it is.
@@ -49,13 +58,14 @@ impl<'a> Room<'a> {
 
     /// The design on its own dies, or on as few more as hold it, with what it then takes.
     pub fn spread(&self, design: &Design) -> Option<(Design, Resources)> {
-        if !self.model.suits_screen(design) {
+        let has_long_bursts = self.target.burst_limit_passed_by(design).is_some();
+        if !self.model.suits_screen(design) || (has_long_bursts && !self.allows_long_bursts) {
             return None;
         }
         let (least, units) = (self.model.estimate_on(self.target, design), design.units());
-        let may_do = |&dies: &u32| self.crowded_on(dies, units, least).fits_in(self.budget);
-        (design.dies()..=self.target.dies.min(units)).filter(may_do).find_map(|dies| {
-            let spread = design.to_builder().dies(dies).build().ok()?;
+        (design.dies()..=self.target.dies.min(units)).find_map(|dies| {
+            let spread = design.to_builder().dies(dies).build().ok();
+            let spread = spread.filter(|spread| self.crowded(spread, least).fits_in(self.budget))?;
             let used = if dies == design.dies() { least } else { self.holds(&spread)? };
             Some((spread, used))
         })
