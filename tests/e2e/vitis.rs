@@ -175,6 +175,12 @@ fn the_host_program_draws_as_render_does_and_tells_of_a_failure() {
         ("MEMORY_REFUSES=1 ./host design/vitis/kernel.xml kept.raw", 1, "STATUS has BAD_RESPONSE\n"),
         ("./host design/vitis/kernel.xml kept.raw 0000:00:00.0", 1, "no card at 0000:00:00.0"),
         ("./host design/vitis/kernel.xml nowhere/frame.raw 0000:3b:00.1", 1, "can't write nowhere/frame.raw"),
+        // A signal aborts the frame, which sets bit 2, and then ends the program.
+        (
+            "SIGNAL=15 timeout --foreground 60 ./host design/vitis/kernel.xml kept.raw & wait $!",
+            143,
+            "with STATUS 4\n",
+        ),
         ("./host kept.raw", 2, "usage:"),
     ] {
         sandbox.shell(command).exits(code).says(message);
@@ -250,6 +256,12 @@ fn a_users_target_can_name_a_platform() {
         ("pac-d5005", "platform = 'card'", "mine.toml:12: [vitis] is for AMD's parts, not the Stratix 10"),
         ("zcu104", "banks = ['DDR[0]']", "missing field `platform`"),
         ("zcu104", "platform = 'card'\nbank = 'DDR[0]'", "unknown key `bank`; the nearest is `banks`"),
+        ("zcu104", "platform = 'card'\ndies = [{ luts = 1 }]", "missing field `ffs`"),
+        (
+            "zcu104",
+            "platform = 'card'\ndies = [{luts = 1, ffs = 1, dsps = 1, rams = 1}, {luts = 1, ffs = 1, dsps = 1, rams = 1}]",
+            "[vitis] lists 2 dies, and [capacity] has 1",
+        ),
         ("zcu104", "platform = \"card\\n[vivado]\"", "expected a name"),
         ("zcu104", "platform = 'card'\nbanks = [\"DDR[0]\\nslr=x\"]", "expected a name"),
     ] {
@@ -260,4 +272,11 @@ fn a_users_target_can_name_a_platform() {
     inside(&sandbox, "cat vitis/link.cfg").says("\nplatform=my_card_1\n").says(".m_axi_gmem:HBM[0:3]\n");
     with("zcu104", "platform = 'my_card_1'").ok();
     inside(&sandbox, "grep sp= vitis/link.cfg").exits(1);
+    inside(&sandbox, "grep xbmgmt vitis/README.md").exits(1);
+}
+
+#[test]
+fn the_readme_says_how_to_program_a_u250s_shell_after_each_boot() {
+    let readme = inside(&generated("--units 1"), "cat vitis/README.md").says("after every boot");
+    readme.says("xbmgmt program --device 0000:3b:00.0 --shell /lib/firmware/xilinx/12c8fafb");
 }

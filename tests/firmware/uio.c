@@ -1,10 +1,12 @@
 /* Stands in for /dev/uio7, its sysfs folder and an f32 core behind them, by the linker's --wrap. It holds a
- * program to the rules of the kernel's UIO HOWTO. The environment's FAULT may be `absent`, `other`, `stuck`
- * or `refusing`. */
+ * program to the rules of the kernel's UIO HOWTO. The environment's FAULT may be `absent`, `other`, `stuck`,
+ * `refusing` or `unwritable`. With a SIGNAL too, the program gets the signal of that number while it waits. */
 
 #include <assert.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -82,6 +84,10 @@ void *__wrap_mmap(void *hint, size_t size, int protection, int flags, int file, 
 
 ssize_t __wrap_write(int file, const void *bytes, size_t count) {
     assert(file == FILE_NUMBER && count == 4);
+    if (has("unwritable") && !WORD(ABORT)) {
+        errno = EIO;
+        return -1;
+    }
     is_masked = *(const int32_t *)bytes == 0;
     return 4;
 }
@@ -95,6 +101,7 @@ int __wrap_poll(struct pollfd *files, nfds_t count, int milliseconds) {
         fputs("aborted\n", stderr);
         WORD(STATUS) = MANDELPIPE_STATUS_ABORTED_MASK;
     } else if (has("stuck")) {
+        if (getenv("SIGNAL")) raise(atoi(getenv("SIGNAL")));
         usleep(1000 * (unsigned)milliseconds);
         return 0;
     } else if (has("refusing")) {

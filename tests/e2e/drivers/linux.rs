@@ -1,6 +1,7 @@
 //! The device tree's fragment, and the UIO example.
 
 use super::{VARIETY, WARNINGS, generated, is_golden};
+use crate::support::Sandbox;
 
 /// A board's tree with so many cells to an address, and an interrupt controller of this label.
 fn board(cells: u32, controller: &str) -> String {
@@ -41,15 +42,39 @@ fn a_zynq_ultrascale_gets_a_fragment_for_its_tree_under_any_name() {
     assert_eq!(sandbox.shell("dtc -o board.dtb board.dts").ok().stderr, "");
 }
 
-#[test]
-fn the_uio_example_draws_on_a_stand_in_and_says_what_fails() {
+/// A folder with the example as `./draw`, on the stand-in for UIO and with this time limit for a frame.
+fn built_example(milliseconds: u32) -> Sandbox {
     let sandbox = generated("");
     let wraps = ["open", "fopen", "mmap", "read", "write", "poll"].map(|call| format!("-Wl,--wrap={call}"));
-    let flags =
-        format!("-O2 -ffp-contract=off -U_FORTIFY_SOURCE -DFRAME_MILLISECONDS=300 {}", wraps.join(" "));
+    let flags = format!(
+        "-O2 -ffp-contract=off -U_FORTIFY_SOURCE -DFRAME_MILLISECONDS={milliseconds} {}",
+        wraps.join(" ")
+    );
     sandbox
         .shell(&format!("cc {flags} -Ifirmware linux/*.c firmware/*.c $tests/firmware/uio.c -o draw"))
         .ok();
+    sandbox
+}
+
+#[test]
+fn the_uio_example_aborts_its_frame_before_a_signal_or_a_failure_ends_it() {
+    let sandbox = built_example(600_000);
+    let draw = "timeout --foreground --signal KILL 60 env --default-signal ./draw uio7 9 9 0 0 1 9 frame.raw";
+    for signal in [1, 2, 15] {
+        let run = sandbox.shell(&format!("FAULT=stuck SIGNAL={signal} {draw} & wait $!"));
+        run.exits(128 + signal).says("aborted\n");
+    }
+    sandbox
+        .shell(&format!("FAULT=unwritable {draw}"))
+        .exits(1)
+        .says("aborted\n")
+        .says("can't wait for the interrupt");
+    assert!(!sandbox.path("frame.raw").exists());
+}
+
+#[test]
+fn the_uio_example_draws_on_a_stand_in_and_says_what_fails() {
+    let sandbox = built_example(300);
     let draw =
         |fault: &str, view: &str| sandbox.shell(&format!("FAULT={fault} ./draw uio7 {view} frame.raw"));
 
@@ -57,6 +82,9 @@ fn the_uio_example_draws_on_a_stand_in_and_says_what_fails() {
     draw("absent", view).exits(1).says("/dev/uio7: no core answers");
     draw("other", view).exits(1).says("another design");
     draw("stuck", view).exits(1).says("aborted\n").says("within the time limit");
+    // A signal that is ignored, as under nohup, leaves the frame its time.
+    let ignoring = format!("FAULT=stuck SIGNAL=1 env --ignore-signal=HUP ./draw uio7 {view} frame.raw");
+    sandbox.shell(&ignoring).exits(1).says("within the time limit");
     draw("refusing", view).exits(1).says("the memory answered a write with an error");
     draw("", "97 61 0 0 -1 9").exits(1).says("the span must be above 0");
     draw("", "970 610 0 0 1 9").exits(1).says("larger than the memory");

@@ -14,6 +14,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -27,12 +28,17 @@
 #define FRAME_MILLISECONDS 10000
 #endif
 #define ABORT_MILLISECONDS 1000
+/* The longest wait between two looks at `stop_signal`. */
+#define SLICE_MILLISECONDS 50
 
 typedef struct {
     const char *name;
     int file;
+    int failure; /* The errno of a failed wait for the interrupt. */
     {{ core }}_device_t device;
 } card;
+
+static volatile sig_atomic_t stop_signal;
 
 static void fail(const char *what, const char *why) {
     fprintf(stderr, "error: %s: %s\n", what, why);
@@ -69,14 +75,53 @@ static uint32_t milliseconds(void *context) {
 /* The kernel masks the interrupt each time that it comes. `irq` stays high until it is acknowledged, so one
  * that was raised before this call is not lost. */
 static void doze(void *context, uint32_t limit) {
-    const card *uio = context;
+    card *uio = context;
     const int32_t unmask = 1;
     int32_t count;
     struct pollfd interrupt = {.fd = uio->file, .events = POLLIN};
-    if (write(uio->file, &unmask, sizeof unmask) < 0) fail("can't unmask the interrupt", strerror(errno));
-    if (poll(&interrupt, 1, (int)limit) <= 0) return;
-    if (read(uio->file, &count, sizeof count) < 0) fail("can't read the interrupt", strerror(errno));
-    {{ core }}_acknowledge(&uio->device);
+    if (write(uio->file, &unmask, sizeof unmask) < 0) {
+        uio->failure = errno;
+    } else if (poll(&interrupt, 1, (int)limit) > 0) {
+        if (read(uio->file, &count, sizeof count) < 0) uio->failure = errno;
+        {{ core }}_acknowledge(&uio->device);
+    }
+}
+
+static void note_signal(int number) { stop_signal = number; }
+
+/* Sets the handler of the signals that end a program. One that is ignored, as under nohup, stays so. */
+static void on_stop_signals(void (*handler)(int)) {
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    struct sigaction action = {.sa_flags = SA_RESTART}, before;
+    action.sa_handler = handler;
+    sigemptyset(&action.sa_mask);
+    for (size_t n = 0; n < sizeof signals / sizeof *signals; n++) {
+        if (sigaction(signals[n], NULL, &before) == 0 && before.sa_handler != SIG_IGN) sigaction(signals[n], &action, NULL);
+    }
+}
+
+/* The core would go on writing after this program has ended. So a frame that is given up, for a signal, a
+ * failure or the time limit, is aborted first. */
+static {{ core }}_error_t run_frame(card *uio) {
+    {{ core }}_device_t *device = &uio->device;
+    const uint32_t start = milliseconds(NULL);
+    on_stop_signals(note_signal);
+    {{ core }}_use_interrupt(device, true);
+    {{ core }}_error_t error = {{ core }}_begin(device);
+    if (error == {{ CORE }}_OK) {
+        do {
+            error = {{ core }}_finish(device, SLICE_MILLISECONDS);
+        } while (error == {{ CORE }}_ERROR_TIMEOUT && !stop_signal && !uio->failure &&
+                 milliseconds(NULL) - start < FRAME_MILLISECONDS);
+    }
+    if (error == {{ CORE }}_ERROR_TIMEOUT && {{ core }}_abort(device, ABORT_MILLISECONDS) != {{ CORE }}_OK) {
+        fputs("warning: the frame could not be aborted, so the core may still be running\n", stderr);
+    }
+    {{ core }}_use_interrupt(device, false);
+    on_stop_signals(SIG_DFL);
+    if (stop_signal) raise(stop_signal);
+    if (uio->failure) fail("can't wait for the interrupt", strerror(uio->failure));
+    return error;
 }
 
 static double real(const char *text) {
@@ -150,11 +195,7 @@ int main(int argc, char **argv) {
     }
 {% endif %}
 
-    {{ core }}_use_interrupt(device, true);
-    error = {{ core }}_begin(device);
-    if (error == {{ CORE }}_OK) error = {{ core }}_finish(device, FRAME_MILLISECONDS);
-    if (error == {{ CORE }}_ERROR_TIMEOUT) {{ core }}_abort(device, ABORT_MILLISECONDS);
-    {{ core }}_use_interrupt(device, false);
+    error = run_frame(&uio);
     if (error != {{ CORE }}_OK) fail(path, {{ core }}_error_text(error));
 
 {% if not is_stream %}
