@@ -49,6 +49,13 @@ fn a_tool_that_gives_no_version_is_warned_of_and_used() {
     };
     nameless("iverilog", "-V", "Icarus Verilog version ()", VERIFY).ok().says("in Icarus (unknown version)");
     nameless("vvp", "-V", "", VERIFY).ok();
+    nameless(
+        "ffmpeg",
+        "-version",
+        "ffmpeg version",
+        "zoom --center 0,1 --span 0.1 --frames 2 --resolution 16x16 -o f.mp4",
+    )
+    .ok();
     let vectors = "verify --simulator icarus --format q4.8 --units 1 --unroll 1 --case iteration";
     nameless("vvp", "-V", "", vectors).ok();
     let yosys = "Yosys  (git sha1 UNKNOWN, g++ 12.2.0 -O3)";

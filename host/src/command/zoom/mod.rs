@@ -105,6 +105,7 @@ impl ZoomRequest {
         let mut path = ZoomPath::new(self)?;
         let folder = self.out.as_deref().map(FrameFolder::open).transpose()?;
         let film = self.film.as_ref().map(|film| FilmFile::new(film, path.size)).transpose()?;
+        teller.warn(film.as_ref().and_then(FilmFile::warning));
 
         path.choose_max_iter(teller)?;
         let ends = |_: Progress| Ok([path.frame(0)?, path.frame(path.frames - 1)?]);

@@ -43,7 +43,12 @@ impl FilmFile {
             width.max(height) <= LONGEST_SIDE,
             "{RESOLUTION} {width}x{height}: a film may have {LONGEST_SIDE} pixels a side"
         );
-        Ok(Self { ffmpeg: FFMPEG.find()?, draft, size })
+        // It needs no temporary folder.
+        Ok(Self { ffmpeg: FFMPEG.find_in(Path::new("."))?, draft, size })
+    }
+
+    pub fn warning(&self) -> Option<&str> {
+        self.ffmpeg.warning.as_deref()
     }
 
     /// Starts ffmpeg on pictures of a kind that it calls `codec`, such as `png`.
