@@ -61,7 +61,7 @@ fn errors_tell_the_setting_at_fault_and_name_no_flag() {
         Span: scene = small().span(-1.0);
         View: scene = small().view([0.0; 4]).span(1.0);
         View: scene = small().view([0.0; 4]);
-        Center: scene = small().span(1e-30);
+        Center: scene = small().span(1e-30).format(Format::F32);
         Center: scene = small().span(1e-12).format(Format::fixed(8));
         Preset: scene = small().preset(Preset::Starpu).resolution((1, 9)).format(Format::fixed(8));
         Julia: scene = small().julia([f64::NAN, 0.0]);

@@ -6,7 +6,7 @@ use crate::support::Sandbox;
 const DEEP: &str = "Re: -0.101096363845622161025785445738622565463\r\nIm: 0.9562865108091415007710960577299774358098\r\n\
                     Zoom: 4.00e020\r\nIterations: 2000\r\nColors: 255,0,0,0,0,255,\r\n";
 const AS_FLAGS: &str = "--center -0.101096363845622161025785445738622565463,0.9562865108091415007710960577299774358098 \
-                        --span 2e-20 --flip --max-iter 2000 --format q4.81";
+                        --span 2e-20 --flip --max-iter 2000 --format q4.140";
 
 fn with_location() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -28,11 +28,7 @@ fn every_command_takes_a_location_as_it_takes_the_same_flags() {
         let wanted = sandbox.json(&format!("{command} --resolution 8x4 {AS_FLAGS}"))[key].clone();
         for location in ["--location places/deep.kfr", "--config places/job.toml"] {
             let run = sandbox.run(&format!("{command} --resolution 8x4 {location} --json")).ok();
-            assert_eq!(
-                run.stderr.matches("note: --format q4.81 is the cheapest with 12 bits").count(),
-                1,
-                "{run:?}"
-            );
+            assert_eq!(run.stderr.matches("note: --format q4.140 is the fastest").count(), 1, "{run:?}");
             assert!(!wanted.is_null() && run.json()[key] == wanted, "{command} {location}");
         }
     }
@@ -48,7 +44,7 @@ fn a_crop_takes_the_format_of_its_whole_frame() {
             assert_eq!(format(crop), format(""), "{scene} {crop}");
         }
     }
-    assert_eq!(sandbox.json("render --location places/deep.kfr --resolution 1x1")["format"], "q4.79");
+    assert_eq!(sandbox.json("render --location places/deep.kfr --resolution 1x1")["format"], "q4.140");
 }
 
 #[test]

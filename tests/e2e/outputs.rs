@@ -178,13 +178,11 @@ fn a_replaced_file_keeps_its_links_and_permissions() {
 #[test]
 fn warnings_stay_out_of_the_json() {
     let sandbox = Sandbox::new();
-    let run = sandbox.run("render --resolution 64x64 --center -0.75,0.1 --span 1e-7 --json").ok();
+    let run =
+        sandbox.run("render --resolution 64x64 --center -0.75,0.1 --span 1e-7 --format f32 --json").ok();
     assert_eq!(run.json()["pixels"], 4096);
-    assert!(
-        run.stderr.contains("too fine for f32") && run.stderr.contains("--format f64 would do"),
-        "{run:?}"
-    );
-    sandbox.run("render --format q4.8").ok().says("--format q4.13 would do");
+    assert!(run.stderr.contains("too fine for f32") && run.stderr.contains("--format auto"), "{run:?}");
+    sandbox.run("render --format q4.8").ok().says("--format auto");
     let quiet =
         sandbox.run("simulate --resolution 64x64 --center -0.75,0.1 --span 1e-7 --format f64 --quiet").ok();
     assert_eq!((&*quiet.stdout, &*quiet.stderr), ("", ""));

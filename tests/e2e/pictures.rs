@@ -63,9 +63,9 @@ fn samples_go_to_every_file_of_colours_and_to_no_file_of_dwells() {
 
 #[test]
 fn auto_chooses_for_the_samples() {
-    let scene = "render --resolution 4x4 --center 0,1 --span 1e-20 --format auto --max-iter 5";
+    let scene = "render --resolution 4x4 --center 0,1 --span 5e-24 --format auto --max-iter 5";
     let format = |flags: &str| Sandbox::new().json(&format!("{scene} {flags}"))["format"].clone();
-    assert_eq!([format(""), format("--supersample 4")], ["q4.81", "q4.83"]);
+    assert_eq!([format(""), format("--supersample 4")], ["q4.84", "q4.112"]);
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use super::design::{DesignSettings, LayoutSettings};
 use super::observer::Teller;
+use super::part::TargetChoice;
 use super::video::VideoSettings;
 use crate::resources::model::{Model, Room};
 use crate::setting::{FORMAT, UNITS, UNROLL};
@@ -32,12 +33,11 @@ pub(super) fn settle(
 ) -> Result<()> {
     let may_narrow = is_format_open(scene, design);
     settle_scene(scene, design, teller)?;
-    if design.target.is_none() {
+    let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
         return Ok(());
-    }
+    };
     let usual = scene.build()?;
-    let (usual_design, target) = design.build(&usual, LayoutSettings::default())?;
-    let target = target.expect("it has one");
+    let (usual_design, _) = design.build(&usual, LayoutSettings::default())?;
     let model = Model::built_in(target.family).with_screen(video.least_raster()?);
     let room = Room::new(&target, &model, None);
     let largest_in = |scene: &Scene| {

@@ -26,12 +26,14 @@ pub struct TargetChoice(Source);
 #[derive(Clone, Debug)]
 enum Source {
     NameOrFile(PathBuf),
-    Given(Box<Target>),
+    /// With what a command line would call it.
+    Loaded(Box<Target>, String),
 }
 
 impl From<Target> for TargetChoice {
     fn from(target: Target) -> Self {
-        Self(Source::Given(target.into()))
+        let word = target.name.clone();
+        Self(Source::Loaded(target.into(), word))
     }
 }
 
@@ -51,15 +53,22 @@ impl TargetChoice {
     pub(super) fn load(&self) -> Result<Target> {
         match &self.0 {
             Source::NameOrFile(name) => load(name),
-            Source::Given(target) => Ok(*target.clone()),
+            Source::Loaded(target, _) => Ok(*target.clone()),
         }
+    }
+
+    /// Loads it once for all, since a file that is a pipe can't be read again.
+    pub(super) fn load_once(&mut self) -> Result<Target> {
+        let target = self.load()?;
+        self.0 = Source::Loaded(target.clone().into(), self.word());
+        Ok(target)
     }
 
     /// What a command line would call it.
     pub(super) fn word(&self) -> String {
         match &self.0 {
             Source::NameOrFile(name) => path_word(name),
-            Source::Given(target) => target.name.clone(),
+            Source::Loaded(_, word) => word.clone(),
         }
     }
 }

@@ -88,7 +88,7 @@ impl VideoSettings {
             teller.note(&format!("no {TARGET}, so the board is {USUAL_BOARD}"));
             USUAL_BOARD.into()
         });
-        let target = target.load()?;
+        let target = target.load_once()?;
         VideoClock::of(&target, mode)?;
         let enough = ((mode.pixel_mhz / CLOCK_STEP_MHZ).ceil() * CLOCK_STEP_MHZ).max(2.0 * CLOCK_STEP_MHZ);
         clock_mhz.get_or_insert(enough.max(target.clock_mhz.unwrap_or(enough)));

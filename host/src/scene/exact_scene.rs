@@ -4,17 +4,120 @@ use std::sync::Arc;
 
 use super::exact::{Exact, Radius};
 use super::fineness::Fineness;
-use super::{Making, Scene, SceneBuilder};
-use crate::setting::RADIUS;
-use crate::{Format, Result};
+use super::preset::Defaults;
+use super::view::View;
+use super::{Crop, Decimal, Making, Scene, SceneBuilder, whole_set};
+use crate::error::require;
+use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RADIUS, RESOLUTION, SPAN, VIEW};
+use crate::{Format, Job, Result};
 
 pub(crate) struct ExactScene {
-    pub(super) fineness: Fineness,
+    fineness: Fineness,
     /// With nothing left to a default but the radius, which may depend on the format.
-    pub(super) settings: SceneBuilder,
-    pub(super) colour_scale: f32,
+    settings: SceneBuilder,
+    colour_scale: f32,
     /// On what was chosen for it.
     pub notes: Vec<String>,
+}
+
+impl SceneBuilder {
+    /// Checks the settings. It makes none of `auto`'s choices.
+    pub(crate) fn exact(&self) -> Result<ExactScene> {
+        let base = Defaults::of(self.preset, self.resolution.map(|(width, _)| width));
+        let (width, height) = self.resolution.unwrap_or(base.resolution);
+        let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
+        require!(
+            is_side(width) && is_side(height),
+            "{RESOLUTION} {width}x{height}: each side must be 1 to {}",
+            Job::MAX_SIDE
+        );
+        let max_iter = self.max_iter.unwrap_or(base.max_iter as u32);
+        require!(max_iter <= Job::MAX_ITER, "{MAX_ITER} {max_iter}: must be 0 to {}", Job::MAX_ITER);
+        let crop = self.crop.unwrap_or(Crop { x: 0, y: 0, width, height });
+        let fits = |start: u32, size: u32, side| size > 0 && start.saturating_add(size) <= side;
+        require!(
+            fits(crop.x, crop.width, width) && fits(crop.y, crop.height, height),
+            "{CROP} {crop}: must have at least one pixel and lie inside the {width}x{height} frame"
+        );
+
+        let julia = self.julia.clone().or(base.julia.map(|c| c.map(Decimal::shortest)));
+        let view = self.view_or(base.view, (width, height), julia.as_ref())?;
+        let (axes, settings) = view.clone().axes([width, height], self.flip == Some(true))?;
+        let is_files = self.wishes.extent.is_some() && self.span.is_none();
+        let settings = if is_files { format!("{LOCATION} {}", self.wishes.file) } else { settings };
+        let exact = Exact {
+            offset: [
+                crop.x as i32 - axes[0].anchor_pixel as i32,
+                crop.y as i32 - axes[1].anchor_pixel as i32,
+            ],
+            axes,
+            size: [crop.width, crop.height],
+            julia,
+            radius: match (self.radius.clone(), self.wishes.radius.clone()) {
+                (None, Some(wished)) => Radius::Wished(wished),
+                (chosen, _) => Radius::Chosen(chosen.unwrap_or(Decimal::shortest(base.radius))),
+            },
+            max_iter,
+            settings,
+        };
+        let colour_scale = self.max_iter.map_or(base.max_iter, |given| given as f32);
+        let has_fraction = colour_scale != max_iter as f32;
+        let settings = Self {
+            // Only `starpu` has what no other setting can say.
+            preset: self.preset.filter(|_| has_fraction || matches!(view, View::Stepped { .. })),
+            resolution: Some((width, height)),
+            crop: self.crop,
+            max_iter: (!has_fraction).then_some(max_iter),
+            inclusive: Some(self.inclusive.unwrap_or(base.inclusive)),
+            format: Some(self.format.unwrap_or(base.format)),
+            palette: Some(self.palette.unwrap_or(base.palette)),
+            colour_map: self.colour_map.clone(),
+            julia: exact.julia.clone(),
+            ..self.with_only(view)
+        };
+        Ok(ExactScene {
+            fineness: Fineness::of(exact),
+            settings,
+            colour_scale,
+            notes: self.wishes.notes.clone(),
+        })
+    }
+
+    fn view_or(&self, preset: Option<View>, size: (u32, u32), julia: Option<&[Decimal; 2]>) -> Result<View> {
+        let is_centred = self.center.is_some() || self.span.is_some();
+        require!(
+            self.view.is_none() || !is_centred,
+            "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
+        );
+        let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
+        // A single row is a line through the set, at any span.
+        let shape = if size.1 > 1 { f64::from(size.0) / f64::from(size.1) } else { 0.0 };
+        let view = match (self.view.clone(), preset) {
+            (Some(corners), _) => View::Corners(corners),
+            (None, Some(preset)) if !is_centred => preset,
+            _ => View::Centred {
+                center: self.center.clone().unwrap_or_else(|| whole_set::center(julia)),
+                span: span.unwrap_or_else(|| whole_set::span(julia, shape, self.format)),
+            },
+        };
+        require!(
+            self.flip != Some(true) || matches!(view, View::Centred { .. }),
+            "{FLIP} goes with {CENTER} and {SPAN}; in {VIEW} or a preset's view, the first corner is the top one"
+        );
+        Ok(view)
+    }
+
+    /// Settings that give this view and nothing else.
+    fn with_only(&self, view: View) -> Self {
+        match view {
+            View::Corners(corners) => Self::default().exact_view(corners),
+            View::Centred { center, span } => {
+                let settings = Self::default().flip(self.flip.filter(|&is_flipped| is_flipped));
+                settings.exact_center(center).exact_span(span)
+            }
+            View::Stepped { .. } => Self::default(),
+        }
+    }
 }
 
 impl ExactScene {

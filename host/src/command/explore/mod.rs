@@ -93,8 +93,8 @@ impl ExploreRequest {
         require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
         let missing =
             || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
-        let target = self.design.target.as_ref().ok_or_else(missing)?.load()?;
         let mut request = self.clone();
+        let target = request.design.target.as_mut().ok_or_else(missing)?.load_once()?;
         self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
         request.settle(teller)?;
         request.carry_out(target, teller)
