@@ -113,6 +113,7 @@ fn only_what_is_left_open_gives_way_to_a_small_part() {
     let (design, warnings) =
         generated(tiny(), |request| request.scene = Scene::builder().format(Format::F32));
     assert!(design.format() == Format::F32 && !warnings.is_empty());
+    assert_eq!(size((design, warnings)), (1, 1));
 }
 
 #[test]

@@ -44,7 +44,7 @@ impl SceneBuilder {
                 let (format, doubt) = allowed_format(&exact, fastest)?;
                 let is_told = doubt.is_none() && (rule == AutoRule::Always || format != Format::F32);
                 exact.notes.extend(is_told.then(|| {
-                    format!("{FORMAT} {format} is the fastest in which at most {TOLERANCE_PERCENT}% of the pixels differ from a much wider format's")
+                    format!("{FORMAT} {format} is the fastest that gets at most {TOLERANCE_PERCENT}% of the pixels wrong")
                 }));
                 exact.round(format)?.with_warning(doubt)
             }

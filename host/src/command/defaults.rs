@@ -24,7 +24,8 @@ pub(super) fn settle_scene(scene: &mut SceneBuilder, design: &DesignSettings, te
     Ok(())
 }
 
-/// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that does.
+/// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
+/// does, or else the smallest.
 pub(super) fn settle(
     scene: &mut SceneBuilder,
     design: &mut DesignSettings,
@@ -40,12 +41,12 @@ pub(super) fn settle(
     let (usual_design, _) = design.build(&usual, LayoutSettings::default())?;
     let model = Model::built_in(target.family).with_screen(video.least_raster()?);
     let room = Room::new(&target, &model, None);
-    let largest_in = |scene: &Scene| {
+    let designs_for = |scene: &Scene| -> Vec<Design> {
         let built = sizes(design, &usual_design).into_iter().filter_map(|(units, unroll)| {
             let sized = DesignSettings { units: Some(units), unroll: Some(unroll), ..design.clone() };
             sized.build(scene, LayoutSettings::default()).ok()
         });
-        built.map(|(design, _)| design).find(|design| room.holds(design).is_some())
+        built.map(|(design, _)| design).collect()
     };
 
     // A size that was given is no reason to give up accuracy, and neither is a view that needs more than f32.
@@ -54,9 +55,12 @@ pub(super) fn settle(
         && design.units.unwrap_or(1) * design.unroll.unwrap_or(1) == 1;
     let narrower = NARROWER_FRACTIONS.into_iter().filter(|_| may_narrow).filter_map(Format::fixed);
     let narrower = narrower.filter_map(|format| scene.clone().format(format).build().ok());
-    let fitting = std::iter::once(usual).chain(narrower).find_map(|scene| largest_in(&scene));
-    if let Some(fitting) = fitting.filter(|fitting| *fitting != usual_design) {
-        let (format, units, unroll) = (fitting.format(), fitting.units(), fitting.unroll());
+    let mut designs = designs_for(&usual);
+    let smallest = designs.last().cloned();
+    designs.extend(narrower.flat_map(|scene| designs_for(&scene)));
+    let chosen = designs.into_iter().find(|design| room.holds(design).is_some()).or(smallest);
+    if let Some(chosen) = chosen.filter(|chosen| *chosen != usual_design) {
+        let (format, units, unroll) = (chosen.format(), chosen.units(), chosen.unroll());
         let narrowed =
             if format == usual_design.format() { String::new() } else { format!("{FORMAT} {format} ") };
         teller.note(&format!(
