@@ -159,3 +159,22 @@ fn a_windows_path_in_double_quotes_is_shown_as_written_with_its_cause() {
     sandbox.run("render --config scene.toml --resolution 1x1").ok();
     assert_eq!(sandbox.list("")[..2], [r"a\new.raw", r"b\new.raw"]);
 }
+
+#[test]
+fn other_spellings_are_taken() {
+    let sandbox = Sandbox::new();
+    let iterations = |flags: &str| sandbox.json(&format!("render {flags}"))["iterations"].as_u64().unwrap();
+    let usual = iterations("--resolution 6x4 --center -0.4,0.6 --max-iter 1000 --palette gray");
+    for flags in [
+        "--resolution 6,4 --centre -0.4+0.6i --max-iter 1e3 --palette grey",
+        "--resolution 6×4 --center -0.4,0.6 --max-iter 0x3e8",
+        "--resolution 6x4 --center -0.4,0.6 --max-iter 1_000",
+    ] {
+        assert_eq!(iterations(flags), usual, "{flags}");
+    }
+    for backend in ["simulator", "simulate"] {
+        let json = sandbox.json(&format!("bench --backend {backend} --preset STARPU --image-size 8"));
+        assert!(json["basis"] == "modelled" && json["pixels"] == 64, "{json}");
+    }
+    sandbox.run("verify --simulator iverilog --help").ok();
+}

@@ -19,8 +19,8 @@ fn every_command_takes_its_flags() {
     }
 }
 
-/// Where `now` breaks with `released`, which may stand for any `?number` or `?string`, or for a
-/// number with `~` before it. An object or a list may have gained members.
+/// Where `now` breaks with `released`, which may stand for `?any` value, any `?number` or any `?string`,
+/// or for a number with `~` before it. An object or a list may have gained members.
 fn break_with(released: &Value, now: &Value) -> Option<String> {
     let holds = match (released, now) {
         (Value::Object(released), Value::Object(now)) => {
@@ -33,6 +33,7 @@ fn break_with(released: &Value, now: &Value) -> Option<String> {
             let mut now = now.iter();
             released.iter().all(|released| now.any(|now| break_with(released, now).is_none()))
         }
+        (Value::String(any), _) if any == "?any" => true,
         (Value::String(any), _) if any == "?number" => now.is_number(),
         (Value::String(any), _) if any == "?string" => now.is_string(),
         (Value::String(about), Value::Number(now)) if about.starts_with('~') => {
@@ -55,11 +56,21 @@ fn every_command_answers_as_it_did() {
 #[test]
 fn a_stored_design_is_generated_whole() {
     let sandbox = with_stored_files();
-    sandbox.run("generate --config design.toml --out folder").ok();
-    let (stored, now) = (sandbox.read("design.toml"), sandbox.read("folder/design.toml"));
-    for setting in stored.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version")) {
-        assert!(now.lines().any(|line| line == setting), "{setting} is not in\n{now}");
+    for name in ["design", "design-wide", "design-hard", "design-screen"] {
+        sandbox.run(&format!("generate --config {name}.toml --out {name}")).ok();
+        let (stored, now) =
+            (sandbox.read(&format!("{name}.toml")), sandbox.read(&format!("{name}/design.toml")));
+        for setting in stored.lines().filter(|line| !line.starts_with('#') && !line.starts_with("version")) {
+            assert!(now.lines().any(|line| line == setting), "{setting} is not in\n{now}");
+        }
     }
+}
+
+#[test]
+fn the_viewer_gives_its_address() {
+    let script = "coproc { exec $mandelpipe view --no-open --http-port 0 --json; }; head -1 <&$COPROC; kill $COPROC_PID";
+    let json = Sandbox::new().shell(script).ok().json();
+    assert!(json["address"].as_str().unwrap().starts_with("http://127.0.0.1:"), "{json}");
 }
 
 #[test]

@@ -10,8 +10,9 @@ use crate::support::Sandbox;
 /// The folder that the records of ports and C names were taken from.
 fn generated() -> Sandbox {
     let sandbox = Sandbox::new();
-    let flags = "--resolution 5x4 --target arty-a7-35 --units 1 --bus-bits 128 --addr-bits 40";
-    sandbox.run(&format!("generate --out . {flags}")).ok();
+    let design = "--target arty-a7-35 --format f32 --units 1 --unroll 4 --bus-bits 128 --addr-bits 40";
+    sandbox.run(&format!("generate --out . --resolution 5x4 {design}")).ok();
+    sandbox.run("generate --out stream --name stream --port stream --units 1 --bus-bits 64").ok();
     sandbox
 }
 
@@ -20,7 +21,8 @@ fn the_core_and_the_board_top_keep_their_ports() {
     let sandbox = generated();
     for released in record("ports.txt").split("module ").skip(1) {
         let (module, ports) = released.split_once('\n').unwrap();
-        let list = format!("yosys -q -p 'read_verilog */{module}.v; tee -q -o now.txt portlist {module}'");
+        let file = format!("$(find . -name {module}.v)");
+        let list = format!("yosys -q -p \"read_verilog {file}; tee -q -o now.txt portlist {module}\"");
         sandbox.shell(&list).ok();
         let now = sandbox.read("now.txt");
         for port in ports.trim().lines() {
@@ -47,6 +49,16 @@ fn the_registers_keep_their_places_and_fields() {
         });
         let now: Vec<_> = now.chain(["-".into()]).collect();
         assert!(fields.split(' ').all(|field| now.iter().any(|now| now == field)), "{name}: {now:?}");
+    }
+}
+
+/// The widths are those of `q4.508`.
+#[test]
+fn the_counters_and_the_wide_numbers_keep_their_places() {
+    let design = Design::builder().format("q4.508".parse().ok()).counters(true).build().unwrap();
+    for [name, offset, bits] in rows("optional-registers.tsv") {
+        let register = ALL.iter().find(|register| register.name == name).expect(&name);
+        assert_eq!([format!("0x{:X}", register.address), register.bits(&design).to_string()], [offset, bits]);
     }
 }
 
@@ -98,6 +110,8 @@ fn a_released_shell_is_known_at_once_and_still_draws() {
     let board = Board::start(&sandbox, "8 0 0");
     // Two tiles, of two bytes a pixel.
     let link = board.draws_as_the_cpu(&sandbox, "q4.8", "--resolution 130x130 --max-iter 4", "");
-    assert!(link["retries"] == 0 && link["bytes_received"].as_u64() > Some(2 * 130 * 130), "{link}");
+    let [sent, received, round_trips, retries] =
+        ["bytes_sent", "bytes_received", "round_trips", "retries"].map(|key| link[key].as_u64().expect(key));
+    assert!(sent > 0 && received > 2 * 130 * 130 && round_trips > 0 && retries == 0, "{link}");
     sandbox.run(&board.verify("--resolution 9x7")).ok().says("0 of 63 pixels differ");
 }

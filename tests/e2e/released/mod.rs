@@ -1,11 +1,14 @@
-//! What release 0.1.0 promised, held against its records in `tests/released`.
+//! What the user docs of the releases so far have shown, checked against the records in `tests/released`.
 //!
-//! An addition passes. A removal or a change of meaning fails, and is mended in the product: these
-//! tests and their records only ever grow.
+//! An addition passes. A removal or a change of meaning fails, and must be fixed in the product. Nothing that the
+//! user docs don't show is pinned here.
 
 mod api;
 mod commands;
+mod drivers;
+mod examples;
 mod hardware;
+mod pictures;
 
 use std::fs;
 
@@ -23,9 +26,9 @@ fn rows<const N: usize>(name: &str) -> Vec<[String; N]> {
     rows
 }
 
-/// A folder with the files that a user of the release has stored.
+/// A folder with the files that a user of a release has stored, and a Quartus build in `reports`.
 fn with_stored_files() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.shell("cp $tests/released/stored/* .").ok();
+    sandbox.shell("cp -r $tests/released/stored/* . && cp -r $tests/vendor/reports/de10-nano reports").ok();
     sandbox
 }
