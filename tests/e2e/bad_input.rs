@@ -88,8 +88,12 @@ fn no_numeric_flag_takes_a_wild_value() {
     }
 }
 
+/// The flags for which 0 means something. The others refuse it.
+const TAKE_ZERO: &str = "view center crop julia max-iter row-buffer awcache awprot memory-latency base stall-seed \
+                         seed margin max-changed imageSize iterations designs";
+
 #[test]
-fn zero_is_either_used_or_refused() {
+fn zero_is_taken_only_where_it_means_something() {
     let sandbox = Sandbox::new();
     let small = |command| match command {
         "simulate" | "render" | "bench" => Some("--resolution 4x4"),
@@ -102,10 +106,11 @@ fn zero_is_either_used_or_refused() {
     for (command, flag, rest) in numeric_flags(&sandbox) {
         if let Some(small) = small(command) {
             let run = sandbox.run(&format!("{command} {small} --{flag}=0{rest}"));
-            assert!(
-                run.code == Some(0) || (run.code == Some(2) && run.stderr.contains("error: ")),
-                "{run:?}"
-            );
+            match TAKE_ZERO.split_whitespace().any(|taker| taker == flag) {
+                true => run.ok(),
+                false if ["max-dsps", "max-luts"].contains(&&*flag) => run.exits(2).says("s of 0"),
+                false => run.exits(2).says(&format!("--{flag}")),
+            };
         }
     }
 }

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdout, Stdio};
 
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, number};
 
 /// Generates a board's folder, lets `edit` change it, and builds its top.
 pub fn built(flags: &str, edit: impl Fn(&Sandbox)) -> Sandbox {
@@ -126,7 +126,10 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     // The counters are summed over the tiles, whose laps are the whole frame's.
     let [counted, simulated] = [board.verify(scene), format!("simulate {design} {scene}")]
         .map(|command| sandbox.json(&command)["stages"]["calculate"].clone());
-    assert!(counted["busy"] == simulated["busy"] && counted["blocked"].is_u64(), "{counted}, {simulated}");
+    assert!(
+        number(&counted["busy"]) == number(&simulated["busy"]) && counted["blocked"].is_u64(),
+        "{counted}, {simulated}"
+    );
     sandbox.run(&board.verify("--random 3")).ok().says("3 x 2 ring, q4.14").says("0 of 3 scenes failed");
     // A board can't tell its core's name, so none is held against it.
     sandbox.run(&board.verify("--name other --resolution 4x4")).ok();
@@ -137,7 +140,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
 
     let noisy = Board::start(&sandbox, "8 0 150");
     let json = sandbox.json(&noisy.verify("--resolution 30x20 --julia -0.4,0.6"));
-    assert!(json["mismatches"] == 0 && json["retries"].as_u64() > Some(5), "{json}");
+    assert!(json["mismatches"] == 0 && number(&json["retries"]) > 5.0, "{json}");
     drop(noisy);
 
     let held_in_reset = Board::start(&sandbox, "8 1 0");
@@ -158,7 +161,10 @@ fn the_arty_copes_with_a_host_whose_rate_is_off() {
         // Dwells of 192 and 219 are the framing's own bytes.
         for max_iter in [192, 219] {
             let json = sandbox.json(&board.verify(&format!("--resolution 9x4 --max-iter {max_iter}")));
-            assert!(json["mismatches"] == 0 && json["rtl_cycles"].as_u64() > Some(max_iter * 20), "{json}");
+            assert!(
+                json["mismatches"] == 0 && json["rtl_cycles"].as_u64().unwrap() > max_iter * 20,
+                "{json}"
+            );
         }
     }
 }

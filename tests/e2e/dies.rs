@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::projects::{FOLDER, MET, calls, tclsh};
-use crate::support::{Run, Sandbox, binary};
+use crate::support::{Run, Sandbox, binary, number};
 
 const TINY: &str = "--format q4.8 --unroll 1";
 
@@ -145,7 +145,7 @@ fn explore_and_advice_spread_a_design_as_generate_would() {
     let advised = sandbox.json(&before);
     let after = sandbox.run(&format!("{before} {} --json", advised["advice"].as_str().unwrap())).ok();
     assert!(advised["advice"].as_str().unwrap().contains("--dies 2") && after.stderr.is_empty(), "{advised}");
-    assert_eq!(after.json()["cycles"], advised["advice_cycles"]);
+    assert_eq!(number(&after.json()["cycles"]), number(&advised["advice_cycles"]));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `--operators hard`: iterations from the floating-point DSPs of Stratix 10 and Agilex 7.
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, number};
 
 /// Each target, with its primitive and that primitive's library in Questa.
 const PARTS: [(&str, &str, &str); 2] =
@@ -187,7 +187,7 @@ fn explore_searches_the_operators_unless_they_are_given() {
     let (found, portable) = (sandbox.json(explore), sandbox.json(&format!("{explore} --operators portable")));
     let [best, held] = [&found, &portable].map(|json| &json["designs"][0]);
     assert!(best["operators"] == "hard" && held["operators"] == "portable", "{best} and {held}");
-    assert!(best["cycles"].as_u64() < held["cycles"].as_u64(), "{best} and {held}");
+    assert!(number(&best["cycles"]) < number(&held["cycles"]), "{best} and {held}");
     assert!(best["dsps"].as_u64().unwrap() <= 4510 * 9 / 10, "{best}");
     assert_eq!(sandbox.shell(&format!("${}", found["generate"].as_str().unwrap())).ok().stderr, "");
     assert!(sandbox.path("build/sim/tennm_fp_mac.v").exists());

@@ -61,6 +61,15 @@ fn every_format_and_tiling_is_clean() {
     is_clean("--format q4.8 --units 17 --unroll 2 --partition block --schedule line --dwell-bits 8");
     is_clean("--format q4.21 --tiling xilinx7 --units 2 --unroll 2 --reorder-depth 100");
     is_clean("--format q4.60 --tiling intel --units 1 --unroll 2 --dwell-bits 32");
+    is_clean("--format q4.61 --units 2 --unroll 1");
+    is_clean("--format q4.124 --tiling ultrascale --units 1 --unroll 2 --schedule line");
+}
+
+#[test]
+fn every_fold_is_clean() {
+    is_clean("--format q4.100 --fold 3 --tiling xilinx7 --units 1 --unroll 2 --skip all");
+    is_clean("--format q4.252 --fold 9 --tiling intel --units 1 --unroll 1 --schedule line");
+    is_clean("--format q4.508 --fold 27 --tiling ecp5 --units 1 --unroll 1 --counters");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Several samples in a pixel, and colours from a file.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, number};
 
 fn light(level: u8) -> f64 {
     let share = f64::from(level) / 255.0;
@@ -50,7 +50,7 @@ fn samples_go_to_every_file_of_colours_and_to_no_file_of_dwells() {
     assert_eq!(rgba(&sandbox, "--resolution 8x200 --supersample 2 --crop 0,99,8,3"), whole[8 * 99..8 * 102]);
     let [sampled, fine] =
         ["8x6 --supersample 2", "16x12"].map(|flags| sandbox.json(&format!("render --resolution {flags}")));
-    assert_eq!([&sampled["pixels"], &sampled["iterations"]], [&48.into(), &fine["iterations"]]);
+    assert_eq!([&sampled["pixels"], &sampled["iterations"]].map(number), [48.0, number(&fine["iterations"])]);
     for (flags, message) in [
         ("--supersample 2 -o frame.npy", "-o must be .png, .ppm or .rgba"),
         ("--supersample 16 --resolution 4097x1", "a side may have 65536 samples, and this has 65552"),

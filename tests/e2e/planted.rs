@@ -1,6 +1,6 @@
 //! The checks can fail: faults planted in the Verilog must be found and explained.
 
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, number};
 
 const DESIGN: &str = "--units 2 --unroll 2";
 
@@ -113,7 +113,7 @@ fn a_slower_edit_passes_with_its_cycles_unjudged() {
     let sandbox =
         edited(design, "arbiter", "wire picks = outstanding_has_room", "wire picks = ~outstanding_has_any");
     let json = verify(&sandbox, "--resolution 12x3 --json").ok().json();
-    assert!(json["rtl_cycles"].as_u64() > json["sim_cycles"].as_u64().map(|cycles| cycles + 50), "{json}");
+    assert!(number(&json["rtl_cycles"]) > number(&json["sim_cycles"]) + 50.0, "{json}");
     verify(&sandbox, "--resolution 12x3").ok().says("not judged: the Verilog was edited");
 }
 

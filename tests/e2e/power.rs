@@ -8,7 +8,7 @@ use std::{fs, thread};
 use serde_json::{Value, json};
 
 use crate::gpu::card;
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, has_null, number};
 
 const SMALL: &str = "--imageSize 64 --threads 1";
 
@@ -60,10 +60,6 @@ fn with_packages<T: Send>(sandbox: &Sandbox, work: impl FnOnce() -> T + Send) ->
     })
 }
 
-fn number(json: &Value) -> f64 {
-    json.as_f64().unwrap_or_else(|| panic!("{json} is no number"))
-}
-
 /// A counter's watts rest on when it was read, which a busy machine blurs.
 #[track_caller]
 fn assert_near(watts: &Value, expected: f64) {
@@ -92,7 +88,7 @@ fn with_no_sensor_the_times_still_come_and_no_watts_are_made_up() {
     let cpu = |flags: &str| bench(&sandbox, "", &format!("--backend cpu --power {flags}")).ok();
     let json = cpu(&format!("{SMALL} --json")).says("no watts for the CPU: there are no RAPL").json();
     assert_lacks(&json["power"], 0, "no RAPL counters in powercap");
-    assert!(number(&json["results"][0]["min"]) > 0.0 && json["power"]["seconds"].is_null());
+    assert!(number(&json["results"][0]["min"]) > 0.0 && has_null(&json["power"], "seconds"));
     cpu(SMALL).says("Power     not measured\n").says("--power-command can read a meter");
     cpu(&format!("{SMALL} --csv")).says("mandelbrot_power,\"img:64,iter:32\",W,,,,,,\n");
 
@@ -192,7 +188,7 @@ fn a_meter_is_read_through_the_shell_in_every_mode() {
 
     let model = model.says("only if a card is running it now").json();
     assert_eq!(model["power"]["joules_per_frame"], 42.5 * number(&model["results"][0]["median"]));
-    assert!(model["power"]["frames"].is_null() && model["basis"] == "modelled");
+    assert!(has_null(&model["power"], "frames") && model["basis"] == "modelled");
     text.says("Power     42.5 W and 0.0").says("times the modelled").says("no frame was run");
     assert_all_ended(&sandbox);
 }

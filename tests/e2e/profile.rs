@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use serde_json::Value;
 
 use crate::strategies::{self, holds};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, number};
 
 /// Every stage is both starved and blocked at times.
 const STALLING: &str = "--format q4.8 --units 3 --unroll 2 --reorder-depth 16 --bus-bits 32 --burst-beats 2 \
@@ -21,7 +21,10 @@ fn the_counters_give_the_table_that_simulate_does() {
         let simulated = sandbox.json(&format!("simulate {STALLING} {port}"))["stages"].clone();
         let counted = sandbox.json(&format!("verify {STALLING} {port} --counters --simulator icarus"));
         assert_eq!(counted["stages"], simulated, "{port}");
-        assert!(simulated.as_object().unwrap().values().all(|stage| stage["blocked"] != 0), "{simulated}");
+        assert!(
+            simulated.as_object().unwrap().values().all(|stage| number(&stage["blocked"]) > 0.0),
+            "{simulated}"
+        );
     }
     let verify = format!("verify {STALLING} --simulator builtin");
     sandbox.run(&format!("{verify} --counters")).ok().says("Counters  Cycles, all units");

@@ -1,10 +1,10 @@
 //! `--config` files.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, number};
 
-fn outcome(sandbox: &Sandbox, args: &str) -> [serde_json::Value; 3] {
+fn outcome(sandbox: &Sandbox, args: &str) -> [f64; 3] {
     let json = sandbox.json(args);
-    ["pixels", "iterations", "cycles"].map(|key| json[key].clone())
+    ["pixels", "iterations", "cycles"].map(|key| number(&json[key]))
 }
 
 const FLAGS: &str = "--resolution 40x30 --max-iter 50 --julia -0.4,0.6 --span 3 --units 2 --inclusive";

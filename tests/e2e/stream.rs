@@ -2,7 +2,7 @@
 
 use mandelpipe::{Bench, Cpu, Design, Format, FramePort, Memory, Scene, Simulator, Trial, Verifier};
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has_null, number};
 
 const SMALL: &str =
     "--port stream --format q4.8 --units 2 --unroll 1 --dwell-bits 8 --bus-bits 32 --row-buffer 64";
@@ -10,7 +10,7 @@ const SMALL: &str =
 #[test]
 fn a_stream_passes_the_suite_and_hits_every_point() {
     let json = Sandbox::new().json(&format!("verify {SMALL} --coverage=false"));
-    assert_eq!(json["rtl_cycles"], json["sim_cycles"]);
+    assert_eq!(number(&json["rtl_cycles"]), number(&json["sim_cycles"]));
     assert_eq!(json["coverage"]["points"]["missed"], serde_json::json!([]), "{json}");
     assert!(json["cases"].as_array().unwrap().iter().all(|case| case["result"] == "passed"), "{json}");
 }
@@ -22,7 +22,7 @@ fn a_floating_point_stream_and_a_tree_across_dies_pass_the_suite() {
         ["--units 3 --unroll 2 --skip all", "--format q4.8 --units 35 --unroll 1 --dies 2 --row-buffer 40"]
     {
         let json = Sandbox::new().json(&format!("verify --port stream {design} --coverage=false"));
-        assert_eq!(json["rtl_cycles"], json["sim_cycles"], "{design}");
+        assert_eq!(number(&json["rtl_cycles"]), number(&json["sim_cycles"]), "{design}");
     }
 }
 
@@ -101,8 +101,11 @@ fn the_search_gives_a_stream_that_simulates_as_it_says() {
     let best = &sandbox.json(&format!("explore --port stream --target arty-a7-35 --format q4.14 {scene}"))["designs"]
         [0];
     let flags = best["flags"].as_str().unwrap();
-    assert!(flags.contains("--port stream") && best["wait_seconds"].is_null(), "{best}");
-    assert_eq!(sandbox.json(&format!("simulate {flags} {scene}"))["cycles"], best["cycles"]);
+    assert!(flags.contains("--port stream") && has_null(&best, "wait_seconds"), "{best}");
+    assert_eq!(
+        sandbox.json(&format!("simulate {flags} {scene}"))["cycles"],
+        best["cycles"].as_u64().unwrap()
+    );
 }
 
 #[test]

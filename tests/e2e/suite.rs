@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use crate::strategies::{self, holds};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has_null, number};
 
 /// Quick to build and to run.
 pub const TINY: &str = "--format q4.8 --units 1 --unroll 1 --dwell-bits 8 --bus-bits 32 --addr-bits 16";
@@ -60,7 +60,7 @@ fn a_scene_is_checked_alone_unless_the_suite_is_asked_for() {
     let json = sandbox.json(&format!("{verify} --resolution 4x4"));
     assert!(
         missed(&json, "points").contains(&"behaviours: ABORT in mid-frame".into())
-            && json["coverage"]["lines"].is_null()
+            && has_null(&json["coverage"], "lines")
     );
     sandbox
         .run(&format!("verify {TINY} --simulator builtin"))
@@ -261,12 +261,12 @@ fn shards_and_jobs_split_a_run_and_change_nothing() {
     for shard in 1..=3 {
         let json = sandbox.json(&format!("{verify} shard.xml --shard {shard}/3"));
         iterations += json["iterations"].as_u64().unwrap();
-        assert!(json["coverage"]["points"]["hit"].as_u64() < whole["coverage"]["points"]["hit"].as_u64());
+        assert!(number(&json["coverage"]["points"]["hit"]) < number(&whole["coverage"]["points"]["hit"]));
         for name in junit_names(&sandbox, "shard.xml") {
             names.remove(names.iter().position(|known| *known == name).unwrap());
         }
     }
-    assert_eq!((names, Some(iterations)), (vec![], whole["iterations"].as_u64()));
+    assert_eq!((names, iterations), (vec![], whole["iterations"].as_u64().unwrap()));
     sandbox.run(&format!("{verify} shard.xml --shard 50/50")).ok().says("nothing was there to check");
     for (flags, message) in [
         ("--shard 0/4", "--shard 0/4: shards are counted from 1"),

@@ -19,6 +19,18 @@ pub fn binary() -> PathBuf {
     path
 }
 
+/// A JSON value that must be a number. Indexing gives null for a key that is missing, and a comparison of two nulls, or
+/// of `None` with a number, would pass.
+#[track_caller]
+pub fn number(json: &Value) -> f64 {
+    json.as_f64().unwrap_or_else(|| panic!("{json} is no number"))
+}
+
+/// Whether an object has the key, with null as its value.
+pub fn has_null(json: &Value, key: &str) -> bool {
+    json.get(key).is_some_and(Value::is_null)
+}
+
 pub struct Sandbox(TempDir);
 
 #[derive(Debug)]

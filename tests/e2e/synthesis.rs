@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has_null, number};
 
 fn netlist_gives_the_same_pixels(design: &str) {
     let sandbox = Sandbox::new();
@@ -58,7 +58,7 @@ fn matches_the_model(design: &str) -> Value {
     let real = sandbox.json(&format!("synth {design}"));
     let estimate =
         &sandbox.json(&format!("explore {design} --resolution 16x16 --max-iter 1 --margin 0"))["designs"][0];
-    assert_eq!(estimate["dsps"], real["dsps"], "{design}");
+    assert_eq!(number(&estimate["dsps"]), number(&real["dsps"]), "{design}");
     for key in ["luts", "ffs"] {
         let ratio = estimate[key].as_f64().unwrap() / real[key].as_f64().unwrap();
         println!("{design}: {key} {} for {}", estimate[key], real[key]);
@@ -71,7 +71,7 @@ fn matches_the_model(design: &str) -> Value {
 fn synth_counts_blocks_and_labels_an_estimate() {
     let shape = "--units 2 --unroll 2 --pipe-depth 16 --reorder-depth 128 --bus-bits 64 --counters";
     let json = matches_the_model(&format!("--target de10-agilex --format q4.10 {shape}"));
-    assert!(json["estimate"] == true && json["fmax_mhz"].is_null(), "{json}");
+    assert!(json["estimate"] == true && has_null(&json, "fmax_mhz"), "{json}");
     // A stage has three multipliers of half a DSP each.
     assert!(
         json["stage"]["dsps"] == 2 && json["dsps"] == 6 && json["blocks"]["stage"]["copies"] == 4,
@@ -118,14 +118,8 @@ fn the_model_predicts_each_measured_design_without_it() {
     let json = Sandbox::new().json("calibrate");
     assert_eq!(json["families"].as_array().unwrap().len(), 4);
     for family in json["families"].as_array().unwrap() {
-        assert!(
-            family["designs"].as_u64() > Some(20) && family["dsps_exact"] == family["designs"],
-            "{family}"
-        );
-        assert!(
-            ["luts", "ffs"].iter().all(|key| family[key]["worst_error"].as_f64() < Some(0.1)),
-            "{family}"
-        );
+        assert!(number(&family["designs"]) > 20.0 && family["dsps_exact"] == family["designs"], "{family}");
+        assert!(["luts", "ffs"].iter().all(|key| number(&family[key]["worst_error"]) < 0.1), "{family}");
     }
 }
 
@@ -170,7 +164,10 @@ fn the_netlist_has_only_cells_to_place_and_the_floorplan_finds_every_dsp() {
     sandbox.shell("mkdir ecp5/out && yosys -q -s ecp5/synth.ys").ok();
     let netlist: Value = serde_json::from_str(&sandbox.read("ecp5/out/netlist.json")).unwrap();
     let cells = netlist["modules"]["mandelpipe_harness"]["cells"].as_object().unwrap().values();
-    assert!(cells.clone().all(|cell| cell["type"] != "$scopeinfo"), "nextpnr 0.4 has no place for these");
+    assert!(
+        cells.clone().all(|cell| cell["type"].as_str().unwrap() != "$scopeinfo"),
+        "nextpnr 0.4 has no place for these"
+    );
     let dsps = cells.filter(|cell| cell["type"] == "MULT18X18D");
     let sites: BTreeSet<_> = dsps.map(|dsp| dsp["attributes"]["BEL"].as_str().unwrap()).collect();
     assert_eq!(sites.len(), 16, "{sites:?}");

@@ -110,10 +110,12 @@ fn in_cocotb(design: &str) -> Sandbox {
         sandbox.json(&format!("simulate --config design.toml --resolution 37x9 --max-iter 6 {memory}"));
     // The driver could mix up two counts that were equal.
     let stages = simulated["stages"].as_object().unwrap().values();
-    let mut counts: Vec<_> =
-        stages.flat_map(|stage| [&stage["starved"], &stage["blocked"]]).map(|n| n.as_u64()).collect();
+    let mut counts: Vec<_> = stages
+        .flat_map(|stage| [&stage["starved"], &stage["blocked"]])
+        .map(|n| n.as_u64().unwrap())
+        .collect();
     counts.sort();
-    assert!(counts[0] > Some(0) && counts.windows(2).all(|pair| pair[0] != pair[1]), "{simulated}");
+    assert!(counts[0] > 0 && counts.windows(2).all(|pair| pair[0] != pair[1]), "{simulated}");
     sandbox.write("simulated.json", simulated.to_string());
     sandbox.shell("cc -O2 -shared -fPIC -Ifirmware firmware/*.c $tests/firmware/bench.c -o driver.so").ok();
     sandbox.shell(&format!("{PYTHON} $tests/python/driver_bench.py")).ok();
