@@ -4,6 +4,9 @@ use serde_json::Value;
 
 use crate::support::Sandbox;
 
+/// What Altis's designs of every size have in common.
+pub const LIKE_ALTIS: &str = "--dwell-bits 32 --partition block --pipe-depth 1";
+
 fn median(json: &Value, test: &str) -> f64 {
     let rows = json["results"].as_array().unwrap();
     rows.iter().find(|row| row["test"] == format!("mandelbrot_{test}")).unwrap()["median"].as_f64().unwrap()
@@ -31,12 +34,12 @@ fn modelled_times_follow_from_the_simulator_the_clock_and_the_link() {
         (3, "--units 2 --unroll 512 --schedule line"),
         (4, "--units 2 --unroll 512 --schedule ring"),
     ] {
-        let cycles =
-            &sandbox.json(&format!("simulate --preset altis-{size} --resolution 200x200 {design}"))["cycles"];
+        let cycles = &sandbox
+            .json(&format!("simulate --preset altis-{size} --resolution 200x200 {design} {LIKE_ALTIS}"))["cycles"];
         for check in ["", "--verify"] {
             let json = sandbox
                 .json(&format!("bench --size {size} --imageSize 200 --clock-mhz 250 --link-gbps 2 {check}"));
-            let (kernel, transfer) = (cycles.as_f64().unwrap() / 250e6, 200.0 * 200.0 * 2.0 / 2e9);
+            let (kernel, transfer) = (cycles.as_f64().unwrap() / 250e6, 200.0 * 200.0 * 4.0 / 2e9);
             assert_eq!((&json["cycles"], &json["basis"]), (cycles, &"modelled".into()));
             assert_eq!(
                 ["kernel_time", "transfer_time", "total_time", "parity"].map(|test| median(&json, test)),
@@ -44,6 +47,17 @@ fn modelled_times_follow_from_the_simulator_the_clock_and_the_link() {
             );
         }
     }
+}
+
+#[test]
+fn size_1_takes_the_time_that_altis_publishes_unless_a_flag_changes_the_design() {
+    let milliseconds = |flags: &str| {
+        let json = Sandbox::new().json(&format!("bench --size 1 --clock-mhz 375 --memory-gbps 19.2 {flags}"));
+        (median(&json, "kernel_time") * 1e5).round() / 100.0
+    };
+    assert_eq!(milliseconds(""), 3.50);
+    assert_eq!(milliseconds("--dwell-bits 16 --partition interleaved --pipe-depth 16"), 1.75);
+    Sandbox::new().run("bench --imageSize 8 --port stream").ok().says("32-bit dwells");
 }
 
 #[test]

@@ -4,7 +4,8 @@ use mandelpipe::{Design, Dram, Format, Frame, Job, Layout, replay};
 use rayon::prelude::*;
 use serde_json::Value;
 
-use crate::support::{Sandbox, root};
+use crate::bench::LIKE_ALTIS;
+use crate::support::{Sandbox, number, root};
 
 /// A scene whose pixels take one lap each, on a design that is quick to build.
 const QUICK: &str = "--format q4.8 --unroll 4 --max-iter 4 --clock-mhz 100";
@@ -121,7 +122,7 @@ fn the_testbench_takes_the_models_cycles_on_each_memory() {
     ] {
         let json = sandbox
             .json(&format!("verify {design} --resolution 701x24 --simulator verilator --memory {memory}"));
-        assert_eq!(json["rtl_cycles"], json["sim_cycles"], "{memory}");
+        assert_eq!(number(&json["rtl_cycles"]), number(&json["sim_cycles"]), "{memory}");
         assert!(!seen.contains(&json["rtl_cycles"]), "{memory}");
         seen.push(json["rtl_cycles"].clone());
     }
@@ -257,9 +258,9 @@ fn a_memory_file_means_the_same_however_it_was_saved_or_named() {
         |flags: &str| sandbox.json(&format!("simulate {QUICK} --units 16 --resolution 1000x40 {flags}"));
     let built_in = run("--memory ddr3-800");
     for flags in ["--memory plain.toml", "--memory windows.toml", "--config board/config.toml"] {
-        assert_eq!(run(flags)["cycles"], built_in["cycles"], "{flags}");
+        assert_eq!(cycles(&run(flags)), cycles(&built_in), "{flags}");
     }
-    assert!(built_in["memory"]["rows_opened"].as_u64() > Some(39) && built_in["memory"]["peak_gbps"] == 1.6);
+    assert!(number(&built_in["memory"]["rows_opened"]) > 39.0 && built_in["memory"]["peak_gbps"] == 1.6);
     let plain = run("--config board/config.toml --memory-gbps 1.6");
     assert!(plain["memory"].is_null() && cycles(&plain) < cycles(&built_in));
 }
@@ -267,9 +268,10 @@ fn a_memory_file_means_the_same_however_it_was_saved_or_named() {
 #[test]
 fn bench_times_the_design_on_the_dram() {
     let (sandbox, frame) = (Sandbox::new(), "--resolution 256x256 --memory ddr4-2400");
-    let simulated =
-        sandbox.json(&format!("simulate --preset altis-1 --units 32 --unroll 32 --schedule line {frame}"));
-    assert_eq!(sandbox.json(&format!("bench --size 1 {frame}"))["cycles"], simulated["cycles"]);
+    let simulated = sandbox.json(&format!(
+        "simulate --preset altis-1 --units 32 --unroll 32 --schedule line {LIKE_ALTIS} {frame}"
+    ));
+    assert_eq!(cycles(&sandbox.json(&format!("bench --size 1 {frame}"))), cycles(&simulated));
 }
 
 #[test]
@@ -306,7 +308,7 @@ fn a_bad_memory_is_refused_with_its_cause() {
         run("ddr3").exits(2).says("--memory ddr3: expected a .toml file or one of: sdram-100,");
         run("ddr3-800 --memory-gbps 1").exits(2).says("--memory can't be given with --memory-gbps");
         run("ddr3-800 --port stream").exits(2).says("--port stream has none");
-        assert!(run("absent.toml").says("absent.toml").code > Some(1));
+        run("absent.toml").exits(3).says("can't read absent.toml");
     }
 }
 

@@ -469,7 +469,11 @@ fn a_board_that_gets_no_top_is_sized_as_the_core_alone() {
 #[test]
 fn a_design_that_cannot_fit_gets_a_warning() {
     let sandbox = Sandbox::new();
-    for command in ["generate --out design", "simulate --resolution 8x8", "bench --imageSize 8"] {
+    for command in [
+        "generate --out design",
+        "simulate --resolution 8x8",
+        "bench --imageSize 8 --dwell-bits 16 --pipe-depth 16",
+    ] {
         let run = |units| {
             sandbox
                 .run(&format!("{command} --target arty-a7-35 --format q4.21 --unroll 6 --units {units}"))

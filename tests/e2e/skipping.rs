@@ -9,6 +9,7 @@ use mandelpipe_sim::Trace;
 use proptest::prelude::*;
 use proptest::sample::select;
 
+use crate::bench::LIKE_ALTIS;
 use crate::strategies::{self, holds};
 use crate::support::Sandbox;
 
@@ -212,7 +213,7 @@ fn bench_takes_a_ring_for_a_short_cut_and_gives_the_simulator_s_cycles() {
         );
         assert_eq!(
             sandbox.json(&format!("bench {flags}"))["cycles"],
-            sandbox.json(&format!("simulate {flags}"))["cycles"]
+            sandbox.json(&format!("simulate {flags} {LIKE_ALTIS}"))["cycles"].as_u64().unwrap()
         );
     }
 }

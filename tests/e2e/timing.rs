@@ -3,7 +3,7 @@
 use mandelpipe_hdl::Timing;
 use serde_json::Value;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, has_null, number};
 
 fn simulate(flags: &str) -> Value {
     Sandbox::new().json(&format!("simulate {flags}"))
@@ -91,10 +91,12 @@ fn on_a_board_the_wait_includes_the_uart() {
         }
     }
     let slow_core = simulate(&format!("{scene} --target ulx3s-85f --units 1 --unroll 1"));
-    assert_eq!(slow_core["wait_seconds"], slow_core["frame_seconds"]);
-    for (command, ms) in [("simulate", 49), ("explore", 49), ("bench --preset altis-1 --schedule ring", 50)] {
+    assert_eq!(number(&slow_core["wait_seconds"]), number(&slow_core["frame_seconds"]));
+    for (command, ms) in
+        [("simulate", 49), ("explore", 49), ("bench --preset altis-1 --schedule ring --dwell-bits 16", 50)]
+    {
         let wait = format!("Wait      at least {ms}.");
         sandbox.run(&format!("{command} {board}")).ok().says(&wait).says("1,000,000 baud");
     }
-    assert!(simulate(&format!("{scene} --target ecp5-85f"))["wait_seconds"].is_null());
+    assert!(has_null(&simulate(&format!("{scene} --target ecp5-85f")), "wait_seconds"));
 }

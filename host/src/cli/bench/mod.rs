@@ -21,7 +21,7 @@ use power::PowerFlags;
 #[derive(Args)]
 #[command(
     after_help = "The design defaults to Altis's: 32 x 32 for size 1, 8 x 128 for size 2, then 2 x 512, as a \
-                        line where max-iter allows.\n\nExamples:\n  mandelpipe bench --size 2 --verify\n  \
+                        line where max-iter allows, with --dwell-bits 32 --partition block --pipe-depth 1.\n\nExamples:\n  mandelpipe bench --size 2 --verify\n  \
                         mandelpipe bench --backend cpu --sweep 32:32:4096 --csv\n  \
                         mandelpipe bench --backend gpu --size 3 --power"
 )]

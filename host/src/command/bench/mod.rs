@@ -61,7 +61,8 @@ pub struct BenchRequest {
     pub verify: bool,
     /// What computes the frame to check against.
     pub reference: BackendKind,
-    /// The design to model. Its shape defaults to Altis's for the preset, as a line where max_iter allows.
+    /// The design to model. It defaults to Altis's: that shape for the preset, as a line where max_iter allows, with
+    /// 32-bit dwells, blocks of rows and pipes of depth 1.
     pub design: DesignSettings,
     /// The design's clock and memory.
     pub platform: PlatformSettings,

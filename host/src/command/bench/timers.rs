@@ -6,13 +6,13 @@ use super::power::PowerMeters;
 use super::result::{Basis, BenchTimes, Modelled, Pass};
 use super::{ALTIS_SIZES, BenchRequest};
 use crate::command::backend::{BackendKind, Division, Ready};
-use crate::command::design::LayoutSettings;
+use crate::command::design::{DesignSettings, LayoutSettings};
 use crate::command::observer::Teller;
 use crate::command::setup::Setup;
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::{
-    Backend, Cpu, Design, Effort, Frame, Gpu, Mismatches, Progress, Result, Scene, Schedule, Skip, check,
-    render, replay,
+    Backend, Cpu, Design, Effort, Frame, FramePort, Gpu, Mismatches, Partition, Progress, Result, Scene,
+    Schedule, Skip, check, render, replay,
 };
 
 pub(super) enum Timer {
@@ -27,14 +27,7 @@ impl Timer {
             require_memory(largest)?;
             return Ok(Self::Host(request.options.open(kind, largest, teller)?));
         }
-        let altis = ALTIS_SIZES.into_iter().find(|&(preset, _)| preset == request.preset());
-        let ((_, [units, unroll]), mut settings) = (altis.unwrap_or(ALTIS_SIZES[0]), request.design.clone());
-        settings.units.get_or_insert(units);
-        let has_short_cut = settings.skip.is_some_and(|skip| skip != Skip::None);
-        if largest.max_iter() <= *settings.unroll.get_or_insert(unroll) && !has_short_cut {
-            settings.schedule.get_or_insert(Schedule::Line);
-        }
-        let (design, target) = settings.build(largest, LayoutSettings::default())?;
+        let (design, target) = like_altis(request, largest).build(largest, LayoutSettings::default())?;
         for scene in scenes {
             scene.job(&design, None)?;
         }
@@ -70,6 +63,25 @@ impl Timer {
             Self::Host(ready) => measure(request, &*ready.backend, scene, reference, meters, teller),
         }
     }
+}
+
+/// The request's design, with Altis-SYCL's parameters where it leaves them open. That design writes each dwell as an
+/// `int`, gives each unit one block of rows, and has pipes of depth 1.
+fn like_altis(request: &BenchRequest, largest: &Scene) -> DesignSettings {
+    let altis = ALTIS_SIZES.into_iter().find(|&(preset, _)| preset == request.preset());
+    let ((_, [units, unroll]), mut settings) = (altis.unwrap_or(ALTIS_SIZES[0]), request.design.clone());
+    settings.units.get_or_insert(units);
+    settings.dwell_bits.get_or_insert(32);
+    settings.pipe_depth.get_or_insert(1);
+    // A stream's rows leave in order, so they must be interleaved.
+    if settings.port != Some(FramePort::Stream) {
+        settings.partition.get_or_insert(Partition::Block);
+    }
+    let has_short_cut = settings.skip.is_some_and(|skip| skip != Skip::None);
+    if largest.max_iter() <= *settings.unroll.get_or_insert(unroll) && !has_short_cut {
+        settings.schedule.get_or_insert(Schedule::Line);
+    }
+    settings
 }
 
 /// Every pass writes the same frame.
