@@ -1,6 +1,6 @@
 //! `--location` in every command, and pictures that render again.
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, number};
 
 /// A golden row's view, upside down as that program draws it.
 const DEEP: &str = "Re: -0.101096363845622161025785445738622565463\r\nIm: 0.9562865108091415007710960577299774358098\r\n\
@@ -62,7 +62,8 @@ fn a_picture_renders_again_and_flags_change_it() {
     let larger = sandbox.json("render --location first.png --resolution 18x18 --span 1");
     let by_flags =
         sandbox.json("render --julia -0.4,0.6 --resolution 18x18 --span 1 --flip --radius 3 --inclusive");
-    assert_eq!([&larger["iterations"], &larger["format"]], [&by_flags["iterations"], &by_flags["format"]]);
+    assert_eq!(number(&larger["iterations"]), number(&by_flags["iterations"]));
+    assert_eq!(larger["format"].as_str().unwrap(), by_flags["format"]);
     sandbox.run("simulate --resolution 9x9 --julia 0.3,0 -o simulated.png").ok();
     sandbox.run("render --location simulated.png -o again.png").ok();
     sandbox.shell("cmp simulated.png again.png").ok();
@@ -74,12 +75,13 @@ fn a_file_that_is_no_location_is_refused_and_nothing_is_written() {
     sandbox.write("large.kfr", DEEP.to_string() + &" ".repeat(4_000_000));
     sandbox.write("fake.png", DEEP);
     sandbox.write("two.par", "one { maxiter=3 }\ntwo { maxiter=4 }");
-    sandbox
-        .shell("$mandelpipe render --resolution 4x4 -o ours.png && sed s/tEXt/teXt/ ours.png >other.png")
-        .ok();
+    sandbox.run("render --resolution 4x4 -o ours.png").ok();
+    sandbox.shell("python3 -c 'import PIL.Image; PIL.Image.open(\"ours.png\").save(\"other.png\")'").ok();
+    sandbox.write("folder.png/file", "");
     for (flags, code, message) in [
         ("--location large.kfr", 2, "large.kfr: a location or a palette may be 4 MB at most"),
-        ("--location fake.png", 2, "fake.png: this is not a sound PNG"),
+        ("--location fake.png", 2, "fake.png: this PNG is damaged, or it is not a PNG at all"),
+        ("--location folder.png", 3, "can't read folder.png"),
         ("--location other.png", 2, "other.png: this picture has no scene in it"),
         ("--location deep.txt", 2, "--location deep.txt: the name must end in .kfr"),
         ("--location none.xpf", 3, "can't read none.xpf"),
@@ -93,4 +95,28 @@ fn a_file_that_is_no_location_is_refused_and_nothing_is_written() {
     }
     assert!(!sandbox.path("out.png").exists());
     sandbox.run("render --location two.par --entry TWO --resolution 2x2").ok().says("max_iter 4");
+}
+
+#[test]
+fn a_damaged_file_is_said_to_be_damaged() {
+    let sandbox = Sandbox::new();
+    sandbox.write("two.map", "0 0 0\n9 9 9\n");
+    sandbox.run("render --resolution 4x4 --palette two.map -o ours.png").ok();
+    let png = std::fs::read(sandbox.path("ours.png")).unwrap();
+    for at in (0..png.len()).step_by(3) {
+        let mut changed = png.clone();
+        changed[at] ^= 0x10;
+        for (bytes, flag) in [(&changed[..], "location"), (&png[..at], "palette")] {
+            sandbox.write("bad.png", bytes);
+            let run = sandbox.run(&format!("render --{flag} bad.png -o out.png")).exits(2);
+            assert!(run.stderr.starts_with("error: bad.png: this PNG is damaged"), "byte {at}: {run:?}");
+            assert!(!run.stderr.contains(['{', '(']), "byte {at}: {run:?}");
+        }
+    }
+    // A crash can leave a block of zeros in a file, and here they hide a key.
+    let text = "Re: 0\nIm: 1\n\0\0\0\0\0ations: 900\nZoom: 10\nColors: 1,2,3,\n";
+    for flags in ["--location bad.kfr", "--location bad.par", "--palette bad.kfp", "--palette bad.map"] {
+        sandbox.write(flags.split(' ').nth(1).unwrap(), text);
+        sandbox.run(&format!("render --resolution 4x4 {flags}")).exits(2).says("this file is damaged");
+    }
 }

@@ -1,10 +1,11 @@
 //! A scene as the text in a picture: TOML, with the settings' keys.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, ErrorKind};
 use std::path::Path;
 
 use clap::ValueEnum;
+use png::{DecodeOptions, Decoder, DecodingError};
 
 use super::colours::TABLE;
 use super::keys::Key;
@@ -48,11 +49,22 @@ pub(crate) fn saved_text(scene: &Scene, supersample: u32) -> String {
 /// Ours comes before the pixels, and a program that copies it may put it after them.
 pub(crate) fn text_in_png(path: &Path) -> Result<Option<String>> {
     let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
-    let unsound = |cause: png::DecodingError| {
-        Error::Input(format!("{}: this is not a sound PNG: {cause}", path.display()))
+    let unreadable = |cause: DecodingError| {
+        let why = match cause {
+            DecodingError::IoError(cause) if cause.kind() != ErrorKind::UnexpectedEof => {
+                return Error::file("read", path, cause);
+            }
+            DecodingError::IoError(_) => "this PNG is damaged: it ends too soon",
+            _ => "this PNG is damaged, or it is not a PNG at all",
+        };
+        Error::Input(format!("{}: {why}", path.display()))
     };
-    let mut reader = png::Decoder::new(BufReader::new(file)).read_info().map_err(unsound)?;
-    reader.finish().map_err(unsound)?;
+    // By default the decoder drops a damaged text chunk, and the picture would seem to have no scene.
+    let mut options = DecodeOptions::default();
+    options.set_skip_ancillary_crc_failures(false);
+    let mut reader =
+        Decoder::new_with_options(BufReader::new(file), options).read_info().map_err(unreadable)?;
+    reader.finish().map_err(unreadable)?;
     let ours = reader.info().uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == PNG_KEYWORD);
     Ok(ours.map(|chunk| chunk.text.clone()))
 }

@@ -19,7 +19,11 @@ pub(crate) fn read_settings(path: &Path) -> Result<String> {
 /// ends a file with Ctrl-Z, and old Macs end a line with CR.
 pub(crate) fn read_foreign(path: &Path) -> Result<String> {
     let bytes = read_within(path, 4, "a location or a palette")?;
-    Ok(encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace(['\r', '\x1a'], "\n"))
+    let text = encoding_rs::UTF_8.decode(&bytes).0;
+    // Zeros after the text are only padding.
+    let has_zeros = text.starts_with('\0') || text.trim_end_matches('\0').contains('\0');
+    require!(!has_zeros, "{}: this file is damaged, or it is not text at all", path.display());
+    Ok(text.replace("\r\n", "\n").replace(['\r', '\x1a'], "\n"))
 }
 
 fn read_within(path: &Path, megabytes: u64, what: &str) -> Result<Vec<u8>> {
