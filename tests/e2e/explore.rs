@@ -68,14 +68,14 @@ fn the_winner_is_within_two_percent_of_the_true_best() {
         );
         for pair in designs.windows(2) {
             assert!(number(&pair[0], "cycles") < number(&pair[1], "cycles"), "{json}");
-            assert!(pair[0]["share"].as_f64() > pair[1]["share"].as_f64(), "{json}");
+            assert!(pair[0]["share"].as_f64().unwrap() > pair[1]["share"].as_f64().unwrap(), "{json}");
         }
         for design in designs {
             assert_eq!(number(design, "dsps"), 3 * number(design, "units") * number(design, "unroll"));
             let simulated = sandbox.json(&format!("simulate {scene} {}", design["flags"].as_str().unwrap()));
             assert_eq!(
-                (&design["simulated"], &design["cycles"]),
-                (&true.into(), &simulated["cycles"]),
+                (&design["simulated"], number(design, "cycles")),
+                (&true.into(), number(&simulated, "cycles")),
                 "{design}"
             );
         }
@@ -103,7 +103,7 @@ fn the_best_open_design_is_beaten_on_its_own_scene_and_part() {
     };
     let (best, plain) = (winner(""), winner("--skip none"));
     assert!(best["frame_seconds"].as_f64().unwrap() <= 1.0 / 1400.0, "{best}");
-    assert!(best["skip"] != "none" && plain["skip"] == "none", "{best} and {plain}");
+    assert!(best["skip"].as_str().unwrap() != "none" && plain["skip"] == "none", "{best} and {plain}");
     assert_eq!(number(&plain, "dsps"), 2 * number(&plain, "units") * number(&plain, "unroll"), "{plain}");
 }
 
@@ -207,7 +207,7 @@ fn the_result_is_the_same_on_any_number_of_threads() {
     let explore = |threads| {
         Sandbox::new().json(&format!("explore --target zcu104 --resolution 90x70 --threads {threads}"))
     };
-    assert_eq!(explore(1)["designs"], explore(5)["designs"]);
+    assert_eq!(explore(1)["designs"].as_array().unwrap(), explore(5)["designs"].as_array().unwrap());
 }
 
 #[test]
@@ -272,4 +272,54 @@ fn a_table_of_one_format_can_be_made_and_serves_for_that_alone() {
         .run(&format!("{explore} q4.8,f32"))
         .exits(2)
         .says("mine.tsv: there is no stage in f32 for Cyclone V");
+}
+
+/// A table in which a Quartus build corrects the Agilex 7's estimates.
+fn with_a_corrected_table() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let design = "--target de10-agilex --format q4.21 --units 2 --unroll 4";
+    sandbox
+        .shell(&format!(
+            "$mandelpipe synth --from $tests/vendor/reports/de10-agilex {design} --model mine.tsv"
+        ))
+        .ok();
+    sandbox
+}
+
+const AS_BUILT: &str =
+    "explore --format q4.21 --units 2 --unroll 4 --resolution 8x8 --model mine.tsv --target";
+
+#[test]
+fn a_vendors_build_calibrates_its_own_family() {
+    let sandbox = with_a_corrected_table();
+    for (target, is_calibrated) in [("de10-agilex", true), ("pac-d5005", false)] {
+        let text = sandbox.run(&format!("{AS_BUILT} {target} --report page.html")).ok().stdout;
+        for text in [text, sandbox.read("page.html")] {
+            assert_eq!(text.to_lowercase().contains("uncalibrated"), !is_calibrated, "{text}");
+            assert_eq!(text.contains("vendor's counts"), is_calibrated, "{text}");
+        }
+        assert_eq!(sandbox.json(&format!("{AS_BUILT} {target}"))["calibrated"], is_calibrated);
+    }
+}
+
+#[test]
+fn calibrating_replaces_only_the_rows_that_it_measures() {
+    let sandbox = with_a_corrected_table();
+    let rows = |start: &str| -> Vec<_> {
+        sandbox.read("mine.tsv").lines().filter(|row| row.starts_with(start)).map(String::from).collect()
+    };
+    let designs = || sandbox.json(&format!("{AS_BUILT} de10-agilex"))["designs"][0].clone();
+    let (vendors, others, before) = (rows("Agilex 7\tvendor"), rows("ECP5").len(), designs());
+    sandbox.shell(r"sed -i '/^Cyclone V\tstage\tq4.8\t/s/\t[0-9.]*\t0$/\t77\t0/' mine.tsv").ok();
+    assert!(vendors.len() == 1 && sandbox.read("mine.tsv").contains("\t77\t0\n"));
+
+    let calibrate = "calibrate --target de10-agilex --formats q4.8 --designs 0 --model";
+    sandbox.run(&format!("{calibrate} mine.tsv")).ok();
+    assert_eq!((rows("Agilex 7\tvendor"), rows("ECP5").len()), (vendors, others));
+    assert!(matches!(&rows("Cyclone V\tstage\tq4.8\t")[..], [row] if !row.ends_with("\t77\t0")));
+    assert_eq!(number(&designs(), "dsps"), number(&before, "dsps"));
+
+    sandbox.write("notes.tsv", "not a table\n");
+    sandbox.run(&format!("{calibrate} notes.tsv")).exits(2).says("notes.tsv:1: expected");
+    assert_eq!(sandbox.read("notes.tsv"), "not a table\n");
 }

@@ -24,6 +24,7 @@ mod gpu;
 mod handoff;
 mod hard;
 mod hybrid;
+mod ignored;
 mod installation;
 mod jobs;
 mod library;

@@ -115,13 +115,14 @@ fn an_interrupt_leaves_no_file_and_no_child() {
     for ((command, has_started), signal) in runs.iter().map(|run| (run, "INT")).chain(others) {
         let sandbox = Sandbox::new();
         sandbox.write("old.png", "old picture");
-        sandbox.write("old.tsv", "old model");
+        let old_model = "# mandelpipe resource measurements, version 1\n";
+        sandbox.write("old.tsv", old_model);
         let script = format!(
             "set -m; mkdir tmp; TMPDIR=$PWD/tmp env --default-signal $mandelpipe {command} & \
              until {has_started}; do kill -0 $! || exit 9; sleep 0.05; done; kill -{signal} $!; wait $!"
         );
         sandbox.shell(&script).exits(130);
-        assert_eq!([sandbox.read("old.png"), sandbox.read("old.tsv")], ["old picture", "old model"]);
+        assert_eq!([sandbox.read("old.png"), sandbox.read("old.tsv")], ["old picture", old_model]);
         assert_eq!(sandbox.list(""), ["old.png", "old.tsv", "tmp"]);
         assert!(sandbox.list("tmp").is_empty(), "{command}");
         sandbox.shell("sleep 0.2; ls -l /proc/*/cwd 2>/dev/null | grep $PWD/tmp").exits(1);

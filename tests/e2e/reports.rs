@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Run, Sandbox, binary, root};
+use crate::support::{Run, Sandbox, binary, number, root};
 
 /// A name that would be markup if it were let through.
 const NAME: &str = "<marquee onstart=alert(1)>&amp;\"'é";
@@ -62,9 +62,10 @@ fn pages_open_offline_and_show_what_their_commands_found() {
     for (name, sections, says) in expected {
         let (page, html) = (&pages[name], sandbox.read(name));
         let text = page["text"].as_str().unwrap();
-        assert_eq!(page["sections"], sections, "{name}");
+        let found = page["sections"].as_array().unwrap().iter().filter(|id| *id != "warnings");
+        assert_eq!(json!(found.collect::<Vec<_>>()), sections, "{name}");
         assert!(text.contains(says) && !text.contains("NaN"), "{name}: {text}");
-        assert!(html.len() < 5_000_000 && page["height"].as_u64() < Some(4000), "{name}");
+        assert!(html.len() < 5_000_000 && number(&page["height"]) < 4000.0, "{name}");
         assert!(
             !page["tags"].as_array().unwrap().iter().any(|tag| tag == "marquee" || tag == "script"),
             "{name}"
@@ -79,9 +80,51 @@ fn pages_open_offline_and_show_what_their_commands_found() {
     let command = pages["simulate.html"]["commands"][0].as_str().unwrap();
     assert_eq!(
         sandbox.shell(&format!("rm scene.toml; ${command}")).ok().json()["cycles"],
-        simulate["cycles"]
+        simulate["cycles"].as_u64().unwrap()
     );
     sandbox.run("simulate --report page.png").exits(2).says("must end in .html");
+}
+
+#[test]
+fn every_warning_leads_its_page_and_no_tick_comes_with_it() {
+    let sandbox = Sandbox::new();
+    let design = "--target arty-a7-35 --clock-mhz 900 --resolution 4x4 --max-iter 4";
+    let commands = [
+        ("simulate", "--units 16 --unroll 16 --plain"),
+        ("verify", "--format q4.8 --units 1 --unroll 1 --simulator builtin --span 0.01 --seed 2"),
+        ("explore", "--format q4.8 --span 0.01 --port stream --memory-latency 9"),
+    ];
+    let runs = commands.map(|(name, flags)| {
+        (name, sandbox.run(&format!("{name} {design} {flags} --report {name}.html")).ok())
+    });
+    sandbox.run("simulate --resolution 4x4 --report sound.html").ok();
+    let pages = sandbox.shell("python3 $tests/python/open_pages.py *.html").ok().json();
+    for (name, run) in runs {
+        let page = &pages[format!("{name}.html")];
+        let warnings: Vec<_> = run.stderr.lines().filter_map(|line| line.strip_prefix("warning: ")).collect();
+        assert!(warnings.len() >= 3, "{run:?}");
+        assert_eq!((&page["sections"][0], &page["warnings"]), (&json!("warnings"), &json!(warnings)));
+        assert!(!page["text"].as_str().unwrap().contains('✓'), "{name}");
+    }
+    assert!(pages["sound.html"]["text"].as_str().unwrap().contains("✓ 0 of 16 pixels differ"));
+    assert_eq!(pages["sound.html"]["warnings"], json!([]));
+}
+
+#[test]
+fn a_boards_winner_and_its_wait_lead_the_page() {
+    let sandbox = Sandbox::new();
+    let scene = "--resolution 300x200 --format q4.14,q4.21";
+    let best =
+        &sandbox.json(&format!("explore --target arty-a7-100 {scene} --report board.html"))["designs"][0];
+    let page = &sandbox.shell("python3 $tests/python/open_pages.py board.html").ok().json()["board.html"];
+    let lines: Vec<_> = page["text"].as_str().unwrap().lines().filter(|line| !line.is_empty()).collect();
+    assert!(
+        lines[2].starts_with(&format!("The winner: {} x {} ring", best["units"], best["unroll"])),
+        "{lines:?}"
+    );
+    let ratio = number(&best["wait_seconds"]) / number(&best["frame_seconds"]);
+    assert!(ratio > 100.0 && lines[6].ends_with(&format!("{ratio:.0} times the frame's time")), "{lines:?}");
+    assert_eq!(page["marks"], json!([format!("winner: {}×{}", best["units"], best["unroll"])]));
 }
 
 #[test]
@@ -116,7 +159,8 @@ fn random_scenes_follow_their_seed_and_pass_on_a_sound_design() {
         |seed| sandbox.json(&format!("verify --format q4.8 --units 1 --unroll 1 --random 60 --seed {seed}"));
     let [first, again, other] = [1, 1, 2].map(verify);
     assert!(first["scenes"] == 60 && first["rtl_cycles"].as_u64().unwrap() == first["sim_cycles"], "{first}");
-    assert!(first["iterations"] == again["iterations"] && first["iterations"] != other["iterations"]);
+    let [first, again, other] = [first, again, other].map(|json| number(&json["iterations"]));
+    assert!(first == again && first != other);
     sandbox.run("verify --random 2 -o a.png").exits(2).says("cannot be used with");
     sandbox.run("verify --random 2 --schedule line --max-iter 5").exits(2).says("does at most 4 iterations");
 }

@@ -1,8 +1,8 @@
 """Opens pages in Chromium, at a desk's width and a phone's, and prints what each shows as JSON.
 
 Usage: open_pages.py PAGE.html...
-Fails on a console message, a request, a broken picture, or a page wider than the window.
-Each page's screenshot is left beside it.
+Fails on a console message, a request, a broken picture, text that is off the screen, or labels
+that overlap. Each page's screenshots are left beside it.
 """
 
 import json
@@ -13,10 +13,15 @@ from pathlib import Path
 from playwright.sync_api import sync_playwright
 
 LABELS_OVERLAP = """() => {
-    const boxes = [...document.querySelectorAll('#timeline text')].map(text => text.getBoundingClientRect());
+    const boxes = [...document.querySelectorAll('svg .tick')].map(text => text.getBoundingClientRect());
     const meet = (a, b) => a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
     return boxes.some((a, n) => boxes.slice(0, n).some(b => meet(a, b)));
 }"""
+
+OFF_SCREEN = """() => [...document.querySelectorAll('section *')].filter(part => {
+    const [box, section] = [part, part.closest('section')].map(it => it.getBoundingClientRect());
+    return box.width > 0 && (box.left < section.left || box.right > section.right);
+}).map(part => part.outerHTML.slice(0, 80))"""
 
 
 def look_at(browser, path):
@@ -30,18 +35,17 @@ def look_at(browser, path):
         ),
     )
     page.goto(path.as_uri(), wait_until="load")
-    for width in [400, 1120]:
+    for width in [390, 800, 1120]:
         page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width, (
-            path,
-            width,
-        )
+        where = (path.name, width)
+        assert page.evaluate("document.documentElement.scrollWidth") <= width, where
+        assert not (hidden := page.evaluate(OFF_SCREEN)), (where, hidden[:3])
+        assert not page.evaluate(LABELS_OVERLAP), where
+        page.screenshot(path=path.with_suffix(f".{width}.png"), full_page=True)
     assert page.evaluate(
         "[...document.images].every(image => image.naturalWidth > 0 && image.height > 20)"
     )
-    assert not page.evaluate(LABELS_OVERLAP), path
     assert not complaints, complaints
-    page.screenshot(path=path.with_suffix(".png"), full_page=True)
     return {
         "text": page.inner_text("body"),
         "sections": page.evaluate(
@@ -50,6 +54,8 @@ def look_at(browser, path):
         "tags": page.evaluate(
             "[...new Set([...document.querySelectorAll('*')].map(tag => tag.localName))]"
         ),
+        "warnings": page.locator("#warnings li").all_inner_texts(),
+        "marks": page.locator("svg .winner text").all_text_contents(),
         "commands": page.locator(".command pre").all_inner_texts(),
         "height": page.evaluate("document.documentElement.scrollHeight"),
     }

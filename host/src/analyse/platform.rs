@@ -40,7 +40,7 @@ pub(crate) struct LineLoad {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Wait {
     pub seconds: f64,
-    baud: u32,
+    pub baud: u32,
 }
 
 impl Platform {

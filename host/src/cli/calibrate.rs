@@ -19,7 +19,7 @@ const HEADING: [&str; 8] =
                         mandelpipe calibrate --target arty-a7-100 --model mine.tsv\n  \
                         mandelpipe explore --target arty-a7-100 --model mine.tsv")]
 pub(super) struct CalibrateFlags {
-    /// Run Yosys, some minutes for each family, and write its counts here [default: only check the built-in ones]
+    /// Run Yosys, some minutes for each family, and put its counts in this table, whose other rows stay [default: only check the built-in ones]
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
     /// Only this target's family [default: all four that Yosys has]

@@ -41,6 +41,8 @@ impl Answer {
 pub(super) struct Console {
     pub quiet: bool,
     pub json: bool,
+    /// The warnings about the command line itself, which a report shows too.
+    pub flag_warnings: Vec<String>,
     /// The running task's bar. Bars are shown only on a terminal.
     bar: Option<RwLock<ProgressBar>>,
 }
@@ -63,9 +65,9 @@ pub(super) fn print(text: &str) -> Result<bool> {
 }
 
 impl Console {
-    pub fn new(quiet: bool, json: bool) -> Self {
+    pub fn new(quiet: bool, json: bool, flag_warnings: Vec<String>) -> Self {
         let shows_bars = !quiet && !ProgressDrawTarget::stderr().is_hidden();
-        Self { quiet, json, bar: shows_bars.then(|| ProgressBar::hidden().into()) }
+        Self { quiet, json, flag_warnings, bar: shows_bars.then(|| ProgressBar::hidden().into()) }
     }
 
     pub fn answer(&self, answer: &Answer) -> Result<()> {

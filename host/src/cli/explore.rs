@@ -79,6 +79,7 @@ impl ExploreFlags {
             reference: self.reference.reference,
             report: self.report.report.clone(),
             arguments,
+            flag_warnings: console.flag_warnings.clone(),
         };
         let mut result = request.run(&|event| console.show(event))?;
         for finding in &mut result.formats {

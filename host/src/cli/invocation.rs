@@ -6,6 +6,7 @@ use std::path::PathBuf;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches};
 
+use super::ignored::GivenFlags;
 use super::settings::{self, FileEntry};
 use super::values::doubt_of_resolution;
 use super::{Cli, Command};
@@ -32,8 +33,8 @@ pub(super) struct Invocation {
     pub cli: Cli,
     /// With a config file's settings in place of its name.
     pub arguments: Vec<String>,
-    /// A warning, if a value may not have been meant as it was read.
-    pub doubt: Option<String>,
+    /// Of flags that have no effect, and of a value that may not have been meant as it was read.
+    pub warnings: Vec<String>,
 }
 
 /// `used` gets the settings that came from files, so that an error can say where they were set.
@@ -49,7 +50,8 @@ pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
     };
     let typed = |matches: &ArgMatches| Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());
 
-    let mut given = command.clone().get_matches_from(&args);
+    let command_line = command.clone().get_matches_from(&args);
+    let mut given = command_line.clone();
     if let Some((path, (name, flags))) = typed(&given).general.config.zip(given.subcommand()) {
         used.extend(
             settings::read(&path, &command, name)?.into_iter().filter(|s| settings::applies(s, flags)),
@@ -63,7 +65,7 @@ pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
     let resolution = given.subcommand().and_then(|(_, flags)| flags.try_get_raw("resolution").ok()??.next());
     let doubt = resolution.and_then(|text| doubt_of_resolution(text.to_str()?));
 
-    let mut cli = typed(&given);
+    let (mut cli, mut all) = (typed(&given), given.clone());
     match (&mut cli.command, given.subcommand()) {
         (Command::Explore(flags), Some((_, matches))) => flags.take_formats(matches),
         (Command::Verify(flags), Some((_, given))) => {
@@ -79,7 +81,8 @@ pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
                 args.extend(IMPLIED.map(|(setting, value)| format!("--{}={value}", setting.key()).into()));
                 args.extend(stored.iter().flat_map(|setting| setting.args.clone()));
                 used.extend(stored);
-                let with_stored = typed(&matches(&args)?);
+                all = matches(&args)?;
+                let with_stored = typed(&all);
                 if let Command::Verify(stored) = &with_stored.command {
                     asked.require_agreement(&stored.request(Vec::new())?)?;
                 }
@@ -88,5 +91,14 @@ pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
         }
         _ => {}
     }
-    Ok(Invocation { cli, arguments, doubt })
+    let ignored = command_line.subcommand().and_then(|(name, typed)| {
+        let flags =
+            GivenFlags { command: command.find_subcommand(name)?, typed, all: all.subcommand_matches(name)? };
+        Some(flags.warnings())
+    });
+    Ok(Invocation {
+        cli,
+        arguments,
+        warnings: doubt.into_iter().chain(ignored.into_iter().flatten()).collect(),
+    })
 }

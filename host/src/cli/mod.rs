@@ -9,6 +9,7 @@ mod console;
 mod explore;
 mod flags;
 mod generate;
+mod ignored;
 mod invocation;
 #[cfg(test)]
 mod noise;
@@ -83,9 +84,9 @@ pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run; it only leaves temporary files.
     let _ = cleanup::on_interrupt();
     let mut settings = Vec::new();
-    let result = invocation::parse(&mut settings).and_then(|Invocation { cli, arguments, doubt }| {
-        let console = Console::new(cli.general.quiet, cli.general.json);
-        doubt.iter().for_each(|doubt| console.show(Event::Warning(doubt)));
+    let result = invocation::parse(&mut settings).and_then(|Invocation { cli, arguments, warnings }| {
+        let console = Console::new(cli.general.quiet, cli.general.json, warnings);
+        console.flag_warnings.iter().for_each(|warning| console.show(Event::Warning(warning)));
         let answer = run(&cli, &console, arguments)?;
         console.answer(&answer)?;
         match answer.failure {

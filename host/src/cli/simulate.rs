@@ -52,6 +52,7 @@ impl SimulateFlags {
             report: self.report.report.clone(),
             trace: self.trace.clone(),
             arguments,
+            flag_warnings: console.flag_warnings.clone(),
         };
         let mut result = request.run(&|event| console.show(event))?;
         result.verdict = as_flags(&result.verdict);

@@ -118,11 +118,13 @@ impl VerifyFlags {
             report: self.report.report.clone(),
             journal: self.journal.clone(),
             arguments,
+            flag_warnings: Vec::new(),
         })
     }
 
     pub fn run(&self, console: &Console, arguments: Vec<String>) -> Result<Answer> {
-        let request = VerifyRequest { platform: self.platform.settings()?, ..self.request(arguments)? };
+        let (platform, flag_warnings) = (self.platform.settings()?, console.flag_warnings.clone());
+        let request = VerifyRequest { platform, flag_warnings, ..self.request(arguments)? };
         let result = request.run_as_given(&|event| console.show(event))?;
         let rests_on_a_model = result.design.primitive_model().is_some();
         if (self.simulator == Some(Simulator::Builtin) || rests_on_a_model) && console.json {

@@ -60,18 +60,10 @@ pub(super) fn missing_port() -> Error {
 
 impl BackendKind {
     /// The board on the port, if this kind is a board. Other kinds pass over the port and its rate, which a
-    /// settings file may hold for `verify`, and warn of a port.
-    pub(super) fn board(
-        self,
-        serial: Option<&str>,
-        baud: Option<u32>,
-        teller: Teller,
-    ) -> Result<Option<SerialBoard>> {
+    /// settings file may hold for `verify`.
+    pub(super) fn board(self, serial: Option<&str>, baud: Option<u32>) -> Result<Option<SerialBoard>> {
         require_within(BAUD, baud, BAUD_RANGE)?;
         if self != Self::Board {
-            teller.warn(
-                serial.map(|port| format!("{SERIAL} {port} is used only by {BACKEND} board")).as_deref(),
-            );
             return Ok(None);
         }
         SerialBoard::open(serial.ok_or_else(missing_port)?, baud.unwrap_or(DEFAULT_BAUD)).map(Some)

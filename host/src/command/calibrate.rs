@@ -31,8 +31,8 @@ pub(crate) const DESIGNS_RANGE: RangeInclusive<u32> = 0..=1000;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct CalibrateRequest {
-    /// Where to write new counts, which take Yosys some minutes for each family. Default: only the
-    /// built-in ones are judged.
+    /// Where to write new counts, which take Yosys some minutes for each family. A table that is there keeps
+    /// its vendors' builds, and its other families and formats. Default: only the built-in counts are judged.
     pub model: Option<PathBuf>,
     /// A target, for its family alone. Default: every family that Yosys has.
     pub target: Option<TargetChoice>,
@@ -93,10 +93,6 @@ impl CalibrateRequest {
             Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
             None => calibrated_families(),
         };
-        if self.model.is_none() && !self.formats.is_empty() {
-            Teller(observer)
-                .warn(Some(&format!("nothing is measured without {MODEL}, so the formats go unused")));
-        }
         let measured = self.model.as_deref().map(|path| self.measure(path, &families, Teller(observer)));
         let measured = measured.transpose()?;
         let judge = |&family: &Family| {
@@ -109,14 +105,14 @@ impl CalibrateRequest {
         Ok(CalibrateResult { families: families.iter().map(judge).collect::<Result<_>>()? })
     }
 
-    /// Writes a file of new counts, and gives its text.
+    /// Puts new counts in a table, and gives the text of those alone.
     fn measure(&self, path: &Path, families: &[Family], teller: Teller) -> Result<String> {
-        let draft = Draft::for_setting(MODEL, path, &["tsv", ""])?;
         let calibration = Calibration::new(families, &self.formats, self.designs);
+        let (draft, kept) = (Draft::for_setting(MODEL, path, &["tsv", ""])?, calibration.kept_of(path)?);
         let (text, _) = teller.timed("synthesising", calibration.runs(), |done| {
             calibration.measure(done, |it| teller.warn(it))
         })?;
-        draft.save(&text)?;
+        draft.save(format!("{text}{kept}"))?;
         Ok(text)
     }
 }

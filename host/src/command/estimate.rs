@@ -14,7 +14,8 @@ use crate::text::{grouped, share_of_part};
 pub(crate) struct Estimate {
     pub used: Resources,
     capacity: Resources,
-    is_calibrated: bool,
+    /// What kind of estimate it is, in words.
+    basis: &'static str,
 }
 
 impl Estimate {
@@ -22,7 +23,11 @@ impl Estimate {
         Self {
             used: model.estimate_on(target, design),
             capacity: target.capacity,
-            is_calibrated: model.is_calibrated(),
+            basis: match (model.is_corrected(), model.is_calibrated()) {
+                (true, _) => "estimated from the vendor's counts",
+                (false, true) => "estimated",
+                (false, false) => "uncalibrated estimate",
+            },
         }
     }
 
@@ -37,16 +42,11 @@ impl Estimate {
 
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { used, capacity, is_calibrated } = *self;
+        let Self { used, capacity, basis } = *self;
         let each = used.named().into_iter().zip(used.shares_of(capacity));
         let each: Vec<_> = each
             .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), share_of_part(share)))
             .collect();
-        write!(
-            f,
-            "{}: {}",
-            if is_calibrated { "estimated" } else { "uncalibrated estimate" },
-            each.join(", ")
-        )
+        write!(f, "{basis}: {}", each.join(", "))
     }
 }

@@ -48,6 +48,7 @@ mod targets;
 pub(crate) mod verify;
 pub(crate) mod video;
 mod view;
+mod warnings;
 pub(crate) mod zoom;
 
 pub use backend::{BackendKind, BackendSettings};

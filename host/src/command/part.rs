@@ -50,7 +50,7 @@ impl From<&str> for TargetChoice {
 }
 
 impl TargetChoice {
-    pub(super) fn load(&self) -> Result<Target> {
+    pub(crate) fn load(&self) -> Result<Target> {
         match &self.0 {
             Source::NameOrFile(name) => load(name),
             Source::Loaded(target, _) => Ok(*target.clone()),

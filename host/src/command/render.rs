@@ -101,7 +101,7 @@ impl RenderRequest {
         let teller = Teller(observer);
         self.options.require_suited_to(Some(self.backend))?;
         require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
-        let board = self.backend.board(self.serial.as_deref(), self.baud, teller)?;
+        let board = self.backend.board(self.serial.as_deref(), self.baud)?;
         let mut settings = self.scene.clone();
         settings.where_needed = WhereNeeded { format: true, max_iter: true };
         if let Some(board) = &board {

@@ -95,7 +95,7 @@ impl Setup {
     /// Adds the resources to a page, if there is a target.
     pub fn add_to(&self, page: Page) -> Page {
         match self.part.as_deref() {
-            Some((target, _, estimate)) => page.resources(estimate.used, target),
+            Some((target, model, estimate)) => page.resources(estimate.used, target, model),
             None => page,
         }
     }

@@ -13,6 +13,7 @@ use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use super::setup::Setup;
 use super::video::VideoSettings;
+use super::warnings::WarningLog;
 use crate::analyse::dram::DramAccount;
 use crate::analyse::platform::Wait;
 use crate::analyse::screen::ScreenPace;
@@ -64,6 +65,8 @@ pub struct SimulateRequest {
     pub trace: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
+    /// The program's warnings about those arguments, for a report to show. Default: none.
+    pub(crate) flag_warnings: Vec<String>,
 }
 
 /// A design's time on a frame, and where it went.
@@ -149,15 +152,16 @@ pub(crate) struct PipeFill {
 impl SimulateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SimulateResult> {
-        let teller = Teller(observer);
+        let log = WarningLog::new(observer, &self.flag_warnings);
+        let teller = Teller(&|event| log.hear(event));
         self.platform.check()?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
         super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
-        request.carry_out(teller)
+        request.carry_out(teller, &log)
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<SimulateResult> {
+    fn carry_out(&self, teller: Teller, log: &WarningLog) -> Result<SimulateResult> {
         let scene = self.scene.build()?;
         let (design, target) = self.design.build(&scene, self.layout)?;
         let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
@@ -184,9 +188,9 @@ impl SimulateRequest {
         }
         let (verdict, advice_seconds) =
             teller.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
-        let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock)));
-
         let wait = setup.platform.line_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
+        let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock, wait)));
+
         let video = screen.map(|screen| screen.pace(design, &job, &frame, report.cycles));
         let dram = self.platform.memory.as_ref().zip(report.dram);
         let advice = verdict.advice.as_ref();
@@ -226,7 +230,7 @@ impl SimulateRequest {
         result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
         if let Some((draft, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
-            page.save(draft, "simulate", &design.to_string(), quoted(&self.arguments, &[]))?;
+            page.save(draft, "simulate", &design.to_string(), log.warnings(), quoted(&self.arguments, &[]))?;
         }
         Ok(result)
     }
@@ -267,7 +271,7 @@ impl SimulateResult {
         let facts = self
             .summary
             .iter()
-            .filter(|(label, _)| ["Scene", "Design", "Work", "Wait", "Memory", "Screen"].contains(label));
+            .filter(|(label, _)| ["Scene", "Design", "Work", "Memory", "Screen"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
             .picture(scene, &self.frame)

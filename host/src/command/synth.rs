@@ -17,7 +17,7 @@ use crate::error::{require, require_named, require_within};
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
 use crate::scene::ScreenView;
-use crate::setting::{OUT, ROUTE, SEED, TARGET, VIDEO};
+use crate::setting::{OUT, SEED, TARGET, VIDEO};
 use crate::system::files::{Draft, NewFolders};
 use crate::system::tools::ECPPACK;
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
@@ -152,9 +152,6 @@ impl SynthRequest {
         let bitstream = self.out.as_deref().zip(routed_project);
         let bitstream =
             bitstream.map(|(out, project)| draft(out, project, &mut folders, teller)).transpose()?;
-        if self.out.is_some() && !self.route {
-            teller.warn(Some(&format!("{OUT} gets nothing without {ROUTE}")));
-        }
 
         let measure = |_: Progress| {
             let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;

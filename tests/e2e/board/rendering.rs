@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Board, built};
-use crate::support::{Run, Sandbox};
+use crate::support::{Run, Sandbox, number};
 
 /// Does something to the board once it is well into a long frame.
 fn interrupted(sandbox: &Sandbox, mut board: Board, flags: &str, what: fn(Board) -> Option<Board>) -> Run {
@@ -37,19 +37,19 @@ fn a_board_draws_the_cpu_s_pixels_in_few_bytes_whatever_befalls_its_line() {
     let dwell_bytes = (modelled["wait_seconds"].as_f64().unwrap() * 1000.0) as u64;
     let expected = dwell_bytes..dwell_bytes + 2000;
     assert!(dwell_bytes < 410 * 200 / 8 && expected.contains(&counted.bytes_out), "{link}, {dwell_bytes}");
-    assert!(link["round_trips"].as_u64() < Some(20), "{link}");
+    assert!(number(&link["round_trips"]) < 20.0, "{link}");
     sandbox.run(&board.verify(scene)).ok().says("0 of 82,000 pixels differ");
     assert!(expected.contains(&board.count().bytes_out));
     // Tiles side by side. At this rate the host asks for short pieces, and for waits that give up.
     let slow = board.draws_as_the_cpu(&sandbox, "q4.14", "--resolution 9000x3 --max-iter 9", "--baud 9600");
-    assert!(slow["round_trips"].as_u64() > link["round_trips"].as_u64(), "{slow}");
+    assert!(number(&slow["round_trips"]) > number(&link["round_trips"]), "{slow}");
 
     sandbox.run(&board.render("--resolution 4x4")).ok().says("q4.14, max_iter 255").says("round trips");
     sandbox.run(&board.render("--max-iter 256")).exits(2).says("--max-iter 256").says("does at most 255");
 
     let noisy = Board::start(&sandbox, "8 0 1000");
     let link = noisy.draws_as_the_cpu(&sandbox, "q4.14", "--resolution 410x90 --max-iter 8", "");
-    assert!(link["retries"].as_u64() > Some(0), "{link}");
+    assert!(number(&link["retries"]) > 0.0, "{link}");
     drop(noisy);
 
     let long = "--resolution 4000x4000 -o lost.png";
@@ -68,7 +68,7 @@ fn a_board_needs_a_port_and_only_renders() {
     sandbox.run("render --backend board").exits(2).says("--backend board needs --serial");
     sandbox.run("render --backend board --serial none").exits(3).says("can't open the serial port none");
     sandbox.run("render --backend board --serial none --subdivide").exits(2).says("--backend cpu or gpu");
-    sandbox.run("render --serial none --resolution 2x2").ok().says("is used only by --backend board");
+    sandbox.run("render --serial none --resolution 2x2").ok().says("--serial has no effect");
     for command in ["bench --backend board", "simulate --reference board"] {
         sandbox.run(command).exits(2).says("cpu, gpu, hybrid");
     }

@@ -15,7 +15,6 @@ use crate::command::part::describe;
 use crate::command::synth::SEED_RANGE;
 use crate::command::{Event, FinishedRequest, SynthRequest, SynthResult};
 use crate::resources::yosys::cells::stand_in;
-use crate::setting::{FROM, MODEL, OUT, ROUTE};
 use crate::text::{grouped, share_of_part, table};
 use crate::{Resources, Result};
 
@@ -55,10 +54,6 @@ impl SynthFlags {
         if let Some(folder) = &self.from {
             return self.read(folder, console);
         }
-        // This is no error, since a config file may name a table for `explore`.
-        if self.model.is_some() {
-            console.show(Event::Warning(&format!("{MODEL} gets nothing without {FROM}")));
-        }
         let request = SynthRequest {
             design: self.design.settings(),
             scene: self.scene.builder()?,
@@ -77,9 +72,6 @@ impl SynthFlags {
     }
 
     fn read(&self, folder: &Path, console: &Console) -> Result<Answer> {
-        if self.out.is_some() {
-            console.show(Event::Warning(&format!("{OUT} gets nothing without {ROUTE}")));
-        }
         let request = FinishedRequest {
             design: self.design.settings(),
             scene: self.scene.builder()?,

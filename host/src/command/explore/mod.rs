@@ -21,6 +21,7 @@ use super::part;
 use super::platform::PlatformSettings;
 use super::saving::draft_report;
 use super::video::VideoSettings;
+use super::warnings::WarningLog;
 use crate::analyse::explore::{Candidate, Held, Space, explore};
 use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
@@ -82,12 +83,15 @@ pub struct ExploreRequest {
     pub report: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
+    /// The program's warnings about those arguments, for a report to show. Default: none.
+    pub(crate) flag_warnings: Vec<String>,
 }
 
 impl ExploreRequest {
     /// Carries the request out. If no design will do, the error is the target's and says why.
     pub fn run(&self, observer: Observer<'_>) -> Result<ExploreResult> {
-        let teller = Teller(observer);
+        let log = WarningLog::new(observer, &self.flag_warnings);
+        let teller = Teller(&|event| log.hear(event));
         self.platform.check()?;
         require_within(MARGIN, self.margin, MARGIN_RANGE)?;
         require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
@@ -97,7 +101,7 @@ impl ExploreRequest {
         let target = request.design.target.as_mut().ok_or_else(missing)?.load_once()?;
         self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
         request.settle(teller)?;
-        request.carry_out(target, teller)
+        request.carry_out(target, teller, &log)
     }
 
     /// Chooses the fastest format if that is asked for, and for a location a radius that every format holds.
@@ -118,7 +122,7 @@ impl ExploreRequest {
         super::defaults::settle_scene(&mut self.scene, &self.design, teller)
     }
 
-    fn carry_out(&self, target: Target, teller: Teller) -> Result<ExploreResult> {
+    fn carry_out(&self, target: Target, teller: Teller, log: &WarningLog) -> Result<ExploreResult> {
         let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
         let smallest = self.smallest(&self.scene.clone().format(self.formats()[0]).build()?, &target)?;
         let screen = self.video.screen(&smallest, Some(&target), self.platform.clock_mhz)?;
@@ -167,7 +171,7 @@ impl ExploreRequest {
         };
         if let Some(draft) = report {
             let title = format!("The fastest designs for {}", target.name);
-            found.page()?.save(draft, "explore", &title, quoted(&self.arguments, &[]))?;
+            found.page()?.save(draft, "explore", &title, log.warnings(), quoted(&self.arguments, &[]))?;
         }
         Ok(found.result())
     }

@@ -50,7 +50,10 @@ impl Findings<'_> {
         // A winner gets no advice: what would help it has been tried, or doesn't fit.
         let case = Case { design, job: &job, report: &ranking.report };
         let note = format!("A pixel has changed if its dwell is not the one that {} gives.", self.yardstick);
-        Ok((best.page.clone().facts(&[self.search_facts(), self.winner_facts()].concat()))
+        // The winner and the wait lead the page, so they need no line among the facts.
+        let mut facts = [self.winner_facts(), self.search_facts()].concat();
+        facts.retain(|(label, _)| !["Winner", "Wait"].contains(label));
+        Ok((best.page.clone().winner(design).facts(&facts))
             .pareto(&self.rankings().collect::<Vec<_>>(), self.clock())
             .table(
                 "Formats",
@@ -59,8 +62,8 @@ impl Findings<'_> {
                 &self.format_rows(),
             )
             .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
-            .run(&case, &case.verdict(), self.clock())
-            .resources(self.model.estimate_on(self.target, design), self.target)
+            .run(&case, &case.verdict(), self.clock(), self.wait(&ranking.front[0]))
+            .resources(self.model.estimate_on(self.target, design), self.target, self.model)
             .command("Build the winner", self.generate()))
     }
 

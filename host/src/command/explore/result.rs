@@ -22,7 +22,7 @@ pub struct ExploreResult {
     /// The part. Serialised as its name.
     #[serde(serialize_with = "json::name")]
     pub target: Target,
-    /// Whether the resource model was fitted to the target's own family.
+    /// Whether the resource model was fitted to the target's own family, or corrected by a vendor's build in it.
     pub calibrated: bool,
     /// The clock that the times are for.
     pub clock_mhz: f64,

@@ -57,7 +57,7 @@ impl Summary<'_> {
         let (layout, setup): (LayoutSettings, _) = (shot.layout, setup.on(shot.platform));
         let job = shot.scene.job(design, Some(layout.of(design, &shot.scene)))?;
         let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
-        Ok(page.run(&case, &setup.verdict(&case, &shot.scene, frame, layout), setup.platform.clock))
+        Ok(page.run(&case, &setup.verdict(&case, &shot.scene, frame, layout), setup.platform.clock, None))
     }
 
     fn tables(&self, page: Page) -> Page {

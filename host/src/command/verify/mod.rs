@@ -20,6 +20,7 @@ use std::path::PathBuf;
 
 pub use cluster::JobArray;
 use plan::SceneChoice;
+pub(crate) use plan::UNTOLD;
 pub use result::{Reduction, ScreenCheck, VerifyResult};
 use summary::Summary;
 
@@ -30,6 +31,7 @@ use super::part::DEFAULT_BAUD;
 use super::platform::PlatformSettings;
 use super::saving::{OutputSettings, draft_report, save};
 use super::video::VideoSettings;
+use super::warnings::WarningLog;
 use crate::board::SerialDriver;
 use crate::build::generate::read_rtl;
 use crate::error::{require, require_within};
@@ -120,6 +122,8 @@ pub struct VerifyRequest {
     pub(crate) journal: Option<PathBuf>,
     /// The program's arguments that make this request, for a report to quote. Default: none.
     pub(crate) arguments: Vec<String>,
+    /// The program's warnings about those arguments, for a report to show. Default: none.
+    pub(crate) flag_warnings: Vec<String>,
 }
 
 impl Default for VerifyRequest {
@@ -151,6 +155,7 @@ impl Default for VerifyRequest {
             report: None,
             journal: None,
             arguments: Vec::new(),
+            flag_warnings: Vec::new(),
         }
     }
 }
@@ -168,7 +173,9 @@ impl VerifyRequest {
         let request =
             if is_shard { &Self { slurm: None, junit: None, report: None, ..self.clone() } } else { self };
         request.check()?;
-        request.with_video(Teller(observer))?.carry_out(Teller(observer))
+        let log = WarningLog::new(observer, &self.flag_warnings);
+        let teller = Teller(&|event| log.hear(event));
+        request.with_video(teller)?.carry_out(teller, &log)
     }
 
     /// The request with all that its screen implies. It keeps the screen only if the pins are to be checked.
@@ -255,7 +262,7 @@ impl VerifyRequest {
         Ok(())
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<VerifyResult> {
+    fn carry_out(&self, teller: Teller, log: &WarningLog) -> Result<VerifyResult> {
         let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
         let mut board = self.serial.as_ref().map(|port| SerialDriver::open(port, baud)).transpose()?;
         let plan = self.plan(board.as_ref(), teller)?;
@@ -305,7 +312,13 @@ impl VerifyRequest {
         }
         if let Some(draft) = report {
             let page = summary.page(drawn.as_ref().map(|drawn| &*drawn.expected))?;
-            page.save(draft, "verify", &plan.setup.design.to_string(), quoted(&self.arguments, &[]))?;
+            page.save(
+                draft,
+                "verify",
+                &plan.setup.design.to_string(),
+                log.warnings(),
+                quoted(&self.arguments, &[]),
+            )?;
         }
         let result = summary.result();
         match (pictures, &drawn, &colours) {

@@ -21,7 +21,7 @@ use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator}
 /// A frame that takes a few seconds over a serial line.
 const BOARD_SIDE: u32 = 256;
 /// The parameters that a board's identity registers don't tell.
-const UNTOLD: [Setting; 10] =
+pub(crate) const UNTOLD: [Setting; 10] =
     [AWCACHE, AWPROT, OPERATORS, DIES, FOLD, PIPE_DEPTH, REORDER_DEPTH, ROW_BUFFER, TILING, NAME];
 
 /// The scenes are numbered from 1, and the cases after them.

@@ -170,7 +170,7 @@ impl Dice {
             platform.memory_gbps =
                 Some(((gbps * 1e6).round() / 1e6).clamp(*GBPS_RANGE.start(), *GBPS_RANGE.end()));
         }
-        if !self.keeps_latency {
+        if !self.keeps_latency && !design.is_stream() {
             platform.memory_latency = latency as u32;
         }
         let layout =

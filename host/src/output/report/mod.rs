@@ -19,15 +19,18 @@ use serde::Serialize;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::Ranking;
+use crate::analyse::platform::Wait;
 use crate::analyse::verdict::{Case, Verdict};
+use crate::resources::model::Model;
 use crate::setting::as_flags;
 use crate::system::files::Draft;
 use crate::text::Fact;
-use crate::{Coverage, Frame, Mismatches, Result, Scene};
+use crate::{Coverage, Design, Frame, Mismatches, Result, Scene};
 
 /// A page under construction. A section that is never given is left out.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Page {
+    winner: Option<String>,
     facts: Vec<Fact>,
     check: Option<CheckSection>,
     picture: Option<PictureSection>,
@@ -77,11 +80,17 @@ struct Document<'a> {
     page: Page,
     kind: &'a str,
     title: &'a str,
+    warnings: Vec<String>,
     version: &'static str,
     style: &'static str,
 }
 
 impl Page {
+    /// The design that won a search.
+    pub fn winner(self, design: &Design) -> Self {
+        Self { winner: Some(design.to_string()), ..self }
+    }
+
     pub fn facts(self, lines: &[Fact]) -> Self {
         Self { facts: lines.to_vec(), ..self }
     }
@@ -124,13 +133,13 @@ impl Page {
         Self { coverage: scores.map(CoverageRow::new).collect(), ..self }
     }
 
-    /// The verdict, the dataflow and the timeline of a run of the timing model.
-    pub fn run(self, case: &Case, verdict: &Verdict, clock: Clock) -> Self {
-        Self { run: Some(RunSection::new(case, verdict, clock)), ..self }
+    /// The verdict, the dataflow and the timeline of a run of the timing model, and on a board the wait for its frame.
+    pub fn run(self, case: &Case, verdict: &Verdict, clock: Clock, wait: Option<Wait>) -> Self {
+        Self { run: Some(RunSection::new(case, verdict, clock, wait)), ..self }
     }
 
-    pub fn resources(self, used: Resources, target: &Target) -> Self {
-        Self { resources: Some(ResourcesSection::new(used, target)), ..self }
+    pub fn resources(self, used: Resources, target: &Target, model: &Model) -> Self {
+        Self { resources: Some(ResourcesSection::new(used, target, model)), ..self }
     }
 
     pub fn pareto(self, rankings: &[&Ranking], clock: Clock) -> Self {
@@ -162,11 +171,20 @@ impl Page {
         self
     }
 
-    /// `kind` is the command's name, and `command` all that was typed, if anything was.
-    pub fn save(mut self, draft: Draft, kind: &str, title: &str, command: Option<String>) -> Result<()> {
+    /// `kind` is the command's name, `warnings` are all that it gave, and `command` is all that was typed, if anything
+    /// was.
+    pub fn save(
+        mut self,
+        draft: Draft,
+        kind: &str,
+        title: &str,
+        warnings: Vec<String>,
+        command: Option<String>,
+    ) -> Result<()> {
         self.commands.extend(command.map(|command| ("Reproduce this page", command)));
         let (version, style) = (env!("CARGO_PKG_VERSION"), include_str!("../../../templates/report.css"));
-        let document = Document { page: self, kind, title, version, style };
+        let warnings = warnings.iter().map(|warning| as_flags(warning)).collect();
+        let document = Document { page: self, kind, title, warnings, version, style };
         draft.save(fill("report.html", include_str!("../../../templates/report.html"), &document))
     }
 }

@@ -8,16 +8,16 @@ use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
 use crate::text::{duration, percent};
 
-/// The plot's area within the SVG.
-const ACROSS: [f64; 2] = [70.0, 900.0];
-const UP: [f64; 2] = [380.0, 20.0];
+/// The plot's area. It stretches to the page's width, so places across are in thousandths of that, and those up are
+/// in pixels.
+const ACROSS: [f64; 2] = [0.0, 1000.0];
+const UP: [f64; 2] = [360.0, 0.0];
 /// Designs closer together than this share a dot, which bounds the page's size.
 const DOT_PITCH: f64 = 5.0;
 
 #[derive(Clone, Serialize)]
 pub(super) struct Plot {
-    across: [f64; 2],
-    up: [f64; 2],
+    height: f64,
     /// Each tick's place and label.
     x_ticks: Vec<(f64, String)>,
     y_ticks: Vec<(f64, String)>,
@@ -106,8 +106,7 @@ pub(super) fn plot(rankings: &[&Ranking], clock: Clock) -> Plot {
     let mut by_speed = rankings.to_vec();
     by_speed.sort_by_key(|ranking| ranking.front[0].cycles);
     Plot {
-        across: ACROSS,
-        up: UP,
+        height: UP[0],
         x_ticks: x.ticks(|share| format!("{}%", (1e6 * share).round() / 1e4)),
         y_ticks: y.ticks(|seconds| duration(seconds * 1.000_001).replace(".00 ", " ").replace(".0 ", " ")),
         others: others.iter().map(|[x, y]| format!("M{x} {y}h0")).collect(),

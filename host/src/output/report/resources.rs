@@ -1,10 +1,9 @@
 //! What a page shows of a design's size.
 
-use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Resources, Target};
 use serde::Serialize;
 
-use crate::resources::yosys::cells::stand_in;
+use crate::resources::model::Model;
 use crate::text::{grouped, percent, share_of_part};
 
 #[derive(Clone, Serialize)]
@@ -12,10 +11,10 @@ pub(super) struct ResourcesSection {
     target: String,
     part: String,
     description: String,
-    /// The family whose flow the counts rest on, if not the target's own.
+    /// Whether a vendor's counts have scaled the estimates.
+    is_corrected: bool,
+    /// The family whose counts they rest on, if that is not the target's own.
     stand_in: Option<String>,
-    /// The family whose measurements the built-in model uses, if not the target's own.
-    estimated_from: Option<String>,
     rows: Vec<ResourceBar>,
 }
 
@@ -30,7 +29,7 @@ struct ResourceBar {
 }
 
 impl ResourcesSection {
-    pub fn new(used: Resources, target: &Target) -> Self {
+    pub fn new(used: Resources, target: &Target, model: &Model) -> Self {
         let rows = used.named().into_iter().zip(target.capacity.named()).zip(used.shares_of(target.capacity));
         let rows = rows.map(|(((name, used), (_, all)), share)| ResourceBar {
             name,
@@ -44,10 +43,8 @@ impl ResourcesSection {
             target: target.name.clone(),
             part: target.part.clone(),
             description: target.description.clone(),
-            stand_in: stand_in(target.family).map(|family| family.to_string()),
-            estimated_from: Some(Fabric::of(target.family).estimated_from)
-                .filter(|&other| other != target.family)
-                .map(|other| other.to_string()),
+            is_corrected: model.is_corrected(),
+            stand_in: (!model.is_calibrated()).then(|| model.measured().to_string()),
             rows: rows.collect(),
         }
     }

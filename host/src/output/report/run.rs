@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::images;
 use crate::Skip;
 use crate::analyse::clock::Clock;
+use crate::analyse::platform::Wait;
 use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Case, Verdict};
 use crate::setting::as_flags;
@@ -39,7 +40,7 @@ struct PipeBar {
 }
 
 impl RunSection {
-    pub fn new(case: &Case, verdict: &Verdict, clock: Clock) -> Self {
+    pub fn new(case: &Case, verdict: &Verdict, clock: Clock, wait: Option<Wait>) -> Self {
         let (design, report) = (case.design, case.report);
         let time = |part: f64| duration(part * clock.seconds(report.cycles));
         let bar = |(name, peak, depth): (_, u32, u32)| PipeBar {
@@ -50,11 +51,12 @@ impl RunSection {
         };
         let (units, strip) = (report.units.len(), images::strip_height(report.units.len()));
         let labelled = (0..units).step_by(units.div_ceil(UNIT_LABELS));
-        let mut figures = vec![
-            (time(1.0), format!("a frame at {clock}, modelled")),
+        let mut figures = vec![(time(1.0), format!("a frame at {clock}, modelled"))];
+        figures.extend(wait.map(|wait| waiting(wait, clock.seconds(report.cycles))));
+        figures.extend([
             (grouped(report.cycles), "cycles".into()),
             (percent(report.utilization(design.unroll())), "of the stages' slots do useful work".into()),
-        ];
+        ]);
         if design.skip() != Skip::None {
             let skipped = (report.iterations - report.steps) as f64 / report.iterations.max(1) as f64;
             figures.push((percent(skipped), "of the iterations are skipped".into()));
@@ -75,4 +77,14 @@ impl RunSection {
             times: [0.25, 0.5, 0.75, 1.0].map(time),
         }
     }
+}
+
+/// The wait for a board's frame, and what it means.
+fn waiting(wait: Wait, frame_seconds: f64) -> (String, String) {
+    let (baud, ratio) = (grouped(wait.baud), wait.seconds / frame_seconds);
+    let longer = match ratio {
+        2.0.. => format!(": {} times the frame's time", grouped(ratio.round() as u64)),
+        _ => String::new(),
+    };
+    (duration(wait.seconds), format!("is the least wait for it over the board's UART at {baud} baud{longer}"))
 }

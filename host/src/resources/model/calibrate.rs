@@ -1,5 +1,7 @@
 //! Running Yosys on each format's stage and on a spread of whole designs.
 
+use std::path::Path;
+
 use mandelpipe_constraints::Family;
 use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
@@ -7,11 +9,12 @@ use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
 use super::blocks::{has_two_products, shortest_line};
-use super::data::{self, Measurement, STAGE, SUBMIT, WHOLE};
+use super::data::{self, Measurement, STAGE, SUBMIT, VENDOR, VENDOR_BOARD, WHOLE};
 use super::wide;
 use crate::resources::yosys::Yosys;
 use crate::resources::yosys::cells::stand_in;
-use crate::{Design, Format, Operators, Partition, Progress, Result, Schedule, Skip, Tiling};
+use crate::system::files::read_settings;
+use crate::{Design, Error, Format, Operators, Partition, Progress, Result, Schedule, Skip, Tiling};
 
 /// Blocks that share a run. Yosys takes longer to load its cells than to map a small stage.
 const BLOCKS_PER_RUN: usize = 6;
@@ -60,6 +63,31 @@ impl Calibration {
             }
         }
         Self { runs }
+    }
+
+    /// What must stay of the table at `path`, if there is one, as text to follow the new counts. That is every
+    /// vendor's build, and Yosys's rows for the families and formats that this doesn't measure.
+    pub fn kept_of(&self, path: &Path) -> Result<String> {
+        let table = if path.is_file() { read_settings(path)? } else { String::new() };
+        if table.trim().is_empty() {
+            return Ok(String::new());
+        }
+        let is_measured = |row: &Measurement| {
+            let runs = self.runs.iter().filter(|(family, ..)| *family == row.family);
+            runs.flat_map(|(.., designs)| designs).any(|design| design.format() == row.design.format())
+        };
+        let is_kept = |row: &&Measurement| [VENDOR, VENDOR_BOARD].contains(&row.block) || !is_measured(row);
+        let mut kept = String::new();
+        for &family in Family::ALL {
+            let rows = data::parse(&table, family)
+                .map_err(|why| Error::Input(format!("{}:{why}", path.display())))?;
+            kept.extend(rows.iter().filter(is_kept).map(|row| format!("{row}\n")));
+        }
+        Ok(if kept.is_empty() {
+            kept
+        } else {
+            format!("# These rows were kept from the earlier table.\n{kept}")
+        })
     }
 
     pub fn runs(&self) -> u64 {

@@ -56,6 +56,10 @@ impl Correction {
         Ok(Self(data::parse(text, model.family)?.into_iter().rev().filter(is_usable).map(build).collect()))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn apply(&self, design: &Design, has_shell: bool, estimate: Resources) -> Resources {
         let Some(build) = self.nearest(design, has_shell) else {
             return estimate;

@@ -196,9 +196,15 @@ impl Model {
         self.measured
     }
 
-    /// Whether the family itself was measured. If not, its LUTs and DSPs are another family's.
+    /// Whether the family itself was measured, by Yosys or by its vendor's tool. If not, its LUTs and DSPs are
+    /// another family's.
     pub fn is_calibrated(&self) -> bool {
-        self.measured == self.family
+        self.measured == self.family || self.is_corrected()
+    }
+
+    /// Whether a build in the vendor's tool scales its estimates.
+    pub fn is_corrected(&self) -> bool {
+        !self.correction.is_empty()
     }
 
     #[cfg(test)]
