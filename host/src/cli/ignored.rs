@@ -44,7 +44,7 @@ impl GivenFlags<'_> {
             "render" => {
                 vec![ignored(!self.is("backend", "board"), "serial baud", "the --backend is not board")]
             }
-            "zoom" => vec![ignored(!self.has("out") && !self.has("output"), "force", "no file is written")],
+            "zoom" => vec![ignored(!self.has("out"), "force", "there is no --out folder")],
             "view" => vec![ignored(true, "flip", "the page always has +i upwards")],
             "calibrate" => {
                 vec![ignored(!self.has("model"), "formats designs", "nothing is measured without --model")]
@@ -121,7 +121,7 @@ impl GivenFlags<'_> {
                 "lines are counted only for the suite and for --random scenes",
             ),
             ignored(in_cases && self.has("rtl"), &scene, "a --case has scenes of its own"),
-            ignored(in_cases && self.has_format(), VIEW, "a --case has scenes of its own"),
+            ignored(in_cases && self.is_design_settled(), VIEW, "a --case has scenes of its own"),
             ignored(
                 in_cases,
                 &format!("base stride stall-seed reference clock-mhz {MEMORY}"),
@@ -148,7 +148,11 @@ impl GivenFlags<'_> {
                 "clock-mhz baud",
                 "the counts are the same at any rate, and there is no --route",
             ),
-            ignored(self.has_format() && !self.has_screen(), VIEW, "the circuit is the same for any view"),
+            ignored(
+                self.is_design_settled() && !self.has_screen(),
+                VIEW,
+                "the circuit is the same for any view",
+            ),
         ]
     }
 
@@ -178,8 +182,9 @@ impl GivenFlags<'_> {
         })
     }
 
-    fn has_format(&self) -> bool {
-        self.has("format") && !self.is("format", "auto")
+    /// Whether the format and max_iter are settled without a look at the view.
+    fn is_design_settled(&self) -> bool {
+        self.has("format") && !self.is("format", "auto") && !self.is("max-iter", "auto")
     }
 
     /// Whether any file of `-o` has one of these endings.
