@@ -101,7 +101,7 @@ fn the_search_gives_a_stream_that_simulates_as_it_says() {
     let best = &sandbox.json(&format!("explore --port stream --target arty-a7-35 --format q4.14 {scene}"))["designs"]
         [0];
     let flags = best["flags"].as_str().unwrap();
-    assert!(flags.contains("--port stream") && has_null(&best, "wait_seconds"), "{best}");
+    assert!(flags.contains("--port stream") && has_null(best, "wait_seconds"), "{best}");
     assert_eq!(
         sandbox.json(&format!("simulate {flags} {scene}"))["cycles"],
         best["cycles"].as_u64().unwrap()
