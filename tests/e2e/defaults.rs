@@ -132,3 +132,22 @@ fn every_command_takes_the_design_that_generate_does() {
         [(); 2].map(|()| note("generate --out design"))
     );
 }
+
+#[test]
+fn a_reports_command_has_the_values_that_were_chosen() {
+    let sandbox = Sandbox::new();
+    let scene = "--center 0,1 --span 1e-9 --resolution 4x4 --max-iter auto --report page.html";
+    for (command, chosen) in [
+        ("simulate --format=auto", "--format f64 --max-iter 256"),
+        (
+            "verify --simulator builtin --target arty-a7-35",
+            "--max-iter 256 --format f64 --units 1 --unroll 1",
+        ),
+        ("explore --target zcu104 --units 1 --format auto,q4.60", "--format f64,q4.60 --max-iter 256"),
+    ] {
+        sandbox.run(&format!("{command} {scene}")).ok();
+        let page = sandbox.read("page.html");
+        let quoted = page.lines().find(|line| line.contains("--report page.html")).unwrap();
+        assert!(quoted.contains(chosen) && !quoted.contains("auto"), "{quoted}");
+    }
+}

@@ -5,23 +5,32 @@ use super::observer::Teller;
 use super::part::TargetChoice;
 use super::video::VideoSettings;
 use crate::resources::model::{Model, Room};
-use crate::setting::{FORMAT, UNITS, UNROLL};
+use crate::setting::{FORMAT, MAX_ITER, Setting, UNITS, UNROLL};
 use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
 
 /// The fraction bits of the formats that a part too small for `f32` gets, the best first.
 const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
 
+/// Each setting that was chosen, with its value.
+pub(super) type ChosenValues = Vec<(Setting, String)>;
+
 /// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
 /// view is too fine for that and the design can have another.
-pub(super) fn settle_scene(scene: &mut SceneBuilder, design: &DesignSettings, teller: Teller) -> Result<()> {
+pub(super) fn settle_scene(
+    scene: &mut SceneBuilder,
+    design: &DesignSettings,
+    teller: Teller,
+) -> Result<ChosenValues> {
     scene.where_needed.format = is_format_open(scene, design);
     let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
     let (settled, made) = scene.settled()?;
     made.notes().iter().for_each(|note| teller.note(note));
     // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
     teller.warn(made.warning().filter(|_| is_chosen));
+    let format = is_chosen.then(|| (FORMAT, made.format().to_string()));
+    let max_iter = (settled.max_iter != scene.max_iter).then(|| (MAX_ITER, made.max_iter().to_string()));
     *scene = settled;
-    Ok(())
+    Ok(format.into_iter().chain(max_iter).collect())
 }
 
 /// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
@@ -31,11 +40,11 @@ pub(super) fn settle(
     design: &mut DesignSettings,
     video: &VideoSettings,
     teller: Teller,
-) -> Result<()> {
+) -> Result<ChosenValues> {
     let may_narrow = is_format_open(scene, design);
-    settle_scene(scene, design, teller)?;
+    let mut values = settle_scene(scene, design, teller)?;
     let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
-        return Ok(());
+        return Ok(values);
     };
     let usual = scene.build()?;
     let (usual_design, _) = design.build(&usual, LayoutSettings::default())?;
@@ -71,8 +80,14 @@ pub(super) fn settle(
             target.name
         ));
         (scene.format, design.units, design.unroll) = (Some(format), Some(units), Some(unroll));
+        values.retain(|(setting, _)| *setting != FORMAT);
+        values.extend([
+            (FORMAT, format.to_string()),
+            (UNITS, units.to_string()),
+            (UNROLL, unroll.to_string()),
+        ]);
     }
-    Ok(())
+    Ok(values)
 }
 
 /// Hard operators have only `f32`, and settings that were taken from a design have its format.

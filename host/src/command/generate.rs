@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::estimate::Estimate;
 use super::observer::{Observer, Teller};
@@ -111,7 +112,7 @@ impl GenerateRequest {
         );
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
         request.carry_out(teller)
     }
 

@@ -6,6 +6,7 @@ use mandelpipe_sim::Trace;
 use serde::Serialize;
 
 use super::backend::BackendKind;
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::json;
 use super::observer::{Observer, Teller};
@@ -20,7 +21,7 @@ use crate::analyse::screen::ScreenPace;
 use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
-use crate::output::command_line::quoted;
+use crate::output::command_line::{quoted, with_values};
 use crate::output::perfetto::{TraceFile, blank_profile};
 use crate::output::report::Page;
 use crate::setting::TRACE;
@@ -157,7 +158,8 @@ impl SimulateRequest {
         self.platform.check()?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
-        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
+        let chosen = defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
+        request.arguments = with_values(&self.arguments, &chosen);
         request.carry_out(teller, &log)
     }
 

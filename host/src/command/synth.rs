@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::json;
 use super::observer::{Observer, Teller};
@@ -130,7 +131,7 @@ impl SynthRequest {
         part::check_rates(self.clock_mhz, self.baud)?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        super::defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
         request.carry_out(teller)
     }
 

@@ -2,7 +2,7 @@
 
 use clap::ValueEnum;
 
-use crate::setting::COUNTERS;
+use crate::setting::{COUNTERS, Setting};
 use crate::text::shell_word;
 use crate::{Crop, Decimal, SceneBuilder};
 
@@ -14,6 +14,13 @@ pub(crate) fn command<'a>(words: impl IntoIterator<Item = &'a String>) -> String
 /// The command of a request's `arguments`, if it has any, with more that win over them.
 pub(crate) fn quoted(arguments: &[String], more: &[String]) -> Option<String> {
     (!arguments.is_empty()).then(|| command(arguments.iter().chain(more)))
+}
+
+/// A request's arguments, if it has any, with these values in place of any that they give for the same settings.
+pub(crate) fn with_values(arguments: &[String], values: &[(Setting, String)]) -> Vec<String> {
+    let keys: Vec<_> = values.iter().map(|(setting, _)| setting.key()).collect();
+    let words = values.iter().flat_map(|(setting, value)| flag_words((setting.key().into(), value.clone())));
+    without(arguments, &keys).into_iter().chain(words.filter(|_| !arguments.is_empty())).collect()
 }
 
 /// The arguments without these long flags, each of which takes a value.

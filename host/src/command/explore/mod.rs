@@ -15,6 +15,7 @@ use findings::{Finding, Findings};
 pub use result::{ExploreResult, FormatFinding, RankedDesign};
 
 use super::backend::BackendKind;
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::observer::{Observer, Teller};
 use super::part;
@@ -26,10 +27,10 @@ use crate::analyse::explore::{Candidate, Held, Space, explore};
 use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
 use crate::error::{require, require_within};
-use crate::output::command_line::quoted;
+use crate::output::command_line::{quoted, with_values};
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room, shortfall};
-use crate::setting::{MARGIN, MAX_CHANGED, TARGET, TILING};
+use crate::setting::{FORMAT, MARGIN, MAX_CHANGED, TARGET, TILING};
 use crate::{Design, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target};
 use crate::{check, render};
 
@@ -109,8 +110,11 @@ impl ExploreRequest {
         let is_fixed = |format: &Format| matches!(format, Format::Fixed(_));
         if self.scene.auto_format == Some(true) && !self.formats.is_empty() {
             let fastest = self.scene.clone().format(None).radius(2.0).build()?;
-            teller.note(fastest.notes().last().expect("a choice of format has a note"));
+            teller.note(&format!("{FORMAT} auto is {} for this view", fastest.format()));
+            teller.warn(fastest.warning());
             self.formats.insert(0, fastest.format());
+            let formats: Vec<_> = self.formats.iter().map(Format::to_string).collect();
+            self.arguments = with_values(&self.arguments, &[(FORMAT, formats.join(","))]);
         }
         self.scene.format = self
             .formats
@@ -119,7 +123,9 @@ impl ExploreRequest {
             .find(is_fixed)
             .or(self.formats.first().copied())
             .or(self.scene.format);
-        super::defaults::settle_scene(&mut self.scene, &self.design, teller)
+        let chosen = defaults::settle_scene(&mut self.scene, &self.design, teller)?;
+        self.arguments = with_values(&self.arguments, &chosen);
+        Ok(())
     }
 
     fn carry_out(&self, target: Target, teller: Teller, log: &WarningLog) -> Result<ExploreResult> {

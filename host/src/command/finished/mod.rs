@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use mandelpipe_hdl::screen::Raster;
 use serde::Serialize;
 
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::observer::{Observer, Teller};
 use super::video::VideoSettings;
@@ -124,7 +125,8 @@ impl FinishedRequest {
         require!(!self.from.is_file(), "{FROM} {}: this is a file; name its folder", self.from.display());
         self.from.read_dir().map_err(|cause| Error::file("read", &self.from, cause))?;
         let file = stored::design_file(&self.from);
-        let request = file.as_ref().map_or_else(|| Ok(self.clone()), |file| self.with_design_of(file))?;
+        let mut request = file.as_ref().map_or_else(|| Ok(self.clone()), |file| self.with_design_of(file))?;
+        defaults::settle(&mut request.scene, &mut request.design, &request.video, teller)?;
         let (design, target) = request.design.build(&request.scene.build()?, LayoutSettings::default())?;
         let target = target.ok_or_else(|| {
             let folder = self.from.display();

@@ -25,6 +25,7 @@ pub use result::{Reduction, ScreenCheck, VerifyResult};
 use summary::Summary;
 
 use super::backend::BackendKind;
+use super::defaults;
 use super::design::{DesignSettings, LayoutSettings};
 use super::observer::{Observer, Teller};
 use super::part::DEFAULT_BAUD;
@@ -35,7 +36,7 @@ use super::warnings::WarningLog;
 use crate::board::SerialDriver;
 use crate::build::generate::read_rtl;
 use crate::error::{require, require_within};
-use crate::output::command_line::quoted;
+use crate::output::command_line::{quoted, with_values};
 use crate::output::picture::{Picture, PictureFile};
 use crate::setting::{
     BASE, CASE, JOBS, JUNIT, OUTPUT, PRESS, RANDOM, SERIAL, SHARD, SIMULATOR, SLURM, STALL_SEED, STRIDE,
@@ -217,7 +218,8 @@ impl VerifyRequest {
         video.imply(design, scene, &mut platform.clock_mhz, teller)?;
         // A board's format is its own.
         if self.serial.is_none() {
-            super::defaults::settle(scene, design, &self.video, teller)?;
+            let chosen = defaults::settle(scene, design, &self.video, teller)?;
+            request.arguments = with_values(&self.arguments, &chosen);
         }
         Ok(request)
     }

@@ -5,6 +5,7 @@ use crate::analyse::platform::Platform;
 use crate::command::design::LayoutSettings;
 use crate::command::platform::PlatformSettings;
 use crate::output::command_line::{command, flag_words, scene_words};
+use crate::setting::FORMAT;
 use crate::text::path_word;
 use crate::verify::suite::{Cut, Selection};
 use crate::{Backend, Crop, Design, Result, Scene, SceneBuilder, Simulator, Trial};
@@ -74,8 +75,6 @@ impl VerifyRequest {
         }
         part.settings.max_iter = Some(cut.max_iter);
         let mut words = self.design_words(design, simulator);
-        // A preset has a format of its own.
-        words.extend(part.settings.preset.map(|_| format!("--format={}", design.format())));
         words.extend(scene_words(&part.settings, &SceneBuilder::default()));
         words.extend(
             part.placing_words(&self.platform)
@@ -91,7 +90,8 @@ impl VerifyRequest {
             Some(folder) => vec![("rtl".into(), path_word(folder))],
             None => design.parameters(),
         };
-        for left_out in flags.clone() {
+        // The default format depends on the scene, so that flag stays.
+        for left_out in flags.clone().into_iter().filter(|(key, _)| key != FORMAT.key()) {
             let mut others = flags.iter().filter(|flag| **flag != left_out);
             let builder =
                 others.try_fold(Design::builder(), |builder, (key, value)| builder.parameter(key, value));
