@@ -9,14 +9,18 @@ import random
 import re
 import statistics
 import sys
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
 
+from playwright.sync_api import TimeoutError as StillWorking
 from viewing import chromium, served, settle
 
 PANEL_WIDTH = 340
 PLACES = ["Seahorse valley", "Elephant valley", "Julia spirals", "A small copy"]
 GESTURES_AT_A_PLACE = 50
+# The milliseconds for which the script waits for a view's work to end.
+LONGEST_REST = 2000
 
 # Times the last input event to the coarse picture of its view, and to the end of the frame that paints that.
 # DevTools holds a scripted wheel turn until a frame is drawn, so each is also timed from the page's getting it.
@@ -68,6 +72,11 @@ def gesture(page, chance):
         page.mouse.up()
 
 
+def rest(page):
+    with suppress(StillWorking):
+        page.wait_for_selector("#differences[aria-busy=false]", timeout=LONGEST_REST)
+
+
 def main(binary, count):
     chance, laps = random.Random(1), []
     print(f"load {os.getloadavg()[0]:.2f} on {os.cpu_count()} cores")
@@ -83,16 +92,16 @@ def main(binary, count):
             if done % GESTURES_AT_A_PLACE == 0:
                 place = done // GESTURES_AT_A_PLACE % len(PLACES)
                 page.select_option("#places", PLACES[place])
-                settle(page)
+                rest(page)
             page.evaluate("window.lap = undefined")
             gesture(page, chance)
             while not (lap := page.evaluate("window.lap")):
                 pass
             assert lap[0] != "failed", page.inner_text("#notice")
             laps.append(lap[1:])
-            # The next gesture interrupts the sharp picture or the panel's figures, or finds all at rest.
+            # The next gesture interrupts the sharp picture or the panel's figures, or after a longer wait may find all at rest.
             if done % 5 == 4:
-                settle(page)
+                rest(page)
             else:
                 page.wait_for_timeout(chance.randrange(500))
             if (done + 1) % 100 == 0:

@@ -11,9 +11,9 @@ SETTLED = "#picture[data-pass=sharp]"
 
 
 @contextmanager
-def served(binary, *flags, **environment):
+def served(binary, *flags, port=0, **environment):
     """Gives the process, and the address on its first line."""
-    command = [binary, "view", "--no-open", "--quiet", "--http-port", "0", *flags]
+    command = [binary, "view", "--no-open", "--quiet", f"--http-port={port}", *flags]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, text=True, env=os.environ | environment
     ) as server:

@@ -94,6 +94,8 @@ pub(super) struct Wishes {
     pub radius: Option<Decimal>,
     /// The default for the samples along a pixel's side.
     pub supersample: Option<u32>,
+    /// Whether the format is a picture's, and not the caller's.
+    pub has_saved_format: bool,
     /// What was replaced already.
     pub notes: Vec<String>,
 }

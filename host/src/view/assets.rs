@@ -10,8 +10,9 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files!(
     "index.html" "style.css" "icon.svg"
-    "address.js" "controls.js" "decimal.js" "differences.js" "dom.js" "forecast.js" "frame.js" "gestures.js" "keeping.js"
-    "keys.js" "layer.js" "main.js" "notice.js" "painter.js" "places.js" "server.js" "twin.js" "view.js"
+    "address.js" "connection.js" "controls.js" "decimal.js" "differences.js" "dom.js" "forecast.js" "frame.js"
+    "gestures.js" "history.js" "keeping.js" "keys.js" "layer.js" "main.js" "notice.js" "painter.js" "places.js"
+    "server.js" "task.js" "twin.js" "view.js" "whole.js"
 );
 
 /// The file at a request's path, if there is one.

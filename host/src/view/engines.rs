@@ -1,21 +1,17 @@
-//! The back ends that a page can choose, run in slices so that their work can be cancelled.
+//! The back ends that a page can choose, run so that their work can be cancelled.
 
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::cancel::Cancel;
+use super::task::ViewTask;
 use super::tether::Tether;
 use crate::compute::frames::allocate;
 use crate::compute::reference::{Line, in_tasks};
 use crate::setting::SERIAL;
 use crate::{Backend, Band, Cpu, Error, Frame, Gpu, Result, Scene};
 
-/// Slices grow or shrink towards this time. Between two, another request gets its turn.
+/// A card's or a board's slices grow or shrink towards this time. Between two, another request gets its turn.
 const SLICE_TIME: Duration = Duration::from_millis(10);
-/// The most steps that a core takes between two looks at whether it is cancelled, but for [`FEWEST_PIXELS`].
-const STEPS_AT_ONCE: u32 = 1 << 22;
-/// Fewer would leave a vector's lanes empty.
-const FEWEST_PIXELS: u32 = 64;
 /// Fewer would leave most of a card idle.
 const FEWEST_GPU_ROWS: u32 = 64;
 /// With fewer, the serial line would carry more requests than pixels.
@@ -40,12 +36,14 @@ impl Engine {
 pub(crate) struct Engines {
     /// Opened when it is first wanted, so that a page on the CPU takes nothing of the card.
     gpu: Mutex<Option<Gpu>>,
+    /// Held for a slice. It serves its waiters in turn, so a long request can't starve the others.
+    gpu_turn: tokio::sync::Mutex<()>,
     board: Option<Tether>,
 }
 
 impl Engines {
     pub fn new(board: Option<Tether>) -> Self {
-        Self { gpu: Mutex::default(), board }
+        Self { gpu: Mutex::default(), gpu_turn: Default::default(), board }
     }
 
     /// Says why an engine can't be used, if it can't.
@@ -62,24 +60,35 @@ impl Engines {
         })
     }
 
-    pub(super) fn compute(&self, engine: Engine, scene: &Scene, cancel: &Cancel) -> Result<Frame> {
+    pub(super) fn compute(&self, engine: Engine, scene: &Scene, task: &ViewTask) -> Result<Frame> {
+        let mut frame = allocate(scene.width(), scene.height(), scene.max_iter())?;
+        let progress = |pixels| task.advance(pixels);
+        task.plan(scene.pixels());
         match engine {
-            Engine::Cpu => in_slices(scene, 2 * rayon::current_num_threads() as u32, cancel, |slice, out| {
-                on_cpu(slice, out, cancel)
-            }),
+            Engine::Cpu => {
+                let cpu = Cpu::best();
+                in_tasks(scene, frame.band(), &progress, |y, mut row, dwells| {
+                    if !task.is_cancelled() {
+                        cpu.line_unless(scene, Line::row(0, y), dwells, &|| task.is_cancelled());
+                        row.write(0, 0, dwells);
+                    }
+                });
+            }
             Engine::Gpu => {
                 let gpu = self.gpu()?;
-                in_slices(scene, FEWEST_GPU_ROWS, cancel, |slice, out| {
-                    gpu.compute(slice, out, &|_| ()).map(drop)
-                })
+                in_slices(scene, frame.band(), FEWEST_GPU_ROWS, task, |slice, out| {
+                    let _turn = self.gpu_turn.blocking_lock();
+                    gpu.compute(slice, out, &progress).map(drop)
+                })?;
             }
             Engine::Board => {
                 let (tether, rows) = (self.board()?, FEWEST_BOARD_PIXELS.div_ceil(scene.width()));
-                in_slices(scene, rows, cancel, |slice, out| {
-                    tether.with(|board| board.compute(slice, out, &|_| ()).map(drop))
-                })
+                in_slices(scene, frame.band(), rows, task, |slice, out| {
+                    tether.with(|board| board.compute(slice, out, &progress).map(drop))
+                })?;
             }
         }
+        task.check().map(|()| frame)
     }
 
     pub(super) fn board(&self) -> Result<&Tether> {
@@ -97,14 +106,14 @@ impl Engines {
 
 fn in_slices(
     scene: &Scene,
+    mut rest: Band<'_>,
     fewest_rows: u32,
-    cancel: &Cancel,
+    task: &ViewTask,
     mut compute: impl FnMut(&Scene, Band<'_>) -> Result<()>,
-) -> Result<Frame> {
-    let mut frame = allocate(scene.width(), scene.height(), scene.max_iter())?;
-    let (mut rest, mut top, mut rows) = (frame.band(), 0, fewest_rows);
+) -> Result<()> {
+    let (mut top, mut rows) = (0, fewest_rows);
     while top < scene.height() {
-        cancel.check()?;
+        task.check()?;
         let (slice, start) = (scene.rows(top, rows), Instant::now());
         let out;
         (out, rest) = rest.split_at(slice.height());
@@ -113,18 +122,5 @@ fn in_slices(
         let growth = SLICE_TIME.div_duration_f64(start.elapsed()).min(4.0);
         rows = fewest_rows.max((f64::from(slice.height()) * growth) as u32);
     }
-    Ok(frame)
-}
-
-/// With a high max_iter even one row takes long, so it is cut too.
-fn on_cpu(scene: &Scene, out: Band<'_>, cancel: &Cancel) -> Result<()> {
-    let (cpu, pixels) = (Cpu::best(), FEWEST_PIXELS.max(STEPS_AT_ONCE / scene.max_iter().max(1)) as usize);
-    in_tasks(scene, out, &|_| (), |y, mut row, dwells| {
-        for (run, x) in dwells.chunks_mut(pixels).zip((0..).step_by(pixels)).take_while(|_| !cancel.is_set())
-        {
-            cpu.line(scene, Line::row(x, y), run);
-        }
-        row.write(0, 0, dwells);
-    });
-    cancel.check()
+    Ok(())
 }

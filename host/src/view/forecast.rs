@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use super::cancel::Cancel;
 use super::sight::Sight;
+use super::task::ViewTask;
 use crate::analyse::verdict::Bottleneck;
 use crate::{Frame, Result};
 
 /// Knows the design that the command chose.
 pub(crate) trait Modeller: Send + Sync {
     /// `frame` gives the view's dwells. That may take long, so a design that can't draw the view is refused first.
-    fn forecast(&self, sight: &Sight, frame: &dyn Fn() -> Result<Frame>, cancel: &Cancel)
+    fn forecast(&self, sight: &Sight, frame: &dyn Fn() -> Result<Frame>, task: &ViewTask)
     -> Result<Forecast>;
 }
 
@@ -18,6 +18,8 @@ pub(crate) trait Modeller: Send + Sync {
 #[derive(Serialize)]
 pub(crate) struct Forecast {
     pub design: String,
+    pub units: u32,
+    pub unroll: u32,
     pub target: Option<String>,
     /// What the design takes of the target.
     pub size: Option<String>,

@@ -1,5 +1,7 @@
 //! What a page is told as it loads: the first view, and what it may choose.
 
+use std::time::SystemTime;
+
 use clap::ValueEnum;
 use serde::Serialize;
 
@@ -11,6 +13,8 @@ use crate::{ColourMap, Decimal, Design, Format, Palette, Result, Scene, SceneBui
 
 #[derive(Serialize)]
 pub(crate) struct Opening {
+    /// Differs from one run of the server to the next, so that a page can tell that it was restarted.
+    pub(super) run: String,
     /// It has no span if nothing chose one, and the page then fits the whole set to its window.
     view: Query,
     /// How much of the imaginary axis the window must show too, for a view that was given by its corners.
@@ -37,7 +41,7 @@ struct BoardReach {
 impl Opening {
     /// The page has square pixels and +i upwards, so of a view by its corners it keeps the middle and the extent.
     pub fn new(chosen: &SceneBuilder, design: &Design, engine: Engine, engines: &Engines) -> Result<Self> {
-        let scene = chosen.build()?;
+        let scene = chosen.build_quickly()?;
         let (settings, size) = (scene.settings(), [scene.width(), scene.height()]);
         let has_size = chosen.resolution.is_some() || chosen.crop.is_some();
         let has_span = chosen.span.is_some() && chosen.crop.is_none();
@@ -51,12 +55,13 @@ impl Opening {
             None => (width, height.nearest()),
         };
         let is_auto = chosen.format.is_none() && chosen.auto_format == Some(true);
+        let has_auto_max_iter = chosen.max_iter.is_none() && chosen.auto_max_iter == Some(true);
         let view = Query {
             resolution: has_size.then(|| format!("{}x{}", size[0], size[1])),
             center: Some(pair(&center)),
-            span: (has_span || has_size || has_corners).then(|| text(&width)),
+            span: (has_span || has_corners || chosen.crop.is_some()).then(|| text(&width)),
             julia: settings.julia.as_ref().map(pair),
-            max_iter: Some(scene.max_iter().to_string()),
+            max_iter: Some(if has_auto_max_iter { AUTO.into() } else { scene.max_iter().to_string() }),
             radius: settings.radius.as_ref().filter(|radius| radius.nearest() != 2.0).map(Decimal::to_string),
             inclusive: scene.inclusive.then(|| true.to_string()),
             format: Some(if is_auto { AUTO.into() } else { scene.format().to_string() }),
@@ -65,12 +70,13 @@ impl Opening {
             ..Query::default()
         };
         if has_size {
-            Sight::of(&view, chosen.colour_map.as_ref())?;
+            Sight::of(&view, chosen.colour_map.as_ref(), SceneBuilder::build_quickly)?;
         }
         // Of the wide formats, the menu has those that fill a whole number of words.
         let listed = Format::all().filter(|format| !format.is_wide() || format.bits() % 32 == 0);
         let own_palette = chosen.colour_map.as_ref().map(|map| map.file.clone());
         Ok(Self {
+            run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string(),
             view,
             least_height: (has_corners && !has_size).then_some(height),
             design: Query {

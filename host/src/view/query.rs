@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 use crate::output::command_line::command;
 use crate::{Error, Result, Scene};
 
-/// The format that follows the view.
+/// The format or the max_iter that follows the view.
 pub(super) const AUTO: &str = "auto";
 
-#[derive(Default, Deserialize, Serialize)]
+#[derive(Clone, Default, Deserialize, Serialize)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub(super) struct Query {
     pub resolution: Option<String>,
@@ -35,20 +35,28 @@ impl Query {
             .map_err(|cause| Error::Input(format!("the address has a fault: {cause}")))
     }
 
+    /// The same view with the values that were chosen for its scene, so that no later request chooses again.
+    pub fn as_chosen_for(&self, scene: &Scene) -> Self {
+        Self {
+            format: Some(scene.format().to_string()),
+            max_iter: Some(scene.max_iter().to_string()),
+            radius: self.radius.as_ref().and(scene.settings().radius.as_ref()).map(ToString::to_string),
+            ..self.clone()
+        }
+    }
+
     /// The command that saves the same pixels. It leaves a board's to the CPU, since the server holds the port.
-    pub fn render_command(&self, scene: &Scene) -> String {
+    pub fn render_command(&self) -> String {
         let backend = self.backend.clone().filter(|backend| backend == "gpu");
-        let radius = self.radius.as_ref().and(scene.settings().radius.as_ref()).map(ToString::to_string);
-        let format = self.format.as_ref().map(|_| scene.format().to_string());
         let flags = [
             ("resolution", &self.resolution),
             ("center", &self.center),
             ("span", &self.span),
             ("julia", &self.julia),
             ("max-iter", &self.max_iter),
-            ("radius", &radius),
+            ("radius", &self.radius),
             ("inclusive", &self.inclusive),
-            ("format", &format),
+            ("format", &self.format),
             ("palette", &self.palette),
             ("backend", &backend),
         ];

@@ -15,7 +15,6 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::TcpListener;
 use tokio::sync::oneshot;
 
-use super::cancel::Interest;
 use super::reply::Reply;
 use super::site::Site;
 use super::{assets, guard};
@@ -109,11 +108,14 @@ async fn answer(request: Request<Incoming>, port: u16, site: Arc<Site>) -> Reply
     if let Some(reply) = guard::refusal(&request, port).or_else(|| assets::find(request.uri().path())) {
         return reply;
     }
-    let interest = Interest::new();
-    let (uri, cancel) = (request.uri().clone(), interest.cancel());
-    let work = tokio::task::spawn_blocking(move || {
-        site.answer(uri.path(), uri.query().unwrap_or_default(), &cancel)
-    });
+    // This takes no worker, so that a page can tell a busy server from a stopped one.
+    if request.uri().path() == "/status" {
+        return site.status();
+    }
+    let handle = site.tasks.start(request.headers().get("task").and_then(|name| name.to_str().ok()));
+    let (uri, task) = (request.uri().clone(), handle.task());
+    let work =
+        tokio::task::spawn_blocking(move || site.answer(uri.path(), uri.query().unwrap_or_default(), &task));
     match work.await {
         Ok(reply) => reply.unwrap_or_else(Reply::from),
         Err(panic) => Reply::refusal(StatusCode::INTERNAL_SERVER_ERROR, &panic.to_string()),

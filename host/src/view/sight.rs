@@ -12,7 +12,7 @@ use crate::error::require;
 use crate::setting::{
     BACKEND, CENTER, FORMAT, JULIA, MAX_ITER, RADIUS, RESOLUTION, SKIP, SPAN, UNITS, UNROLL,
 };
-use crate::{ColourMap, Decimal, DecimalError, Error, Palette, Result, Scene, Skip};
+use crate::{ColourMap, Decimal, DecimalError, Error, Palette, Result, Scene, SceneBuilder, Skip};
 
 /// These hold a 5K screen, and bound the memory that a request can take.
 pub(super) const LONGEST_SIDE: u32 = 8192;
@@ -30,7 +30,11 @@ pub(crate) struct Sight {
 
 impl Sight {
     /// A query names a file only as the palette that the command has read, which is `colour_map`.
-    pub(super) fn of(query: &Query, colour_map: Option<&ColourMap>) -> Result<Self> {
+    pub(super) fn of(
+        query: &Query,
+        colour_map: Option<&ColourMap>,
+        build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
+    ) -> Result<Self> {
         let resolution = value(RESOLUTION, &query.resolution, |text| pair(text, 'x', whole))?;
         if let Some([width, height]) = resolution {
             require!(
@@ -40,14 +44,16 @@ impl Sight {
             );
         }
         let colour_map = colour_map.filter(|map| query.palette.as_ref() == Some(&map.file));
-        let format = query.format.clone().filter(|format| format != AUTO);
+        let [format, max_iter] =
+            [&query.format, &query.max_iter].map(|text| text.clone().filter(|text| text != AUTO));
         let is_auto = format != query.format;
         let settings = Scene::builder()
             .resolution(resolution.map(<(u32, u32)>::from))
             .exact_center(value(CENTER, &query.center, |text| pair(text, ',', real))?)
             .exact_span(value(SPAN, &query.span, real)?)
             .exact_julia(value(JULIA, &query.julia, |text| pair(text, ',', real))?)
-            .max_iter(value(MAX_ITER, &query.max_iter, whole)?)
+            .max_iter(value(MAX_ITER, &max_iter, whole)?)
+            .auto_max_iter(max_iter != query.max_iter)
             .exact_radius(value(RADIUS, &query.radius, real)?)
             .inclusive(value("inclusive", &query.inclusive, parsed)?)
             .format(value(FORMAT, &format, parsed)?)
@@ -58,7 +64,7 @@ impl Sight {
                 &query.palette.clone().filter(|_| colour_map.is_none()),
                 choice::<Palette>,
             )?);
-        let scene = if is_auto { settings.with_pliant_radius() } else { settings }.build()?;
+        let scene = build(&if is_auto { settings.with_pliant_radius() } else { settings })?;
         let strip = |text: &str| match pair(text, ',', whole)? {
             [top, count] if count > 0 && top.saturating_add(count) <= scene.height() => Ok(top..top + count),
             _ => {

@@ -1,6 +1,6 @@
 //! The board on the command's serial port, which may be unplugged and plugged in again.
 
-use std::sync::{Mutex, PoisonError};
+use tokio::sync::Mutex;
 
 use crate::board::SerialBoard;
 use crate::{Design, Error, Result};
@@ -9,7 +9,7 @@ pub(crate) struct Tether {
     port: String,
     baud: u32,
     design: Design,
-    /// `None` while it is lost.
+    /// `None` while it is lost. This mutex serves its waiters in turn, so a long request can't starve the others.
     board: Mutex<Option<SerialBoard>>,
 }
 
@@ -29,7 +29,7 @@ impl Tether {
 
     /// Takes a turn on the board. If the line fails the port is closed, and the next turn opens it again.
     pub(super) fn with<T>(&self, work: impl FnOnce(&SerialBoard) -> Result<T>) -> Result<T> {
-        let mut kept = self.board.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = self.board.blocking_lock();
         let board = kept.take().map_or_else(|| self.reopen(), Ok)?;
         let result = work(&board);
         *kept = (!matches!(result, Err(Error::Environment(_)))).then_some(board);

@@ -2,7 +2,7 @@
 
 import { element, find } from "./dom.js";
 
-/** @import { Gesture } from "./address.js" */
+/** @import { Gesture } from "./history.js" */
 /** @import { Opening } from "./server.js" */
 /** @import { View } from "./view.js" */
 
@@ -13,14 +13,29 @@ const NUMBERS = /** @type {const} */ (["max-iter", "units", "unroll"]);
 export class Controls {
   #opening;
   #depth = find("depth", HTMLInputElement);
+  #auto = find("auto-max-iter", HTMLInputElement);
   #backends = element("backend").querySelectorAll("input");
+  /** @type {Partial<View>} */
+  #view = {};
+  /**
+   * What the server has chosen for the values that the view leaves open.
+   * @type {Partial<View>}
+   */
+  #defaults;
+  /**
+   * The field that is being typed in, which nothing may overwrite.
+   * @type {HTMLInputElement | undefined}
+   */
+  #edited;
 
   /**
    * @param {Opening} opening
    * @param {(changes: Partial<View>, gesture?: Gesture) => void} change
+   * @param {(reason: string) => void} refuse Hears of a bad number that is left in its field.
    */
-  constructor(opening, change) {
+  constructor(opening, change, refuse) {
     this.#opening = opening;
+    this.#defaults = { ...opening.design, "max-iter": "256" };
     const choices = {
       format: opening.formats,
       palette: opening.palettes,
@@ -34,28 +49,56 @@ export class Controls {
     }
     for (const key of NUMBERS) {
       const field = find(key, HTMLInputElement);
-      field.addEventListener("change", () => field.reportValidity() && change({ [key]: String(field.valueAsNumber) }));
+      const finish = () => {
+        this.#edited = undefined;
+        if (field.checkValidity()) change({ [key]: String(field.valueAsNumber) });
+        else
+          refuse(`${field.labels?.[0]?.textContent.trim()} must be a whole number from ${field.min} to ${field.max}.`);
+      };
+      field.addEventListener("input", () => {
+        this.#edited = field;
+      });
+      field.addEventListener("change", finish);
+      field.addEventListener("blur", () => this.#edited === field && finish());
     }
+    this.#auto.addEventListener("change", () => {
+      change({ "max-iter": this.#auto.checked ? "auto" : this.#defaults["max-iter"] });
+    });
     this.#depth.addEventListener("input", () => {
       change({ "max-iter": String(Math.round(2 ** this.#depth.valueAsNumber)) }, "running");
     });
     for (const button of this.#backends) button.addEventListener("change", () => change({ backend: button.value }));
   }
 
+  /** @param {Partial<View>} chosen */
+  showDefaults(chosen) {
+    Object.assign(this.#defaults, chosen);
+    this.#showNumbers();
+  }
+
   /** @param {View} view */
   show(view) {
-    const values = { ...view };
-    for (const key of /** @type {const} */ (["units", "unroll", "skip"])) values[key] ??= this.#opening.design[key];
+    this.#view = view;
     for (const key of MENUS) {
-      const [menu, text] = [find(key, HTMLSelectElement), values[key] ?? ""];
+      const [menu, text] = [find(key, HTMLSelectElement), view[key] ?? this.#defaults[key] ?? ""];
       // The command line or the address may give a size or a wide format that the menu lacks.
       const isOpen = key === "resolution" || (key === "format" && /^q4\.\d+$/.test(text));
       if (isOpen && ![...menu.options].some(({ value }) => value === text)) menu.add(new Option(text));
       menu.value = text;
     }
-    for (const key of NUMBERS) find(key, HTMLInputElement).value = values[key] ?? "";
-    this.#depth.value = String(Math.log2(Number(view["max-iter"]) || 1));
+    this.#showNumbers();
+    this.#auto.checked = view["max-iter"] === "auto";
     for (const button of this.#backends) button.checked = button.value === view.backend;
-    find("format", HTMLSelectElement).disabled = view.backend === "board" && Boolean(this.#opening.board);
+    const isOnBoard = view.backend === "board" && Boolean(this.#opening.board);
+    for (const control of [find("format", HTMLSelectElement), this.#auto]) control.disabled = isOnBoard;
+  }
+
+  #showNumbers() {
+    for (const key of NUMBERS) {
+      const [field, given = "auto"] = [find(key, HTMLInputElement), this.#view[key]];
+      const text = given === "auto" ? (this.#defaults[key] ?? "") : given;
+      if (field !== this.#edited) field.value = text;
+      if (key === "max-iter") this.#depth.value = String(Math.log2(Number(text) || 1));
+    }
   }
 }

@@ -5,7 +5,8 @@ import { element, find, grouped, pen, write } from "./dom.js";
 import { Layer } from "./layer.js";
 import { describe, Refusal } from "./server.js";
 
-/** @import { Job } from "./painter.js" */
+/** @import { ChosenJob, Job } from "./painter.js" */
+/** @import { Task } from "./task.js" */
 
 const MAP_SIDE = 300;
 /** Shrinking thins a lone pixel to nearly nothing, so the marks are laid on the map so many times. */
@@ -28,23 +29,30 @@ export class Differences {
     this.#placeMarks();
   }
 
+  clear() {
+    pen(this.#map).clearRect(0, 0, MAP_SIDE, MAP_SIDE);
+    write("share", "–");
+    write("count", "");
+    element("differences").ariaBusy = "false";
+  }
+
   /**
-   * @param {Job} job
-   * @param {AbortSignal} signal
+   * @param {ChosenJob} job
+   * @param {Task} task
    * @param {HTMLCanvasElement} picture
    */
-  async show(job, signal, picture) {
-    const { view, frame } = job;
+  async show(job, task, picture) {
+    const [{ view, chosen, frame }, { format }] = [job, job.chosen];
     let remark = "Choose another format to see where it strays.";
-    const { format } = await describe("scene", view, frame, signal);
-    const answer = await describe("differences", view, frame, signal).catch((error) => {
+    const answer = await describe("differences", chosen, frame, task).catch((error) => {
       if (!(error instanceof Refusal && error.status === 400)) throw error;
       remark = error.message;
     });
     const found = answer?.against === format ? undefined : answer;
     const png = found && Uint8Array.from(atob(found.map), (byte) => byte.charCodeAt(0));
     const marks = png && (await createImageBitmap(new Blob([png])));
-    if (signal.aborted) return marks?.close();
+    if (task.signal.aborted) marks?.close();
+    task.signal.throwIfAborted();
 
     const shrink = MAP_SIDE / Math.max(frame.width, frame.height);
     const [width, height] = [Math.ceil(frame.width * shrink), Math.ceil(frame.height * shrink)];

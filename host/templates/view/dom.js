@@ -16,6 +16,14 @@ export function find(id, kind) {
 export const element = (id) => find(id, HTMLElement);
 
 /**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} [properties]
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+
+/**
  * Sets an element's text, which is never read as markup.
  * @param {string} id
  * @param {string} text

@@ -1,24 +1,32 @@
 // The panel's account of what the design would do on the view.
 
-import { element, grouped, write } from "./dom.js";
+import { element, grouped, make, write } from "./dom.js";
 import { describe, Refusal } from "./server.js";
 
-/** @import { Job } from "./painter.js" */
+/** @import { ChosenJob } from "./painter.js" */
+/** @import { Task } from "./task.js" */
+
+export function clearForecast() {
+  element("forecast").ariaBusy = "false";
+  element("forecast-fault").hidden = true;
+  element("forecast-figures").hidden = true;
+}
 
 /**
- * @param {Job} job
- * @param {AbortSignal} signal
+ * Gives the forecast, if the design can draw the view.
+ * @param {ChosenJob} job
+ * @param {Task} task
  */
-export async function showForecast({ view, frame }, signal) {
+export async function showForecast({ chosen, frame }, task) {
   // A design that can't draw this view spoils only the forecast.
-  const forecast = await describe("forecast", view, frame, signal).catch((error) => {
+  const forecast = await describe("forecast", chosen, frame, task).catch((error) => {
     if (!(error instanceof Refusal && error.status === 400)) throw error;
     write("forecast-fault", error.message);
   });
   element("forecast").ariaBusy = "false";
   element("forecast-fault").hidden = Boolean(forecast);
   element("forecast-figures").hidden = !forecast;
-  if (!forecast) return;
+  if (!forecast) return undefined;
 
   write("time", forecast.time);
   write("rate", `a frame: ${grouped(1 / forecast.seconds, 3)} fps`);
@@ -33,9 +41,10 @@ export async function showForecast({ view, frame }, signal) {
     Size: forecast.size,
     Wait: forecast.wait,
   });
-  /** @type {(tag: string, textContent: string) => HTMLElement} */
-  const cell = (tag, textContent) => Object.assign(document.createElement(tag), { textContent });
   element("facts").replaceChildren(
-    ...facts.flatMap(([label, text]) => (text ? [cell("dt", label), cell("dd", text)] : [])),
+    ...facts.flatMap(([label, text]) =>
+      text ? [make("dt", { textContent: label }), make("dd", { textContent: text })] : [],
+    ),
   );
+  return forecast;
 }

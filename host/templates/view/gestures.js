@@ -2,7 +2,7 @@
 
 import { element } from "./dom.js";
 
-/** @import { Gesture } from "./address.js" */
+/** @import { Gesture } from "./history.js" */
 /** @import { Offset } from "./view.js" */
 
 /**
@@ -11,6 +11,7 @@ import { element } from "./dom.js";
  * @property {(from: Offset, to: Offset, magnification: number, gesture: Gesture) => void} move
  * @property {() => void} release
  * @property {(at: Offset) => void} hover
+ * @property {() => void} leave
  * @property {(at: Offset) => void} tap
  */
 
@@ -24,6 +25,11 @@ const PIXELS_PER_LINE = 33;
 
 /** @type {(a: MouseEvent, b: MouseEvent) => number} */
 const apart = (a, b) => Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY);
+
+/** After a gesture on the picture, the keys are meant for it and no longer for a field. */
+function takeFocus() {
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+}
 
 /** @param {Hands} hands */
 export function watchGestures(hands) {
@@ -62,6 +68,7 @@ export function watchGestures(hands) {
 
   picture.addEventListener("pointerdown", (event) => {
     if (event.button !== 0) return;
+    takeFocus();
     picture.setPointerCapture(event.pointerId);
     isDragging = held.size > 0;
     held.set(event.pointerId, event);
@@ -77,12 +84,14 @@ export function watchGestures(hands) {
     const to = grip();
     hands.move(from, to, from.spread && to.spread ? to.spread / from.spread : 1, "held");
   });
+  picture.addEventListener("pointerleave", hands.leave);
   picture.addEventListener("pointerup", lift);
   picture.addEventListener("pointercancel", lift);
   picture.addEventListener(
     "wheel",
     (event) => {
       event.preventDefault();
+      takeFocus();
       const turn = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : PIXELS_PER_LINE);
       const doublings = Math.max(-1, Math.min(1, -turn / (event.ctrlKey ? PINCH_DOUBLING : WHEEL_DOUBLING)));
       const at = hands.locate(event);

@@ -1,8 +1,8 @@
 // Taking a view away, as a PNG or as the command that draws it.
 
-import { element, find } from "./dom.js";
-import { ask, describe } from "./server.js";
-import { sized } from "./view.js";
+import { element, find, make } from "./dom.js";
+import { askPng, describe } from "./server.js";
+import { Task } from "./task.js";
 
 /** @import { Job } from "./painter.js" */
 
@@ -14,50 +14,57 @@ const [TOLD, KEPT] = [1500, 60_000];
  * @param {string} command
  */
 export function showCommand(command) {
-  const word = (/** @type {string} */ textContent) => Object.assign(document.createElement("span"), { textContent });
-  const pieces = command.split(/( )/).map((piece) => (piece === " " ? piece : word(piece)));
+  const pieces = command.split(/( )/).map((textContent) => (textContent === " " ? " " : make("span", { textContent })));
   element("command").replaceChildren(...pieces);
+  element("command-line").ariaBusy = "false";
+}
+
+/** @type {(job: Job, task: Task) => Promise<string>} */
+async function save({ view, chosen = view, frame }, task) {
+  const href = URL.createObjectURL(await askPng(chosen, frame, task.step("Saving the PNG")));
+  make("a", { href, download: "mandelpipe.png" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), KEPT);
+  return "Saved";
+}
+
+/** @type {(job: Job, task: Task) => Promise<string>} */
+async function copy({ view, chosen = view, frame }, task) {
+  // The command on the page may still be that of the view before.
+  const { command } = await describe("scene", chosen, frame, task.step("Making the command"));
+  try {
+    await navigator.clipboard.writeText(command);
+    return "Copied";
+  } catch {
+    showCommand(command);
+    getSelection()?.selectAllChildren(element("command"));
+    element("command").scrollIntoView();
+    return "Copy it below";
+  }
 }
 
 /**
+ * Each button's work goes on while the view changes.
  * @param {() => Job} current
- * @param {(job: Job, error: unknown) => void} failed
+ * @param {(title: string, error: unknown) => void} failed
  */
 export function offerKeeping(current, failed) {
-  /** @type {(id: string, work: (job: Job) => Promise<string>) => void} */
-  const onClick = (id, work) => {
+  /** @type {(id: string, work: typeof save, failure: string) => void} */
+  const onClick = (id, work, failure) => {
     const button = find(id, HTMLButtonElement);
     const label = button.textContent;
     button.addEventListener("click", async () => {
-      const job = current();
+      const task = new Task();
       button.disabled = true;
       try {
-        button.textContent = await work(job);
+        button.textContent = await work(current(), task);
         setTimeout(() => button.replaceChildren(label), TOLD);
       } catch (error) {
-        failed(job, error);
+        if (!task.signal.aborted) failed(failure, error);
       }
+      task.end();
       button.disabled = false;
     });
   };
-
-  onClick("save", async ({ view, frame }) => {
-    const href = URL.createObjectURL(await (await ask("picture.png", sized(view, frame))).blob());
-    Object.assign(document.createElement("a"), { href, download: "mandelpipe.png" }).click();
-    setTimeout(() => URL.revokeObjectURL(href), KEPT);
-    return "Saved";
-  });
-
-  onClick("copy", async ({ view, frame }) => {
-    // The command on the page may still be that of the view before.
-    const { command } = await describe("scene", view, frame);
-    showCommand(command);
-    try {
-      await navigator.clipboard.writeText(command);
-      return "Copied";
-    } catch {
-      getSelection()?.selectAllChildren(element("command"));
-      return "Copy it below";
-    }
-  });
+  onClick("save", save, "The PNG was not saved");
+  onClick("copy", copy, "The command was not copied");
 }

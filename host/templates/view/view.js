@@ -5,12 +5,13 @@ import { minus, placesFor, plus } from "./decimal.js";
 /**
  * @typedef {{ center: string, span: string, "max-iter": string, format: string, palette: string, backend: string }
  *   & Partial<Record<"julia" | "resolution" | "radius" | "inclusive" | "units" | "unroll" | "skip", string>>} View
+ * @typedef {Omit<View, "center" | "span"> & Partial<View>} LooseView What it leaves out is as in the whole set's view.
  * @typedef {{ width: number, height: number }} Size
  * @typedef {{ x: number, y: number }} Offset From the picture's middle, rightwards and downwards, in its widths.
  */
 
 /** Further out there is nothing to see, and further in not even the widest format resolves a picture. */
-const [WIDEST, NARROWEST] = [12, 1e-149];
+export const [WIDEST, NARROWEST] = [12, 1e-149];
 /** No picture has more pixels in a row, so a centre needs no more places than this many give. */
 const FINEST = 1e4;
 
@@ -68,15 +69,6 @@ export function moved(view, from, to, magnification) {
  */
 export function spanFor({ width, height }, across, down) {
   return String(Number(Math.max(across, (down * width) / height).toPrecision(5)));
-}
-
-/**
- * The whole Mandelbrot set, or the whole of a Julia set.
- * @param {Size} size
- * @param {string | undefined} julia
- */
-export function whole(size, julia) {
-  return { julia, center: julia ? "0,0" : "-0.75,0", span: julia ? spanFor(size, 3.2, 2.4) : spanFor(size, 3, 2.5) };
 }
 
 /**

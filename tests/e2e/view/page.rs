@@ -1,4 +1,4 @@
-//! The page, in Chromium. Each case is a function of `python/view_page.py`.
+//! The page, in Chromium. Each case is a function in `python/view_cases`.
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
@@ -18,27 +18,102 @@ fn holds(name: &str) {
 
 #[test]
 fn the_mouse_and_the_keys_move_the_view_and_the_address_follows() {
-    holds("gestures");
+    holds("moving.gestures");
 }
 
 #[test]
 fn fingers_drag_and_pinch_on_a_phone() {
-    holds("touch");
+    holds("moving.touch");
 }
 
 #[test]
 fn a_coarse_picture_comes_first_and_stale_strips_are_abandoned() {
-    holds("passes");
+    holds("waiting.passes");
 }
 
 #[test]
 fn the_panel_agrees_with_simulate_and_the_png_with_the_copied_command() {
-    holds("panel");
+    holds("panel.panel");
 }
 
 #[test]
 fn each_fault_is_shown_with_its_remedy() {
-    holds("faults");
+    holds("faults.faults");
+}
+
+#[test]
+fn after_the_wheel_the_keys_move_the_picture_and_not_a_field() {
+    holds("moving.focus");
+}
+
+#[test]
+fn a_gesture_outlives_a_reload_or_back_that_follows_at_once() {
+    holds("moving.history");
+}
+
+#[test]
+fn an_address_is_read_as_it_was_meant() {
+    holds("moving.address");
+}
+
+#[test]
+fn the_julia_set_is_that_of_a_point_that_the_user_chose_or_can_see() {
+    holds("julia.choosing");
+}
+
+#[test]
+fn leaving_a_julia_set_returns_to_the_view_that_was_left() {
+    holds("julia.leaving");
+}
+
+#[test]
+fn forty_double_clicks_on_the_edge_show_detail_at_every_step() {
+    holds("defaults.double_clicks");
+}
+
+#[test]
+fn the_page_the_command_and_the_png_have_autos_choices() {
+    holds("defaults.chosen_values");
+}
+
+#[test]
+fn the_whole_set_is_shown_in_a_window_of_any_shape() {
+    holds("defaults.whole_set");
+}
+
+#[test]
+fn a_draft_in_f64_comes_before_a_picture_in_a_wide_format() {
+    holds("waiting.draft");
+}
+
+#[test]
+fn slow_work_shows_a_sign_and_can_be_cancelled() {
+    holds("waiting.slow_view");
+}
+
+#[test]
+fn a_slow_save_shows_progress_lets_the_page_draw_and_can_be_cancelled() {
+    holds("waiting.slow_save");
+}
+
+#[test]
+fn the_panel_models_a_default_design_that_fits_the_target() {
+    holds("panel.default_design");
+}
+
+#[test]
+fn a_small_screen_can_close_the_panel_and_no_field_is_clipped_or_moves() {
+    holds("panel.small_screens");
+}
+
+#[test]
+fn a_view_that_cannot_be_drawn_leaves_no_figures_and_nothing_to_save() {
+    holds("faults.no_view");
+}
+
+#[test]
+fn the_page_says_that_the_server_is_lost_and_recovers_by_itself() {
+    holds("faults.lost_server");
 }
 
 #[test]
@@ -52,8 +127,12 @@ fn a_board_draws_is_lost_and_is_found_again() {
         board
     };
     let first = plug_in();
-    let mut page =
-        case(&sandbox, "board").arg("port").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut page = case(&sandbox, "faults.board")
+        .arg("port")
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
     let (mut asked, mut answer) =
         (BufReader::new(page.stdout.take().unwrap()).lines(), page.stdin.take().unwrap());
 

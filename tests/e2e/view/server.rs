@@ -15,6 +15,8 @@ use crate::support::{Sandbox, binary};
 const PATIENCE: Duration = Duration::from_secs(60);
 /// Days of work: every pixel of this Julia set reaches max_iter, and no short cut knows it.
 const ENDLESS: &str = "julia=-0.1,0.1&span=0.1&format=q4.60&max-iter=1000000&resolution=4000x4000";
+/// Seconds of work for each pixel: beside the cusp, an orbit neither escapes nor repeats.
+const LONG_ORBITS: &str = "center=0.25,0&span=1e-100&max-iter=16777216&resolution=4000x4000";
 
 /// A running `view`. It stops when it is dropped.
 struct Served {
@@ -184,7 +186,7 @@ fn a_bad_value_or_an_oversized_frame_is_refused_with_its_reason() {
         ("rows=4294967295,1", "a count of rows"),
         ("span=1&span=2", "duplicate field `span`"),
     ] {
-        for path in ["scene", "pixels", "picture.png", "forecast", "differences"] {
+        for path in ["scene", "preview", "pixels", "picture.png", "forecast", "differences"] {
             assert_refused(served.ask(&format!("/{path}?{query}")), 400, words);
         }
     }
@@ -218,16 +220,62 @@ fn no_request_reads_or_writes_a_file() {
 #[test]
 fn work_ends_when_its_client_hangs_up() {
     let served = Served::start(&Sandbox::new(), "--threads 1");
-    for path in ["pixels", "picture.png", "forecast", "differences"] {
-        let (before, stream) = (served.ticks(), served.ask(&format!("/{path}?{ENDLESS}")));
+    let targets = ["preview", "pixels", "picture.png", "forecast", "differences"]
+        .map(|path| format!("/{path}?{ENDLESS}"));
+    let long_orbits =
+        [format!("/pixels?{LONG_ORBITS}&format=q4.508"), format!("/scene?{LONG_ORBITS}&format=auto")];
+    for target in targets.iter().chain(&long_orbits) {
+        let (before, stream) = (served.ticks(), served.ask(target));
         wait_until(|| served.ticks() > before + 10);
         drop(stream);
+        let cancelled = served.ticks();
         wait_until(|| {
             let before = served.ticks();
             std::thread::sleep(Duration::from_millis(200));
             served.ticks() == before
         });
+        // A tick is 10 ms of the processor's time, which other programs' load doesn't stretch.
+        assert!(served.ticks() - cancelled <= 20, "{target}");
     }
+}
+
+#[test]
+fn a_slow_request_holds_up_no_other() {
+    let served = Served::start(&Sandbox::new(), "--threads 1");
+    let (before, _slow) = (served.ticks(), served.ask(&format!("/picture.png?{LONG_ORBITS}&format=q4.508")));
+    wait_until(|| served.ticks() > before + 10);
+    assert_eq!(served.get("/pixels?resolution=8x8").len(), 4 * 64);
+}
+
+#[test]
+fn the_format_and_max_iter_are_auto_unless_something_gives_them() {
+    let sandbox = Sandbox::new();
+    let opening = |flags: &str| {
+        let view = Served::start(&sandbox, flags).json("/opening")["view"].take();
+        format!("{} {}", view["format"].as_str().unwrap(), view["max-iter"].as_str().unwrap())
+    };
+    assert_eq!(opening(""), "auto auto");
+    assert_eq!(opening("--format f32 --max-iter 70"), "f32 70");
+    assert_eq!(opening("--schedule line --unroll 40"), "auto 40");
+    assert!(!opening("--preset altis-5").contains("auto"));
+    for (flags, format) in [
+        ("--format auto", "auto"),
+        ("--format auto --span 1e-9", "auto"),
+        ("--format auto --span 1e-30", "auto"),
+        // `auto` chose this when it took 12 bits below a pixel.
+        ("--format q4.116 --span 1e-30", "auto"),
+        ("--format q4.14", "q4.14"),
+        ("--format f64", "f64"),
+        ("--format f32 --span 1e-9", "f32"),
+    ] {
+        sandbox
+            .shell(&format!(
+                "$mandelpipe render --center 0,1 --resolution 16x16 --max-iter 300 {flags} -o p.png"
+            ))
+            .ok();
+        assert_eq!(opening("--location p.png"), format!("{format} 300"), "{flags}");
+    }
+    assert_eq!(opening("--location p.png --format f64 --max-iter auto"), "f64 auto");
 }
 
 #[test]
@@ -256,6 +304,7 @@ fn the_first_view_is_the_part_of_the_plane_that_the_flags_choose() {
         json!([view["center"], view["span"], opening["least_height"], view["resolution"], view["radius"]])
     };
     assert_eq!(opening(""), json!(["-0.75,0.0", null, null, null, null]));
+    assert_eq!(opening("--resolution 64x16"), json!(["-0.75,0.0", null, null, "64x16", null]));
     assert_eq!(opening("--preset altis-5"), json!(["-0.5,0.0", "2.0", 2.0, null, "4"]));
     assert_eq!(opening("--center 0.1,0.7 --span 1e-9"), json!(["0.1,0.7", "1e-9", null, null, null]));
     let crop = "--resolution 64x64 --center 0,0 --span 4 --crop 32,0,32,16";

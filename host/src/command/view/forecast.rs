@@ -6,18 +6,17 @@ use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
 use crate::analyse::verdict::Case;
+use crate::command::defaults::settle;
 use crate::command::design::{DesignSettings, LayoutSettings};
 use crate::command::observer::{Event, Teller};
 use crate::command::part::describe;
 use crate::command::platform::PlatformSettings;
 use crate::command::setup::Setup;
+use crate::command::video::VideoSettings;
 use crate::setting::as_flags;
 use crate::text::duration;
-use crate::view::{Cancel, Forecast, Modeller, Sight};
+use crate::view::{Forecast, Modeller, Sight, ViewTask};
 use crate::{Frame, Result, Target};
-
-/// Rows whose orbits are followed between two chances for other requests to use the cores.
-const ROWS_AT_ONCE: usize = 32;
 
 pub(super) struct Forecaster {
     settings: DesignSettings,
@@ -39,13 +38,14 @@ impl Modeller for Forecaster {
         &self,
         sight: &Sight,
         frame: &dyn Fn() -> Result<Frame>,
-        cancel: &Cancel,
+        task: &ViewTask,
     ) -> Result<Forecast> {
         let (scene, mut settings) = (&sight.scene, self.settings.clone());
         settings.units = sight.units.or(settings.units);
         settings.unroll = sight.unroll.or(settings.unroll);
         settings.skip = sight.skip.or(settings.skip);
         settings.fold = settings.fold.filter(|_| scene.format().is_wide());
+        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), Teller(&|_| ()))?;
         let (design, target) = settings.build(scene, LayoutSettings::default())?;
         let job = scene.job(&design, None)?;
 
@@ -62,15 +62,21 @@ impl Modeller for Forecaster {
         // A replay can't be stopped, so its slow part, the short cuts' arithmetic, is done beforehand.
         let frame = frame()?;
         let trace = Trace::new(design, &job, &frame);
-        for rows in Vec::from_iter(0..scene.height()).chunks(ROWS_AT_ONCE) {
-            rows.par_iter().try_for_each(|&y| cancel.check().map(|()| trace.prepare_ring(design, y)))?;
-        }
+        task.plan(scene.pixels());
+        (0..scene.height()).into_par_iter().try_for_each(|y| {
+            task.check().map(|()| {
+                trace.prepare_ring(design, y);
+                task.advance(scene.width().into());
+            })
+        })?;
         let report = trace.replay(design, job.layout, setup.memory());
 
         let verdict = Case { design, job: &job, report: &report }.verdict();
         let seconds = clock.seconds(report.cycles);
         Ok(Forecast {
             design: design.to_string(),
+            units: design.units(),
+            unroll: design.unroll(),
             target: part,
             size: setup.estimate().map(ToString::to_string),
             clock: clock.to_string(),

@@ -1,5 +1,6 @@
 //! Serving the page on which a user explores the sets.
 
+mod auto;
 mod forecast;
 
 use serde::Serialize;
@@ -30,8 +31,8 @@ use forecast::Forecaster;
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ViewRequest {
-    /// The first view. Without a resolution or a crop, the picture has the size of its window. Without a format or a
-    /// preset, each view takes the cheapest format that resolves it.
+    /// The first view. Without a resolution or a crop, the picture has the size of its window. Without a
+    /// preset, the format and max_iter default to `auto`, and are then chosen anew for each view.
     pub scene: SceneBuilder,
     /// The design that is modelled. The page can change its format, units, unroll and short cuts.
     /// If no parameter is set and there is a board, they are the board's.
@@ -55,7 +56,8 @@ pub struct Viewer {
 }
 
 impl ViewRequest {
-    /// Checks the request, and starts to serve on threads of its own. They compute in rayon's global pool.
+    /// Checks the request, and starts to serve on threads of its own. Each request of a page is computed on as
+    /// many threads as rayon's current pool has.
     pub fn start(&self) -> Result<Viewer> {
         self.platform.check()?;
         let engine = self.engine()?;
@@ -67,15 +69,13 @@ impl ViewRequest {
                 board.prepare(&scene.build()?)?;
                 scene
             }
-            None => {
-                self.scene.clone().auto_format(self.scene.auto_format.or(Some(self.scene.preset.is_none())))
-            }
+            None => auto::with_auto_format(&self.scene)?,
         };
         let settings = self.modelled(board.as_ref());
-        let (design, target) = settings.build(&scene.build()?, LayoutSettings::default())?;
+        let (design, target) = settings.build(&scene.build_quickly()?, LayoutSettings::default())?;
         self.platform.require_suited_to(&design)?;
         let engines = Engines::new(board.zip(port).map(|(board, port)| Tether::new(board, port, baud)));
-        let opening = Opening::new(&scene.within_reach_of(&design)?, &design, engine, &engines)?;
+        let opening = Opening::new(&auto::with_auto_max_iter(scene, &design)?, &design, engine, &engines)?;
         engines.require(engine)?;
         let forecaster = Forecaster::new(&settings, target, self.platform.clone());
         let server = Server::start(self.http_port, Site::new(opening, engines, Box::new(forecaster)))?;

@@ -57,7 +57,7 @@ impl Spot {
         let Self { center, extent, is_flipped, julia, iterations, radius, notes } = self;
         let settings =
             SceneBuilder::default().exact_center(center).flip(is_flipped.then_some(true)).exact_julia(julia);
-        let wishes = Wishes { file: name.into(), extent: Some(extent), radius, supersample: None, notes };
+        let wishes = Wishes { file: name.into(), extent: Some(extent), radius, notes, ..Wishes::default() };
         Location { settings: SceneBuilder { wishes, ..settings }, iterations: Some(iterations) }
     }
 }
@@ -162,6 +162,7 @@ impl SceneBuilder {
                 ));
             }
         }
+        file.wishes.has_saved_format = self.format.is_none() && file.format.is_some();
         let (format, has_colours) =
             (self.format.or(file.format), self.palette.is_some() || self.colour_map.is_some());
         Self {
@@ -184,6 +185,11 @@ impl SceneBuilder {
             wishes: file.wishes,
             where_needed: self.where_needed,
         }
+    }
+
+    /// Whether the format is that of a picture which was given as the location.
+    pub(crate) fn has_saved_format(&self) -> bool {
+        self.wishes.has_saved_format
     }
 }
 
