@@ -19,35 +19,51 @@
 const PAUSE = 300;
 
 /**
- * A gesture gets its step as it starts, so that Back undoes just that gesture. Its later views are written only when
- * it rests: a new address costs the browser as much as a coarse picture does, and it allows only so many in a second.
+ * A gesture is written to the history at its end: a new address costs the browser as much as a coarse picture does,
+ * and it allows only so many in a second. A reload or Back that comes before that is made good afterwards.
  */
 export class Trail {
-  /** The name of the step that the page is at. */
-  #id = "";
-  #isInGesture = false;
-  /** @type {{ address: string, memory: Memory } | undefined} */
+  /**
+   * The step that the page is at. `previous` is the `id` of the step before it, if the page made this one.
+   * @type {{ address: string, state: { id: string, previous?: string, memory?: Memory } }}
+   */
+  #step = { address: "", state: { id: "" } };
+  /**
+   * The latest view, and whether it is to be a step of its own.
+   * @type {{ address: string, memory: Memory, isNew: boolean } | undefined}
+   */
   #unwritten;
+  /** Whether the gesture in hand has its step already. */
+  #hasStep = false;
   #timer = 0;
 
   constructor() {
-    addEventListener("pagehide", () => this.#leave());
+    addEventListener("pagehide", () => this.#store());
   }
 
   /**
-   * The page has loaded, or has come to another step. Brings that step's address up to date.
+   * The page has loaded, or has come to another step. Brings the address up to date.
    * @returns {Memory | undefined}
    */
   arrive() {
-    this.#leave();
-    this.#id = history.state?.id ?? crypto.randomUUID();
+    clearTimeout(this.#timer);
+    const { address, state } = this.#step;
+    if (!this.#unwritten?.isNew) this.#store();
+    else if (state.previous && history.state?.id === state.previous) {
+      // Back was meant to undo the unwritten gesture, and has gone a step too far.
+      history.pushState(state, "", address);
+      this.#write();
+      history.back();
+    }
+    this.#step = { address: location.hash, state: history.state ?? { id: crypto.randomUUID() } };
+    this.#hasStep = false;
     this.#unwritten = withStorage((storage) => {
-      const kept = storage.getItem(this.#id);
-      storage.removeItem(this.#id);
-      return kept ? JSON.parse(kept) : undefined;
+      const stored = storage.getItem(this.#step.state.id);
+      storage.removeItem(this.#step.state.id);
+      return stored ? JSON.parse(stored) : undefined;
     });
-    this.flush();
-    return history.state?.memory;
+    this.#write();
+    return this.#step.state.memory;
   }
 
   /**
@@ -57,39 +73,47 @@ export class Trail {
    */
   record(address, memory, gesture) {
     clearTimeout(this.#timer);
-    const lasts = gesture === "held" || gesture === "running";
-    if (gesture === "done" || (lasts && !this.#isInGesture)) {
-      this.flush();
-      const isNew = address !== location.hash;
-      if (isNew) this.#id = crypto.randomUUID();
-      history[isNew ? "pushState" : "replaceState"]({ id: this.#id, memory }, "", address);
-      this.#isInGesture = lasts && isNew;
-    } else this.#unwritten = { address, memory };
-    if (gesture === "arriving") this.flush();
-    else if (gesture !== "held") this.release();
+    if (gesture === "done") this.#finish();
+    const isUsers = gesture !== "arriving" && gesture !== "resized";
+    const isNew = isUsers ? !this.#hasStep && address !== location.hash : Boolean(this.#unwritten?.isNew);
+    this.#unwritten = { address, memory, isNew };
+    if (gesture === "done" || gesture === "arriving") return this.#finish();
+    // From the page's first step Back would leave the page, and nothing could make that good.
+    if (isNew && !this.#step.state.previous) {
+      this.#write();
+      this.#hasStep = true;
+    }
+    if (gesture !== "held") this.release();
   }
 
   /** The gesture ends after a pause. */
   release() {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => {
-      this.flush();
-      this.#isInGesture = false;
-    }, PAUSE);
+    this.#timer = setTimeout(() => this.#finish(), PAUSE);
   }
 
-  /** Writes the latest view to the address. */
-  flush() {
-    const step = this.#unwritten;
-    if (step) history.replaceState({ id: this.#id, memory: step.memory }, "", step.address);
-    this.#unwritten = undefined;
+  /** The picture is finished, so an address from the middle of its gesture should not stay. */
+  catchUp() {
+    if (this.#hasStep) this.#write();
   }
 
-  /** After a reload or Back it is too late to write to the step, so its last view waits in the tab's storage. */
-  #leave() {
-    clearTimeout(this.#timer);
-    if (this.#unwritten) withStorage((storage) => storage.setItem(this.#id, JSON.stringify(this.#unwritten)));
-    [this.#unwritten, this.#isInGesture] = [undefined, false];
+  #finish() {
+    this.#write();
+    this.#hasStep = false;
+  }
+
+  #write() {
+    if (!this.#unwritten) return;
+    const [{ address, memory, isNew }, old] = [this.#unwritten, this.#step.state];
+    const state = isNew ? { id: crypto.randomUUID(), previous: old.id, memory } : { ...old, memory };
+    history[isNew ? "pushState" : "replaceState"](state, "", address);
+    [this.#step, this.#unwritten] = [{ address, state }, undefined];
+  }
+
+  /** It is too late to write to the step that is being left, so the view waits in the tab's storage. */
+  #store() {
+    if (this.#unwritten)
+      withStorage((storage) => storage.setItem(this.#step.state.id, JSON.stringify(this.#unwritten)));
   }
 }
 

@@ -54,7 +54,7 @@ const painter = new Painter({
     notice.describe(view, scene);
   },
   async sharp(job, task, { picture, took, isBlack }) {
-    trail.flush();
+    trail.catchUp();
     if (isBlack) notice.explainBlack(job.view);
     element("device").prepend(`${grouped(took, 3)} ms on `);
     const design = await showForecast(job, task.step("Modelling the design"));

@@ -3,6 +3,7 @@
 import re
 import time
 from decimal import Decimal
+from itertools import pairwise
 
 import numpy
 from playwright.sync_api import expect
@@ -178,27 +179,34 @@ def focus():
 
 
 def history():
-    """The page's clock stands still during each run of keys, so its pause never comes."""
+    """The page's timers are stopped for each run of keys, so the pause that ends it never comes."""
     with opened("--max-iter=30") as (page, _):
 
-        def run_of_keys():
+        def zoom_twice():
             page.evaluate("""() => {
+                const { setTimeout } = window;
                 window.setTimeout = () => 0;
                 for (const key of "++") dispatchEvent(new KeyboardEvent("keydown", { key }));
+                window.setTimeout = setTimeout;
             }""")
 
-        def has_span(span):
+        def shows(span):
+            expect(page.locator("#command")).to_contain_text(f"--span={span} ")
             expect(page).to_have_url(re.compile(f"span={span}&"))
 
-        run_of_keys()
+        spans = [3.125, 1.3889, 0.61729, 0.27435]
+        for before, after in pairwise(spans[:3]):
+            zoom_twice()
+            page.evaluate("history.back()")
+            page.wait_for_timeout(500)
+            shows(before)
+            page.go_forward()
+            shows(after)
+        zoom_twice()
         page.reload()
-        has_span(1.3889)
-        settle(page)
-        run_of_keys()
-        page.go_back()
-        has_span(1.3889)
-        page.go_forward()
-        has_span(0.61729)
+        for span in reversed(spans):
+            shows(span)
+            page.go_back()
 
 
 def address():
