@@ -120,6 +120,7 @@ def lost_server():
         page.keyboard.press("+")
         page.mouse.move(300, 100)
         notice(page, "The server doesn't answer")
+        expect(page).to_have_url(re.compile("span=1.3889&"))
         place = page.url
         with served(BINARY, "--units=7", port=urlsplit(place).port):
             expect(page.locator("#units")).to_have_value("7")
