@@ -114,6 +114,12 @@ fn auto_takes_no_wider_format_than_it_needs_and_the_same_with_any_threads() {
     for (view, format, max_iter) in [
         ("--resolution 1920x1080 --crop 0,0,8,8".to_string(), "f32", 256),
         (format!("--resolution 64x48 --center {SEAHORSE} --span 1e-4"), "f64", 256),
+        // f64 gets 1.7% of this frame wrong, which only a large sample can tell from 2%.
+        (
+            "--resolution 1400x1190 --crop 0,0,1,1 --center -0.745,0.113 --span 0.01 --max-iter 8192".into(),
+            "f64",
+            8192,
+        ),
         ("--resolution 64x48 --center 0,1 --span 1e-100".into(), "q4.364", 512),
     ] {
         for threads in [1, 3] {

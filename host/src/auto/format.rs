@@ -3,9 +3,11 @@
 //! No count of guard bits can promise that, since an orbit magnifies its rounding errors, and more so the longer it is.
 //! So a sample is computed in each format in turn, and in the next, which has at least 28 bits more.
 
+use std::ops::RangeInclusive;
+
 use mandelpipe_hdl::Fraction;
 
-use super::sample::{self, SamplePixel};
+use super::sample;
 use crate::compute::limbs::LIMB_BITS;
 use crate::compute::reference::IsCancelled;
 use crate::scene::ExactScene;
@@ -13,9 +15,11 @@ use crate::{Format, Result, Scene};
 
 /// The share of the pixels that may differ.
 pub(super) const TOLERANCE_PERCENT: usize = 2;
-/// A sample's sizes, each with the most pixels that may differ for a format to be taken without a larger one. Each
-/// is three standard deviations under the tolerance, so a format that just misses it passes 2 times in 1,000.
-const ROUNDS: [(usize, usize); 3] = [(512, 0), (1024, 6), (2048, 21)];
+/// A sample starts with so many pixels, and doubles for as long as it leaves a format in doubt.
+const FIRST_SAMPLE: usize = 512;
+/// It grows to a sixteenth of the frame, within these bounds. A large one is worth its time: after `f64`, the next
+/// format is over ten times as slow.
+const LAST_SAMPLE: RangeInclusive<u64> = 2048..=65_536;
 
 pub(super) fn widest() -> Format {
     Format::fixed(Fraction::MOST).expect("it is a format")
@@ -35,10 +39,10 @@ pub(super) fn candidates(scene: &ExactScene) -> impl Iterator<Item = Format> {
 pub(super) fn fastest(scene: &ExactScene, is_cancelled: IsCancelled) -> Result<Option<Format>> {
     let mut trials = candidates(scene).map(|format| scene.round(format).map(FormatTrial::new));
     let Some(mut narrower) = trials.next().transpose()? else { return Ok(None) };
-    let pixels = sample::spread(&narrower.scene, ROUNDS[ROUNDS.len() - 1].0);
+    let most = (narrower.scene.pixels() / 16).clamp(*LAST_SAMPLE.start(), *LAST_SAMPLE.end());
     for wider in trials {
         let mut wider = wider?;
-        if narrower.agrees_with(&mut wider, &pixels, is_cancelled)? {
+        if narrower.agrees_with(&mut wider, most as usize, is_cancelled)? {
             break;
         }
         narrower = wider;
@@ -57,30 +61,37 @@ impl FormatTrial {
         Self { scene, dwells: Vec::new() }
     }
 
-    fn agrees_with(
-        &mut self,
-        wider: &mut Self,
-        pixels: &[SamplePixel],
-        is_cancelled: IsCancelled,
-    ) -> Result<bool> {
-        // A small frame is tried whole. Half the tolerance is left for the wider format's own errors.
-        let whole = [(pixels.len(), pixels.len() * TOLERANCE_PERCENT / 200)];
-        for &(count, allowed) in if pixels.len() as u64 == self.scene.pixels() { &whole[..] } else { &ROUNDS }
-        {
-            let pixels = &pixels[..count];
-            let pairs = self.dwells(pixels, is_cancelled)?.iter().zip(wider.dwells(pixels, is_cancelled)?);
-            let differing = pairs.filter(|(ours, theirs)| ours != theirs).count();
-            if differing <= allowed || 100 * differing > TOLERANCE_PERCENT * count {
-                return Ok(differing <= allowed);
-            }
+    /// Whether a sample of up to `most` pixels shows that few enough differ.
+    fn agrees_with(&mut self, wider: &mut Self, most: usize, is_cancelled: IsCancelled) -> Result<bool> {
+        let pixels = self.scene.pixels() as usize;
+        let mut differing = |count: usize| -> Result<f64> {
+            let pairs = self.dwells(count, is_cancelled)?.iter().zip(wider.dwells(count, is_cancelled)?);
+            Ok(pairs.filter(|(ours, theirs)| ours != theirs).count() as f64)
+        };
+        let tolerated = |count: usize| (count * TOLERANCE_PERCENT) as f64 / 100.0;
+        if pixels <= most {
+            // The frame is tried whole. Half the tolerance is left for the wider format's own errors.
+            return Ok(differing(pixels)? <= tolerated(pixels) / 2.0);
         }
-        Ok(false)
+        // The count of differing pixels has about its square root as its standard deviation. A format passes with
+        // three of those to spare, and is given up once it is two above the share that could still pass.
+        let passing = |count: usize| tolerated(count) - 3.0 * tolerated(count).sqrt();
+        let mut count = FIRST_SAMPLE;
+        loop {
+            let (found, hopeful) = (differing(count)?, passing(most) * count as f64 / most as f64);
+            if found <= passing(count) || found > hopeful + 2.0 * hopeful.sqrt() || count == most {
+                return Ok(found <= passing(count));
+            }
+            count = most.min(2 * count);
+        }
     }
 
-    /// `pixels` is a first part of the sample.
-    fn dwells(&mut self, pixels: &[SamplePixel], is_cancelled: IsCancelled) -> Result<&[u32]> {
-        let new = pixels.get(self.dwells.len()..).unwrap_or_default();
-        self.dwells.extend(sample::dwells(&self.scene, new, self.scene.max_iter(), is_cancelled)?);
-        Ok(&self.dwells[..pixels.len()])
+    /// Those of the sample's first pixels.
+    fn dwells(&mut self, count: usize, is_cancelled: IsCancelled) -> Result<&[u32]> {
+        if count > self.dwells.len() {
+            let new = &sample::spread(&self.scene, count)[self.dwells.len()..];
+            self.dwells.extend(sample::dwells(&self.scene, new, self.scene.max_iter(), is_cancelled)?);
+        }
+        Ok(&self.dwells[..count])
     }
 }

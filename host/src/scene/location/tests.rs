@@ -180,8 +180,8 @@ fn whatever_is_replaced_gets_a_note() {
         read.notes(),
         [
             "the location has 1000000000 iterations, so this takes the most: ‹max-iter› 16777216",
-            "‹format› q4.148 is the cheapest with 12 bits below a pixel",
-            "the location's radius of 625 is out of range in q4.148, so this takes ‹radius› 4",
+            "‹format› q4.140 is the fastest that gets at most 2% of the pixels wrong",
+            "the location's radius of 625 is out of range in q4.140, so this takes ‹radius› 4",
         ]
     );
     let stretched = scene("kfr", &KFR.replace("360.000000", "200")).unwrap();
