@@ -34,13 +34,13 @@ fn the_default_view_shows_the_whole_set_in_any_shape() {
 #[test]
 fn the_default_view_is_widened_only_where_it_cuts_the_set_off() {
     let scene = |size| Scene::builder().resolution(size);
-    for size in [(1024, 1024), (640, 480), (320, 568), (500, 1)] {
+    for size in [(1024, 1024), (640, 480), (320, 568), (500, 4)] {
         assert_eq!(scene(size).build(), scene(size).span(3.0).build(), "{size:?}");
     }
     assert_eq!(scene((1920, 1080)).build(), scene((1920, 1080)).span(4.2).build());
     let julia = scene((640, 480)).julia([-0.4, 0.6]);
     assert_eq!(julia.build(), julia.clone().span(3.2).build());
-    let strip = scene((1000, 10)).format(Format::fixed(14));
+    let strip = scene((1000, 100)).format(Format::fixed(14));
     assert_eq!(strip.build(), strip.clone().span(14.0).build());
 }
 
@@ -146,7 +146,7 @@ fn a_reports_command_has_the_values_that_were_chosen() {
         ("explore --target zcu104 --units 1 --format auto,q4.60", "--format f64,q4.60 --max-iter 256"),
     ] {
         sandbox.run(&format!("{command} {scene}")).ok();
-        let page = sandbox.read("page.html");
+        let page = sandbox.read("page.html").replace("<span class=\"flag\">", "").replace("</span>", "");
         let quoted = page.lines().find(|line| line.contains("--report page.html")).unwrap();
         assert!(quoted.contains(chosen) && !quoted.contains("auto"), "{quoted}");
     }

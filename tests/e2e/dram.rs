@@ -50,7 +50,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "sdram-100",
             "--units 3 --unroll 4 --bus-bits 32 --burst-beats 5",
-            "--resolution 640x150 --max-iter 12",
+            "--resolution 640x150 --span 3 --max-iter 12",
         ),
         (
             "sdram-100",

@@ -47,7 +47,7 @@ impl Row {
     }
 
     fn is_f32(&self) -> bool {
-        !self.flags.contains("--format")
+        (self.flags.contains("--format f32") || !self.flags.contains("--format"))
             && !self.flags.contains("starpu")
             && !self.flags.contains("preset julia")
     }

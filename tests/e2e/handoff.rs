@@ -59,7 +59,7 @@ fn a_bus_model_that_we_did_not_write_reads_back_golden_pixels() {
     let sandbox = Sandbox::new();
     sandbox.run("generate --out . --units 2 --unroll 2 --bus-bits 128 --burst-beats 4").ok();
     sandbox.shell("PYTHONDONTWRITEBYTECODE=1 python3 $tests/python/bus_model.py").ok();
-    let flags = "--resolution 64x64 --view -4,-4,4,4 --radius 4 --max-iter 20\t";
+    let flags = "--resolution 64x64 --view -4,-4,4,4 --radius 4 --max-iter 20 --format f32\t";
     let row = include_str!("../golden.tsv").lines().find(|row| row.starts_with(flags)).unwrap();
     sandbox.shell("sha256sum frame.raw").says(row.split('\t').nth(2).unwrap());
 }

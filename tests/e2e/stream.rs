@@ -68,7 +68,10 @@ fn verify_and_the_folders_testbench_each_catch_a_wrong_mark() {
         sandbox.shell(testbench).says("PASS");
         sandbox.edit("rtl/mandelpipe_arbiter.v", right, wrong);
         sandbox.shell(testbench).says(signal).says("FAIL");
-        sandbox.run("verify --rtl . --simulator icarus --resolution 9x3 --fail-fast").exits(1).says(signal);
+        sandbox
+            .run("verify --rtl . --simulator icarus --resolution 9x3 --span 3 --fail-fast")
+            .exits(1)
+            .says(signal);
     }
 }
 
@@ -77,7 +80,7 @@ fn a_beat_that_moves_on_without_ready_is_caught() {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("generate --out . {SMALL}")).ok();
     sandbox.edit("rtl/mandelpipe.v", ".m_axis_tready(m_axis_tready)", ".m_axis_tready(1'b1)");
-    let verify = "verify --rtl . --simulator icarus --resolution 9x3 --fail-fast";
+    let verify = "verify --rtl . --simulator icarus --resolution 9x3 --span 3 --fail-fast";
     sandbox.run(verify).ok();
     sandbox.run(&format!("{verify} --stall-seed 1")).exits(1).says("a beat changed before it was taken");
 }

@@ -84,7 +84,7 @@ fn the_share_computed_is_reported() {
 #[test]
 fn missed_pixels_are_counted_and_located() {
     // A channel thinner than a pixel runs into this square of the set.
-    let scene = "--center -1.25,0.03 --span 0.3 --max-iter 1000 --crop 640,160,32,32";
+    let scene = "--center -1.25,0.03 --span 0.3 --max-iter 1000 --format f32 --crop 640,160,32,32";
     let sandbox = Sandbox::new();
     sandbox.run(&format!("render {scene} -o exact.raw")).ok();
     let run = sandbox.run(&format!("render {scene} --subdivide --compare -o filled.raw")).ok();

@@ -81,7 +81,7 @@ fn the_statistics_are_those_of_a_frame_worked_by_hand() {
 #[test]
 fn on_a_board_the_wait_includes_the_uart() {
     let sandbox = Sandbox::new();
-    let scene = "--format q4.14 --resolution 192x108 --max-iter 300";
+    let scene = "--format q4.14 --resolution 192x108 --span 3 --max-iter 300";
     let board = format!("{scene} --target ulx3s-85f --units 4 --unroll 4 --bus-bits 64");
     // The code for its 20,736 dwells has 4,937 bytes.
     for (baud, seconds) in [("", 0.04937), ("--baud 2000000", 0.024685)] {

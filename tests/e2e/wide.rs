@@ -145,7 +145,7 @@ fn explore_folds_a_unit_until_it_fits_and_compares_with_a_finer_format() {
     assert_eq!(found["compared_with"], "q4.316");
     let formats: Vec<_> =
         found["formats"].as_array().unwrap().iter().map(|format| &format["format"]).collect();
-    assert_eq!(formats, ["q4.216", "q4.252"]);
+    assert_eq!(formats, ["q4.224", "q4.252"]);
     for design in found["designs"].as_array().unwrap() {
         let fold = design["fold"].as_u64().unwrap();
         assert!(
@@ -161,10 +161,10 @@ fn a_folder_keeps_its_fold_and_its_chosen_format() {
     let scene = "--center 0,1 --span 1e-18 --resolution 4x2 --max-iter 80";
     let made =
         sandbox.run(&format!("generate --out core --format auto --fold 3 --units 1 --unroll 1 {scene}"));
-    made.ok().says("--format q4.74 is the cheapest");
+    made.ok().says("--format q4.84 is the fastest");
     assert!(sandbox.read("core/firmware/mandelpipe_scene.h").contains("{MANDELPIPE_WIDE_LIMIT + 16, "));
     let checked = sandbox.run(&format!("verify --rtl core --simulator icarus {scene}")).ok();
-    checked.says("q4.74 folded over 3 clocks");
+    checked.says("q4.84 folded over 3 clocks");
 }
 
 fn suite_passes(design: &str) {

@@ -15,10 +15,10 @@ use crate::{Design, Dram, FramePort, Name, Operators, Partition, Result, Schedul
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Design")]
 pub(super) struct DesignFlags {
-    /// Compute units, 1 to 256 [default: 4]
+    /// Compute units, 1 to 256 [default: 4, or fewer if the target is too small]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::UNITS))]
     pub units: Option<u32>,
-    /// Iterations in a row in each unit, 1 to 1024 [default: 4]
+    /// Iterations in a row in each unit, 1 to 1024 [default: 4, or fewer if the target is too small]
     #[arg(long, value_name = "N", value_parser = whole_in(Design::UNROLL))]
     pub unroll: Option<u32>,
     /// line (one pass, so max-iter is at most the unroll) or ring [default: ring]

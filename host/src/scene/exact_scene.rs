@@ -90,8 +90,7 @@ impl SceneBuilder {
             "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
         let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
-        // A single row is a line through the set, at any span.
-        let shape = if size.1 > 1 { f64::from(size.0) / f64::from(size.1) } else { 0.0 };
+        let shape = f64::from(size.0) / f64::from(size.1);
         let view = match (self.view.clone(), preset) {
             (Some(corners), _) => View::Corners(corners),
             (None, Some(preset)) if !is_centred => preset,

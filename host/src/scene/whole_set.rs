@@ -7,6 +7,8 @@ use crate::Format;
 const MANDELBROT_REACH: [f64; 2] = [1.25, 1.1228];
 /// A view that has to be widened is at least so many times as large as the set.
 const MARGIN: f64 = 1.05;
+/// A view that is more than so many times as wide as it is high is a strip through the set, and not a picture of it.
+const STRIP: f64 = 16.0;
 /// The levels of preimages that outline a Julia set.
 const PREIMAGE_LEVELS: u32 = 10;
 /// Wider views than these would have pixels beyond the range of fixed point and of floating point.
@@ -24,7 +26,7 @@ pub(crate) fn span(julia: Option<&[Decimal; 2]>, shape: f64, format: Option<Form
         Some(c) => (3.2, julia_reach(c.each_ref().map(Decimal::nearest))),
         None => (3.0, MANDELBROT_REACH),
     };
-    let needed = 2.0 * across.max(up * shape);
+    let needed = 2.0 * if shape > STRIP { across } else { across.max(up * shape) };
     let widest = if matches!(format, Some(Format::Fixed(_))) { WIDEST_FIXED } else { WIDEST_FLOAT };
     Decimal::shortest(if needed > usual {
         ((10.0 * MARGIN * needed).ceil() / 10.0).min(widest)

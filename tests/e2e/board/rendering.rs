@@ -76,11 +76,11 @@ fn a_board_needs_a_port_and_only_renders() {
 
 #[test]
 #[ignore = "slow: a 1080p frame, bit by bit"]
-fn the_default_view_at_1080p_takes_under_four_seconds_of_the_link() {
+fn a_frame_at_1080p_takes_under_four_seconds_of_the_link() {
     let design = "--target ulx3s-85f --format q4.21 --units 2 --unroll 2 --skip all --bus-bits 64";
     let sandbox = built(&format!("{design} --clock-mhz 25"), |_| ());
     let mut board = Board::start(&sandbox, "25 0 0");
-    let link = board.draws_as_the_cpu(&sandbox, "q4.21", "--resolution 1920x1080", "");
+    let link = board.draws_as_the_cpu(&sandbox, "q4.21", "--resolution 1920x1080 --span 3", "");
     let counted = board.count();
     println!("{link}, in {} clocks", counted.clocks);
     // A byte takes 10 µs, and a USB adapter up to 16 ms for a turn.

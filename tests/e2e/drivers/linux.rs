@@ -97,6 +97,6 @@ fn the_uio_example_draws_on_a_stand_in_and_says_what_fails() {
     is_golden(
         &sandbox,
         "frame.raw",
-        "--resolution 97x61 --center -0.7453,0.1127 --span 0.002 --max-iter 1000",
+        "--resolution 97x61 --center -0.7453,0.1127 --span 0.002 --max-iter 1000 --format f32",
     );
 }

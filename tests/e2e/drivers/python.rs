@@ -106,8 +106,8 @@ fn in_cocotb(design: &str) -> Sandbox {
     let sandbox = generated(&format!("--counters {cramped} {design}"));
     // Four bytes in ten clocks.
     let memory = "--clock-mhz 200 --memory-gbps 0.08 --memory-latency 20";
-    let simulated =
-        sandbox.json(&format!("simulate --config design.toml --resolution 37x9 --max-iter 6 {memory}"));
+    let simulated = sandbox
+        .json(&format!("simulate --config design.toml --resolution 37x9 --span 3 --max-iter 6 {memory}"));
     // The driver could mix up two counts that were equal.
     let stages = simulated["stages"].as_object().unwrap().values();
     let mut counts: Vec<_> = stages
@@ -125,8 +125,12 @@ fn in_cocotb(design: &str) -> Sandbox {
 #[test]
 fn both_drivers_run_the_verilog_and_python_gets_golden_pixels() {
     let sandbox = in_cocotb("--burst-beats 2");
-    is_golden(&sandbox, "memory.raw", "--resolution 64x64 --view -4,-4,4,4 --radius 4 --max-iter 20");
-    is_golden(&sandbox, "pynq.raw", "--resolution 37x5 --max-iter 1");
+    is_golden(
+        &sandbox,
+        "memory.raw",
+        "--resolution 64x64 --view -4,-4,4,4 --radius 4 --max-iter 20 --format f32",
+    );
+    is_golden(&sandbox, "pynq.raw", "--resolution 37x5 --max-iter 1 --format f32 --center -0.75,0 --span 3");
 }
 
 #[test]

@@ -129,7 +129,7 @@ fn on_emulated_32_bit_processors() {
 }
 
 #[test]
-fn a_view_has_the_defaults_of_generate() {
+fn a_view_has_the_documented_defaults() {
     let main = r#"
         #include <stdio.h>
         #include "mandelpipe_driver.h"
@@ -149,7 +149,7 @@ fn a_view_has_the_defaults_of_generate() {
         };
         sandbox.write("main.c", main);
         let in_c = sandbox.shell("cc -Ifirmware main.c firmware/*.c && ./a.out").ok();
-        assert_eq!(in_c.stdout, writes("--resolution 97x61"));
+        assert_eq!(in_c.stdout, writes("--resolution 97x61 --span 3"));
         for (fields, scene) in
             [("", "--base 0"), ("julia=(0.3, 0.1)", "--julia 0.3,0.1"), ("span=1", "--span 1")]
         {
