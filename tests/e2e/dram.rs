@@ -55,7 +55,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "sdram-100",
             "--units 6 --unroll 4 --dwell-bits 8 --bus-bits 256 --partition block",
-            "--resolution 1024x192 --max-iter 8",
+            "--resolution 1024x192 --span 3 --max-iter 8",
         ),
         (
             "sdram-100",
@@ -65,7 +65,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "ddr3-800",
             "--units 12 --unroll 4 --dwell-bits 32 --bus-bits 256 --burst-beats 8",
-            "--resolution 800x300 --max-iter 8",
+            "--resolution 800x300 --span 3 --max-iter 8",
         ),
         (
             "ddr3-800",
@@ -75,17 +75,17 @@ fn the_model_is_within_3_percent_of_litedram() {
         (
             "ddr3-800",
             "--units 10 --unroll 4 --dwell-bits 32 --bus-bits 128 --burst-beats 32 --partition block",
-            "--resolution 1280x180 --julia -0.8,0.156 --max-iter 8",
+            "--resolution 1280x180 --span 3.2 --julia -0.8,0.156 --max-iter 8",
         ),
         (
             "ddr3-800",
             "--units 5 --unroll 2 --bus-bits 128 --burst-beats 1",
-            "--resolution 701x200 --stride 16384 --max-iter 6",
+            "--resolution 701x200 --span 3 --stride 16384 --max-iter 6",
         ),
         (
             "ddr4-2400",
             "--units 20 --unroll 2 --dwell-bits 32 --bus-bits 1024 --burst-beats 4",
-            "--resolution 1920x200 --max-iter 2",
+            "--resolution 1920x200 --span 3 --max-iter 2",
         ),
         (
             "ddr4-2400",

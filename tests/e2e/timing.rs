@@ -81,20 +81,22 @@ fn the_statistics_are_those_of_a_frame_worked_by_hand() {
 #[test]
 fn on_a_board_the_wait_includes_the_uart() {
     let sandbox = Sandbox::new();
-    let scene = "--format q4.14 --resolution 192x108 --span 3 --max-iter 300";
+    let scene = "--format q4.14 --resolution 192x108 --max-iter 300";
     let board = format!("{scene} --target ulx3s-85f --units 4 --unroll 4 --bus-bits 64");
     // The code for its 20,736 dwells has 4,937 bytes.
     for (baud, seconds) in [("", 0.04937), ("--baud 2000000", 0.024685)] {
-        let explored = sandbox.json(&format!("explore {board} {baud}"))["designs"][0].clone();
-        for json in [simulate(&format!("{board} {baud}")), explored] {
+        let explored = sandbox.json(&format!("explore {board} --span 3 {baud}"))["designs"][0].clone();
+        for json in [simulate(&format!("{board} --span 3 {baud}")), explored] {
             assert!((json["wait_seconds"].as_f64().unwrap() - seconds).abs() < 1e-9, "{json}");
         }
     }
     let slow_core = simulate(&format!("{scene} --target ulx3s-85f --units 1 --unroll 1"));
     assert_eq!(number(&slow_core["wait_seconds"]), number(&slow_core["frame_seconds"]));
-    for (command, ms) in
-        [("simulate", 49), ("explore", 49), ("bench --preset altis-1 --schedule ring --dwell-bits 16", 50)]
-    {
+    for (command, ms) in [
+        ("simulate --span 3", 49),
+        ("explore --span 3", 49),
+        ("bench --preset altis-1 --schedule ring --dwell-bits 16", 50),
+    ] {
         let wait = format!("Wait      at least {ms}.");
         sandbox.run(&format!("{command} {board}")).ok().says(&wait).says("1,000,000 baud");
     }
