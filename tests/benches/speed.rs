@@ -45,12 +45,13 @@ fn auto(criterion: &mut Criterion) {
     let at = |center, span| Scene::builder().center(center).span(span);
     for (name, view) in [
         ("whole set", Scene::builder()),
-        ("parabolic Julia", Scene::builder().julia([-0.75, 0.0])),
+        ("small copy", at([-1.7625, 0.0], 0.08)),
         ("spirals", at([-0.7453, 0.1127], 0.002)),
-        ("minibrot", at([-1.985_540_371_654_13, 0.0], 3e-4)),
-        ("edge of the cardioid", at([0.251, 0.0], 0.01)),
-        ("seahorse", at([-0.743_643_887_037_158_7, 0.131_825_904_205_312], 1e-6)),
+        ("Elephant valley", at([0.2855, 0.0125], 0.02)),
         ("dendrite", at([0.0, 1.0], 1e-30)),
+        ("Seahorse valley", at([-0.745, 0.113], 0.01)),
+        ("parabolic Julia set", Scene::builder().julia([-0.75, 0.0])),
+        ("just inside", at([-0.7499, 0.0], 1e-4)),
     ] {
         let view = view.resolution((1920, 1080)).auto_format(true).auto_max_iter(true);
         let scene = view.build().unwrap();
