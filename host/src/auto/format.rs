@@ -3,8 +3,6 @@
 //! No count of guard bits can promise that, since an orbit magnifies its rounding errors, and more so the longer it is.
 //! So a sample is computed in each format in turn, and in the next, which has at least 28 bits more.
 
-use std::ops::RangeInclusive;
-
 use mandelpipe_hdl::Fraction;
 
 use super::sample;
@@ -17,9 +15,11 @@ use crate::{Format, Result, Scene};
 pub(super) const TOLERANCE_PERCENT: usize = 2;
 /// A sample starts with so many pixels, and doubles for as long as it leaves a format in doubt.
 const FIRST_SAMPLE: usize = 512;
-/// It grows to a sixteenth of the frame, within these bounds. A large one is worth its time: after `f64`, the next
-/// format is over ten times as slow.
-const LAST_SAMPLE: RangeInclusive<u64> = 2048..=65_536;
+/// It grows to so many pixels.
+const LAST_SAMPLE: u64 = 2048;
+/// For floating point it grows to a sixteenth of the frame if that is more, up to so many. That is worth its time, since
+/// the next format is twice as slow as `f32`, and over ten times as slow as `f64`.
+const LAST_FLOAT_SAMPLE: u64 = 65_536;
 
 pub(super) fn widest() -> Format {
     Format::fixed(Fraction::MOST).expect("it is a format")
@@ -39,10 +39,9 @@ pub(super) fn candidates(scene: &ExactScene) -> impl Iterator<Item = Format> {
 pub(super) fn fastest(scene: &ExactScene, is_cancelled: IsCancelled) -> Result<Option<Format>> {
     let mut trials = candidates(scene).map(|format| scene.round(format).map(FormatTrial::new));
     let Some(mut narrower) = trials.next().transpose()? else { return Ok(None) };
-    let most = (narrower.scene.pixels() / 16).clamp(*LAST_SAMPLE.start(), *LAST_SAMPLE.end());
     for wider in trials {
         let mut wider = wider?;
-        if narrower.agrees_with(&mut wider, most as usize, is_cancelled)? {
+        if narrower.agrees_with(&mut wider, is_cancelled)? {
             break;
         }
         narrower = wider;
@@ -61,9 +60,12 @@ impl FormatTrial {
         Self { scene, dwells: Vec::new() }
     }
 
-    /// Whether a sample of up to `most` pixels shows that few enough differ.
-    fn agrees_with(&mut self, wider: &mut Self, most: usize, is_cancelled: IsCancelled) -> Result<bool> {
-        let pixels = self.scene.pixels() as usize;
+    /// Whether a sample shows that few enough differ.
+    fn agrees_with(&mut self, wider: &mut Self, is_cancelled: IsCancelled) -> Result<bool> {
+        let is_float = !matches!(self.scene.format(), Format::Fixed(_));
+        let most = (self.scene.pixels() / 16)
+            .clamp(LAST_SAMPLE, if is_float { LAST_FLOAT_SAMPLE } else { LAST_SAMPLE });
+        let [pixels, most] = [self.scene.pixels(), most].map(|count| count as usize);
         let mut differing = |count: usize| -> Result<f64> {
             let pairs = self.dwells(count, is_cancelled)?.iter().zip(wider.dwells(count, is_cancelled)?);
             Ok(pairs.filter(|(ours, theirs)| ours != theirs).count() as f64)
