@@ -21,7 +21,7 @@ import { Task } from "./task.js";
  */
 
 /** The server's milliseconds that a coarse picture and a strip should take. */
-const [COARSE_TIME, STRIP_TIME] = [4, 40];
+const [COARSE_TIME, STRIP_TIME] = [2, 20];
 const [FEWEST_COARSE_PIXELS, MOST_COARSE_PIXELS, MOST_STRIP_PIXELS, FEWEST_ROWS] = [600, 40_000, 500_000, 16];
 /** A frame that will take more milliseconds than this gets a picture between the coarse and the sharp one. */
 const SLOW_FRAME = 600;

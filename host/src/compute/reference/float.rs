@@ -10,7 +10,7 @@ use std::array::from_fn;
 use fearless_simd::prelude::*;
 use fearless_simd::{SimdFloatElement, SimdMask};
 
-use super::Pixels;
+use super::{Line, Pixels};
 use crate::Scene;
 use crate::scene::{FloatNumbers, Real};
 
@@ -44,18 +44,17 @@ macro_rules! each {
 }
 
 #[inline(always)]
-pub(super) fn dwells<S: Simd, T: Real + SimdFloatElement>(
+pub(super) fn line<S: Simd, T: Real + SimdFloatElement>(
     simd: S,
     scene: &Scene,
     numbers: &FloatNumbers<T>,
-    pixels: Pixels,
-    steps: u32,
+    line: Line,
     out: &mut [u32],
 ) {
     if numbers.can_be_tiny() {
-        blocks::<S, T, T::Native<S>, true>(simd, scene, numbers, pixels, steps, out);
+        blocks::<S, T, T::Native<S>, true>(simd, scene, numbers, line, out);
     } else {
-        blocks::<S, T, T::Native<S>, false>(simd, scene, numbers, pixels, steps, out);
+        blocks::<S, T, T::Native<S>, false>(simd, scene, numbers, line, out);
     }
 }
 
@@ -64,46 +63,70 @@ fn blocks<S: Simd, T: Real + SimdFloatElement, V: SimdFloat<S, Element = T>, con
     simd: S,
     scene: &Scene,
     numbers: &FloatNumbers<T>,
-    pixels: Pixels,
-    steps: u32,
+    line: Line,
     out: &mut [u32],
 ) {
-    let limit = numbers.limit(scene.inclusive);
-    let safe_c_squared = V::splat(simd, numbers.safe_constant_squared());
+    let limits = (numbers.limit(scene.inclusive), numbers.safe_constant_squared());
+    let (axis, start) = (line.axis, line.pixel(scene, 0));
+    let across = V::splat(simd, numbers.coordinate(1 - axis, start[1 - axis]));
 
     let whole = |n: i32| T::nearest(n.into());
     let lanes = V::from_fn(simd, |lane| whole(lane as i32));
     // Spare lanes repeat the last pixel.
-    let last = out.len().saturating_sub(1);
-    for (out, first) in out.chunks_mut(VECTORS * V::LEN).zip((0..).step_by(VECTORS * V::LEN)) {
-        let z = match pixels {
-            Pixels::Line(line) => {
-                let (axis, start) = (line.axis, line.pixel(scene, 0));
-                let across = V::splat(simd, numbers.coordinate(1 - axis, start[1 - axis]));
-                let (first, last) =
-                    (start[axis] + first as i32, V::splat(simd, whole(start[axis] + last as i32)));
-                let along = each!(n => (lanes + whole(first + (n * V::LEN) as i32)).min(last) * numbers.step[axis] + numbers.anchor[axis]);
-                each!(n => line.point(along[n], across))
-            }
-            Pixels::Listed(_) => {
-                let part =
-                    |axis: usize, n: usize| numbers.coordinate(axis, pixels.pixel(scene, n.min(last))[axis]);
-                each!(n => [0, 1].map(|axis| V::from_fn(simd, |lane| part(axis, first + n * V::LEN + lane))))
-            }
-        };
-        let c = match numbers.julia {
-            Some([re, im]) => [[V::splat(simd, re), V::splat(simd, im)]; VECTORS],
-            None => z,
-        };
-        let risky = each!(n => norm(c[n]).simd_ge(safe_c_squared));
-        let dwells = iterate::<S, V, TINY>(z, c, risky, V::splat(simd, limit), scene.max_iter(), steps);
-        for (out, dwells) in out.chunks_mut(V::LEN).zip(dwells) {
-            let dwells: [u32; 16] = from_fn(|lane| dwells[lane % V::LEN].count());
-            // With a length that is known, the copy is one store and not a call.
-            match out.len() == V::LEN {
-                true => out[..V::LEN].copy_from_slice(&dwells[..V::LEN]),
-                false => out.iter_mut().zip(dwells).for_each(|(out, dwell)| *out = dwell),
-            }
+    let last = V::splat(simd, whole(start[axis] + out.len() as i32 - 1));
+    for (out, first) in out.chunks_mut(VECTORS * V::LEN).zip((start[axis]..).step_by(VECTORS * V::LEN)) {
+        let along = each!(n => (lanes + whole(first + (n * V::LEN) as i32)).min(last) * numbers.step[axis] + numbers.anchor[axis]);
+        let z = each!(n => line.point(along[n], across));
+        block::<S, V, TINY>(z, numbers.julia, limits, [scene.max_iter(); 2], out);
+    }
+}
+
+/// The same for scattered pixels, which it may give up on after `steps`. It is a function of its own, since a choice
+/// between the two within [`line()`] slows that by a tenth or more.
+#[inline(always)]
+pub(super) fn listed<S: Simd, T: Real + SimdFloatElement>(
+    simd: S,
+    scene: &Scene,
+    numbers: &FloatNumbers<T>,
+    pixels: &[[u32; 2]],
+    steps: u32,
+    out: &mut [u32],
+) {
+    let (limits, lanes) =
+        ((numbers.limit(scene.inclusive), numbers.safe_constant_squared()), T::Native::<S>::LEN);
+    for (pixels, out) in pixels.chunks(VECTORS * lanes).zip(out.chunks_mut(VECTORS * lanes)) {
+        // Spare lanes repeat the last pixel.
+        let pixel = |n: usize| Pixels::Listed(pixels).pixel(scene, n.min(pixels.len() - 1));
+        let part = |axis: usize, n: usize| numbers.coordinate(axis, pixel(n)[axis]);
+        let z =
+            each!(n => [0, 1].map(|axis| T::Native::<S>::from_fn(simd, |lane| part(axis, n * lanes + lane))));
+        // The test for a tiny part changes nothing where there can be none.
+        block::<S, T::Native<S>, true>(z, numbers.julia, limits, [scene.max_iter(), steps], out);
+    }
+}
+
+/// The dwells of the points in `z`. The limits are on |z|² for an escape, and on |c|² for one that is sure to be final.
+#[inline(always)]
+fn block<S: Simd, V: SimdFloat<S, Element: Real>, const TINY: bool>(
+    z: [[V; 2]; VECTORS],
+    julia: Option<[V::Element; 2]>,
+    (limit, safe_c_squared): (V::Element, V::Element),
+    [max_iter, steps]: [u32; 2],
+    out: &mut [u32],
+) {
+    let simd = z[0][0].token();
+    let c = match julia {
+        Some([re, im]) => [[V::splat(simd, re), V::splat(simd, im)]; VECTORS],
+        None => z,
+    };
+    let risky = each!(n => norm(c[n]).simd_ge(V::splat(simd, safe_c_squared)));
+    let dwells = iterate::<S, V, TINY>(z, c, risky, V::splat(simd, limit), max_iter, steps);
+    for (out, dwells) in out.chunks_mut(V::LEN).zip(dwells) {
+        let dwells: [u32; 16] = from_fn(|lane| dwells[lane % V::LEN].count());
+        // With a length that is known, the copy is one store and not a call.
+        match out.len() == V::LEN {
+            true => out[..V::LEN].copy_from_slice(&dwells[..V::LEN]),
+            false => out.iter_mut().zip(dwells).for_each(|(out, dwell)| *out = dwell),
         }
     }
 }

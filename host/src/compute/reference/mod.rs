@@ -8,10 +8,10 @@ mod wide;
 
 use std::fmt;
 
-use fearless_simd::{Level, Simd, dispatch};
+use fearless_simd::{Level, Simd, SimdFloatElement, dispatch};
 use rayon::prelude::*;
 
-use crate::scene::Numbers;
+use crate::scene::{FloatNumbers, Numbers, Real};
 use crate::{Backend, Band, Effort, Progress, Result, Scene};
 
 /// Pixels in one task for rayon, unless a row is longer.
@@ -168,12 +168,26 @@ impl Cpu {
 
     /// Computes pixels with no help from the proved interior.
     fn iterate(self, scene: &Scene, pixels: Pixels, cutoff: Cutoff, out: &mut [u32]) {
+        fn of_float<T: Real + SimdFloatElement>(
+            level: Level,
+            (scene, numbers): (&Scene, &FloatNumbers<T>),
+            pixels: Pixels,
+            steps: u32,
+            out: &mut [u32],
+        ) {
+            match pixels {
+                Pixels::Line(line) => dispatch!(level, simd => float::line(simd, scene, numbers, line, out)),
+                Pixels::Listed(list) => {
+                    dispatch!(level, simd => float::listed(simd, scene, numbers, list, steps, out))
+                }
+            }
+        }
         match (self.level, &scene.numbers) {
             (Some(level), Numbers::F32(numbers)) => {
-                dispatch!(level, simd => float::dwells(simd, scene, numbers, pixels, cutoff.steps, out))
+                of_float(level, (scene, numbers), pixels, cutoff.steps, out)
             }
             (Some(level), Numbers::F64(numbers)) => {
-                dispatch!(level, simd => float::dwells(simd, scene, numbers, pixels, cutoff.steps, out))
+                of_float(level, (scene, numbers), pixels, cutoff.steps, out)
             }
             (Some(level), Numbers::Fixed(numbers)) => match (&numbers.narrow(), pixels) {
                 (None, _) => wide::dwells(level, scene, numbers, pixels, cutoff, out),
