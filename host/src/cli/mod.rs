@@ -59,7 +59,7 @@ enum Command {
     Verify(verify::VerifyFlags),
     /// Compute a frame with the reference alone
     Render(render::RenderFlags),
-    /// Draw the frames of a zoom into a scene, as numbered pictures or a stream for ffmpeg
+    /// Draw the frames of a zoom into a scene, as a film or as numbered pictures
     Zoom(zoom::ZoomFlags),
     /// Explore the sets in a browser, beside what a design would do on each view
     View(view::ViewFlags),
