@@ -25,27 +25,43 @@ fn decimal(digits: &BigInt, places: u32) -> Decimal {
     format!("{digits}e-{places}").parse().unwrap()
 }
 
-/// Views of the set's edge, at spans of 3, 0.3 and so on. Each is centred on a slow pixel of the one before.
-fn descent(julia: Option<[f64; 2]>, seed: u32) -> impl Iterator<Item = SceneBuilder> {
-    const SIDE: u32 = 15;
-    // The centre is in tenths of the span's third, so a pixel is two units wide.
-    let (mut center, mut max_iter) =
-        ([BigInt::from(if julia.is_some() { 0 } else { -7 }), BigInt::ZERO], 100);
-    (0..).map(move |order: u32| {
-        let view = Scene::builder().julia(julia).exact_span(decimal(&3.into(), order));
+/// Views of the set's edge, at spans of 3, 0.3 and so on to 3e-101. Each is centred on a slow pixel of the one before.
+struct Descent {
+    julia: Option<[f64; 2]>,
+    seed: u32,
+}
+
+impl Descent {
+    const LAST_ORDER: u32 = 101;
+    const SIDE: i32 = 15;
+
+    fn views(&self) -> Vec<SceneBuilder> {
+        let center = [if self.julia.is_some() { 0 } else { -7 }, 0].map(BigInt::from);
+        self.views_from(0, center, 0).expect("some slow pixel leads along the edge")
+    }
+
+    /// The centre is in tenths of the span's third, so a pixel is two units wide. Gives nothing if the edge is lost,
+    /// which shows when no pixel is slower than the centre.
+    fn views_from(&self, order: u32, center: [BigInt; 2], center_dwell: u32) -> Option<Vec<SceneBuilder>> {
+        let view = Scene::builder().julia(self.julia).exact_span(decimal(&3.into(), order));
         let view = view.exact_center(center.each_ref().map(|part| decimal(part, order + 1)));
-        let format = Format::fixed((80 + 4 * order).min(508));
-        let seen =
-            dwells(&drawn(view.clone().resolution((SIDE, SIDE)).max_iter(max_iter).format(format)).frame);
-        let mut escaping: Vec<_> = (0..).zip(seen).filter(|&(_, dwell)| dwell < max_iter).collect();
-        escaping.sort_by_key(|&(_, dwell)| std::cmp::Reverse(dwell));
-        let (pixel, dwell): (i32, u32) =
-            escaping[usize::from(Sha256::digest(format!("{seed} {order}"))[0] % 3)];
-        let moved = [pixel % SIDE as i32 - SIDE as i32 / 2, SIDE as i32 / 2 - pixel / SIDE as i32];
-        center = [0, 1].map(|axis| (&center[axis] + 2 * moved[axis]) * 10);
-        max_iter = dwell + 25;
-        view
-    })
+        let (side, max_iter) = (Self::SIDE, if order == 0 { 100 } else { center_dwell + 25 });
+        let small = view.clone().resolution((side as u32, side as u32)).max_iter(max_iter);
+        let seen = dwells(&drawn(small.format(Format::fixed((80 + 4 * order).min(508)))).frame);
+        let mut slow: Vec<(i32, u32)> =
+            (0..).zip(seen).filter(|(_, dwell)| (center_dwell + 1..max_iter).contains(dwell)).collect();
+        slow.sort_by_key(|&(_, dwell)| std::cmp::Reverse(dwell));
+        let first = usize::from(Sha256::digest(format!("{} {order}", self.seed))[0] % 3);
+        let mut pixels = (first..first + 3).filter_map(|rank| slow.get(rank % 3));
+        let deeper = pixels.find_map(|&(pixel, dwell)| {
+            if order == Self::LAST_ORDER {
+                return Some(Vec::new());
+            }
+            let moved = [pixel % side - side / 2, side / 2 - pixel / side];
+            self.views_from(order + 1, [0, 1].map(|axis| (&center[axis] + 2 * moved[axis]) * 10), dwell)
+        })?;
+        Some([vec![view], deeper].concat())
+    }
 }
 
 /// Holds both choices to their promises. Gives the format, unless the picture is flat.
@@ -77,11 +93,12 @@ fn check_descents(seeds: std::ops::Range<u32>) {
     for seed in seeds {
         for julia in [None, Some(JULIAS[seed as usize % JULIAS.len()])] {
             let orders = [0, 1, 2, 3, 4, 6, 8, 10, 12, 14, 20, 30, 50, 101];
-            let views =
-                descent(julia, seed).take(102).enumerate().filter(|(order, _)| orders.contains(order));
-            let formats: Vec<_> = views.filter_map(|(_, view)| check(view)).collect();
+            let views = Descent { julia, seed }.views();
+            let formats: Vec<_> =
+                orders.into_iter().filter_map(|order| check(views[order].clone())).collect();
             assert!(formats.len() >= 12, "seed {seed}, {julia:?}: only {formats:?} had detail");
-            assert!(formats[0].bits() <= 64 && formats.last().unwrap().bits() > 340, "{formats:?}");
+            let spans_the_formats = formats[0].bits() <= 64 && formats.last().unwrap().bits() > 340;
+            assert!(spans_the_formats, "seed {seed}, {julia:?}: {formats:?}");
         }
     }
 }
