@@ -292,8 +292,10 @@ fn a_native_build_fuses_nothing() {
 #[ignore = "slow: builds everything for Arm, and emulates it"]
 fn neon_matches_under_qemu() {
     let arm = ArmBuild::new();
+    // With max_iter given, no sample is computed, so every instruction is the frame's.
     let vectors = |command, format| {
-        arm.vector_multipliers(&format!("{command} --format {format} --resolution 37x5 -o frame.raw"))
+        let scene = format!("--format {format} --max-iter 256 --resolution 37x5");
+        arm.vector_multipliers(&format!("{command} {scene} -o frame.raw"))
     };
     for format in ["f32", "f64", "q4.21"] {
         let has_vectors = ["render", "render --simd neon", "render --simd scalar"]
