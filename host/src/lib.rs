@@ -28,10 +28,13 @@ pub mod cli;
 pub mod command;
 mod compute;
 mod error;
+mod events;
+mod json;
 mod output;
 mod resources;
 mod scene;
 mod setting;
+mod setup;
 mod system;
 mod text;
 mod verify;
@@ -44,7 +47,7 @@ pub use compute::gpu::Gpu;
 pub use compute::hybrid::Hybrid;
 pub use compute::reference::Cpu;
 pub use compute::subdivide::Subdivided;
-pub use error::{Error, Result};
+pub use error::{Error, InputError, Result};
 pub use mandelpipe_constraints::{Board, Family, Resources, Target, TargetError};
 pub use mandelpipe_hdl::{
     Design, DesignBuilder, DesignError, Format, FramePort, Job, Layout, Move, Name, NameError, Operators,

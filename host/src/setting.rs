@@ -121,9 +121,7 @@ settings! {
 }
 
 impl Setting {
-    /// The setting that a text starts with.
-    pub(crate) fn leading(text: &str) -> Option<Self> {
-        let (key, _) = text.strip_prefix(OPENING)?.split_once(CLOSING)?;
+    pub(crate) fn with_key(key: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|setting| setting.key() == key)
     }
 }
@@ -155,7 +153,7 @@ mod tests {
     #[test]
     fn every_design_parameter_is_a_setting() {
         for (key, _) in mandelpipe_hdl::Design::builder().build().unwrap().parameters() {
-            assert_eq!(Setting::leading(&marked(&key)).map(Setting::key), Some(&*key));
+            assert_eq!(Setting::with_key(&key).map(Setting::key), Some(&*key));
         }
     }
 

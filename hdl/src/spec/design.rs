@@ -16,7 +16,7 @@ pub(super) const MOST_STEPS: u32 = 1 << 24;
 
 /// A parameter that the machine can't be built with. Its text starts with the parameter's key.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{parameter} {value}: must be {allowed}")]
+#[error("{parameter} {}", self.detail())]
 pub struct DesignError {
     parameter: &'static str,
     value: String,
@@ -27,6 +27,11 @@ impl DesignError {
     /// The parameter at fault, by its key in [`Design::parameters`].
     pub fn parameter(&self) -> &'static str {
         self.parameter
+    }
+
+    /// Its text after that key.
+    pub fn detail(&self) -> String {
+        format!("{}: must be {}", self.value, self.allowed)
     }
 }
 

@@ -100,9 +100,10 @@ impl Dram {
             Some(figures) => figures,
             None if path.extension().is_none() && !path.exists() => {
                 let (given, known) = (path.display(), known_names());
-                return Err(Error::Input(format!(
-                    "{MEMORY} {given}: expected a .toml file or one of: {known}"
-                )));
+                return Err(Error::about(
+                    MEMORY,
+                    format!("{given}: expected a .toml file or one of: {known}"),
+                ));
             }
             None => figures(&Assignment::read_all(path)?, path)?,
         };
@@ -167,7 +168,7 @@ fn figures(assignments: &[Assignment], path: &Path) -> Result<DramFigures> {
             base = Some(built_in(text).ok_or_else(unknown)?);
         } else {
             let known = KEYS.iter().map(|key| key.name).chain([BASE]);
-            return Err(Error::Input(format!("{place}: {}", unknown_key(&assignment.key, known))));
+            return Err(Error::input(format!("{place}: {}", unknown_key(&assignment.key, known))));
         }
         seen.push(name);
     }

@@ -74,7 +74,8 @@ impl SceneBuilder {
         let (width, height) = preview.settings().resolution.expect("a scene's settings are whole");
         require!(
             factor * width.max(height) <= Job::MAX_SIDE,
-            "{SUPERSAMPLE} {factor}: a side may have {} samples, and this has {}",
+            SUPERSAMPLE,
+            "{factor}: a side may have {} samples, and this has {}",
             Job::MAX_SIDE,
             factor * width.max(height)
         );

@@ -45,13 +45,15 @@ impl Backend for SerialBoard {
         let (port, design) = (&self.port, &self.design);
         require!(
             scene.format() == design.format(),
-            "{FORMAT} {}: the board on {port} computes in {}; leave {FORMAT} out, or load another design",
+            FORMAT,
+            "{}: the board on {port} computes in {}; leave {FORMAT} out, or load another design",
             scene.format(),
             design.format()
         );
         require!(
             scene.max_iter() <= design.max_iter_limit(),
-            "{MAX_ITER} {}: the board on {port} does at most {}, since it holds {design}",
+            MAX_ITER,
+            "{}: the board on {port} does at most {}, since it holds {design}",
             scene.max_iter(),
             design.max_iter_limit()
         );

@@ -24,10 +24,13 @@ impl RemoteScreen {
         let mut link = Link::open(port, baud)?;
         let (design, size) = (link.identify()?, link.read(reg::SIZE)?);
         if size == 0 {
-            return Err(Error::Input(format!(
-                "{SERIAL} {port}: the board was generated without {VIDEO}, so it has no screen; `render` with {BACKEND} board \
+            return Err(Error::about(
+                SERIAL,
+                format!(
+                    "{port}: the board was generated without {VIDEO}, so it has no screen; `render` with {BACKEND} board \
                  fetches its frames"
-            )));
+                ),
+            ));
         }
         let palette_tag = link.read(reg::PALETTE_TAG)?;
         Ok(Self { link, design, size: (size & 0xffff, size >> 16), palette_tag })

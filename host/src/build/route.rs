@@ -58,8 +58,8 @@ pub(crate) struct Router {
 impl Router {
     pub fn new(design: &Design, project: &Project) -> Result<Self> {
         let options = project.nextpnr_options().ok_or_else(|| {
-            Error::Input(format!(
-                "{ROUTE}: nextpnr is run for ECP5 parts only, such as LFE5U-85F-8BG381C, and {} is {}; try {TARGET} ecp5-85f",
+            Error::about(ROUTE, format!(
+                ": nextpnr is run for ECP5 parts only, such as LFE5U-85F-8BG381C, and {} is {}; try {TARGET} ecp5-85f",
                 project.target().name,
                 project.target().part
             ))

@@ -4,9 +4,9 @@ use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 
 use super::values::whole_in;
-use crate::command::backend::{Division, Half};
-use crate::command::part::BAUD_RANGE;
 use crate::command::{BackendKind, BackendSettings};
+use crate::setup::backend::{Division, Half};
+use crate::setup::target::BAUD_RANGE;
 use crate::text::{Fact, grouped, percent};
 use crate::{Cpu, Job};
 

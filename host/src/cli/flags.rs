@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use clap::Args;
 
 use super::values::{bits, real_in, resolution, whole, whole_in};
-use crate::command::part::{BAUD_RANGE, PROJECT_MHZ_RANGE};
-use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
-use crate::command::video::ROWS_RANGE;
 use crate::command::{DesignSettings, LayoutSettings, OutputSettings, PlatformSettings, VideoSettings};
 use crate::scene::SUPERSAMPLE_RANGE;
+use crate::setup::platform::{GBPS_RANGE, LATENCY_RANGE, MODELLED_MHZ_RANGE};
+use crate::setup::target::{BAUD_RANGE, PROJECT_MHZ_RANGE};
+use crate::setup::video::ROWS_RANGE;
 use crate::{Design, Dram, FramePort, Name, Operators, Partition, Result, Schedule, Skip, Tiling};
 
 #[derive(Args, Clone, Debug)]

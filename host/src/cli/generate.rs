@@ -9,8 +9,8 @@ use super::flags::{ClockFlags, DesignFlags, LayoutFlags, VideoFlags};
 use super::scene::SceneFlags;
 use crate::analyse::clock::Clock;
 use crate::build::generate::flag_for_kernel;
-use crate::command::part::describe;
 use crate::command::{GenerateRequest, GenerateResult};
+use crate::setup::target::describe;
 use crate::text::{path_word, shell_word};
 use crate::{Error, Result};
 
@@ -40,7 +40,7 @@ pub(super) struct GenerateFlags {
 impl GenerateFlags {
     pub fn run(&self, console: &Console) -> Result<Answer> {
         // Not clap's `required`, since a config file may give it.
-        let missing = || Error::Input("--out DIR is required: the folder to write".into());
+        let missing = || Error::input("--out DIR is required: the folder to write");
         let request = GenerateRequest {
             out: self.out.clone().ok_or_else(missing)?,
             force: self.force,

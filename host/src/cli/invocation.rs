@@ -10,8 +10,8 @@ use super::ignored::GivenFlags;
 use super::settings::{self, FileEntry};
 use super::values::doubt_of_resolution;
 use super::{Cli, Command};
-use crate::command::stored::IMPLIED;
 use crate::output::command_line::without;
+use crate::setup::stored::IMPLIED;
 use crate::{Error, Result};
 
 pub(super) fn grammar() -> clap::Command {
@@ -45,7 +45,7 @@ pub(super) fn parse(used: &mut Vec<FileEntry>) -> Result<Invocation> {
     let matches = |args: &[OsString]| {
         command.clone().try_get_matches_from(args).map_err(|error| {
             let text = error.to_string();
-            Error::Input(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default().into())
+            Error::input(text.trim_start_matches("error: ").split("\n\n").next().unwrap_or_default())
         })
     };
     let typed = |matches: &ArgMatches| Cli::from_arg_matches(matches).unwrap_or_else(|error| error.exit());

@@ -97,7 +97,9 @@ pub fn main() -> ExitCode {
     let (code, message) = match result {
         Ok(None) => return ExitCode::SUCCESS,
         Ok(Some(failure)) => (1, format!("check failed: {failure}")),
-        Err(Error::Input(message)) => (2, format!("error: {message}{}", origins(&message, &settings))),
+        Err(Error::Input(message)) => {
+            (2, format!("error: {message}{}", origins(&message.to_string(), &settings)))
+        }
         Err(Error::Environment(message)) => (3, format!("error: {message}")),
     };
     tell(&message);

@@ -146,7 +146,7 @@ impl SceneFlags {
             Some(PaletteChoice::File(path)) => scene.colour_map(ColourMap::load(path)?),
             None => scene,
         };
-        require!(self.entry.is_none() || self.location.is_some(), "{ENTRY} needs {LOCATION}");
+        require!(self.entry.is_none() || self.location.is_some(), ENTRY, "needs {LOCATION}");
         let location =
             self.location.as_ref().map(|path| Location::load(path, self.entry.as_deref())).transpose()?;
         Ok(location.iter().fold(scene, SceneBuilder::located))

@@ -98,7 +98,7 @@ fn lookup<'c>(commands: &[&'c Command], assignment: &Assignment) -> Result<(&'c 
         .find(|(_, arg)| names(arg).any(|known| known.eq_ignore_ascii_case(&name)))
         .ok_or_else(|| {
             let known = flags.iter().filter_map(|(_, arg)| arg.get_long());
-            Error::Input(format!("{place}: {}", unknown_key(key, known)))
+            Error::input(format!("{place}: {}", unknown_key(key, known)))
         })
 }
 

@@ -6,7 +6,7 @@ use super::console::{Answer, Console, facts};
 use super::scene::SceneFlags;
 use super::values::whole_in;
 use crate::command::ShowRequest;
-use crate::command::part::BAUD_RANGE;
+use crate::setup::target::BAUD_RANGE;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -28,7 +28,7 @@ pub(super) struct ShowFlags {
 impl ShowFlags {
     pub fn run(&self, console: &Console) -> Result<Answer> {
         // Not clap's `required`, since a config file may give it.
-        let missing = || Error::Input("--serial PORT is required: the board's serial port".into());
+        let missing = || Error::input("--serial PORT is required: the board's serial port");
         let serial = self.serial.clone().ok_or_else(missing)?;
         let result = ShowRequest { serial, baud: self.baud, scene: self.scene.builder()? }
             .run(&|event| console.show(event))?;

@@ -5,12 +5,13 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use super::observer::{Observer, Teller};
-use super::{json, part::TargetChoice};
 use crate::error::require_within;
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::resources::model::{Calibration, Model, calibrated_families};
 use crate::resources::yosys::cells::stand_in;
 use crate::setting::{DESIGNS, MODEL};
+use crate::setup::target::TargetChoice;
 use crate::system::files::Draft;
 use crate::{Error, Family, Format, Resources, Result};
 
@@ -93,7 +94,8 @@ impl CalibrateRequest {
             Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
             None => calibrated_families(),
         };
-        let measured = self.model.as_deref().map(|path| self.measure(path, &families, Teller(observer)));
+        let measured =
+            self.model.as_deref().map(|path| self.measure(path, &families, &Reporter::new(observer)));
         let measured = measured.transpose()?;
         let judge = |&family: &Family| {
             let model = match &measured {
@@ -106,11 +108,11 @@ impl CalibrateRequest {
     }
 
     /// Puts new counts in a table, and gives the text of those alone.
-    fn measure(&self, path: &Path, families: &[Family], teller: Teller) -> Result<String> {
+    fn measure(&self, path: &Path, families: &[Family], reporter: &Reporter) -> Result<String> {
         let calibration = Calibration::new(families, &self.formats, self.designs);
         let (draft, kept) = (Draft::for_setting(MODEL, path, &["tsv", ""])?, calibration.kept_of(path)?);
-        let (text, _) = teller.timed("synthesising", calibration.runs(), |done| {
-            calibration.measure(done, |it| teller.warn(it))
+        let text = reporter.task("synthesising", calibration.runs(), |done| {
+            calibration.measure(done, |it| reporter.warn(it))
         })?;
         draft.save(format!("{text}{kept}"))?;
         Ok(text)

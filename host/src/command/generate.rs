@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::estimate::Estimate;
-use super::observer::{Observer, Teller};
-use super::part;
-use super::video::{self, VideoSettings};
 use crate::analyse::screen::ScreenPace;
 use crate::build::generate::{self, StoredScene};
 use crate::error::{require, require_named};
+use crate::events::{Observer, Reporter};
 use crate::output::command_line::scene_words;
 use crate::resources::model::Model;
 use crate::scene::ScreenView;
 use crate::setting::{OUT, TARGET, VIDEO};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::estimate::Estimate;
+use crate::setup::target;
+use crate::setup::video::{self, VideoSettings};
 use crate::system::files::LockedFolder;
 use crate::{Design, Format, Result, Scene, SceneBuilder};
 
@@ -103,20 +103,21 @@ impl GenerateRequest {
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<GenerateResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         require_named(OUT, Some(&self.out))?;
-        part::check_rates(self.clock_mhz, self.baud)?;
+        target::check_rates(self.clock_mhz, self.baud)?;
         require!(
             self.video.mode.is_none() || self.design.target.is_some(),
-            "{VIDEO} needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
+            VIDEO,
+            "needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
         );
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
-        request.carry_out(teller)
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.carry_out(reporter)
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<GenerateResult> {
+    fn carry_out(&self, reporter: &Reporter) -> Result<GenerateResult> {
         let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
         let (folder, words) = (LockedFolder::take(OUT, &self.out)?, self.scene_words());
         let reachable = self.scene.within_reach_of(&design)?;
@@ -124,8 +125,8 @@ impl GenerateRequest {
         let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
         let setup =
             screen.map(|screen| video::setup(screen, &design, &ScreenView::new(&scene)?)).transpose()?;
-        let project =
-            target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller));
+        let project = target
+            .map(|target| target::project(&design, &target, self.clock_mhz, self.baud, setup, reporter));
         let project = project.transpose()?;
 
         // A kernel's host program needs a scene to draw.
@@ -133,10 +134,11 @@ impl GenerateRequest {
             !words.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
         let job = has_scene.then(|| scene.job(&design, Some(self.layout.of(&design, &scene))));
         let job = job.transpose()?;
-        teller.warn(job.as_ref().and(scene.warning()));
+        reporter.warn(job.as_ref().and(scene.warning()));
 
         let pace = screen.zip(job.as_ref()).filter(|_| scene.max_iter() <= MOST_PACED_STEPS);
-        let pace = pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, teller)).transpose()?;
+        let pace =
+            pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, reporter)).transpose()?;
 
         let stored = job.as_ref().map(|job| StoredScene {
             scene: &scene,
@@ -148,9 +150,8 @@ impl GenerateRequest {
         let changes = generate::update(&folder, &files, self.force)?;
         for bitstream in generate::outdated_bitstreams(&self.out, &design, &changes) {
             let bitstream = bitstream.display();
-            teller.warn(Some(&format!(
-                "{bitstream} is older than this design; build again before you load it"
-            )));
+            reporter
+                .warn(Some(format!("{bitstream} is older than this design; build again before you load it")));
         }
         let estimated = |project: Project| {
             let target = project.target();
@@ -158,7 +159,7 @@ impl GenerateRequest {
                 &Model::built_in(target.family).with_screen(project.raster()),
                 &design,
                 target,
-                teller,
+                reporter,
             );
             (project, estimate)
         };

@@ -23,54 +23,33 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub(crate) mod backend;
 pub(crate) mod bench;
 pub(crate) mod calibrate;
-mod defaults;
-mod design;
-pub(crate) mod estimate;
 pub(crate) mod explore;
 mod finished;
 mod generate;
-mod json;
-mod misfit;
-mod observer;
-pub(crate) mod part;
-pub(crate) mod platform;
 mod render;
-mod saving;
-mod setup;
 mod show;
 mod simulate;
-pub(crate) mod stored;
 pub(crate) mod synth;
 mod targets;
 pub(crate) mod verify;
-pub(crate) mod video;
 mod view;
-mod warnings;
 pub(crate) mod zoom;
 
-pub use backend::{BackendKind, BackendSettings};
 pub use bench::{
     Basis, BenchPower, BenchRequest, BenchResult, BenchRow, BenchTimes, Modelled, PartPower, SweepPoint,
 };
 pub use calibrate::{Accuracy, CalibrateRequest, CalibrateResult, Deviation};
-pub use design::{DesignSettings, LayoutSettings};
 pub use explore::{ExploreRequest, ExploreResult, FormatFinding, RankedDesign};
 pub use finished::{FinishedRequest, FinishedResult};
 pub use generate::{GenerateRequest, GenerateResult};
-pub use observer::{Event, Observer};
-pub use part::TargetChoice;
-pub use platform::PlatformSettings;
 pub use render::{RenderRequest, RenderResult};
-pub use saving::OutputSettings;
 pub use show::{ShowRequest, ShowResult};
 pub use simulate::{SimulateRequest, SimulateResult};
 pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
 pub use verify::{JobArray, Reduction, ScreenCheck, VerifyRequest, VerifyResult};
-pub use video::VideoSettings;
 pub use view::{ViewRequest, Viewer};
 pub use zoom::{ZoomRequest, ZoomResult};
 
@@ -78,3 +57,10 @@ pub use crate::analyse::screen::ScreenPace;
 pub use crate::analyse::verdict::Bottleneck;
 pub use crate::build::reports::{VendorPower, VendorTiming};
 pub use crate::build::route::{CriticalPath, RoutedClock};
+pub use crate::events::{Event, Observer};
+pub use crate::setup::backend::{BackendKind, BackendSettings};
+pub use crate::setup::design::{DesignSettings, LayoutSettings};
+pub use crate::setup::platform::PlatformSettings;
+pub use crate::setup::saving::OutputSettings;
+pub use crate::setup::target::TargetChoice;
+pub use crate::setup::video::VideoSettings;

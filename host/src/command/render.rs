@@ -2,17 +2,17 @@
 
 use serde::Serialize;
 
-use super::backend::{BackendKind, BackendSettings, Division};
-use super::json;
-use super::observer::{Observer, Teller};
-use super::saving::{OutputSettings, save, save_rows};
 use crate::board::LinkTraffic;
 use crate::compute::frames::{blank_frame, iterations};
 use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::output::picture::PictureFile;
 use crate::scene::{Sampling, WhereNeeded};
 use crate::setting::{COMPARE, MAX_ITER, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
+use crate::setup::backend::{BackendKind, BackendSettings, Division};
+use crate::setup::saving::{OutputSettings, save, save_rows};
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
 /// Computes a frame on a back end, and saves it.
@@ -98,43 +98,44 @@ pub(crate) struct CardTimes {
 impl RenderRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<RenderResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         self.options.require_suited_to(Some(self.backend))?;
-        require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
+        require!(!self.compare || self.options.subdivide, COMPARE, "needs {SUBDIVIDE}");
         let board = self.backend.board(self.serial.as_deref(), self.baud)?;
         let mut settings = self.scene.clone();
         settings.where_needed = WhereNeeded { format: true, max_iter: true };
         if let Some(board) = &board {
             settings = settings.suited_to(board.design())?;
         }
-        let (sampling, _) =
-            teller.timed("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
+        let sampling =
+            reporter.task("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
         let Sampling { picture: scene, samples, factor } = &sampling;
         let files = self.output.prepare(scene)?;
-        require!(*factor == 1 || !self.compare, "{SUPERSAMPLE} {factor} can't be given with {COMPARE}");
+        require!(*factor == 1 || !self.compare, SUPERSAMPLE, "{factor} can't be given with {COMPARE}");
         require!(
             *factor == 1 || files.iter().all(PictureFile::has_colours),
-            "{SUPERSAMPLE} {factor} averages colours, so {OUTPUT} must be .png, .ppm or .rgba; for dwells, give {SUPERSAMPLE} 1"
+            SUPERSAMPLE,
+            "{factor} averages colours, so {OUTPUT} must be .png, .ppm or .rgba; for dwells, give {SUPERSAMPLE} 1"
         );
         let mut frame = blank_frame(scene)?;
         let ready = match &board {
             Some(board) => board.prepare(samples).map(|()| board.clone().into())?,
-            None => self.options.open(self.backend, samples, teller)?,
+            None => self.options.open(self.backend, samples, reporter)?,
         };
-        teller.introduce(samples);
+        reporter.describe(samples);
 
         let (pixels, draw) = (scene.pixels(), if *factor == 1 { plainly } else { in_strips });
-        let (effort, iterations, seconds) = draw(&*ready.backend, &sampling, &mut frame, files, teller)?;
+        let (effort, iterations, seconds) = draw(&*ready.backend, &sampling, &mut frame, files, reporter)?;
         let is_black = iterations == samples.pixels() * u64::from(scene.max_iter());
         if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
             let max_iter = scene.max_iter();
-            teller.note(&format!(
+            reporter.note(&format!(
                 "no pixel escaped in {max_iter} steps; {MAX_ITER} auto finds how many this view needs"
             ));
         }
-        let division = Division::new(&self.options, &effort, samples.pixels(), teller);
+        let division = Division::new(&self.options, &effort, samples.pixels(), reporter);
         let compare = |in_full: Box<dyn Backend>| {
-            teller.timed("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))
+            reporter.task("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))
         };
         let compared = ready.in_full.filter(|_| self.compare).map(compare).transpose()?;
         let Effort { kernel_seconds, transfer_seconds, .. } = effort;
@@ -150,7 +151,7 @@ impl RenderRequest {
                 .then_some(CardTimes { kernel_seconds, transfer_seconds }),
             link: board.map(|board| board.traffic()),
             division,
-            mismatches: compared.map(|(mismatches, _)| mismatches),
+            mismatches: compared,
             effort,
             frame,
             scene: sampling.picture,
@@ -164,11 +165,11 @@ fn plainly(
     Sampling { picture: scene, .. }: &Sampling,
     frame: &mut Frame,
     files: Vec<PictureFile>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<(Effort, u64, f64)> {
-    let (effort, seconds) = teller
+    let (effort, seconds) = reporter
         .timed("rendering", scene.pixels(), |progress| backend.compute(scene, frame.band(), progress))?;
-    save(files, scene, frame, teller)?;
+    save(files, scene, frame, reporter)?;
     Ok((effort, iterations(frame), seconds))
 }
 
@@ -178,7 +179,7 @@ fn in_strips(
     sampling: &Sampling,
     frame: &mut Frame,
     files: Vec<PictureFile>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<(Effort, u64, f64)> {
     let (factor, mut sum, mut line) = (sampling.factor, 0, Vec::new());
     let (effort, seconds) = save_rows(files, sampling, |save_row| {
@@ -195,7 +196,7 @@ fn in_strips(
             }
             Ok(())
         };
-        teller.timed("rendering", sampling.samples.pixels(), |progress| {
+        reporter.timed("rendering", sampling.samples.pixels(), |progress| {
             supersample(backend, sampling, progress, take)
         })
     })?;

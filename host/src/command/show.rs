@@ -2,12 +2,12 @@
 
 use serde::Serialize;
 
-use super::observer::{Observer, Teller};
-use super::part::{self, DEFAULT_BAUD};
 use crate::board::RemoteScreen;
 use crate::error::require;
+use crate::events::{Observer, Reporter};
 use crate::scene::ScreenView;
 use crate::setting::RESOLUTION;
+use crate::setup::target::{self, DEFAULT_BAUD};
 use crate::{Design, Result, Scene, SceneBuilder};
 
 /// Sets the scene and the palette of a board that was generated with a screen.
@@ -52,21 +52,22 @@ impl ShowRequest {
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<ShowResult> {
-        let teller = Teller(observer);
-        part::check_rates(None, self.baud)?;
+        let reporter = &Reporter::new(observer);
+        target::check_rates(None, self.baud)?;
         let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
         let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
         settings.resolution.get_or_insert(board.size);
         let scene = settings.suited_to(&design)?.build()?;
         require!(
             (scene.width(), scene.height()) == board.size,
-            "{RESOLUTION} {}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",
+            RESOLUTION,
+            "{}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",
             scene.width(),
             scene.height()
         );
-        teller.introduce(&scene);
+        reporter.describe(&scene);
         let writes = board.writes_for(&ScreenView::new(&scene)?)?;
-        teller.timed("sending", writes.len() as u64, |progress| board.send(&writes, progress))?;
+        reporter.task("sending", writes.len() as u64, |progress| board.send(&writes, progress))?;
         Ok(ShowResult { design, writes: writes.len(), scene })
     }
 }

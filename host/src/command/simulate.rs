@@ -5,26 +5,25 @@ use std::path::PathBuf;
 use mandelpipe_sim::Trace;
 use serde::Serialize;
 
-use super::backend::BackendKind;
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::json;
-use super::observer::{Observer, Teller};
-use super::platform::PlatformSettings;
-use super::saving::{OutputSettings, draft_report, save};
-use super::setup::Setup;
-use super::video::VideoSettings;
-use super::warnings::WarningLog;
 use crate::analyse::dram::DramAccount;
 use crate::analyse::platform::Wait;
 use crate::analyse::screen::ScreenPace;
 use crate::analyse::stages::StageTable;
 use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::output::command_line::{quoted, with_values};
 use crate::output::perfetto::{TraceFile, blank_profile};
 use crate::output::report::Page;
 use crate::setting::TRACE;
+use crate::setup::Setup;
+use crate::setup::backend::BackendKind;
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::saving::{OutputSettings, draft_report, save};
+use crate::setup::video::VideoSettings;
 use crate::system::files::Draft;
 use crate::text::{Fact, duration, grouped, percent};
 use crate::{Design, Format, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
@@ -153,17 +152,21 @@ pub(crate) struct PipeFill {
 impl SimulateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SimulateResult> {
-        let log = WarningLog::new(observer, &self.flag_warnings);
-        let teller = Teller(&|event| log.hear(event));
+        let reporter = &Reporter::new(observer);
         self.platform.check()?;
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
-        let chosen = defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
+        self.video.imply(
+            &mut request.design,
+            &mut request.scene,
+            &mut request.platform.clock_mhz,
+            reporter,
+        )?;
+        let chosen = defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
         request.arguments = with_values(&self.arguments, &chosen);
-        request.carry_out(teller, &log)
+        request.carry_out(reporter)
     }
 
-    fn carry_out(&self, teller: Teller, log: &WarningLog) -> Result<SimulateResult> {
+    fn carry_out(&self, reporter: &Reporter) -> Result<SimulateResult> {
         let scene = self.scene.build()?;
         let (design, target) = self.design.build(&scene, self.layout)?;
         let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
@@ -171,25 +174,25 @@ impl SimulateRequest {
         require_memory(&scene)?;
         let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
         let trace = self.trace.as_ref().map(|path| Draft::for_setting(TRACE, path, &["json"])).transpose()?;
-        let reference = self.reference.open(&scene, teller)?;
-        teller.introduce(&scene);
-        let setup = Setup::with_screen(design, target, &self.platform, screen, teller)?;
+        let reference = self.reference.open(&scene, reporter)?;
+        reporter.describe(&scene);
+        let setup = Setup::with_screen(design, target, &self.platform, screen, reporter)?;
 
         let (design, clock, pixels) = (&setup.design, setup.platform.clock, scene.pixels());
         let ((frame, report), seconds) =
-            teller.timed("simulating", pixels, |progress| setup.simulate(&job, progress))?;
+            reporter.timed("simulating", pixels, |progress| setup.simulate(&job, progress))?;
         let (mismatches, check_seconds) =
-            teller.timed("checking", pixels, |progress| check(&*reference, &scene, &frame, progress))?;
+            reporter.timed("checking", pixels, |progress| check(&*reference, &scene, &frame, progress))?;
         let failure = (mismatches.count() > 0).then(|| mismatches.to_string());
         if failure.is_none() {
-            save(files, &scene, &frame, teller)?;
+            save(files, &scene, &frame, reporter)?;
         }
         let case = Case { design, job: &job, report: &report };
         if let Some(draft) = trace {
-            teller.timed("tracing", 0, |_| save_trace(draft, &setup, &case, &scene, &frame))?;
+            reporter.task("tracing", 0, |_| save_trace(draft, &setup, &case, &scene, &frame))?;
         }
         let (verdict, advice_seconds) =
-            teller.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
+            reporter.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
         let wait = setup.platform.line_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
         let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock, wait)));
 
@@ -232,7 +235,13 @@ impl SimulateRequest {
         result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
         if let Some((draft, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
-            page.save(draft, "simulate", &design.to_string(), log.warnings(), quoted(&self.arguments, &[]))?;
+            page.save(
+                draft,
+                "simulate",
+                &design.to_string(),
+                [&self.flag_warnings[..], &reporter.warnings()].concat(),
+                quoted(&self.arguments, &[]),
+            )?;
         }
         Ok(result)
     }

@@ -6,19 +6,19 @@ use std::path::{Path, PathBuf};
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::json;
-use super::observer::{Observer, Teller};
-use super::part;
-use super::video::{self, VideoSettings};
 use crate::analyse::clock::Clock;
 use crate::build::route::{CriticalPath, RoutedClock, Router};
 use crate::error::{require, require_named, require_within};
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
 use crate::scene::ScreenView;
 use crate::setting::{OUT, SEED, TARGET, VIDEO};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::target;
+use crate::setup::video::{self, VideoSettings};
 use crate::system::files::{Draft, NewFolders};
 use crate::system::tools::ECPPACK;
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
@@ -125,34 +125,34 @@ pub struct BlockCounts {
 impl SynthRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SynthResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         require_within(SEED, self.seed, SEED_RANGE)?;
         require_named(OUT, self.out.as_deref())?;
-        part::check_rates(self.clock_mhz, self.baud)?;
+        target::check_rates(self.clock_mhz, self.baud)?;
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
-        request.carry_out(teller)
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.carry_out(reporter)
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<SynthResult> {
+    fn carry_out(&self, reporter: &Reporter) -> Result<SynthResult> {
         let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
-        let target = target.unwrap_or_else(|| self.usual_target(&design, teller));
+        let target = target.unwrap_or_else(|| self.usual_target(&design, reporter));
         let view = || ScreenView::new(&self.scene.within_reach_of(&design)?.build()?);
         let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;
         let setup = screen.map(|screen| video::setup(screen, &design, &view()?)).transpose()?;
         let project = (self.route || screen.is_some())
-            .then(|| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller))
+            .then(|| target::project(&design, &target, self.clock_mhz, self.baud, setup, reporter))
             .transpose()?;
         let routed_project = project.as_ref().filter(|_| self.route);
         let router = routed_project.map(|project| Router::new(&design, project)).transpose()?;
         let yosys = Yosys::find(target.family)?;
-        teller.warn(router.as_ref().and_then(Router::warning));
-        teller.warn(yosys.tool.warning.as_deref());
+        reporter.warn(router.as_ref().and_then(Router::warning));
+        reporter.warn(yosys.tool.warning.as_deref());
         let mut folders = NewFolders::default();
         let bitstream = self.out.as_deref().zip(routed_project);
         let bitstream =
-            bitstream.map(|(out, project)| draft(out, project, &mut folders, teller)).transpose()?;
+            bitstream.map(|(out, project)| draft(out, project, &mut folders, reporter)).transpose()?;
 
         let measure = |_: Progress| {
             let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;
@@ -161,20 +161,20 @@ impl SynthRequest {
             }
             Ok(synthesis)
         };
-        let (synthesis, _) = teller.timed("synthesising", 0, measure)?;
+        let synthesis = reporter.task("synthesising", 0, measure)?;
         let overflow = shortfall(synthesis.with_shell(), target.capacity)
             .map(|needs| format!("the design doesn't fit {}: it needs {needs}", target.name));
-        teller.warn(overflow.as_deref().filter(|_| !self.route));
+        reporter.warn(overflow.as_deref().filter(|_| !self.route));
         let mut result = SynthResult::unrouted(design, target, &synthesis, &yosys);
         result.failure = overflow.filter(|_| self.route);
 
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
-            let (routed, _) = teller.timed("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
+            let routed = reporter.task("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
             result.failure = self
                 .timing_failure(routed.fmax_mhz, &project)
                 .or_else(|| video_failure(&routed.video_clocks));
             if let Some(draft) = bitstream.filter(|_| result.failure.is_none()) {
-                draft.copied(&teller.timed("packing", 0, |_| router.pack())?.0)?.publish()?;
+                draft.copied(&reporter.task("packing", 0, |_| router.pack())?)?.publish()?;
                 result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
             }
             result.tools += &format!(", nextpnr {}", router.version());
@@ -184,9 +184,9 @@ impl SynthRequest {
         Ok(result)
     }
 
-    fn usual_target(&self, design: &Design, teller: Teller) -> Target {
+    fn usual_target(&self, design: &Design, reporter: &Reporter) -> Target {
         let (tiling, target) = (design.tiling(), Project::usual_target(design.tiling(), self.route));
-        teller.note(&format!("no {TARGET}, so the {tiling} Verilog is measured on {}", target.name));
+        reporter.note(&format!("no {TARGET}, so the {tiling} Verilog is measured on {}", target.name));
         target
     }
 
@@ -208,17 +208,19 @@ fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
 }
 
 /// Checks, before the long work, all that a bitstream needs.
-fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, teller: Teller) -> Result<Draft> {
+fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, reporter: &Reporter) -> Result<Draft> {
     require!(
         project.target().has_board_top(),
-        "{OUT}: {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
+        OUT,
+        ": {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
         project.target().name
     );
     require!(
         project.baud().is_some(),
-        "{OUT}: a stream has nowhere to go without {VIDEO}, so there is no bitstream"
+        OUT,
+        ": a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
-    teller.warn(ECPPACK.find()?.warning.as_deref());
+    reporter.warn(ECPPACK.find()?.warning.as_deref());
     folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }

@@ -31,7 +31,8 @@ pub(crate) fn require_memory(scene: &Scene) -> Result<()> {
     let available = limit.min(system.available_memory() + system.free_swap());
     require!(
         size <= available,
-        "{RESOLUTION} {}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with {CROP}",
+        RESOLUTION,
+        "{}x{}: the frame takes {:.1} GB and this machine has {:.1} GB free; compute it in parts with {CROP}",
         scene.width(),
         scene.height(),
         size as f64 / 1e9,

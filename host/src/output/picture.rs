@@ -102,7 +102,8 @@ impl FileKind {
                 let max_iter = scene.max_iter();
                 require!(
                     max_iter <= 65_535,
-                    "{OUTPUT} {name}: PGM holds dwells up to 65535, and {MAX_ITER} is {max_iter}; use .npy or .raw"
+                    OUTPUT,
+                    "{name}: PGM holds dwells up to 65535, and {MAX_ITER} is {max_iter}; use .npy or .raw"
                 );
                 Self::Pgm { plain }
             }
@@ -110,9 +111,10 @@ impl FileKind {
             "npy" => Self::Npy,
             "raw" => Self::Raw,
             _ => {
-                return Err(Error::Input(format!(
-                    "{OUTPUT} {name}: the name must end in .png, .ppm, .pgm, .rgba, .npy or .raw"
-                )));
+                return Err(Error::about(
+                    OUTPUT,
+                    format!("{name}: the name must end in .png, .ppm, .pgm, .rgba, .npy or .raw"),
+                ));
             }
         })
     }

@@ -4,7 +4,7 @@ use mandelpipe_hdl::{Encoding, Fraction};
 use num_bigint::BigInt;
 use num_traits::Zero;
 
-use super::view::ExactAxis;
+use super::view::{ExactAxis, ViewSource};
 use super::{Decimal, FixedNumbers, FloatNumbers, Numbers, Ratio, Real};
 use crate::error::require;
 use crate::setting::{JULIA, RADIUS};
@@ -22,8 +22,7 @@ pub(super) struct Exact {
     pub julia: Option<[Decimal; 2]>,
     pub radius: Radius,
     pub max_iter: u32,
-    /// The settings that gave the view, for messages.
-    pub settings: String,
+    pub source: ViewSource,
 }
 
 #[derive(Clone)]
@@ -37,8 +36,8 @@ pub(super) enum Radius {
 pub(super) enum Unfit {
     /// Nothing finer would mend it.
     Plainly(Error),
-    /// A number is too small for it. The text may go on with advice.
-    TooSmall(String),
+    /// A number is too small for it. A finer format may do.
+    TooSmall(Error),
 }
 
 impl From<Error> for Unfit {
@@ -78,7 +77,7 @@ impl Exact {
     pub fn round(&self, format: Format) -> std::result::Result<Numbers, Unfit> {
         if self.axes.iter().any(|axis| axis.step.is_zero()) {
             let why = "the step between pixels is 0; the view has no width or no height";
-            return Err(Error::Input(format!("{}: {why}", self.settings)).into());
+            return Err(self.source.refused(why).into());
         }
         match Encoding::of(format) {
             Encoding::Single => self.float(format).map(Numbers::F32),
@@ -93,22 +92,21 @@ impl Exact {
     }
 
     fn float<T: Real>(&self, format: Format) -> std::result::Result<FloatNumbers<T>, Unfit> {
-        let (radius, settings, least) = (self.radius.in_format(format), &self.settings, T::LEAST_INPUT);
+        let (radius, source, least) = (self.radius.in_format(format), &self.source, T::LEAST_INPUT);
         let is_in_range = |n: f64| (2f64.powi(least)..=REACH).contains(&T::nearest(n).into().abs());
         let is_allowed = |n: &Decimal| n.nearest() == 0.0 || is_in_range(n.nearest());
         let rule = format!("must be 0 or between 2^{least} and {REACH} in size for {format}");
         let check = || -> Result<()> {
-            require!((2.0..=REACH).contains(&radius.nearest()), "{RADIUS} {radius:?}: must be 2 to {REACH}");
+            require!((2.0..=REACH).contains(&radius.nearest()), RADIUS, "{radius:?}: must be 2 to {REACH}");
             if let Some([re, im]) = &self.julia {
-                require!(is_allowed(re) && is_allowed(im), "{JULIA} {re:?},{im:?}: each part {rule}");
+                require!(is_allowed(re) && is_allowed(im), JULIA, "{re:?},{im:?}: each part {rule}");
             }
             Ok(())
         };
         check()?;
         if !self.axes.iter().all(|axis| is_allowed(&axis.anchor) && is_in_range(axis.float_step)) {
-            return Err(Unfit::TooSmall(format!(
-                "{settings}: the view's anchor and its step between pixels {rule}"
-            )));
+            let why = format!("the view's anchor and its step between pixels {rule}");
+            return Err(Unfit::TooSmall(source.refused(&why)));
         }
         let nearest = |n: &Decimal| T::nearest(n.nearest());
         let numbers = FloatNumbers {
@@ -119,17 +117,16 @@ impl Exact {
         };
         match self.ends().all(|(axis, pixels)| numbers.coordinate(axis, pixels).into().abs() <= REACH) {
             true => Ok(numbers),
-            false => Err(Error::Input(format!("{settings}: every pixel must lie within ±{REACH}")).into()),
+            false => Err(source.refused(&format!("every pixel must lie within ±{REACH}")).into()),
         }
     }
 
     fn fixed(&self, format: Format, fraction: u32) -> std::result::Result<FixedNumbers, Unfit> {
         let numbers = self.fixed_in_range(format, fraction)?;
         match numbers.step.iter().any(BigInt::is_zero) {
-            true => Err(Unfit::TooSmall(format!(
-                "{}: the step between pixels rounds to 0 in {format}",
-                self.settings
-            ))),
+            true => Err(Unfit::TooSmall(
+                self.source.refused(&format!("the step between pixels rounds to 0 in {format}")),
+            )),
             false => Ok(numbers),
         }
     }
@@ -140,7 +137,8 @@ impl Exact {
         let exact = radius.ratio();
         require!(
             !is_below(&exact, &2.into()) && !is_below(&4.into(), &exact),
-            "{RADIUS} {radius:?}: must be 2 to 4 for {format}"
+            RADIUS,
+            "{radius:?}: must be 2 to 4 for {format}"
         );
         let eight = BigInt::from(8) << fraction;
         let in_range = |n: &BigInt| -&eight <= *n && *n < eight;
@@ -148,7 +146,8 @@ impl Exact {
         if let Some(([re, im], rounded)) = self.julia.as_ref().zip(julia.as_ref()) {
             require!(
                 re.is_finite() && im.is_finite() && rounded.iter().all(in_range),
-                "{JULIA} {re:?},{im:?}: each part must lie in [-8, 8) for {format}"
+                JULIA,
+                "{re:?},{im:?}: each part must lie in [-8, 8) for {format}"
             );
         }
         let guarded = fraction + Fraction::GUARD;
@@ -161,12 +160,11 @@ impl Exact {
         };
         // Only a crop's anchor, or the step of a single pixel, can be this far out. It bounds the kernels' sums.
         let is_bounded = |n: &BigInt| *n.magnitude() <= num_bigint::BigUint::from(1u64 << 32) << guarded;
-        require!(
-            numbers.anchor.iter().chain(&numbers.step).all(is_bounded)
-                && self.ends().all(|(axis, pixels)| in_range(&numbers.coordinate(axis, pixels))),
-            "{}: every pixel must lie in [-8, 8) for {format}",
-            self.settings
-        );
-        Ok(numbers)
+        let is_held = numbers.anchor.iter().chain(&numbers.step).all(is_bounded)
+            && self.ends().all(|(axis, pixels)| in_range(&numbers.coordinate(axis, pixels)));
+        match is_held {
+            true => Ok(numbers),
+            false => Err(self.source.refused(&format!("every pixel must lie in [-8, 8) for {format}"))),
+        }
     }
 }

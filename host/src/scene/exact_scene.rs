@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::exact::{Exact, Radius};
 use super::fineness::Fineness;
 use super::preset::Defaults;
-use super::view::View;
+use super::view::{View, ViewSource};
 use super::{Crop, Decimal, Making, Scene, SceneBuilder, whole_set};
 use crate::error::require;
 use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RADIUS, RESOLUTION, SPAN, VIEW};
@@ -28,23 +28,25 @@ impl SceneBuilder {
         let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
         require!(
             is_side(width) && is_side(height),
-            "{RESOLUTION} {width}x{height}: each side must be 1 to {}",
+            RESOLUTION,
+            "{width}x{height}: each side must be 1 to {}",
             Job::MAX_SIDE
         );
         let max_iter = self.max_iter.unwrap_or(base.max_iter as u32);
-        require!(max_iter <= Job::MAX_ITER, "{MAX_ITER} {max_iter}: must be 0 to {}", Job::MAX_ITER);
+        require!(max_iter <= Job::MAX_ITER, MAX_ITER, "{max_iter}: must be 0 to {}", Job::MAX_ITER);
         let crop = self.crop.unwrap_or(Crop { x: 0, y: 0, width, height });
         let fits = |start: u32, size: u32, side| size > 0 && start.saturating_add(size) <= side;
         require!(
             fits(crop.x, crop.width, width) && fits(crop.y, crop.height, height),
-            "{CROP} {crop}: must have at least one pixel and lie inside the {width}x{height} frame"
+            CROP,
+            "{crop}: must have at least one pixel and lie inside the {width}x{height} frame"
         );
 
         let julia = self.julia.clone().or(base.julia.map(|c| c.map(Decimal::shortest)));
         let view = self.view_or(base.view, (width, height), julia.as_ref())?;
-        let (axes, settings) = view.clone().axes([width, height], self.flip == Some(true))?;
+        let (axes, source) = view.clone().axes([width, height], self.flip == Some(true))?;
         let is_files = self.wishes.extent.is_some() && self.span.is_none();
-        let settings = if is_files { format!("{LOCATION} {}", self.wishes.file) } else { settings };
+        let source = if is_files { ViewSource(LOCATION, self.wishes.file.clone()) } else { source };
         let exact = Exact {
             offset: [
                 crop.x as i32 - axes[0].anchor_pixel as i32,
@@ -58,7 +60,7 @@ impl SceneBuilder {
                 (chosen, _) => Radius::Chosen(chosen.unwrap_or(Decimal::shortest(base.radius))),
             },
             max_iter,
-            settings,
+            source,
         };
         let colour_scale = self.max_iter.map_or(base.max_iter, |given| given as f32);
         let has_fraction = colour_scale != max_iter as f32;
@@ -87,7 +89,8 @@ impl SceneBuilder {
         let is_centred = self.center.is_some() || self.span.is_some();
         require!(
             self.view.is_none() || !is_centred,
-            "{VIEW} can't be given with {CENTER} or {SPAN}: each sets the whole view"
+            VIEW,
+            "can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
         let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
         let shape = f64::from(size.0) / f64::from(size.1);
@@ -101,7 +104,8 @@ impl SceneBuilder {
         };
         require!(
             self.flip != Some(true) || matches!(view, View::Centred { .. }),
-            "{FLIP} goes with {CENTER} and {SPAN}; in {VIEW} or a preset's view, the first corner is the top one"
+            FLIP,
+            "goes with {CENTER} and {SPAN}; in {VIEW} or a preset's view, the first corner is the top one"
         );
         Ok(view)
     }

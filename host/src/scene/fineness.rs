@@ -95,12 +95,12 @@ impl Fineness {
     pub fn round(&self, format: Format) -> Result<Numbers> {
         self.exact.round(format).map_err(|unfit| match unfit {
             Unfit::Plainly(error) => error,
-            Unfit::TooSmall(text)
+            Unfit::TooSmall(error)
                 if self.coarseness(format).is_none() && !matches!(format, Format::Fixed(_)) =>
             {
-                Error::Input(text)
+                error
             }
-            Unfit::TooSmall(text) => Error::Input(format!("{text}; {}", self.advice())),
+            Unfit::TooSmall(error) => error.with_advice(&self.advice()),
         })
     }
 
@@ -122,14 +122,14 @@ impl Fineness {
             return self.round(Format::F64).map(drop);
         }
         if self.room(widest()) < 0.0 && self.pixels.distance.is_finite() {
-            return Err(Error::Input(format!("{}: {}", self.exact.settings, self.too_deep())));
+            return Err(self.exact.source.refused(&self.too_deep()));
         }
         if let Radius::Chosen(radius) = &self.exact.radius
             && *radius != self.exact.radius.in_every_format()
         {
             let rule =
                 "this view is too deep for floating point, and in fixed point the radius must be 2 to 4";
-            return Err(Error::Input(format!("{RADIUS} {radius:?}: {rule}")));
+            return Err(Error::about(RADIUS, format!("{radius:?}: {rule}")));
         }
         self.round(widest()).map(drop)
     }

@@ -19,15 +19,17 @@ impl Scene {
     /// `layout` the rows are packed from address 0.
     pub fn job(&self, design: &Design, layout: Option<Layout>) -> Result<Job> {
         let (format, max_iter, unroll) = (self.format, self.max_iter, design.unroll());
-        require!(format == design.format(), "{FORMAT} {format}: the design computes in {}", design.format());
+        require!(format == design.format(), FORMAT, "{format}: the design computes in {}", design.format());
         require!(
             design.schedule() != Schedule::Line || max_iter <= unroll,
-            "{MAX_ITER} {max_iter}: a line of {UNROLL} {unroll} does at most {unroll} iterations; \
+            MAX_ITER,
+            "{max_iter}: a line of {UNROLL} {unroll} does at most {unroll} iterations; \
              lower {MAX_ITER}, raise {UNROLL} or use {SCHEDULE} ring"
         );
         require!(
             max_iter <= design.max_iter_limit(),
-            "{MAX_ITER} {max_iter}: {DWELL_BITS} {} holds at most {}",
+            MAX_ITER,
+            "{max_iter}: {DWELL_BITS} {} holds at most {}",
             design.dwell_bits(),
             design.max_iter_limit()
         );
@@ -65,20 +67,27 @@ impl Scene {
 
     fn checked(&self, design: &Design, layout: Layout) -> Result<Layout> {
         let (Layout { base, stride }, bus) = (layout, design.bus_bytes());
-        Err(Error::Input(match Misplacement::of(design, layout, self.width, self.height) {
+        let (setting, text) = match Misplacement::of(design, layout, self.width, self.height) {
             None => return Ok(layout),
             Some(Misplacement::Base) => {
-                format!("{BASE} {base:#x}: must be a multiple of the bus width, {bus} bytes")
+                (BASE, format!("{base:#x}: must be a multiple of the bus width, {bus} bytes"))
             }
-            Some(Misplacement::Stride) => format!(
-                "{STRIDE} {stride}: must be a multiple of the bus width, {bus} bytes, and at least {}",
-                Layout::packed(design, self.width).stride
+            Some(Misplacement::Stride) => (
+                STRIDE,
+                format!(
+                    "{stride}: must be a multiple of the bus width, {bus} bytes, and at least {}",
+                    Layout::packed(design, self.width).stride
+                ),
             ),
-            Some(Misplacement::End(end)) => format!(
-                "{ADDR_BITS} {}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",
-                design.addr_bits(),
-                (end - 1).ilog2() + 1
+            Some(Misplacement::End(end)) => (
+                ADDR_BITS,
+                format!(
+                    "{}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",
+                    design.addr_bits(),
+                    (end - 1).ilog2() + 1
+                ),
             ),
-        }))
+        };
+        Err(Error::about(setting, text))
     }
 }

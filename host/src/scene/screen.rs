@@ -53,7 +53,8 @@ impl ScreenView {
         };
         require!(
             furthest(0) < range,
-            "{VIDEO}: the view is so wide that the buttons could take it beyond ±8, where {} ends; take a span of up to {WIDEST}",
+            VIDEO,
+            ": the view is so wide that the buttons could take it beyond ±8, where {} ends; take a span of up to {WIDEST}",
             scene.format()
         );
         let (finest, span) = (step[0].abs().min(step[1].abs()), step[0].abs() * sides[0]);

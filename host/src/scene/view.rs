@@ -1,9 +1,9 @@
 //! The ways to say which part of the plane a frame shows.
 
 use super::{Decimal, Ratio};
-use crate::Result;
 use crate::error::require;
-use crate::setting::{CENTER, PRESET, RESOLUTION, SPAN, VIEW};
+use crate::setting::{CENTER, PRESET, RESOLUTION, SPAN, Setting, VIEW};
+use crate::{Error, Result};
 
 /// A span that is worked out keeps more figures than any format has.
 pub(crate) const FIGURES: u32 = 170;
@@ -54,13 +54,24 @@ pub(super) struct ExactAxis {
     pub float_step: f64,
 }
 
+/// The settings that gave a view, as an error names them: the first one, and then its value and the others.
+#[derive(Clone)]
+pub(super) struct ViewSource(pub Setting, pub String);
+
+impl ViewSource {
+    pub fn refused(&self, why: &str) -> Error {
+        Error::about(self.0, format!("{}: {why}", self.1))
+    }
+}
+
 impl View {
-    /// The two axes, and the settings that gave them, for messages. `is_flipped` puts +i downwards in a centred view.
-    pub fn axes(self, size: [u32; 2], is_flipped: bool) -> Result<([ExactAxis; 2], String)> {
-        let require_finite = |numbers: &[&Decimal], settings: &str| {
-            require!(numbers.iter().all(|n| n.is_finite()), "{settings}: every number must be finite");
-            Ok(())
-        };
+    /// The two axes, and the settings that gave them. `is_flipped` puts +i downwards in a centred view.
+    pub fn axes(self, size: [u32; 2], is_flipped: bool) -> Result<([ExactAxis; 2], ViewSource)> {
+        let require_finite =
+            |numbers: &[&Decimal], source: &ViewSource| match numbers.iter().all(|n| n.is_finite()) {
+                true => Ok(()),
+                false => Err(source.refused("every number must be finite")),
+            };
         let middle = |anchor: [Decimal; 2], steps: [(Ratio, f64); 2]| {
             [0, 1].map(|axis| {
                 let (step, float_step) = steps[axis].clone();
@@ -70,30 +81,31 @@ impl View {
         Ok(match self {
             Self::Corners(corners) => {
                 let [a, b, c, d] = &corners;
-                let settings = format!("{VIEW} {a:?},{b:?},{c:?},{d:?}");
-                require_finite(&[a, b, c, d], &settings)?;
+                let source = ViewSource(VIEW, format!("{a:?},{b:?},{c:?},{d:?}"));
+                require_finite(&[a, b, c, d], &source)?;
                 let axis = |(from, to, pixels): (&Decimal, &Decimal, u32)| ExactAxis {
                     anchor: from.clone(),
                     anchor_pixel: 0,
                     step: &(&to.ratio() - &from.ratio()) / &pixels.into(),
                     float_step: (to.nearest() - from.nearest()) / f64::from(pixels),
                 };
-                ([(a, c, size[0]), (b, d, size[1])].map(axis), settings)
+                ([(a, c, size[0]), (b, d, size[1])].map(axis), source)
             }
             Self::Centred { center: [a, b], span } => {
                 require!(
                     span.is_positive(),
-                    "{SPAN} {span:?}: must be above 0 (use {VIEW} to mirror a picture)"
+                    SPAN,
+                    "{span:?}: must be above 0 (use {VIEW} to mirror a picture)"
                 );
-                let settings = format!("{CENTER} {a:?},{b:?} {SPAN} {span:?}");
-                require_finite(&[&a, &b, &span], &settings)?;
+                let source = ViewSource(CENTER, format!("{a:?},{b:?} {SPAN} {span:?}"));
+                require_finite(&[&a, &b, &span], &source)?;
                 let step = |pixels: i32| (&span.ratio() / &pixels.into(), span.nearest() / f64::from(pixels));
                 let across = size[0].cast_signed();
-                (middle([a, b], [across, if is_flipped { across } else { -across }].map(step)), settings)
+                (middle([a, b], [across, if is_flipped { across } else { -across }].map(step)), source)
             }
             Self::Stepped { center, step } => (
                 middle(center, [step; 2].map(|step| (Ratio::of_float(step), step))),
-                format!("{PRESET} starpu {RESOLUTION} {}x{}", size[0], size[1]),
+                ViewSource(PRESET, format!("starpu {RESOLUTION} {}x{}", size[0], size[1])),
             ),
         })
     }

@@ -32,7 +32,7 @@ pub(super) struct Query {
 impl Query {
     pub fn parse(text: &str) -> Result<Self> {
         serde_urlencoded::from_str(text)
-            .map_err(|cause| Error::Input(format!("the address has a fault: {cause}")))
+            .map_err(|cause| Error::input(format!("the address has a fault: {cause}")))
     }
 
     /// The same view with the values that were chosen for its scene, so that no later request chooses again.

@@ -52,7 +52,7 @@ impl Reply {
 impl From<Error> for Reply {
     fn from(error: Error) -> Self {
         match error {
-            Error::Input(message) => Self::refusal(StatusCode::BAD_REQUEST, &message),
+            Error::Input(message) => Self::refusal(StatusCode::BAD_REQUEST, &message.to_string()),
             Error::Environment(message) => Self::refusal(StatusCode::SERVICE_UNAVAILABLE, &message),
         }
     }

@@ -39,7 +39,8 @@ impl Sight {
         if let Some([width, height]) = resolution {
             require!(
                 width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MOST_PIXELS,
-                "{RESOLUTION} {width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and \
+                RESOLUTION,
+                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and \
                  {MOST_PIXELS} in all; `render` draws more"
             );
         }
@@ -86,7 +87,7 @@ impl Sight {
 type Read<T> = std::result::Result<T, String>;
 
 fn value<T>(key: impl Display, text: &Option<String>, read: impl Fn(&str) -> Read<T>) -> Result<Option<T>> {
-    let read = |text: &str| read(text).map_err(|expected| Error::Input(format!("{key} {text}: {expected}")));
+    let read = |text: &str| read(text).map_err(|expected| Error::input(format!("{key} {text}: {expected}")));
     text.as_deref().map(read).transpose()
 }
 

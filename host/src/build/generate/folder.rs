@@ -53,7 +53,8 @@ pub(crate) fn update(folder: &LockedFolder, files: &Files, force: bool) -> Resul
     }
     require!(
         force || in_the_way.is_empty(),
-        "{OUT} {}: nothing was written, since these files would be lost; move them or pass {FORCE}{in_the_way}",
+        OUT,
+        "{}: nothing was written, since these files would be lost; move them or pass {FORCE}{in_the_way}",
         folder.display()
     );
 

@@ -133,7 +133,7 @@ fn read_verilog(folder: &Path, inner: &str) -> Result<Vec<(String, Vec<u8>)>> {
             files.push((name, fs::read(&path).map_err(|cause| Error::file("read", &path, cause))?));
         }
     }
-    require!(!files.is_empty(), "{RTL} {}: there is no Verilog in {}", folder.display(), rtl.display());
+    require!(!files.is_empty(), RTL, "{}: there is no Verilog in {}", folder.display(), rtl.display());
     files.sort();
     Ok(files)
 }

@@ -77,7 +77,7 @@ impl ReportFile {
 
     /// Fails unless it is of the wanted build, and of the same run as the utilization if that is given.
     pub fn open(&self, wanted: &WantedBuild, utilization: Option<&VendorReport>) -> Result<VendorReport> {
-        let refused = |why: String| Error::Input(about(&self.path, &why));
+        let refused = |why: String| Error::input(about(&self.path, &why));
         let unknown =
             || format!("this is not Vivado's or Quartus's {} report of a whole design", self.kind.name());
         let text = text_of(&self.path, u64::MAX)?;
@@ -136,6 +136,6 @@ impl VendorReport {
         if let Some(failure) = failure(&self.path, self.reader, &self.text) {
             return Err(failure);
         }
-        figures(self.reader, &self.text).map_err(|why| Error::Input(about(&self.path, &why)))
+        figures(self.reader, &self.text).map_err(|why| Error::input(about(&self.path, &why)))
     }
 }

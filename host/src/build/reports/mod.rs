@@ -81,13 +81,16 @@ impl FinishedBuild {
 }
 
 fn no_reports(folder: &Path) -> Error {
-    Error::Input(format!(
-        "{FROM} {}: there is no utilization report of Vivado's, and no .fit.rpt of Quartus's, in it or in its {}. \
+    Error::about(
+        FROM,
+        format!(
+            "{}: there is no utilization report of Vivado's, and no .fit.rpt of Quartus's, in it or in its {}. \
          A .summary file is not enough. If the build has finished, name the folder that has its reports, such \
          as PROJECT.runs/impl_1. For an ECP5, use {ROUTE}",
-        folder.display(),
-        [SCRIPT_FOLDERS, OTHER_FOLDERS].concat().join(", ")
-    ))
+            folder.display(),
+            [SCRIPT_FOLDERS, OTHER_FOLDERS].concat().join(", ")
+        ),
+    )
 }
 
 /// The files that a build's reports are picked from.
@@ -107,7 +110,7 @@ impl ReportChoice<'_> {
         for file in self.files.iter().filter(|file| file.kind == kind).filter(is_beside) {
             match file.open(self.wanted, utilization) {
                 Ok(report) => reports.push(report),
-                Err(Error::Input(why)) => refusals.push(why),
+                Err(Error::Input(why)) => refusals.push(why.to_string()),
                 Err(error) => return Err(error),
             }
         }
@@ -115,7 +118,7 @@ impl ReportChoice<'_> {
         reports.retain(|report| Some(report.provenance.step) == latest);
         require!(refusals.is_empty() || !reports.is_empty(), "{}", refusals.join("\n  "));
         if let [one, other, ..] = &reports[..] {
-            return Err(Error::Input(format!(
+            return Err(Error::input(format!(
                 "{} and {} are both this design's {} report; move one away",
                 one.path.display(),
                 other.path.display(),

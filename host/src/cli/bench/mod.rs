@@ -12,9 +12,9 @@ use super::flags::{DesignFlags, PlatformFlags};
 use super::scene::{OrAuto, SceneFlags};
 use super::values::{real_in, whole_in};
 use crate::command::bench::{ALTIS_SIZES, PASSES_RANGE};
-use crate::command::platform::GBPS_RANGE;
 use crate::command::{BackendKind, BenchRequest, BenchTimes};
 use crate::error::require;
+use crate::setup::platform::GBPS_RANGE;
 use crate::{Job, Result, SceneBuilder};
 use power::PowerFlags;
 

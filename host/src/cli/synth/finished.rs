@@ -3,8 +3,8 @@
 use crate::Resources;
 use crate::analyse::clock::Clock;
 use crate::cli::console::facts;
-use crate::command::part::describe;
 use crate::command::{FinishedResult, VendorPower, VendorTiming};
+use crate::setup::target::describe;
 use crate::text::{grouped, share_of_part, table};
 
 pub(super) fn text(result: &FinishedResult) -> String {

@@ -11,10 +11,10 @@ use super::flags::{ClockFlags, DesignFlags, VideoFlags};
 use super::scene::SceneFlags;
 use super::values::whole_in;
 use crate::build::route::CriticalPath;
-use crate::command::part::describe;
 use crate::command::synth::SEED_RANGE;
 use crate::command::{Event, FinishedRequest, SynthRequest, SynthResult};
 use crate::resources::yosys::cells::stand_in;
+use crate::setup::target::describe;
 use crate::text::{grouped, share_of_part, table};
 use crate::{Resources, Result};
 

@@ -11,12 +11,12 @@ pub use power::{BenchPower, PartPower};
 pub use result::{Basis, BenchResult, BenchRow, BenchTimes, Modelled, SweepPoint};
 use timers::Timer;
 
-use super::backend::{BackendKind, BackendSettings};
-use super::design::DesignSettings;
-use super::observer::{Observer, Teller};
-use super::platform::{GBPS_RANGE, PlatformSettings};
 use crate::error::{require, require_within};
+use crate::events::{Observer, Reporter};
 use crate::setting::{BACKEND, CROP, LINK_GBPS, PASSES, POWER_COMMAND, RESOLUTION, SWEEP};
+use crate::setup::backend::{BackendKind, BackendSettings};
+use crate::setup::design::DesignSettings;
+use crate::setup::platform::{GBPS_RANGE, PlatformSettings};
 use crate::{Job, Preset, Result, Scene, SceneBuilder};
 
 pub(crate) const PASSES_RANGE: RangeInclusive<u32> = 1..=100_000;
@@ -110,7 +110,7 @@ impl BenchRequest {
         observer: Observer<'_>,
         mut goes_on: impl FnMut(&[SweepPoint]) -> Result<bool>,
     ) -> Result<BenchResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         self.options.require_suited_to(self.backend)?;
         self.platform.check()?;
         require_within(PASSES, self.passes, PASSES_RANGE)?;
@@ -118,10 +118,10 @@ impl BenchRequest {
         self.check_power_command()?;
         let scenes = self.scenes()?;
         let largest = scenes.last().expect("there is always a scene");
-        let timer = Timer::new(self, &scenes, largest, teller)?;
-        let reference = self.verify.then(|| self.reference.open(largest, teller)).transpose()?;
-        teller.introduce(largest);
-        let meters = PowerMeters::open(self, timer.gpu(), teller)?;
+        let timer = Timer::new(self, &scenes, largest, reporter)?;
+        let reference = self.verify.then(|| self.reference.open(largest, reporter)).transpose()?;
+        reporter.describe(largest);
+        let meters = PowerMeters::open(self, timer.gpu(), reporter)?;
 
         let mut result = BenchResult {
             times: None,
@@ -132,7 +132,7 @@ impl BenchRequest {
             failure: None,
         };
         for scene in &scenes {
-            let times = timer.time(self, scene, reference.as_deref(), meters.as_ref(), teller)?;
+            let times = timer.time(self, scene, reference.as_deref(), meters.as_ref(), reporter)?;
             if let Some(found) = &times.mismatches {
                 *result.mismatches.get_or_insert(0) += found.count();
                 result.failure = result.failure.or((found.count() > 0).then(|| format!("{scene}: {found}")));
@@ -158,10 +158,11 @@ impl BenchRequest {
 
     fn check_power_command(&self) -> Result<()> {
         let Some(line) = &self.power_command else { return Ok(()) };
-        require!(!line.trim().is_empty(), "{POWER_COMMAND} is empty; give a command that prints watts");
+        require!(!line.trim().is_empty(), POWER_COMMAND, "is empty; give a command that prints watts");
         require!(
             self.takes_a_meter(),
-            "{POWER_COMMAND} with {SWEEP} needs {BACKEND} cpu, gpu or hybrid: no card follows a model's sizes"
+            POWER_COMMAND,
+            "with {SWEEP} needs {BACKEND} cpu, gpu or hybrid: no card follows a model's sizes"
         );
         Ok(())
     }
@@ -177,7 +178,7 @@ impl BenchRequest {
             return Ok(vec![scene.build()?]);
         }
         for (rival, is_given) in [(RESOLUTION, scene.resolution.is_some()), (CROP, scene.crop.is_some())] {
-            require!(!is_given, "{SWEEP} and {rival} set the same thing; give one of them");
+            require!(!is_given, SWEEP, "and {rival} set the same thing; give one of them");
         }
         self.sweep.iter().try_for_each(|&side| require_within(SWEEP, side, 1..=Job::MAX_SIDE))?;
         let mut sides = self.sweep.clone();

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::Serialize;
 
 use super::BenchRequest;
-use crate::command::backend::BackendKind;
-use crate::command::observer::Teller;
+use crate::events::Reporter;
 use crate::setting::POWER_COMMAND;
+use crate::setup::backend::BackendKind;
 use crate::system::power::{MeanPower, MeterCommand, NvmlCard, RaplPackages, Sensor, while_repeating};
 use crate::{Error, Gpu, Result};
 
@@ -69,7 +69,7 @@ pub(super) struct PowerMeters {
 
 impl PowerMeters {
     /// `None` unless the request is for power. `gpu` is the back end's card. Warns of what is lacking.
-    pub fn open(request: &BenchRequest, gpu: Option<&Gpu>, teller: Teller) -> Result<Option<Self>> {
+    pub fn open(request: &BenchRequest, gpu: Option<&Gpu>, reporter: &Reporter) -> Result<Option<Self>> {
         fn metered(part: &'static str, sensor: Result<impl Sensor + 'static>) -> Metered {
             (part, sensor.map(|sensor| Box::new(sensor) as _))
         }
@@ -96,11 +96,11 @@ impl PowerMeters {
         let advice = request.takes_a_meter().then(|| format!(". {POWER_COMMAND} can read a meter"));
         for (part, sensor) in &parts {
             if let Err(cause) = sensor {
-                teller.warn(Some(&(no_watts(part, cause) + advice.as_deref().unwrap_or_default())));
+                reporter.warn(Some(&(no_watts(part, cause) + advice.as_deref().unwrap_or_default())));
             }
         }
         if request.power_command.is_some() && request.backend.is_none() {
-            teller.warn(Some(
+            reporter.warn(Some(
                 "the design is only modelled, so the meter's watts are its own only if a card is running it now",
             ));
         }
@@ -108,17 +108,17 @@ impl PowerMeters {
     }
 
     /// Reads the sensors while `frame` is computed over and over.
-    pub fn of_frames(&self, frame: impl FnMut() -> Result<()>, teller: Teller) -> Result<BenchPower> {
-        self.measure(self.passes.into(), None, frame, teller)
+    pub fn of_frames(&self, frame: impl FnMut() -> Result<()>, reporter: &Reporter) -> Result<BenchPower> {
+        self.measure(self.passes.into(), None, frame, reporter)
     }
 
     /// Reads the sensors with this machine at rest, for a design whose frame takes so long.
-    pub fn of_model(&self, frame_seconds: f64, teller: Teller) -> Result<BenchPower> {
+    pub fn of_model(&self, frame_seconds: f64, reporter: &Reporter) -> Result<BenchPower> {
         let rest = || {
             thread::sleep(Duration::from_millis(10));
             Ok(())
         };
-        self.measure(1, Some(frame_seconds), rest, teller)
+        self.measure(1, Some(frame_seconds), rest, reporter)
     }
 
     fn measure(
@@ -126,10 +126,10 @@ impl PowerMeters {
         runs: u64,
         modelled_seconds: Option<f64>,
         work: impl FnMut() -> Result<()>,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<BenchPower> {
         let sensors: Vec<_> = self.parts.iter().filter_map(|(_, sensor)| sensor.as_deref().ok()).collect();
-        let repeat = || teller.timed("measuring power", 0, |_| while_repeating(&sensors, runs, work));
+        let repeat = || reporter.timed("measuring power", 0, |_| while_repeating(&sensors, runs, work));
         let repeated = (!sensors.is_empty()).then(repeat).transpose()?.map(|(repeated, _)| repeated);
         let frame_seconds =
             repeated.as_ref().map(|all| modelled_seconds.unwrap_or(all.seconds / all.runs as f64));
@@ -142,7 +142,7 @@ impl PowerMeters {
             if let (Ok(_), Err(cause)) = (sensor, mean)
                 && *part != METER
             {
-                teller.warn(Some(&no_watts(part, cause)));
+                reporter.warn(Some(&no_watts(part, cause)));
             }
             let watts = mean.ok().map(|&MeanPower { watts, .. }| watts);
             parts.push(PartPower {

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::power::BenchPower;
 use crate::analyse::platform::Wait;
-use crate::command::backend::Division;
+use crate::setup::backend::Division;
 use crate::{Mismatches, Scene};
 
 /// The times of one scene, or of a sweep.

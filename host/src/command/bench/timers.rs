@@ -5,11 +5,11 @@ use std::time::Instant;
 use super::power::PowerMeters;
 use super::result::{Basis, BenchTimes, Modelled, Pass};
 use super::{ALTIS_SIZES, BenchRequest};
-use crate::command::backend::{BackendKind, Division, Ready};
-use crate::command::design::{DesignSettings, LayoutSettings};
-use crate::command::observer::Teller;
-use crate::command::setup::Setup;
 use crate::compute::frames::{blank_frame, require_memory};
+use crate::events::Reporter;
+use crate::setup::Setup;
+use crate::setup::backend::{BackendKind, Division, Ready};
+use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::{
     Backend, Cpu, Design, Effort, Frame, FramePort, Gpu, Mismatches, Partition, Progress, Result, Scene,
     Schedule, Skip, check, render, replay,
@@ -22,16 +22,21 @@ pub(super) enum Timer {
 
 impl Timer {
     /// One back end or one design for all the scenes.
-    pub fn new(request: &BenchRequest, scenes: &[Scene], largest: &Scene, teller: Teller) -> Result<Self> {
+    pub fn new(
+        request: &BenchRequest,
+        scenes: &[Scene],
+        largest: &Scene,
+        reporter: &Reporter,
+    ) -> Result<Self> {
         if let Some(kind) = request.backend {
             require_memory(largest)?;
-            return Ok(Self::Host(request.options.open(kind, largest, teller)?));
+            return Ok(Self::Host(request.options.open(kind, largest, reporter)?));
         }
         let (design, target) = like_altis(request, largest).build(largest, LayoutSettings::default())?;
         for scene in scenes {
             scene.job(&design, None)?;
         }
-        let setup = Setup::new(design, target, &request.platform, teller)?;
+        let setup = Setup::new(design, target, &request.platform, reporter)?;
         require_memory(&modelled_rows(request, largest, &setup.design))?;
         Ok(Self::Simulator(setup.into()))
     }
@@ -56,11 +61,11 @@ impl Timer {
         scene: &Scene,
         reference: Option<&dyn Backend>,
         meters: Option<&PowerMeters>,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<BenchTimes> {
         match self {
-            Self::Simulator(setup) => model(request, setup, scene, reference, meters, teller),
-            Self::Host(ready) => measure(request, &*ready.backend, scene, reference, meters, teller),
+            Self::Simulator(setup) => model(request, setup, scene, reference, meters, reporter),
+            Self::Host(ready) => measure(request, &*ready.backend, scene, reference, meters, reporter),
         }
     }
 }
@@ -91,12 +96,12 @@ fn measure(
     scene: &Scene,
     reference: Option<&dyn Backend>,
     meters: Option<&PowerMeters>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<BenchTimes> {
     let mut frame = blank_frame(scene)?;
     backend.prepare(scene)?;
     let (mut effort, pixels) = (Effort::default(), scene.pixels() * u64::from(request.passes));
-    let (passes, _) = teller.timed(&task("timing", scene), pixels, |progress| {
+    let passes = reporter.task(&task("timing", scene), pixels, |progress| {
         let pass = |_| {
             let start = Instant::now();
             effort = fill(backend, scene, &mut frame, progress)?;
@@ -110,11 +115,11 @@ fn measure(
         };
         (0..request.passes).map(pass).collect::<Result<Vec<_>>>()
     })?;
-    let division = Division::new(&request.options, &effort, scene.pixels(), teller);
-    let mismatches = verified(reference, scene, &frame, teller)?;
+    let division = Division::new(&request.options, &effort, scene.pixels(), reporter);
+    let mismatches = verified(reference, scene, &frame, reporter)?;
     // On frames of its own, so that reading the sensors slows no timed pass.
     let again = || fill(backend, scene, &mut frame, &|_| ()).map(drop);
-    let power = meters.map(|meters| meters.of_frames(again, teller)).transpose()?;
+    let power = meters.map(|meters| meters.of_frames(again, reporter)).transpose()?;
     Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches).with_division(division).with_power(power))
 }
 
@@ -132,12 +137,12 @@ fn model(
     scene: &Scene,
     reference: Option<&dyn Backend>,
     meters: Option<&PowerMeters>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<BenchTimes> {
     let Setup { design, platform, .. } = setup;
     let sample = modelled_rows(request, scene, design);
     let job = sample.job(design, None)?;
-    let ((frame, report), _) = teller.timed(&task("simulating", scene), sample.pixels(), |progress| {
+    let (frame, report) = reporter.task(&task("simulating", scene), sample.pixels(), |progress| {
         // The simulator's own dwells matter only if they are checked; the reference is quicker. A replay would
         // have to follow the orbits again for a design that looks for repeats.
         if reference.is_some() || design.skip().repeats() {
@@ -163,8 +168,8 @@ fn model(
         wait_seconds: wait.map(|wait| wait.seconds),
         wait,
     };
-    let mismatches = verified(reference, &sample, &frame, teller)?;
-    let power = meters.map(|meters| meters.of_model(pass.kernel, teller)).transpose()?;
+    let mismatches = verified(reference, &sample, &frame, reporter)?;
+    let power = meters.map(|meters| meters.of_model(pass.kernel, reporter)).transpose()?;
     let times = BenchTimes::new(scene, &vec![pass; request.passes as usize], basis, mismatches);
     Ok(times.with_model(modelled).with_power(power))
 }
@@ -183,10 +188,10 @@ fn verified(
     reference: Option<&dyn Backend>,
     scene: &Scene,
     frame: &Frame,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<Option<Mismatches>> {
     let compare = |reference| {
-        teller.timed("checking", scene.pixels(), |progress| check(reference, scene, frame, progress))
+        reporter.task("checking", scene.pixels(), |progress| check(reference, scene, frame, progress))
     };
-    Ok(reference.map(compare).transpose()?.map(|(found, _)| found))
+    reference.map(compare).transpose()
 }

@@ -4,9 +4,9 @@ use mandelpipe_constraints::Project;
 
 use super::findings::Findings;
 use crate::analyse::screen::BoardScreen;
-use crate::command::part::{clock, rates_warning};
 use crate::output::command_line::{command, flag_words};
 use crate::setting::DIES;
+use crate::setup::target::{clock, rates_warning};
 use crate::{Design, Operators};
 
 /// The parameters that a design's flags always spell out.

@@ -14,23 +14,22 @@ use std::time::Instant;
 use findings::{Finding, Findings};
 pub use result::{ExploreResult, FormatFinding, RankedDesign};
 
-use super::backend::BackendKind;
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::observer::{Observer, Teller};
-use super::part;
-use super::platform::PlatformSettings;
-use super::saving::draft_report;
-use super::video::VideoSettings;
-use super::warnings::WarningLog;
 use crate::analyse::explore::{Candidate, Held, Space, explore};
 use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
 use crate::error::{require, require_within};
+use crate::events::{Observer, Reporter};
 use crate::output::command_line::{quoted, with_values};
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room, shortfall};
 use crate::setting::{FORMAT, MARGIN, MAX_CHANGED, TARGET, TILING};
+use crate::setup::backend::BackendKind;
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::saving::draft_report;
+use crate::setup::target;
+use crate::setup::video::VideoSettings;
 use crate::{Design, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target};
 use crate::{check, render};
 
@@ -91,27 +90,31 @@ pub struct ExploreRequest {
 impl ExploreRequest {
     /// Carries the request out. If no design will do, the error is the target's and says why.
     pub fn run(&self, observer: Observer<'_>) -> Result<ExploreResult> {
-        let log = WarningLog::new(observer, &self.flag_warnings);
-        let teller = Teller(&|event| log.hear(event));
+        let reporter = &Reporter::new(observer);
         self.platform.check()?;
         require_within(MARGIN, self.margin, MARGIN_RANGE)?;
         require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
         let missing =
-            || Error::Input(format!("{TARGET} is required: a name from `mandelpipe targets`, or a file"));
+            || Error::about(TARGET, format!("is required: a name from `mandelpipe targets`, or a file"));
         let mut request = self.clone();
         let target = request.design.target.as_mut().ok_or_else(missing)?.load_once()?;
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.platform.clock_mhz, teller)?;
-        request.settle(teller)?;
-        request.carry_out(target, teller, &log)
+        self.video.imply(
+            &mut request.design,
+            &mut request.scene,
+            &mut request.platform.clock_mhz,
+            reporter,
+        )?;
+        request.settle(reporter)?;
+        request.carry_out(target, reporter)
     }
 
     /// Chooses the fastest format if that is asked for, and for a location a radius that every format holds.
-    fn settle(&mut self, teller: Teller) -> Result<()> {
+    fn settle(&mut self, reporter: &Reporter) -> Result<()> {
         let is_fixed = |format: &Format| matches!(format, Format::Fixed(_));
         if self.scene.auto_format == Some(true) && !self.formats.is_empty() {
             let fastest = self.scene.clone().format(None).radius(2.0).build()?;
-            teller.note(&format!("{FORMAT} auto is {} for this view", fastest.format()));
-            teller.warn(fastest.warning());
+            reporter.note(&format!("{FORMAT} auto is {} for this view", fastest.format()));
+            reporter.warn(fastest.warning());
             self.formats.insert(0, fastest.format());
             let formats: Vec<_> = self.formats.iter().map(Format::to_string).collect();
             self.arguments = with_values(&self.arguments, &[(FORMAT, formats.join(","))]);
@@ -123,12 +126,12 @@ impl ExploreRequest {
             .find(is_fixed)
             .or(self.formats.first().copied())
             .or(self.scene.format);
-        let chosen = defaults::settle_scene(&mut self.scene, &self.design, teller)?;
+        let chosen = defaults::settle_scene(&mut self.scene, &self.design, reporter)?;
         self.arguments = with_values(&self.arguments, &chosen);
         Ok(())
     }
 
-    fn carry_out(&self, target: Target, teller: Teller, log: &WarningLog) -> Result<ExploreResult> {
+    fn carry_out(&self, target: Target, reporter: &Reporter) -> Result<ExploreResult> {
         let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
         let smallest = self.smallest(&self.scene.clone().format(self.formats()[0]).build()?, &target)?;
         let screen = self.video.screen(&smallest, Some(&target), self.platform.clock_mhz)?;
@@ -142,7 +145,7 @@ impl ExploreRequest {
         let searches: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
         let report = draft_report(self.report.as_deref())?;
         let platform = self.platform.for_target(Some(&target));
-        teller.warn(part::rates_warning(platform.clock, platform.baud, Some(&target)).as_deref());
+        reporter.warn(target::rates_warning(platform.clock, platform.baud, Some(&target)));
 
         let start = Instant::now();
         let compares = searches.len() > 1 || self.max_changed.is_some();
@@ -150,7 +153,7 @@ impl ExploreRequest {
             searches.iter().map(|(_, scene)| scene.yardstick()).max_by_key(|format| format.bits());
         let yardstick = yardstick.expect("there is always a format");
         let search = |(space, scene): &(Space, Scene)| {
-            self.search(space, scene, screen, compares.then_some(yardstick), report.is_some(), teller)
+            self.search(space, scene, screen, compares.then_some(yardstick), report.is_some(), reporter)
         };
         let findings: Vec<_> = searches.iter().map(search).collect::<Result<_>>()?;
         let ranked = findings.iter().filter_map(|finding| Some((finding, finding.ranking.as_ref().ok()?)));
@@ -159,11 +162,10 @@ impl ExploreRequest {
                 Some(format!("{}: {}", finding.scene.format(), finding.ranking.as_ref().err()?))
             };
             let reasons: Vec<_> = findings.iter().filter_map(why).collect();
-            return Err(Error::Input(format!(
-                "{TARGET} {}: no design will do\n  {}",
-                target.name,
-                reasons.join("\n  ")
-            )));
+            return Err(Error::about(
+                TARGET,
+                format!("{}: no design will do\n  {}", target.name, reasons.join("\n  ")),
+            ));
         };
         let seconds = start.elapsed().as_secs_f64();
         let found = Findings {
@@ -177,7 +179,13 @@ impl ExploreRequest {
         };
         if let Some(draft) = report {
             let title = format!("The fastest designs for {}", target.name);
-            found.page()?.save(draft, "explore", &title, log.warnings(), quoted(&self.arguments, &[]))?;
+            found.page()?.save(
+                draft,
+                "explore",
+                &title,
+                [&self.flag_warnings[..], &reporter.warnings()].concat(),
+                quoted(&self.arguments, &[]),
+            )?;
         }
         Ok(found.result())
     }
@@ -240,7 +248,8 @@ impl ExploreRequest {
         model.require(&base)?;
         require!(
             model.knows_tiling_of(&base),
-            "{TILING} must be the target's own here, {}: the resource model knows no other in {}",
+            TILING,
+            "must be the target's own here, {}: the resource model knows no other in {}",
             target.family.tiling(),
             base.format()
         );
@@ -276,19 +285,17 @@ impl ExploreRequest {
         screen: Option<BoardScreen>,
         yardstick: Option<Format>,
         wants_page: bool,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<Finding> {
-        teller.warn(scene.warning());
-        teller.warn(space.room.model.warning(&space.base).as_deref());
-        let (reference, format) = (self.reference.open(scene, teller)?, scene.format());
-        let (frame, _) = teller
-            .timed(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
+        reporter.warn(scene.warning());
+        reporter.warn(space.room.model.warning(&space.base));
+        let (reference, format) = (self.reference.open(scene, reporter)?, scene.format());
+        let frame = reporter
+            .task(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
         let compare = |yardstick| {
             let exact = scene.in_format(yardstick)?;
             let check = |done: Progress| check(&*reference, &exact, &frame, done);
-            teller
-                .timed(&format!("comparing with {yardstick}"), scene.pixels(), check)
-                .map(|(differences, _)| differences)
+            reporter.task(&format!("comparing with {yardstick}"), scene.pixels(), check)
         };
         let differences = yardstick.filter(|&yardstick| yardstick != format).map(compare).transpose()?;
         let changed = yardstick
@@ -297,7 +304,7 @@ impl ExploreRequest {
         let ranking = if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
             Err(format!("it changes more pixels than {MAX_CHANGED} allows"))
         } else {
-            let (ranking, _) = teller.timed("searching", 0, |_| explore(space, scene, &frame))?;
+            let ranking = reporter.task("searching", 0, |_| explore(space, scene, &frame))?;
             ranking.ok_or_else(|| why_nothing_fits(space))
         };
         let winner = ranking.as_ref().ok().map(|ranking| &ranking.front[0]);

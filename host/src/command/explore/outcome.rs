@@ -8,12 +8,12 @@ use super::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::Result;
 use crate::analyse::explore::Candidate;
 use crate::analyse::verdict::Case;
-use crate::command::estimate::Estimate;
-use crate::command::misfit;
-use crate::command::part::describe;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
 use crate::setting::{DWELL_BITS, as_flags};
+use crate::setup::estimate::Estimate;
+use crate::setup::misfit;
+use crate::setup::target::describe;
 use crate::text::{Fact, duration, grouped, shell_word};
 
 impl Findings<'_> {

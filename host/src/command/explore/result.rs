@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use crate::analyse::screen::ScreenPace;
-use crate::command::json;
+use crate::json;
 use crate::text::Fact;
 use crate::{Design, Format, Operators, Resources, Skip, Target, Tiling};
 

@@ -8,16 +8,17 @@ use std::path::{Path, PathBuf};
 use mandelpipe_hdl::screen::Raster;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::observer::{Observer, Teller};
-use super::video::VideoSettings;
-use super::{json, part};
 use crate::build::generate::DESIGN_FILE;
 use crate::build::reports::{FinishedBuild, VendorPower, VendorTiming, WantedBuild};
 use crate::error::{require, require_named};
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::resources::model::{Model, corrected_table};
 use crate::setting::{FROM, MODEL, TARGET};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::target;
+use crate::setup::video::VideoSettings;
 use crate::system::files::Draft;
 use crate::{Design, Error, Resources, Result, SceneBuilder, Target};
 
@@ -119,35 +120,36 @@ impl FinishedRequest {
 
     /// Carries the request out. It is an error if the build's utilization can't be read.
     pub fn run(&self, observer: Observer<'_>) -> Result<FinishedResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         require_named(FROM, Some(&self.from))?;
-        part::check_rates(self.clock_mhz, None)?;
-        require!(!self.from.is_file(), "{FROM} {}: this is a file; name its folder", self.from.display());
+        target::check_rates(self.clock_mhz, None)?;
+        require!(!self.from.is_file(), FROM, "{}: this is a file; name its folder", self.from.display());
         self.from.read_dir().map_err(|cause| Error::file("read", &self.from, cause))?;
         let file = stored::design_file(&self.from);
         let mut request = file.as_ref().map_or_else(|| Ok(self.clone()), |file| self.with_design_of(file))?;
-        defaults::settle(&mut request.scene, &mut request.design, &request.video, teller)?;
+        defaults::settle(&mut request.scene, &mut request.design, &request.video, reporter)?;
         let (design, target) = request.design.build(&request.scene.build()?, LayoutSettings::default())?;
         let target = target.ok_or_else(|| {
             let folder = self.from.display();
-            Error::Input(format!("{TARGET} is required, since no {DESIGN_FILE} in {folder} gives one"))
+            Error::about(TARGET, format!("is required, since no {DESIGN_FILE} in {folder} gives one"))
         })?;
         if file.is_none() {
             let folder = self.from.display();
-            teller.note(&format!("{folder} has no {DESIGN_FILE}, so the design is taken to be {design}"));
+            reporter.note(&format!("{folder} has no {DESIGN_FILE}, so the design is taken to be {design}"));
         }
 
         let screen =
             request.video.screen(&design, Some(&target), request.clock_mhz)?.map(|screen| screen.raster);
         require!(
             screen.is_none() || self.model.is_none(),
-            "{MODEL}: this build has a screen, whose RAM and logic would spoil the table's other estimates"
+            MODEL,
+            ": this build has a screen, whose RAM and logic would spoil the table's other estimates"
         );
         let has_shell = screen.is_some() || target.has_shell_for(&design);
         let top = format!("{}{}", design.name(), if has_shell { "_board" } else { "" });
         let wanted = WantedBuild { part: &target.part, top: &top, clock_mhz: request.clock_mhz };
         let build =
-            FinishedBuild::read(&self.from, &wanted, &|why| teller.note(&format!("passed over {why}")))?;
+            FinishedBuild::read(&self.from, &wanted, &|why| reporter.note(&format!("passed over {why}")))?;
         let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
         let outdated = file.as_ref().and_then(|file| doubts::outdated(&build, file));
         let other_size = doubts::other_size(&build, result.estimated);
@@ -157,13 +159,13 @@ impl FinishedRequest {
             None => (&other_size, format!("Give the build's own flags, or put its {DESIGN_FILE} beside it")),
         };
         if let Some((path, why)) = self.model.as_ref().zip(doubt.as_ref()) {
-            return Err(Error::Input(format!("{MODEL} {}: {why}. {remedy}", path.display())));
+            return Err(Error::about(MODEL, format!("{}: {why}. {remedy}", path.display())));
         }
-        teller.warn(outdated.as_deref());
-        teller.warn(request.clock_mhz.and_then(|mhz| doubts::other_clock(&build, mhz)).as_deref());
-        teller.warn(other_size.as_deref());
+        reporter.warn(outdated.as_deref());
+        reporter.warn(request.clock_mhz.and_then(|mhz| doubts::other_clock(&build, mhz)));
+        reporter.warn(other_size.as_deref());
         for (_, why) in result.unread.iter().filter(|(_, why)| result.failure.as_ref() != Some(why)) {
-            teller.warn(Some(why));
+            reporter.warn(Some(why));
         }
 
         if let Some(path) = &self.model {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::FinishedRequest;
 use crate::build::generate::DESIGN_FILE;
 use crate::build::reports::SCRIPT_FOLDERS;
-use crate::command::stored::{Storable, contradiction, fixed};
+use crate::setup::stored::{Storable, contradiction, fixed};
 use crate::{Error, Result};
 
 /// The `design.toml` in a folder, or above it if it is one that our scripts lie in or write to.
@@ -27,10 +27,10 @@ impl FinishedRequest {
         Storable { design, format: &mut scene.format, clock_mhz, baud: &mut None, video }.take_from(file)?;
         let [asked, built] = [self, &stored].map(|request| fixed(&request.design, request.scene.format));
         contradiction(asked, built).map_or(Ok(stored), |(setting, asked, built)| {
-            Err(Error::Input(format!(
-                "{setting} {asked}: {} says that the design has {built}",
-                file.display()
-            )))
+            Err(Error::about(
+                setting,
+                format!("{asked}: {} says that the design has {built}", file.display()),
+            ))
         })
     }
 }

@@ -6,8 +6,8 @@ use super::VerifyRequest;
 use super::journal::{Checked, Journal};
 use super::plan::Plan;
 use crate::board::SerialDriver;
-use crate::command::observer::Teller;
 use crate::compute::frames::iterations;
+use crate::events::Reporter;
 use crate::verify::Drawn;
 use crate::{Result, render};
 
@@ -17,12 +17,12 @@ impl VerifyRequest {
         &self,
         board: &mut SerialDriver,
         plan: &Plan,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<(Journal, Option<Drawn>)> {
         let shots: Vec<_> =
             plan.numbers(plan.shard).map(|number| Ok((number, plan.shot(number)?))).collect::<Result<_>>()?;
         let (mut journal, mut last) = (Journal::default(), None);
-        teller.timed("running", shots.iter().map(|(_, shot)| shot.scene.pixels()).sum(), |progress| {
+        reporter.timed("running", shots.iter().map(|(_, shot)| shot.scene.pixels()).sum(), |progress| {
             for (number, shot) in shots {
                 let expected = render(&*plan.reference, &shot.scene, &|_| ())?;
                 let start = Instant::now();

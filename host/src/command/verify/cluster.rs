@@ -8,7 +8,7 @@ use std::{fs, thread};
 use super::journal::{Checked, Journal, Standing};
 use super::plan::Plan;
 use super::{JOURNAL_FLAG, VerifyRequest};
-use crate::command::observer::Teller;
+use crate::events::Reporter;
 use crate::setting::{JOBS, SHARD};
 use crate::system::files::Scratch;
 use crate::system::tools::slurm::{Slurm, Submission};
@@ -41,9 +41,9 @@ impl JobArray {
 }
 
 impl VerifyRequest {
-    pub(super) fn on_cluster(&self, array: &JobArray, plan: &Plan, teller: Teller) -> Result<Journal> {
+    pub(super) fn on_cluster(&self, array: &JobArray, plan: &Plan, reporter: &Reporter) -> Result<Journal> {
         let (slurm, jobs) = (Slurm::find()?, self.jobs.unwrap_or(1));
-        teller.warn(slurm.warning());
+        reporter.warn(slurm.warning());
         let shared = Scratch::in_current_folder()?;
         let name = shared.path().file_name().unwrap_or_default().to_string_lossy();
         let words: Vec<_> = array.command.iter().map(|word| shell_word(word)).collect();
@@ -60,9 +60,9 @@ impl VerifyRequest {
             format!("--output={name}/%a.log"),
         ];
         let mut submission = slurm.submit(&Path::new(&*name).join(SCRIPT), array.shards, &options)?;
-        teller
+        reporter
             .note(&format!("waiting for Slurm's job {}, an array of {} shards", submission.id, array.shards));
-        teller.timed("waiting for Slurm", array.shards.into(), |progress| {
+        reporter.timed("waiting for Slurm", array.shards.into(), |progress| {
             wait(&mut submission, array.shards, progress)
         })?;
 

@@ -3,9 +3,9 @@
 use super::journal::{Checked, Standing};
 use super::summary::Summary;
 use crate::analyse::verdict::Case;
-use crate::command::design::LayoutSettings;
 use crate::output::junit::{Mark, TestCase, junit};
 use crate::output::report::Page;
+use crate::setup::design::LayoutSettings;
 use crate::text::{duration, grouped};
 use crate::{Frame, Result, render, replay};
 

@@ -24,24 +24,23 @@ pub(crate) use plan::UNTOLD;
 pub use result::{Reduction, ScreenCheck, VerifyResult};
 use summary::Summary;
 
-use super::backend::BackendKind;
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::observer::{Observer, Teller};
-use super::part::DEFAULT_BAUD;
-use super::platform::PlatformSettings;
-use super::saving::{OutputSettings, draft_report, save};
-use super::video::VideoSettings;
-use super::warnings::WarningLog;
 use crate::board::SerialDriver;
 use crate::build::generate::read_rtl;
 use crate::error::{require, require_within};
+use crate::events::{Observer, Reporter};
 use crate::output::command_line::{quoted, with_values};
 use crate::output::picture::{Picture, PictureFile};
 use crate::setting::{
     BASE, CASE, JOBS, JUNIT, OUTPUT, PRESS, RANDOM, SERIAL, SHARD, SIMULATOR, SLURM, STALL_SEED, STRIDE,
     SUITE, VCD, VIDEO,
 };
+use crate::setup::backend::BackendKind;
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::saving::{OutputSettings, draft_report, save};
+use crate::setup::target::DEFAULT_BAUD;
+use crate::setup::video::VideoSettings;
 use crate::system::files::{Draft, publish};
 use crate::verify::Sources;
 use crate::{Move, Result, SceneBuilder, Simulator};
@@ -174,13 +173,12 @@ impl VerifyRequest {
         let request =
             if is_shard { &Self { slurm: None, junit: None, report: None, ..self.clone() } } else { self };
         request.check()?;
-        let log = WarningLog::new(observer, &self.flag_warnings);
-        let teller = Teller(&|event| log.hear(event));
-        request.with_video(teller)?.carry_out(teller, &log)
+        let reporter = &Reporter::new(observer);
+        request.with_video(reporter)?.carry_out(reporter)
     }
 
     /// The request with all that its screen implies. It keeps the screen only if the pins are to be checked.
-    fn with_video(&self, teller: Teller) -> Result<Self> {
+    fn with_video(&self, reporter: &Reporter) -> Result<Self> {
         let mut request = self.clone();
         let of_core = [
             self.suite == Some(true),
@@ -196,29 +194,33 @@ impl VerifyRequest {
         if video.mode.is_none() {
             require!(
                 presses.is_empty(),
-                "{PRESS} needs {VIDEO}, and no {SUITE}, {CASE}, {RANDOM} or {SERIAL}"
+                PRESS,
+                "needs {VIDEO}, and no {SUITE}, {CASE}, {RANDOM} or {SERIAL}"
             );
         } else {
             require!(
                 presses.len() <= MOST_PRESSES,
-                "{PRESS}: there are {} moves, and may be {MOST_PRESSES}",
+                PRESS,
+                ": there are {} moves, and may be {MOST_PRESSES}",
                 presses.len()
             );
             require!(
                 self.simulator != Some(Simulator::Builtin),
-                "{VIDEO}: the builtin simulator has one clock, and a board has more; use {SIMULATOR} verilator"
+                VIDEO,
+                ": the builtin simulator has one clock, and a board has more; use {SIMULATOR} verilator"
             );
             for (setting, is_given) in [(VCD, self.vcd.is_some()), (STALL_SEED, self.stall_seed.is_some())] {
                 require!(
                     !is_given,
-                    "{setting} can't be given with {VIDEO}, unless {SUITE} has the core checked alone"
+                    setting,
+                    "can't be given with {VIDEO}, unless {SUITE} has the core checked alone"
                 );
             }
         }
-        video.imply(design, scene, &mut platform.clock_mhz, teller)?;
+        video.imply(design, scene, &mut platform.clock_mhz, reporter)?;
         // A board's format is its own.
         if self.serial.is_none() {
-            let chosen = defaults::settle(scene, design, &self.video, teller)?;
+            let chosen = defaults::settle(scene, design, &self.video, reporter)?;
             request.arguments = with_values(&self.arguments, &chosen);
         }
         Ok(request)
@@ -233,7 +235,8 @@ impl VerifyRequest {
             let most = SHARDS_RANGE.end();
             require!(
                 SHARDS_RANGE.contains(&count) && (1..=count).contains(&index),
-                "{SHARD} {index}/{count}: shards are counted from 1, and there may be up to {most}"
+                SHARD,
+                "{index}/{count}: shards are counted from 1, and there may be up to {most}"
             );
         }
         let (random, serial) = ((RANDOM, self.random.is_some()), (SERIAL, self.serial.is_some()));
@@ -251,23 +254,24 @@ impl VerifyRequest {
         ];
         for (ones, (other, has_other)) in conflicts {
             for (one, has_one) in ones {
-                require!(!(has_one && has_other), "{one} can't be given with {other}");
+                require!(!(has_one && has_other), one, "can't be given with {other}");
             }
         }
-        require!(!vcd.1 || self.cases.len() < 2, "{VCD} holds the waveforms of one {CASE}");
+        require!(!vcd.1 || self.cases.len() < 2, VCD, "holds the waveforms of one {CASE}");
         for (setting, is_given) in [suite, case] {
             require!(
                 !is_given || self.simulator != Some(Simulator::Builtin),
-                "{setting}: the builtin simulator can't run the suite; use {SIMULATOR} verilator or icarus"
+                setting,
+                ": the builtin simulator can't run the suite; use {SIMULATOR} verilator or icarus"
             );
         }
         Ok(())
     }
 
-    fn carry_out(&self, teller: Teller, log: &WarningLog) -> Result<VerifyResult> {
+    fn carry_out(&self, reporter: &Reporter) -> Result<VerifyResult> {
         let baud = self.platform.baud.unwrap_or(DEFAULT_BAUD);
         let mut board = self.serial.as_ref().map(|port| SerialDriver::open(port, baud)).transpose()?;
-        let plan = self.plan(board.as_ref(), teller)?;
+        let plan = self.plan(board.as_ref(), reporter)?;
         let pictures = match &plan.scenes {
             SceneChoice::One(shot) => Some((self.output.prepare(&shot.scene)?, &shot.scene)),
             _ => None,
@@ -275,7 +279,8 @@ impl VerifyRequest {
         let holds_colours = pictures.iter().flat_map(|(files, _)| files).all(PictureFile::has_colours);
         require!(
             holds_colours || plan.setup.screen.is_none(),
-            "{OUTPUT}: a screen shows colours, so with {VIDEO} take .png, .ppm or .rgba"
+            OUTPUT,
+            ": a screen shows colours, so with {VIDEO} take .png, .ppm or .rgba"
         );
         let draft = |setting, path: &Option<PathBuf>, ending| {
             path.as_deref().map(|path| Draft::for_setting(setting, path, &[ending, ""])).transpose()
@@ -291,17 +296,19 @@ impl VerifyRequest {
 
         let mut colours = None;
         let (journal, drawn) = match (&mut board, &self.slurm, plan.setup.screen) {
-            (Some(board), ..) => self.on_board(board, &plan, teller)?,
-            (None, Some(array), _) => (sources().and_then(|_| self.on_cluster(array, &plan, teller))?, None),
+            (Some(board), ..) => self.on_board(board, &plan, reporter)?,
+            (None, Some(array), _) => {
+                (sources().and_then(|_| self.on_cluster(array, &plan, reporter))?, None)
+            }
             (None, None, Some(screen)) => {
-                let (journal, picture) = self.on_screen(&plan, screen, sources()?, teller)?;
+                let (journal, picture) = self.on_screen(&plan, screen, sources()?, reporter)?;
                 colours = picture;
                 (journal, None)
             }
             (None, None, None) => {
                 let sources = sources()?;
-                let (mut journal, drawn) = self.in_simulator(&plan, &sources, vcd, teller)?;
-                self.reduce(&plan, &sources, &mut journal, teller);
+                let (mut journal, drawn) = self.in_simulator(&plan, &sources, vcd, reporter)?;
+                self.reduce(&plan, &sources, &mut journal, reporter);
                 (journal, drawn)
             }
         };
@@ -318,7 +325,7 @@ impl VerifyRequest {
                 draft,
                 "verify",
                 &plan.setup.design.to_string(),
-                log.warnings(),
+                [&self.flag_warnings[..], &reporter.warnings()].concat(),
                 quoted(&self.arguments, &[]),
             )?;
         }
@@ -332,7 +339,7 @@ impl VerifyRequest {
                     .collect::<Result<_>>()?,
             )?,
             (Some((files, scene)), Some(drawn), _) if result.failure.is_none() => {
-                save(files, scene, &drawn.actual, teller)?
+                save(files, scene, &drawn.actual, reporter)?
             }
             _ => {}
         }

@@ -5,15 +5,15 @@ use super::quick::quick_side;
 use super::random::Dice;
 use super::shot::Shot;
 use crate::board::SerialDriver;
-use crate::command::observer::Teller;
-use crate::command::setup::Setup;
 use crate::compute::frames::require_memory;
 use crate::error::require;
+use crate::events::Reporter;
 use crate::output::command_line::{quoted, scene_words, without};
 use crate::setting::{
     AWCACHE, AWPROT, DIES, FOLD, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT,
     RESOLUTION, ROW_BUFFER, SEED, SHARD, SLURM, SUITE, Setting, TILING,
 };
+use crate::setup::Setup;
 use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
 use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
@@ -79,14 +79,14 @@ impl Plan {
 }
 
 impl VerifyRequest {
-    pub(super) fn plan(&self, board: Option<&SerialDriver>, teller: Teller) -> Result<Plan> {
+    pub(super) fn plan(&self, board: Option<&SerialDriver>, reporter: &Reporter) -> Result<Plan> {
         let (design, target) = match board {
             Some(board) => (self.agreed_with(board)?, None),
             None => self.design.build(&self.scene.build()?, self.layout)?,
         };
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         let (setup, simulator) = (
-            Setup::with_screen(design, target, &self.platform, screen, teller)?,
+            Setup::with_screen(design, target, &self.platform, screen, reporter)?,
             self.simulator.unwrap_or_else(Simulator::installed),
         );
         let (design, no_suite) = (&setup.design, self.no_suite(simulator));
@@ -107,7 +107,7 @@ impl VerifyRequest {
                 seed: self.seed,
                 dice: self.dice(given, &setup, simulator).into(),
             },
-            None => SceneChoice::One(self.only_scene(given, &setup, simulator, teller)?.into()),
+            None => SceneChoice::One(self.only_scene(given, &setup, simulator, reporter)?.into()),
         };
         let is_whole_suite = no_suite.is_none() && self.cases.is_empty();
         let reference = Box::new(Cpu::best());
@@ -123,7 +123,7 @@ impl VerifyRequest {
                     .job(design, Some(Layout::packed(design, 1)))?,
                 None => scene.job(design, Some(layout.of(design, &scene)))?,
             };
-            plan.reference = self.reference.open(&scene, teller)?;
+            plan.reference = self.reference.open(&scene, reporter)?;
         }
         Ok(plan)
     }
@@ -176,7 +176,7 @@ impl VerifyRequest {
         mut settings: SceneBuilder,
         setup: &Setup,
         simulator: Simulator,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<Shot> {
         settings = settings.within_reach_of(&setup.design)?;
         if settings.resolution.is_none() && settings.preset.is_none() && settings.crop.is_none() {
@@ -184,12 +184,12 @@ impl VerifyRequest {
                 Some(_) => BOARD_SIDE,
                 None => quick_side(&settings, &setup.design, setup.memory(), simulator, self.vcd.is_some()),
             };
-            teller
+            reporter
                 .note(&format!("using a frame of {side}x{side}, to finish soon; {RESOLUTION} picks another"));
             settings = settings.resolution((side, side));
         }
         let scene = settings.build()?;
-        teller.introduce(&scene);
+        reporter.describe(&scene);
         Ok(Shot { settings, scene, layout: self.layout, platform: setup.platform })
     }
 
@@ -199,7 +199,7 @@ impl VerifyRequest {
         for (setting, asked) in self.fixed().filter(|(setting, _)| !UNTOLD.contains(setting)) {
             if let Some(asked) = asked {
                 let agrees = held.contains(&(setting.key().into(), asked.clone()));
-                require!(agrees, "{setting} {asked}: the board holds another design: {}", board.design());
+                require!(agrees, setting, "{asked}: the board holds another design: {}", board.design());
             }
         }
         Ok(board.design().clone())

@@ -10,8 +10,8 @@ use rand::{Rng, SeedableRng};
 
 use super::shot::Shot;
 use crate::analyse::platform::Platform;
-use crate::command::design::LayoutSettings;
-use crate::command::platform::{GBPS_RANGE, LATENCY_RANGE};
+use crate::setup::design::LayoutSettings;
+use crate::setup::platform::{GBPS_RANGE, LATENCY_RANGE};
 use crate::verify::{largest_sides, suite};
 use crate::{Cpu, Decimal, Design, Layout, Result, SceneBuilder, Simulator};
 

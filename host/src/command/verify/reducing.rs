@@ -4,7 +4,7 @@ use super::VerifyRequest;
 use super::journal::{Checked, Journal, Subject};
 use super::plan::Plan;
 use super::result::Reduction;
-use crate::command::observer::Teller;
+use crate::events::Reporter;
 use crate::system::files::Draft;
 use crate::system::tools::cache;
 use crate::verify::{Instrument, Rig, Shrunk, Sources};
@@ -15,14 +15,14 @@ const CLOCK_NS: u64 = 10;
 
 impl VerifyRequest {
     /// The failure stands whatever happens here, so an error is only a warning.
-    pub(super) fn reduce(&self, plan: &Plan, sources: &Sources, journal: &mut Journal, teller: Teller) {
+    pub(super) fn reduce(&self, plan: &Plan, sources: &Sources, journal: &mut Journal, reporter: &Reporter) {
         let is_wanted = !self.fail_fast && plan.simulator != Simulator::Builtin;
         let Some(first) = journal.failures().next().filter(|_| is_wanted) else {
             return;
         };
-        match teller.timed("shrinking", 0, |_| self.reduced(plan, sources, first)) {
+        match reporter.timed("shrinking", 0, |_| self.reduced(plan, sources, first)) {
             Ok((small, _)) => journal.reduction = small.map(|small| (first.number, small)),
-            Err(error) => teller.warn(Some(&format!("the failure is not made small: {error}"))),
+            Err(error) => reporter.warn(Some(format!("the failure is not made small: {error}"))),
         }
     }
 

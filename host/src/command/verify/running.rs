@@ -9,7 +9,7 @@ use super::VerifyRequest;
 use super::journal::{Checked, Journal, Standing, Subject};
 use super::plan::{Plan, SceneChoice};
 use super::shot::Shot;
-use crate::command::observer::Teller;
+use crate::events::Reporter;
 use crate::output::report::Comparison;
 use crate::system::files::Draft;
 use crate::verify::episode::Episode;
@@ -53,7 +53,7 @@ impl VerifyRequest {
         plan: &Plan,
         sources: &Sources,
         vcd: Option<Draft>,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<(Journal, Option<Drawn>)> {
         let (cases, scenes): (Vec<_>, Vec<_>) =
             plan.numbers(plan.shard).partition(|&number| plan.case(number).is_some());
@@ -63,8 +63,8 @@ impl VerifyRequest {
         let needs = (!scenes.is_empty(), &names[..]);
         let build =
             |_: Progress| Rig::new(&plan.setup.design, sources, plan.simulator, self.instrument(plan), needs);
-        let (rig, build_seconds) = teller.timed("building", 0, build)?;
-        teller.warn(rig.warning());
+        let (rig, build_seconds) = reporter.timed("building", 0, build)?;
+        reporter.warn(rig.warning());
 
         let pixels = match &plan.scenes {
             SceneChoice::One(shot) if cases.is_empty() => Some(shot.scene.pixels()),
@@ -75,7 +75,7 @@ impl VerifyRequest {
             .chunks(SCENES_PER_RUN)
             .map(Task::Scenes)
             .chain(cases.iter().map(|&(number, case)| Task::Case(number, case)));
-        let ((mut journal, drawn), seconds) = teller.timed("running", total, |progress| {
+        let ((mut journal, drawn), seconds) = reporter.timed("running", total, |progress| {
             let (has_failed, vcd, drawn) = (false.into(), vcd.into(), None.into());
             let run = Crew {
                 request: self,

@@ -10,13 +10,13 @@ use super::result::ScreenCheck;
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::board::packets_for;
 use crate::build::generate::{BOARD_FOLDER, read_board};
-use crate::command::observer::Teller;
-use crate::command::{part, video};
 use crate::compute::frames::iterations;
 use crate::error::require;
+use crate::events::Reporter;
 use crate::output::command_line::command;
 use crate::scene::ScreenView;
 use crate::setting::{PRESS, RTL};
+use crate::setup::{target, video};
 use crate::text::grouped;
 use crate::verify::{BoardBench, BoardScript, Sighting, Sources};
 use crate::{Design, Error, Frame, Job, Memory, Mismatches, Move, Outcome, Result, render, replay};
@@ -35,30 +35,31 @@ impl VerifyRequest {
         plan: &Plan,
         screen: BoardScreen,
         core: Sources,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<(Journal, Option<Frame>)> {
         let (design, shot) = (&plan.setup.design, plan.shot(1)?);
         let (start, target) =
             (ScreenView::new(&shot.scene)?, plan.setup.target().expect("a screen is on a board"));
         let setup = Some(video::setup(screen, design, &start)?);
         let project =
-            part::project(design, target, self.platform.clock_mhz, self.platform.baud, setup, teller)?;
+            target::project(design, target, self.platform.clock_mhz, self.platform.baud, setup, reporter)?;
         let connector = target.connector().expect("it has a screen");
-        let (sources, starts_elsewhere) = self.board_sources(design, &project, core, teller)?;
+        let (sources, starts_elsewhere) = self.board_sources(design, &project, core, reporter)?;
 
         let mut script = BoardScript::new();
         if starts_elsewhere {
             require!(
                 !self.presses.contains(&Move::Home),
-                "{PRESS} home: the folder in {RTL} starts on another scene than this; give the flags that its README has"
+                PRESS,
+                "home: the folder in {RTL} starts on another scene than this; give the flags that its README has"
             );
             let baud = project.baud().expect("it has a board top");
             packets_for(design, &start)?.iter().for_each(|packet| script.send(packet, baud));
         }
         let view = self.press(connector, &mut script, &start)?;
         let (scene, job) = (&view.scene, view.scene.job(design, None)?);
-        let (reference, _) =
-            teller.timed("computing", scene.pixels(), |done| render(&*plan.reference, scene, done))?;
+        let reference =
+            reporter.task("computing", scene.pixels(), |done| render(&*plan.reference, scene, done))?;
         let cycles = replay(design, &job, Memory::unlimited(0), &reference).cycles;
         let pace = screen.pace(design, &job, &reference, cycles);
         if !pace.races {
@@ -72,10 +73,10 @@ impl VerifyRequest {
         script.watch(pace.refresh_hz);
 
         let (bench, build_seconds) =
-            teller.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
-        teller.warn(bench.warning());
+            reporter.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
+        reporter.warn(bench.warning());
         let (sighting, seconds) =
-            teller.timed("running", BoardBench::length(&script), |done| bench.run(&script, done))?;
+            reporter.timed("running", BoardBench::length(&script), |done| bench.run(&script, done))?;
         let judge = PictureJudge {
             view: &view,
             reference: &reference,
@@ -88,7 +89,7 @@ impl VerifyRequest {
             "{} rows were late, as the model says; `simulate` has advice",
             grouped(verdict.late_rows.len() as u64)
         );
-        teller.warn(
+        reporter.warn(
             (!verdict.late_rows.is_empty() && verdict.faults.is_empty()).then_some(&late).map(String::as_str),
         );
 
@@ -139,7 +140,7 @@ impl VerifyRequest {
         design: &Design,
         project: &Project,
         core: Sources,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<(Sources, bool)> {
         let own = |(path, text): (String, String)| {
             Some((path.strip_prefix(BOARD_FOLDER)?[1..].to_string(), text.into_bytes()))
@@ -152,7 +153,7 @@ impl VerifyRequest {
         sources.edited |= !others.iter().all(holds_scene);
         let starts_elsewhere = others.iter().any(holds_scene);
         if starts_elsewhere {
-            teller.note(
+            reporter.note(
                 "the folder starts on another scene, so this one is sent over the simulated serial line",
             );
         }
@@ -170,7 +171,7 @@ impl VerifyRequest {
             let chord = connector.chords().into_iter().find(|&(known, _)| known == one);
             script.press(
                 chord
-                    .ok_or_else(|| Error::Input(format!("{PRESS} {one}: the board has no buttons for that")))?
+                    .ok_or_else(|| Error::about(PRESS, format!("{one}: the board has no buttons for that")))?
                     .1,
             );
             Ok(view.after(one, start))

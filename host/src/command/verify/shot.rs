@@ -2,10 +2,10 @@
 
 use super::VerifyRequest;
 use crate::analyse::platform::Platform;
-use crate::command::design::LayoutSettings;
-use crate::command::platform::PlatformSettings;
 use crate::output::command_line::{command, flag_words, scene_words};
 use crate::setting::FORMAT;
+use crate::setup::design::LayoutSettings;
+use crate::setup::platform::PlatformSettings;
 use crate::text::path_word;
 use crate::verify::suite::{Cut, Selection};
 use crate::{Backend, Crop, Design, Result, Scene, SceneBuilder, Simulator, Trial};

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 
 use super::VerifyRequest;
 use crate::build::generate::DESIGN_FILE;
-use crate::command::stored::{Storable, contradiction, fixed};
 use crate::error::{require, require_named};
 use crate::setting::{OUT, RTL, SIMULATOR, Setting};
+use crate::setup::stored::{Storable, contradiction, fixed};
 use crate::{Error, Result, Simulator};
 
 impl VerifyRequest {
@@ -18,12 +18,14 @@ impl VerifyRequest {
         require_named(RTL, Some(folder))?;
         require!(
             self.simulator != Some(Simulator::Builtin),
-            "{RTL}: the builtin simulator runs the netlist and can't read Verilog; use {SIMULATOR} verilator or icarus"
+            RTL,
+            ": the builtin simulator runs the netlist and can't read Verilog; use {SIMULATOR} verilator or icarus"
         );
         let file = folder.join(DESIGN_FILE);
         require!(
             file.is_file(),
-            "{RTL} {}: it has no {DESIGN_FILE}; name the folder that `generate {OUT}` wrote",
+            RTL,
+            "{}: it has no {DESIGN_FILE}; name the folder that `generate {OUT}` wrote",
             folder.display()
         );
         Ok(Some(file))
@@ -37,7 +39,7 @@ impl VerifyRequest {
     /// Refuses settings that the folder's own, in `stored`, have overridden.
     pub(crate) fn require_agreement(&self, stored: &Self) -> Result<()> {
         contradiction(self.fixed(), stored.fixed()).map_or(Ok(()), |(setting, asked, built)| {
-            Err(Error::Input(format!("{setting} {asked}: the Verilog in {RTL} was generated with {built}")))
+            Err(Error::about(setting, format!("{asked}: the Verilog in {RTL} was generated with {built}")))
         })
     }
 

@@ -35,7 +35,7 @@ fn case(number: usize, name: &str, steps: usize, standing: Standing) -> Checked 
 
 /// Each entry comes in a journal of its own, the last first. Gives the JUnit too.
 fn result(request: &VerifyRequest, entries: Vec<Checked>) -> (VerifyResult, String) {
-    let (plan, mut journal) = (request.plan(None, Teller(&|_| ())).unwrap(), Journal::default());
+    let (plan, mut journal) = (request.plan(None, &Reporter::silent()).unwrap(), Journal::default());
     entries
         .into_iter()
         .rev()
@@ -150,7 +150,7 @@ fn many_failures_are_counted_and_the_first_few_spelt_out() {
 
 #[test]
 fn of_shards_the_first_failure_is_the_one_made_small() {
-    let plan = request(|request| request.random = Some(2)).plan(None, Teller(&|_| ())).unwrap();
+    let plan = request(|request| request.random = Some(2)).plan(None, &Reporter::silent()).unwrap();
     let mut journal = Journal::default();
     for number in [3, 1, 2] {
         let (command, message) = (format!("small {number}"), "a pixel".into());

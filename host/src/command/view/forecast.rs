@@ -1,19 +1,17 @@
 //! What the chosen design would do on a view, by the model that `simulate` runs.
 
-use std::sync::{Mutex, PoisonError};
-
 use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
 use crate::analyse::verdict::Case;
-use crate::command::defaults::settle;
-use crate::command::design::{DesignSettings, LayoutSettings};
-use crate::command::observer::{Event, Teller};
-use crate::command::part::describe;
-use crate::command::platform::PlatformSettings;
-use crate::command::setup::Setup;
-use crate::command::video::VideoSettings;
+use crate::events::Reporter;
 use crate::setting::as_flags;
+use crate::setup::Setup;
+use crate::setup::defaults::settle;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::target::describe;
+use crate::setup::video::VideoSettings;
 use crate::text::duration;
 use crate::view::{Forecast, Modeller, Sight, ViewTask};
 use crate::{Frame, Result, Target};
@@ -45,18 +43,13 @@ impl Modeller for Forecaster {
         settings.unroll = sight.unroll.or(settings.unroll);
         settings.skip = sight.skip.or(settings.skip);
         settings.fold = settings.fold.filter(|_| scene.format().is_wide());
-        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), Teller(&|_| ()))?;
+        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), &Reporter::silent())?;
         let (design, target) = settings.build(scene, LayoutSettings::default())?;
         let job = scene.job(&design, None)?;
 
-        let warnings = Mutex::new(Vec::new());
-        let collect = |event: Event| {
-            if let Event::Warning(text) = event {
-                warnings.lock().unwrap_or_else(PoisonError::into_inner).push(as_flags(text));
-            }
-        };
+        let reporter = &Reporter::silent();
         let part = target.as_ref().map(describe);
-        let setup = Setup::new(design, target, &self.platform, Teller(&collect))?;
+        let setup = Setup::new(design, target, &self.platform, reporter)?;
         let (design, clock) = (&setup.design, setup.platform.clock);
 
         // A replay can't be stopped, so its slow part, the short cuts' arithmetic, is done beforehand.
@@ -89,7 +82,7 @@ impl Modeller for Forecaster {
                 .platform
                 .line_load(scene, &frame)
                 .map(|load| load.wait(design, report.cycles).to_string()),
-            warnings: warnings.into_inner().unwrap_or_else(PoisonError::into_inner),
+            warnings: reporter.warnings().iter().map(|text| as_flags(text)).collect(),
         })
     }
 }

@@ -5,12 +5,12 @@ mod forecast;
 
 use serde::Serialize;
 
-use super::backend::{BackendKind, missing_port};
-use super::design::{DesignSettings, LayoutSettings};
-use super::part::DEFAULT_BAUD;
-use super::platform::PlatformSettings;
 use crate::board::SerialBoard;
 use crate::setting::BACKEND;
+use crate::setup::backend::{BackendKind, missing_port};
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::target::DEFAULT_BAUD;
 use crate::view::{Engine, Engines, Opening, Server, Site, Tether};
 use crate::{Backend, Error, Result, SceneBuilder};
 use forecast::Forecaster;
@@ -89,7 +89,7 @@ impl ViewRequest {
             (Some(BackendKind::Board) | None, Some(_)) => Ok(Engine::Board),
             (Some(BackendKind::Board), None) => Err(missing_port()),
             (Some(BackendKind::Hybrid), _) => {
-                Err(Error::Input(format!("{BACKEND} hybrid: the page draws with cpu, gpu or board")))
+                Err(Error::about(BACKEND, format!("hybrid: the page draws with cpu, gpu or board")))
             }
         }
     }

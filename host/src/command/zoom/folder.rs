@@ -52,11 +52,13 @@ impl FrameFolder {
             let (shown, is_redrawn) = (file.display(), (first_frame..path.frames).contains(&number));
             require!(
                 text.is_some() || is_redrawn,
-                "{OUT}: {shown} would end up in the film, and mandelpipe didn't draw it; move it, or take another folder"
+                OUT,
+                ": {shown} would end up in the film, and mandelpipe didn't draw it; move it, or take another folder"
             );
             require!(
                 force,
-                "{OUT}: {shown} is not this zoom's frame {number}; take another folder, or replace it with {FORCE}"
+                OUT,
+                ": {shown} is not this zoom's frame {number}; take another folder, or replace it with {FORCE}"
             );
             found.foreign.push(number);
         }

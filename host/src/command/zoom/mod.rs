@@ -9,14 +9,14 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use super::backend::{BackendKind, BackendSettings};
-use super::observer::{Observer, Teller};
 use crate::compute::frames::iterations;
 use crate::compute::supersample::supersample;
 use crate::error::{require, require_named};
+use crate::events::{Observer, Reporter};
 use crate::output::picture::Picture;
 use crate::scene::Sampling;
 use crate::setting::{OUT, OUTPUT};
+use crate::setup::backend::{BackendKind, BackendSettings};
 use crate::system::files::Draft;
 use crate::system::tools::ffmpeg::{FilmEncoder, FilmFile};
 use crate::{Backend, Decimal, Error, Format, Progress, Result, SceneBuilder};
@@ -94,28 +94,29 @@ impl ZoomRequest {
     /// Carries the request out. A `stream` gets each frame's PNG in turn, kept ones too, as ffmpeg's `image2pipe`
     /// takes them. There must be a film, a folder or a stream.
     pub fn run(&self, stream: Option<&mut dyn Write>, observer: Observer<'_>) -> Result<ZoomResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         self.options.require_suited_to(Some(self.backend))?;
         require_named(OUT, self.out.as_deref())?;
         let has_pngs = self.out.is_some() || stream.is_some();
         require!(
             has_pngs || self.film.is_some(),
-            "{OUT} or {OUTPUT} is required, unless the frames are streamed"
+            OUT,
+            "or {OUTPUT} is required, unless the frames are streamed"
         );
         let mut path = ZoomPath::new(self)?;
         let folder = self.out.as_deref().map(FrameFolder::open).transpose()?;
         let film = self.film.as_ref().map(|film| FilmFile::new(film, path.size)).transpose()?;
-        teller.warn(film.as_ref().and_then(FilmFile::warning));
+        reporter.warn(film.as_ref().and_then(FilmFile::warning));
 
-        path.choose_max_iter(teller)?;
+        path.choose_max_iter(reporter)?;
         let ends = |_: Progress| Ok([path.frame(0)?, path.frame(path.frames - 1)?]);
-        let (ends, _) = teller.timed("choosing the formats", 0, ends)?;
-        teller.introduce(&ends[1].samples);
+        let ends = reporter.task("choosing the formats", 0, ends)?;
+        reporter.describe(&ends[1].samples);
         let survey = |_: Progress| {
             folder.as_ref().map(|it| it.survey(&path, self.first_frame, self.force)).transpose()
         };
-        let found = teller.timed("reading the folder", 0, survey)?.0.unwrap_or_default();
-        let ready = self.options.open(self.backend, &ends[1].samples, teller)?;
+        let found = reporter.task("reading the folder", 0, survey)?.unwrap_or_default();
+        let ready = self.options.open(self.backend, &ends[1].samples, reporter)?;
         // A film alone needs no PNG, and compressing one can take longer than computing it.
         let film = film.map(|film| film.start(if has_pngs { "png" } else { "ppm" })).transpose()?;
         if let Some(folder) = &folder {
@@ -128,7 +129,7 @@ impl ZoomRequest {
         let (kept, mut sum) = (found.kept.range(numbers.clone()).count() as u32, 0);
         let drawn = numbers.len() as u32 - kept;
         let total = u64::from(if is_sent { drawn + kept } else { drawn }) * samples;
-        let ((), seconds) = teller.timed("zooming", total, |progress| {
+        let ((), seconds) = reporter.timed("zooming", total, |progress| {
             for number in numbers.filter(|number| is_sent || !found.kept.contains(number)) {
                 let picture = match folder.as_ref().map(|folder| folder.file(number)) {
                     Some(file) if found.kept.contains(&number) => {
@@ -147,7 +148,7 @@ impl ZoomRequest {
             }
             Ok(())
         })?;
-        let finish = |film: FilmEncoder| teller.timed("encoding", 0, |_| film.finish());
+        let finish = |film: FilmEncoder| reporter.timed("encoding", 0, |_| film.finish());
         let encoding_seconds = outlets.film.map(finish).transpose()?.map_or(0.0, |((), seconds)| seconds);
         Ok(ZoomResult {
             frames: path.frames,

@@ -1,8 +1,8 @@
 //! The view of each frame of a zoom.
 
 use super::{FRAMES_RANGE, ZoomRequest};
-use crate::command::observer::Teller;
 use crate::error::{require, require_within};
+use crate::events::Reporter;
 use crate::scene::{Ratio, Sampling, whole_set};
 use crate::setting::{CENTER, FIRST_FRAME, FRAMES, FROM_SPAN, LOCATION, MAX_ITER, PRESET, SPAN};
 use crate::{Decimal, Error, Format, Progress, Result, SceneBuilder};
@@ -36,9 +36,10 @@ impl ZoomPath {
         let settings = last.settings().clone().format(given.format).auto_format(given.auto_format);
         let settings = if is_auto { settings.max_iter(None).auto_max_iter(true) } else { settings };
         let (center, [span, height]) = settings.center_and_size().ok_or_else(|| {
-            Error::Input(format!(
-                "{PRESET} starpu has no span to zoom to, so give {CENTER} and {SPAN}, or a {LOCATION}"
-            ))
+            Error::about(
+                PRESET,
+                format!("starpu has no span to zoom to, so give {CENTER} and {SPAN}, or a {LOCATION}"),
+            )
         })?;
 
         let julia = settings.julia.as_ref();
@@ -50,7 +51,7 @@ impl ZoomPath {
                 (whole_set::center(julia), Decimal::shortest(whole.nearest().max(USUAL_FIRST_SPAN)))
             }
         };
-        require!(first_span.is_positive(), "{FROM_SPAN} {first_span:?}: must be above 0");
+        require!(first_span.is_positive(), FROM_SPAN, "{first_span:?}: must be above 0");
         let factor = given.supersample_factor(request.supersample)?;
         let mut path = Self {
             frames: 0,
@@ -64,7 +65,7 @@ impl ZoomPath {
             request.frames.unwrap_or(((FRAMES_PER_HALVING * path.halvings()).round() as u32).max(1) + 1);
 
         let too_wide =
-            |error| Error::Input(format!("{FROM_SPAN} {:?}: frame 0 can't be drawn: {error}", path.spans[0]));
+            |error| Error::about(FROM_SPAN, format!("{:?}: frame 0 can't be drawn: {error}", path.spans[0]));
         path.settings(0).build_quickly().map_err(too_wide)?;
         require_within(FRAMES, path.frames, FRAMES_RANGE)?;
         require_within(FIRST_FRAME, request.first_frame, 0..=path.frames - 1)?;
@@ -73,20 +74,20 @@ impl ZoomPath {
 
     /// Gives all frames one max_iter, so that their colours hold still. It is the most that `auto` chooses for the
     /// last frame, and for one in each halving of the span.
-    pub fn choose_max_iter(&mut self, teller: Teller) -> Result<()> {
+    pub fn choose_max_iter(&mut self, reporter: &Reporter) -> Result<()> {
         if self.settings.auto_max_iter != Some(true) {
             return Ok(());
         }
         let spacing = (f64::from(self.frames - 1) / self.halvings().max(1.0)).max(1.0) as usize;
         let numbers = (0..self.frames).rev().step_by(spacing);
-        let (most, _) = teller.timed("choosing max_iter", numbers.len() as u64, |progress: Progress| {
+        let most = reporter.task("choosing max_iter", numbers.len() as u64, |progress: Progress| {
             numbers.into_iter().try_fold(0, |most: u32, number| {
                 let max_iter = self.settings(number).chosen_max_iter()?;
                 progress(1);
                 Ok(most.max(max_iter))
             })
         })?;
-        teller.note(&format!("{MAX_ITER} {most}: more would change under 1% of a frame's pixels"));
+        reporter.note(&format!("{MAX_ITER} {most}: more would change under 1% of a frame's pixels"));
         self.settings = self.settings.clone().max_iter(most).auto_max_iter(None);
         Ok(())
     }

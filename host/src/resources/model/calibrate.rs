@@ -80,7 +80,7 @@ impl Calibration {
         let mut kept = String::new();
         for &family in Family::ALL {
             let rows = data::parse(&table, family)
-                .map_err(|why| Error::Input(format!("{}:{why}", path.display())))?;
+                .map_err(|why| Error::input(format!("{}:{why}", path.display())))?;
             kept.extend(rows.iter().filter(is_kept).map(|row| format!("{row}\n")));
         }
         Ok(if kept.is_empty() {

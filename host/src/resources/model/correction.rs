@@ -127,14 +127,15 @@ pub(crate) fn corrected_table(
     used: Resources,
 ) -> Result<String> {
     let text = if path.exists() { read_settings(path)? } else { BUILT_IN.into() };
-    let at_line = |why: String| Error::Input(format!("{}:{why}", path.display()));
+    let at_line = |why: String| Error::input(format!("{}:{why}", path.display()));
     let model = Model::parse(&text, target.family).map_err(at_line)?;
     let model = Model { origin: path.display().to_string(), ..model };
     model.require(design)?;
     let tiling = design.tiling();
     require!(
         model.knows_tiling_of(design),
-        "{MODEL} {}: it has no {} stage with the {tiling} tiling for {}, so this build can't correct it",
+        MODEL,
+        "{}: it has no {} stage with the {tiling} tiling for {}, so this build can't correct it",
         path.display(),
         design.format(),
         target.family

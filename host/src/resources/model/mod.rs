@@ -75,7 +75,7 @@ impl Model {
         let origin = path.display().to_string();
         match Self::parse(&read_settings(path)?, family) {
             Ok(model) => Ok(Self { origin, ..model }),
-            Err(why) => Err(Error::Input(format!("{origin}:{why}"))),
+            Err(why) => Err(Error::input(format!("{origin}:{why}"))),
         }
     }
 
@@ -157,7 +157,7 @@ impl Model {
                 design.format(),
                 if design.operators() == Operators::Hard { " with hard operators" } else { "" },
             );
-            Error::Input(format!(
+            Error::input(format!(
                 "{origin}: there is no {row} in {format}{hard} for {measured}; calibrate for this format"
             ))
         })

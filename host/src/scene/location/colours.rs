@@ -22,11 +22,9 @@ impl ColourMap {
             "map" => from_map(&name, &read_foreign(path)?),
             "kfr" | "kfp" => from_kfr(&kfr::keys(&name, &read_foreign(path)?)),
             "png" => (Location::load(path, None)?.settings.colour_map).ok_or_else(|| {
-                Error::Input(format!("{PALETTE} {name}: this picture's palette did not come from a file"))
+                Error::about(PALETTE, format!("{name}: this picture's palette did not come from a file"))
             }),
-            _ => {
-                Err(Error::Input(format!("{PALETTE} {name}: the name must end in .map, .kfr, .kfp or .png")))
-            }
+            _ => Err(Error::about(PALETTE, format!("{name}: the name must end in .map, .kfr, .kfp or .png"))),
         }
     }
 }
@@ -44,7 +42,7 @@ pub(super) fn from_map(file: &str, text: &str) -> Result<ColourMap> {
             .filter(|word| !word.is_empty());
         let levels: Vec<u8> = words.take(3).map_while(|word| word.parse().ok()).collect();
         let wrong = |_| {
-            Error::Input(format!(
+            Error::input(format!(
                 "{file}:{number}: expected red, green and blue from 0 to 255: {}",
                 shown(line)
             ))

@@ -67,7 +67,7 @@ fn is_location(ParEntry { name, .. }: &ParEntry) -> bool {
 }
 
 fn unclosed(file: &str, line: usize) -> Error {
-    Error::Input(format!("{file}:{line}: this entry has no `}}` at its end"))
+    Error::input(format!("{file}:{line}: this entry has no `}}` at its end"))
 }
 
 /// Each entry's number, its name, its type, and why it would be refused.
@@ -97,11 +97,12 @@ pub(super) fn site(file: &str, text: &str, chosen: Option<&str>) -> Result<Spot>
     let numbered = || entries.get(chosen.parse::<usize>().ok()?.checked_sub(1)?);
     require!(
         named.len() < 2,
-        "{ENTRY} {chosen}: {file} has several of that name; choose by number:{}",
+        ENTRY,
+        "{chosen}: {file} has several of that name; choose by number:{}",
         listing(&entries)
     );
     let missing =
-        || Error::Input(format!("{ENTRY} {chosen}: {file} has no such entry; it has:{}", listing(&entries)));
+        || Error::about(ENTRY, format!("{chosen}: {file} has no such entry; it has:{}", listing(&entries)));
     site_of(&named.first().copied().or_else(numbered).ok_or_else(missing)?.keys)
 }
 

@@ -73,7 +73,7 @@ impl Keys {
     /// `kind` is what the file was taken for.
     pub fn required<'a>(&'a self, name: &'a str, kind: &str) -> Result<&'a Key> {
         self.only(name)?
-            .ok_or_else(|| Error::Input(format!("{}: there is no `{name}`, which {kind} has", self.file)))
+            .ok_or_else(|| Error::input(format!("{}: there is no `{name}`, which {kind} has", self.file)))
     }
 
     /// Refuses the file if one of these keys has another value than that of z² + c.
@@ -90,7 +90,7 @@ impl Key {
     }
 
     pub fn refused(&self, why: &str) -> Error {
-        Error::Input(format!("{self}: {why}"))
+        Error::input(format!("{self}: {why}"))
     }
 
     pub fn other_formula(&self) -> Error {

@@ -73,17 +73,19 @@ impl Location {
         let ending = ending(path);
         require!(
             ["kfr", "toml", "xpf", "par", "png"].contains(&&*ending),
-            "{LOCATION} {name}: the name must end in .kfr, .f3.toml, .toml, .xpf, .par or .png"
+            LOCATION,
+            "{name}: the name must end in .kfr, .f3.toml, .toml, .xpf, .par or .png"
         );
         if let Some(entry) = entry {
             require!(
                 ending == "par",
-                "{ENTRY} {entry}: only a .par file has entries, and {name} is one location"
+                ENTRY,
+                "{entry}: only a .par file has entries, and {name} is one location"
             );
         }
         let text = match &*ending {
             "png" => text_in_png(path)?.ok_or_else(|| {
-                Error::Input(format!(
+                Error::input(format!(
                     "{name}: this picture has no scene in it; only those that mandelpipe saves do"
                 ))
             })?,

@@ -57,7 +57,7 @@ pub(crate) fn text_in_png(path: &Path) -> Result<Option<String>> {
             DecodingError::IoError(_) => "this PNG is damaged: it ends too soon",
             _ => "this PNG is damaged, or it is not a PNG at all",
         };
-        Error::Input(format!("{}: {why}", path.display()))
+        Error::input(format!("{}: {why}", path.display()))
     };
     // By default the decoder drops a damaged text chunk, and the picture would seem to have no scene.
     let mut options = DecodeOptions::default();

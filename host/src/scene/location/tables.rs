@@ -22,7 +22,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     let table = DeTable::parse(text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
         let (number, line) = (line_at(text, at), line_of(text, at));
-        Error::Input(format!(
+        Error::input(format!(
             "{file}:{number}: {}: {}{}",
             error.message(),
             shown(line.trim()),
@@ -110,7 +110,7 @@ fn rust_fractal(keys: &Keys) -> Result<Spot> {
     }
     keys.every("rotate").try_for_each(|key| key.require_upright(key.roughly()?))?;
     let real = keys.only("real")?.ok_or_else(|| {
-        Error::Input(format!(
+        Error::input(format!(
             "{}: there is no `real`, as rust-fractal writes, and no `location.real`, as Fraktaler 3 does",
             keys.file
         ))

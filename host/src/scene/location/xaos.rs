@@ -42,7 +42,7 @@ fn keys(file: &str, text: &str) -> Result<Keys> {
 }
 
 fn unclosed(file: &str, line: usize) -> Error {
-    Error::Input(format!("{file}:{line}: this command has no `)` at its end"))
+    Error::input(format!("{file}:{line}: this command has no `)` at its end"))
 }
 
 pub(super) fn site(file: &str, text: &str) -> Result<Spot> {
@@ -64,7 +64,7 @@ pub(super) fn site(file: &str, text: &str) -> Result<Spot> {
     }
     let view = keys.last("view");
     let view = view
-        .ok_or_else(|| Error::Input(format!("{file}: there is no `(view …)`, which a XaoS position has")))?;
+        .ok_or_else(|| Error::input(format!("{file}: there is no `(view …)`, which a XaoS position has")))?;
     let [re, im, width, height] = view.array(&[' '])?;
     if !width.is_positive() || !height.is_positive() {
         return Err(view.refused("the width and the height must be above 0"));

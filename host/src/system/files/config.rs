@@ -45,7 +45,7 @@ impl Assignment {
             let at = error.span().map_or(0, |span| span.start);
             let line = line_of(text, at);
             let shown: String = one_line(line.trim()).chars().take(80).collect();
-            Error::Input(format!("{}: {}: {shown}{}", place(at), error.message(), hidden_cause(line)))
+            Error::input(format!("{}: {}: {shown}{}", place(at), error.message(), hidden_cause(line)))
         })?;
         let mut entries: Vec<_> = table.into_inner().into_iter().collect();
         // Another version explains any other fault, so it is looked at first.
@@ -88,7 +88,7 @@ impl Assignment {
     }
 
     pub fn refused(&self, why: &str) -> Error {
-        Error::Input(format!("{}: {} = {}: {why}", self.place, self.key, one_line(&self.written)))
+        Error::input(format!("{}: {} = {}: {why}", self.place, self.key, one_line(&self.written)))
     }
 }
 

@@ -63,7 +63,8 @@ impl Draft {
         let ending = path.extension().unwrap_or_default();
         require!(
             endings.iter().any(|known| ending.eq_ignore_ascii_case(known)),
-            "{setting} {}: the name must end in .{}",
+            setting,
+            "{}: the name must end in .{}",
             path.display(),
             endings[0]
         );

@@ -25,10 +25,10 @@ impl LockedFolder {
         if let Err(TryLockError::WouldBlock) = lock {
             made.keep();
             let remedy = "wait for it to end, or take another folder";
-            return Err(Error::Input(format!(
-                "{setting} {}: another mandelpipe is writing there; {remedy}",
-                path.display()
-            )));
+            return Err(Error::about(
+                setting,
+                format!("{}: another mandelpipe is writing there; {remedy}", path.display()),
+            ));
         }
         // Some file systems can't lock a folder, and must still be usable.
         let folder = Self { path: path.into(), made, lock: lock.ok() };

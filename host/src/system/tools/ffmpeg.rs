@@ -41,7 +41,8 @@ impl FilmFile {
         let draft = Draft::for_setting(OUTPUT, path, &["mp4"])?;
         require!(
             width.max(height) <= LONGEST_SIDE,
-            "{RESOLUTION} {width}x{height}: a film may have {LONGEST_SIDE} pixels a side"
+            RESOLUTION,
+            "{width}x{height}: a film may have {LONGEST_SIDE} pixels a side"
         );
         // It needs no temporary folder.
         Ok(Self { ffmpeg: FFMPEG.find_in(Path::new("."))?, draft, size })

@@ -27,7 +27,8 @@ pub(super) fn require_room(design: &Design) -> crate::Result<()> {
     let gigabytes = (stage_bits * STAGE_BYTES + ram_words * RAM_WORD_BYTES) / 1e9;
     require!(
         gigabytes <= 1.0,
-        "{SIMULATOR} builtin: this design is too large for it, and would take roughly {gigabytes:.0} GB of memory; \
+        SIMULATOR,
+        "builtin: this design is too large for it, and would take roughly {gigabytes:.0} GB of memory; \
          use Verilator, with {SIMULATOR} verilator, or a smaller design"
     );
     Ok(())

@@ -174,7 +174,7 @@ impl<'a> Recipe<'a> {
                     true => String::new(),
                     false => format!(": by its design.toml the top is {top}, and there is no such file"),
                 };
-                Err(Error::Input(format!("{RTL}: the Verilog doesn't compile{cause}{}", ending.tail)))
+                Err(Error::about(RTL, format!(": the Verilog doesn't compile{cause}{}", ending.tail)))
             }
             false => Err(tool.failure(ending)),
         }

@@ -34,12 +34,12 @@ pub(super) fn episodes(
         Some(cut) => part_of(design, all[index].frame.as_ref()?, cut),
     };
     let episodes = indices.iter().map(episode).collect::<Option<_>>();
-    Ok((indices, episodes.ok_or_else(|| Error::Input(format!("{CASE} {selection}: {NO_SUCH_PART}")))?))
+    Ok((indices, episodes.ok_or_else(|| Error::about(CASE, format!("{selection}: {NO_SUCH_PART}")))?))
 }
 
 /// Their indices.
 pub(super) fn vectors(simulator: Simulator, selection: &Selection, all: &Vectors) -> Result<Vec<usize>> {
-    require!(selection.cut.is_none(), "{CASE} {selection}: {NO_SUCH_PART}");
+    require!(selection.cut.is_none(), CASE, "{selection}: {NO_SUCH_PART}");
     let every = if simulator == Simulator::Icarus { VECTORS_SAMPLED } else { 1 };
     Ok(selection.indices(all.count())?.unwrap_or_else(|| (0..all.count()).step_by(every).collect()))
 }

@@ -67,11 +67,12 @@ impl Selection {
     /// It must be of one of these cases.
     pub fn parse(text: &str, names: &[String]) -> Result<Self> {
         let selection = Self::read(text.trim()).ok_or_else(|| {
-            Error::Input(format!("{CASE} {text}: expected NAME, NAME:STEP, NAME:FIRST-LAST or NAME:STEP:WxH+X+Y:MAX_ITER, with steps from 1"))
+            Error::about(CASE, format!("{text}: expected NAME, NAME:STEP, NAME:FIRST-LAST or NAME:STEP:WxH+X+Y:MAX_ITER, with steps from 1"))
         })?;
         require!(
             names.contains(&selection.name),
-            "{CASE} {text}: this design's cases are {}",
+            CASE,
+            "{text}: this design's cases are {}",
             names.join(", ")
         );
         Ok(selection)
@@ -103,7 +104,7 @@ impl Selection {
         let Some(steps) = &self.steps else {
             return Ok(None);
         };
-        require!(*steps.end() <= count, "{CASE} {self}: in this design it has {count} steps");
+        require!(*steps.end() <= count, CASE, "{self}: in this design it has {count} steps");
         Ok(Some(steps.clone().map(|step| step - 1).collect()))
     }
 }

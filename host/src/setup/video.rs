@@ -7,11 +7,11 @@ use mandelpipe_constraints::{Project, ScreenSetup, VideoClock};
 use mandelpipe_hdl::screen::{Raster, VideoMode};
 
 use super::design::DesignSettings;
-use super::observer::Teller;
-use super::part;
+use super::target;
 use crate::analyse::clock::Clock;
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::error::{require, require_within};
+use crate::events::Reporter;
 use crate::output::command_line::scene_words;
 use crate::resources::model::{Model, Room};
 use crate::scene::ScreenView;
@@ -45,27 +45,27 @@ pub struct VideoSettings {
 impl VideoSettings {
     fn checked(&self) -> Result<Option<VideoMode>> {
         let Some((width, height)) = self.mode else {
-            require!(self.rows.is_none(), "{VIDEO_ROWS} needs {VIDEO}");
+            require!(self.rows.is_none(), VIDEO_ROWS, "needs {VIDEO}");
             return Ok(None);
         };
         let known = || VideoMode::ALL.map(|mode| mode.to_string()).join(", ");
         let mode = VideoMode::of((width, height));
         let mode = mode
-            .ok_or_else(|| Error::Input(format!("{VIDEO} {width}x{height}: expected one of: {}", known())))?;
+            .ok_or_else(|| Error::about(VIDEO, format!("{width}x{height}: expected one of: {}", known())))?;
         require_within(VIDEO_ROWS, self.rows, Raster::FEWEST_ROWS..=height)?;
         Ok(Some(mode))
     }
 
     /// The screen with the least RAM that it can have, if there is one.
-    pub(super) fn least_raster(&self) -> Result<Option<Raster>> {
+    pub(crate) fn least_raster(&self) -> Result<Option<Raster>> {
         Ok(self.checked()?.map(|mode| Raster { mode, rows: self.rows.unwrap_or(Raster::FEWEST_ROWS) }))
     }
 
     /// Sets what a screen needs of the core.
-    pub(super) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
+    pub(crate) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
         if let Some(mode) = self.checked()? {
             let port = *design.port.get_or_insert(FramePort::Stream);
-            require!(port == FramePort::Stream, "{PORT} {port}: {VIDEO} needs a stream");
+            require!(port == FramePort::Stream, PORT, "{port}: {VIDEO} needs a stream");
             design.row_buffer =
                 design.row_buffer.filter(|&dwells| dwells > 0).or(Some(mode.width.next_power_of_two()));
         }
@@ -73,19 +73,19 @@ impl VideoSettings {
     }
 
     /// Sets that, and the board, the scene's size and the clock, where the request leaves them open.
-    pub(super) fn imply(
+    pub(crate) fn imply(
         &self,
         design: &mut DesignSettings,
         scene: &mut SceneBuilder,
         clock_mhz: &mut Option<f64>,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<()> {
         let Some(mode) = self.checked()? else {
             return Ok(());
         };
         self.imply_core(design)?;
         let target = design.target.get_or_insert_with(|| {
-            teller.note(&format!("no {TARGET}, so the board is {USUAL_BOARD}"));
+            reporter.note(&format!("no {TARGET}, so the board is {USUAL_BOARD}"));
             USUAL_BOARD.into()
         });
         let target = target.load_once()?;
@@ -97,13 +97,14 @@ impl VideoSettings {
         let (width, height) = scene.exact()?.size();
         require!(
             (width, height) == (mode.width, mode.height),
-            "{VIDEO} {mode}: the scene has {width}x{height} pixels, and must fill the screen; leave out {RESOLUTION}"
+            VIDEO,
+            "{mode}: the scene has {width}x{height} pixels, and must fill the screen; leave out {RESOLUTION}"
         );
         Ok(())
     }
 
     /// The screen of a request that has been through [`VideoSettings::imply`].
-    pub(super) fn screen(
+    pub(crate) fn screen(
         &self,
         design: &Design,
         target: Option<&Target>,
@@ -115,17 +116,19 @@ impl VideoSettings {
         let dwell_bits = design.dwell_bits();
         require!(
             design.dwells_per_beat() == 1,
-            "{BUS_BITS} {}: a screen takes one dwell in a beat, so {dwell_bits}",
+            BUS_BITS,
+            "{}: a screen takes one dwell in a beat, so {dwell_bits}",
             design.bus_bits()
         );
-        let wanted = part::clock(clock_mhz, Some(target));
+        let wanted = target::clock(clock_mhz, Some(target));
         let clock = Clock { mhz: Project::board_clock_mhz(target, wanted.mhz)? };
         let (raster, pixel_mhz) =
             (self.raster(mode, design, target)?, VideoClock::of(target, mode)?.pixel_mhz);
         let needed_mhz = pixel_mhz * f64::from(mode.width) / f64::from(mode.line_clocks());
         require!(
             !raster.races() || clock.mhz > needed_mhz,
-            "{CLOCK_MHZ} {}: at a pixel a clock, racing the beam of {mode} takes at least {} MHz",
+            CLOCK_MHZ,
+            "{}: at a pixel a clock, racing the beam of {mode} takes at least {} MHz",
             wanted.mhz,
             needed_mhz.ceil()
         );
@@ -133,7 +136,7 @@ impl VideoSettings {
     }
 
     /// The flags that a board's first scene is made from, palette and all. The mode gives its size.
-    pub(super) fn scene_words(&self, scene: &SceneBuilder) -> Vec<String> {
+    pub(crate) fn scene_words(&self, scene: &SceneBuilder) -> Vec<String> {
         let implied = self.mode.filter(|&mode| scene.resolution == Some(mode));
         let mut words = scene_words(scene, &SceneBuilder::default().resolution(implied));
         let palette =
@@ -172,8 +175,8 @@ impl VideoSettings {
                 Some(rows) => format!("{VIDEO_ROWS} {rows} would fit"),
                 None => format!("take fewer {UNITS}, or let `explore` with {VIDEO} {mode} find designs that fit"),
             };
-            Error::Input(format!(
-                "{VIDEO} {mode}: {wanted} rows take {} RAMs, and the design an estimated {taken} of the {all} on {name}; {remedy}",
+            Error::about(VIDEO, format!(
+                "{mode}: {wanted} rows take {} RAMs, and the design an estimated {taken} of the {all} on {name}; {remedy}",
                 rams(wanted)
             ))
         })
@@ -181,24 +184,24 @@ impl VideoSettings {
 }
 
 /// What a board is to show when it starts. The palette's unused shades are black.
-pub(super) fn setup(screen: BoardScreen, design: &Design, view: &ScreenView) -> Result<ScreenSetup> {
+pub(crate) fn setup(screen: BoardScreen, design: &Design, view: &ScreenView) -> Result<ScreenSetup> {
     let palette = view.palette().into_iter().map(Option::unwrap_or_default).collect();
     Ok(ScreenSetup { raster: screen.raster, start: view.writes(design)?, palette })
 }
 
 /// How a design does on a scene that nothing has computed yet. Warns if it doesn't keep up.
-pub(super) fn pace(
+pub(crate) fn pace(
     screen: BoardScreen,
     design: &Design,
     scene: &Scene,
     job: &Job,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<ScreenPace> {
-    let (frame, _) = teller.timed("computing", scene.pixels(), |done| render(&Cpu::best(), scene, done))?;
+    let frame = reporter.task("computing", scene.pixels(), |done| render(&Cpu::best(), scene, done))?;
     let pace = screen.pace(design, job, &frame, replay(design, job, Memory::unlimited(0), &frame).cycles);
     let advice = format!(
         "the design is too slow for this scene, so rows will be late; `simulate` with {VIDEO} has advice"
     );
-    teller.warn((!pace.keeps_up).then_some(&advice).map(String::as_str));
+    reporter.warn((!pace.keeps_up).then_some(&advice).map(String::as_str));
     Ok(pace)
 }

@@ -4,9 +4,9 @@ use std::fmt;
 
 use mandelpipe_constraints::{Resources, Target};
 
-use super::observer::Teller;
-use super::{misfit, part};
+use super::{misfit, target};
 use crate::Design;
+use crate::events::Reporter;
 use crate::resources::model::{Model, Room};
 use crate::text::{grouped, share_of_part};
 
@@ -19,7 +19,7 @@ pub(crate) struct Estimate {
 }
 
 impl Estimate {
-    pub(super) fn of(model: &Model, design: &Design, target: &Target) -> Self {
+    pub(crate) fn of(model: &Model, design: &Design, target: &Target) -> Self {
         Self {
             used: model.estimate_on(target, design),
             capacity: target.capacity,
@@ -32,10 +32,10 @@ impl Estimate {
     }
 
     /// Warns if the design can't fit, is fuller than its vendor's guideline, or has bursts too long for the part.
-    pub(super) fn warned(model: &Model, design: &Design, target: &Target, teller: Teller) -> Self {
+    pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
         let estimate = Self::of(model, design, target);
-        teller.warn(misfit::warning(Room::new(target, model, None), design, estimate.used).as_deref());
-        teller.warn(part::bursts_warning(design, target).as_deref());
+        reporter.warn(misfit::warning(Room::new(target, model, None), design, estimate.used));
+        reporter.warn(target::bursts_warning(design, target));
         estimate
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::observer::Teller;
+use crate::events::Reporter;
 use crate::output::picture::{Picture, PictureFile};
 use crate::scene::Sampling;
 use crate::setting::REPORT;
@@ -22,20 +22,20 @@ pub struct OutputSettings {
 }
 
 impl OutputSettings {
-    pub(super) fn prepare(&self, scene: &Scene) -> Result<Vec<PictureFile>> {
+    pub(crate) fn prepare(&self, scene: &Scene) -> Result<Vec<PictureFile>> {
         PictureFile::prepare(&self.files, self.plain, scene)
     }
 }
 
 /// Writes the frame to every file, or to none.
-pub(super) fn save(files: Vec<PictureFile>, scene: &Scene, frame: &Frame, teller: Teller) -> Result<()> {
+pub(crate) fn save(files: Vec<PictureFile>, scene: &Scene, frame: &Frame, reporter: &Reporter) -> Result<()> {
     let write = |_: Progress| files.into_iter().map(|file| file.write(Picture::of(scene, frame))).collect();
-    publish(teller.timed("saving", 0, write)?.0)
+    publish(reporter.task("saving", 0, write)?)
 }
 
 /// Writes the rows of colours that `draw` hands over to every file, or to none. Each file has a thread, so that no
 /// more than a few rows are held.
-pub(super) fn save_rows<T>(
+pub(crate) fn save_rows<T>(
     files: Vec<PictureFile>,
     sampling: &Sampling,
     draw: impl FnOnce(&dyn Fn(&[u32])) -> Result<T>,
@@ -56,6 +56,6 @@ pub(super) fn save_rows<T>(
     })
 }
 
-pub(super) fn draft_report(path: Option<&Path>) -> Result<Option<Draft>> {
+pub(crate) fn draft_report(path: Option<&Path>) -> Result<Option<Draft>> {
     path.map(|path| Draft::for_setting(REPORT, path, &["html", "htm"])).transpose()
 }

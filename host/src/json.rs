@@ -10,27 +10,27 @@ use crate::{Mismatches, Target};
 type Serialized<S> = Result<<S as Serializer>::Ok, <S as Serializer>::Error>;
 
 /// A map that keeps its order.
-pub(super) fn map<S: Serializer>(pairs: &[(&str, impl Serialize)], to: S) -> Serialized<S> {
+pub(crate) fn map<S: Serializer>(pairs: &[(&str, impl Serialize)], to: S) -> Serialized<S> {
     to.collect_map(pairs.iter().map(|(key, value)| (key, value)))
 }
 
-pub(super) fn text<S: Serializer>(value: &impl Display, to: S) -> Serialized<S> {
+pub(crate) fn text<S: Serializer>(value: &impl Display, to: S) -> Serialized<S> {
     to.collect_str(value)
 }
 
 /// Serde's own way fails on a path that isn't UTF-8.
-pub(super) fn optional_path<S: Serializer>(path: &Option<PathBuf>, to: S) -> Serialized<S> {
+pub(crate) fn optional_path<S: Serializer>(path: &Option<PathBuf>, to: S) -> Serialized<S> {
     path.as_deref().map(|path| path.to_string_lossy()).serialize(to)
 }
 
-pub(super) fn name<S: Serializer>(target: &Target, to: S) -> Serialized<S> {
+pub(crate) fn name<S: Serializer>(target: &Target, to: S) -> Serialized<S> {
     to.serialize_str(&target.name)
 }
 
-pub(super) fn count<S: Serializer>(mismatches: &Mismatches, to: S) -> Serialized<S> {
+pub(crate) fn count<S: Serializer>(mismatches: &Mismatches, to: S) -> Serialized<S> {
     to.serialize_u64(mismatches.count())
 }
 
-pub(super) fn optional_count<S: Serializer>(mismatches: &Option<Mismatches>, to: S) -> Serialized<S> {
+pub(crate) fn optional_count<S: Serializer>(mismatches: &Option<Mismatches>, to: S) -> Serialized<S> {
     mismatches.as_ref().map(Mismatches::count).serialize(to)
 }

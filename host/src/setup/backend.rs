@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use super::json;
-use super::observer::Teller;
-use super::part::{BAUD_RANGE, DEFAULT_BAUD};
+use super::target::{BAUD_RANGE, DEFAULT_BAUD};
 use crate::board::SerialBoard;
 use crate::error::{require, require_within};
+use crate::events::Reporter;
+use crate::json;
 use crate::setting::{BACKEND, BAUD, SERIAL, SIMD, SLICES, SUBDIVIDE};
 use crate::{Backend, Cpu, Effort, Error, Gpu, Hybrid, Job, Progress, Result, Scene, Subdivided};
 
@@ -38,7 +38,7 @@ pub struct BackendSettings {
 }
 
 /// A back end that is ready for a scene.
-pub(super) struct Ready {
+pub(crate) struct Ready {
     pub backend: Box<dyn Backend>,
     /// What it runs on.
     pub name: String,
@@ -54,14 +54,14 @@ impl From<SerialBoard> for Ready {
     }
 }
 
-pub(super) fn missing_port() -> Error {
-    Error::Input(format!("{BACKEND} board needs {SERIAL}, such as /dev/ttyUSB0"))
+pub(crate) fn missing_port() -> Error {
+    Error::about(BACKEND, format!("board needs {SERIAL}, such as /dev/ttyUSB0"))
 }
 
 impl BackendKind {
     /// The board on the port, if this kind is a board. Other kinds pass over the port and its rate, which a
     /// settings file may hold for `verify`.
-    pub(super) fn board(self, serial: Option<&str>, baud: Option<u32>) -> Result<Option<SerialBoard>> {
+    pub(crate) fn board(self, serial: Option<&str>, baud: Option<u32>) -> Result<Option<SerialBoard>> {
         require_within(BAUD, baud, BAUD_RANGE)?;
         if self != Self::Board {
             return Ok(None);
@@ -70,35 +70,38 @@ impl BackendKind {
     }
 
     /// The back end, as a reference to check against.
-    pub(super) fn open(self, scene: &Scene, teller: Teller) -> Result<Box<dyn Backend>> {
-        Ok(BackendSettings::default().open(self, scene, teller)?.backend)
+    pub(crate) fn open(self, scene: &Scene, reporter: &Reporter) -> Result<Box<dyn Backend>> {
+        Ok(BackendSettings::default().open(self, scene, reporter)?.backend)
     }
 }
 
 impl BackendSettings {
     /// `None` is the simulator.
-    pub(super) fn require_suited_to(&self, kind: Option<BackendKind>) -> Result<()> {
+    pub(crate) fn require_suited_to(&self, kind: Option<BackendKind>) -> Result<()> {
         require_within(SLICES, self.slices, 1..=Job::MAX_SIDE)?;
         require!(
             !self.subdivide || matches!(kind, Some(BackendKind::Cpu | BackendKind::Gpu)),
-            "{SUBDIVIDE} needs {BACKEND} cpu or gpu"
+            SUBDIVIDE,
+            "needs {BACKEND} cpu or gpu"
         );
         require!(
             self.slices.is_none() || kind == Some(BackendKind::Hybrid),
-            "{SLICES} needs {BACKEND} hybrid"
+            SLICES,
+            "needs {BACKEND} hybrid"
         );
         require!(
             self.simd.is_none() || matches!(kind, Some(BackendKind::Cpu | BackendKind::Hybrid)),
-            "{SIMD} needs {BACKEND} cpu or hybrid"
+            SIMD,
+            "needs {BACKEND} cpu or hybrid"
         );
         Ok(())
     }
 
-    pub(super) fn open(&self, kind: BackendKind, scene: &Scene, teller: Teller) -> Result<Ready> {
+    pub(crate) fn open(&self, kind: BackendKind, scene: &Scene, reporter: &Reporter) -> Result<Ready> {
         let cpu = self.simd.unwrap_or_else(Cpu::best);
         let cores = format!("{} x {cpu}", rayon::current_num_threads());
         let start_gpu = |_: Progress| Gpu::open().and_then(|gpu| gpu.prepare(scene).map(|()| gpu));
-        let gpu = || teller.timed("starting the GPU", 0, start_gpu).map(|(gpu, _)| gpu);
+        let gpu = || reporter.task("starting the GPU", 0, start_gpu);
         Ok(match kind {
             BackendKind::Cpu => self.ready(cores, cpu),
             BackendKind::Gpu => {
@@ -112,9 +115,10 @@ impl BackendSettings {
                 Ready { backend, name, in_full: None, gpu: Some(gpu) }
             }
             BackendKind::Board => {
-                return Err(Error::Input(format!(
-                    "{BACKEND} board only renders: it is not a reference, and can't be benchmarked"
-                )));
+                return Err(Error::about(
+                    BACKEND,
+                    format!("board only renders: it is not a reference, and can't be benchmarked"),
+                ));
             }
         })
     }
@@ -155,10 +159,10 @@ pub(crate) struct Half {
 
 impl Division {
     /// Warns of a half that failed.
-    pub(super) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, teller: Teller) -> Self {
+    pub(crate) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, reporter: &Reporter) -> Self {
         let shares = || effort.shares.iter().flatten();
         for error in shares().filter_map(|share| share.failure.as_ref()) {
-            teller.warn(Some(&format!("{error}; the other half took over")));
+            reporter.warn(Some(format!("{error}; the other half took over")));
         }
         let halves = shares().map(|share| Half { slices: share.slices, pixels: share.pixels });
         let computed_pixels = settings.subdivide.then(|| pixels - effort.filled);

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use mandelpipe_constraints::Project;
 
-use super::part::{self, BAUD_RANGE, DEFAULT_BAUD};
+use super::target::{self, BAUD_RANGE, DEFAULT_BAUD};
 use crate::analyse::platform::Platform;
 use crate::error::{require, require_within};
 use crate::setting::{BAUD, CLOCK_MHZ, MEMORY, MEMORY_GBPS, MEMORY_LATENCY, PORT};
@@ -34,32 +34,34 @@ pub struct PlatformSettings {
 }
 
 impl PlatformSettings {
-    pub(super) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<()> {
         require_within(CLOCK_MHZ, self.clock_mhz, MODELLED_MHZ_RANGE)?;
         require_within(MEMORY_GBPS, self.memory_gbps, GBPS_RANGE)?;
         require_within(MEMORY_LATENCY, self.memory_latency, LATENCY_RANGE)?;
         require!(
             self.memory.is_none() || self.memory_gbps.is_none(),
-            "{MEMORY} can't be given with {MEMORY_GBPS}: a DRAM's rate follows from its timing; \
+            MEMORY,
+            "can't be given with {MEMORY_GBPS}: a DRAM's rate follows from its timing; \
              a memory file's others-percent leaves the core only a share of it"
         );
         require_within(BAUD, self.baud, BAUD_RANGE)
     }
 
-    pub(super) fn require_suited_to(&self, design: &Design) -> Result<()> {
+    pub(crate) fn require_suited_to(&self, design: &Design) -> Result<()> {
         require!(
             self.memory.is_none() || !design.is_stream(),
-            "{MEMORY} is for a frame in memory, and a screen or {PORT} stream has none; {MEMORY_GBPS} gives a sink's rate"
+            MEMORY,
+            "is for a frame in memory, and a screen or {PORT} stream has none; {MEMORY_GBPS} gives a sink's rate"
         );
         Ok(())
     }
 
-    pub(super) fn usual_latency(&self) -> u32 {
+    pub(crate) fn usual_latency(&self) -> u32 {
         if self.memory.is_some() { 0 } else { DEFAULT_LATENCY }
     }
 
-    pub(super) fn for_target(&self, target: Option<&Target>) -> Platform {
-        let clock = part::clock(self.clock_mhz, target);
+    pub(crate) fn for_target(&self, target: Option<&Target>) -> Platform {
+        let clock = target::clock(self.clock_mhz, target);
         // A slow clock can't make the default rate, so a design for it will have the one that always works.
         let suits = |&baud: &u32| Project::check_rates(target, clock.mhz, baud).is_ok();
         let usual = || [DEFAULT_BAUD, Project::SURE_BAUD].into_iter().find(suits).unwrap_or(DEFAULT_BAUD);

@@ -1,9 +1,9 @@
 //! The defaults of a command with a design that depend on its scene and on its target.
 
 use super::design::{DesignSettings, LayoutSettings};
-use super::observer::Teller;
-use super::part::TargetChoice;
+use super::target::TargetChoice;
 use super::video::VideoSettings;
+use crate::events::Reporter;
 use crate::resources::model::{Model, Room};
 use crate::setting::{FORMAT, MAX_ITER, Setting, UNITS, UNROLL};
 use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
@@ -12,21 +12,21 @@ use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
 const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
 
 /// Each setting that was chosen, with its value.
-pub(super) type ChosenValues = Vec<(Setting, String)>;
+pub(crate) type ChosenValues = Vec<(Setting, String)>;
 
 /// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
 /// view is too fine for that and the design can have another.
-pub(super) fn settle_scene(
+pub(crate) fn settle_scene(
     scene: &mut SceneBuilder,
     design: &DesignSettings,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<ChosenValues> {
     scene.where_needed.format = is_format_open(scene, design);
     let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
     let (settled, made) = scene.settled()?;
-    made.notes().iter().for_each(|note| teller.note(note));
+    made.notes().iter().for_each(|note| reporter.note(note));
     // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
-    teller.warn(made.warning().filter(|_| is_chosen));
+    reporter.warn(made.warning().filter(|_| is_chosen));
     let format = is_chosen.then(|| (FORMAT, made.format().to_string()));
     let max_iter = (settled.max_iter != scene.max_iter).then(|| (MAX_ITER, made.max_iter().to_string()));
     *scene = settled;
@@ -35,14 +35,14 @@ pub(super) fn settle_scene(
 
 /// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
 /// does, or else the smallest.
-pub(super) fn settle(
+pub(crate) fn settle(
     scene: &mut SceneBuilder,
     design: &mut DesignSettings,
     video: &VideoSettings,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<ChosenValues> {
     let may_narrow = is_format_open(scene, design);
-    let mut values = settle_scene(scene, design, teller)?;
+    let mut values = settle_scene(scene, design, reporter)?;
     let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
         return Ok(values);
     };
@@ -72,7 +72,7 @@ pub(super) fn settle(
         let (format, units, unroll) = (chosen.format(), chosen.units(), chosen.unroll());
         let narrowed =
             if format == usual_design.format() { String::new() } else { format!("{FORMAT} {format} ") };
-        teller.note(&format!(
+        reporter.note(&format!(
             "{} x {} in {} is too large for {}, so this takes {narrowed}{UNITS} {units} {UNROLL} {unroll}",
             usual_design.units(),
             usual_design.unroll(),

@@ -2,7 +2,7 @@
 
 use mandelpipe_hdl::Misplacement;
 
-use super::part::TargetChoice;
+use super::target::TargetChoice;
 use crate::error::require;
 use crate::resources::model::{Model, Room};
 use crate::setting::{self, BASE, DIES, OPERATORS, PORT, STRIDE, Setting, TARGET, TILING};
@@ -36,12 +36,12 @@ macro_rules! parameters {
 
         impl DesignSettings {
             /// Each parameter, with its value if it was given.
-            pub(super) fn given(&self) -> Vec<(Setting, Option<String>)> {
+            pub(crate) fn given(&self) -> Vec<(Setting, Option<String>)> {
                 vec![$((setting::$setting, self.$field.as_ref().map(ToString::to_string)),)*]
             }
 
             /// Sets a parameter from its text, and says whether that could be done.
-            pub(super) fn set(&mut self, setting: Setting, text: &str) -> bool {
+            pub(crate) fn set(&mut self, setting: Setting, text: &str) -> bool {
                 match setting {
                     $(setting::$setting => text.parse().map(|value| self.$field = Some(value)).is_ok(),)*
                     _ => false,
@@ -102,7 +102,7 @@ parameters! {
 
 impl DesignSettings {
     /// The design, with the defaults that depend on the scene or the target filled in, and the target.
-    pub(super) fn build(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
+    pub(crate) fn build(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
         let target = self.target.as_ref().map(TargetChoice::load).transpose()?;
         if let Some(format) = self.format {
             let given = scene.format();
@@ -114,7 +114,7 @@ impl DesignSettings {
         }
         let is_stream = self.port == Some(FramePort::Stream);
         for (setting, is_given) in [(BASE, layout.base.is_some()), (STRIDE, layout.stride.is_some())] {
-            require!(!(is_stream && is_given), "{setting} is a place in memory, and {PORT} stream has none");
+            require!(!(is_stream && is_given), setting, "is a place in memory, and {PORT} stream has none");
         }
         let whole_row = is_stream.then(|| scene.width().next_power_of_two().max(Design::USUAL_ROW_BUFFER));
         let builder = (self.clone().into_builder())
@@ -152,13 +152,13 @@ impl DesignSettings {
             let why = family.map_or("it needs a part".into(), |family| {
                 format!("the {family} has no floating-point DSPs")
             });
-            return Err(Error::Input(format!(
-                "{OPERATORS} hard: {why}; these have them: {}",
-                hard.join(", ")
-            )));
+            return Err(Error::about(
+                OPERATORS,
+                format!("hard: {why}; these have them: {}", hard.join(", ")),
+            ));
         };
         let given = self.tiling.unwrap_or(tiling);
-        require!(is_own(&family), "{TILING} {given}: hard operators on the {family} need {tiling}");
+        require!(is_own(&family), TILING, "{given}: hard operators on the {family} need {tiling}");
         Ok(Some(tiling))
     }
 
@@ -166,7 +166,7 @@ impl DesignSettings {
     fn on_dies_of(&self, target: &Target, design: Design) -> Result<Design> {
         let (dies, name, most) = (design.dies(), &target.name, target.dies);
         let has = if most == 1 { "one die".into() } else { format!("{most} dies") };
-        require!(dies <= most, "{DIES} {dies}: {name} has only {has}");
+        require!(dies <= most, DIES, "{dies}: {name} has only {has}");
         if self.dies.is_some() || most == 1 {
             return Ok(design);
         }
@@ -188,7 +188,7 @@ pub struct LayoutSettings {
 }
 
 impl LayoutSettings {
-    pub(super) fn of(self, design: &Design, scene: &Scene) -> Layout {
+    pub(crate) fn of(self, design: &Design, scene: &Scene) -> Layout {
         let packed = Layout::packed(design, scene.width());
         Layout { base: self.base.unwrap_or(packed.base), stride: self.stride.unwrap_or(packed.stride) }
     }

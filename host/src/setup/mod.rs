@@ -1,24 +1,35 @@
-//! A design with its target and platform, as every command that models one has it.
+//! The groups of settings that requests share, and what they come to: a design with its target and its platform.
+
+pub(crate) mod backend;
+pub(crate) mod defaults;
+pub(crate) mod design;
+pub(crate) mod estimate;
+pub(crate) mod misfit;
+pub(crate) mod platform;
+pub(crate) mod saving;
+pub(crate) mod stored;
+pub(crate) mod target;
+pub(crate) mod video;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use mandelpipe_constraints::Target;
 
-use super::design::LayoutSettings;
-use super::estimate::Estimate;
-use super::observer::Teller;
-use super::part::rates_warning;
-use super::platform::PlatformSettings;
 use crate::analyse::platform::Platform;
 use crate::analyse::screen::BoardScreen;
 use crate::analyse::verdict::{Adviser, Case, Verdict};
+use crate::events::Reporter;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
 use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, Scene, simulate};
+use design::LayoutSettings;
+use estimate::Estimate;
+use platform::PlatformSettings;
+use target::rates_warning;
 
 #[derive(Clone)]
-pub(super) struct Setup {
+pub(crate) struct Setup {
     pub design: Design,
     pub platform: Platform,
     pub screen: Option<BoardScreen>,
@@ -31,9 +42,9 @@ impl Setup {
         design: Design,
         target: Option<Target>,
         platform: &PlatformSettings,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<Self> {
-        Self::with_screen(design, target, platform, None, teller)
+        Self::with_screen(design, target, platform, None, reporter)
     }
 
     /// The same, perhaps on a board that shows its own picture.
@@ -42,15 +53,15 @@ impl Setup {
         target: Option<Target>,
         platform: &PlatformSettings,
         screen: Option<BoardScreen>,
-        teller: Teller,
+        reporter: &Reporter,
     ) -> Result<Self> {
         platform.require_suited_to(&design)?;
         let platform = platform.for_target(target.as_ref()).with_screen(screen);
-        teller.warn(rates_warning(platform.clock, platform.baud, target.as_ref()).as_deref());
+        reporter.warn(rates_warning(platform.clock, platform.baud, target.as_ref()));
         let platform = platform.carrying(&design);
         let part = target.map(|target| {
             let model = Model::built_in(target.family).with_screen(screen.map(|screen| screen.raster));
-            let estimate = Estimate::warned(&model, &design, &target, teller);
+            let estimate = Estimate::warned(&model, &design, &target, reporter);
             Arc::new((target, model, estimate))
         });
         Ok(Self { design, platform, screen, part })

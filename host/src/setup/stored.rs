@@ -24,7 +24,7 @@ pub(crate) const IMPLIED: [(Setting, &str); 8] = [
 ];
 
 /// The settings of a request that a `design.toml` has too.
-pub(super) struct Storable<'a> {
+pub(crate) struct Storable<'a> {
     pub design: &'a mut DesignSettings,
     pub format: &'a mut Option<Format>,
     pub clock_mhz: &'a mut Option<f64>,
@@ -33,9 +33,9 @@ pub(super) struct Storable<'a> {
 }
 
 /// A setting that is fixed in the Verilog, with its value if it was given.
-pub(super) type FixedSetting = (Setting, Option<String>);
+pub(crate) type FixedSetting = (Setting, Option<String>);
 
-pub(super) fn fixed(
+pub(crate) fn fixed(
     design: &DesignSettings,
     format: Option<Format>,
 ) -> impl Iterator<Item = FixedSetting> + use<> {
@@ -43,7 +43,7 @@ pub(super) fn fixed(
 }
 
 /// The first setting that was asked for with one value and built with another, with those two.
-pub(super) fn contradiction(
+pub(crate) fn contradiction(
     asked: impl Iterator<Item = FixedSetting>,
     built: impl Iterator<Item = FixedSetting>,
 ) -> Option<(Setting, String, String)> {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::{Project, ScreenSetup, Target};
 
-use super::observer::Teller;
 use crate::analyse::clock::Clock;
 use crate::error::require_within;
+use crate::events::Reporter;
 use crate::setting::{BAUD, BURST_BEATS, CLOCK_MHZ, TARGET};
 use crate::system::files::read_settings;
 use crate::text::path_word;
@@ -16,7 +16,7 @@ use crate::{Design, Error, Result};
 pub(crate) const BAUD_RANGE: RangeInclusive<u32> = 9600..=12_000_000;
 pub(crate) const PROJECT_MHZ_RANGE: RangeInclusive<f64> = 1.0..=2000.0;
 /// The usual USB adapters make this exactly, and any clock from 25 MHz is close enough to a multiple.
-pub(super) const DEFAULT_BAUD: u32 = 1_000_000;
+pub(crate) const DEFAULT_BAUD: u32 = 1_000_000;
 
 /// What a request gives as its target. Make one with `into`: from a [`Target`], or from the name of one of
 /// the [`targets`](super::targets), or from the path of a target's TOML file.
@@ -58,14 +58,14 @@ impl TargetChoice {
     }
 
     /// Loads it once for all, since a file that is a pipe can't be read again.
-    pub(super) fn load_once(&mut self) -> Result<Target> {
+    pub(crate) fn load_once(&mut self) -> Result<Target> {
         let target = self.load()?;
         self.0 = Source::Loaded(target.clone().into(), self.word());
         Ok(target)
     }
 
     /// What a command line would call it.
-    pub(super) fn word(&self) -> String {
+    pub(crate) fn word(&self) -> String {
         match &self.0 {
             Source::NameOrFile(name) => path_word(name),
             Source::Loaded(_, word) => word.clone(),
@@ -79,33 +79,32 @@ fn load(name: &Path) -> Result<Target> {
     }
     if name.extension().is_none() && !name.is_file() {
         let known: Vec<_> = Target::built_in().into_iter().map(|target| target.name).collect();
-        return Err(Error::Input(format!(
-            "{TARGET} {}: expected a .toml file or one of: {}",
-            name.display(),
-            known.join(", ")
-        )));
+        return Err(Error::about(
+            TARGET,
+            format!("{}: expected a .toml file or one of: {}", name.display(), known.join(", ")),
+        ));
     }
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();
     Target::parse(&stem, &read_settings(name)?)
-        .map_err(|error| Error::Input(format!("{}:{error}", name.display())))
+        .map_err(|error| Error::input(format!("{}:{error}", name.display())))
 }
 
 pub(crate) fn describe(target: &Target) -> String {
     format!("{} ({}, {})", target.name, target.family, target.part)
 }
 
-pub(super) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
+pub(crate) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
     Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
 }
 
 /// A time at a clock or a baud rate that the target can't have would mislead.
-pub(super) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
+pub(crate) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
     let checked = Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD));
     checked.err().map(|error| Error::from(error).to_string())
 }
 
 /// A port of AXI3 has four bits of AWLEN, so it would take a longer burst for a short one and lose the rest.
-pub(super) fn bursts_warning(design: &Design, target: &Target) -> Option<String> {
+pub(crate) fn bursts_warning(design: &Design, target: &Target) -> Option<String> {
     let beats = design.burst_beats();
     target.burst_limit_passed_by(design).map(|most| {
         format!(
@@ -117,28 +116,28 @@ pub(super) fn bursts_warning(design: &Design, target: &Target) -> Option<String>
 }
 
 /// Refuses rates that no project can have, also where they would go unused.
-pub(super) fn check_rates(clock_mhz: Option<f64>, baud: Option<u32>) -> Result<()> {
+pub(crate) fn check_rates(clock_mhz: Option<f64>, baud: Option<u32>) -> Result<()> {
     require_within(CLOCK_MHZ, clock_mhz, PROJECT_MHZ_RANGE)?;
     require_within(BAUD, baud, BAUD_RANGE)
 }
 
 /// The vendor's project, at the clock and the baud rate that were asked for, if any were.
-pub(super) fn project(
+pub(crate) fn project(
     design: &Design,
     target: &Target,
     clock_mhz: Option<f64>,
     baud: Option<u32>,
     screen: Option<ScreenSetup>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<Project> {
     let wanted = clock(clock_mhz, Some(target));
     let project = Project::with_screen(design, target, wanted.mhz, baud.unwrap_or(DEFAULT_BAUD), screen)?;
     let made = Clock::of(&project);
     if (made.mhz / wanted.mhz - 1.0).abs() > 1e-4 {
-        teller.warn(Some(&format!("the PLL can't make {wanted}, so the clock is {made}")));
+        reporter.warn(Some(format!("the PLL can't make {wanted}, so the clock is {made}")));
     }
-    teller.warn(rates_warning(wanted, baud, Some(target)).as_deref());
-    teller.warn(project.warning().as_deref());
-    teller.warn(project.screen_warning().as_deref());
+    reporter.warn(rates_warning(wanted, baud, Some(target)));
+    reporter.warn(project.warning());
+    reporter.warn(project.screen_warning());
     Ok(project)
 }

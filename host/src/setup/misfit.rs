@@ -8,7 +8,7 @@ use crate::text::share_of_part;
 use crate::{Design, Operators, Resources};
 
 /// `room` has the family's guideline.
-pub(super) fn warning(room: Room, design: &Design, used: Resources) -> Option<String> {
+pub(crate) fn warning(room: Room, design: &Design, used: Resources) -> Option<String> {
     let (target, crowded) = (room.target, room.crowded(design, used));
     let what = if let Some(needs) = shortfall(used, target.capacity) {
         format!("the design can't fit {}: it needs an estimated {needs}", target.name)
