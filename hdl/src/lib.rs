@@ -41,10 +41,12 @@ pub use {
 // The machine's inner workings, for the workspace's models of its numbers, its time and its size.
 #[doc(hidden)]
 pub use spec::{
+    choice::Choice,
     format::Encoding,
     interior::Interior,
     job::{JobNumber, Misplacement},
     memories::Ram,
+    parameter::{Domain, Parameter},
     timing::{Laps, PipeTiming, STAGES_ON_LIMIT, Saves, Timing},
     tree::{Tier, Tree},
     video as screen,

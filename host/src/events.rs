@@ -38,7 +38,12 @@ pub(crate) struct Reporter<'a> {
 
 impl<'a> Reporter<'a> {
     pub fn new(observer: Observer<'a>) -> Self {
-        Self { observer, warnings: Mutex::default() }
+        Self::after(observer, Vec::new())
+    }
+
+    /// For an observer that has had these warnings already.
+    pub fn after(observer: Observer<'a>, warnings: Vec<String>) -> Self {
+        Self { observer, warnings: warnings.into() }
     }
 
     /// One that only keeps the warnings.

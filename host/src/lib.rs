@@ -25,14 +25,18 @@ mod board;
 mod build;
 #[doc(hidden)]
 pub mod cli;
+mod cluster;
 pub mod command;
 mod compute;
 mod error;
 mod events;
+#[cfg(test)]
+mod fuzz;
 mod json;
 mod output;
 mod resources;
 mod scene;
+mod schema;
 mod setting;
 mod setup;
 mod system;
@@ -41,7 +45,7 @@ mod verify;
 mod view;
 
 pub use analyse::dram::Dram;
-pub use compute::backend::{Backend, Effort, Progress, Share, render};
+pub use compute::backend::{Abilities, Backend, Effort, IsCancelled, Progress, Share, render};
 pub use compute::check::{Mismatch, Mismatches, check};
 pub use compute::gpu::Gpu;
 pub use compute::hybrid::Hybrid;

@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use mandelpipe_hdl::Parameter;
+
 const OPENING: char = '‹';
 const CLOSING: char = '›';
 
 /// Declares each setting once: its variant, a constant for use in a message's text, and its key.
-macro_rules! settings {
+macro_rules! keys {
     ($($variant:ident $constant:ident $key:literal,)*) => {
         /// A field of a request, or a parameter of a scene or a design, that a message can name.
         ///
@@ -21,7 +23,7 @@ macro_rules! settings {
         $(pub(crate) const $constant: Setting = Setting::$variant;)*
 
         impl Setting {
-            const ALL: &[Self] = &[$($constant),*];
+            pub(crate) const ALL: &[Self] = &[$($constant),*];
 
             /// Its key in a settings file. The field that holds it has `_` for each `-`.
             pub fn key(self) -> &'static str {
@@ -33,7 +35,7 @@ macro_rules! settings {
     };
 }
 
-settings! {
+keys! {
     Preset PRESET "preset",
     Resolution RESOLUTION "resolution",
     View VIEW "view",
@@ -48,6 +50,7 @@ settings! {
     Julia JULIA "julia",
     MaxIter MAX_ITER "max-iter",
     Radius RADIUS "radius",
+    Inclusive INCLUSIVE "inclusive",
     Format FORMAT "format",
     Units UNITS "units",
     Unroll UNROLL "unroll",
@@ -86,10 +89,14 @@ settings! {
     Slices SLICES "slices",
     Simd SIMD "simd",
     Compare COMPARE "compare",
+    Reference REFERENCE "reference",
+    Film FILM "film",
+    Stream STREAM "stream",
     Frames FRAMES "frames",
     FromSpan FROM_SPAN "from-span",
     FirstFrame FIRST_FRAME "first-frame",
     Output OUTPUT "output",
+    Plain PLAIN "plain",
     Report REPORT "report",
     Trace TRACE "trace",
     Out OUT "out",
@@ -103,26 +110,52 @@ settings! {
     Seed SEED "seed",
     Suite SUITE "suite",
     Case CASE "case",
+    Coverage COVERAGE "coverage",
+    FailFast FAIL_FAST "fail-fast",
     Jobs JOBS "jobs",
     Shard SHARD "shard",
     Slurm SLURM "slurm",
+    ShardResults SHARD_RESULTS "shard-results",
     Serial SERIAL "serial",
     Route ROUTE "route",
     From FROM "from",
     Model MODEL "model",
     Designs DESIGNS "designs",
+    Formats FORMATS "formats",
     Margin MARGIN "margin",
+    MaxDsps MAX_DSPS "max-dsps",
+    MaxLuts MAX_LUTS "max-luts",
     MaxChanged MAX_CHANGED "max-changed",
+    Size SIZE "size",
+    ImageSize IMAGE_SIZE "imageSize",
+    Iterations ITERATIONS "iterations",
+    Verify VERIFY "verify",
+    Csv CSV "csv",
+    AllRows ALL_ROWS "all-rows",
     Passes PASSES "passes",
     Sweep SWEEP "sweep",
     LinkGbps LINK_GBPS "link-gbps",
     Power POWER "power",
     PowerCommand POWER_COMMAND "power-command",
+    HttpPort HTTP_PORT "http-port",
+    NoOpen NO_OPEN "no-open",
+    Threads THREADS "threads",
+    Quiet QUIET "quiet",
+    Json JSON "json",
 }
 
 impl Setting {
     pub(crate) fn with_key(key: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|setting| setting.key() == key)
+    }
+
+    pub(crate) fn of_parameter(parameter: &Parameter) -> Self {
+        Self::with_key(&parameter.key()).expect("each of a design's parameters is in the list of settings")
+    }
+
+    /// As a printed command spells it.
+    pub(crate) fn flag(self) -> String {
+        if self == OUTPUT { "-o".into() } else { format!("--{}", self.key()) }
     }
 }
 
@@ -139,11 +172,9 @@ pub(crate) fn marked(key: &str) -> String {
 
 /// The text with each setting spelt as its flag, for the console and for files that quote commands.
 pub(crate) fn as_flags(text: &str) -> String {
-    let flag =
-        |setting: Setting| if setting == OUTPUT { "-o".into() } else { format!("--{}", setting.key()) };
     Setting::ALL
         .iter()
-        .fold(text.into(), |text: String, &setting| text.replace(&setting.to_string(), &flag(setting)))
+        .fold(text.into(), |text: String, &setting| text.replace(&setting.to_string(), &setting.flag()))
 }
 
 #[cfg(test)]

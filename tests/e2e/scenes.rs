@@ -1,6 +1,5 @@
 //! What is said of a view that may not be what the user meant, or that its format can't show.
 
-use clap::ValueEnum;
 use mandelpipe::{Preset, Scene};
 
 use crate::support::Sandbox;
@@ -46,7 +45,7 @@ fn a_julia_view_whose_pixels_merge_gets_a_warning() {
 
 #[test]
 fn no_preset_and_no_whole_julia_set_gets_a_warning() {
-    for &preset in Preset::value_variants() {
+    for &preset in Preset::ALL {
         assert_eq!(Scene::builder().preset(preset).build().unwrap().warning(), None, "{preset:?}");
     }
     for julia in [[-0.4, 0.6], [0.0, 0.0], [-1.0, 0.0], [-0.123, 0.745], [0.285, 0.01], [-2.0, 0.0]] {

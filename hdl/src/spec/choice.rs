@@ -1,20 +1,43 @@
 //! The design parameters that are chosen by name.
 
-use std::fmt;
-use std::str::FromStr;
-
 /// A name that is none of those allowed.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("expected {0}")]
 pub struct UnknownName(pub(crate) String);
 
+/// An enum that users choose from by name.
+pub trait Choice: Copy + 'static {
+    /// Every choice.
+    const CHOICES: &[Self];
+
+    /// Its name, and then any other spellings.
+    fn names(self) -> &'static [&'static str];
+
+    /// Its doc comment.
+    fn help(self) -> &'static str;
+
+    /// The choice with this name, in any letter case.
+    fn named(text: &str) -> Result<Self, UnknownName> {
+        let all = || Self::CHOICES.iter().copied();
+        let is_it = |choice: &Self| choice.names().iter().any(|name| name.eq_ignore_ascii_case(text.trim()));
+        let names = || all().map(|choice| choice.names()[0]).collect::<Vec<_>>().join(", ");
+        all().find(is_it).ok_or_else(|| UnknownName(format!("one of: {}", names())))
+    }
+}
+
+/// Declares an enum that is a [`Choice`], with its default after `=` if it has one.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! choice {
-    ($(#[$doc:meta])* $type:ident { $($(#[$variant_doc:meta])* $variant:ident = $name:literal,)* }) => {
+    (
+        $(#[$doc:meta])*
+        $type:ident $(= $default:ident)? { $($(#[doc = $help:literal])* $variant:ident = $($name:literal)|+,)* }
+    ) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum $type {
-            $($(#[$variant_doc])* $variant,)*
+            $($(#[doc = $help])* $variant,)*
         }
 
         impl $type {
@@ -22,28 +45,45 @@ macro_rules! choice {
             pub const ALL: &[Self] = &[$(Self::$variant),*];
         }
 
-        impl fmt::Display for $type {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(match self {
-                    $(Self::$variant => $name,)*
-                })
+        $(impl Default for $type {
+            fn default() -> Self {
+                Self::$default
+            }
+        })?
+
+        impl $crate::Choice for $type {
+            const CHOICES: &[Self] = Self::ALL;
+
+            fn names(self) -> &'static [&'static str] {
+                match self {
+                    $(Self::$variant => &[$($name),+],)*
+                }
+            }
+
+            fn help(self) -> &'static str {
+                match self {
+                    $(Self::$variant => concat!($($help),*).trim(),)*
+                }
+            }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.pad($crate::Choice::names(*self)[0])
             }
         }
 
         impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> std::result::Result<S::Ok, S::Error> {
                 to.collect_str(self)
             }
         }
 
-        impl FromStr for $type {
-            type Err = UnknownName;
+        impl std::str::FromStr for $type {
+            type Err = $crate::UnknownName;
 
-            fn from_str(text: &str) -> Result<Self, UnknownName> {
-                match text.trim().to_ascii_lowercase().as_str() {
-                    $($name => Ok(Self::$variant),)*
-                    _ => Err(UnknownName(format!("one of: {}", [$($name),*].join(", ")))),
-                }
+            fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+                $crate::Choice::named(text)
             }
         }
     };
@@ -51,20 +91,18 @@ macro_rules! choice {
 
 choice! {
     /// How often a pixel may pass through the unrolled iterations.
-    Schedule {
+    Schedule = Ring {
         /// Once, so max_iter can't exceed the unroll.
         Line = "line",
         /// Until it is finished.
-        #[default]
         Ring = "ring",
     }
 }
 
 choice! {
     /// How the rows of a frame are shared among the units.
-    Partition {
+    Partition = Interleaved {
         /// Row `y` goes to unit `y mod units`.
-        #[default]
         Interleaved = "interleaved",
         /// Each unit takes `ceil(height / units)` neighbouring rows.
         Block = "block",
@@ -73,9 +111,8 @@ choice! {
 
 choice! {
     /// Where a frame leaves the core.
-    FramePort {
+    FramePort = Memory {
         /// Through an AXI4 master, into memory.
-        #[default]
         Memory = "memory",
         /// In order, as AXI4-Stream video.
         Stream = "stream",
@@ -84,9 +121,8 @@ choice! {
 
 choice! {
     /// The hard multiplier that products are cut up for. It never changes a pixel.
-    Tiling {
+    Tiling = Portable {
         /// Whole products, left to the synthesis tool.
-        #[default]
         Portable = "portable",
         /// 25 × 18, signed: the DSP48E1 of the 7 series.
         Xilinx7 = "xilinx7",
@@ -105,9 +141,8 @@ choice! {
 
 choice! {
     /// What an iteration's floating-point operators are built from. It never changes a pixel.
-    Operators {
+    Operators = Portable {
         /// Logic and integer multipliers, which every part has.
-        #[default]
         Portable = "portable",
         /// The floating-point DSPs of a Stratix 10 or an Agilex 7, in `f32`.
         Hard = "hard",
@@ -116,9 +151,8 @@ choice! {
 
 choice! {
     /// The short cuts by which a ring stops early on a pixel that will never escape. They never change a dwell.
-    Skip {
+    Skip = None {
         /// Every pixel takes all its steps.
-        #[default]
         None = "none",
         /// A pixel stops once its z repeats exactly.
         Repeats = "repeats",

@@ -4,12 +4,12 @@ use std::fmt;
 use std::iter::StepBy;
 use std::ops::{Range, RangeInclusive};
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
-
 use super::choice::{FramePort, Operators, Partition, Schedule, Skip, Tiling};
 use super::format::Format;
 use super::latencies::{Latencies, RETIRE};
 use super::name::Name;
+use super::parameter::Domain::{Bits, Switch, Whole, Word};
+use super::parameter::{Parameter, parameters};
 
 /// The largest max_iter of any design.
 pub(super) const MOST_STEPS: u32 = 1 << 24;
@@ -35,122 +35,65 @@ impl DesignError {
     }
 }
 
-/// Declares each parameter once: its field, its getter, its setter and its key.
-macro_rules! parameters {
-    ($($(#[$doc:meta])* $name:ident: $type:ty,)*) => {
-        /// A machine that can be built. Make one with [`Design::builder`].
-        #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-        pub struct Design {
-            name: Name,
-            $($name: $type,)*
-        }
-
-        /// The parameters of a [`Design`]. Each has a default, which `None` selects too.
-        #[derive(Clone, Debug, Default)]
-        pub struct DesignBuilder {
-            name: Option<Name>,
-            $($name: Option<$type>,)*
-        }
-
-        impl Design {
-            $($(#[$doc])* pub fn $name(&self) -> $type {
-                self.$name
-            })*
-
-            /// A builder with every parameter set as it is here.
-            pub fn to_builder(&self) -> DesignBuilder {
-                DesignBuilder { name: Some(self.name.clone()), $($name: Some(self.$name),)* }
-            }
-
-            /// Every parameter, as its key in a settings file and its value.
-            pub fn parameters(&self) -> Vec<(String, String)> {
-                vec![$((key(stringify!($name)), self.$name.to_string()),)* ("name".into(), self.name.to_string())]
-            }
-        }
-
-        /// A map of [`Design::parameters`], with numbers as numbers.
-        impl Serialize for Design {
-            fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-                let mut map = to.serialize_map(None)?;
-                $(map.serialize_entry(&key(stringify!($name)), &self.$name)?;)*
-                map.serialize_entry("name", self.name.as_str())?;
-                map.end()
-            }
-        }
-
-        impl DesignBuilder {
-            $($(#[$doc])* pub fn $name(mut self, value: impl Into<Option<$type>>) -> Self {
-                self.$name = value.into();
-                self
-            })*
-
-            /// Sets a parameter from its key and its value, as [`Design::parameters`] gives them. It is `None`
-            /// if there is no such key, or if the text is no value of the parameter's type.
-            pub fn parameter(mut self, key: &str, value: &str) -> Option<Self> {
-                match key.replace('-', "_").as_str() {
-                    $(stringify!($name) => self.$name = Some(value.parse().ok()?),)*
-                    "name" => self.name = Some(value.parse().ok()?),
-                    _ => return None,
-                }
-                Some(self)
-            }
-        }
-    };
-}
-
 parameters! {
     /// The number format. Default: `f32`.
-    format: Format,
-    /// Compute units: 1 to 256. Default: 4.
-    units: u32,
-    /// Iterations in a row in each unit: 1 to 1,024. Default: 4.
-    unroll: u32,
-    /// Line or ring. Default: ring.
-    schedule: Schedule,
-    /// Pixels that each pipe holds: 1 to 65,536. Default: 16.
-    pipe_depth: u32,
-    /// Pixels in flight in each unit: 1 to 1,048,576. Default: a power of two, at least four laps'
-    /// worth in a ring, or sixteen with a short cut, and enough never to wait in a line.
-    reorder_depth: u32,
-    /// Which rows each unit takes. Default: interleaved.
-    partition: Partition,
-    /// The width of a dwell in memory: 8, 16 or 32. Default: 16.
-    dwell_bits: u32,
-    /// The width of the memory bus: a power of two from 32 to 1,024. Default: two dwells per
-    /// unit, up to 512. A stream's may be as narrow as a dwell, which is its default.
-    bus_bits: u32,
-    /// The longest burst: 1 to 256 beats, and at most 4 KiB. Default: 16.
-    burst_beats: u32,
-    /// The width of a memory address: 16 to 64. Default: 32.
-    addr_bits: u32,
-    /// The multiplier that products are cut up for. Default: portable.
-    tiling: Tiling,
-    /// The short cuts for pixels that never escape, which only a ring can have. Default: none.
-    skip: Skip,
-    /// What the iterations' operators are built from. Hard ones need `f32`, and the tiling of a family
-    /// that has them. Default: portable.
-    operators: Operators,
-    /// The dies that the units are spread over: 1 to 4, and at most the units. Default: 1.
-    dies: u32,
-    /// Where a frame leaves the core. A stream needs interleaved rows. Default: memory.
-    port: FramePort,
-    /// The dwells that each unit of a stream holds while it waits for its turn: up to 65,536. Rows that are wider
-    /// keep the units from working at once. Default, which 0 selects too: 2,048. A memory port has 0.
-    row_buffer: u32,
-    /// Whether it counts its stages' stalls, in registers. Default: no.
-    counters: bool,
-    /// The clocks between two pixels in a stage: 1, 3, 9 or 27. Each step takes a third of the DSPs. Only
-    /// formats from `q4.61` up can be folded. Default: 1.
-    fold: u32,
-    /// The AWCACHE of every burst: 4 bits. A coherent port snoops only if one of the upper two is set.
-    /// Default: `0b0011`, normal non-cacheable bufferable memory. A stream has no other.
-    awcache: u32,
-    /// The AWPROT of every burst: 3 bits. Default: 0, unprivileged and secure data. A stream has no other.
-    awprot: u32,
-}
-
-fn key(field: &str) -> String {
-    field.replace('_', "-")
+    format: Format { domain: Word("FORMAT"), if_absent: None, is_reported: true, is_modelled: true }
+    /// Compute units, 1 to 256. Default: 4, or fewer if the target is too small.
+    units: u32 { domain: Whole("N", Design::UNITS), if_absent: None, is_reported: true, is_modelled: true }
+    /// Pipeline stages in each unit, each of which does one iteration, 1 to 1024. Default: 4, or fewer if the
+    /// target is too small.
+    unroll: u32 { domain: Whole("N", Design::UNROLL), if_absent: None, is_reported: true, is_modelled: true }
+    /// `line` (a pixel passes the stages once, so max-iter is at most the unroll) or `ring` (it goes round until it
+    /// is done). Default: `ring`.
+    schedule: Schedule { domain: Word("SCHEDULE"), if_absent: None, is_reported: true, is_modelled: true }
+    /// The depth of the FIFOs before and after the calculation, in pixels, 1 to 65536. Default: 16.
+    pipe_depth: u32 { domain: Whole("N", Design::PIPE_DEPTH), if_absent: None, is_reported: false, is_modelled: true }
+    /// The depth of each unit's reorder buffer, which limits its pixels in flight, 1 to 1048576. Default: a power of
+    /// two that holds 4 times a ring's latency, or 16 times with a short cut.
+    reorder_depth: u32 {
+        domain: Whole("N", Design::REORDER_DEPTH), if_absent: None, is_reported: false, is_modelled: true
+    }
+    /// How the units share the rows: `interleaved` or `block`. Default: `interleaved`.
+    partition: Partition { domain: Word("PARTITION"), if_absent: None, is_reported: true, is_modelled: true }
+    /// The width of a dwell (a pixel's iteration count) in memory: 8, 16 or 32. Default: 16, or 32 if max-iter
+    /// needs it.
+    dwell_bits: u32 { domain: Whole("BITS", 8..=32), if_absent: None, is_reported: true, is_modelled: true }
+    /// The width of the data bus: a power of two from 32 to 1024, or in a stream from one dwell. Default: two
+    /// dwells per unit, up to 512; in a stream, one dwell.
+    bus_bits: u32 { domain: Whole("BITS", 8..=1024), if_absent: None, is_reported: true, is_modelled: true }
+    /// The longest burst: 1 to 256 beats, within 4 KiB. Default: 16.
+    burst_beats: u32 { domain: Whole("N", 1..=256), if_absent: None, is_reported: true, is_modelled: true }
+    /// The width of a memory address, 16 to 64. Default: 32, or 64 if the frame needs it.
+    addr_bits: u32 { domain: Whole("BITS", Design::ADDR_BITS), if_absent: None, is_reported: true, is_modelled: true }
+    /// The DSPs to split products for: `portable`, `xilinx7`, `ultrascale`, `intel`, `ecp5`, `stratix10` or `agilex7`.
+    /// Default: the target's, or `portable`.
+    tiling: Tiling { domain: Word("TILING"), if_absent: None, is_reported: false, is_modelled: true }
+    /// A ring's exact short cuts for pixels that never escape: `none`, `repeats`, `interior` or `all`. Default: `none`.
+    skip: Skip { domain: Word("SKIP"), if_absent: Some("none"), is_reported: true, is_modelled: true }
+    /// `portable`, or `hard` for the floating-point DSPs of a Stratix 10 or an Agilex 7, in `f32`. Default: `portable`.
+    operators: Operators {
+        domain: Word("OPERATORS"), if_absent: Some("portable"), is_reported: false, is_modelled: true
+    }
+    /// The dies to spread the units over, 1 to 4. Default: as few of the target's as hold the design, or 1.
+    dies: u32 { domain: Whole("N", Design::DIES), if_absent: Some("1"), is_reported: false, is_modelled: true }
+    /// Where a frame leaves the core: `memory` (AXI4) or `stream` (AXI4-Stream video). Default: `memory`.
+    port: FramePort { domain: Word("PORT"), if_absent: Some("memory"), is_reported: true, is_modelled: true }
+    /// The dwells that each unit of a stream buffers until its turn, up to 65536; with wider rows, units wait for each
+    /// other. 0 selects the default. Default: 2048, or the scene's row if that is wider.
+    row_buffer: u32 {
+        domain: Whole("N", Design::ROW_BUFFER), if_absent: Some("0"), is_reported: false, is_modelled: true
+    }
+    /// Count the stalls that `simulate` reports, in registers.
+    counters: bool { domain: Switch, if_absent: Some("false"), is_reported: true, is_modelled: true }
+    /// From `q4.61` up, a stage's initiation interval: 1, 3, 9 or 27 clocks, each with a third of the DSPs of the one
+    /// before. Default: 1.
+    fold: u32 { domain: Whole("N", 1..=27), if_absent: Some("1"), is_reported: false, is_modelled: true }
+    /// Every burst's AWCACHE; a coherent port needs one of the upper two bits, as in 0b1111. Default: 0b0011.
+    awcache: u32 { domain: Bits(Design::AWCACHE), if_absent: Some("3"), is_reported: false, is_modelled: false }
+    /// Every burst's AWPROT; 0b010 is a non-secure access. Default: 0b000.
+    awprot: u32 { domain: Bits(Design::AWPROT), if_absent: Some("0"), is_reported: false, is_modelled: false }
+    /// The top module, and the prefix of every other module, file and C name. Default: `mandelpipe`.
+    name: Name { domain: Word("IDENTIFIER"), if_absent: Some("mandelpipe"), is_reported: false, is_modelled: false }
 }
 
 fn require<T: fmt::Display>(
@@ -188,12 +131,6 @@ fn longest_burst(bus_bits: u32) -> u32 {
 }
 
 impl DesignBuilder {
-    /// What the core is called. Default: `mandelpipe`.
-    pub fn name(mut self, value: impl Into<Option<Name>>) -> Self {
-        self.name = value.into();
-        self
-    }
-
     /// Checks the parameters and fills in the defaults.
     pub fn build(&self) -> Result<Design, DesignError> {
         let units = within("units", self.units.unwrap_or(4), Design::UNITS)?;
@@ -334,11 +271,6 @@ impl Design {
     /// Starts a design with every parameter at its default.
     pub fn builder() -> DesignBuilder {
         DesignBuilder::default()
-    }
-
-    /// What the core is called.
-    pub fn name(&self) -> &Name {
-        &self.name
     }
 
     /// Whether its port is [`FramePort::Stream`].

@@ -10,6 +10,7 @@ pub mod latencies;
 pub mod link;
 pub mod memories;
 pub mod name;
+pub mod parameter;
 pub mod records;
 pub mod registers;
 pub mod squarer;

@@ -6,8 +6,8 @@
 use mandelpipe_hdl::Fraction;
 
 use super::sample;
+use crate::IsCancelled;
 use crate::compute::limbs::LIMB_BITS;
-use crate::compute::reference::IsCancelled;
 use crate::scene::ExactScene;
 use crate::{Format, Result, Scene};
 

@@ -4,7 +4,7 @@
 //! to repeat. That no pixel escapes in a round proves nothing: in a deep view, the first may take a million steps.
 
 use super::sample::{self, BLOCK};
-use crate::compute::reference::IsCancelled;
+use crate::IsCancelled;
 use crate::{Job, Result, Scene};
 
 /// The default, and the least that `auto` chooses.

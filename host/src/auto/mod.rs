@@ -7,7 +7,7 @@ mod format;
 mod max_iter;
 mod sample;
 
-use crate::compute::reference::IsCancelled;
+use crate::IsCancelled;
 use crate::error::require;
 use crate::scene::{ExactScene, Sampling, WhereNeeded};
 use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};

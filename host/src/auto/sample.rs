@@ -2,8 +2,9 @@
 
 use rayon::prelude::*;
 
-use crate::compute::reference::{Cutoff, IsCancelled};
-use crate::{Cpu, Error, Result, Scene};
+use crate::compute::backend::require_wanted;
+use crate::compute::reference::Cutoff;
+use crate::{Cpu, IsCancelled, Result, Scene};
 
 /// The reciprocals of the plastic number and of its square, in units of 2⁻³². Their multiples cover a square evenly.
 const STRIDES: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
@@ -35,5 +36,5 @@ pub(super) fn dwells(
     let blocks = pixels.par_chunks(BLOCK).zip(dwells.par_chunks_mut(BLOCK)).with_max_len(1);
     let blocks = blocks.filter(|_| !is_cancelled());
     blocks.for_each(|(pixels, out)| cpu.listed(scene, pixels, Cutoff { steps, is_cancelled }, out));
-    if is_cancelled() { Err(Error::Environment("the request was cancelled".into())) } else { Ok(dwells) }
+    require_wanted(is_cancelled).map(|()| dwells)
 }

@@ -1,18 +1,15 @@
 //! A board as a back end.
 
-use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::driver::SerialDriver;
-use super::link::LinkTraffic;
 use crate::error::require;
 use crate::setting::{FORMAT, MAX_ITER};
-use crate::{Backend, Band, Design, Effort, Error, Progress, Result, Scene};
+use crate::{Abilities, Backend, Band, Design, Effort, Error, Progress, Result, Scene};
 
-/// A board on a serial port. Its clones and the threads that share it take turns, a frame each.
-#[derive(Clone)]
+/// A board on a serial port. The threads that share it take turns, a frame each.
 pub(crate) struct SerialBoard {
-    driver: Arc<Mutex<SerialDriver>>,
+    driver: Mutex<SerialDriver>,
     design: Design,
     port: String,
 }
@@ -21,17 +18,7 @@ impl SerialBoard {
     /// Finds out which design the board holds.
     pub fn open(port: &str, baud: u32) -> Result<Self> {
         let driver = SerialDriver::open(port, baud)?;
-        Ok(Self { design: driver.design().clone(), driver: Arc::new(driver.into()), port: port.into() })
-    }
-
-    /// The design, as far as its identity registers tell it.
-    pub fn design(&self) -> &Design {
-        &self.design
-    }
-
-    /// Since the port was opened.
-    pub fn traffic(&self) -> LinkTraffic {
-        self.driver().traffic()
+        Ok(Self { design: driver.design().clone(), driver: driver.into(), port: port.into() })
     }
 
     /// A frame takes nothing for granted that an earlier one left, so a panic in one spoils no other.
@@ -41,6 +28,15 @@ impl SerialBoard {
 }
 
 impl Backend for SerialBoard {
+    fn name(&self) -> String {
+        format!("the board at {} ({})", self.port, self.design)
+    }
+
+    fn abilities(&self) -> Abilities {
+        // With fewer pixels, the serial line would carry more requests than dwells.
+        Abilities { design: Some(self.design.clone()), least_pixels: 4096, ..Abilities::default() }
+    }
+
     fn prepare(&self, scene: &Scene) -> Result<()> {
         let (port, design) = (&self.port, &self.design);
         require!(
@@ -75,13 +71,7 @@ impl Backend for SerialBoard {
             (largest > scene.max_iter()).then(|| format!("it gave a dwell of {largest}, above max_iter"));
         match fault.or(too_large) {
             Some(fault) => Err(Error::Environment(format!("the board on {} failed: {fault}", self.port))),
-            None => Ok(Effort::default()),
+            None => Ok(Effort { link: Some(self.driver().traffic()), ..Effort::default() }),
         }
-    }
-}
-
-impl fmt::Display for SerialBoard {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the board at {} ({})", self.port, self.design)
     }
 }

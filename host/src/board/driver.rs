@@ -7,10 +7,11 @@ use mandelpipe_hdl::link::code;
 use mandelpipe_hdl::registers as reg;
 
 use super::demand::Demand;
-use super::link::{Link, LinkTraffic};
+use super::link::Link;
 use super::runs;
 use super::script::{Aim, Drawing, Errand, TileScript};
 use super::tiles::{TILE_COLUMNS, tiles};
+use crate::compute::backend::LinkTraffic;
 use crate::verify::StallCounts;
 use crate::{Crop, Design, Error, Job, Layout, Result, Scene};
 

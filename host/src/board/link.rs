@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 
 use mandelpipe_hdl::link::{AHEAD, END};
 use mandelpipe_hdl::registers as reg;
-use serde::Serialize;
 use serialport::SerialPort;
 
 use super::demand::Demand;
 use super::packet::{decode, encode};
+use crate::compute::backend::LinkTraffic;
 use crate::setting::BAUD;
 use crate::{Design, Error, Result};
 
@@ -28,17 +28,6 @@ const LONGEST_FETCH: Duration = Duration::from_secs(10);
 const MOST_WORDS: u32 = 4096;
 /// More bytes than any reply has: a code takes at most twice its dwells' bytes, and escapes double that.
 const LONGEST_PACKET: usize = 20 * MOST_WORDS as usize;
-
-/// What has gone over a link.
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub(crate) struct LinkTraffic {
-    pub bytes_sent: u64,
-    pub bytes_received: u64,
-    /// The requests that were sent with none under way, so that the line stood idle for a whole turn.
-    pub round_trips: u64,
-    /// The requests that had to be sent again.
-    pub retries: u64,
-}
 
 pub(super) struct Link {
     port: Box<dyn SerialPort>,

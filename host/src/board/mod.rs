@@ -13,7 +13,6 @@ mod tiles;
 
 pub(crate) use backend::SerialBoard;
 pub(crate) use driver::SerialDriver;
-pub(crate) use link::LinkTraffic;
 pub(crate) use screen::{RemoteScreen, packets_for};
 
 #[cfg(test)]

@@ -10,7 +10,7 @@ use serialport::{SerialPort, TTYPort};
 
 use super::SerialBoard;
 use super::packet::{decode, encode};
-use crate::{Design, Frame, Result, Scene, render};
+use crate::{Backend, Design, Effort, Frame, Result, Scene};
 
 /// A board of 8-bit dwells whose buffer always has 0, 128, 0, 128 and so on, which takes the code two bytes each.
 fn usual_reply(registers: &mut BTreeMap<u32, u32>, operation: u8, address: u32, data: u32) -> Vec<u32> {
@@ -25,7 +25,7 @@ fn usual_reply(registers: &mut BTreeMap<u32, u32>, operation: u8, address: u32, 
 }
 
 /// Draws a frame on that board, but `instead` may give another reply to an operation and an address.
-fn drawn(max_iter: u32, instead: fn(u8, u32) -> Option<Vec<u32>>) -> Result<(Frame, SerialBoard)> {
+fn drawn(max_iter: u32, instead: fn(u8, u32) -> Option<Vec<u32>>) -> Result<(Frame, Effort)> {
     let (mut line, hosts_end) = TTYPort::pair().unwrap();
     let design = Design::builder().dwell_bits(8).units(1).build().unwrap();
     let mut registers =
@@ -52,21 +52,23 @@ fn drawn(max_iter: u32, instead: fn(u8, u32) -> Option<Vec<u32>>) -> Result<(Fra
     });
     let board = SerialBoard::open(&hosts_end.name().unwrap(), 1_000_000)?;
     let scene = Scene::builder().resolution((512, 512)).max_iter(max_iter).build()?;
-    Ok((render(&board, &scene, &|_| ())?, board))
+    let mut frame = Frame::new(512, 512, max_iter).unwrap();
+    let effort = board.compute(&scene, frame.band(), &|_| ())?;
+    Ok((frame, effort))
 }
 
 #[test]
 fn dwells_that_the_code_would_lengthen_come_as_they_are() {
-    let (frame, board) = drawn(255, |_, _| None).unwrap();
+    let (frame, effort) = drawn(255, |_, _| None).unwrap();
     assert!((0..512).all(|y| (0..512).all(|x| frame.dwell(x, y) == x % 2 * 128)));
-    let bytes = board.traffic().bytes_received;
+    let bytes = effort.link.unwrap().bytes_received;
     assert!(bytes < 512 * 512 * 11 / 10, "{bytes}");
 }
 
 #[test]
 fn a_board_that_talks_nonsense_is_an_error() {
     let refuses = |max_iter, instead, message: &str| {
-        let error = drawn(max_iter, instead).err().expect(message).to_string();
+        let error = drawn(max_iter, instead).expect_err(message).to_string();
         assert!(error.contains(message), "{error}");
     };
     refuses(100, |_, _| None, "a dwell of 128, above max_iter");

@@ -8,7 +8,7 @@ use std::time::Duration;
 use indicatif::{HumanDuration, ProgressBar, ProgressDrawTarget, ProgressState, ProgressStyle};
 use serde::Serialize;
 
-use crate::command::Event;
+use crate::events::{Event, Reporter};
 use crate::setting::as_flags;
 use crate::text::Fact;
 use crate::{Error, Result};
@@ -42,7 +42,7 @@ pub(super) struct Console {
     pub quiet: bool,
     pub json: bool,
     /// The warnings about the command line itself, which a report shows too.
-    pub flag_warnings: Vec<String>,
+    flag_warnings: Vec<String>,
     /// The running task's bar. Bars are shown only on a terminal.
     bar: Option<RwLock<ProgressBar>>,
 }
@@ -65,9 +65,18 @@ pub(super) fn print(text: &str) -> Result<bool> {
 }
 
 impl Console {
+    /// Shows the warnings at once.
     pub fn new(quiet: bool, json: bool, flag_warnings: Vec<String>) -> Self {
         let shows_bars = !quiet && !ProgressDrawTarget::stderr().is_hidden();
-        Self { quiet, json, flag_warnings, bar: shows_bars.then(|| ProgressBar::hidden().into()) }
+        let console =
+            Self { quiet, json, flag_warnings, bar: shows_bars.then(|| ProgressBar::hidden().into()) };
+        console.flag_warnings.iter().for_each(|warning| console.show(Event::Warning(warning)));
+        console
+    }
+
+    /// Runs a command that may write a report.
+    pub fn reporting<T>(&self, run: impl FnOnce(&Reporter) -> T) -> T {
+        run(&Reporter::after(&|event| self.show(event), self.flag_warnings.clone()))
     }
 
     pub fn answer(&self, answer: &Answer) -> Result<()> {

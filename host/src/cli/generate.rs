@@ -1,59 +1,37 @@
 //! `mandelpipe generate`
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use clap::Args;
-
+use super::command::Command;
 use super::console::{Answer, Console, facts};
-use super::flags::{ClockFlags, DesignFlags, LayoutFlags, VideoFlags};
-use super::scene::SceneFlags;
+use crate::Result;
 use crate::analyse::clock::Clock;
 use crate::build::generate::flag_for_kernel;
 use crate::command::{GenerateRequest, GenerateResult};
+use crate::error::require;
+use crate::schema::{Settings, Values};
+use crate::setting::OUT;
 use crate::setup::target::describe;
 use crate::text::{path_word, shell_word};
-use crate::{Error, Result};
 
-#[derive(Args)]
-#[command(after_help = "Examples:\n  mandelpipe generate --units 8 --unroll 16 --out build\n  \
-                        mandelpipe generate --target arty-a7-35 --format q4.21 --resolution 640x480 --out build\n  \
-                        mandelpipe generate --target ulx3s-85f --video 640x480 --format q4.21 --units 2 --out build")]
-pub(super) struct GenerateFlags {
-    /// The folder to write (required)
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Replace files that were edited, or that mandelpipe didn't write
-    #[arg(long)]
-    force: bool,
-    #[command(flatten)]
-    design: DesignFlags,
-    #[command(flatten)]
-    video: VideoFlags,
-    #[command(flatten)]
-    clocks: ClockFlags,
-    #[command(flatten)]
-    scene: SceneFlags,
-    #[command(flatten)]
-    layout: LayoutFlags,
+pub(super) fn command() -> Command {
+    Command {
+        name: "generate",
+        about: "Write a design's Verilog and the files that go with it",
+        examples: "Examples:\n  \
+                   mandelpipe generate --units 8 --unroll 16 --out build\n  \
+                   mandelpipe generate --target arty-a7-35 --format q4.21 --resolution 640x480 --out build\n  \
+                   mandelpipe generate --target ulx3s-85f --video 640x480 --format q4.21 --units 2 --out build",
+        specs: GenerateRequest::table().specs(),
+        run,
+    }
 }
 
-impl GenerateFlags {
-    pub fn run(&self, console: &Console) -> Result<Answer> {
-        // Not clap's `required`, since a config file may give it.
-        let missing = || Error::input("--out DIR is required: the folder to write");
-        let request = GenerateRequest {
-            out: self.out.clone().ok_or_else(missing)?,
-            force: self.force,
-            design: self.design.settings(),
-            video: self.video.settings(),
-            clock_mhz: self.clocks.clock_mhz,
-            baud: self.clocks.baud,
-            scene: self.scene.builder()?,
-            layout: self.layout.settings(),
-        };
-        let result = request.run(&|event| console.show(event))?;
-        Ok(Answer::new(text(&result, &request.out), &result))
-    }
+fn run(values: &Values, console: &Console) -> Result<Answer> {
+    require!(values.has(OUT), OUT, "DIR is required: the folder to write");
+    let request = GenerateRequest::from_values(values)?;
+    let result = request.run(&|event| console.show(event))?;
+    Ok(Answer::new(text(&result, &request.out), &result))
 }
 
 fn text(result: &GenerateResult, out: &Path) -> String {

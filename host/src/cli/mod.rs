@@ -1,138 +1,153 @@
 //! The command line: flags and settings files in, a request to the library, and text out. Only this
 //! module prints.
 
-mod backend;
 mod bench;
 mod calibrate;
+mod command;
 mod completions;
 mod console;
 mod explore;
-mod flags;
 mod generate;
-mod ignored;
-mod invocation;
-#[cfg(test)]
-mod noise;
+mod grammar;
 mod render;
-mod scene;
-mod settings;
+mod shares;
 mod show;
 mod simulate;
 mod synth;
 mod targets;
-mod values;
 mod verify;
 mod view;
 mod zoom;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Arg, ArgMatches, value_parser};
 
-use crate::command::Event;
-use crate::setting::as_flags;
+use crate::command::VerifyRequest;
+use crate::command::unused::GivenSettings;
+use crate::schema::parse::doubt_of_resolution;
+use crate::schema::syntax::{flag, whole_in};
+use crate::schema::{Settings, Spec, Values, field, settings};
+use crate::setting::{JSON, QUIET, RESOLUTION, RTL, THREADS};
 use crate::system::cleanup;
 use crate::{Error, Result};
-use console::{Answer, Console, tell};
-use flags::GeneralFlags;
-use invocation::Invocation;
-use settings::FileEntry;
+use command::Command;
+use console::{Console, tell};
 
-/// Generates, simulates and verifies FPGA accelerators for Mandelbrot and Julia sets.
-#[derive(Parser)]
-#[command(name = "mandelpipe", version, args_override_self = true, max_term_width = 110)]
-#[command(after_help = "Exit status: 0 done, 1 a check failed, 2 bad input, 3 a tool or a file failed.")]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-    #[command(flatten)]
-    general: GeneralFlags,
+const CONFIG: &str = "config";
+
+settings! {
+    /// What every command takes.
+    struct GeneralSettings {
+        /// Threads that compute, 1 to 1024. Default: one per core.
+        #[setting(field(THREADS, whole_in("N", 1..=1024)))]
+        threads: Option<u32>,
+        /// Print only warnings and errors.
+        #[setting(field(QUIET, flag()).short('q'))]
+        quiet: bool,
+        /// Print the result as one JSON object.
+        #[setting(field(JSON, flag()))]
+        json: bool,
+    }
+    under "General"
 }
 
-#[derive(Subcommand)]
-enum Command {
-    /// Run a design's model, check every pixel, and report cycles and stalls
-    Simulate(simulate::SimulateFlags),
-    /// Write a design's Verilog and the files that go with it
-    Generate(generate::GenerateFlags),
-    /// Run a design's Verilog, and compare its pixels and cycles with the reference and the model
-    Verify(verify::VerifyFlags),
-    /// Compute a frame with the reference alone
-    Render(render::RenderFlags),
-    /// Draw the frames of a zoom into a scene, as a film or as numbered pictures
-    Zoom(zoom::ZoomFlags),
-    /// Explore the sets in a browser, beside what a design would do on each view
-    View(view::ViewFlags),
-    /// Put a scene on a board's own screen, through its serial port
-    Show(show::ShowFlags),
-    /// Measure a design's resources with Yosys, and its clock rate with nextpnr, or read a vendor's build
-    Synth(synth::SynthFlags),
-    /// Rank the designs that fit a target, for a scene
-    Explore(explore::ExploreFlags),
-    /// Time repeated runs on any back end, and print Altis's table
-    Bench(bench::BenchFlags),
-    /// List the parts and boards that --target knows
-    Targets(targets::TargetsFlags),
-    /// Show how well the resource model fits Yosys, or fit it again
-    Calibrate(calibrate::CalibrateFlags),
-    /// Print a shell's completion script
-    Completions(completions::CompletionsFlags),
+fn commands() -> [Command; 12] {
+    [
+        simulate::command(),
+        generate::command(),
+        verify::command(),
+        render::command(),
+        zoom::command(),
+        view::command(),
+        show::command(),
+        synth::command(),
+        explore::command(),
+        bench::command(),
+        targets::command(),
+        calibrate::command(),
+    ]
+}
+
+fn program(commands: &[Command]) -> clap::Command {
+    let subcommand = |Command { name, about, examples, specs, .. }: &Command| {
+        clap::Command::new(name).about(about).after_help(examples).args(specs.iter().map(grammar::arg))
+    };
+    let config = Arg::new(CONFIG).long(CONFIG).value_name("FILE").value_parser(value_parser!(PathBuf));
+    let config = config.help("Read flags from a TOML file, with their names as keys; flags given here win");
+    let general = GeneralSettings::table().specs();
+    let general = [config.help_heading("General")].into_iter().chain(general.iter().map(grammar::arg));
+    clap::Command::new("mandelpipe")
+        .about("Generates, simulates and verifies FPGA accelerators for Mandelbrot and Julia sets")
+        .after_help("Exit status: 0 done, 1 a check failed, 2 bad input, 3 a tool or a file failed.")
+        .version(env!("CARGO_PKG_VERSION"))
+        .args(general.map(|arg| arg.global(true)))
+        .subcommands(commands.iter().map(subcommand))
+        .subcommand(completions::subcommand())
+        .subcommand_required(true)
+        .arg_required_else_help(true)
+        .args_override_self(true)
+        .max_term_width(110)
 }
 
 /// Runs the command in the process's arguments.
 pub fn main() -> ExitCode {
     // Without the handler an interrupt still ends the run; it only leaves temporary files.
     let _ = cleanup::on_interrupt();
-    let mut settings = Vec::new();
-    let result = invocation::parse(&mut settings).and_then(|Invocation { cli, arguments, warnings }| {
-        let console = Console::new(cli.general.quiet, cli.general.json, warnings);
-        console.flag_warnings.iter().for_each(|warning| console.show(Event::Warning(warning)));
-        let answer = run(&cli, &console, arguments)?;
-        console.answer(&answer)?;
-        match answer.failure {
-            Some(failure) if answer.is_incomplete => Err(Error::Environment(failure)),
-            failure => Ok(failure),
-        }
-    });
-    let (code, message) = match result {
+    let (commands, mut given) = (commands(), Values::default());
+    let (code, message) = match run(&commands, &program(&commands).get_matches(), &mut given) {
         Ok(None) => return ExitCode::SUCCESS,
         Ok(Some(failure)) => (1, format!("check failed: {failure}")),
-        Err(Error::Input(message)) => {
-            (2, format!("error: {message}{}", origins(&message.to_string(), &settings)))
-        }
-        Err(Error::Environment(message)) => (3, format!("error: {message}")),
+        Err(error @ Error::Input(_)) => (2, format!("error: {error}{}", origins(&error.to_string(), &given))),
+        Err(error) => (3, format!("error: {error}")),
     };
     tell(&message);
     ExitCode::from(code)
 }
 
-fn run(cli: &Cli, console: &Console, arguments: Vec<String>) -> Result<Answer> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(cli.general.threads.unwrap_or(0) as usize);
+/// Gives what a failed check has to say. `given` gets every setting, so that an error can say which file set one.
+fn run(commands: &[Command], matches: &ArgMatches, given: &mut Values) -> Result<Option<String>> {
+    let (name, matches) = matches.subcommand().expect("a command is required");
+    let command = commands.iter().find(|command| command.name == name);
+    let mut specs = command.map_or(Vec::new(), |command| command.specs.clone());
+    specs.extend(GeneralSettings::table().specs());
+    let typed = grammar::typed(matches, &specs);
+    let values = match matches.get_one::<PathBuf>(CONFIG) {
+        Some(file) => {
+            let others: Vec<Spec> = commands.iter().flat_map(|command| command.specs.clone()).collect();
+            Values::read(file, &specs, &others)?.left_by(&typed, &specs).overlaid(typed.clone())
+        }
+        None => typed.clone(),
+    };
+    *given = values.clone();
+    if values.has(RTL) {
+        *given = values.clone().overlaid(VerifyRequest::from_values(&values)?.stored_values()?);
+    }
+    let doubt = values.texts(RESOLUTION).last().and_then(|text| doubt_of_resolution(text.to_str()?));
+    let unused = GivenSettings { command: name, specs: &specs, typed: &typed, all: given }.warnings();
+
+    let GeneralSettings { threads, quiet, json } = GeneralSettings::from_values(&values)?;
+    let console = Console::new(quiet, json, doubt.into_iter().chain(unused).collect());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize);
     pool.build_global().map_err(|cause| Error::Environment(format!("can't start threads: {cause}")))?;
-    match &cli.command {
-        Command::Simulate(flags) => flags.run(console, arguments),
-        Command::Generate(flags) => flags.run(console),
-        Command::Verify(flags) => flags.run(console, arguments),
-        Command::Explore(flags) => flags.run(console, arguments),
-        Command::Completions(flags) => Ok(flags.run()),
-        Command::Render(flags) => flags.run(console),
-        Command::Zoom(flags) => flags.run(console),
-        Command::View(flags) => flags.run(console),
-        Command::Show(flags) => flags.run(console),
-        Command::Synth(flags) => flags.run(console),
-        Command::Bench(flags) => flags.run(console),
-        Command::Targets(flags) => Ok(flags.run()),
-        Command::Calibrate(flags) => flags.run(console),
+    let answer = match command {
+        Some(command) => (command.run)(&values, &console)?,
+        None => completions::run(matches, program(commands)),
+    };
+    console.answer(&answer)?;
+    match answer.failure {
+        Some(failure) if answer.is_incomplete => Err(Error::Environment(failure)),
+        failure => Ok(failure),
     }
 }
 
-/// Says where the flags that a message names were set, if that was in a file.
-fn origins(message: &str, settings: &[FileEntry]) -> String {
-    let message = as_flags(message);
-    let is_named = |setting: &&FileEntry| message.contains(&format!("--{} ", setting.flag));
-    settings
-        .iter()
-        .filter(is_named)
-        .map(|setting| format!("\n  {} is set at {}", setting.flag, setting.place))
-        .collect()
+/// Says where the settings that a message names were set, if that was in a file.
+fn origins(message: &str, given: &Values) -> String {
+    let mut named: Vec<_> = given.iter().map(|(setting, _)| setting).collect();
+    named.dedup();
+    named.retain(|setting| message.contains(&setting.to_string()));
+    let origin =
+        |setting: crate::Setting| Some(format!("\n  {} is set at {}", setting.key(), given.origin(setting)?));
+    named.into_iter().filter_map(origin).collect()
 }

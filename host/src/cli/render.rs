@@ -1,56 +1,30 @@
 //! `mandelpipe render`
 
-use clap::Args;
-
-use super::backend::{BackendFlags, SerialFlags, division_facts};
+use super::command::Command;
 use super::console::{Answer, Console, facts};
-use super::flags::{OutputFlags, SampleFlags};
-use super::scene::SceneFlags;
+use super::shares::division_facts;
 use crate::Result;
-use crate::command::{BackendKind, RenderRequest, RenderResult};
+use crate::command::{RenderRequest, RenderResult};
+use crate::schema::{Settings, Values};
 use crate::text::{duration, grouped};
 
-#[derive(Args)]
-#[command(
-    after_help = "Examples:\n  mandelpipe render --julia -0.4,0.6 --resolution 1920x1080 -o julia.png\n  \
-                        mandelpipe render --location deep.kfr --palette deep.kfr --supersample 3 -o deep.png\n  \
-                        mandelpipe render --preset mandelbrot-dyn --backend gpu --subdivide --compare\n  \
-                        mandelpipe render --backend board --serial /dev/ttyUSB0 -o board.png"
-)]
-pub(super) struct RenderFlags {
-    /// What computes the frame
-    #[arg(long, default_value = "cpu", ignore_case = true, help_heading = "Back end")]
-    backend: BackendKind,
-    #[command(flatten)]
-    options: BackendFlags,
-    #[command(flatten)]
-    port: SerialFlags,
-    /// With --subdivide, also compute every pixel and report those that differ
-    #[arg(long, help_heading = "Back end")]
-    compare: bool,
-    #[command(flatten)]
-    scene: SceneFlags,
-    #[command(flatten)]
-    output: OutputFlags,
-    #[command(flatten)]
-    samples: SampleFlags,
+pub(super) fn command() -> Command {
+    Command {
+        name: "render",
+        about: "Compute a frame with the reference alone",
+        examples: "Examples:\n  \
+                   mandelpipe render --julia -0.4,0.6 --resolution 1920x1080 -o julia.png\n  \
+                   mandelpipe render --location deep.kfr --palette deep.kfr --supersample 3 -o deep.png\n  \
+                   mandelpipe render --preset mandelbrot-dyn --backend gpu --subdivide --compare\n  \
+                   mandelpipe render --backend board --serial /dev/ttyUSB0 -o board.png",
+        specs: RenderRequest::table().specs(),
+        run,
+    }
 }
 
-impl RenderFlags {
-    pub fn run(&self, console: &Console) -> Result<Answer> {
-        let request = RenderRequest {
-            scene: self.scene.builder()?,
-            backend: self.backend,
-            options: self.options.settings(),
-            serial: self.port.serial.clone(),
-            baud: self.port.baud,
-            compare: self.compare,
-            supersample: self.samples.supersample,
-            output: self.output.settings(),
-        };
-        let result = request.run(&|event| console.show(event))?;
-        Ok(Answer::new(text(&result), &result))
-    }
+fn run(values: &Values, console: &Console) -> Result<Answer> {
+    let result = RenderRequest::from_values(values)?.run(&|event| console.show(event))?;
+    Ok(Answer::new(text(&result), &result))
 }
 
 fn text(result: &RenderResult) -> String {

@@ -1,51 +1,52 @@
 //! Judging the resource model against Yosys's counts, and taking those again.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::error::require_within;
 use crate::events::{Observer, Reporter};
 use crate::json;
 use crate::resources::model::{Calibration, Model, calibrated_families};
 use crate::resources::yosys::cells::stand_in;
-use crate::setting::{DESIGNS, MODEL};
-use crate::setup::target::TargetChoice;
+use crate::schema::syntax::{path, whole_in, word};
+use crate::schema::{Settings, field, settings};
+use crate::setting::{DESIGNS, FORMATS, MODEL};
+use crate::setup::target::{TargetChoice, target_row};
 use crate::system::files::Draft;
 use crate::{Error, Family, Format, Resources, Result};
 
-pub(crate) const DESIGNS_RANGE: RangeInclusive<u32> = 0..=1000;
-
-/// Shows how well the resource model fits Yosys, or fits it again.
-///
-/// ```
-/// use mandelpipe::Family;
-/// use mandelpipe::command::CalibrateRequest;
-///
-/// let mut request = CalibrateRequest::default();
-/// request.target = Some("ecp5-85f".into());
-/// let accuracy = &request.run(&|_| ())?.families[0];
-/// assert!(accuracy.family == Family::Ecp5 && accuracy.luts.mean_error < 0.1);
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct CalibrateRequest {
-    /// Where to write new counts, which take Yosys some minutes for each family. A table that is there keeps
-    /// its vendors' builds, and its other families and formats. Default: only the built-in counts are judged.
-    pub model: Option<PathBuf>,
-    /// A target, for its family alone. Default: every family that Yosys has.
-    pub target: Option<TargetChoice>,
-    /// Random designs to synthesise for each family: up to 1,000. Default: 36.
-    pub designs: u32,
-    /// The formats to measure. Default: none, which stands for all.
-    pub formats: Vec<Format>,
-}
-
-impl Default for CalibrateRequest {
-    fn default() -> Self {
-        Self { model: None, target: None, designs: 36, formats: Vec::new() }
+settings! {
+    /// Shows how well the resource model fits Yosys, or fits it again.
+    ///
+    /// ```
+    /// use mandelpipe::Family;
+    /// use mandelpipe::command::CalibrateRequest;
+    ///
+    /// let mut request = CalibrateRequest::default();
+    /// request.target = Some("ecp5-85f".into());
+    /// let accuracy = &request.run(&|_| ())?.families[0];
+    /// assert!(accuracy.family == Family::Ecp5 && accuracy.luts.mean_error < 0.1);
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct CalibrateRequest {
+        /// Run Yosys, for some minutes for each family, and put its counts in this table. Default: only check the
+        /// built-in counts.
+        ///
+        /// A table that is there keeps its vendors' builds, and its other families and formats.
+        #[setting(field(MODEL, path("FILE")))]
+        pub model: Option<PathBuf>,
+        /// Only this target's family. Default: all that Yosys has.
+        #[setting(target_row())]
+        pub target: Option<TargetChoice>,
+        /// Random designs to synthesise for each family, up to 1000.
+        #[default(36)]
+        #[setting(field(DESIGNS, whole_in("N", 0..=1000)))]
+        pub designs: u32,
+        /// Measure only these number formats, such as `q4.14,f32`. Default: all.
+        #[setting(field(FORMATS, word::<Format>("LIST").listed()))]
+        pub formats: Vec<Format>,
     }
 }
 
@@ -89,7 +90,7 @@ pub struct Deviation {
 impl CalibrateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<CalibrateResult> {
-        require_within(DESIGNS, self.designs, DESIGNS_RANGE)?;
+        self.validate()?;
         let families: Vec<Family> = match self.target.as_ref().map(TargetChoice::load).transpose()? {
             Some(target) => vec![stand_in(target.family).unwrap_or(target.family)],
             None => calibrated_families(),

@@ -9,14 +9,15 @@ use crate::analyse::screen::ScreenPace;
 use crate::build::generate::{self, StoredScene};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
-use crate::output::command_line::scene_words;
 use crate::resources::model::Model;
-use crate::scene::ScreenView;
-use crate::setting::{OUT, TARGET, VIDEO};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::{flag, path};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{FORCE, OUT, TARGET, VIDEO};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::estimate::Estimate;
-use crate::setup::target;
+use crate::setup::target::{self, baud_row, project_clock_row};
 use crate::setup::video::{self, VideoSettings};
 use crate::system::files::LockedFolder;
 use crate::{Design, Format, Result, Scene, SceneBuilder};
@@ -24,39 +25,51 @@ use crate::{Design, Format, Result, Scene, SceneBuilder};
 /// A deeper scene would take too long to compute, just to say how it does on the screen.
 const MOST_PACED_STEPS: u32 = 4096;
 
-/// Writes a design's Verilog, its testbench, its C header and its target's project.
-///
-/// ```
-/// use mandelpipe::command::GenerateRequest;
-///
-/// let folder = tempfile::tempdir()?;
-/// let mut request = GenerateRequest::new(folder.path());
-/// request.design.name = Some("fractal".parse()?);
-/// request.design.target = Some("arty-a7-35".into());
-/// assert!(request.run(&|_| ())?.files.contains(&"firmware/fractal.h".into()));
-/// assert!(folder.path().join("rtl/fractal.v").is_file());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GenerateRequest {
-    /// The folder to write. Files that an earlier run wrote there, and this one doesn't, are removed.
-    pub out: PathBuf,
-    /// Whether to replace files that were edited, or that mandelpipe didn't write.
-    pub force: bool,
-    /// The design.
-    pub design: DesignSettings,
-    /// With a target: the clock that timing must meet, 1 to 2,000. Default: the target's, or 200.
-    pub clock_mhz: Option<f64>,
-    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// Gives the design its format. If it sets more than that and a palette, or if `layout` sets
-    /// anything, the folder gets the scene's register values too. With a Vitis kernel it always does.
-    pub scene: SceneBuilder,
-    /// Where that scene's frame lies in memory.
-    pub layout: LayoutSettings,
-    /// The board's own screen, which starts on the scene. It needs a target.
-    pub video: VideoSettings,
+settings! {
+    /// Writes a design's Verilog, its testbench, its C header and its target's project.
+    ///
+    /// ```
+    /// use mandelpipe::command::GenerateRequest;
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut request = GenerateRequest::new(folder.path());
+    /// request.design.name = Some("fractal".parse()?);
+    /// request.design.target = Some("arty-a7-35".into());
+    /// assert!(request.run(&|_| ())?.files.contains(&"firmware/fractal.h".into()));
+    /// assert!(folder.path().join("rtl/fractal.v").is_file());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct GenerateRequest {
+        /// The folder to write (required).
+        ///
+        /// Files that an earlier run wrote there, and this one doesn't, are removed.
+        #[setting(field(OUT, path("DIR")))]
+        pub out: PathBuf,
+        /// Replace files that were edited, or that mandelpipe didn't write.
+        #[setting(field(FORCE, flag()))]
+        pub force: bool,
+        /// The design.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// The board's own screen, which starts on the scene. It needs a target.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The clock that timing must meet, which a board's PLL makes, 1 to 2000. Default: the target's, or 200.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Target"))]
+        pub baud: Option<u32>,
+        /// Gives the design its format. If it sets more than that and a palette, or if `layout` sets
+        /// anything, the folder gets the scene's register values too. With a Vitis kernel it always does.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// Where that scene's frame lies in memory.
+        #[setting(group())]
+        pub layout: LayoutSettings,
+    }
 }
 
 /// What was written.
@@ -89,23 +102,14 @@ pub struct GenerateResult {
 impl GenerateRequest {
     /// A request for this folder, with every other setting at its default.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self {
-            out: out.into(),
-            force: false,
-            design: DesignSettings::default(),
-            clock_mhz: None,
-            baud: None,
-            scene: SceneBuilder::default(),
-            layout: LayoutSettings::default(),
-            video: VideoSettings::default(),
-        }
+        Self { out: out.into(), ..Self::default() }
     }
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<GenerateResult> {
         let reporter = &Reporter::new(observer);
         require_named(OUT, Some(&self.out))?;
-        target::check_rates(self.clock_mhz, self.baud)?;
+        self.validate()?;
         require!(
             self.video.mode.is_none() || self.design.target.is_some(),
             VIDEO,
@@ -118,8 +122,9 @@ impl GenerateRequest {
     }
 
     fn carry_out(&self, reporter: &Reporter) -> Result<GenerateResult> {
-        let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
-        let (folder, words) = (LockedFolder::take(OUT, &self.out)?, self.scene_words());
+        let (design, target) = self.design.resolve(&self.scene.build()?, self.layout)?;
+        let folder = LockedFolder::take(OUT, &self.out)?;
+        let of_scene = self.video.scene_values(&self.scene).overlaid(self.layout.values());
         let reachable = self.scene.within_reach_of(&design)?;
         let scene = reachable.build()?;
         let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
@@ -131,7 +136,7 @@ impl GenerateRequest {
 
         // A kernel's host program needs a scene to draw.
         let has_scene =
-            !words.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
+            !of_scene.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
         let job = has_scene.then(|| scene.job(&design, Some(self.layout.of(&design, &scene))));
         let job = job.transpose()?;
         reporter.warn(job.as_ref().and(scene.warning()));
@@ -143,8 +148,8 @@ impl GenerateRequest {
         let stored = job.as_ref().map(|job| StoredScene {
             scene: &scene,
             job,
-            flags: words.join(" "),
-            render_flags: scene_words(&reachable, &SceneBuilder::default()).join(" "),
+            flags: of_scene.flags(),
+            render_flags: reachable.drawing_values().flags(),
         });
         let files = generate::files(&design, project.as_ref(), stored)?;
         let changes = generate::update(&folder, &files, self.force)?;
@@ -174,13 +179,5 @@ impl GenerateRequest {
             video: pace,
             design,
         })
-    }
-
-    /// The flags that ask for the scene's register values, for the folder's README.
-    fn scene_words(&self) -> Vec<String> {
-        let mut words = self.video.scene_words(&self.scene);
-        words.extend(self.layout.base.map(|base| format!("--base={base:#x}")));
-        words.extend(self.layout.stride.map(|stride| format!("--stride={stride}")));
-        words
     }
 }

@@ -24,18 +24,19 @@
 //! ```
 
 pub(crate) mod bench;
-pub(crate) mod calibrate;
+mod calibrate;
 pub(crate) mod explore;
 mod finished;
 mod generate;
 mod render;
 mod show;
 mod simulate;
-pub(crate) mod synth;
+mod synth;
 mod targets;
-pub(crate) mod verify;
+pub(crate) mod unused;
+mod verify;
 mod view;
-pub(crate) mod zoom;
+mod zoom;
 
 pub use bench::{
     Basis, BenchPower, BenchRequest, BenchResult, BenchRow, BenchTimes, Modelled, PartPower, SweepPoint,
@@ -49,7 +50,7 @@ pub use show::{ShowRequest, ShowResult};
 pub use simulate::{SimulateRequest, SimulateResult};
 pub use synth::{BlockCounts, SynthRequest, SynthResult};
 pub use targets::{TargetsResult, targets};
-pub use verify::{JobArray, Reduction, ScreenCheck, VerifyRequest, VerifyResult};
+pub use verify::{VerifyRequest, VerifyResult};
 pub use view::{ViewRequest, Viewer};
 pub use zoom::{ZoomRequest, ZoomResult};
 
@@ -57,6 +58,7 @@ pub use crate::analyse::screen::ScreenPace;
 pub use crate::analyse::verdict::Bottleneck;
 pub use crate::build::reports::{VendorPower, VendorTiming};
 pub use crate::build::route::{CriticalPath, RoutedClock};
+pub use crate::cluster::JobArray;
 pub use crate::events::{Event, Observer};
 pub use crate::setup::backend::{BackendKind, BackendSettings};
 pub use crate::setup::design::{DesignSettings, LayoutSettings};
@@ -64,3 +66,4 @@ pub use crate::setup::platform::PlatformSettings;
 pub use crate::setup::saving::OutputSettings;
 pub use crate::setup::target::TargetChoice;
 pub use crate::setup::video::VideoSettings;
+pub use crate::verify::regression::{Reduction, ScreenCheck};

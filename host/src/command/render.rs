@@ -2,54 +2,70 @@
 
 use serde::Serialize;
 
-use crate::board::LinkTraffic;
+use crate::compute::backend::LinkTraffic;
 use crate::compute::frames::{blank_frame, iterations};
 use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::json;
 use crate::output::picture::PictureFile;
-use crate::scene::{Sampling, WhereNeeded};
-use crate::setting::{COMPARE, MAX_ITER, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
-use crate::setup::backend::{BackendKind, BackendSettings, Division};
+use crate::scene::{Sampling, WhereNeeded, scene_with_files, supersample_row};
+use crate::schema::syntax::{choice, flag, text};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{BACKEND, COMPARE, MAX_ITER, OUTPUT, SERIAL, SUBDIVIDE, SUPERSAMPLE};
+use crate::setup::backend::{BackendKind, BackendSettings, BoardPort, Division};
 use crate::setup::saving::{OutputSettings, save, save_rows};
+use crate::setup::target::baud_row;
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
-/// Computes a frame on a back end, and saves it.
-///
-/// ```
-/// use mandelpipe::Scene;
-/// use mandelpipe::command::RenderRequest;
-///
-/// let folder = tempfile::tempdir()?;
-/// let mut request = RenderRequest::default();
-/// request.scene = Scene::builder().resolution((32, 24)).julia([-0.4, 0.6]);
-/// request.output.files.push(folder.path().join("julia.png"));
-/// assert_eq!(request.run(&|_| ())?.pixels, 32 * 24);
-/// assert!(std::fs::read(folder.path().join("julia.png"))?.starts_with(b"\x89PNG"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RenderRequest {
-    /// What to draw. Unless it or its preset gives them, the format is `auto`, and so is max_iter where 256 would leave
-    /// most of the escaping pixels black.
-    pub scene: SceneBuilder,
-    /// What computes it.
-    pub backend: BackendKind,
-    /// How that works.
-    pub options: BackendSettings,
-    /// The serial port of [`BackendKind::Board`]. The scene's format then defaults to the board's.
-    pub serial: Option<String>,
-    /// That port's rate: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// With subdivision: whether to compute every pixel too, and find those that differ.
-    pub compare: bool,
-    /// The samples along each side of a pixel, whose colours are averaged in linear light: 1 to 16. With more than
-    /// one, the files must be of kinds that hold colours. Default: 1, or that of a picture that is the location.
-    pub supersample: Option<u32>,
-    /// Where to save the frame.
-    pub output: OutputSettings,
+settings! {
+    /// Computes a frame on a back end, and saves it.
+    ///
+    /// ```
+    /// use mandelpipe::Scene;
+    /// use mandelpipe::command::RenderRequest;
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut request = RenderRequest::default();
+    /// request.scene = Scene::builder().resolution((32, 24)).julia([-0.4, 0.6]);
+    /// request.output.files.push(folder.path().join("julia.png"));
+    /// assert_eq!(request.run(&|_| ())?.pixels, 32 * 24);
+    /// assert!(std::fs::read(folder.path().join("julia.png"))?.starts_with(b"\x89PNG"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct RenderRequest {
+        /// What computes the frame. Default: `cpu`.
+        #[setting(field(BACKEND, choice::<BackendKind>("BACKEND")).under("Back end"))]
+        pub backend: BackendKind,
+        /// How that works.
+        #[setting(group())]
+        pub options: BackendSettings,
+        /// The serial port of ‹backend› board, such as `/dev/ttyUSB0`.
+        ///
+        /// The scene's format then defaults to the board's.
+        #[setting(field(SERIAL, text("PORT")).under("Back end"))]
+        pub serial: Option<String>,
+        /// The rate that the board's design was generated with, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Back end"))]
+        pub baud: Option<u32>,
+        /// With ‹subdivide›, also compute every pixel and report those that differ.
+        #[setting(field(COMPARE, flag()).under("Back end"))]
+        pub compare: bool,
+        /// What to draw. Unless it or its preset gives them, the format is `auto`, and so is max_iter where 256 would
+        /// leave most of the escaping pixels black.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// Where to save the frame.
+        #[setting(group())]
+        pub output: OutputSettings,
+        /// Average the colours of N x N samples in each pixel, in linear light, 1 to 16. Default: 1.
+        ///
+        /// A location that is one of our pictures gives its own as the default.
+        #[setting(supersample_row())]
+        pub supersample: Option<u32>,
+    }
 }
 
 /// A frame, and what computing it took.
@@ -99,13 +115,16 @@ impl RenderRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<RenderResult> {
         let reporter = &Reporter::new(observer);
+        self.validate()?;
         self.options.require_suited_to(Some(self.backend))?;
         require!(!self.compare || self.options.subdivide, COMPARE, "needs {SUBDIVIDE}");
-        let board = self.backend.board(self.serial.as_deref(), self.baud)?;
+        // A board is opened first, since the scene's defaults follow the design that it holds.
+        let port = BoardPort { name: self.serial.clone(), baud: self.baud };
+        let board = (!self.backend.is_local()).then(|| self.options.open(self.backend, &port)).transpose()?;
         let mut settings = self.scene.clone();
         settings.where_needed = WhereNeeded { format: true, max_iter: true };
-        if let Some(board) = &board {
-            settings = settings.suited_to(board.design())?;
+        if let Some(design) = board.as_ref().and_then(|board| board.abilities().design) {
+            settings = settings.suited_to(&design)?;
         }
         let sampling =
             reporter.task("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
@@ -118,14 +137,14 @@ impl RenderRequest {
             "{factor} averages colours, so {OUTPUT} must be .png, .ppm or .rgba; for dwells, give {SUPERSAMPLE} 1"
         );
         let mut frame = blank_frame(scene)?;
-        let ready = match &board {
-            Some(board) => board.prepare(samples).map(|()| board.clone().into())?,
-            None => self.options.open(self.backend, samples, reporter)?,
+        let backend = match board {
+            Some(board) => board.prepare(samples).map(|()| board)?,
+            None => self.options.open_for(self.backend, samples, reporter)?,
         };
         reporter.describe(samples);
 
         let (pixels, draw) = (scene.pixels(), if *factor == 1 { plainly } else { in_strips });
-        let (effort, iterations, seconds) = draw(&*ready.backend, &sampling, &mut frame, files, reporter)?;
+        let (effort, iterations, seconds) = draw(&*backend, &sampling, &mut frame, files, reporter)?;
         let is_black = iterations == samples.pixels() * u64::from(scene.max_iter());
         if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
             let max_iter = scene.max_iter();
@@ -134,10 +153,15 @@ impl RenderRequest {
             ));
         }
         let division = Division::new(&self.options, &effort, samples.pixels(), reporter);
-        let compare = |in_full: Box<dyn Backend>| {
+        let compare = || {
+            let in_full = BackendSettings { subdivide: false, ..self.options }.open_for(
+                self.backend,
+                scene,
+                reporter,
+            )?;
             reporter.task("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))
         };
-        let compared = ready.in_full.filter(|_| self.compare).map(compare).transpose()?;
+        let compared = self.compare.then(compare).transpose()?;
         let Effort { kernel_seconds, transfer_seconds, .. } = effort;
         Ok(RenderResult {
             pixels,
@@ -146,10 +170,10 @@ impl RenderRequest {
             max_iter: scene.max_iter(),
             supersample: *factor,
             seconds,
-            device: ready.name,
+            device: backend.name(),
             card: (self.backend == BackendKind::Gpu)
                 .then_some(CardTimes { kernel_seconds, transfer_seconds }),
-            link: board.map(|board| board.traffic()),
+            link: effort.link,
             division,
             mismatches: compared,
             effort,

@@ -5,30 +5,37 @@ use serde::Serialize;
 use crate::board::RemoteScreen;
 use crate::error::require;
 use crate::events::{Observer, Reporter};
-use crate::scene::ScreenView;
-use crate::setting::RESOLUTION;
-use crate::setup::target::{self, DEFAULT_BAUD};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::text;
+use crate::schema::{Settings, field, settings};
+use crate::setting::{RESOLUTION, SERIAL};
+use crate::setup::target::{DEFAULT_BAUD, baud_row};
 use crate::{Design, Result, Scene, SceneBuilder};
 
-/// Sets the scene and the palette of a board that was generated with a screen.
-///
-/// ```
-/// use mandelpipe::command::ShowRequest;
-/// use mandelpipe::{Error, Scene};
-///
-/// let mut request = ShowRequest::new("/no/such/port");
-/// request.scene = Scene::builder().julia([-0.4, 0.6]);
-/// assert!(matches!(request.run(&|_| ()), Err(Error::Environment(_))));
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ShowRequest {
-    /// The board's serial port.
-    pub serial: String,
-    /// The rate of its serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// What to show. Its size and its format are the board's.
-    pub scene: SceneBuilder,
+settings! {
+    /// Sets the scene and the palette of a board that was generated with a screen.
+    ///
+    /// ```
+    /// use mandelpipe::command::ShowRequest;
+    /// use mandelpipe::{Error, Scene};
+    ///
+    /// let mut request = ShowRequest::new("/no/such/port");
+    /// request.scene = Scene::builder().julia([-0.4, 0.6]);
+    /// assert!(matches!(request.run(&|_| ()), Err(Error::Environment(_))));
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct ShowRequest {
+        /// The board's serial port, such as `/dev/ttyUSB0` (required).
+        #[setting(field(SERIAL, text("PORT")))]
+        pub serial: String,
+        /// The rate that the board's design was generated with, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row())]
+        pub baud: Option<u32>,
+        /// What to show. Its size and its format are the board's.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+    }
 }
 
 /// What the board now shows.
@@ -47,13 +54,13 @@ pub struct ShowResult {
 impl ShowRequest {
     /// A request for the board on this port, with every other setting at its default.
     pub fn new(serial: impl Into<String>) -> Self {
-        Self { serial: serial.into(), baud: None, scene: SceneBuilder::default() }
+        Self { serial: serial.into(), ..Self::default() }
     }
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<ShowResult> {
         let reporter = &Reporter::new(observer);
-        target::check_rates(None, self.baud)?;
+        self.validate()?;
         let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
         let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
         settings.resolution.get_or_insert(board.size);

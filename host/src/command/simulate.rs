@@ -13,60 +13,69 @@ use crate::analyse::verdict::{Bottleneck, Case, work};
 use crate::compute::frames::require_memory;
 use crate::events::{Observer, Reporter};
 use crate::json;
-use crate::output::command_line::{quoted, with_values};
 use crate::output::perfetto::{TraceFile, blank_profile};
 use crate::output::report::Page;
+use crate::scene::scene_with_files;
+use crate::schema::syntax::path;
+use crate::schema::{Settings, field, group, settings};
 use crate::setting::TRACE;
 use crate::setup::Setup;
-use crate::setup::backend::BackendKind;
+use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::{OutputSettings, draft_report, save};
+use crate::setup::saving::{OutputSettings, draft_report, report_row, save};
 use crate::setup::video::VideoSettings;
 use crate::system::files::Draft;
 use crate::text::{Fact, duration, grouped, percent};
 use crate::{Design, Format, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
 
-/// Runs a design's model, checks every pixel, and tries changes that might make it faster.
-///
-/// ```
-/// use mandelpipe::Scene;
-/// use mandelpipe::command::{Bottleneck, SimulateRequest};
-///
-/// let mut request = SimulateRequest::default();
-/// request.scene = Scene::builder().resolution((64, 48));
-/// request.design.reorder_depth = Some(4);
-/// let result = request.run(&|_| ())?;
-/// assert_eq!((result.failure, result.bottleneck), (None, Bottleneck::ReorderDepth));
-/// assert!(result.advised_design.is_some_and(|design| design.reorder_depth() > 4));
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct SimulateRequest {
-    /// What to draw.
-    pub scene: SceneBuilder,
-    /// What to draw it with.
-    pub design: DesignSettings,
-    /// The design's clock and memory.
-    pub platform: PlatformSettings,
-    /// Where the frame lies in that memory.
-    pub layout: LayoutSettings,
-    /// A board's own screen, which the design must keep up with.
-    pub video: VideoSettings,
-    /// What computes the frame to check against.
-    pub reference: BackendKind,
-    /// Where to save the frame.
-    pub output: OutputSettings,
-    /// Where to write the results as a web page.
-    pub report: Option<PathBuf>,
-    /// Where to write each stage and pipe over time, as a `.json` file for Perfetto.
-    pub trace: Option<PathBuf>,
-    /// The program's arguments that make this request, for a report to quote. Default: none.
-    pub(crate) arguments: Vec<String>,
-    /// The program's warnings about those arguments, for a report to show. Default: none.
-    pub(crate) flag_warnings: Vec<String>,
+settings! {
+    /// Runs a design's model, checks every pixel, and tries changes that might make it faster.
+    ///
+    /// ```
+    /// use mandelpipe::Scene;
+    /// use mandelpipe::command::{Bottleneck, SimulateRequest};
+    ///
+    /// let mut request = SimulateRequest::default();
+    /// request.scene = Scene::builder().resolution((64, 48));
+    /// request.design.reorder_depth = Some(4);
+    /// let result = request.run(&|_| ())?;
+    /// assert_eq!((result.failure, result.bottleneck), (None, Bottleneck::ReorderDepth));
+    /// assert!(result.advised_design.is_some_and(|design| design.reorder_depth() > 4));
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct SimulateRequest {
+        /// What to draw.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// What to draw it with.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// A board's own screen, which the design must keep up with.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The design's clock and memory.
+        #[setting(group())]
+        pub platform: PlatformSettings,
+        /// Where the frame lies in that memory.
+        #[setting(group())]
+        pub layout: LayoutSettings,
+        /// Where to save the frame.
+        #[setting(group())]
+        pub output: OutputSettings,
+        /// Write the results as one web page that works offline.
+        #[setting(report_row())]
+        pub report: Option<PathBuf>,
+        /// Write each stage and pipe over time, for ui.perfetto.dev.
+        #[setting(field(TRACE, path("FILE.json")).under("Output"))]
+        pub trace: Option<PathBuf>,
+        /// What computes the frame to check against. Default: `cpu`.
+        #[setting(reference_row())]
+        pub reference: BackendKind,
+    }
 }
 
 /// A design's time on a frame, and where it went.
@@ -152,8 +161,13 @@ pub(crate) struct PipeFill {
 impl SimulateRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SimulateResult> {
-        let reporter = &Reporter::new(observer);
-        self.platform.check()?;
+        self.run_with(&Reporter::new(observer))
+    }
+
+    /// The same. A report shows the warnings that the reporter has had already too.
+    pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<SimulateResult> {
+        self.validate()?;
+        self.platform.require_one_memory()?;
         let mut request = self.clone();
         self.video.imply(
             &mut request.design,
@@ -161,20 +175,19 @@ impl SimulateRequest {
             &mut request.platform.clock_mhz,
             reporter,
         )?;
-        let chosen = defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
-        request.arguments = with_values(&self.arguments, &chosen);
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
         request.carry_out(reporter)
     }
 
     fn carry_out(&self, reporter: &Reporter) -> Result<SimulateResult> {
         let scene = self.scene.build()?;
-        let (design, target) = self.design.build(&scene, self.layout)?;
+        let (design, target) = self.design.resolve(&scene, self.layout)?;
         let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         require_memory(&scene)?;
         let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
         let trace = self.trace.as_ref().map(|path| Draft::for_setting(TRACE, path, &["json"])).transpose()?;
-        let reference = self.reference.open(&scene, reporter)?;
+        let reference = self.reference.open_for(&scene, reporter)?;
         reporter.describe(&scene);
         let setup = Setup::with_screen(design, target, &self.platform, screen, reporter)?;
 
@@ -235,13 +248,7 @@ impl SimulateRequest {
         result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
         if let Some((draft, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
-            page.save(
-                draft,
-                "simulate",
-                &design.to_string(),
-                [&self.flag_warnings[..], &reporter.warnings()].concat(),
-                quoted(&self.arguments, &[]),
-            )?;
+            page.save(draft, "simulate", &design.to_string(), reporter.warnings(), &self.values())?;
         }
         Ok(result)
     }

@@ -1,6 +1,5 @@
 //! Measuring a design with Yosys, and placing and routing it with nextpnr.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::Project;
@@ -8,63 +7,66 @@ use serde::Serialize;
 
 use crate::analyse::clock::Clock;
 use crate::build::route::{CriticalPath, RoutedClock, Router};
-use crate::error::{require, require_named, require_within};
+use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::json;
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
-use crate::scene::ScreenView;
-use crate::setting::{OUT, SEED, TARGET, VIDEO};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::{flag, path, whole_in};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{OUT, ROUTE, SEED, TARGET, VIDEO};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
-use crate::setup::target;
+use crate::setup::target::{self, baud_row, project_clock_row};
 use crate::setup::video::{self, VideoSettings};
 use crate::system::files::{Draft, NewFolders};
 use crate::system::tools::ECPPACK;
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
-/// nextpnr takes a signed number.
-pub(crate) const SEED_RANGE: RangeInclusive<u32> = 0..=i32::MAX as u32;
-
-/// Measures a design's resources with Yosys, and its clock rate with nextpnr.
-///
-/// ```
-/// use mandelpipe::command::SynthRequest;
-/// use mandelpipe::{Format, Scene};
-///
-/// let mut request = SynthRequest::default();
-/// request.scene = Scene::builder().format(Format::fixed(8));
-/// request.design.target = Some("ecp5-85f".into());
-/// (request.design.units, request.design.unroll) = (Some(1), Some(1));
-/// let result = request.run(&|_| ())?;
-/// assert!(result.fits && result.resources.dsps == 2);
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SynthRequest {
-    /// The design. Without a target it is measured on one that suits its tiling.
-    pub design: DesignSettings,
-    /// Gives the design its format, and the defaults that follow a scene.
-    pub scene: SceneBuilder,
-    /// A board's own screen, which starts on the scene.
-    pub video: VideoSettings,
-    /// Whether to place and route it too, for the clock rate. ECP5 only.
-    pub route: bool,
-    /// The placer's seed: below 2³¹. Default: 1.
-    pub seed: u32,
-    /// The clock that routing must meet: 1 to 2,000. Default: the target's, or none.
-    pub clock_mhz: Option<f64>,
-    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// For a routed board: the folder to leave the bitstream in, if timing is met.
-    pub out: Option<PathBuf>,
-}
-
-impl Default for SynthRequest {
-    fn default() -> Self {
-        let (design, scene, video) = Default::default();
-        Self { design, scene, video, route: false, seed: 1, clock_mhz: None, baud: None, out: None }
+settings! {
+    /// Measures a design's resources with Yosys, and its clock rate with nextpnr.
+    ///
+    /// ```
+    /// use mandelpipe::command::SynthRequest;
+    /// use mandelpipe::{Format, Scene};
+    ///
+    /// let mut request = SynthRequest::default();
+    /// request.scene = Scene::builder().format(Format::fixed(8));
+    /// request.design.target = Some("ecp5-85f".into());
+    /// (request.design.units, request.design.unroll) = (Some(1), Some(1));
+    /// let result = request.run(&|_| ())?;
+    /// assert!(result.fits && result.resources.dsps == 2);
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct SynthRequest {
+        /// Place and route with nextpnr too, for the clock rate (ECP5 only).
+        #[setting(field(ROUTE, flag()))]
+        pub route: bool,
+        /// The placer's seed, below 2^31.
+        #[default(1)]
+        #[setting(field(SEED, whole_in("N", 0..=i32::MAX as u32)))]
+        pub seed: u32,
+        /// With ‹route› on a board: the folder to leave the bitstream in, if timing is met.
+        #[setting(field(OUT, path("DIR")))]
+        pub out: Option<PathBuf>,
+        /// The design. Without a target it is measured on one that suits its tiling.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// A board's own screen, which starts on the scene.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The clock that timing must meet, which a board's PLL makes, 1 to 2000. Default: the target's, or none.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Target"))]
+        pub baud: Option<u32>,
+        /// Gives the design its format, and the defaults that follow a scene.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
     }
 }
 
@@ -126,9 +128,8 @@ impl SynthRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SynthResult> {
         let reporter = &Reporter::new(observer);
-        require_within(SEED, self.seed, SEED_RANGE)?;
+        self.validate()?;
         require_named(OUT, self.out.as_deref())?;
-        target::check_rates(self.clock_mhz, self.baud)?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
         defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
@@ -136,7 +137,7 @@ impl SynthRequest {
     }
 
     fn carry_out(&self, reporter: &Reporter) -> Result<SynthResult> {
-        let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
+        let (design, target) = self.design.resolve(&self.scene.build()?, LayoutSettings::default())?;
         let target = target.unwrap_or_else(|| self.usual_target(&design, reporter));
         let view = || ScreenView::new(&self.scene.within_reach_of(&design)?.build()?);
         let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;

@@ -1,13 +1,37 @@
 //! The one interface behind which every way to compute a frame sits.
 
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
 use crate::compute::frames::blank_frame;
-use crate::{Band, Error, Frame, Result, Scene};
+use crate::{Band, Design, Error, Frame, Result, Scene};
+
+/// The slices of work that can be cancelled grow or shrink towards this time.
+const SLICE_TIME: Duration = Duration::from_millis(10);
 
 /// Hears of pixels as they are finished.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
+/// Says whether nobody waits for the work any more.
+pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
+
+pub(crate) fn require_wanted(is_cancelled: IsCancelled) -> Result<()> {
+    if is_cancelled() { Err(Error::Environment("the request was cancelled".into())) } else { Ok(()) }
+}
+
 /// Computes scenes. Slices and tiles are crops, and a crop is a scene too.
 pub trait Backend: Sync {
+    /// What it runs on, such as `16 x avx512`.
+    fn name(&self) -> String {
+        std::any::type_name::<Self>().into()
+    }
+
+    /// What it can compute, and in what pieces.
+    fn abilities(&self) -> Abilities {
+        Abilities::default()
+    }
+
     /// Does the set-up that the first [`Backend::compute`] of such a scene would do, so that it can
     /// fail early and stay out of timings.
     fn prepare(&self, _scene: &Scene) -> Result<()> {
@@ -16,6 +40,43 @@ pub trait Backend: Sync {
 
     /// Fills `out`, which has the scene's size and max_iter, with its dwells.
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort>;
+
+    /// The same, but it fails soon after it is cancelled. Unless a back end knows better, it works in slices of rows
+    /// that take about 10 ms each.
+    fn compute_unless(
+        &self,
+        scene: &Scene,
+        mut out: Band<'_>,
+        progress: Progress<'_>,
+        is_cancelled: IsCancelled<'_>,
+    ) -> Result<Effort> {
+        let Abilities { least_rows, least_pixels, .. } = self.abilities();
+        let least_rows = least_rows.max(least_pixels.div_ceil(scene.width())).max(1);
+        let (mut top, mut rows, mut effort) = (0, least_rows, Effort::default());
+        while top < scene.height() {
+            require_wanted(is_cancelled)?;
+            let (slice, start) = (scene.rows(top, rows), Instant::now());
+            let band;
+            (band, out) = out.split_at(slice.height());
+            effort.add(self.compute(&slice, band, progress)?);
+            top += slice.height();
+            let growth = SLICE_TIME.div_duration_f64(start.elapsed()).min(4.0);
+            rows = least_rows.max((f64::from(slice.height()) * growth) as u32);
+        }
+        Ok(effort)
+    }
+}
+
+/// What a back end can compute, and in what pieces. The default is any scene, in any piece.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// The design that it holds, if it is an FPGA. It then has only that design's format, up to its max_iter.
+    pub design: Option<Design>,
+    /// The fewest rows that keep it busy.
+    pub least_rows: u32,
+    /// The fewest pixels that do.
+    pub least_pixels: u32,
 }
 
 /// How a back end came by its pixels. What doesn't apply to it is zero or `None`.
@@ -30,6 +91,19 @@ pub struct Effort {
     pub filled: u64,
     /// What the CPU and the GPU of a hybrid did, in that order.
     pub shares: Option<[Share; 2]>,
+    /// What has gone over a board's serial line since its port was opened.
+    pub(crate) link: Option<LinkTraffic>,
+}
+
+/// What has gone over a serial line.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub(crate) struct LinkTraffic {
+    pub bytes_sent: u64,
+    pub bytes_received: u64,
+    /// The requests that were sent with none under way, so that the line stood idle for a whole turn.
+    pub round_trips: u64,
+    /// The requests that had to be sent again.
+    pub retries: u64,
 }
 
 impl Effort {
@@ -38,6 +112,7 @@ impl Effort {
         self.kernel_seconds += more.kernel_seconds;
         self.transfer_seconds += more.transfer_seconds;
         self.filled += more.filled;
+        self.link = more.link;
         for (half, more) in more.shares.into_iter().flatten().enumerate() {
             let share = &mut self.shares.get_or_insert_default()[half];
             (share.slices, share.pixels) = (share.slices + more.slices, share.pixels + more.pixels);

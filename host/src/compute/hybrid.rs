@@ -41,6 +41,10 @@ impl<C: Backend, G: Backend> Hybrid<C, G> {
 }
 
 impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
+    fn name(&self) -> String {
+        format!("{} and {}", self.cpu.name(), self.gpu.name())
+    }
+
     fn prepare(&self, scene: &Scene) -> Result<()> {
         self.cpu.prepare(scene).and_then(|()| self.gpu.prepare(scene))
     }

@@ -1,6 +1,5 @@
 //! What people and other programs read: pictures, reports, and the commands that they quote.
 
-pub(crate) mod command_line;
 pub(crate) mod junit;
 pub(crate) mod perfetto;
 pub(crate) mod picture;

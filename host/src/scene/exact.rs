@@ -29,7 +29,7 @@ pub(super) struct Exact {
 pub(super) enum Radius {
     Chosen(Decimal),
     /// A location's, which gives way to the nearest that the format has.
-    Wished(Decimal),
+    Preferred(Decimal),
 }
 
 /// Why a format can't hold a scene.
@@ -53,16 +53,16 @@ impl Radius {
 
     /// The nearest that fixed point has, and so floating point too.
     pub fn in_every_format(&self) -> Decimal {
-        let (Self::Chosen(radius) | Self::Wished(radius)) = self;
-        Self::Wished(radius.clone()).in_format(Format::fixed(Fraction::MOST).expect("it is a format"))
+        let (Self::Chosen(radius) | Self::Preferred(radius)) = self;
+        Self::Preferred(radius.clone()).in_format(Format::fixed(Fraction::MOST).expect("it is a format"))
     }
 
     pub fn in_format(&self, format: Format) -> Decimal {
         match self {
-            Self::Wished(radius) if !(2.0..Self::largest(format)).contains(&radius.nearest()) => {
+            Self::Preferred(radius) if !(2.0..Self::largest(format)).contains(&radius.nearest()) => {
                 Decimal::shortest(radius.nearest().clamp(2.0, Self::largest(format)))
             }
-            Self::Wished(radius) | Self::Chosen(radius) => radius.clone(),
+            Self::Preferred(radius) | Self::Chosen(radius) => radius.clone(),
         }
     }
 }

@@ -45,8 +45,8 @@ impl SceneBuilder {
         let julia = self.julia.clone().or(base.julia.map(|c| c.map(Decimal::shortest)));
         let view = self.view_or(base.view, (width, height), julia.as_ref())?;
         let (axes, source) = view.clone().axes([width, height], self.flip == Some(true))?;
-        let is_files = self.wishes.extent.is_some() && self.span.is_none();
-        let source = if is_files { ViewSource(LOCATION, self.wishes.file.clone()) } else { source };
+        let is_files = self.from_location.extent.is_some() && self.span.is_none();
+        let source = if is_files { ViewSource(LOCATION, self.from_location.file.clone()) } else { source };
         let exact = Exact {
             offset: [
                 crop.x as i32 - axes[0].anchor_pixel as i32,
@@ -55,8 +55,8 @@ impl SceneBuilder {
             axes,
             size: [crop.width, crop.height],
             julia,
-            radius: match (self.radius.clone(), self.wishes.radius.clone()) {
-                (None, Some(wished)) => Radius::Wished(wished),
+            radius: match (self.radius.clone(), self.from_location.radius.clone()) {
+                (None, Some(preferred)) => Radius::Preferred(preferred),
                 (chosen, _) => Radius::Chosen(chosen.unwrap_or(Decimal::shortest(base.radius))),
             },
             max_iter,
@@ -81,7 +81,7 @@ impl SceneBuilder {
             fineness: Fineness::of(exact),
             settings,
             colour_scale,
-            notes: self.wishes.notes.clone(),
+            notes: self.from_location.notes.clone(),
         })
     }
 
@@ -92,7 +92,8 @@ impl SceneBuilder {
             VIEW,
             "can't be given with {CENTER} or {SPAN}: each sets the whole view"
         );
-        let span = self.span.clone().or_else(|| self.wishes.extent.as_ref().map(|extent| extent.span(size)));
+        let span =
+            self.span.clone().or_else(|| self.from_location.extent.as_ref().map(|extent| extent.span(size)));
         let shape = f64::from(size.0) / f64::from(size.1);
         let view = match (self.view.clone(), preset) {
             (Some(corners), _) => View::Corners(corners),
@@ -170,12 +171,12 @@ impl ExactScene {
     pub fn round(&self, format: Format) -> Result<Scene> {
         let (exact, mut notes) = (&self.fineness.exact, self.notes.clone());
         let radius = exact.radius.in_format(format);
-        if let Radius::Wished(wished) = &exact.radius
-            && *wished != radius
+        if let Radius::Preferred(preferred) = &exact.radius
+            && *preferred != radius
         {
-            let wished = wished.brief();
+            let preferred = preferred.brief();
             notes.push(format!(
-                "the location's radius of {wished} is out of range in {format}, so this takes {RADIUS} {radius}"
+                "the location's radius of {preferred} is out of range in {format}, so this takes {RADIUS} {radius}"
             ));
         }
         let settings = self.settings.clone().format(format).exact_radius(radius);

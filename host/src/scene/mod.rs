@@ -14,6 +14,7 @@ mod ratio;
 mod sample;
 mod sampling;
 mod screen;
+pub(crate) mod syntax;
 mod view;
 pub(crate) mod whole_set;
 
@@ -28,11 +29,11 @@ pub use decimal::{Decimal, DecimalError};
 pub(crate) use exact_scene::ExactScene;
 pub(crate) use job::wrapped;
 pub use location::Location;
-pub(crate) use location::{PNG_KEYWORD, saved_text, text_in_png};
+pub(crate) use location::{PNG_KEYWORD, saved_text, scene_with_files, text_in_png};
 pub(crate) use numbers::{FixedNumbers, FloatNumbers, NarrowNumbers, Numbers, Real};
 pub use preset::Preset;
 pub(crate) use ratio::Ratio;
-pub(crate) use sampling::{SUPERSAMPLE_RANGE, Sampling};
+pub(crate) use sampling::{Sampling, supersample_row};
 pub(crate) use screen::ScreenView;
 pub(crate) use view::FIGURES;
 

@@ -2,22 +2,22 @@
 
 use std::sync::Arc;
 
-/// A way to colour dwells.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Palette {
-    /// Night blue through white to gold, repeating as the dwell grows
-    #[default]
-    Default,
-    /// Black to white
-    #[value(alias = "grey")]
-    Gray,
-    /// Blue to white
-    Blue,
-    /// Bands of blue and white, with alpha
-    Stripes,
-    /// Sixteen browns, blues and yellows
-    Ultra,
+use mandelpipe_hdl::choice;
+
+choice! {
+    /// A way to colour dwells.
+    Palette = Default {
+        /// Night blue through white to gold, repeating as the dwell grows
+        Default = "default",
+        /// Black to white
+        Gray = "gray" | "grey",
+        /// Blue to white
+        Blue = "blue",
+        /// Bands of blue and white, with alpha
+        Stripes = "stripes",
+        /// Sixteen browns, blues and yellows
+        Ultra = "ultra",
+    }
 }
 
 /// A cycle of colours from a file. The set itself is black.

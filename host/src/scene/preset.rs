@@ -1,37 +1,33 @@
 //! The workloads of public programs.
 
+use mandelpipe_hdl::choice;
+
 use super::Decimal;
 use super::view::View;
 use crate::{Format, Palette};
 
-/// A named scene.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Preset {
-    /// Altis-SYCL, size 1: 4096², 32 iterations
-    #[value(name = "altis-1")]
-    Altis1,
-    /// Size 2: 8192², 128 iterations
-    #[value(name = "altis-2")]
-    Altis2,
-    /// Size 3: 16384², 512 iterations
-    #[value(name = "altis-3")]
-    Altis3,
-    /// Size 4: 32768², 1,024 iterations
-    #[value(name = "altis-4")]
-    Altis4,
-    /// Size 5: 32768², 131,072 iterations
-    #[value(name = "altis-5")]
-    Altis5,
-    /// A CUDA dynamic-parallelism example: 16384², 256 iterations
-    MandelbrotDyn,
-    /// c = -0.4 + 0.6i in f64: 1024², 256 iterations
-    Julia,
-    /// 8192x4608, 256 iterations
-    #[value(name = "frame-8k")]
-    Frame8k,
-    /// StarPU's example in f64, whose zoom and iterations follow the width
-    Starpu,
+choice! {
+    /// A named scene.
+    Preset {
+        /// Altis-SYCL, size 1: 4096², 32 iterations
+        Altis1 = "altis-1",
+        /// Size 2: 8192², 128 iterations
+        Altis2 = "altis-2",
+        /// Size 3: 16384², 512 iterations
+        Altis3 = "altis-3",
+        /// Size 4: 32768², 1,024 iterations
+        Altis4 = "altis-4",
+        /// Size 5: 32768², 131,072 iterations
+        Altis5 = "altis-5",
+        /// A CUDA dynamic-parallelism example: 16384², 256 iterations
+        MandelbrotDyn = "mandelbrot-dyn",
+        /// c = -0.4 + 0.6i in f64: 1024², 256 iterations
+        Julia = "julia",
+        /// 8192x4608, 256 iterations
+        Frame8k = "frame-8k",
+        /// StarPU's example in f64, whose zoom and iterations follow the width
+        Starpu = "starpu",
+    }
 }
 
 /// The values that other settings override.

@@ -5,9 +5,16 @@ use std::ops::RangeInclusive;
 use super::{Scene, SceneBuilder, saved_text};
 use crate::Result;
 use crate::error::require_within;
+use crate::schema::syntax::whole_in;
+use crate::schema::{Field, field};
 use crate::setting::SUPERSAMPLE;
 
-pub(crate) const SUPERSAMPLE_RANGE: RangeInclusive<u32> = 1..=16;
+const SUPERSAMPLE_RANGE: RangeInclusive<u32> = 1..=16;
+
+/// The row of a request's `supersample`.
+pub(crate) fn supersample_row() -> Field<Option<u32>> {
+    field(SUPERSAMPLE, whole_in("N", SUPERSAMPLE_RANGE)).under("Output")
+}
 
 /// A picture, and the scene whose pixels are its samples.
 pub(crate) struct Sampling {
@@ -27,7 +34,7 @@ impl Sampling {
 impl SceneBuilder {
     /// The samples along a pixel's side: those that are `given`, or else the location's, or 1.
     pub(crate) fn supersample_factor(&self, given: Option<u32>) -> Result<u32> {
-        let factor = given.or(self.wishes.supersample).unwrap_or(1);
+        let factor = given.or(self.from_location.supersample).unwrap_or(1);
         require_within(SUPERSAMPLE, factor, SUPERSAMPLE_RANGE).map(|()| factor)
     }
 }

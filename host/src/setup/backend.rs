@@ -1,141 +1,128 @@
 //! Choosing a back end, and saying how it shared out its work.
 
+use mandelpipe_hdl::choice;
 use serde::Serialize;
 
-use super::target::{BAUD_RANGE, DEFAULT_BAUD};
+use super::target::DEFAULT_BAUD;
 use crate::board::SerialBoard;
-use crate::error::{require, require_within};
+use crate::error::require;
 use crate::events::Reporter;
 use crate::json;
-use crate::setting::{BACKEND, BAUD, SERIAL, SIMD, SLICES, SUBDIVIDE};
-use crate::{Backend, Cpu, Effort, Error, Gpu, Hybrid, Job, Progress, Result, Scene, Subdivided};
+use crate::schema::syntax::{flag, some_choices, whole_in};
+use crate::schema::{Field, Syntax, field, settings};
+use crate::setting::{BACKEND, REFERENCE, SERIAL, SIMD, SLICES, SUBDIVIDE};
+use crate::{Backend, Cpu, Effort, Error, Gpu, Hybrid, Job, Result, Scene, Subdivided};
 
-/// What computes a frame.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum BackendKind {
-    /// This machine's cores
-    #[default]
-    Cpu,
-    /// An NVIDIA card
-    Gpu,
-    /// Both, sharing the frame in slices
-    Hybrid,
-    /// An FPGA board on a serial port
-    Board,
-}
-
-/// How a back end works. A setting that the chosen kind would ignore is an error.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct BackendSettings {
-    /// Whether the CPU or the GPU fills squares whose border has one dwell. See [`Subdivided`].
-    pub subdivide: bool,
-    /// The slices that a hybrid cuts the frame into. Default: one for each row or 4,096 pixels.
-    pub slices: Option<u32>,
-    /// The CPU's instruction set. Default: the fastest.
-    pub simd: Option<Cpu>,
-}
-
-/// A back end that is ready for a scene.
-pub(crate) struct Ready {
-    pub backend: Box<dyn Backend>,
-    /// What it runs on.
-    pub name: String,
-    /// The same without subdivision, if it subdivides.
-    pub in_full: Option<Box<dyn Backend>>,
-    /// Its card, if it has one.
-    pub gpu: Option<Gpu>,
-}
-
-impl From<SerialBoard> for Ready {
-    fn from(board: SerialBoard) -> Self {
-        Self { name: board.to_string(), backend: Box::new(board), in_full: None, gpu: None }
+choice! {
+    /// What computes a frame.
+    BackendKind = Cpu {
+        /// This machine's cores
+        Cpu = "cpu",
+        /// An NVIDIA card
+        Gpu = "gpu",
+        /// Both, sharing the frame in slices
+        Hybrid = "hybrid",
+        /// An FPGA board on a serial port
+        Board = "board",
     }
 }
 
-pub(crate) fn missing_port() -> Error {
-    Error::about(BACKEND, format!("board needs {SERIAL}, such as /dev/ttyUSB0"))
+pub(crate) type OpenBackend = Box<dyn Backend + Send>;
+
+/// Where a board is. Other kinds of back end pass over it, since a settings file may hold it for `verify`.
+#[derive(Clone, Default)]
+pub(crate) struct BoardPort {
+    pub name: Option<String>,
+    pub baud: Option<u32>,
+}
+
+settings! {
+    /// How a back end works. A setting that the chosen kind would ignore is an error.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub struct BackendSettings {
+        /// Fill squares whose border has one dwell: faster, but it can miss thin detail.
+        ///
+        /// See [`Subdivided`].
+        #[setting(field(SUBDIVIDE, flag()))]
+        pub subdivide: bool,
+        /// The slices that `hybrid` cuts the frame into. Default: one for each row or 4096 pixels.
+        #[setting(field(SLICES, whole_in("N", 1..=Job::MAX_SIDE)))]
+        pub slices: Option<u32>,
+        /// The CPU's instruction set: `avx512`, `avx2`, `sse2`, `neon`, or `scalar` for the plain loop. Default: the fastest.
+        #[setting(field(SIMD, Syntax::new("NAME", instruction_set, Cpu::to_string)))]
+        pub simd: Option<Cpu>,
+    }
+    under "Back end"
+}
+
+fn instruction_set(name: &str) -> std::result::Result<Cpu, String> {
+    let names: Vec<_> = Cpu::available().iter().map(Cpu::to_string).collect();
+    let found = Cpu::available().into_iter().find(|cpu| cpu.to_string().eq_ignore_ascii_case(name));
+    found.ok_or_else(|| format!("this processor has: {}", names.join(", ")))
+}
+
+/// The row of a request's `reference`.
+pub(crate) fn reference_row() -> Field<BackendKind> {
+    field(REFERENCE, some_choices("BACKEND", BackendKind::is_local)).under("Check")
 }
 
 impl BackendKind {
-    /// The board on the port, if this kind is a board. Other kinds pass over the port and its rate, which a
-    /// settings file may hold for `verify`.
-    pub(crate) fn board(self, serial: Option<&str>, baud: Option<u32>) -> Result<Option<SerialBoard>> {
-        require_within(BAUD, baud, BAUD_RANGE)?;
-        if self != Self::Board {
-            return Ok(None);
-        }
-        SerialBoard::open(serial.ok_or_else(missing_port)?, baud.unwrap_or(DEFAULT_BAUD)).map(Some)
+    /// Whether it is a part of this machine, and so needs no port and computes any scene.
+    pub(crate) fn is_local(self) -> bool {
+        self != Self::Board
     }
 
-    /// The back end, as a reference to check against.
-    pub(crate) fn open(self, scene: &Scene, reporter: &Reporter) -> Result<Box<dyn Backend>> {
-        Ok(BackendSettings::default().open(self, scene, reporter)?.backend)
+    /// The back end, ready for a scene, as a reference to check against.
+    pub(crate) fn open_for(self, scene: &Scene, reporter: &Reporter) -> Result<OpenBackend> {
+        BackendSettings::default().open_for(self, scene, reporter)
     }
 }
 
 impl BackendSettings {
     /// `None` is the simulator.
     pub(crate) fn require_suited_to(&self, kind: Option<BackendKind>) -> Result<()> {
-        require_within(SLICES, self.slices, 1..=Job::MAX_SIDE)?;
+        use BackendKind::{Cpu, Gpu, Hybrid};
+        require!(!self.subdivide || matches!(kind, Some(Cpu | Gpu)), SUBDIVIDE, "needs {BACKEND} cpu or gpu");
+        require!(self.slices.is_none() || kind == Some(Hybrid), SLICES, "needs {BACKEND} hybrid");
         require!(
-            !self.subdivide || matches!(kind, Some(BackendKind::Cpu | BackendKind::Gpu)),
-            SUBDIVIDE,
-            "needs {BACKEND} cpu or gpu"
-        );
-        require!(
-            self.slices.is_none() || kind == Some(BackendKind::Hybrid),
-            SLICES,
-            "needs {BACKEND} hybrid"
-        );
-        require!(
-            self.simd.is_none() || matches!(kind, Some(BackendKind::Cpu | BackendKind::Hybrid)),
+            self.simd.is_none() || matches!(kind, Some(Cpu | Hybrid)),
             SIMD,
             "needs {BACKEND} cpu or hybrid"
         );
         Ok(())
     }
 
-    pub(crate) fn open(&self, kind: BackendKind, scene: &Scene, reporter: &Reporter) -> Result<Ready> {
+    pub(crate) fn open(&self, kind: BackendKind, port: &BoardPort) -> Result<OpenBackend> {
         let cpu = self.simd.unwrap_or_else(Cpu::best);
-        let cores = format!("{} x {cpu}", rayon::current_num_threads());
-        let start_gpu = |_: Progress| Gpu::open().and_then(|gpu| gpu.prepare(scene).map(|()| gpu));
-        let gpu = || reporter.task("starting the GPU", 0, start_gpu);
         Ok(match kind {
-            BackendKind::Cpu => self.ready(cores, cpu),
-            BackendKind::Gpu => {
-                let gpu = gpu()?;
-                Ready { gpu: Some(gpu.clone()), ..self.ready(gpu.to_string(), gpu) }
-            }
-            BackendKind::Hybrid => {
-                let gpu = gpu()?;
-                let name = format!("{cores} and {gpu}");
-                let backend = Box::new(Hybrid::new(cpu, gpu.clone(), self.slices));
-                Ready { backend, name, in_full: None, gpu: Some(gpu) }
-            }
+            BackendKind::Cpu if self.subdivide => Box::new(Subdivided(cpu)),
+            BackendKind::Cpu => Box::new(cpu),
+            BackendKind::Gpu if self.subdivide => Box::new(Subdivided(Gpu::open()?)),
+            BackendKind::Gpu => Box::new(Gpu::open()?),
+            BackendKind::Hybrid => Box::new(Hybrid::new(cpu, Gpu::open()?, self.slices)),
             BackendKind::Board => {
-                return Err(Error::about(
-                    BACKEND,
-                    format!("board only renders: it is not a reference, and can't be benchmarked"),
-                ));
+                let missing = || Error::about(BACKEND, format!("board needs {SERIAL}, such as /dev/ttyUSB0"));
+                let name = port.name.as_deref().ok_or_else(missing)?;
+                Box::new(SerialBoard::open(name, port.baud.unwrap_or(DEFAULT_BAUD))?)
             }
         })
     }
 
-    fn ready<B: Backend + Clone + 'static>(&self, name: String, backend: B) -> Ready
-    where
-        Subdivided<B>: Backend,
-    {
-        match self.subdivide {
-            true => Ready {
-                backend: Box::new(Subdivided(backend.clone())),
-                name,
-                in_full: Some(Box::new(backend)),
-                gpu: None,
-            },
-            false => Ready { backend: Box::new(backend), name, in_full: None, gpu: None },
-        }
+    /// A back end of this machine, ready for a scene.
+    pub(crate) fn open_for(
+        &self,
+        kind: BackendKind,
+        scene: &Scene,
+        reporter: &Reporter,
+    ) -> Result<OpenBackend> {
+        require!(
+            kind.is_local(),
+            BACKEND,
+            "{kind} only renders: it is not a reference, and can't be benchmarked"
+        );
+        let open = || self.open(kind, &BoardPort::default()).and_then(|it| it.prepare(scene).map(|()| it));
+        if kind == BackendKind::Cpu { open() } else { reporter.task("starting the GPU", 0, |_| open()) }
     }
 }
 

@@ -5,14 +5,11 @@ use super::target::TargetChoice;
 use super::video::VideoSettings;
 use crate::events::Reporter;
 use crate::resources::model::{Model, Room};
-use crate::setting::{FORMAT, MAX_ITER, Setting, UNITS, UNROLL};
+use crate::setting::{FORMAT, UNITS, UNROLL};
 use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
 
 /// The fraction bits of the formats that a part too small for `f32` gets, the best first.
 const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
-
-/// Each setting that was chosen, with its value.
-pub(crate) type ChosenValues = Vec<(Setting, String)>;
 
 /// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
 /// view is too fine for that and the design can have another.
@@ -20,17 +17,15 @@ pub(crate) fn settle_scene(
     scene: &mut SceneBuilder,
     design: &DesignSettings,
     reporter: &Reporter,
-) -> Result<ChosenValues> {
+) -> Result<()> {
     scene.where_needed.format = is_format_open(scene, design);
     let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
     let (settled, made) = scene.settled()?;
     made.notes().iter().for_each(|note| reporter.note(note));
     // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
     reporter.warn(made.warning().filter(|_| is_chosen));
-    let format = is_chosen.then(|| (FORMAT, made.format().to_string()));
-    let max_iter = (settled.max_iter != scene.max_iter).then(|| (MAX_ITER, made.max_iter().to_string()));
     *scene = settled;
-    Ok(format.into_iter().chain(max_iter).collect())
+    Ok(())
 }
 
 /// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
@@ -40,34 +35,33 @@ pub(crate) fn settle(
     design: &mut DesignSettings,
     video: &VideoSettings,
     reporter: &Reporter,
-) -> Result<ChosenValues> {
-    let may_narrow = is_format_open(scene, design);
-    let mut values = settle_scene(scene, design, reporter)?;
+) -> Result<()> {
+    let is_format_open = is_format_open(scene, design);
+    settle_scene(scene, design, reporter)?;
     let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
-        return Ok(values);
+        return Ok(());
     };
     let usual = scene.build()?;
-    let (usual_design, _) = design.build(&usual, LayoutSettings::default())?;
+    let (usual_design, _) = design.resolve(&usual, LayoutSettings::default())?;
     let model = Model::built_in(target.family).with_screen(video.least_raster()?);
-    let room = Room::new(&target, &model, None);
-    let designs_for = |scene: &Scene| -> Vec<Design> {
-        let built = sizes(design, &usual_design).into_iter().filter_map(|(units, unroll)| {
-            let sized = DesignSettings { units: Some(units), unroll: Some(unroll), ..design.clone() };
-            sized.build(scene, LayoutSettings::default()).ok()
-        });
-        built.map(|(design, _)| design).collect()
+    let (room, sizes) = (Room::new(&target, &model, None), sizes(design, &usual_design));
+    let sized = |scene: &Scene, &(units, unroll): &(u32, u32)| {
+        let sized = design.changed(|parameters| parameters.units(units).unroll(unroll));
+        sized.resolve(scene, LayoutSettings::default()).ok().map(|(design, _)| design)
+    };
+    let largest_that_fits = |scene: &Scene| {
+        sizes.iter().filter_map(|size| sized(scene, size)).find(|it| room.holds(it).is_some())
     };
 
     // A size that was given is no reason to give up accuracy, and neither is a view that needs more than f32.
-    let may_narrow = may_narrow
+    let may_narrow = is_format_open
         && usual.format() == Format::F32
         && design.units.unwrap_or(1) * design.unroll.unwrap_or(1) == 1;
     let narrower = NARROWER_FRACTIONS.into_iter().filter(|_| may_narrow).filter_map(Format::fixed);
-    let narrower = narrower.filter_map(|format| scene.clone().format(format).build().ok());
-    let mut designs = designs_for(&usual);
-    let smallest = designs.last().cloned();
-    designs.extend(narrower.flat_map(|scene| designs_for(&scene)));
-    let chosen = designs.into_iter().find(|design| room.holds(design).is_some()).or(smallest);
+    let mut narrower = narrower.filter_map(|format| scene.clone().format(format).build().ok());
+    let chosen = largest_that_fits(&usual)
+        .or_else(|| narrower.find_map(|scene| largest_that_fits(&scene)))
+        .or_else(|| sizes.iter().rev().find_map(|size| sized(&usual, size)));
     if let Some(chosen) = chosen.filter(|chosen| *chosen != usual_design) {
         let (format, units, unroll) = (chosen.format(), chosen.units(), chosen.unroll());
         let narrowed =
@@ -80,14 +74,8 @@ pub(crate) fn settle(
             target.name
         ));
         (scene.format, design.units, design.unroll) = (Some(format), Some(units), Some(unroll));
-        values.retain(|(setting, _)| *setting != FORMAT);
-        values.extend([
-            (FORMAT, format.to_string()),
-            (UNITS, units.to_string()),
-            (UNROLL, unroll.to_string()),
-        ]);
     }
-    Ok(values)
+    Ok(())
 }
 
 /// Hard operators have only `f32`, and settings that were taken from a design have its format.

@@ -1,115 +1,103 @@
 //! What a request says of a design, and of where its frame lies in memory.
 
-use mandelpipe_hdl::Misplacement;
+use std::ops::{Deref, DerefMut};
 
-use super::target::TargetChoice;
+use mandelpipe_hdl::{Domain, Misplacement, Parameter};
+
+use super::target::{TargetChoice, target_row};
 use crate::error::require;
 use crate::resources::model::{Model, Room};
-use crate::setting::{self, BASE, DIES, OPERATORS, PORT, STRIDE, Setting, TARGET, TILING};
+use crate::schema::syntax::{bits, switch, whole, whole_in};
+use crate::schema::{Field, Syntax, Table, field, parse, settings};
+use crate::setting::{BASE, DIES, FORMAT, OPERATORS, PORT, STRIDE, Setting, TARGET, TILING};
 use crate::{
-    Design, DesignBuilder, Error, Family, Format, FramePort, Layout, Name, Operators, Partition, Result,
-    Scene, Schedule, Skip, Target, Tiling,
+    Design, DesignBuilder, Error, Family, FramePort, Layout, Operators, Result, Scene, Target, Tiling,
 };
 
-/// Declares each parameter once: its field, and the setting that it is.
-macro_rules! parameters {
-    ($($(#[$doc:meta])* $field:ident: $type:ty = $setting:ident,)*) => {
-        /// The parameters of a [`Design`], with `None` for those that are left to the command. Their
-        /// defaults are those of a [`DesignBuilder`], except where they follow the scene or the
-        /// target. The format is the scene's.
-        #[derive(Clone, Debug, Default)]
-        #[non_exhaustive]
-        pub struct DesignSettings {
-            $($(#[$doc])* pub $field: Option<$type>,)*
-            /// The part or board. Default: none, for portable Verilog.
-            pub target: Option<TargetChoice>,
-            /// If they were taken from a design: its format, which the scene must have too.
-            pub(crate) format: Option<Format>,
-        }
-
-        /// Every parameter as the design has it, and no target. The request's scene must have its format.
-        impl From<&Design> for DesignSettings {
-            fn from(design: &Design) -> Self {
-                Self { $($field: Some(design.$field().to_owned()),)* target: None, format: Some(design.format()) }
-            }
-        }
-
-        impl DesignSettings {
-            /// Each parameter, with its value if it was given.
-            pub(crate) fn given(&self) -> Vec<(Setting, Option<String>)> {
-                vec![$((setting::$setting, self.$field.as_ref().map(ToString::to_string)),)*]
-            }
-
-            /// Sets a parameter from its text, and says whether that could be done.
-            pub(crate) fn set(&mut self, setting: Setting, text: &str) -> bool {
-                match setting {
-                    $(setting::$setting => text.parse().map(|value| self.$field = Some(value)).is_ok(),)*
-                    _ => false,
-                }
-            }
-
-            fn into_builder(self) -> DesignBuilder {
-                Design::builder()$(.$field(self.$field))*
-            }
-        }
-    };
+settings! {
+    /// A design's parameters, and its target.
+    ///
+    /// It dereferences to a [`DesignBuilder`], so `request.design.units = Some(2)` sets a parameter. Those that are
+    /// `None` are left to the command. The format is the scene's: if one is set here, the scene must have it too.
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct DesignSettings {
+        #[setting(parameter_rows())]
+        pub(crate) parameters: DesignBuilder,
+        /// A part or a board from `mandelpipe targets`, or your own TOML file. Default: none, for portable Verilog.
+        #[setting(target_row())]
+        pub target: Option<TargetChoice>,
+    }
+    under "Design"
 }
 
-parameters! {
-    /// Compute units. Default: 4, or fewer if the target has no room for them.
-    units: u32 = UNITS,
-    /// Iterations in a row in each unit. Default: 4, or fewer if the target has no room for them.
-    unroll: u32 = UNROLL,
-    /// Line or ring.
-    schedule: Schedule = SCHEDULE,
-    /// Pixels that each pipe holds.
-    pipe_depth: u32 = PIPE_DEPTH,
-    /// Pixels in flight in each unit.
-    reorder_depth: u32 = REORDER_DEPTH,
-    /// Which rows each unit takes.
-    partition: Partition = PARTITION,
-    /// The width of a dwell in memory. Default: 16, or 32 if the scene's max_iter needs it.
-    dwell_bits: u32 = DWELL_BITS,
-    /// The width of the memory bus.
-    bus_bits: u32 = BUS_BITS,
-    /// The longest burst.
-    burst_beats: u32 = BURST_BEATS,
-    /// The width of a memory address. Default: 32, or 64 if the frame needs it.
-    addr_bits: u32 = ADDR_BITS,
-    /// The multiplier that products are cut up for. Default: the target's.
-    tiling: Tiling = TILING,
-    /// The short cuts for pixels that never escape.
-    skip: Skip = SKIP,
-    /// What the iterations' operators are built from. Hard ones need a target that has them.
-    operators: Operators = OPERATORS,
-    /// The dies that the units are spread over. Default: as few of the target's as hold the design.
-    dies: u32 = DIES,
-    /// Where a frame leaves the core.
-    port: FramePort = PORT,
-    /// The dwells that each unit of a stream holds. Default: 2,048, or a power of two that holds the scene's rows.
-    row_buffer: u32 = ROW_BUFFER,
-    /// Whether it counts its stages' stalls.
-    counters: bool = COUNTERS,
-    /// The clocks between two pixels in a stage of a wide format.
-    fold: u32 = FOLD,
-    /// The AWCACHE of every burst.
-    awcache: u32 = AWCACHE,
-    /// The AWPROT of every burst.
-    awprot: u32 = AWPROT,
-    /// What the core is called.
-    name: Name = NAME,
+impl Deref for DesignSettings {
+    type Target = DesignBuilder;
+
+    fn deref(&self) -> &DesignBuilder {
+        &self.parameters
+    }
+}
+
+impl DerefMut for DesignSettings {
+    fn deref_mut(&mut self) -> &mut DesignBuilder {
+        &mut self.parameters
+    }
+}
+
+/// Every parameter as the design has it, and no target. The request's scene must have its format.
+impl From<&Design> for DesignSettings {
+    fn from(design: &Design) -> Self {
+        Self { parameters: design.to_builder(), target: None }
+    }
+}
+
+/// The settings of the design's parameters that have an attribute.
+pub(crate) fn parameters_that(have: fn(&Parameter) -> bool) -> Vec<Setting> {
+    Design::TABLE.iter().filter(|parameter| have(parameter)).map(Setting::of_parameter).collect()
+}
+
+/// A row for each parameter but the format, which is among the scene's.
+fn parameter_rows() -> Table<DesignBuilder> {
+    let row = |parameter: &'static Parameter| {
+        let (setting, name) = (Setting::of_parameter(parameter), parameter.field);
+        let syntax = match &parameter.domain {
+            Domain::Whole(value_name, range) => whole_in(value_name, range.clone()).into_text(),
+            Domain::Bits(range) => bits(*range.end()).into_text(),
+            Domain::Switch => switch().into_text(),
+            Domain::Word(value_name) => {
+                let parse = move |text: &str| Design::builder().set(name, text).map(|()| text.into());
+                Syntax::new(value_name, parse, String::clone)
+            }
+        };
+        let set =
+            move |design: &mut DesignBuilder, text: String| design.set(name, &text).map_err(Error::input);
+        let row = Field::new(setting, syntax, move |design: &DesignBuilder| design.get(name), set);
+        // Their defaults follow the target, so a file's values are for the file's own target.
+        row.help(parameter.help).overridden_by(if [TILING, DIES].contains(&setting) {
+            &[TARGET]
+        } else {
+            &[]
+        })
+    };
+    Table::from_iter(Design::TABLE.iter().map(row)).without(&[FORMAT])
 }
 
 impl DesignSettings {
+    /// The same target, with changed parameters.
+    pub(crate) fn changed(&self, change: impl FnOnce(DesignBuilder) -> DesignBuilder) -> Self {
+        Self { parameters: change(self.parameters.clone()), target: self.target.clone() }
+    }
+
     /// The design, with the defaults that depend on the scene or the target filled in, and the target.
-    pub(crate) fn build(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
+    pub(crate) fn resolve(&self, scene: &Scene, layout: LayoutSettings) -> Result<(Design, Option<Target>)> {
         let target = self.target.as_ref().map(TargetChoice::load).transpose()?;
         if let Some(format) = self.format {
             let given = scene.format();
             require!(
                 given == format,
-                "{} {given}: the design is for {format}, so the scene must be too",
-                setting::FORMAT
+                FORMAT,
+                "{given}: the design is for {format}, so the scene must be too"
             );
         }
         let is_stream = self.port == Some(FramePort::Stream);
@@ -117,7 +105,7 @@ impl DesignSettings {
             require!(!(is_stream && is_given), setting, "is a place in memory, and {PORT} stream has none");
         }
         let whole_row = is_stream.then(|| scene.width().next_power_of_two().max(Design::USUAL_ROW_BUFFER));
-        let builder = (self.clone().into_builder())
+        let builder = (self.parameters.clone())
             .row_buffer(self.row_buffer.filter(|&dwells| dwells > 0).or(whole_row))
             .format(scene.format())
             .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
@@ -177,14 +165,19 @@ impl DesignSettings {
     }
 }
 
-/// Where a frame lies in memory. Both numbers must be multiples of the bus width in bytes.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct LayoutSettings {
-    /// The address of row 0. Default: 0.
-    pub base: Option<u64>,
-    /// The bytes from one row to the next. Default: the least that holds a row.
-    pub stride: Option<u32>,
+settings! {
+    /// Where a frame lies in memory.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub struct LayoutSettings {
+        /// The address of row 0, a multiple of the bus width in bytes. Default: 0.
+        #[setting(field(BASE, Syntax::new("ADDRESS", parse::whole::<u64>, |base| format!("{base:#x}"))))]
+        pub base: Option<u64>,
+        /// The bytes from row to row, a multiple of the bus width in bytes. Default: the least that holds a row.
+        #[setting(field(STRIDE, whole::<u32>("BYTES")))]
+        pub stride: Option<u32>,
+    }
+    under "Frame in memory"
 }
 
 impl LayoutSettings {

@@ -4,47 +4,60 @@ use std::ops::RangeInclusive;
 
 use mandelpipe_constraints::Project;
 
-use super::target::{self, BAUD_RANGE, DEFAULT_BAUD};
+use super::target::{self, DEFAULT_BAUD, baud_row};
 use crate::analyse::platform::Platform;
-use crate::error::{require, require_within};
-use crate::setting::{BAUD, CLOCK_MHZ, MEMORY, MEMORY_GBPS, MEMORY_LATENCY, PORT};
+use crate::error::require;
+use crate::schema::syntax::{input, real_in, whole_in};
+use crate::schema::{Field, field, settings};
+use crate::setting::{CLOCK_MHZ, MEMORY, MEMORY_GBPS, MEMORY_LATENCY, PORT};
 use crate::{Design, Dram, Result, Target};
 
-/// A model can run at any clock, far beyond those that a project can be made for.
-pub(crate) const MODELLED_MHZ_RANGE: RangeInclusive<f64> = 0.001..=100_000.0;
 pub(crate) const GBPS_RANGE: RangeInclusive<f64> = 0.0001..=1e6;
 pub(crate) const LATENCY_RANGE: RangeInclusive<u32> = 0..=1_000_000;
 const DEFAULT_LATENCY: u32 = 32;
 
-/// What a modelled design runs among.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct PlatformSettings {
-    /// The clock: 0.001 to 100,000. Default: the target's, or 200.
-    pub clock_mhz: Option<f64>,
-    /// The DRAM that the frame is written to. Default: a memory with only a rate and a latency.
-    pub memory: Option<Dram>,
-    /// That memory's rate, in 10⁹ bytes a second: 0.0001 to 1,000,000. Default: unlimited.
-    pub memory_gbps: Option<f64>,
-    /// Idle clocks between a burst's last beat and its response: up to 1,000,000. Default: 32, or 0 more than a
-    /// DRAM takes.
-    pub memory_latency: Option<u32>,
-    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
+settings! {
+    /// A modelled design's clock, its memory and its serial line.
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct PlatformSettings {
+        /// The clock, 0.001 to 100000. Default: the target's, or 200.
+        #[setting(field(CLOCK_MHZ, real_in("MHZ", 0.001..=100_000.0)))]
+        pub clock_mhz: Option<f64>,
+        /// Model a DRAM's banks, rows and refresh: `sdram-100`, `ddr3-800`, `ddr4-2400`, or your own TOML file.
+        /// Default: only a rate and a latency.
+        #[setting(memory_row().overridden_by(&[MEMORY_GBPS]))]
+        pub memory: Option<Dram>,
+        /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000. Default: unlimited.
+        #[setting(field(MEMORY_GBPS, real_in("GBPS", GBPS_RANGE)).overridden_by(&[MEMORY]))]
+        pub memory_gbps: Option<f64>,
+        /// Idle clocks between a burst's last beat and its response, 0 to 1000000. Default: 32, or with ‹memory› 0
+        /// more than the DRAM takes.
+        #[setting(field(MEMORY_LATENCY, whole_in("CYCLES", LATENCY_RANGE)))]
+        pub memory_latency: Option<u32>,
+        /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row())]
+        pub baud: Option<u32>,
+    }
+    under "Platform"
+}
+
+fn memory_row() -> Field<Option<Dram>> {
+    let get = |memory: &Option<Dram>| memory.as_ref().map(|dram| dram.word().into());
+    Field::new(MEMORY, input("NAME|FILE"), get, |memory, name| {
+        Dram::load(name).map(|dram| *memory = Some(dram))
+    })
 }
 
 impl PlatformSettings {
-    pub(crate) fn check(&self) -> Result<()> {
-        require_within(CLOCK_MHZ, self.clock_mhz, MODELLED_MHZ_RANGE)?;
-        require_within(MEMORY_GBPS, self.memory_gbps, GBPS_RANGE)?;
-        require_within(MEMORY_LATENCY, self.memory_latency, LATENCY_RANGE)?;
+    pub(crate) fn require_one_memory(&self) -> Result<()> {
         require!(
             self.memory.is_none() || self.memory_gbps.is_none(),
             MEMORY,
             "can't be given with {MEMORY_GBPS}: a DRAM's rate follows from its timing; \
              a memory file's others-percent leaves the core only a share of it"
         );
-        require_within(BAUD, self.baud, BAUD_RANGE)
+        Ok(())
     }
 
     pub(crate) fn require_suited_to(&self, design: &Design) -> Result<()> {

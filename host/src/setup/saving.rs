@@ -5,20 +5,32 @@ use std::path::{Path, PathBuf};
 use crate::events::Reporter;
 use crate::output::picture::{Picture, PictureFile};
 use crate::scene::Sampling;
-use crate::setting::REPORT;
+use crate::schema::syntax::{flag, path};
+use crate::schema::{Field, field, settings};
+use crate::setting::{OUTPUT, PLAIN, REPORT};
 use crate::system::files::{Draft, publish};
 use crate::{Frame, Progress, Result, Scene};
 
 const WAITING_ROWS: usize = 64;
 
-/// Where to save a frame. Nothing is saved if a check fails.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct OutputSettings {
-    /// Each file's ending picks its format: `.png`, `.ppm`, `.pgm`, `.rgba`, `.npy` or `.raw`.
-    pub files: Vec<PathBuf>,
-    /// Whether `.ppm` and `.pgm` are written as text.
-    pub plain: bool,
+settings! {
+    /// Where to save a frame. Nothing is saved if a check fails.
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct OutputSettings {
+        /// Save the frame as `.png`, `.ppm`, `.pgm`, `.rgba`, `.npy` or `.raw`; may be repeated.
+        #[setting(field(OUTPUT, path("FILE")).short('o'))]
+        pub files: Vec<PathBuf>,
+        /// Write `.ppm` and `.pgm` as text.
+        #[setting(field(PLAIN, flag()))]
+        pub plain: bool,
+    }
+    under "Output"
+}
+
+/// The row of a request's `report`.
+pub(crate) fn report_row() -> Field<Option<PathBuf>> {
+    field(REPORT, path("FILE.html")).under("Output")
 }
 
 impl OutputSettings {

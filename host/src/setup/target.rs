@@ -1,25 +1,23 @@
 //! Placing a design on a part: finding the target, and its clocks.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::{Project, ScreenSetup, Target};
 
 use crate::analyse::clock::Clock;
-use crate::error::require_within;
 use crate::events::Reporter;
+use crate::schema::syntax::{input, real_in, whole_in};
+use crate::schema::{Field, field};
 use crate::setting::{BAUD, BURST_BEATS, CLOCK_MHZ, TARGET};
 use crate::system::files::read_settings;
 use crate::text::path_word;
 use crate::{Design, Error, Result};
 
-pub(crate) const BAUD_RANGE: RangeInclusive<u32> = 9600..=12_000_000;
-pub(crate) const PROJECT_MHZ_RANGE: RangeInclusive<f64> = 1.0..=2000.0;
 /// The usual USB adapters make this exactly, and any clock from 25 MHz is close enough to a multiple.
 pub(crate) const DEFAULT_BAUD: u32 = 1_000_000;
 
 /// What a request gives as its target. Make one with `into`: from a [`Target`], or from the name of one of
-/// the [`targets`](super::targets), or from the path of a target's TOML file.
+/// the [`targets`](crate::command::targets), or from the path of a target's TOML file.
 #[derive(Clone, Debug)]
 pub struct TargetChoice(Source);
 
@@ -65,12 +63,31 @@ impl TargetChoice {
     }
 
     /// What a command line would call it.
-    pub(crate) fn word(&self) -> String {
+    fn word(&self) -> String {
         match &self.0 {
             Source::NameOrFile(name) => path_word(name),
             Source::Loaded(_, word) => word.clone(),
         }
     }
+}
+
+/// The row of a request's `target`.
+pub(crate) fn target_row() -> Field<Option<TargetChoice>> {
+    let get = |target: &Option<TargetChoice>| target.as_ref().map(|target| target.word().into());
+    Field::new(TARGET, input("NAME|FILE"), get, |target, name: PathBuf| {
+        *target = Some(name.into());
+        Ok(())
+    })
+}
+
+/// The row of a request's `baud`.
+pub(crate) fn baud_row() -> Field<Option<u32>> {
+    field(BAUD, whole_in("RATE", 9600..=12_000_000))
+}
+
+/// The row of the `clock_mhz` that a project is made for.
+pub(crate) fn project_clock_row() -> Field<Option<f64>> {
+    field(CLOCK_MHZ, real_in("MHZ", 1.0..=2000.0)).under("Target")
 }
 
 fn load(name: &Path) -> Result<Target> {
@@ -113,12 +130,6 @@ pub(crate) fn bursts_warning(design: &Design, target: &Target) -> Option<String>
             target.name
         )
     })
-}
-
-/// Refuses rates that no project can have, also where they would go unused.
-pub(crate) fn check_rates(clock_mhz: Option<f64>, baud: Option<u32>) -> Result<()> {
-    require_within(CLOCK_MHZ, clock_mhz, PROJECT_MHZ_RANGE)?;
-    require_within(BAUD, baud, BAUD_RANGE)
 }
 
 /// The vendor's project, at the clock and the baud rate that were asked for, if any were.

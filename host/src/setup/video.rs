@@ -1,8 +1,5 @@
 //! What a request says of a board's screen, and what follows from that.
 
-use std::ops::RangeInclusive;
-
-use clap::ValueEnum;
 use mandelpipe_constraints::{Project, ScreenSetup, VideoClock};
 use mandelpipe_hdl::screen::{Raster, VideoMode};
 
@@ -12,15 +9,15 @@ use crate::analyse::clock::Clock;
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::error::{require, require_within};
 use crate::events::Reporter;
-use crate::output::command_line::scene_words;
 use crate::resources::model::{Model, Room};
-use crate::scene::ScreenView;
-use crate::setting::{BUS_BITS, CLOCK_MHZ, PORT, RESOLUTION, TARGET, UNITS, VIDEO, VIDEO_ROWS};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::{size, whole_in};
+use crate::schema::{Values, field, settings};
+use crate::setting::{BUS_BITS, CLOCK_MHZ, FORMAT, PORT, RESOLUTION, TARGET, UNITS, VIDEO, VIDEO_ROWS};
 use crate::{
     Cpu, Design, Error, Family, FramePort, Job, Memory, Result, Scene, SceneBuilder, Target, render, replay,
 };
 
-pub(crate) const ROWS_RANGE: RangeInclusive<u32> = Raster::FEWEST_ROWS..=1080;
 /// The board of a request that names none.
 const USUAL_BOARD: &str = "ulx3s-85f";
 /// More rows than this seldom win a race, and make the RAM harder to route.
@@ -30,16 +27,23 @@ const ECP5_WIDE_RAM_MHZ: f64 = 70.0;
 /// A default clock is a multiple of this, and at least twice it.
 const CLOCK_STEP_MHZ: f64 = 25.0;
 
-/// A board's own screen.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct VideoSettings {
-    /// Its width and height: 640 × 480, 800 × 600, 1024 × 768, 1280 × 720 or 1920 × 1080. That is the scene's
-    /// size too, and the design's port is a stream. Default: no screen.
-    pub mode: Option<(u32, u32)>,
-    /// The rows of RAM before the screen, from 2. With fewer than its height the core races the beam. Default: a
-    /// whole frame if the part has room, or else up to 128.
-    pub rows: Option<u32>,
+settings! {
+    /// A board's own screen.
+    #[derive(Clone, Copy, Debug)]
+    #[non_exhaustive]
+    pub struct VideoSettings {
+        /// Show the scene on the board's own screen: 640x480, 800x600, 1024x768, 1280x720 or 1920x1080; implies
+        /// ‹port› stream.
+        ///
+        /// That is the scene's size too.
+        #[setting(field(VIDEO, size()))]
+        pub mode: Option<(u32, u32)>,
+        /// The rows that the frame buffer holds, from 2; with less than a frame, the core must compute each row just
+        /// before it is shown. Default: a frame if it fits, or up to 128.
+        #[setting(field(VIDEO_ROWS, whole_in("N", Raster::FEWEST_ROWS..=1080)).overridden_by(&[VIDEO, TARGET]))]
+        pub rows: Option<u32>,
+    }
+    under "Screen"
 }
 
 impl VideoSettings {
@@ -135,18 +139,13 @@ impl VideoSettings {
         Ok(Some(BoardScreen { raster, pixel_mhz, clock }))
     }
 
-    /// The flags that a board's first scene is made from, palette and all. The mode gives its size.
-    pub(crate) fn scene_words(&self, scene: &SceneBuilder) -> Vec<String> {
-        let implied = self.mode.filter(|&mode| scene.resolution == Some(mode));
-        let mut words = scene_words(scene, &SceneBuilder::default().resolution(implied));
-        let palette =
-            scene.palette.filter(|_| self.mode.is_some()).and_then(|palette| palette.to_possible_value());
-        let file = scene.colour_map.as_ref().filter(|_| self.mode.is_some()).map(|map| &*map.file);
-        words.extend(
-            file.or(palette.as_ref().map(|palette| palette.get_name()))
-                .map(|name| format!("--palette={name}")),
-        );
-        words
+    /// The settings that a board's first scene is made from, palette and all. The mode gives its size.
+    pub(crate) fn scene_values(&self, scene: &SceneBuilder) -> Values {
+        let scene = scene.clone().resolution(scene.resolution.filter(|&size| Some(size) != self.mode));
+        match self.mode {
+            Some(_) => scene_with_files().values(&scene).without(&[FORMAT]),
+            None => scene.drawing_values(),
+        }
     }
 
     /// The default stays within the family's guideline if it can.

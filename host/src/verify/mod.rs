@@ -5,6 +5,7 @@ mod coverage;
 pub(crate) mod episode;
 mod external;
 mod monitor;
+pub(crate) mod regression;
 mod rig;
 mod screen;
 pub(crate) mod script;
@@ -20,6 +21,7 @@ use std::sync::Arc;
 pub use coverage::{Coverage, Score};
 pub(crate) use coverage::{Tally, largest_sides};
 pub(crate) use external::{Instrument, Sources, simulated_stages};
+use mandelpipe_hdl::choice;
 use mandelpipe_sim::dwells_at;
 pub(crate) use monitor::Drawn;
 pub(crate) use rig::{Rig, Shrunk, require_steps};
@@ -32,19 +34,18 @@ use crate::text::grouped;
 use crate::{Backend, Design, Frame, Job, Layout, Memory, Mismatches, Report, Result, Scene};
 use crate::{render, replay};
 
-/// What runs the design.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Simulator {
-    /// Verilator: slow to build, and the fastest to run
-    Verilator,
-    /// Icarus Verilog: slow to run, but it shows unknown (X) values
-    #[value(alias = "iverilog")]
-    Icarus,
-    /// rust-hdl's simulator: needs no tool, and checks the netlist instead of the Verilog
-    Builtin,
-    /// Intel's edition of Questa: it runs hard operators on Intel's own library, and not on our model
-    Questa,
+choice! {
+    /// What runs the design.
+    Simulator {
+        /// Verilator: slow to build, and the fastest to run
+        Verilator = "verilator",
+        /// Icarus Verilog: slow to run, but it shows unknown (X) values
+        Icarus = "icarus" | "iverilog",
+        /// The built-in simulator: it needs no tool, and checks the netlist instead of the Verilog
+        Builtin = "builtin",
+        /// Intel's edition of Questa: it runs hard operators on Intel's own library, and not on our model
+        Questa = "questa",
+    }
 }
 
 impl Simulator {

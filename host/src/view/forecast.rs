@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::sight::Sight;
+use super::query::ViewQuery;
 use super::task::ViewTask;
 use crate::analyse::verdict::Bottleneck;
 use crate::{Frame, Result};
@@ -10,8 +10,12 @@ use crate::{Frame, Result};
 /// Knows the design that the command chose.
 pub(crate) trait Modeller: Send + Sync {
     /// `frame` gives the view's dwells. That may take long, so a design that can't draw the view is refused first.
-    fn forecast(&self, sight: &Sight, frame: &dyn Fn() -> Result<Frame>, task: &ViewTask)
-    -> Result<Forecast>;
+    fn forecast(
+        &self,
+        query: &ViewQuery,
+        frame: &dyn Fn() -> Result<Frame>,
+        task: &ViewTask,
+    ) -> Result<Forecast>;
 }
 
 /// The figures and the words are `simulate`'s.

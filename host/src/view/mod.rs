@@ -3,8 +3,9 @@
 //! A request holds its whole view, so any number of pages can share a server. None reads or writes a file.
 
 mod assets;
+mod backends;
+mod device;
 mod differences;
-mod engines;
 mod forecast;
 mod guard;
 mod opening;
@@ -13,16 +14,13 @@ mod query;
 mod recent;
 mod reply;
 mod server;
-mod sight;
 mod site;
 mod task;
-mod tether;
 
-pub(crate) use engines::{Engine, Engines};
+pub(crate) use backends::{Backends, is_offered};
 pub(crate) use forecast::{Forecast, Modeller};
 pub(crate) use opening::Opening;
+pub(crate) use query::ViewQuery;
 pub(crate) use server::Server;
-pub(crate) use sight::Sight;
 pub(crate) use site::Site;
 pub(crate) use task::ViewTask;
-pub(crate) use tether::Tether;

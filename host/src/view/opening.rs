@@ -2,26 +2,34 @@
 
 use std::time::SystemTime;
 
-use clap::ValueEnum;
 use serde::Serialize;
 
-use super::engines::{Engine, Engines};
-use super::query::{AUTO, Query, name_of};
-use super::sight::{LONGEST_SIDE, MOST_PIXELS, Sight};
+use super::query::{DESIGN_CONTROLS, LONGEST_SIDE, MOST_PIXELS, ViewQuery};
 use crate::scene::{FIGURES, Ratio};
+use crate::schema::{Settings, Values};
+use crate::setting::{
+    BACKEND, CENTER, FORMAT, INCLUSIVE, JULIA, MAX_ITER, PALETTE, RADIUS, RESOLUTION, SPAN,
+};
+use crate::setup::backend::BackendKind;
+use crate::setup::design::DesignSettings;
 use crate::{ColourMap, Decimal, Design, Format, Palette, Result, Scene, SceneBuilder, Skip};
+
+/// The format or the max_iter that follows the view.
+const AUTO: &str = "auto";
 
 #[derive(Serialize)]
 pub(crate) struct Opening {
     /// Differs from one run of the server to the next, so that a page can tell that it was restarted.
     pub(super) run: String,
     /// It has no span if nothing chose one, and the page then fits the whole set to its window.
-    view: Query,
+    view: Values,
     /// How much of the imaginary axis the window must show too, for a view that was given by its corners.
     least_height: Option<f64>,
     /// The design's parameters that the page can change.
-    design: Query,
+    design: Values,
     board: Option<BoardReach>,
+    /// Those that an address may have.
+    keys: Vec<&'static str>,
     formats: Vec<String>,
     palettes: Vec<String>,
     skips: Vec<String>,
@@ -40,7 +48,12 @@ struct BoardReach {
 
 impl Opening {
     /// The page has square pixels and +i upwards, so of a view by its corners it keeps the middle and the extent.
-    pub fn new(chosen: &SceneBuilder, design: &Design, engine: Engine, engines: &Engines) -> Result<Self> {
+    pub fn new(
+        chosen: &SceneBuilder,
+        design: &Design,
+        backend: BackendKind,
+        board: Option<&Design>,
+    ) -> Result<Self> {
         let scene = chosen.build_quickly()?;
         let (settings, size) = (scene.settings(), [scene.width(), scene.height()]);
         let has_size = chosen.resolution.is_some() || chosen.crop.is_some();
@@ -56,21 +69,22 @@ impl Opening {
         };
         let is_auto = chosen.format.is_none() && chosen.auto_format == Some(true);
         let has_auto_max_iter = chosen.max_iter.is_none() && chosen.auto_max_iter == Some(true);
-        let view = Query {
-            resolution: has_size.then(|| format!("{}x{}", size[0], size[1])),
-            center: Some(pair(&center)),
-            span: (has_span || has_corners || chosen.crop.is_some()).then(|| text(&width)),
-            julia: settings.julia.as_ref().map(pair),
-            max_iter: Some(if has_auto_max_iter { AUTO.into() } else { scene.max_iter().to_string() }),
-            radius: settings.radius.as_ref().filter(|radius| radius.nearest() != 2.0).map(Decimal::to_string),
-            inclusive: scene.inclusive.then(|| true.to_string()),
-            format: Some(if is_auto { AUTO.into() } else { scene.format().to_string() }),
-            palette: Some(chosen.colour_map.as_ref().map_or(name_of(&scene.palette), |map| map.file.clone())),
-            backend: Some(name_of(&engine)),
-            ..Query::default()
-        };
+        let has_own_span = has_span || has_corners || chosen.crop.is_some();
+        let palette = chosen.colour_map.as_ref().map_or(scene.palette.to_string(), |map| map.file.clone());
+        let view = (settings.values().filtered(|setting| ViewQuery::keys().contains(&setting.key())))
+            .without(&[RESOLUTION, SPAN, RADIUS, INCLUSIVE])
+            .with(RESOLUTION, has_size.then(|| format!("{}x{}", size[0], size[1])))
+            .with(CENTER, Some(pair(&center)))
+            .with(SPAN, has_own_span.then(|| text(&width)))
+            .with(JULIA, settings.julia.as_ref().map(pair))
+            .with(MAX_ITER, Some(if has_auto_max_iter { AUTO.into() } else { scene.max_iter().to_string() }))
+            .with(RADIUS, settings.radius.as_ref().filter(|radius| radius.nearest() != 2.0))
+            .with(INCLUSIVE, scene.inclusive.then_some(true))
+            .with(FORMAT, is_auto.then_some(AUTO))
+            .with(PALETTE, Some(palette))
+            .with(BACKEND, Some(backend));
         if has_size {
-            Sight::of(&view, chosen.colour_map.as_ref(), SceneBuilder::build_quickly)?;
+            ViewQuery::new(view.clone(), chosen.colour_map.as_ref(), SceneBuilder::build_quickly)?;
         }
         // Of the wide formats, the menu has those that fill a whole number of words.
         let listed = Format::all().filter(|format| !format.is_wide() || format.bits() % 32 == 0);
@@ -79,18 +93,12 @@ impl Opening {
             run: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().to_string(),
             view,
             least_height: (has_corners && !has_size).then_some(height),
-            design: Query {
-                units: Some(design.units().to_string()),
-                unroll: Some(design.unroll().to_string()),
-                skip: Some(design.skip().to_string()),
-                ..Query::default()
-            },
-            board: engines.board().ok().map(|tether| BoardReach {
-                format: tether.design().format().to_string(),
-                max_iter: tether.design().max_iter_limit(),
-            }),
+            design: DesignSettings::from(design).values().only(&DESIGN_CONTROLS),
+            board: board
+                .map(|it| BoardReach { format: it.format().to_string(), max_iter: it.max_iter_limit() }),
+            keys: ViewQuery::keys(),
             formats: [AUTO.into()].into_iter().chain(listed.map(|format| format.to_string())).collect(),
-            palettes: Palette::value_variants().iter().map(name_of).chain(own_palette).collect(),
+            palettes: Palette::ALL.iter().map(Palette::to_string).chain(own_palette).collect(),
             skips: Skip::ALL.iter().map(Skip::to_string).collect(),
             longest_side: LONGEST_SIDE,
             most_pixels: MOST_PIXELS,

@@ -1,72 +1,121 @@
-//! A view as text. The keys are the flags' names, and the numbers keep every digit that they came with.
+//! The view in a request's address. The keys are the flags' names, and the numbers keep every digit that they came with.
 
-use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+use std::ops::Range;
 
-use crate::output::command_line::command;
-use crate::{Error, Result, Scene};
+use super::backends::is_offered;
+use crate::error::require;
+use crate::schema::syntax::some_choices;
+use crate::schema::{Settings, Values, field, group, parse, settings};
+use crate::setting::{
+    BACKEND, CROP, FLIP, FORMAT, MAX_ITER, OUTPUT, PALETTE, PRESET, RADIUS, RESOLUTION, SKIP, UNITS, UNROLL,
+    VIEW,
+};
+use crate::setup::backend::BackendKind;
+use crate::setup::design::DesignSettings;
+use crate::{ColourMap, Error, Result, Scene, SceneBuilder, Setting};
 
-/// The format or the max_iter that follows the view.
-pub(super) const AUTO: &str = "auto";
+/// These hold a 5K screen, and bound the memory that a request can take.
+pub(super) const LONGEST_SIDE: u32 = 8192;
+pub(super) const MOST_PIXELS: u64 = 1 << 24;
+/// The design's parameters that a page can change.
+pub(super) const DESIGN_CONTROLS: [Setting; 3] = [UNITS, UNROLL, SKIP];
+/// The key of a strip of the frame, which is its first row and its height.
+const ROWS: &str = "rows";
 
-#[derive(Clone, Default, Deserialize, Serialize)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub(super) struct Query {
-    pub resolution: Option<String>,
-    pub center: Option<String>,
-    pub span: Option<String>,
-    pub julia: Option<String>,
-    pub max_iter: Option<String>,
-    pub radius: Option<String>,
-    pub inclusive: Option<String>,
-    pub format: Option<String>,
-    pub palette: Option<String>,
-    pub backend: Option<String>,
-    pub units: Option<String>,
-    pub unroll: Option<String>,
-    pub skip: Option<String>,
-    /// A strip of the frame, as its first row and its height.
-    pub rows: Option<String>,
+settings! {
+    /// What an address may set. None of it names a file.
+    struct AddressSettings {
+        // The page's view always has a centre and a span, with +i upwards.
+        #[setting(group().without(&[PRESET, VIEW, FLIP, CROP]))]
+        scene: SceneBuilder,
+        #[setting(field(BACKEND, some_choices("", is_offered)))]
+        backend: BackendKind,
+        #[setting(group().only(&DESIGN_CONTROLS))]
+        design: DesignSettings,
+    }
 }
 
-impl Query {
-    pub fn parse(text: &str) -> Result<Self> {
-        serde_urlencoded::from_str(text)
-            .map_err(|cause| Error::input(format!("the address has a fault: {cause}")))
+/// A request's view, checked.
+pub(crate) struct ViewQuery {
+    values: Values,
+    pub scene: Scene,
+    /// Changes to the command's design.
+    pub design: DesignSettings,
+    pub(super) backend: BackendKind,
+    pub(super) rows: Option<Range<u32>>,
+    pub(super) is_format_auto: bool,
+}
+
+impl ViewQuery {
+    /// The keys that a view's address may have.
+    pub(super) fn keys() -> Vec<&'static str> {
+        AddressSettings::table().specs().iter().map(|spec| spec.setting.key()).collect()
+    }
+
+    /// An address names a file only as the palette that the command has read, which is `colour_map`.
+    pub(super) fn parse(
+        address: &str,
+        colour_map: Option<&ColourMap>,
+        build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
+    ) -> Result<Self> {
+        let fault = |cause: String| Error::input(format!("the address has a fault: {cause}"));
+        let pairs: Vec<(String, String)> =
+            serde_urlencoded::from_str(address).map_err(|cause| fault(cause.to_string()))?;
+        let (specs, mut values, mut strip) = (AddressSettings::table().specs(), Values::default(), None);
+        for (key, text) in pairs {
+            match specs.iter().find(|spec| spec.setting.key() == key) {
+                Some(spec) if !values.has(spec.setting) => values.push(spec, text, None),
+                Some(_) => return Err(fault(format!("duplicate field `{key}`"))),
+                None if key == ROWS => strip = Some(text),
+                None => return Err(fault(format!("unknown field `{key}`"))),
+            }
+        }
+        let query = Self::new(values, colour_map, build)?;
+        Ok(Self { rows: strip.map(|text| rows(&text, query.scene.height())).transpose()?, ..query })
+    }
+
+    pub(super) fn new(
+        values: Values,
+        colour_map: Option<&ColourMap>,
+        build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
+    ) -> Result<Self> {
+        let colour_map = colour_map.filter(|map| values.texts(PALETTE).any(|name| *name == *map.file));
+        let without_file = values.clone().filtered(|setting| setting != PALETTE || colour_map.is_none());
+        let AddressSettings { scene, backend, design } = AddressSettings::from_values(&without_file)?;
+        if let Some((width, height)) = scene.resolution {
+            require!(
+                width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MOST_PIXELS,
+                RESOLUTION,
+                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and {MOST_PIXELS} in all; \
+                 `render` draws more"
+            );
+        }
+        let (is_format_auto, scene) =
+            (scene.auto_format == Some(true), scene.colour_map(colour_map.cloned()));
+        let scene = build(&if is_format_auto { scene.with_radius_clamped() } else { scene })?;
+        Ok(Self { values, scene, design, backend, rows: None, is_format_auto })
     }
 
     /// The same view with the values that were chosen for its scene, so that no later request chooses again.
-    pub fn as_chosen_for(&self, scene: &Scene) -> Self {
-        Self {
-            format: Some(scene.format().to_string()),
-            max_iter: Some(scene.max_iter().to_string()),
-            radius: self.radius.as_ref().and(scene.settings().radius.as_ref()).map(ToString::to_string),
-            ..self.clone()
-        }
+    pub(super) fn chosen(&self) -> Values {
+        let (scene, values) = (&self.scene, self.values.clone());
+        let radius = scene.settings().radius.as_ref().filter(|_| values.has(RADIUS));
+        values.with(FORMAT, Some(scene.format())).with(MAX_ITER, Some(scene.max_iter())).with(RADIUS, radius)
     }
 
     /// The command that saves the same pixels. It leaves a board's to the CPU, since the server holds the port.
-    pub fn render_command(&self) -> String {
-        let backend = self.backend.clone().filter(|backend| backend == "gpu");
-        let flags = [
-            ("resolution", &self.resolution),
-            ("center", &self.center),
-            ("span", &self.span),
-            ("julia", &self.julia),
-            ("max-iter", &self.max_iter),
-            ("radius", &self.radius),
-            ("inclusive", &self.inclusive),
-            ("format", &self.format),
-            ("palette", &self.palette),
-            ("backend", &backend),
-        ];
-        let flags = flags.into_iter().filter_map(|(key, text)| Some(format!("--{key}={}", text.as_ref()?)));
-        let words = ["render".into()].into_iter().chain(flags).chain(["-o".into(), "mandelpipe.png".into()]);
-        command(&words.collect::<Vec<_>>())
+    pub(super) fn render_command(&self) -> String {
+        let backend = Some(self.backend).filter(|&kind| kind.is_local() && kind != BackendKind::Cpu);
+        let values = self.chosen().without(&DESIGN_CONTROLS).without(&[BACKEND]);
+        values.with(BACKEND, backend).with(OUTPUT, Some("mandelpipe.png")).command("render")
     }
 }
 
-/// A choice, as its flag spells it.
-pub(super) fn name_of(choice: &impl ValueEnum) -> String {
-    choice.to_possible_value().expect("no choice is hidden").get_name().into()
+fn rows(text: &str, height: u32) -> Result<Range<u32>> {
+    match parse::list(text, &[','], parse::whole::<u32>) {
+        Some([top, count]) if count > 0 && top.saturating_add(count) <= height => Ok(top..top + count),
+        _ => Err(Error::input(format!(
+            "{ROWS} {text}: must be a first row and a count of rows, within the frame's {height}"
+        ))),
+    }
 }

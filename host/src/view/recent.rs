@@ -3,8 +3,8 @@
 
 use std::sync::{Mutex, PoisonError};
 
-use super::engines::Engine;
 use crate::compute::frames::allocate;
+use crate::setup::backend::BackendKind;
 use crate::{Frame, Scene};
 
 #[derive(Default)]
@@ -12,29 +12,29 @@ pub(super) struct Recent(Mutex<Option<Strips>>);
 
 struct Strips {
     scene: Scene,
-    engine: Engine,
+    backend: BackendKind,
     /// Empty for those that have not been drawn.
     rows: Vec<Vec<u32>>,
 }
 
 impl Recent {
     /// Keeps the scene's rows from `top`, and forgets any other scene.
-    pub fn keep(&self, scene: &Scene, engine: Engine, top: u32, strip: &Frame) {
+    pub fn keep(&self, scene: &Scene, backend: BackendKind, top: u32, strip: &Frame) {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        kept.take_if(|kept| !kept.are_of(scene, engine));
+        kept.take_if(|kept| !kept.are_of(scene, backend));
         let blank =
-            || Strips { scene: scene.clone(), engine, rows: vec![Vec::new(); scene.height() as usize] };
+            || Strips { scene: scene.clone(), backend, rows: vec![Vec::new(); scene.height() as usize] };
         for (y, row) in (0..strip.height()).zip(&mut kept.get_or_insert_with(blank).rows[top as usize..]) {
             strip.read_row(y, row);
         }
     }
 
     /// The frame, if all of its rows are here.
-    pub fn whole(&self, scene: &Scene, engine: Engine) -> Option<Frame> {
+    pub fn whole(&self, scene: &Scene, backend: BackendKind) -> Option<Frame> {
         let kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let kept = kept
             .as_ref()
-            .filter(|kept| kept.are_of(scene, engine) && !kept.rows.iter().any(Vec::is_empty))?;
+            .filter(|kept| kept.are_of(scene, backend) && !kept.rows.iter().any(Vec::is_empty))?;
         let mut frame = allocate(scene.width(), scene.height(), scene.max_iter()).ok()?;
         (0..).zip(&kept.rows).for_each(|(y, row)| frame.band().write(0, y, row));
         Some(frame)
@@ -42,7 +42,7 @@ impl Recent {
 }
 
 impl Strips {
-    fn are_of(&self, scene: &Scene, engine: Engine) -> bool {
-        self.scene == *scene && self.engine == engine
+    fn are_of(&self, scene: &Scene, backend: BackendKind) -> bool {
+        self.scene == *scene && self.backend == backend
     }
 }

@@ -3,23 +3,23 @@
 use hyper::StatusCode;
 use serde_json::json;
 
+use super::backends::Backends;
 use super::differences::Differences;
-use super::engines::{Engine, Engines};
 use super::forecast::Modeller;
 use super::opening::Opening;
 use super::pools::Pools;
-use super::query::{AUTO, Query};
+use super::query::ViewQuery;
 use super::recent::Recent;
 use super::reply::Reply;
-use super::sight::Sight;
 use super::task::{Tasks, ViewTask};
 use crate::output::picture::Picture;
 use crate::setting::as_flags;
+use crate::setup::backend::BackendKind;
 use crate::{Format, Frame, Result, Scene};
 
 pub(crate) struct Site {
     opening: Opening,
-    engines: Engines,
+    backends: Backends,
     modeller: Box<dyn Modeller>,
     recent: Recent,
     pools: Pools,
@@ -27,10 +27,10 @@ pub(crate) struct Site {
 }
 
 impl Site {
-    pub fn new(opening: Opening, engines: Engines, modeller: Box<dyn Modeller>) -> Self {
+    pub fn new(opening: Opening, backends: Backends, modeller: Box<dyn Modeller>) -> Self {
         Self {
             opening,
-            engines,
+            backends,
             modeller,
             recent: Recent::default(),
             pools: Pools::new(),
@@ -43,46 +43,45 @@ impl Site {
     }
 
     pub(super) fn answer(&self, path: &str, query: &str, task: &ViewTask) -> Result<Reply> {
-        self.pools.run(|| self.route(path, &Query::parse(query)?, task))
+        self.pools.run(|| self.route(path, query, task))
     }
 
-    fn route(&self, path: &str, query: &Query, task: &ViewTask) -> Result<Reply> {
-        let sight = Sight::of(query, self.opening.colour_map.as_ref(), |settings| match path {
+    fn route(&self, path: &str, address: &str, task: &ViewTask) -> Result<Reply> {
+        let query = ViewQuery::parse(address, self.opening.colour_map.as_ref(), |settings| match path {
             "/preview" => settings.build_quickly(),
             _ => settings.build_unless(&|| task.is_cancelled()),
         })?;
         match path {
             "/opening" => Ok(Reply::json(&self.opening)),
-            "/scene" => self.describe(query, &sight),
-            "/pixels" | "/preview" => self.pixels(&sight, task),
-            "/picture.png" => self.picture(&sight, task),
+            "/scene" => self.describe(&query),
+            "/pixels" | "/preview" => self.pixels(&query, task),
+            "/picture.png" => self.picture(&query, task),
             "/forecast" => {
-                let frame = || self.frame(&sight.scene, sight.engine, task);
-                Ok(Reply::json(&self.modeller.forecast(&sight, &frame, task)?))
+                let frame = || self.frame(&query.scene, query.backend, task);
+                Ok(Reply::json(&self.modeller.forecast(&query, &frame, task)?))
             }
-            "/differences" => self.differences(&sight, task),
+            "/differences" => self.differences(&query, task),
             _ => Ok(Reply::refusal(StatusCode::NOT_FOUND, "there is no such page")),
         }
     }
 
-    fn describe(&self, query: &Query, sight: &Sight) -> Result<Reply> {
-        let chosen = query.as_chosen_for(&sight.scene);
+    fn describe(&self, query: &ViewQuery) -> Result<Reply> {
         Ok(Reply::json(&json!({
-            "command": chosen.render_command(),
-            "chosen": chosen,
-            "draft_format": draft_format(query, &sight.scene),
-            "is_inside_set": sight.scene.is_inside_set(),
-            "warning": sight.scene.warning().map(as_flags),
-            "device": self.engines.name(sight.engine)?,
+            "command": query.render_command(),
+            "chosen": query.chosen(),
+            "draft_format": draft_format(query),
+            "is_inside_set": query.scene.is_inside_set(),
+            "warning": query.scene.warning().map(as_flags),
+            "device": self.backends.for_page(query.backend)?.name(),
         })))
     }
 
     /// Red, green, blue and 255, as a canvas takes them. A PNG has no alpha either.
-    fn pixels(&self, Sight { scene, engine, rows, .. }: &Sight, task: &ViewTask) -> Result<Reply> {
+    fn pixels(&self, ViewQuery { scene, backend, rows, .. }: &ViewQuery, task: &ViewTask) -> Result<Reply> {
         let part = rows.as_ref().map_or(scene.clone(), |rows| scene.rows(rows.start, rows.end - rows.start));
-        let frame = self.engines.compute(*engine, &part, task)?;
+        let frame = self.backends.compute(*backend, &part, task)?;
         if let Some(rows) = rows {
-            self.recent.keep(scene, *engine, rows.start, &frame);
+            self.recent.keep(scene, *backend, rows.start, &frame);
         }
         let (colours, mut dwells) = (scene.colouring(), Vec::new());
         let mut pixels = Vec::with_capacity(part.pixels() as usize);
@@ -96,27 +95,29 @@ impl Site {
         Ok(Reply::new("application/octet-stream", pixels.into_flattened()))
     }
 
-    fn picture(&self, sight: &Sight, task: &ViewTask) -> Result<Reply> {
-        let frame = self.frame(&sight.scene, sight.engine, task)?;
-        Ok(Reply::new("image/png", Picture::of(&sight.scene, &frame).png()))
+    fn picture(&self, query: &ViewQuery, task: &ViewTask) -> Result<Reply> {
+        let frame = self.frame(&query.scene, query.backend, task)?;
+        Ok(Reply::new("image/png", Picture::of(&query.scene, &frame).png()))
     }
 
-    fn differences(&self, sight: &Sight, task: &ViewTask) -> Result<Reply> {
-        let fine = sight.scene.in_format(sight.scene.yardstick())?;
-        let frame = self.frame(&sight.scene, sight.engine, task)?;
-        let finer = self.frame(&fine, sight.engine.for_any_format(), task)?;
+    fn differences(&self, query: &ViewQuery, task: &ViewTask) -> Result<Reply> {
+        let fine = query.scene.in_format(query.scene.yardstick())?;
+        let frame = self.frame(&query.scene, query.backend, task)?;
+        // A board has only one format.
+        let finer =
+            self.frame(&fine, if query.backend.is_local() { query.backend } else { BackendKind::Cpu }, task)?;
         Ok(Reply::json(&Differences::between(&frame, &finer, &fine)))
     }
 
-    fn frame(&self, scene: &Scene, engine: Engine, task: &ViewTask) -> Result<Frame> {
-        self.recent.whole(scene, engine).map_or_else(|| self.engines.compute(engine, scene, task), Ok)
+    fn frame(&self, scene: &Scene, backend: BackendKind, task: &ViewTask) -> Result<Frame> {
+        self.recent.whole(scene, backend).map_or_else(|| self.backends.compute(backend, scene, task), Ok)
     }
 }
 
 /// Long orbits can make `auto` take a wide format where `f64` resolves the view. A picture in `f64` looks much the
 /// same and takes a fraction of the time, so the page shows that meanwhile.
-fn draft_format(query: &Query, scene: &Scene) -> Option<Format> {
-    let is_slow = query.format.as_deref() == Some(AUTO) && scene.format().is_wide();
+fn draft_format(ViewQuery { scene, is_format_auto, .. }: &ViewQuery) -> Option<Format> {
+    let is_slow = *is_format_auto && scene.format().is_wide();
     (is_slow && scene.in_format(Format::F64).is_ok_and(|draft| draft.warning().is_none()))
         .then_some(Format::F64)
 }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use crate::{Error, Result};
+use crate::Result;
+use crate::compute::backend::require_wanted;
 
 #[derive(Default)]
 struct TaskProgress {
@@ -56,10 +57,7 @@ impl ViewTask {
     }
 
     pub fn check(&self) -> Result<()> {
-        match self.is_cancelled() {
-            true => Err(Error::Environment("the request was cancelled".into())),
-            false => Ok(()),
-        }
+        require_wanted(&|| self.is_cancelled())
     }
 
     /// Adds so many pixels to the work that there is to do.

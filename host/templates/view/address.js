@@ -6,18 +6,15 @@ import { parts, queryOf } from "./view.js";
 
 /** @import { LooseView, View } from "./view.js" */
 
-const KEYS = "center span julia max-iter radius inclusive format palette resolution backend units unroll skip".split(
-  " ",
-);
-
 /**
  * Reads a key and its value as a person would write them. In an address, a plus sign arrives as a space.
  * @param {[string, string]} entry
+ * @param {string[]} keys Those that it may have.
  */
-function tidied([written, text]) {
+function tidied([written, text], keys) {
   const key = written.trim().toLowerCase().replace(/^--/, "").replace("_", "-").replace("centre", "center");
-  if (!KEYS.includes(key)) {
-    throw new Refusal(400, `the address has an unknown field \`${written}\`; it may have ${KEYS.join(", ")}`);
+  if (!keys.includes(key)) {
+    throw new Refusal(400, `the address has an unknown field \`${written}\`; it may have ${keys.join(", ")}`);
   }
   // A palette may be a file's name.
   if (key === "palette") return [key, text];
@@ -28,11 +25,13 @@ function tidied([written, text]) {
 /**
  * The view in the address. Only what the page computes with is checked here, and the rest by the server.
  * @param {LooseView} first Gives what a view must have and the address leaves out.
+ * @param {string[]} keys Those that an address may have.
  * @returns {LooseView}
  */
-export function viewInAddress(first) {
+export function viewInAddress(first, keys) {
   if (!location.hash) return first;
-  const given = Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].map(tidied));
+  const entries = [...new URLSearchParams(location.hash.slice(1))];
+  const given = Object.fromEntries(entries.map((entry) => tidied(entry, keys)));
   const { center, span, "max-iter": maxIter, format, palette, backend } = first;
   const place = given.julia === first.julia ? { center, span } : {};
   /** @type {LooseView} */

@@ -188,7 +188,7 @@ function togglePanel() {
 function followAddress() {
   const memory = trail.arrive();
   try {
-    const view = viewInAddress(firstView());
+    const view = viewInAddress(firstView(), opening.keys);
     go(memory?.isFitted ? { ...view, span: undefined } : view, "arriving", memory);
   } catch (error) {
     abandon();

@@ -11,6 +11,7 @@ import { queryOf, sized } from "./view.js";
  * @property {number} [least_height]
  * @property {Record<"units" | "unroll" | "skip", string>} design
  * @property {{ format: string, max_iter: number }} [board]
+ * @property {string[]} keys
  * @property {string[]} formats
  * @property {string[]} palettes
  * @property {string[]} skips

@@ -12,7 +12,7 @@ use std::collections::{HashMap, HashSet};
 use mandelpipe_constraints::Resources;
 use mandelpipe_sim::Trace;
 use rayon::prelude::*;
-pub(crate) use space::{Held, Space};
+pub(crate) use space::Space;
 
 use crate::analyse::workload::Workload;
 use crate::{Design, Frame, Report, Result, Scene};

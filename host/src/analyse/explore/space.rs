@@ -8,32 +8,16 @@ use mandelpipe_hdl::{DesignBuilder, Timing};
 use super::ways::WayOut;
 use crate::analyse::platform::Platform;
 use crate::resources::model::Room;
-use crate::{Design, Operators, Partition, Scene, Schedule, Skip, Tiling};
+use crate::{Design, Operators, Scene, Schedule, Skip, Tiling};
 
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
 
-/// The parameters that the user has fixed.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Held {
-    pub units: Option<u32>,
-    pub unroll: Option<u32>,
-    pub pipe_depth: Option<u32>,
-    pub reorder_depth: Option<u32>,
-    pub partition: Option<Partition>,
-    pub bus_bits: Option<u32>,
-    pub burst_beats: Option<u32>,
-    pub tiling: Option<Tiling>,
-    pub skip: Option<Skip>,
-    pub operators: Option<Operators>,
-    pub dies: Option<u32>,
-    pub fold: Option<u32>,
-}
-
 pub(crate) struct Space<'a> {
     /// Has the parameters that are not searched.
     pub base: Design,
-    pub fixed: Held,
+    /// The parameters that the user has fixed.
+    pub fixed: DesignBuilder,
     pub room: Room<'a>,
     pub platform: Platform,
     /// The most that a design may take in all, whatever room its dies have.
@@ -138,7 +122,7 @@ impl Space<'_> {
 
     /// The designs that fit and are one step from this one in a depth, the bus or its bursts.
     pub(super) fn neighbours(&self, design: &Design) -> Vec<(Design, Resources)> {
-        let (fixed, same) = (self.fixed, || design.to_builder());
+        let (fixed, same) = (&self.fixed, || design.to_builder());
         let steps = [
             (fixed.bus_bits, same().bus_bits(2 * design.bus_bits())),
             (fixed.reorder_depth, same().reorder_depth(2 * design.reorder_depth())),

@@ -1,21 +1,9 @@
-//! `bench`'s flags for power, and what is said of it.
+//! What `bench` prints of power.
 
-use clap::Args;
 use mandelpipe_constraints::text::one_line;
 
 use crate::command::bench::{BenchPower, PartPower};
 use crate::text::{Fact, duration, grouped};
-
-#[derive(Args)]
-#[command(next_help_heading = "Power")]
-pub(super) struct PowerFlags {
-    /// After the timed runs, measure watts and joules a frame: by RAPL for the CPU and NVML for the GPU
-    #[arg(long)]
-    pub power: bool,
-    /// The same by a card's or a meter's tool: a line for sh that prints the watts and ends, run over and over
-    #[arg(long, value_name = "CMD")]
-    pub power_command: Option<String>,
-}
 
 /// The whole, what it rests on, and each part.
 pub(super) fn fact(power: &BenchPower) -> Fact {

@@ -2,7 +2,7 @@
 
 use super::power;
 use crate::analyse::clock::Clock;
-use crate::cli::backend::division_facts;
+use crate::cli::shares::division_facts;
 use crate::command::bench::{BenchPower, Modelled};
 use crate::command::{Basis, BenchRow, BenchTimes, SweepPoint};
 use crate::text::{self, Fact, grouped};

@@ -2,87 +2,51 @@
 
 mod finished;
 
-use std::path::{Path, PathBuf};
-
-use clap::Args;
-
+use super::command::Command;
 use super::console::{Answer, Console, facts};
-use super::flags::{ClockFlags, DesignFlags, VideoFlags};
-use super::scene::SceneFlags;
-use super::values::whole_in;
 use crate::build::route::CriticalPath;
-use crate::command::synth::SEED_RANGE;
 use crate::command::{Event, FinishedRequest, SynthRequest, SynthResult};
 use crate::resources::yosys::cells::stand_in;
+use crate::schema::{Settings, Values};
+use crate::setting::{FROM, MODEL, VIDEO, VIDEO_ROWS};
 use crate::setup::target::describe;
 use crate::text::{grouped, share_of_part, table};
 use crate::{Resources, Result};
 
-#[derive(Args)]
-#[command(after_help = "Examples:\n  mandelpipe synth --target arty-a7-100 --format q4.21\n  \
-                        mandelpipe synth --target ecp5-85f --format q4.14 --units 1 --route\n  \
-                        mandelpipe synth --target ulx3s-85f --format q4.14 --clock-mhz 100 --route --out build\n  \
-                        mandelpipe synth --from build --model mine.tsv")]
-pub(super) struct SynthFlags {
-    /// Place and route with nextpnr too, for the clock rate (ECP5 only)
-    #[arg(long)]
-    route: bool,
-    /// The placer's seed
-    #[arg(long, value_name = "N", default_value_t = SynthRequest::default().seed, value_parser = whole_in(SEED_RANGE))]
-    seed: u32,
-    /// With --route on a board: the folder to leave the bitstream in, if timing is met
-    #[arg(long, value_name = "DIR")]
-    out: Option<PathBuf>,
-    /// Run no tool, but read a finished Vivado or Quartus build: a generated folder, or one with the reports
-    #[arg(long, value_name = "DIR", conflicts_with = "route")]
-    from: Option<PathBuf>,
-    /// With --from: a table for `explore --model` to correct with the build's counts; it is made if need be
-    #[arg(long, value_name = "FILE")]
-    model: Option<PathBuf>,
-    #[command(flatten)]
-    design: DesignFlags,
-    #[command(flatten)]
-    video: VideoFlags,
-    #[command(flatten)]
-    clocks: ClockFlags,
-    #[command(flatten)]
-    scene: SceneFlags,
+pub(super) fn command() -> Command {
+    Command {
+        name: "synth",
+        about: "Measure a design's resources with Yosys, and its clock rate with nextpnr, or read a vendor's build",
+        examples: "Examples:\n  \
+                   mandelpipe synth --target arty-a7-100 --format q4.21\n  \
+                   mandelpipe synth --target ecp5-85f --format q4.14 --units 1 --route\n  \
+                   mandelpipe synth --target ulx3s-85f --format q4.14 --clock-mhz 100 --route --out build\n  \
+                   mandelpipe synth --from build --model mine.tsv",
+        specs: [SynthRequest::table().specs(), FinishedRequest::table().only(&[FROM, MODEL]).specs()]
+            .concat(),
+        run,
+    }
 }
 
-impl SynthFlags {
-    pub fn run(&self, console: &Console) -> Result<Answer> {
-        if let Some(folder) = &self.from {
-            return self.read(folder, console);
-        }
-        let request = SynthRequest {
-            design: self.design.settings(),
-            scene: self.scene.builder()?,
-            video: self.video.settings(),
-            route: self.route,
-            seed: self.seed,
-            clock_mhz: self.clocks.clock_mhz,
-            baud: self.clocks.baud,
-            out: self.out.clone(),
-        };
-        let result = request.run(&|event| console.show(event))?;
-        if let Some(caveat) = caveat(&result).filter(|_| console.json) {
-            console.show(Event::Warning(&caveat));
-        }
-        Ok(Answer::new(text(&result, self.seed), &result).failing(result.failure))
+fn run(values: &Values, console: &Console) -> Result<Answer> {
+    if values.has(FROM) {
+        return read_build(values, console);
     }
+    let request = SynthRequest::from_values(values)?;
+    let result = request.run(&|event| console.show(event))?;
+    if let Some(caveat) = caveat(&result).filter(|_| console.json) {
+        console.show(Event::Warning(&caveat));
+    }
+    Ok(Answer::new(text(&result, request.seed), &result).failing(result.failure))
+}
 
-    fn read(&self, folder: &Path, console: &Console) -> Result<Answer> {
-        let request = FinishedRequest {
-            design: self.design.settings(),
-            scene: self.scene.builder()?,
-            clock_mhz: self.clocks.clock_mhz,
-            model: self.model.clone(),
-            ..FinishedRequest::new(folder)
-        };
-        let result = request.run(&|event| console.show(event))?;
-        let answer = Answer::new(finished::text(&result), &result).failing(result.failure);
-        Ok(Answer { is_incomplete: result.timing.is_none(), ..answer })
-    }
+fn read_build(values: &Values, console: &Console) -> Result<Answer> {
+    values.validate(&FinishedRequest::table().specs())?;
+    // Only the build's own `design.toml` can say that it has a screen.
+    let request = FinishedRequest::from_values(&values.clone().without(&[VIDEO, VIDEO_ROWS]))?;
+    let result = request.run(&|event| console.show(event))?;
+    let answer = Answer::new(finished::text(&result), &result).failing(result.failure);
+    Ok(Answer { is_incomplete: result.timing.is_none(), ..answer })
 }
 
 /// Says so if the counts are another family's.

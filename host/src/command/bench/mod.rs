@@ -4,8 +4,7 @@ mod power;
 mod result;
 mod timers;
 
-use std::ops::RangeInclusive;
-
+use mandelpipe_hdl::Choice;
 use power::PowerMeters;
 pub use power::{BenchPower, PartPower};
 pub use result::{Basis, BenchResult, BenchRow, BenchTimes, Modelled, SweepPoint};
@@ -13,13 +12,17 @@ use timers::Timer;
 
 use crate::error::{require, require_within};
 use crate::events::{Observer, Reporter};
-use crate::setting::{BACKEND, CROP, LINK_GBPS, PASSES, POWER_COMMAND, RESOLUTION, SWEEP};
-use crate::setup::backend::{BackendKind, BackendSettings};
+use crate::scene::scene_with_files;
+use crate::schema::parse::{Parsed, list, whole};
+use crate::schema::syntax::{flag, named_values, real_in, text, whole_in};
+use crate::schema::{Settings, Syntax, field, group, settings};
+use crate::setting::{
+    ALL_ROWS, BACKEND, CROP, LINK_GBPS, PASSES, POWER, POWER_COMMAND, RESOLUTION, SWEEP, VERIFY,
+};
+use crate::setup::backend::{BackendKind, BackendSettings, reference_row};
 use crate::setup::design::DesignSettings;
 use crate::setup::platform::{GBPS_RANGE, PlatformSettings};
 use crate::{Job, Preset, Result, Scene, SceneBuilder};
-
-pub(crate) const PASSES_RANGE: RangeInclusive<u32> = 1..=100_000;
 
 /// Altis's sizes: the scene, and the units and unroll of its design.
 pub(crate) const ALTIS_SIZES: [(Preset, [u32; 2]); 5] = [
@@ -30,71 +33,90 @@ pub(crate) const ALTIS_SIZES: [(Preset, [u32; 2]); 5] = [
     (Preset::Altis5, [2, 512]),
 ];
 
-/// Times repeated runs of a scene, or of each size in a sweep.
-///
-/// ```
-/// use mandelpipe::Scene;
-/// use mandelpipe::command::{BackendKind, Basis, BenchRequest};
-///
-/// let mut request = BenchRequest::default();
-/// request.scene = Scene::builder().resolution((64, 64));
-/// (request.backend, request.verify) = (Some(BackendKind::Cpu), true);
-/// let result = request.run(&|_| ())?;
-/// assert_eq!(result.mismatches, Some(0));
-/// assert!(result.times.is_some_and(|times| times.basis == Basis::Measured && times.results[0].min > 0.0));
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BenchRequest {
-    /// What to draw. Its preset defaults to [`Preset::Altis1`], or in a sweep to [`Preset::Starpu`].
-    pub scene: SceneBuilder,
-    /// The sides of square frames to time in turn. Default: none, for the scene's own size.
-    pub sweep: Vec<u32>,
-    /// Timed runs of each: 1 to 100,000. Default: 10.
-    pub passes: u32,
-    /// What is timed. Default: `None`, which is the design's model.
-    pub backend: Option<BackendKind>,
-    /// How a back end works.
-    pub options: BackendSettings,
-    /// Whether to check every pixel.
-    pub verify: bool,
-    /// What computes the frame to check against.
-    pub reference: BackendKind,
-    /// The design to model. It defaults to Altis's: that shape for the preset, as a line where max_iter allows, with
-    /// 32-bit dwells, blocks of rows and pipes of depth 1.
-    pub design: DesignSettings,
-    /// The design's clock and memory.
-    pub platform: PlatformSettings,
-    /// The link from that memory to the host, in 10⁹ bytes a second. Default: 12.
-    pub link_gbps: f64,
-    /// Whether to model every row of a scene larger than Altis's size 3.
-    pub all_rows: bool,
-    /// Whether to measure watts and joules a frame, for three seconds or more after each scene's passes. A
-    /// sensor that is lacking is a warning.
-    pub power: bool,
-    /// A line for `sh` that prints the watts and ends, to be run over and over in place of the machine's own
-    /// sensors. It implies `power`. Take it only from someone who may run programs here.
-    pub power_command: Option<String>,
+settings! {
+    /// Times repeated runs of a scene, or of each size in a sweep.
+    ///
+    /// ```
+    /// use mandelpipe::Scene;
+    /// use mandelpipe::command::{BackendKind, Basis, BenchRequest};
+    ///
+    /// let mut request = BenchRequest::default();
+    /// request.scene = Scene::builder().resolution((64, 64));
+    /// (request.backend, request.verify) = (Some(BackendKind::Cpu), true);
+    /// let result = request.run(&|_| ())?;
+    /// assert_eq!(result.mismatches, Some(0));
+    /// assert!(result.times.is_some_and(|times| times.basis == Basis::Measured && times.results[0].min > 0.0));
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct BenchRequest {
+        /// What is timed. Default: `sim`.
+        ///
+        /// That is `None`: the design's model.
+        #[setting(field(BACKEND, backend_or_model()))]
+        pub backend: Option<BackendKind>,
+        /// Timed runs, 1 to 100000.
+        #[default(10)]
+        #[setting(field(PASSES, whole_in("N", 1..=100_000)).short('n'))]
+        pub passes: u32,
+        /// Check every pixel against the reference.
+        #[setting(field(VERIFY, flag()))]
+        pub verify: bool,
+        /// Time square frames with each of these sides, and print the best of each. The scene then defaults to `starpu`.
+        #[setting(field(SWEEP, Syntax::new("FIRST:STEP:LAST", sweep_sides, |sides| format!("{sides:?}"))))]
+        pub sweep: Vec<u32>,
+        /// How a back end works.
+        #[setting(group())]
+        pub options: BackendSettings,
+        /// What computes the frame to check against. Default: `cpu`.
+        #[setting(reference_row())]
+        pub reference: BackendKind,
+        /// After the timed runs, measure watts and joules a frame: by RAPL for the CPU and NVML for the GPU.
+        ///
+        /// That takes three seconds or more for each scene. A sensor that is lacking is a warning.
+        #[setting(field(POWER, flag()).under("Power"))]
+        pub power: bool,
+        /// The same by a card's or a meter's tool: a line for `sh` that prints the watts and ends, run over and over.
+        ///
+        /// It implies `power`. Take it only from someone who may run programs here.
+        #[setting(field(POWER_COMMAND, text("CMD")).under("Power"))]
+        pub power_command: Option<String>,
+        /// What to draw. Its preset defaults to [`Preset::Altis1`], or in a sweep to [`Preset::Starpu`].
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// The design to model. It defaults to Altis's: that shape for the preset, as a line where max_iter allows,
+        /// with 32-bit dwells, blocks of rows and pipes of depth 1.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// The design's clock and memory.
+        #[setting(group())]
+        pub platform: PlatformSettings,
+        /// The link from the FPGA's memory to the host, in 10^9 bytes a second.
+        #[default(12.0)]
+        #[setting(field(LINK_GBPS, real_in("GBPS", GBPS_RANGE)).under("Platform"))]
+        pub link_gbps: f64,
+        /// Model every row, even of a scene that is larger than Altis's size 3.
+        #[setting(field(ALL_ROWS, flag()).under("Platform"))]
+        pub all_rows: bool,
+    }
 }
 
-impl Default for BenchRequest {
-    fn default() -> Self {
-        Self {
-            scene: SceneBuilder::default(),
-            sweep: Vec::new(),
-            passes: 10,
-            backend: None,
-            options: BackendSettings::default(),
-            verify: false,
-            reference: BackendKind::default(),
-            design: DesignSettings::default(),
-            platform: PlatformSettings::default(),
-            link_gbps: 12.0,
-            all_rows: false,
-            power: false,
-            power_command: None,
-        }
+fn backend_or_model() -> Syntax<Option<BackendKind>> {
+    let model = (None, &["sim", "simulator", "simulate"][..], "The FPGA design's model");
+    let local = BackendKind::ALL.iter().filter(|kind| kind.is_local());
+    let all = [model].into_iter().chain(local.map(|&kind| (Some(kind), kind.names(), kind.help())));
+    named_values("BACKEND", all.collect(), |kind| kind.map_or("sim", |kind| kind.names()[0]))
+}
+
+fn sweep_sides(text: &str) -> Parsed<Vec<u32>> {
+    let numbers = list(text, &[':'], whole).filter(|all| all.iter().all(|n| (1..=Job::MAX_SIDE).contains(n)));
+    match numbers {
+        Some([first, step, last]) if first <= last => Ok((first..=last).step_by(step as usize).collect()),
+        _ => Err(format!(
+            "expected FIRST:STEP:LAST, such as 32:32:4096, each from 1 to {} and FIRST at most LAST",
+            Job::MAX_SIDE
+        )),
     }
 }
 
@@ -111,17 +133,16 @@ impl BenchRequest {
         mut goes_on: impl FnMut(&[SweepPoint]) -> Result<bool>,
     ) -> Result<BenchResult> {
         let reporter = &Reporter::new(observer);
+        self.validate()?;
         self.options.require_suited_to(self.backend)?;
-        self.platform.check()?;
-        require_within(PASSES, self.passes, PASSES_RANGE)?;
-        require_within(LINK_GBPS, self.link_gbps, GBPS_RANGE)?;
+        self.platform.require_one_memory()?;
         self.check_power_command()?;
         let scenes = self.scenes()?;
         let largest = scenes.last().expect("there is always a scene");
         let timer = Timer::new(self, &scenes, largest, reporter)?;
-        let reference = self.verify.then(|| self.reference.open(largest, reporter)).transpose()?;
+        let reference = self.verify.then(|| self.reference.open_for(largest, reporter)).transpose()?;
         reporter.describe(largest);
-        let meters = PowerMeters::open(self, timer.gpu(), reporter)?;
+        let meters = PowerMeters::open(self, reporter)?;
 
         let mut result = BenchResult {
             times: None,
@@ -132,7 +153,8 @@ impl BenchRequest {
             failure: None,
         };
         for scene in &scenes {
-            let times = timer.time(self, scene, reference.as_deref(), meters.as_ref(), reporter)?;
+            let times =
+                timer.time(self, scene, reference.as_deref().map(|it| it as _), meters.as_ref(), reporter)?;
             if let Some(found) = &times.mismatches {
                 *result.mismatches.get_or_insert(0) += found.count();
                 result.failure = result.failure.or((found.count() > 0).then(|| format!("{scene}: {found}")));

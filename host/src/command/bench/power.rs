@@ -68,13 +68,13 @@ pub(super) struct PowerMeters {
 }
 
 impl PowerMeters {
-    /// `None` unless the request is for power. `gpu` is the back end's card. Warns of what is lacking.
-    pub fn open(request: &BenchRequest, gpu: Option<&Gpu>, reporter: &Reporter) -> Result<Option<Self>> {
+    /// `None` unless the request is for power. Warns of what is lacking.
+    pub fn open(request: &BenchRequest, reporter: &Reporter) -> Result<Option<Self>> {
         fn metered(part: &'static str, sensor: Result<impl Sensor + 'static>) -> Metered {
             (part, sensor.map(|sensor| Box::new(sensor) as _))
         }
         let cpu = || metered("cpu", RaplPackages::find());
-        let card = || metered("gpu", gpu.expect("the back end has a card").uuid().and_then(NvmlCard::find));
+        let card = || metered("gpu", Gpu::open().and_then(|gpu| gpu.uuid()).and_then(NvmlCard::find));
         let parts = match (&request.power_command, request.backend) {
             // Alone, since a meter at the wall takes in the other sensors' parts.
             (Some(line), _) => {
@@ -85,8 +85,8 @@ impl PowerMeters {
             (None, Some(BackendKind::Cpu)) => vec![cpu()],
             (None, Some(BackendKind::Gpu)) => vec![card()],
             (None, Some(BackendKind::Hybrid)) => vec![cpu(), card()],
-            (None, Some(BackendKind::Board)) => {
-                unreachable!("a board is refused before its power is asked for")
+            (None, Some(kind)) => {
+                vec![("device", Err(Error::Environment(format!("the {kind} back end has no sensor"))))]
             }
             (None, None) => {
                 let why = "the design is only modelled, and this machine's watts are not an FPGA's";

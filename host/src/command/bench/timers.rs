@@ -8,16 +8,16 @@ use super::{ALTIS_SIZES, BenchRequest};
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::events::Reporter;
 use crate::setup::Setup;
-use crate::setup::backend::{BackendKind, Division, Ready};
+use crate::setup::backend::{BackendKind, Division, OpenBackend};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::{
-    Backend, Cpu, Design, Effort, Frame, FramePort, Gpu, Mismatches, Partition, Progress, Result, Scene,
-    Schedule, Skip, check, render, replay,
+    Backend, Cpu, Design, Effort, Frame, FramePort, Mismatches, Partition, Progress, Result, Scene, Schedule,
+    Skip, check, render, replay,
 };
 
 pub(super) enum Timer {
     Simulator(Box<Setup>),
-    Host(Ready),
+    Host(OpenBackend),
 }
 
 impl Timer {
@@ -30,9 +30,9 @@ impl Timer {
     ) -> Result<Self> {
         if let Some(kind) = request.backend {
             require_memory(largest)?;
-            return Ok(Self::Host(request.options.open(kind, largest, reporter)?));
+            return Ok(Self::Host(request.options.open_for(kind, largest, reporter)?));
         }
-        let (design, target) = like_altis(request, largest).build(largest, LayoutSettings::default())?;
+        let (design, target) = like_altis(request, largest).resolve(largest, LayoutSettings::default())?;
         for scene in scenes {
             scene.job(&design, None)?;
         }
@@ -44,14 +44,7 @@ impl Timer {
     pub fn device(&self) -> String {
         match self {
             Self::Simulator(setup) => format!("a model of {}", setup.design),
-            Self::Host(ready) => ready.name.clone(),
-        }
-    }
-
-    pub fn gpu(&self) -> Option<&Gpu> {
-        match self {
-            Self::Simulator(_) => None,
-            Self::Host(ready) => ready.gpu.as_ref(),
+            Self::Host(backend) => backend.name(),
         }
     }
 
@@ -65,7 +58,7 @@ impl Timer {
     ) -> Result<BenchTimes> {
         match self {
             Self::Simulator(setup) => model(request, setup, scene, reference, meters, reporter),
-            Self::Host(ready) => measure(request, &*ready.backend, scene, reference, meters, reporter),
+            Self::Host(backend) => measure(request, &**backend, scene, reference, meters, reporter),
         }
     }
 }

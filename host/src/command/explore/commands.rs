@@ -4,32 +4,29 @@ use mandelpipe_constraints::Project;
 
 use super::findings::Findings;
 use crate::analyse::screen::BoardScreen;
-use crate::output::command_line::{command, flag_words};
-use crate::setting::DIES;
+use crate::schema::{Settings, Values};
+use crate::setting::{
+    BAUD, BURST_BEATS, BUS_BITS, CLOCK_MHZ, DIES, DWELL_BITS, FORMAT, OUT, PIPE_DEPTH, REORDER_DEPTH, TARGET,
+    UNITS, UNROLL,
+};
+use crate::setup::design::DesignSettings;
 use crate::setup::target::{clock, rates_warning};
-use crate::{Design, Operators};
+use crate::setup::video::VideoSettings;
+use crate::{Design, Operators, Setting};
 
 /// The parameters that a design's flags always spell out.
-const SEARCHED: [&str; 8] =
-    ["format", "units", "unroll", "pipe-depth", "reorder-depth", "bus-bits", "dwell-bits", "burst-beats"];
+const SEARCHED: [Setting; 7] = [UNITS, UNROLL, PIPE_DEPTH, REORDER_DEPTH, BUS_BITS, DWELL_BITS, BURST_BEATS];
 
 impl Findings<'_> {
     /// The command that generates the winner.
     pub(super) fn generate(&self) -> String {
-        let mut words = [vec!["generate".into()], self.words(self.winner())].concat();
         let (clock_mhz, baud) = self.possible_rates();
-        words.extend(clock_mhz.into_iter().flat_map(|mhz| ["--clock-mhz".into(), mhz.to_string()]));
-        words.extend(baud.into_iter().flat_map(|baud| ["--baud".into(), baud.to_string()]));
+        let mut values = self.values_of(self.winner()).with(CLOCK_MHZ, clock_mhz).with(BAUD, baud);
         if let Some(BoardScreen { raster, .. }) = self.screen() {
-            words.extend([
-                "--video".into(),
-                raster.mode.to_string(),
-                "--video-rows".into(),
-                raster.rows.to_string(),
-            ]);
-            words.extend(self.request.video.scene_words(&self.request.scene));
+            let video = VideoSettings { rows: Some(raster.rows), ..self.request.video };
+            values = values.overlaid(video.values()).overlaid(video.scene_values(&self.request.scene));
         }
-        format!("{} --out build", command(&words))
+        values.with(OUT, Some("build")).command("generate")
     }
 
     /// `generate` would refuse a rate that has been warned of, so the baud rate gives way, and then the clock.
@@ -45,17 +42,18 @@ impl Findings<'_> {
         (None, None)
     }
 
-    /// The flags that select a design.
-    pub(super) fn words(&self, design: &Design) -> Vec<String> {
+    /// The settings that select a design.
+    pub(super) fn values_of(&self, design: &Design) -> Values {
         let family = self.target.family;
         let tiling =
             family.hard_tiling().filter(|_| design.operators() == Operators::Hard).unwrap_or(family.tiling());
-        let usual = Design::builder().tiling(tiling).build().expect("the defaults build").parameters();
+        let usual = Design::builder().tiling(tiling).build().expect("the defaults build");
         // Left out, the dies would follow the guideline and not this search's margin.
-        let is_spelt = |key: &str| SEARCHED.contains(&key) || (key == DIES.key() && self.target.dies > 1);
-        let mut parameters = design.parameters();
-        parameters.retain(|parameter| is_spelt(&parameter.0) || !usual.contains(parameter));
-        let target = self.request.design.target.iter().map(|target| ("target".into(), target.word()));
-        target.chain(parameters).flat_map(flag_words).collect()
+        let is_spelt = |setting| SEARCHED.contains(&setting) || (setting == DIES && self.target.dies > 1);
+        let implied = DesignSettings::from(&usual).values().filtered(|setting| !is_spelt(setting));
+        let target = self.request.design.values().only(&[TARGET]);
+        target
+            .with(FORMAT, Some(design.format()))
+            .overlaid(DesignSettings::from(design).values().unlike(&implied))
     }
 }

@@ -7,95 +7,125 @@ mod result;
 pub(crate) mod tables;
 
 use std::collections::HashSet;
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::time::Instant;
 
 use findings::{Finding, Findings};
 pub use result::{ExploreResult, FormatFinding, RankedDesign};
 
-use crate::analyse::explore::{Candidate, Held, Space, explore};
+use crate::analyse::explore::{Candidate, Space, explore};
 use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
-use crate::error::{require, require_within};
+use crate::error::require;
 use crate::events::{Observer, Reporter};
-use crate::output::command_line::{quoted, with_values};
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room, shortfall};
-use crate::setting::{FORMAT, MARGIN, MAX_CHANGED, TARGET, TILING};
-use crate::setup::backend::BackendKind;
+use crate::scene::scene_with_files;
+use crate::schema::syntax::{path, real_in, whole, word};
+use crate::schema::{Field, Settings, field, group, settings};
+use crate::setting::{FORMAT, MARGIN, MAX_CHANGED, MAX_DSPS, MAX_LUTS, MODEL, OPERATORS, TARGET, TILING};
+use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::draft_report;
+use crate::setup::saving::{draft_report, report_row};
 use crate::setup::target;
 use crate::setup::video::VideoSettings;
-use crate::{Design, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target};
+use crate::{
+    Design, DesignBuilder, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target,
+};
 use crate::{check, render};
 
-pub(crate) const MARGIN_RANGE: RangeInclusive<f64> = 0.0..=99.0;
-pub(crate) const CHANGED_RANGE: RangeInclusive<f64> = 0.0..=100.0;
+const BOTH_OPERATORS: &str = "portable, or hard for the floating-point DSPs of a Stratix 10 or an Agilex 7, in f32. Default: both are tried.";
 
-/// Finds the designs that fit a target and are fastest on a scene.
-///
-/// ```
-/// use mandelpipe::command::ExploreRequest;
-/// use mandelpipe::{Format, Scene};
-///
-/// let mut request = ExploreRequest::default();
-/// request.scene = Scene::builder().resolution((32, 24)).max_iter(20).format(Format::fixed(14));
-/// request.design.target = Some("arty-a7-35".into());
-/// request.max_dsps = Some(12);
-/// let winner = &request.run(&|_| ())?.designs[0];
-/// assert!(winner.is_simulated && winner.resources.dsps <= 12);
-/// assert!(winner.design.units() * winner.design.unroll() > 1);
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ExploreRequest {
-    /// What the designs are timed on.
-    pub scene: SceneBuilder,
-    /// The formats to compare, in place of the scene's, or beside the fastest if the scene has
-    /// [`SceneBuilder::auto_format`]. Default: the scene's alone.
-    pub formats: Vec<Format>,
-    /// The target, which is required. The parameters that are set here are held fixed.
-    pub design: DesignSettings,
-    /// The designs' clock and memory.
-    pub platform: PlatformSettings,
-    /// A board's own screen, which the designs must leave room for.
-    pub video: VideoSettings,
-    /// The percentage of each of the part's resources to leave free: up to 99. Default: the family's
-    /// guideline, which has a share for each.
-    pub margin: Option<f64>,
-    /// The most DSPs to use.
-    pub max_dsps: Option<u64>,
-    /// The most LUTs to use.
-    pub max_luts: Option<u64>,
-    /// Passes over formats that change more than this percentage of the pixels, against
-    /// [`ExploreResult::compared_with`].
-    pub max_changed: Option<f64>,
-    /// Counts that a [`CalibrateRequest`](super::CalibrateRequest) wrote. Default: the built-in ones.
-    pub model: Option<PathBuf>,
-    /// What computes the frame.
-    pub reference: BackendKind,
-    /// Where to write the results as a web page.
-    pub report: Option<PathBuf>,
-    /// The program's arguments that make this request, for a report to quote. Default: none.
-    pub(crate) arguments: Vec<String>,
-    /// The program's warnings about those arguments, for a report to show. Default: none.
-    pub(crate) flag_warnings: Vec<String>,
+settings! {
+    /// Finds the designs that fit a target and are fastest on a scene.
+    ///
+    /// ```
+    /// use mandelpipe::command::ExploreRequest;
+    /// use mandelpipe::{Format, Scene};
+    ///
+    /// let mut request = ExploreRequest::default();
+    /// request.scene = Scene::builder().resolution((32, 24)).max_iter(20).format(Format::fixed(14));
+    /// request.design.target = Some("arty-a7-35".into());
+    /// request.max_dsps = Some(12);
+    /// let winner = &request.run(&|_| ())?.designs[0];
+    /// assert!(winner.is_simulated && winner.resources.dsps <= 12);
+    /// assert!(winner.design.units() * winner.design.unroll() > 1);
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct ExploreRequest {
+        /// The share of each of the part's resources to leave free, up to 99. Default: the vendor's guideline for each.
+        #[setting(field(MARGIN, real_in("PERCENT", 0.0..=99.0)))]
+        pub margin: Option<f64>,
+        /// The most DSPs to use.
+        #[setting(field(MAX_DSPS, whole::<u64>("N")))]
+        pub max_dsps: Option<u64>,
+        /// The most LUTs to use.
+        #[setting(field(MAX_LUTS, whole::<u64>("N")))]
+        pub max_luts: Option<u64>,
+        /// Pass over formats that change more of the pixels than this, against `f64`, or against finer fixed point in a
+        /// deep view.
+        #[setting(field(MAX_CHANGED, real_in("PERCENT", 0.0..=100.0)))]
+        pub max_changed: Option<f64>,
+        /// Measurements from `mandelpipe calibrate`, or from `synth` with ‹from›. Default: the built-in ones.
+        #[setting(field(MODEL, path("FILE")))]
+        pub model: Option<PathBuf>,
+        /// What the designs are timed on.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// The formats to compare, in place of the scene's, or beside the fastest if the scene has
+        /// [`SceneBuilder::auto_format`]. Default: the scene's alone.
+        #[custom(formats_row())]
+        pub formats: Vec<Format>,
+        /// The target, which is required. The parameters that are set here are held fixed.
+        #[setting(group().with_help(OPERATORS, BOTH_OPERATORS))]
+        pub design: DesignSettings,
+        /// A board's own screen, which the designs must leave room for.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The designs' clock and memory.
+        #[setting(group())]
+        pub platform: PlatformSettings,
+        /// Write the results as one web page that works offline.
+        #[setting(report_row())]
+        pub report: Option<PathBuf>,
+        /// What computes the frame. Default: `cpu`.
+        #[setting(reference_row())]
+        pub reference: BackendKind,
+    }
+}
+
+/// It takes the place of the scene's row for the format.
+fn formats_row() -> Field<ExploreRequest> {
+    let get = |ExploreRequest { scene, formats, .. }: &ExploreRequest| {
+        let listed = if formats.is_empty() { scene.format.as_slice() } else { formats };
+        let auto = (scene.auto_format == Some(true)).then_some(None);
+        Vec::from_iter(auto.into_iter().chain(listed.iter().copied().map(Some)))
+    };
+    let set = |ExploreRequest { scene, formats, .. }: &mut ExploreRequest, format: Option<Format>| {
+        formats.extend(format);
+        scene.auto_format = scene.auto_format.or(format.is_none().then_some(true));
+        scene.format = formats.first().copied().filter(|_| scene.auto_format.is_none());
+        Ok(())
+    };
+    let help = "The number format: f32, f64, q4.8 to q4.508 or auto; several, with commas, are compared. Default: auto.";
+    Field::new(FORMAT, word("FORMAT").or_auto().listed(), get, set).repeated().under("Scene").help(help)
 }
 
 impl ExploreRequest {
     /// Carries the request out. If no design will do, the error is the target's and says why.
     pub fn run(&self, observer: Observer<'_>) -> Result<ExploreResult> {
-        let reporter = &Reporter::new(observer);
-        self.platform.check()?;
-        require_within(MARGIN, self.margin, MARGIN_RANGE)?;
-        require_within(MAX_CHANGED, self.max_changed, CHANGED_RANGE)?;
-        let missing =
-            || Error::about(TARGET, format!("is required: a name from `mandelpipe targets`, or a file"));
+        self.run_with(&Reporter::new(observer))
+    }
+
+    /// The same. A report shows the warnings that the reporter has had already too.
+    pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<ExploreResult> {
+        self.validate()?;
+        self.platform.require_one_memory()?;
+        let missing = || Error::about(TARGET, "is required: a name from `mandelpipe targets`, or a file");
         let mut request = self.clone();
         let target = request.design.target.as_mut().ok_or_else(missing)?.load_once()?;
         self.video.imply(
@@ -116,8 +146,6 @@ impl ExploreRequest {
             reporter.note(&format!("{FORMAT} auto is {} for this view", fastest.format()));
             reporter.warn(fastest.warning());
             self.formats.insert(0, fastest.format());
-            let formats: Vec<_> = self.formats.iter().map(Format::to_string).collect();
-            self.arguments = with_values(&self.arguments, &[(FORMAT, formats.join(","))]);
         }
         self.scene.format = self
             .formats
@@ -126,9 +154,7 @@ impl ExploreRequest {
             .find(is_fixed)
             .or(self.formats.first().copied())
             .or(self.scene.format);
-        let chosen = defaults::settle_scene(&mut self.scene, &self.design, reporter)?;
-        self.arguments = with_values(&self.arguments, &chosen);
-        Ok(())
+        defaults::settle_scene(&mut self.scene, &self.design, reporter)
     }
 
     fn carry_out(&self, target: Target, reporter: &Reporter) -> Result<ExploreResult> {
@@ -179,13 +205,7 @@ impl ExploreRequest {
         };
         if let Some(draft) = report {
             let title = format!("The fastest designs for {}", target.name);
-            found.page()?.save(
-                draft,
-                "explore",
-                &title,
-                [&self.flag_warnings[..], &reporter.warnings()].concat(),
-                quoted(&self.arguments, &[]),
-            )?;
+            found.page()?.save(draft, "explore", &title, reporter.warnings(), &self.values())?;
         }
         Ok(found.result())
     }
@@ -200,23 +220,20 @@ impl ExploreRequest {
 
     /// The smallest design that is allowed shows up settings that no design could meet.
     fn smallest(&self, scene: &Scene, target: &Target) -> Result<Design> {
-        let DesignSettings { units, unroll, dies, .. } = self.design;
-        let shortest = (self.design.schedule == Some(Schedule::Line))
-            .then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
-        let smallest = DesignSettings {
-            units: units.or(dies).or(Some(1)),
-            unroll: unroll.or(shortest).or(Some(1)),
-            // A narrower dwell is both smaller and faster, so only the narrowest is tried.
-            dwell_bits: self.design.dwell_bits.or((scene.max_iter() <= 0xff).then_some(8)),
-            fold: match scene.format().is_wide() {
-                true => self.design.fold.or(Design::FOLDS.last().copied()),
-                // Among formats that are compared, a fold is for those that can have one.
-                false => self.design.fold.filter(|_| !self.formats.iter().any(|format| format.is_wide())),
-            },
-            target: Some(target.clone().into()),
-            ..self.design.clone()
+        let DesignBuilder { units, unroll, schedule, dwell_bits, dies, fold, .. } = *self.design;
+        let shortest =
+            (schedule == Some(Schedule::Line)).then_some(scene.max_iter().clamp(1, *Design::UNROLL.end()));
+        let mut smallest = DesignSettings { target: Some(target.clone().into()), ..self.design.clone() };
+        smallest.units = units.or(dies).or(Some(1));
+        smallest.unroll = unroll.or(shortest).or(Some(1));
+        // A narrower dwell is both smaller and faster, so only the narrowest is tried.
+        smallest.dwell_bits = dwell_bits.or((scene.max_iter() <= 0xff).then_some(8));
+        smallest.fold = match scene.format().is_wide() {
+            true => fold.or(Design::FOLDS.last().copied()),
+            // Among formats that are compared, a fold is for those that can have one.
+            false => fold.filter(|_| !self.formats.iter().any(|format| format.is_wide())),
         };
-        Ok(smallest.build(scene, LayoutSettings::default())?.0)
+        Ok(smallest.resolve(scene, LayoutSettings::default())?.0)
     }
 
     fn space<'a>(
@@ -226,23 +243,8 @@ impl ExploreRequest {
         model: &'a Model,
         screen: Option<BoardScreen>,
     ) -> Result<Space<'a>> {
-        let DesignSettings {
-            units,
-            unroll,
-            pipe_depth,
-            reorder_depth,
-            partition,
-            bus_bits,
-            burst_beats,
-            tiling,
-            skip,
-            operators,
-            dies,
-            fold,
-            ..
-        } = self.design;
         let base = self.smallest(scene, target)?;
-        let bus_bits = bus_bits.or(screen.map(|_| base.dwell_bits()));
+        let bus_bits = self.design.bus_bits.or(screen.map(|_| base.dwell_bits()));
         scene.job(&base, None)?;
         self.platform.require_suited_to(&base)?;
         model.require(&base)?;
@@ -258,20 +260,7 @@ impl ExploreRequest {
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
         Ok(Space {
             base,
-            fixed: Held {
-                units,
-                unroll,
-                pipe_depth,
-                reorder_depth,
-                partition,
-                bus_bits,
-                burst_beats,
-                tiling,
-                skip,
-                operators,
-                dies,
-                fold,
-            },
+            fixed: self.design.parameters.clone().bus_bits(bus_bits),
             room,
             platform: self.platform.for_target(Some(target)).with_screen(screen),
             most: Resources { luts, dsps, ..room.budget },
@@ -289,7 +278,7 @@ impl ExploreRequest {
     ) -> Result<Finding> {
         reporter.warn(scene.warning());
         reporter.warn(space.room.model.warning(&space.base));
-        let (reference, format) = (self.reference.open(scene, reporter)?, scene.format());
+        let (reference, format) = (self.reference.open_for(scene, reporter)?, scene.format());
         let frame = reporter
             .task(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
         let compare = |yardstick| {

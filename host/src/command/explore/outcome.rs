@@ -14,7 +14,7 @@ use crate::setting::{DWELL_BITS, as_flags};
 use crate::setup::estimate::Estimate;
 use crate::setup::misfit;
 use crate::setup::target::describe;
-use crate::text::{Fact, duration, grouped, shell_word};
+use crate::text::{Fact, duration, grouped};
 
 impl Findings<'_> {
     pub fn result(&self) -> ExploreResult {
@@ -125,7 +125,7 @@ impl Findings<'_> {
             wait_seconds: self.wait(candidate).map(|wait| wait.seconds),
             resources: self.model.estimate(design),
             share: candidate.share,
-            flags: self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+            flags: self.values_of(design).flags(),
         }
     }
 }

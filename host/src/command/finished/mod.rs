@@ -1,7 +1,6 @@
 //! Setting what Vivado or Quartus made of a design beside the resource model's estimate.
 
 mod doubts;
-mod stored;
 
 use std::path::{Path, PathBuf};
 
@@ -9,51 +8,65 @@ use mandelpipe_hdl::screen::Raster;
 use serde::Serialize;
 
 use crate::build::generate::DESIGN_FILE;
-use crate::build::reports::{FinishedBuild, VendorPower, VendorTiming, WantedBuild};
+use crate::build::reports::{FinishedBuild, SCRIPT_FOLDERS, VendorPower, VendorTiming, WantedBuild};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::json;
 use crate::resources::model::{Model, corrected_table};
-use crate::setting::{FROM, MODEL, TARGET};
+use crate::scene::scene_with_files;
+use crate::schema::syntax::path;
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{FROM, MODEL, ROUTE, TARGET};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
-use crate::setup::target;
+use crate::setup::stored::stored_values;
+use crate::setup::target::project_clock_row;
 use crate::setup::video::VideoSettings;
 use crate::system::files::Draft;
 use crate::{Design, Error, Resources, Result, SceneBuilder, Target};
 
-/// Reads the reports of a finished Vivado or Quartus build, and can correct a resource table with them.
-///
-/// ```
-/// use mandelpipe::command::FinishedRequest;
-/// use mandelpipe::{Format, Scene};
-///
-/// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/vendor/reports/de10-nano");
-/// // A generated folder would need none of these settings.
-/// let mut request = FinishedRequest::new(folder);
-/// request.scene = Scene::builder().format(Format::fixed(21));
-/// request.design.target = Some("de10-nano".into());
-/// request.design.units = Some(2);
-/// let result = request.run(&|_| ())?;
-/// assert_eq!(result.used.dsps, result.estimated.dsps);
-/// assert!(result.timing.is_some_and(|timing| timing.met));
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FinishedRequest {
-    /// A generated folder that has been built, or the folder that has a build's reports.
-    pub from: PathBuf,
-    /// The design and its target. A generated folder gives both, and no parameter here may contradict it.
-    pub design: DesignSettings,
-    /// Gives the design its format, and the defaults that follow a scene.
-    pub scene: SceneBuilder,
-    /// The clock that the build should have had: 1 to 2,000. Default: a generated folder's, or any.
-    pub clock_mhz: Option<f64>,
-    /// A resource table to add the build's counts to. If there is no such file, it starts as the built-in table.
-    pub model: Option<PathBuf>,
-    /// The screen, which only a generated folder gives.
-    pub(crate) video: VideoSettings,
+settings! {
+    /// Reads the reports of a finished Vivado or Quartus build, and can correct a resource table with them.
+    ///
+    /// ```
+    /// use mandelpipe::command::FinishedRequest;
+    /// use mandelpipe::{Format, Scene};
+    ///
+    /// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/vendor/reports/de10-nano");
+    /// // A generated folder would need none of these settings.
+    /// let mut request = FinishedRequest::new(folder);
+    /// request.scene = Scene::builder().format(Format::fixed(21));
+    /// request.design.target = Some("de10-nano".into());
+    /// request.design.units = Some(2);
+    /// let result = request.run(&|_| ())?;
+    /// assert_eq!(result.used.dsps, result.estimated.dsps);
+    /// assert!(result.timing.is_some_and(|timing| timing.met));
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct FinishedRequest {
+        /// Run no tool, but read a finished Vivado or Quartus build: a generated folder, or one with the reports.
+        #[setting(field(FROM, path("DIR")).excludes(&[ROUTE]))]
+        pub from: PathBuf,
+        /// With ‹from›: a table for `explore` to correct with the build's counts; it is made if need be.
+        ///
+        /// A new one starts as the built-in table.
+        #[setting(field(MODEL, path("FILE")))]
+        pub model: Option<PathBuf>,
+        /// The design and its target. A generated folder gives both, and no parameter here may contradict it.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// Gives the design its format, and the defaults that follow a scene.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// The clock that the build should have had: 1 to 2,000. Default: a generated folder's, or any.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The screen, which only a generated folder gives.
+        #[setting(group())]
+        pub(crate) video: VideoSettings,
+    }
 }
 
 /// What a vendor's tool reports of a build.
@@ -104,31 +117,36 @@ fn paths<S: serde::Serializer>(paths: &[PathBuf], to: S) -> std::result::Result<
     to.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }
 
+/// The `design.toml` in a folder, or above it if it is one that our scripts lie in or write to.
+fn design_file(folder: &Path) -> Option<PathBuf> {
+    let real = folder.canonicalize().ok()?;
+    let inner = SCRIPT_FOLDERS.iter().flat_map(|inner| Path::new(inner).ancestors());
+    let above = inner
+        .filter(|inner| real.ends_with(inner))
+        .filter_map(|inner| real.ancestors().nth(inner.iter().count()));
+    [folder].into_iter().chain(above).map(|folder| folder.join(DESIGN_FILE)).find(|file| file.is_file())
+}
+
 impl FinishedRequest {
     /// A request for this folder, with every other setting at its default.
     pub fn new(from: impl Into<PathBuf>) -> Self {
-        let (design, scene) = Default::default();
-        Self {
-            from: from.into(),
-            design,
-            scene,
-            clock_mhz: None,
-            model: None,
-            video: VideoSettings::default(),
-        }
+        Self { from: from.into(), ..Self::default() }
     }
 
     /// Carries the request out. It is an error if the build's utilization can't be read.
     pub fn run(&self, observer: Observer<'_>) -> Result<FinishedResult> {
         let reporter = &Reporter::new(observer);
         require_named(FROM, Some(&self.from))?;
-        target::check_rates(self.clock_mhz, None)?;
+        self.validate()?;
         require!(!self.from.is_file(), FROM, "{}: this is a file; name its folder", self.from.display());
         self.from.read_dir().map_err(|cause| Error::file("read", &self.from, cause))?;
-        let file = stored::design_file(&self.from);
-        let mut request = file.as_ref().map_or_else(|| Ok(self.clone()), |file| self.with_design_of(file))?;
+        let file = design_file(&self.from);
+        let mut request = self.clone();
+        if let Some(file) = &file {
+            Self::table().apply(&mut request, &stored_values(self, file)?)?;
+        }
         defaults::settle(&mut request.scene, &mut request.design, &request.video, reporter)?;
-        let (design, target) = request.design.build(&request.scene.build()?, LayoutSettings::default())?;
+        let (design, target) = request.design.resolve(&request.scene.build()?, LayoutSettings::default())?;
         let target = target.ok_or_else(|| {
             let folder = self.from.display();
             Error::about(TARGET, format!("is required, since no {DESIGN_FILE} in {folder} gives one"))

@@ -1,63 +1,62 @@
 //! A run's results as JUnit XML, and as a web page.
 
-use super::journal::{Checked, Standing};
 use super::summary::Summary;
 use crate::analyse::verdict::Case;
 use crate::output::junit::{Mark, TestCase, junit};
 use crate::output::report::Page;
 use crate::setup::design::LayoutSettings;
 use crate::text::{duration, grouped};
-use crate::{Frame, Result, render, replay};
+use crate::verify::regression::results::{Status, TestResult};
+use crate::{Result, render, replay};
 
 /// The scenes that a page lists.
 const SCENES_LISTED: usize = 200;
 
 impl Summary<'_> {
     pub fn junit(&self) -> String {
-        let case = |entry: &Checked| TestCase {
+        let case = |entry: &TestResult| TestCase {
             name: entry
                 .figures()
                 .map_or(entry.label(), |figures| format!("{}: {}", entry.label(), figures.scene)),
             seconds: entry.seconds,
-            mark: match &entry.standing {
-                Standing::Passed => None,
-                Standing::Failed(text) => Some((Mark::Failure, text.clone())),
-                Standing::Skipped(text) => Some((Mark::Skipped, text.clone())),
-                Standing::NotRun(text) => Some((Mark::Error, format!("not run: {text}"))),
+            mark: match &entry.status {
+                Status::Passed => None,
+                Status::Failed(text) => Some((Mark::Failure, text.clone())),
+                Status::Skipped(text) => Some((Mark::Skipped, text.clone())),
+                Status::NotRun(text) => Some((Mark::Error, format!("not run: {text}"))),
             },
             command: entry.command.clone().unwrap_or_default(),
         };
-        let cases: Vec<_> = self.journal.entries.iter().map(case).collect();
-        junit(&self.plan.setup.design.to_string(), &self.journal.checked, &cases)
+        let cases: Vec<_> = self.results.entries.iter().map(case).collect();
+        junit(&self.plan.setup.design.to_string(), &self.results.checked, &cases)
     }
 
-    /// `frame` is the reference's for the only scene, if it is at hand.
-    pub fn page(&self, frame: Option<&Frame>) -> Result<Page> {
+    pub fn page(&self) -> Result<Page> {
         let facts: Vec<_> = self.facts().into_iter().filter(|(label, _)| *label != "Missed").collect();
-        let page =
-            self.telling_scene(frame)?.facts(&facts).check(&self.headline(), self.failure().as_deref());
-        let page = page.comparison(self.journal.comparison.clone().map(|(_, comparison)| comparison));
+        let page = self.first_scene()?.facts(&facts).check(&self.headline(), self.failure().as_deref());
+        let page = page.comparison(self.results.comparison.clone().map(|(_, comparison)| comparison));
         Ok(self.tables(self.plan.setup.add_to(page.coverage(self.coverage.as_ref()))))
     }
 
     /// The first scene that failed, or else the first: its picture and, unless a board ran it, what the model
     /// says of it.
-    fn telling_scene(&self, frame: Option<&Frame>) -> Result<Page> {
+    fn first_scene(&self) -> Result<Page> {
         let (plan, setup, design) = (self.plan, &self.plan.setup, &self.plan.setup.design);
-        let Some(entry) = self.journal.scenes().min_by_key(|entry| entry.failure().is_none()) else {
+        let Some(entry) = self.results.scenes().min_by_key(|entry| entry.failure().is_none()) else {
             return Ok(Page::default());
         };
-        let shot = plan.shot(entry.number)?;
-        let rendered = frame.is_none().then(|| render(&*plan.reference, &shot.scene, &|_| ())).transpose()?;
+        let test = plan.scene(entry.number)?;
+        let frame = self.results.drawn.as_ref().map(|drawn| &*drawn.expected);
+        let rendered = frame.is_none().then(|| render(&*plan.reference, &test.scene, &|_| ())).transpose()?;
         let frame = frame.or(rendered.as_ref()).expect("there is one or the other");
-        let page = Page::default().picture(&shot.scene, frame);
-        if self.journal.retries.is_some() {
+        let page = Page::default().picture(&test.scene, frame);
+        if self.results.retries.is_some() {
             return Ok(page);
         }
-        let (layout, setup): (LayoutSettings, _) = (shot.layout, setup.on(shot.platform));
-        let job = shot.scene.job(design, Some(layout.of(design, &shot.scene)))?;
+        let (layout, setup): (LayoutSettings, _) = (test.layout, setup.on(test.platform));
+        let job = test.scene.job(design, Some(layout.of(design, &test.scene)))?;
         let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
-        Ok(page.run(&case, &setup.verdict(&case, &shot.scene, frame, layout), setup.platform.clock, None))
+        Ok(page.run(&case, &setup.verdict(&case, &test.scene, frame, layout), setup.platform.clock, None))
     }
 
     fn tables(&self, page: Page) -> Page {
@@ -73,9 +72,9 @@ impl Summary<'_> {
             })
             .collect();
 
-        let mut scenes: Vec<_> = self.journal.scenes().collect();
-        scenes.sort_by_key(|entry| entry.standing == Standing::Passed);
-        let row = |entry: &&Checked| {
+        let mut scenes: Vec<_> = self.results.scenes().collect();
+        scenes.sort_by_key(|entry| entry.status == Status::Passed);
+        let row = |entry: &&TestResult| {
             let figures = entry.figures();
             let name = figures
                 .map_or(entry.number.to_string(), |figures| format!("{}: {}", entry.number, figures.scene));
@@ -83,7 +82,7 @@ impl Summary<'_> {
                 [figures.rtl_cycles, figures.sim_cycles, Some(figures.mismatches)]
             });
             let [rtl, sim, differing] = counts.map(|count| count.map_or("none".into(), grouped));
-            [name, rtl, sim, differing, shouted(entry.standing.word())]
+            [name, rtl, sim, differing, shouted(entry.status.word())]
         };
         let scene_rows: Vec<_> =
             scenes.iter().take(if scenes.len() > 1 { SCENES_LISTED } else { 0 }).map(row).collect();

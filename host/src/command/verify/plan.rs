@@ -1,188 +1,131 @@
-//! Settling what is to be checked: the design, the scenes and the cases.
+//! From a request to what is to be checked: the design, the scenes and the cases.
 
 use super::VerifyRequest;
-use super::quick::quick_side;
-use super::random::Dice;
-use super::shot::Shot;
-use crate::board::SerialDriver;
+use crate::cluster::Shard;
 use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::events::Reporter;
-use crate::output::command_line::{quoted, scene_words, without};
-use crate::setting::{
-    AWCACHE, AWPROT, DIES, FOLD, JOBS, JUNIT, NAME, OPERATORS, PIPE_DEPTH, RANDOM, REORDER_DEPTH, REPORT,
-    RESOLUTION, ROW_BUFFER, SEED, SHARD, SLURM, SUITE, Setting, TILING,
-};
+use crate::schema::{Settings, Values};
+use crate::setting::{FORMAT, RESOLUTION, SUITE};
 use crate::setup::Setup;
+use crate::setup::design::parameters_that;
+use crate::verify::regression::{Plan, RandomScenes, RerunCommands, Run, Scenes, TestScene, quick_side};
 use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
-use crate::{Backend, Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
+use crate::{Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
 
 /// A frame that takes a few seconds over a serial line.
 const BOARD_SIDE: u32 = 256;
-/// The parameters that a board's identity registers don't tell.
-pub(crate) const UNTOLD: [Setting; 10] =
-    [AWCACHE, AWPROT, OPERATORS, DIES, FOLD, PIPE_DEPTH, REORDER_DEPTH, ROW_BUFFER, TILING, NAME];
-
-/// The scenes are numbered from 1, and the cases after them.
-pub(super) struct Plan {
-    pub setup: Setup,
-    pub simulator: Simulator,
-    pub scenes: SceneChoice,
-    pub cases: Vec<Selection>,
-    pub is_whole_suite: bool,
-    /// Why there are no cases, if so.
-    pub no_suite: Option<String>,
-    /// The part that this process runs, from 1, and the number of parts.
-    pub shard: Option<(u32, u32)>,
-    pub reference: Box<dyn Backend>,
-}
-
-pub(super) enum SceneChoice {
-    None,
-    One(Box<Shot>),
-    Random { count: u32, seed: u64, dice: Box<Dice> },
-}
-
-impl Plan {
-    pub fn scene_count(&self) -> usize {
-        match self.scenes {
-            SceneChoice::None => 0,
-            SceneChoice::One(_) => 1,
-            SceneChoice::Random { count, .. } => count as usize,
-        }
-    }
-
-    /// The numbers of the scenes and cases in a shard, or of all. They are dealt out in turn.
-    pub fn numbers(&self, shard: Option<(u32, u32)>) -> impl Iterator<Item = usize> + use<> {
-        let (index, count) = shard.unwrap_or((1, 1));
-        (index as usize..=self.scene_count() + self.cases.len()).step_by(count as usize)
-    }
-
-    /// `None` for a scene's number.
-    pub fn case(&self, number: usize) -> Option<&Selection> {
-        self.cases.get(number.checked_sub(self.scene_count() + 1)?)
-    }
-
-    pub fn shot(&self, number: usize) -> Result<Shot> {
-        match &self.scenes {
-            SceneChoice::One(shot) => Ok(Shot::clone(shot)),
-            SceneChoice::Random { dice, .. } => dice.shot(&self.setup.design, number),
-            SceneChoice::None => unreachable!("no scene has a number"),
-        }
-    }
-
-    /// Whether it sets out to cover the design, so that what it misses is news.
-    pub fn is_thorough(&self) -> bool {
-        self.is_whole_suite || matches!(self.scenes, SceneChoice::Random { .. })
-    }
-}
 
 impl VerifyRequest {
-    pub(super) fn plan(&self, board: Option<&SerialDriver>, reporter: &Reporter) -> Result<Plan> {
-        let (design, target) = match board {
-            Some(board) => (self.agreed_with(board)?, None),
-            None => self.design.build(&self.scene.build()?, self.layout)?,
+    /// `quoted` are the settings that a command needs to make this request.
+    pub(super) fn plan(&self, run: &Run, quoted: Values, reporter: &Reporter) -> Result<Plan> {
+        let (design, target) = match run {
+            Run::Board(board) => (self.agreed_with(board.driver.design())?, None),
+            _ => self.design.resolve(&self.scene.build()?, self.layout)?,
         };
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
-        let (setup, simulator) = (
-            Setup::with_screen(design, target, &self.platform, screen, reporter)?,
-            self.simulator.unwrap_or_else(Simulator::installed),
-        );
-        let (design, no_suite) = (&setup.design, self.no_suite(simulator));
-        let names = suite::names(design);
-        let cases = match &no_suite {
-            Some(_) => Vec::new(),
-            None if self.cases.is_empty() => names.iter().map(|name| Selection::whole(name)).collect(),
-            None => self.cases.iter().map(|text| Selection::parse(text, &names)).collect::<Result<_>>()?,
+        let setup = Setup::with_screen(design.clone(), target, &self.platform, screen, reporter)?;
+        let simulator = self.simulator.unwrap_or_else(Simulator::installed);
+        let no_suite = self.no_suite(run, simulator);
+        let has_page = self.report.is_some() || self.shard_results.is_some();
+        let mut plan = Plan {
+            cases: if no_suite.is_some() { Vec::new() } else { self.selected_cases(&design, simulator)? },
+            scenes: self.scenes(run, &setup, simulator, reporter)?,
+            is_whole_suite: no_suite.is_none() && self.cases.is_empty(),
+            no_suite,
+            setup,
+            rtl: self.rtl.clone(),
+            simulator,
+            shard: self.shard.map(Shard::new).transpose()?,
+            reference: Box::new(Cpu::best()),
+            fail_fast: self.fail_fast,
+            palette: has_page.then(|| self.scene.palette.unwrap_or_default()),
+            commands: RerunCommands { request: quoted, platform: self.platform.clone(), design },
         };
-        for case in cases.iter().filter(|case| case.steps.is_some()) {
-            require_steps(design, simulator, case)?;
-        }
-        let given = self.scene.clone().format(design.format());
-        let scenes = match self.random {
-            _ if !self.cases.is_empty() => SceneChoice::None,
-            Some(count) => SceneChoice::Random {
-                count,
-                seed: self.seed,
-                dice: self.dice(given, &setup, simulator).into(),
-            },
-            None => SceneChoice::One(self.only_scene(given, &setup, simulator, reporter)?.into()),
-        };
-        let is_whole_suite = no_suite.is_none() && self.cases.is_empty();
-        let reference = Box::new(Cpu::best());
-        let mut plan =
-            Plan { setup, simulator, scenes, cases, is_whole_suite, no_suite, shard: self.shard, reference };
         if plan.scene_count() > 0 {
-            let (design, Shot { scene, layout, .. }) = (&plan.setup.design, plan.shot(1)?);
+            let (design, TestScene { scene, layout, .. }) = (&plan.setup.design, plan.scene(1)?);
             require_memory(&scene)?;
-            match board {
+            match run {
                 // A board gets the frame in tiles, so its addresses needn't reach all of it.
-                Some(_) => scene
+                Run::Board(_) => scene
                     .crop(Crop { x: 0, y: 0, width: 1, height: 1 })
                     .job(design, Some(Layout::packed(design, 1)))?,
-                None => scene.job(design, Some(layout.of(design, &scene)))?,
+                _ => scene.job(design, Some(layout.of(design, &scene)))?,
             };
-            plan.reference = self.reference.open(&scene, reporter)?;
+            plan.reference = self.reference.open_for(&scene, reporter)?;
         }
         Ok(plan)
     }
 
-    /// The command that runs a scene alone, if the request came from one.
-    pub(super) fn alone(&self, plan: &Plan, shot: &Shot) -> Option<String> {
-        let mut more = Vec::new();
-        if self.random.is_some() {
-            more = scene_words(&shot.settings, &self.scene);
-            more.extend(shot.placing_words(&self.platform).into_iter().filter(|_| self.serial.is_none()));
-        }
-        more.extend(plan.is_whole_suite.then(|| format!("--{}=false", SUITE.key())));
-        let others = [RANDOM, SEED, JUNIT, REPORT, SHARD, SLURM, JOBS].map(Setting::key);
-        quoted(&without(&self.arguments, &[&others[..], &[super::JOURNAL_FLAG]].concat()), &more)
-    }
-
-    fn no_suite(&self, simulator: Simulator) -> Option<String> {
+    /// Why the suite is not run, if it isn't.
+    fn no_suite(&self, run: &Run, simulator: Simulator) -> Option<String> {
         let adding = format!("; {SUITE} adds it");
-        match self.suite {
-            _ if self.serial.is_some() => Some("it needs a simulator".into()),
-            _ if self.video.mode.is_some() => {
+        let has_scene = !self.scene.drawing_values().is_empty();
+        match (run, self.suite) {
+            (Run::Board(_), _) => Some("it needs a simulator".into()),
+            (Run::Screen(_), _) => {
                 Some(format!("this checked the board's pins; {SUITE} checks the core instead"))
             }
             _ if simulator == Simulator::Builtin => Some("it needs Verilator or Icarus".into()),
-            Some(false) => Some("this checked the scene alone".into()),
-            None if !self.cases.is_empty() => None,
-            None if self.random.is_some() => Some(format!("this checked the random scenes alone{adding}")),
-            None if self.scene.is_chosen() => Some(format!("this checked the given scene alone{adding}")),
+            (_, Some(false)) => Some("this checked the scene alone".into()),
+            (_, None) if !self.cases.is_empty() => None,
+            (_, None) if self.random.is_some() => {
+                Some(format!("this checked the random scenes alone{adding}"))
+            }
+            (_, None) if has_scene => Some(format!("this checked the given scene alone{adding}")),
             _ => None,
         }
     }
 
-    fn dice(&self, scene: SceneBuilder, setup: &Setup, simulator: Simulator) -> Dice {
-        // Over a serial line, as in Icarus, only small frames are quick.
-        let simulator = if self.serial.is_some() { Simulator::Icarus } else { simulator };
-        let keeps_latency = self.platform.memory_latency.is_some() || self.platform.memory.is_some();
-        Dice {
+    /// The cases that are named, or else the whole suite.
+    fn selected_cases(&self, design: &Design, simulator: Simulator) -> Result<Vec<Selection>> {
+        let names = suite::names(design);
+        if self.cases.is_empty() {
+            return Ok(names.iter().map(|name| Selection::whole(name)).collect());
+        }
+        let cases: Vec<_> =
+            self.cases.iter().map(|text| Selection::parse(text, &names)).collect::<Result<_>>()?;
+        for case in cases.iter().filter(|case| case.steps.is_some()) {
+            require_steps(design, simulator, case)?;
+        }
+        Ok(cases)
+    }
+
+    fn scenes(&self, run: &Run, setup: &Setup, simulator: Simulator, reporter: &Reporter) -> Result<Scenes> {
+        let given = self.scene.clone().format(setup.design.format());
+        if !self.cases.is_empty() {
+            return Ok(Scenes::None);
+        }
+        let Some(count) = self.random else {
+            return Ok(Scenes::One(self.only_scene(given, run, setup, simulator, reporter)?.into()));
+        };
+        let generator = RandomScenes {
             seed: self.seed,
-            scene,
+            scene: given,
             layout: self.layout,
             platform: setup.platform,
-            keeps_latency,
-            simulator,
-        }
+            keeps_latency: self.platform.memory_latency.is_some() || self.platform.memory.is_some(),
+            // Over a serial line, as in Icarus, only small frames are quick.
+            simulator: if matches!(run, Run::Board(_)) { Simulator::Icarus } else { simulator },
+        };
+        Ok(Scenes::Random { count, generator: generator.into() })
     }
 
     /// Where the request leaves it open, the scene is one that the design can run, and soon.
     fn only_scene(
         &self,
-        mut settings: SceneBuilder,
+        given: SceneBuilder,
+        run: &Run,
         setup: &Setup,
         simulator: Simulator,
         reporter: &Reporter,
-    ) -> Result<Shot> {
-        settings = settings.within_reach_of(&setup.design)?;
+    ) -> Result<TestScene> {
+        let mut settings = given.within_reach_of(&setup.design)?;
         if settings.resolution.is_none() && settings.preset.is_none() && settings.crop.is_none() {
-            let side = match self.serial {
-                Some(_) => BOARD_SIDE,
-                None => quick_side(&settings, &setup.design, setup.memory(), simulator, self.vcd.is_some()),
+            let side = match run {
+                Run::Board(_) => BOARD_SIDE,
+                _ => quick_side(&settings, &setup.design, setup.memory(), simulator, self.vcd.is_some()),
             };
             reporter
                 .note(&format!("using a frame of {side}x{side}, to finish soon; {RESOLUTION} picks another"));
@@ -190,18 +133,16 @@ impl VerifyRequest {
         }
         let scene = settings.build()?;
         reporter.describe(&scene);
-        Ok(Shot { settings, scene, layout: self.layout, platform: setup.platform })
+        Ok(TestScene { settings, scene, layout: self.layout, platform: setup.platform })
     }
 
-    /// The board's design, unless the request or its folder says that it should be another.
-    fn agreed_with(&self, board: &SerialDriver) -> Result<Design> {
-        let held = board.design().parameters();
-        for (setting, asked) in self.fixed().filter(|(setting, _)| !UNTOLD.contains(setting)) {
-            if let Some(asked) = asked {
-                let agrees = held.contains(&(setting.key().into(), asked.clone()));
-                require!(agrees, setting, "{asked}: the board holds another design: {}", board.design());
-            }
+    /// The design that a board holds, unless the request or its folder says that it should be another.
+    fn agreed_with(&self, held: &Design) -> Result<Design> {
+        let asked = self.design.values().with(FORMAT, self.scene.format);
+        for (setting, text) in asked.only(&parameters_that(|parameter| parameter.is_reported)).iter() {
+            let agrees = held.parameters().contains(&(setting.key().into(), text.clone()));
+            require!(agrees, setting, "{text}: the board holds another design: {held}");
         }
-        Ok(board.design().clone())
+        Ok(held.clone())
     }
 }

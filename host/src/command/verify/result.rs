@@ -1,11 +1,10 @@
 //! What `verify` found.
 
-use std::path::PathBuf;
-
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::analyse::stages::StageTable;
 use crate::text::Fact;
+use crate::verify::regression::{Reduction, ScreenCheck};
 use crate::{Coverage, Design, Outcome, Scene};
 
 /// How a design did. The counts of pixels and cycles are sums over the scenes, without the suite.
@@ -62,20 +61,6 @@ pub struct VerifyResult {
     pub(crate) summary: Vec<Fact>,
 }
 
-/// A small run that fails as a larger one did.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Reduction {
-    /// The command that repeats it.
-    pub command: String,
-    /// What is wrong in it.
-    pub message: String,
-    /// Its waveform around the first wrong event.
-    pub waveform: PathBuf,
-    /// When that event is, in the waveform's nanoseconds.
-    pub wrong_at_ns: u64,
-}
-
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct CaseResult {
     pub name: String,
@@ -102,20 +87,4 @@ impl VerifyResult {
     pub(crate) fn has_failed_check(&self) -> bool {
         !self.failures.is_empty()
     }
-}
-
-/// What a screen made of a simulated board's pins.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct ScreenCheck {
-    /// The timing standard that every clock was held to.
-    pub standard: String,
-    /// The pixel clock, as it was measured.
-    pub pixel_mhz: f64,
-    /// The whole frames that came. The last one's pixels were checked.
-    pub frames: u32,
-    /// The rows of that frame that were shown as late.
-    pub late_rows: Vec<u32>,
-    /// After presses: the command that renders the view that they led to, if one gives just that view.
-    pub render: Option<String>,
 }

@@ -1,13 +1,14 @@
-//! A journal in words, and as a result.
+//! A regression's results in words, and as a result.
 
-use super::journal::{Checked, Journal, SceneFigures, Standing, Subject};
-use super::plan::{Plan, SceneChoice};
-use super::result::{CaseResult, FailedScene, ScreenCheck, VerifyResult};
+use super::result::{CaseResult, FailedScene, VerifyResult};
 use crate::analyse::screen::BoardScreen;
 use crate::analyse::stages::StageTable;
+use crate::cluster::Shard;
 use crate::setting::{RANDOM, SEED, as_flags};
 use crate::text::{Fact, duration, grouped, percent};
 use crate::verify::StallCounts;
+use crate::verify::regression::results::{Results, SceneFigures, Status, Subject, TestResult};
+use crate::verify::regression::{Plan, Scenes, ScreenCheck};
 use crate::{Coverage, Score};
 
 /// The failures that are spelt out.
@@ -16,20 +17,20 @@ const FAILURES_SHOWN: usize = 5;
 const MISSED_WIDTH: usize = 90;
 
 pub(super) struct Summary<'a> {
-    pub journal: &'a Journal,
+    pub results: &'a Results,
     pub plan: &'a Plan,
     pub coverage: Option<Coverage>,
 }
 
 impl<'a> Summary<'a> {
-    pub fn new(journal: &'a Journal, plan: &'a Plan) -> Self {
-        let coverage = (journal.retries.is_none() && journal.screen.is_none())
-            .then(|| journal.tally.coverage(&plan.setup.design));
-        Self { journal, plan, coverage }
+    pub fn new(results: &'a Results, plan: &'a Plan) -> Self {
+        let coverage = (results.retries.is_none() && results.screen.is_none())
+            .then(|| results.tally.coverage(&plan.setup.design));
+        Self { results, plan, coverage }
     }
 
     fn figures(&self) -> impl Iterator<Item = &'a SceneFigures> {
-        self.journal.entries.iter().filter_map(Checked::figures)
+        self.results.entries.iter().filter_map(TestResult::figures)
     }
 
     /// `None` unless there are scenes, and each has such a count.
@@ -48,60 +49,60 @@ impl<'a> Summary<'a> {
 
     /// The result in a line.
     pub fn headline(&self) -> String {
-        let journal = self.journal;
-        let counted = |entries: Vec<&Checked>, what: &str| {
+        let results = self.results;
+        let counted = |entries: Vec<&TestResult>, what: &str| {
             let ran: Vec<_> = entries
                 .iter()
-                .filter(|entry| matches!(entry.standing, Standing::Passed | Standing::Failed(_)))
+                .filter(|entry| matches!(entry.status, Status::Passed | Status::Failed(_)))
                 .collect();
             let failed = ran.iter().filter(|entry| entry.failure().is_some()).count();
             (!ran.is_empty()).then(|| format!("{failed} of {} {what} failed", ran.len()))
         };
-        let scenes = match (&self.plan.scenes, journal.scenes().next()) {
-            (SceneChoice::One(_), Some(entry @ Checked { subject: Subject::Scene(Some(figures)), .. })) => {
+        let scenes = match (&self.plan.scenes, results.scenes().next()) {
+            (Scenes::One(_), Some(entry @ TestResult { subject: Subject::Scene(Some(figures)), .. })) => {
                 Some(match entry.failure() {
                     Some(message) => message.lines().next().unwrap_or_default().into(),
                     None => {
-                        let late = journal.screen.as_ref().map_or(0, |seen| seen.late_rows.len() as u64);
+                        let late = results.screen.as_ref().map_or(0, |seen| seen.late_rows.len() as u64);
                         let width = self.plan.setup.screen.map_or(0, |screen| screen.raster.mode.width);
                         format!("0 of {} pixels differ", grouped(figures.pixels - late * u64::from(width)))
                     }
                 })
             }
-            _ => counted(journal.scenes().collect(), "scenes"),
+            _ => counted(results.scenes().collect(), "scenes"),
         };
-        let not_run = Some(journal.not_run().count())
+        let not_run = Some(results.not_run().count())
             .filter(|&count| count > 0)
             .map(|count| format!("{count} NOT RUN"));
-        let mut parts = [scenes, counted(journal.cases().collect(), "cases"), not_run];
+        let mut parts = [scenes, counted(results.cases().collect(), "cases"), not_run];
         // What failed comes first.
-        if journal.failures().next().is_some_and(|first| first.case().is_some()) {
+        if results.failures().next().is_some_and(|first| first.case().is_some()) {
             parts.swap(0, 1);
         }
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         match parts.join("; ") {
             nothing if nothing.is_empty() => "nothing was there to check".into(),
-            line if journal.failures().next().is_some() => format!("FAILED: {line}"),
+            line if results.failures().next().is_some() => format!("FAILED: {line}"),
             line => line,
         }
     }
 
     pub fn facts(&self) -> Vec<Fact> {
-        let (journal, plan) = (self.journal, self.plan);
+        let (results, plan) = (self.results, self.plan);
         let scene = match &plan.scenes {
-            _ if journal.scenes().next().is_none() => None,
-            SceneChoice::Random { seed, .. } => {
-                Some(format!("{} random ones from {SEED} {seed}", journal.scenes().count()))
+            _ if results.scenes().next().is_none() => None,
+            Scenes::Random { generator, .. } => {
+                Some(format!("{} random ones from {SEED} {}", results.scenes().count(), generator.seed))
             }
-            SceneChoice::One(shot) => Some(shot.scene.to_string()),
-            SceneChoice::None => None,
+            Scenes::One(test) => Some(test.scene.to_string()),
+            Scenes::None => None,
         };
-        let host = match journal.retries {
+        let host = match results.retries {
             Some(retries) => {
-                format!("ran in {}, with {retries} requests sent again", duration(journal.seconds))
+                format!("ran in {}, with {retries} requests sent again", duration(results.seconds))
             }
             None => {
-                format!("built in {}, ran in {}", duration(journal.build_seconds), duration(journal.seconds))
+                format!("built in {}, ran in {}", duration(results.build_seconds), duration(results.seconds))
             }
         };
         let mut cycles =
@@ -110,20 +111,20 @@ impl<'a> Summary<'a> {
             self.cycles(|figures| figures.sim_cycles)
                 .map(|cycles| format!(", {} predicted", grouped(cycles))),
         );
-        cycles.extend(journal.unjudged.iter().map(|why| format!(" (not judged: {why})")));
+        cycles.extend(results.unjudged.iter().map(|why| format!(" (not judged: {why})")));
         let facts = [
             ("Scene", scene),
             ("Design", Some(plan.setup.design.to_string())),
-            ("Shard", plan.shard.map(|(index, count)| format!("{index} of {count}"))),
-            ("Checked", Some(journal.checked.clone()).filter(|checked| !checked.is_empty())),
+            ("Shard", plan.shard.map(|Shard { index, count }| format!("{index} of {count}"))),
+            ("Checked", Some(results.checked.clone()).filter(|checked| !checked.is_empty())),
             ("Host", Some(host)),
-            ("Cycles", self.figures().next().filter(|_| journal.screen.is_none()).map(|_| cycles)),
+            ("Cycles", self.figures().next().filter(|_| results.screen.is_none()).map(|_| cycles)),
             ("Counters", self.stages().map(|stages| stages.to_string().trim_end().into())),
             (
                 "Screen",
-                plan.setup.screen.zip(journal.screen.as_ref()).map(|(screen, seen)| on_screen(screen, seen)),
+                plan.setup.screen.zip(results.screen.as_ref()).map(|(screen, seen)| on_screen(screen, seen)),
             ),
-            ("View", journal.screen.as_ref().and_then(|seen| seen.render.clone())),
+            ("View", results.screen.as_ref().and_then(|seen| seen.render.clone())),
             ("Suite", self.suite()),
             ("Covered", self.coverage.as_ref().map(covered)),
             ("Missed", self.coverage.as_ref().filter(|_| plan.is_thorough()).and_then(missed)),
@@ -156,25 +157,23 @@ impl<'a> Summary<'a> {
     }
 
     pub fn cases(&self) -> Vec<CaseResult> {
-        let case = |Checked { subject, standing, seconds, .. }: &Checked| match subject {
+        let case = |TestResult { subject, status, seconds, .. }: &TestResult| match subject {
             &Subject::Case { ref name, steps, all_steps, .. } => {
-                let (result, reason) = (standing.word(), standing.reason().map(String::from));
+                let (result, reason) = (status.word(), status.reason().map(String::from));
                 Some(CaseResult { name: name.clone(), result, reason, steps, all_steps, seconds: *seconds })
             }
             Subject::Scene(_) => None,
         };
-        self.journal.entries.iter().filter_map(case).collect()
+        self.results.entries.iter().filter_map(case).collect()
     }
 
     pub fn failure(&self) -> Option<String> {
-        let (journal, mut parts) = (self.journal, Vec::new());
+        let (results, mut parts) = (self.results, Vec::new());
         let (failures, not_run): (Vec<_>, Vec<_>) =
-            (journal.failures().collect(), journal.not_run().collect());
-        match (&journal.entries[..], &self.plan.scenes) {
+            (results.failures().collect(), results.not_run().collect());
+        match (&results.entries[..], &self.plan.scenes) {
             _ if failures.is_empty() && not_run.is_empty() => return None,
-            ([only], SceneChoice::One(_)) if not_run.is_empty() => {
-                parts.extend(only.failure().map(String::from))
-            }
+            ([only], Scenes::One(_)) if not_run.is_empty() => parts.extend(only.failure().map(String::from)),
             _ => {
                 parts.push(self.headline().trim_start_matches("FAILED: ").into());
                 for entry in failures.iter().take(FAILURES_SHOWN) {
@@ -194,11 +193,11 @@ impl<'a> Summary<'a> {
                 );
             }
         }
-        let mut reasons: Vec<_> = not_run.iter().filter_map(|entry| entry.standing.reason()).collect();
+        let mut reasons: Vec<_> = not_run.iter().filter_map(|entry| entry.status.reason()).collect();
         reasons.sort_unstable();
         reasons.dedup();
         parts.extend(reasons.into_iter().take(FAILURES_SHOWN).map(|reason| format!("not run: {reason}")));
-        match (&journal.reduction, failures.first()) {
+        match (&results.reduction, failures.first()) {
             (Some((_, small)), _) => parts.push(format!(
                 "made small: {}\nto repeat it: {}\nits waveform: {} (wrong at {} ns)",
                 small.message,
@@ -216,8 +215,8 @@ impl<'a> Summary<'a> {
     }
 
     pub fn result(self) -> VerifyResult {
-        let journal = self.journal;
-        let failed = |entry: &Checked| FailedScene {
+        let results = self.results;
+        let failed = |entry: &TestResult| FailedScene {
             scene: entry.number,
             case: entry.case().map(String::from),
             command: entry.command.clone(),
@@ -225,7 +224,7 @@ impl<'a> Summary<'a> {
         };
         let sum = |of: fn(&SceneFigures) -> u64| self.figures().map(of).sum();
         let of_cases =
-            journal.cases().filter_map(|entry| Some(format!("{}: {}", entry.label(), entry.failure()?)));
+            results.cases().filter_map(|entry| Some(format!("{}: {}", entry.label(), entry.failure()?)));
         VerifyResult {
             format: self.plan.setup.design.format(),
             pixels: sum(|figures| figures.pixels),
@@ -234,18 +233,18 @@ impl<'a> Summary<'a> {
             rtl_cycles: self.cycles(|figures| figures.rtl_cycles),
             sim_cycles: self.cycles(|figures| figures.sim_cycles),
             stages: self.stages(),
-            seconds: journal.seconds,
-            build_seconds: journal.build_seconds,
-            checked: journal.checked.clone(),
+            seconds: results.seconds,
+            build_seconds: results.build_seconds,
+            checked: results.checked.clone(),
             faults: self.figures().flat_map(|figures| figures.faults.clone()).chain(of_cases).collect(),
             scenes: self.figures().count(),
             cases: self.cases(),
-            failures: journal.failures().map(failed).collect(),
-            not_run: journal.not_run().count(),
-            shrunk: journal.reduction.clone().map(|(_, small)| small),
-            retries: journal.retries,
-            video: journal.screen.clone(),
-            outcomes: journal
+            failures: results.failures().map(failed).collect(),
+            not_run: results.not_run().count(),
+            shrunk: results.reduction.clone().map(|(_, small)| small),
+            retries: results.retries,
+            video: results.screen.clone(),
+            outcomes: results
                 .outcomes
                 .iter()
                 .map(|(_, scene, outcome)| (scene.clone(), outcome.clone()))

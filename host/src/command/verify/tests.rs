@@ -1,7 +1,8 @@
-//! What is made of a journal.
+//! What is made of a regression's results.
 
-use super::journal::{Checked, Journal, Standing, Subject};
 use super::*;
+use crate::verify::regression::Reduction;
+use crate::verify::regression::results::{Results, Status, Subject, TestResult};
 use crate::{Mismatch, Mismatches, Outcome, Scene};
 
 fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
@@ -11,8 +12,12 @@ fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
     request
 }
 
+fn plan(request: &VerifyRequest) -> Plan {
+    request.plan(&request.parse_run().unwrap(), request.values(), &Reporter::silent()).unwrap()
+}
+
 /// Of 8 pixels and 100 cycles.
-fn scene(number: usize, is_wrong: bool) -> Checked {
+fn scene(number: usize, is_wrong: bool) -> TestResult {
     let mut mismatches = Mismatches::in_frame(4, 2);
     if is_wrong {
         mismatches.add(Mismatch { x: 1, y: 0, expected: 2, actual: Some(3) });
@@ -25,23 +30,23 @@ fn scene(number: usize, is_wrong: bool) -> Checked {
         stalls: None,
     };
     let scene = Scene::builder().resolution((4, 2)).build().unwrap();
-    Checked { command: Some(format!("run {number}")), ..Checked::of_scene(number, &scene, 5, &outcome) }
+    TestResult { command: Some(format!("run {number}")), ..TestResult::of_scene(number, &scene, 5, &outcome) }
 }
 
-fn case(number: usize, name: &str, steps: usize, standing: Standing) -> Checked {
+fn case(number: usize, name: &str, steps: usize, status: Status) -> TestResult {
     let subject = Subject::Case { name: name.into(), steps, all_steps: 10, failed_step: None };
-    Checked { subject, ..Checked::left_out(number, None, standing) }
+    TestResult { subject, ..TestResult::left_out(number, None, status) }
 }
 
-/// Each entry comes in a journal of its own, the last first. Gives the JUnit too.
-fn result(request: &VerifyRequest, entries: Vec<Checked>) -> (VerifyResult, String) {
-    let (plan, mut journal) = (request.plan(None, &Reporter::silent()).unwrap(), Journal::default());
+/// Each entry comes in results of its own, the last first. Gives the JUnit too.
+fn result(request: &VerifyRequest, entries: Vec<TestResult>) -> (VerifyResult, String) {
+    let (plan, mut results) = (plan(request), Results::default());
     entries
         .into_iter()
         .rev()
-        .for_each(|entry| journal.merge(Journal { entries: vec![entry], ..Journal::default() }));
-    journal.sort();
-    let summary = Summary::new(&journal, &plan);
+        .for_each(|entry| results.merge(Results { entries: vec![entry], ..Results::default() }));
+    results.sort();
+    let summary = Summary::new(&results, &plan);
     let junit = summary.junit();
     (summary.result(), junit)
 }
@@ -75,10 +80,10 @@ fn one_scene_is_told_of_as_such() {
 fn a_case_that_fails_fails_the_run() {
     let entries = vec![
         scene(1, false),
-        case(2, "corners", 10, Standing::Passed),
-        case(3, "bus", 4, Standing::Failed("step 2".into())),
-        case(4, "deep", 0, Standing::Skipped("why".into())),
-        case(5, "wide", 0, Standing::Skipped("why".into())),
+        case(2, "corners", 10, Status::Passed),
+        case(3, "bus", 4, Status::Failed("step 2".into())),
+        case(4, "deep", 0, Status::Skipped("why".into())),
+        case(5, "wide", 0, Status::Skipped("why".into())),
     ];
     let (result, junit) = result(&request(|request| request.suite = Some(true)), entries);
     assert!(
@@ -101,15 +106,15 @@ fn a_case_that_fails_fails_the_run() {
 
 #[test]
 fn what_did_not_run_is_no_pass() {
-    let dead = Standing::NotRun("it died".into());
-    let (alone, _) = result(&request(|_| ()), vec![Checked::left_out(1, None, dead.clone())]);
+    let dead = Status::NotRun("it died".into());
+    let (alone, _) = result(&request(|_| ()), vec![TestResult::left_out(1, None, dead.clone())]);
     assert_eq!((alone.failure.as_deref(), alone.rtl_cycles), (Some("1 NOT RUN\n\nnot run: it died"), None));
 
     let entries = vec![
         scene(1, false),
-        Checked::left_out(2, None, dead.clone()),
+        TestResult::left_out(2, None, dead.clone()),
         case(3, "bus", 0, dead),
-        case(4, "wide", 10, Standing::Passed),
+        case(4, "wide", 10, Status::Passed),
     ];
     let (result, junit) =
         result(&request(|request| (request.random, request.suite) = (Some(2), Some(true))), entries);
@@ -150,21 +155,21 @@ fn many_failures_are_counted_and_the_first_few_spelt_out() {
 
 #[test]
 fn of_shards_the_first_failure_is_the_one_made_small() {
-    let plan = request(|request| request.random = Some(2)).plan(None, &Reporter::silent()).unwrap();
-    let mut journal = Journal::default();
+    let plan = plan(&request(|request| request.random = Some(2)));
+    let mut results = Results::default();
     for number in [3, 1, 2] {
         let (command, message) = (format!("small {number}"), "a pixel".into());
         let small = Reduction { command, message, waveform: "w.vcd".into(), wrong_at_ns: 5 };
-        let (entries, checked) = (vec![case(number, "bus", 1, Standing::Failed("no".into()))], "it".into());
-        journal.merge(Journal { entries, checked, reduction: Some((number, small)), ..Journal::default() });
+        let (entries, checked) = (vec![case(number, "bus", 1, Status::Failed("no".into()))], "it".into());
+        results.merge(Results { entries, checked, reduction: Some((number, small)), ..Results::default() });
     }
-    let result = Summary::new(&journal, &plan).result();
+    let result = Summary::new(&results, &plan).result();
     assert_eq!(fact(&result, "Checked"), Some("it"));
     let ending = "made small: a pixel\nto repeat it: small 1\nits waveform: w.vcd (wrong at 5 ns)";
     assert!(result.failure.as_ref().unwrap().ends_with(ending), "{:?}", result.failure);
 
     let suite = request(|request| request.suite = Some(true));
     let subject = Subject::Case { name: "bus".into(), steps: 1, all_steps: 1, failed_step: None };
-    let (one, _) = self::result(&suite, vec![Checked { subject, ..case(1, "bus", 1, Standing::Passed) }]);
+    let (one, _) = self::result(&suite, vec![TestResult { subject, ..case(1, "bus", 1, Status::Passed) }]);
     assert_eq!(fact(&one, "Suite"), Some("1 of 1 cases ran, with 1 step"));
 }

@@ -13,7 +13,7 @@ use crate::setup::platform::PlatformSettings;
 use crate::setup::target::describe;
 use crate::setup::video::VideoSettings;
 use crate::text::duration;
-use crate::view::{Forecast, Modeller, Sight, ViewTask};
+use crate::view::{Forecast, Modeller, ViewQuery, ViewTask};
 use crate::{Frame, Result, Target};
 
 pub(super) struct Forecaster {
@@ -25,7 +25,10 @@ impl Forecaster {
     /// `target` is the settings' own, loaded already, so that no request reads its file.
     pub fn new(settings: &DesignSettings, target: Option<Target>, platform: PlatformSettings) -> Self {
         Self {
-            settings: DesignSettings { target: target.map(Into::into), format: None, ..settings.clone() },
+            settings: DesignSettings {
+                target: target.map(Into::into),
+                parameters: settings.parameters.clone().format(None),
+            },
             platform,
         }
     }
@@ -34,17 +37,17 @@ impl Forecaster {
 impl Modeller for Forecaster {
     fn forecast(
         &self,
-        sight: &Sight,
+        query: &ViewQuery,
         frame: &dyn Fn() -> Result<Frame>,
         task: &ViewTask,
     ) -> Result<Forecast> {
-        let (scene, mut settings) = (&sight.scene, self.settings.clone());
-        settings.units = sight.units.or(settings.units);
-        settings.unroll = sight.unroll.or(settings.unroll);
-        settings.skip = sight.skip.or(settings.skip);
+        let (scene, mut settings) = (&query.scene, self.settings.clone());
+        settings.units = query.design.units.or(settings.units);
+        settings.unroll = query.design.unroll.or(settings.unroll);
+        settings.skip = query.design.skip.or(settings.skip);
         settings.fold = settings.fold.filter(|_| scene.format().is_wide());
         settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), &Reporter::silent())?;
-        let (design, target) = settings.build(scene, LayoutSettings::default())?;
+        let (design, target) = settings.resolve(scene, LayoutSettings::default())?;
         let job = scene.job(&design, None)?;
 
         let reporter = &Reporter::silent();

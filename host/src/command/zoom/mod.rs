@@ -14,8 +14,11 @@ use crate::compute::supersample::supersample;
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::output::picture::Picture;
-use crate::scene::Sampling;
-use crate::setting::{OUT, OUTPUT};
+use crate::scene::syntax::decimal;
+use crate::scene::{Sampling, scene_with_files, supersample_row};
+use crate::schema::syntax::{flag, path, some_choices, whole_in};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{BACKEND, FILM, FIRST_FRAME, FORCE, FRAMES, FROM_SPAN, OUT, OUTPUT};
 use crate::setup::backend::{BackendKind, BackendSettings};
 use crate::system::files::Draft;
 use crate::system::tools::ffmpeg::{FilmEncoder, FilmFile};
@@ -23,49 +26,63 @@ use crate::{Backend, Decimal, Error, Format, Progress, Result, SceneBuilder};
 use folder::FrameFolder;
 use path::ZoomPath;
 
-pub(crate) const FRAMES_RANGE: RangeInclusive<u32> = 2..=100_000;
+const FRAMES_RANGE: RangeInclusive<u32> = 2..=100_000;
 
-/// Draws the frames of a steady zoom that ends on a scene, as PNGs or as a film. Frames that a folder has already are
-/// kept, so a run that was stopped goes on from there.
-///
-/// ```
-/// use mandelpipe::Scene;
-/// use mandelpipe::command::ZoomRequest;
-///
-/// let folder = tempfile::tempdir()?;
-/// let mut request = ZoomRequest::default();
-/// request.scene = Scene::builder().resolution((16, 9)).center([0.0, 1.0]).span(1e-30);
-/// (request.frames, request.out) = (Some(4), Some(folder.path().into()));
-/// assert_eq!(request.run(None, &|_| ())?.drawn, 4);
-/// assert_eq!(request.run(None, &|_| ())?.kept, 4);
-/// assert!(folder.path().join("00003.png").is_file());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ZoomRequest {
-    /// The last frame. Unless it has a format, `auto` chooses one for each frame. Unless it or its preset has a
-    /// max_iter, `auto` chooses one for them all.
-    pub scene: SceneBuilder,
-    /// The span of frame 0, which then has the scene's centre. Default: frame 0 shows the whole set, and the zoom pans
-    /// from there.
-    pub from_span: Option<Decimal>,
-    /// The frames in all: 2 to 100,000. Default: 30 for each halving of the span.
-    pub frames: Option<u32>,
-    /// The frame to start at, counted from 0.
-    pub first_frame: u32,
-    /// As in a [`RenderRequest`](super::RenderRequest).
-    pub supersample: Option<u32>,
-    /// What computes the frames. It can't be a board.
-    pub backend: BackendKind,
-    /// How that works.
-    pub options: BackendSettings,
-    /// The folder for the frames, which are `00000.png` and on.
-    pub out: Option<PathBuf>,
-    /// Whether to remove numbered files there that are not this zoom's frames.
-    pub force: bool,
-    /// An `.mp4` file for the film, which ffmpeg encodes at 30 frames a second.
-    pub film: Option<PathBuf>,
+settings! {
+    /// Draws the frames of a steady zoom that ends on a scene, as PNGs or as a film. Frames that a folder has already are
+    /// kept, so a run that was stopped goes on from there.
+    ///
+    /// ```
+    /// use mandelpipe::Scene;
+    /// use mandelpipe::command::ZoomRequest;
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut request = ZoomRequest::default();
+    /// request.scene = Scene::builder().resolution((16, 9)).center([0.0, 1.0]).span(1e-30);
+    /// (request.frames, request.out) = (Some(4), Some(folder.path().into()));
+    /// assert_eq!(request.run(None, &|_| ())?.drawn, 4);
+    /// assert_eq!(request.run(None, &|_| ())?.kept, 4);
+    /// assert!(folder.path().join("00003.png").is_file());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct ZoomRequest {
+        /// Make an `.mp4` film of 30 frames a second, with ffmpeg.
+        #[setting(field(FILM, path("FILE")).short('o'))]
+        pub film: Option<PathBuf>,
+        /// The folder for the frames, `00000.png` and on; those that it has already are kept.
+        #[setting(field(OUT, path("DIR")))]
+        pub out: Option<PathBuf>,
+        /// The frames in all, 2 to 100000. Default: 30 for each halving of the span.
+        #[setting(field(FRAMES, whole_in("N", FRAMES_RANGE)))]
+        pub frames: Option<u32>,
+        /// The width of frame 0, which then has the scene's centre. Default: it shows the whole set, and the zoom pans
+        /// from there.
+        #[setting(field(FROM_SPAN, decimal("SPAN")))]
+        pub from_span: Option<Decimal>,
+        /// Start at this frame, counted from 0. Default: 0.
+        #[setting(field(FIRST_FRAME, whole_in("N", 0..=FRAMES_RANGE.end() - 1)))]
+        pub first_frame: u32,
+        /// Remove numbered files in the folder that are not this zoom's frames.
+        #[setting(field(FORCE, flag()))]
+        pub force: bool,
+        /// What computes the frames. Default: `cpu`.
+        #[setting(field(BACKEND, some_choices("BACKEND", BackendKind::is_local)).under("Back end"))]
+        pub backend: BackendKind,
+        /// How that works.
+        #[setting(group())]
+        pub options: BackendSettings,
+        /// The last frame. Unless it has a format, `auto` chooses one for each frame. Unless it or its preset has a
+        /// max_iter, `auto` chooses one for them all.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// Average the colours of N x N samples in each pixel, in linear light, 1 to 16. Default: 1.
+        ///
+        /// A location that is one of our pictures gives its own as the default.
+        #[setting(supersample_row())]
+        pub supersample: Option<u32>,
+    }
 }
 
 /// What a zoom took.
@@ -95,6 +112,7 @@ impl ZoomRequest {
     /// takes them. There must be a film, a folder or a stream.
     pub fn run(&self, stream: Option<&mut dyn Write>, observer: Observer<'_>) -> Result<ZoomResult> {
         let reporter = &Reporter::new(observer);
+        self.validate()?;
         self.options.require_suited_to(Some(self.backend))?;
         require_named(OUT, self.out.as_deref())?;
         let has_pngs = self.out.is_some() || stream.is_some();
@@ -116,7 +134,7 @@ impl ZoomRequest {
             folder.as_ref().map(|it| it.survey(&path, self.first_frame, self.force)).transpose()
         };
         let found = reporter.task("reading the folder", 0, survey)?.unwrap_or_default();
-        let ready = self.options.open(self.backend, &ends[1].samples, reporter)?;
+        let backend = self.options.open_for(self.backend, &ends[1].samples, reporter)?;
         // A film alone needs no PNG, and compressing one can take longer than computing it.
         let film = film.map(|film| film.start(if has_pngs { "png" } else { "ppm" })).transpose()?;
         if let Some(folder) = &folder {
@@ -138,7 +156,7 @@ impl ZoomRequest {
                     }
                     file => {
                         let draft = file.as_deref().map(Draft::new).transpose()?;
-                        let picture = draw(&*ready.backend, &path.frame(number)?, progress, &mut sum)?;
+                        let picture = draw(&*backend, &path.frame(number)?, progress, &mut sum)?;
                         let picture = if has_pngs { picture.png() } else { picture.ppm() };
                         draft.map(|draft| draft.save(&picture)).transpose()?;
                         picture
@@ -156,7 +174,7 @@ impl ZoomRequest {
             kept,
             iterations: sum,
             seconds: seconds + encoding_seconds,
-            device: ready.name,
+            device: backend.name(),
             max_iter: ends[1].picture.max_iter(),
             formats: ends.map(|end| end.picture.format()),
         })

@@ -16,7 +16,7 @@ use std::time::Instant;
 use cudarc::driver::{CudaSlice, CudaStream};
 
 use crate::compute::subdivide::{Origin, Squares};
-use crate::{Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
+use crate::{Abilities, Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
 use card::{CardVerdicts, Kernels, timed};
 use program::STRIP;
 use tile::TileBuffer;
@@ -117,6 +117,15 @@ impl fmt::Debug for Gpu {
 }
 
 impl Backend for Gpu {
+    fn name(&self) -> String {
+        self.name.clone()
+    }
+
+    fn abilities(&self) -> Abilities {
+        // Fewer rows would leave most of a card idle.
+        Abilities { least_rows: 64, ..Abilities::default() }
+    }
+
     fn prepare(&self, scene: &Scene) -> Result<()> {
         self.equipped(scene, |_, _| Ok(self.stream.synchronize()?))
     }
@@ -129,6 +138,10 @@ impl Backend for Gpu {
 }
 
 impl Backend for Subdivided<Gpu> {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
     fn prepare(&self, scene: &Scene) -> Result<()> {
         self.0.prepare(scene)
     }

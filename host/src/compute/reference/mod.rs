@@ -11,8 +11,9 @@ use std::fmt;
 use fearless_simd::{Level, Simd, SimdFloatElement, dispatch};
 use rayon::prelude::*;
 
+use crate::compute::backend::require_wanted;
 use crate::scene::{FloatNumbers, Numbers, Real};
-use crate::{Backend, Band, Effort, Progress, Result, Scene};
+use crate::{Backend, Band, Effort, IsCancelled, Progress, Result, Scene};
 
 /// Pixels in one task for rayon, unless a row is longer.
 const TASK_PIXELS: u32 = 2048;
@@ -20,9 +21,6 @@ const TASK_PIXELS: u32 = 2048;
 const STEPS_AT_ONCE: u32 = 1 << 22;
 /// The fewest pixels that keep the lanes of a vector kernel busy.
 const VECTOR_PIXELS: u32 = 32;
-
-/// Says whether nobody waits for the work any more.
-pub(crate) type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
 /// The pixels that a kernel computes.
 #[derive(Clone, Copy)]
@@ -131,7 +129,7 @@ impl Cpu {
     }
 
     /// The same, but it stops soon after it is cancelled.
-    pub(crate) fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
+    fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
         // The wide kernel is the only one that is so slow that it must look in the middle of an orbit.
         let fewest = match &scene.numbers {
             Numbers::Fixed(_) if scene.format().is_wide() => scene.width().max(scene.height()),
@@ -208,12 +206,32 @@ impl fmt::Display for Cpu {
 }
 
 impl Backend for Cpu {
+    fn name(&self) -> String {
+        format!("{} x {self}", rayon::current_num_threads())
+    }
+
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         in_tasks(scene, out, progress, |y, mut row, dwells| {
             self.line(scene, Line::row(0, y), dwells);
             row.write(0, 0, dwells);
         });
         Ok(Effort::default())
+    }
+
+    fn compute_unless(
+        &self,
+        scene: &Scene,
+        out: Band<'_>,
+        progress: Progress<'_>,
+        is_cancelled: IsCancelled<'_>,
+    ) -> Result<Effort> {
+        in_tasks(scene, out, progress, |y, mut row, dwells| {
+            if !is_cancelled() {
+                self.line_unless(scene, Line::row(0, y), dwells, is_cancelled);
+                row.write(0, 0, dwells);
+            }
+        });
+        require_wanted(is_cancelled).map(|()| Effort::default())
     }
 }
 

@@ -67,6 +67,10 @@ impl Subdivided<Cpu> {
 }
 
 impl Backend for Subdivided<Cpu> {
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let (verdicts, filled) = self.survey(scene);
         let side = verdicts.squares.side;

@@ -22,6 +22,7 @@ use crate::analyse::explore::Ranking;
 use crate::analyse::platform::Wait;
 use crate::analyse::verdict::{Case, Verdict};
 use crate::resources::model::Model;
+use crate::schema::Values;
 use crate::setting::as_flags;
 use crate::system::files::Draft;
 use crate::text::Fact;
@@ -179,9 +180,9 @@ impl Page {
         kind: &str,
         title: &str,
         warnings: Vec<String>,
-        command: Option<String>,
+        settings: &Values,
     ) -> Result<()> {
-        self.commands.extend(command.map(|command| ("Reproduce this page", command)));
+        self.commands.push(("Reproduce this page", settings.command(kind)));
         let (version, style) = (env!("CARGO_PKG_VERSION"), include_str!("../../../templates/report.css"));
         let warnings = warnings.iter().map(|warning| as_flags(warning)).collect();
         let document = Document { page: self, kind, title, warnings, version, style };

@@ -35,7 +35,8 @@ pub(super) struct Measurement {
 
 /// The parameters that can change a count, as key and value.
 fn parameters(design: &Design) -> impl Iterator<Item = (String, String)> {
-    design.parameters().into_iter().filter(|(key, _)| !["name", "awcache", "awprot"].contains(&key.as_str()))
+    let rows = design.parameters().into_iter().zip(Design::TABLE);
+    rows.filter(|(_, parameter)| parameter.is_modelled).map(|(value, _)| value)
 }
 
 fn parameter_keys() -> Vec<String> {

@@ -1,6 +1,7 @@
 //! Places in the plane, from the files of other programs and from our own pictures.
 
 mod colours;
+mod files;
 mod fractint;
 mod keys;
 mod kfr;
@@ -10,10 +11,11 @@ mod xaos;
 
 use std::path::Path;
 
+pub(crate) use files::scene_with_files;
 use keys::Keys;
 pub(crate) use saved::{PNG_KEYWORD, saved_text, text_in_png};
 
-use super::builder::Wishes;
+use super::builder::LocationDefaults;
 use super::view::{ViewExtent, center_and_size, midway};
 use super::{Decimal, Ratio, SceneBuilder};
 use crate::error::require;
@@ -57,8 +59,14 @@ impl Spot {
         let Self { center, extent, is_flipped, julia, iterations, radius, notes } = self;
         let settings =
             SceneBuilder::default().exact_center(center).flip(is_flipped.then_some(true)).exact_julia(julia);
-        let wishes = Wishes { file: name.into(), extent: Some(extent), radius, notes, ..Wishes::default() };
-        Location { settings: SceneBuilder { wishes, ..settings }, iterations: Some(iterations) }
+        let from_location = LocationDefaults {
+            file: name.into(),
+            extent: Some(extent),
+            radius,
+            notes,
+            ..LocationDefaults::default()
+        };
+        Location { settings: SceneBuilder { from_location, ..settings }, iterations: Some(iterations) }
     }
 }
 
@@ -141,11 +149,11 @@ impl SceneBuilder {
             file.flip = (&corners[1].ratio() - &corners[3].ratio()).is_negative().then_some(true);
         }
         if self.view.is_some() {
-            (file.center, file.span, file.flip, file.wishes.extent) = Default::default();
+            (file.center, file.span, file.flip, file.from_location.extent) = Default::default();
         }
         let is_resized = self.resolution.is_some() && self.resolution != file.resolution;
         if let Some(crop) = file.crop.take_if(|_| is_resized).filter(|_| self.crop.is_none()) {
-            file.wishes.notes.push(format!(
+            file.from_location.notes.push(format!(
                 "the picture's {CROP} {crop} is for another {RESOLUTION}, so this takes the whole frame"
             ));
         }
@@ -159,39 +167,23 @@ impl SceneBuilder {
             file.max_iter = Some(iterations.nearest().min(most.into()) as u32);
             if iterations.nearest() > most.into() {
                 let iterations = iterations.brief();
-                file.wishes.notes.push(format!(
+                file.from_location.notes.push(format!(
                     "the location has {iterations} iterations, so this takes the most: {MAX_ITER} {most}"
                 ));
             }
         }
-        file.wishes.has_saved_format = self.format.is_none() && file.format.is_some();
-        let (format, has_colours) =
-            (self.format.or(file.format), self.palette.is_some() || self.colour_map.is_some());
-        Self {
-            preset: self.preset.or(file.preset),
-            resolution: self.resolution.or(file.resolution),
-            flip: self.flip.or(file.flip),
-            crop: self.crop.or(file.crop),
-            max_iter: self.max_iter.or(file.max_iter),
-            auto_max_iter: self.auto_max_iter,
-            inclusive: self.inclusive.or(file.inclusive),
-            format,
-            auto_format: self.auto_format.or(format.is_none().then_some(true)),
-            palette: self.palette.or(file.palette),
-            colour_map: if has_colours { self.colour_map } else { file.colour_map },
-            view: self.view.or(file.view),
-            center: self.center.or(file.center),
-            span: self.span.or(file.span),
-            julia: self.julia.or(file.julia),
-            radius: self.radius,
-            wishes: file.wishes,
-            where_needed: self.where_needed,
+        file.from_location.has_saved_format = self.format.is_none() && file.format.is_some();
+        if self.palette.is_some() {
+            file.colour_map = None;
         }
+        let from_location = std::mem::take(&mut file.from_location);
+        let scene = Self { from_location, ..self.or(file) };
+        Self { auto_format: scene.auto_format.or(scene.format.is_none().then_some(true)), ..scene }
     }
 
     /// Whether the format is that of a picture which was given as the location.
     pub(crate) fn has_saved_format(&self) -> bool {
-        self.wishes.has_saved_format
+        self.from_location.has_saved_format
     }
 }
 

@@ -3,7 +3,6 @@
 use rand::prelude::*;
 
 use super::*;
-use crate::output::command_line::scene_words;
 use crate::{Format, Palette, Scene};
 
 const KFR: &str = "Re: -0.75\nIm: 0.125\nZoom: 1.00e003\nIterations: 900\nIterDiv: 2.000000\nColorOffset: 256\n\
@@ -30,7 +29,8 @@ fn scene(ending: &str, text: &str) -> Result<Scene> {
 }
 
 fn flags(scene: &Scene) -> String {
-    scene_words(scene.settings(), &wide_frame().inclusive(false)).join(" ")
+    let values = scene.settings().drawing_values().unlike(&wide_frame().inclusive(false).drawing_values());
+    values.iter().map(|(setting, text)| format!("{}={text}", setting.flag())).collect::<Vec<_>>().join(" ")
 }
 
 fn refusal(ending: &str, text: &str) -> String {

@@ -1,25 +1,24 @@
-//! Carrying out `verify`'s plan on a simulated board with a screen.
+//! Running a regression's scene on a simulated board with a screen.
 
 use mandelpipe_constraints::{Connector, Project};
 use mandelpipe_hdl::screen::LATE_COLOUR;
 
-use super::VerifyRequest;
-use super::journal::{Checked, Journal, Standing, Subject};
 use super::plan::Plan;
-use super::result::ScreenCheck;
-use crate::analyse::screen::{BoardScreen, ScreenPace};
+use super::results::{Results, ScreenCheck, Status, Subject, TestResult};
+use crate::analyse::screen::ScreenPace;
 use crate::board::packets_for;
 use crate::build::generate::{BOARD_FOLDER, read_board};
 use crate::compute::frames::iterations;
 use crate::error::require;
 use crate::events::Reporter;
-use crate::output::command_line::command;
 use crate::scene::ScreenView;
-use crate::setting::{PRESS, RTL};
-use crate::setup::{target, video};
+use crate::schema::Values;
+use crate::setting::{FORMAT, PRESS, RESOLUTION, RTL};
+use crate::setup::target;
+use crate::setup::video::{self, VideoSettings};
 use crate::text::grouped;
 use crate::verify::{BoardBench, BoardScript, Sighting, Sources};
-use crate::{Design, Error, Frame, Job, Memory, Mismatches, Move, Outcome, Result, render, replay};
+use crate::{Error, Frame, Job, Memory, Mismatches, Move, Outcome, Result, render, replay};
 
 /// A row that the model has within so many clocks of being late may be either.
 const MARGINAL_CLOCKS: f64 = 32.0;
@@ -28,23 +27,23 @@ const RESTART_SECONDS: f64 = 0.001;
 /// The kinds of module that hold a board's first scene.
 const SCENE_MODULES: [&str; 2] = ["view", "palette_ram"];
 
-impl VerifyRequest {
-    /// Gives the picture too, as colours, if a whole one came.
-    pub(super) fn on_screen(
-        &self,
-        plan: &Plan,
-        screen: BoardScreen,
-        core: Sources,
-        reporter: &Reporter,
-    ) -> Result<(Journal, Option<Frame>)> {
-        let (design, shot) = (&plan.setup.design, plan.shot(1)?);
+pub(crate) struct ScreenRun {
+    /// The moves to make with the board's buttons, before its picture is checked.
+    pub presses: Vec<Move>,
+    pub video: VideoSettings,
+}
+
+impl ScreenRun {
+    pub(super) fn carry_out(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+        let (screen, asked) =
+            (plan.setup.screen.expect("a plan for a screen has one"), &plan.commands.platform);
+        let (design, test) = (&plan.setup.design, plan.scene(1)?);
         let (start, target) =
-            (ScreenView::new(&shot.scene)?, plan.setup.target().expect("a screen is on a board"));
+            (ScreenView::new(&test.scene)?, plan.setup.target().expect("a screen is on a board"));
         let setup = Some(video::setup(screen, design, &start)?);
-        let project =
-            target::project(design, target, self.platform.clock_mhz, self.platform.baud, setup, reporter)?;
+        let project = target::project(design, target, asked.clock_mhz, asked.baud, setup, reporter)?;
         let connector = target.connector().expect("it has a screen");
-        let (sources, starts_elsewhere) = self.board_sources(design, &project, core, reporter)?;
+        let (sources, starts_elsewhere) = Self::board_sources(plan, &project, reporter)?;
 
         let mut script = BoardScript::new();
         if starts_elsewhere {
@@ -101,22 +100,21 @@ impl VerifyRequest {
             stalls: None,
         };
         outcome.faults.splice(..0, sighting.fault.clone());
-        let mut entry = Checked { seconds, ..Checked::of_scene(1, scene, iterations(&reference), &outcome) };
+        let mut entry =
+            TestResult { seconds, ..TestResult::of_scene(1, scene, iterations(&reference), &outcome) };
         if let Subject::Scene(Some(figures)) = &mut entry.subject {
             figures.mismatches = verdict.wrong_pixels;
         }
         if !outcome.passed() {
-            entry.standing = Standing::Failed(outcome.faults.join("\n"));
+            entry.status = Status::Failed(outcome.faults.join("\n"));
         }
-        let rendering = view.settings(&shot.settings).filter(|_| !self.presses.is_empty()).map(|settings| {
-            let head = [
-                "render".into(),
-                format!("--format={}", design.format()),
-                format!("--resolution={}", screen.raster.mode),
-            ];
-            command(&[&head[..], &self.video.scene_words(&settings)].concat())
+        let rendering = view.settings(&test.settings).filter(|_| !self.presses.is_empty()).map(|settings| {
+            let screen = Values::default()
+                .with(FORMAT, Some(design.format()))
+                .with(RESOLUTION, Some(screen.raster.mode));
+            screen.overlaid(self.video.scene_values(&settings)).command("render")
         });
-        let journal = Journal {
+        Ok(Results {
             entries: vec![entry],
             outcomes: vec![(1, scene.clone(), outcome)],
             checked: bench.checked,
@@ -129,23 +127,18 @@ impl VerifyRequest {
                 late_rows: verdict.late_rows,
                 render: rendering,
             }),
-            ..Journal::default()
-        };
-        Ok((journal, picture(&job, &sighting.picture, connector)))
+            shown: picture(&job, &sighting.picture, connector),
+            ..Results::default()
+        })
     }
 
     /// The board's Verilog, and whether it is a folder's that starts on another scene.
-    fn board_sources(
-        &self,
-        design: &Design,
-        project: &Project,
-        core: Sources,
-        reporter: &Reporter,
-    ) -> Result<(Sources, bool)> {
+    fn board_sources(plan: &Plan, project: &Project, reporter: &Reporter) -> Result<(Sources, bool)> {
+        let (design, core) = (&plan.setup.design, plan.sources()?);
         let own = |(path, text): (String, String)| {
             Some((path.strip_prefix(BOARD_FOLDER)?[1..].to_string(), text.into_bytes()))
         };
-        let found = self.rtl.as_deref().map(read_board).transpose()?;
+        let found = plan.rtl.as_deref().map(read_board).transpose()?;
         let (mut sources, others) =
             core.with_board(project.files().into_iter().filter_map(own).collect(), found);
         let holds_scene =

@@ -4,7 +4,7 @@ use crate::verify::simulated_stages;
 use crate::{Cpu, Design, Memory, SceneBuilder, Simulator, Trial};
 
 /// The largest square frame that the simulator gets through in about ten seconds.
-pub(super) fn quick_side(
+pub(crate) fn quick_side(
     given: &SceneBuilder,
     design: &Design,
     memory: Memory,

@@ -1,4 +1,4 @@
-//! Throws random text at each of our parsers. It must come back as a value or as an error.
+//! Fuzz tests, which throw random text at each of our parsers. It must come back as a value or as an error.
 
 use std::fs;
 
@@ -7,9 +7,10 @@ use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
-use super::{invocation, settings, values};
+use crate::command::SimulateRequest;
 use crate::resources::model::Model;
-use crate::{Error, Format, Scene, Schedule};
+use crate::schema::{Settings, Values};
+use crate::{Error, Format, SceneBuilder, Schedule};
 
 const PIECES: [&str; 32] = [
     "",
@@ -46,7 +47,7 @@ const PIECES: [&str; 32] = [
     "version",
 ];
 
-/// Texts made from sound ones by a few cuts and insertions, which get further than pure noise.
+/// Texts made from sound ones by a few cuts and insertions, which get further than random bytes.
 fn mutants(sound: &[&str], count: usize) -> impl Iterator<Item = String> {
     let mut random = SmallRng::seed_from_u64(1);
     std::iter::repeat_with(move || {
@@ -61,7 +62,7 @@ fn mutants(sound: &[&str], count: usize) -> impl Iterator<Item = String> {
     .take(count)
 }
 
-/// Both kinds of result must turn up, or the noise has tested little.
+/// Both kinds of result must turn up, or the fuzzing has tested little.
 fn assert_mixed(accepted: impl Iterator<Item = bool>) {
     let accepted: Vec<_> = accepted.collect();
     assert!(accepted.contains(&true) && accepted.contains(&false));
@@ -74,18 +75,17 @@ fn values_and_the_scenes_made_from_them() {
     let texts: Vec<_> = mutants(&sound, 50_000).collect();
     assert_mixed(texts.iter().map(|text| text.parse::<Format>().is_ok()));
     assert_mixed(texts.iter().map(|text| text.parse::<Schedule>().is_ok()));
+    let specs = SceneBuilder::table().specs();
     for format in [Format::F32, Format::F64, "q4.8".parse().unwrap(), "q4.200".parse().unwrap()] {
+        // A text is given to every setting that takes it.
         let scene = |text: &String| {
-            let (number, pair) = (values::decimal(text).ok(), values::complex(text).ok());
-            assert!(number.iter().chain(pair.iter().flatten()).all(|part| part.is_finite()), "{text}");
-            let scene = Scene::builder().format(format).resolution(values::resolution(text).ok());
-            let scene = scene.exact_view(values::view(text).ok()).crop(values::crop(text).ok());
-            scene
-                .exact_center(pair.clone())
-                .exact_julia(pair)
-                .exact_span(number)
-                .max_iter(values::whole::<u32>(text).ok())
-                .build()
+            let mut values = Values::default();
+            let takers = specs.iter().filter(|spec| spec.check(text.as_ref()).is_ok());
+            takers.for_each(|spec| values.push(spec, text, None));
+            let scene = SceneBuilder::from_values(&values).unwrap().format(format);
+            let numbers = scene.span.iter().chain(scene.center.iter().flatten());
+            assert!(numbers.into_iter().all(|part| part.is_finite()), "{text}");
+            scene.radius(None).build()
         };
         assert_mixed(texts.iter().map(|text| scene(text).is_ok()));
     }
@@ -93,11 +93,11 @@ fn values_and_the_scenes_made_from_them() {
 
 #[test]
 fn config_files() {
-    let (grammar, file) = (invocation::grammar(), tempfile::NamedTempFile::new().unwrap());
+    let (specs, file) = (SimulateRequest::table().specs(), tempfile::NamedTempFile::new().unwrap());
     let sound = "version = 1\nresolution = \"9x9\"\njulia = [-0.4, 0.6]\ninclusive = true\noutput = [\"a.png\"]\ntarget = 'a'\n";
     assert_mixed(mutants(&[sound], 1500).map(|text| {
         fs::write(file.path(), &text).unwrap();
-        let read = settings::read(file.path(), &grammar, "simulate");
+        let read = Values::read(file.path(), &specs, &[]);
         assert!(!matches!(read, Err(Error::Environment(_))), "{text}");
         read.is_ok()
     }));
@@ -112,7 +112,7 @@ fn target_files() {
 
 #[test]
 fn measurement_files() {
-    let lines = include_str!("../../data/resources.tsv").lines();
+    let lines = include_str!("../data/resources.tsv").lines();
     let sound: String =
         lines.filter(|line| line.starts_with(['#', 'f', 'E'])).map(|line| format!("{line}\n")).collect();
     assert_mixed(mutants(&[&sound], 300).map(|text| Model::parse(&text, Family::Ecp5).is_ok()));

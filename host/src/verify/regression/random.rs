@@ -8,7 +8,7 @@ use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
-use super::shot::Shot;
+use super::scene::TestScene;
 use crate::analyse::platform::Platform;
 use crate::setup::design::LayoutSettings;
 use crate::setup::platform::{GBPS_RANGE, LATENCY_RANGE};
@@ -26,7 +26,7 @@ const EXTREME_SHARES: u64 = 4;
 const MOST_PIXELS: u64 = 1 << 18;
 
 /// What every scene keeps.
-pub(super) struct Dice {
+pub(crate) struct RandomScenes {
     pub seed: u64,
     pub scene: SceneBuilder,
     pub layout: LayoutSettings,
@@ -53,9 +53,9 @@ fn any_size(random: &mut SmallRng, most: u64) -> u64 {
     u64::try_from(top + random.gen_range(0..top.max(1))).map_or(most, |size| size.min(most))
 }
 
-impl Dice {
+impl RandomScenes {
     /// A scene that the design can run. It depends on its number, and not on the scenes before it.
-    pub fn shot(&self, design: &Design, number: usize) -> Result<Shot> {
+    pub fn scene(&self, design: &Design, number: usize) -> Result<TestScene> {
         let mut random =
             SmallRng::seed_from_u64(SmallRng::seed_from_u64(self.seed).r#gen::<u64>() ^ number as u64);
         let least = 2 * u64::from(Timing::of(design).lap) + 600;
@@ -67,7 +67,13 @@ impl Dice {
         (0..100).find_map(|_| attempt().ok()).map_or_else(attempt, Ok)
     }
 
-    fn attempt(&self, design: &Design, clocks: u64, is_extreme: bool, random: &mut SmallRng) -> Result<Shot> {
+    fn attempt(
+        &self,
+        design: &Design,
+        clocks: u64,
+        is_extreme: bool,
+        random: &mut SmallRng,
+    ) -> Result<TestScene> {
         let [widest, highest] = largest_sides(design).map(|side| u64::from(side - 1));
         let slowest = 16.0 * self.full_rate(design) / GBPS_RANGE.start();
         let is_sized = self.scene.resolution.is_some() || self.scene.crop.is_some();
@@ -102,9 +108,9 @@ impl Dice {
             sizes[favourite] = ranges[favourite].2;
         }
         loop {
-            let shot = self.sized(design, &view, sizes, places);
-            let culprits = match &shot {
-                Ok(shot) => too_long(design, shot, clocks)?,
+            let test = self.sized(design, &view, sizes, places);
+            let culprits = match &test {
+                Ok(test) => too_long(design, test, clocks)?,
                 Err(_) => vec![Measure::Width, Measure::Height],
             };
             let mut lowerable: Vec<_> = culprits
@@ -117,7 +123,7 @@ impl Dice {
             }
             match lowerable.choose(random) {
                 Some(&n) => sizes[n] = random.gen_range(sizes[n] / 8..=sizes[n] / 2),
-                None => return shot,
+                None => return test,
             }
         }
     }
@@ -158,7 +164,7 @@ impl Dice {
     }
 
     /// `places` is the seed of its base and stride, which must suit its size.
-    fn sized(&self, design: &Design, view: &SceneBuilder, sizes: [u64; 5], places: u64) -> Result<Shot> {
+    fn sized(&self, design: &Design, view: &SceneBuilder, sizes: [u64; 5], places: u64) -> Result<TestScene> {
         let ([width, height, pace, latency, max_iter], mut settings) = (sizes, view.clone());
         if view.crop.is_none() {
             settings.resolution.get_or_insert((width as u32 + 1, height as u32 + 1));
@@ -176,7 +182,7 @@ impl Dice {
         let layout =
             self.place(design, [scene.width(), scene.height()], &mut SmallRng::seed_from_u64(places));
         scene.job(design, Some(layout.of(design, &scene)))?;
-        Ok(Shot { settings, scene, layout, platform })
+        Ok(TestScene { settings, scene, layout, platform })
     }
 
     fn place(&self, design: &Design, [width, height]: [u32; 2], random: &mut SmallRng) -> LayoutSettings {
@@ -198,8 +204,8 @@ impl Dice {
 }
 
 /// The numbers that may be to blame, if the frame takes more than so many clocks.
-fn too_long(design: &Design, shot: &Shot, clocks: u64) -> Result<Vec<Measure>> {
-    let (scene, memory) = (&shot.scene, shot.platform.memory(design));
+fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Measure>> {
+    let (scene, memory) = (&test.scene, test.platform.memory(design));
     let beats = u64::from(scene.height()) * u64::from(scene.width().div_ceil(design.dwells_per_beat()));
     let sides_and =
         |extent: Option<Measure>| Ok([Measure::Width, Measure::Height].into_iter().chain(extent).collect());
@@ -213,7 +219,7 @@ fn too_long(design: &Design, shot: &Shot, clocks: u64) -> Result<Vec<Measure>> {
     // A frame that is too long with few steps is found so without computing many.
     let tried = (6..).step_by(4).map(|bits| 1 << bits).take_while(|&steps| steps < scene.max_iter());
     for steps in tried.chain([scene.max_iter()]) {
-        let sooner = Shot { scene: shot.settings.clone().max_iter(steps).build()?, ..shot.clone() };
+        let sooner = TestScene { scene: test.settings.clone().max_iter(steps).build()?, ..test.clone() };
         if sooner.trial(design, &Cpu::best())?.report.cycles > clocks {
             return sides_and(Some(Measure::MaxIter));
         }
@@ -224,16 +230,16 @@ fn too_long(design: &Design, shot: &Shot, clocks: u64) -> Result<Vec<Measure>> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::command::PlatformSettings;
+    use crate::setup::platform::PlatformSettings;
     use crate::{Format, Scene};
 
-    fn shots(dice: impl Fn(Dice) -> Dice, count: usize) -> (Design, Vec<Shot>) {
+    fn tests(generator: impl Fn(RandomScenes) -> RandomScenes, count: usize) -> (Design, Vec<TestScene>) {
         let design =
             Design::builder().format(Format::fixed(14)).units(2).unroll(2).addr_bits(40).build().unwrap();
         let (scene, platform) =
             (Scene::builder().format(design.format()), PlatformSettings::default().for_target(None));
         let layout = LayoutSettings::default();
-        let dice = dice(Dice {
+        let generator = generator(RandomScenes {
             seed: 1,
             scene,
             layout,
@@ -241,39 +247,39 @@ mod tests {
             keeps_latency: false,
             simulator: Simulator::Verilator,
         });
-        let shots = (1..=count).map(|number| dice.shot(&design, number).unwrap()).collect();
-        (design, shots)
+        let tests = (1..=count).map(|number| generator.scene(&design, number).unwrap()).collect();
+        (design, tests)
     }
 
     #[test]
     fn every_number_gets_to_both_ends_of_its_range_and_no_frame_is_endless() {
-        let (design, shots) = shots(|dice| dice, 400);
-        let ends = |of: &dyn Fn(&Shot) -> u64| {
-            (shots.iter().map(of).min().unwrap(), shots.iter().map(of).max().unwrap())
+        let (design, tests) = tests(|generator| generator, 400);
+        let ends = |of: &dyn Fn(&TestScene) -> u64| {
+            (tests.iter().map(of).min().unwrap(), tests.iter().map(of).max().unwrap())
         };
         assert_eq!(
-            [ends(&|shot| shot.scene.width().into()), ends(&|shot| shot.scene.height().into())],
+            [ends(&|test| test.scene.width().into()), ends(&|test| test.scene.height().into())],
             [(1, 65_536); 2]
         );
-        assert_eq!(ends(&|shot| shot.scene.max_iter().into()), (0, 65_535));
-        assert!(matches!(ends(&|shot| shot.layout.base.unwrap()), (0, 0xff_ffff_f000..)));
-        assert!(matches!(ends(&|shot| shot.layout.stride.unwrap().into()), (8, 0xffff_fff8)));
-        assert!(matches!(ends(&|shot| shot.platform.memory_latency.into()), (0, 100_000..)));
-        assert!(matches!(ends(&|shot| shot.platform.memory(&design).clocks_per_beat() as u64), (1, 8_000..)));
-        let (_, longest) = ends(&|shot| shot.trial(&design, &Cpu::best()).unwrap().report.cycles);
+        assert_eq!(ends(&|test| test.scene.max_iter().into()), (0, 65_535));
+        assert!(matches!(ends(&|test| test.layout.base.unwrap()), (0, 0xff_ffff_f000..)));
+        assert!(matches!(ends(&|test| test.layout.stride.unwrap().into()), (8, 0xffff_fff8)));
+        assert!(matches!(ends(&|test| test.platform.memory_latency.into()), (0, 100_000..)));
+        assert!(matches!(ends(&|test| test.platform.memory(&design).clocks_per_beat() as u64), (1, 8_000..)));
+        let (_, longest) = ends(&|test| test.trial(&design, &Cpu::best()).unwrap().report.cycles);
         assert!(longest < suite::budget(&design, Simulator::Verilator) + 1_000, "{longest}");
     }
 
     #[test]
     fn what_is_given_stays() {
-        let given = |dice: Dice| Dice {
-            scene: dice.scene.clone().max_iter(7).span(1.0),
+        let given = |generator: RandomScenes| RandomScenes {
+            scene: generator.scene.clone().max_iter(7).span(1.0),
             layout: LayoutSettings { base: Some(64), stride: Some(800) },
-            platform: Platform { memory_gbps: Some(0.5), ..dice.platform },
+            platform: Platform { memory_gbps: Some(0.5), ..generator.platform },
             keeps_latency: true,
-            ..dice
+            ..generator
         };
-        for Shot { settings, scene, layout, platform } in shots(given, 30).1 {
+        for TestScene { settings, scene, layout, platform } in tests(given, 30).1 {
             assert_eq!(
                 (scene.max_iter(), settings.span, layout.base, layout.stride),
                 (7, Some(Decimal::shortest(1.0)), Some(64), Some(800))

@@ -1,16 +1,18 @@
-//! What has been checked so far. The journals of tasks, and of shards, add up.
+//! What has been checked so far. The results of tasks, and of shards, add up.
+
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::result::{Reduction, ScreenCheck};
 use crate::output::report::Comparison;
-use crate::verify::{StallCounts, Tally};
-use crate::{Outcome, Scene};
+use crate::verify::suite::Selection;
+use crate::verify::{Drawn, StallCounts, Tally};
+use crate::{Frame, Outcome, Scene};
 
 #[derive(Default, Serialize, Deserialize)]
-pub(super) struct Journal {
+pub(crate) struct Results {
     /// By number.
-    pub entries: Vec<Checked>,
+    pub entries: Vec<TestResult>,
     pub tally: Tally,
     /// What was checked, and by what.
     pub checked: String,
@@ -29,22 +31,28 @@ pub(super) struct Journal {
     /// Of the scenes that this process ran.
     #[serde(skip)]
     pub outcomes: Vec<(usize, Scene, Outcome)>,
+    /// What the design drew, if there is only one scene.
+    #[serde(skip)]
+    pub drawn: Option<Drawn>,
+    /// What a screen showed, as colours, if a whole picture came.
+    #[serde(skip)]
+    pub shown: Option<Frame>,
 }
 
 /// A scene or a case of the suite.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Checked {
+pub(crate) struct TestResult {
     /// From 1: the scenes, and then the cases.
     pub number: usize,
     pub subject: Subject,
-    pub standing: Standing,
+    pub status: Status,
     /// What runs it alone.
     pub command: Option<String>,
     pub seconds: f64,
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) enum Subject {
+pub(crate) enum Subject {
     /// With `None` if it never ran.
     Scene(Option<SceneFigures>),
     /// With the steps that ran, those that it has, and the first that failed.
@@ -52,7 +60,7 @@ pub(super) enum Subject {
 }
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct SceneFigures {
+pub(crate) struct SceneFigures {
     pub scene: String,
     pub pixels: u64,
     pub iterations: u64,
@@ -65,7 +73,7 @@ pub(super) struct SceneFigures {
 
 /// Each but the first has its reason.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) enum Standing {
+pub(crate) enum Status {
     Passed,
     Failed(String),
     /// It doesn't apply, or the run had failed already.
@@ -74,7 +82,37 @@ pub(super) enum Standing {
     NotRun(String),
 }
 
-impl Checked {
+/// A small run that fails as a larger one did.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Reduction {
+    /// The command that repeats it.
+    pub command: String,
+    /// What is wrong in it.
+    pub message: String,
+    /// Its waveform around the first wrong event.
+    pub waveform: PathBuf,
+    /// When that event is, in the waveform's nanoseconds.
+    pub wrong_at_ns: u64,
+}
+
+/// What a screen made of a simulated board's pins.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ScreenCheck {
+    /// The timing standard that every clock was held to.
+    pub standard: String,
+    /// The pixel clock, as it was measured.
+    pub pixel_mhz: f64,
+    /// The whole frames that came. The last one's pixels were checked.
+    pub frames: u32,
+    /// The rows of that frame that were shown as late.
+    pub late_rows: Vec<u32>,
+    /// After presses: the command that renders the view that they led to, if one gives just that view.
+    pub render: Option<String>,
+}
+
+impl TestResult {
     pub fn of_scene(number: usize, scene: &Scene, iterations: u64, outcome: &Outcome) -> Self {
         let figures = SceneFigures {
             scene: scene.to_string(),
@@ -86,20 +124,19 @@ impl Checked {
             stalls: outcome.stalls,
             faults: outcome.faults.clone(),
         };
-        let standing =
-            if outcome.passed() { Standing::Passed } else { Standing::Failed(outcome.to_string()) };
-        Self { number, subject: Subject::Scene(Some(figures)), standing, command: None, seconds: 0.0 }
+        let status = if outcome.passed() { Status::Passed } else { Status::Failed(outcome.to_string()) };
+        Self { number, subject: Subject::Scene(Some(figures)), status, command: None, seconds: 0.0 }
     }
 
-    /// A case or, without a name, a scene, that didn't run.
-    pub fn left_out(number: usize, case: Option<String>, standing: Standing) -> Self {
-        let subject = case.map_or(Subject::Scene(None), |name| Subject::Case {
-            name,
+    /// A case, or without one a scene, that didn't run.
+    pub fn left_out(number: usize, case: Option<&Selection>, status: Status) -> Self {
+        let subject = case.map_or(Subject::Scene(None), |case| Subject::Case {
+            name: case.to_string(),
             steps: 0,
             all_steps: 0,
             failed_step: None,
         });
-        Self { number, subject, standing, command: None, seconds: 0.0 }
+        Self { number, subject, status, command: None, seconds: 0.0 }
     }
 
     pub fn case(&self) -> Option<&str> {
@@ -111,7 +148,7 @@ impl Checked {
     }
 
     pub fn failure(&self) -> Option<&str> {
-        if let Standing::Failed(message) = &self.standing { Some(message) } else { None }
+        if let Status::Failed(message) = &self.status { Some(message) } else { None }
     }
 
     /// "scene 3" or "case edges".
@@ -120,7 +157,7 @@ impl Checked {
     }
 }
 
-impl Standing {
+impl Status {
     pub fn word(&self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -138,14 +175,15 @@ impl Standing {
     }
 }
 
-impl Journal {
-    /// Call [`Journal::sort`] after the last.
+impl Results {
+    /// Call [`Results::sort`] after the last.
     pub fn merge(&mut self, other: Self) {
         fn first<T>(ours: Option<(usize, T)>, theirs: Option<(usize, T)>) -> Option<(usize, T)> {
             ours.into_iter().chain(theirs).min_by_key(|(number, _)| *number)
         }
         self.entries.extend(other.entries);
         self.outcomes.extend(other.outcomes);
+        self.drawn = self.drawn.take().or(other.drawn);
         self.tally.merge(other.tally);
         self.checked = std::mem::take(&mut self.checked).max(other.checked);
         self.unjudged = self.unjudged.take().or(other.unjudged);
@@ -160,19 +198,19 @@ impl Journal {
         self.outcomes.sort_by_key(|(number, ..)| *number);
     }
 
-    pub fn failures(&self) -> impl Iterator<Item = &Checked> {
+    pub fn failures(&self) -> impl Iterator<Item = &TestResult> {
         self.entries.iter().filter(|entry| entry.failure().is_some())
     }
 
-    pub fn not_run(&self) -> impl Iterator<Item = &Checked> {
-        self.entries.iter().filter(|entry| matches!(entry.standing, Standing::NotRun(_)))
+    pub fn not_run(&self) -> impl Iterator<Item = &TestResult> {
+        self.entries.iter().filter(|entry| matches!(entry.status, Status::NotRun(_)))
     }
 
-    pub fn scenes(&self) -> impl Iterator<Item = &Checked> {
+    pub fn scenes(&self) -> impl Iterator<Item = &TestResult> {
         self.entries.iter().filter(|entry| entry.case().is_none())
     }
 
-    pub fn cases(&self) -> impl Iterator<Item = &Checked> {
+    pub fn cases(&self) -> impl Iterator<Item = &TestResult> {
         self.entries.iter().filter(|entry| entry.case().is_some())
     }
 }

@@ -1,0 +1,175 @@
+//! Sharing a list of work among processes, and running those as a Slurm job array.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fmt, fs, thread};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::error::require;
+use crate::events::Reporter;
+use crate::schema::syntax::whole_in;
+use crate::schema::{Field, Syntax, field, parse};
+use crate::setting::{JOBS, SHARD, SHARD_RESULTS, SLURM};
+use crate::system::files::{Draft, Scratch};
+use crate::system::tools::slurm::{Slurm, Submission};
+use crate::text::shell_word;
+use crate::{Progress, Result};
+
+const MOST_SHARDS: u32 = 10_000;
+const SCRIPT: &str = "shard.sh";
+/// The time between two questions to the controller grows to this.
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// A file that a node has written may take so long to show on a shared file system.
+const FILE_DELAY: Duration = Duration::from_secs(5);
+/// The lines of a dead shard's output that are shown.
+const LAST_LINES: usize = 5;
+
+/// Shards to run on a Slurm cluster, whose nodes must see the current folder.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct JobArray {
+    /// How many: 1 to 10,000.
+    pub shards: u32,
+    /// The `mandelpipe` program and the arguments that make this same request. Each shard adds its own.
+    pub command: Vec<String>,
+}
+
+impl JobArray {
+    /// So many shards of this command.
+    pub fn new(shards: u32, command: Vec<String>) -> Self {
+        Self { shards, command }
+    }
+}
+
+/// The row of a request's `shard`.
+pub(crate) fn shard_row() -> Field<Option<(u32, u32)>> {
+    let parse = |text: &str| {
+        let numbers = parse::list(text, &['/'], parse::whole::<u32>).map(<(u32, u32)>::from);
+        numbers.ok_or_else(|| "expected a shard's number and the number of shards, such as 2/4".into())
+    };
+    field(SHARD, Syntax::new("I/N", parse, |(index, count)| format!("{index}/{count}")))
+}
+
+/// The row of a request's `slurm`. It leaves the command to the caller.
+pub(crate) fn slurm_row() -> Field<Option<JobArray>> {
+    let get = |array: &Option<JobArray>| array.as_ref().map(|array| array.shards);
+    Field::new(SLURM, whole_in("N", 1..=MOST_SHARDS), get, |array, shards| {
+        *array = Some(JobArray::new(shards, Vec::new()));
+        Ok(())
+    })
+}
+
+/// One of so many parts of a list of work, counted from 1.
+#[derive(Clone, Copy)]
+pub(crate) struct Shard {
+    pub index: u32,
+    pub count: u32,
+}
+
+impl Shard {
+    pub fn new((index, count): (u32, u32)) -> Result<Self> {
+        require!(
+            count <= MOST_SHARDS && (1..=count).contains(&index),
+            SHARD,
+            "{index}/{count}: shards are counted from 1, and there may be up to {MOST_SHARDS}"
+        );
+        Ok(Self { index, count })
+    }
+
+    /// Its part of so many items, by their numbers from 1. They are dealt out in turn.
+    pub fn items(self, all: usize) -> impl Iterator<Item = usize> + use<> {
+        (self.index as usize..=all).step_by(self.count as usize)
+    }
+}
+
+/// The whole list.
+impl Default for Shard {
+    fn default() -> Self {
+        Self { index: 1, count: 1 }
+    }
+}
+
+impl fmt::Display for Shard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.index, self.count)
+    }
+}
+
+/// In a shard of a job array: leaves its result where [`JobArray::run`] has told it to.
+pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<()> {
+    Draft::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.publish()
+}
+
+impl JobArray {
+    /// Runs the shards on so many cores each, and waits for them. Gives each one's result, or what is known of its death.
+    pub(crate) fn run<T: DeserializeOwned>(
+        &self,
+        jobs: u32,
+        is_complete: impl Fn(Shard, &T) -> bool,
+        reporter: &Reporter,
+    ) -> Result<Vec<(Shard, std::result::Result<T, String>)>> {
+        let (slurm, count) = (Slurm::find()?, self.shards);
+        reporter.warn(slurm.warning());
+        let shared = Scratch::in_current_folder()?;
+        let name = shared.path().file_name().unwrap_or_default().to_string_lossy();
+        let words: Vec<_> = self.command.iter().map(|word| shell_word(word)).collect();
+        let [jobs_flag, shard, results] = [JOBS, SHARD, SHARD_RESULTS].map(|setting| setting.flag());
+        let own = format!(
+            "{jobs_flag}={jobs} {shard}=$SLURM_ARRAY_TASK_ID/{count} {results}={name}/$SLURM_ARRAY_TASK_ID.json"
+        );
+        shared.write(SCRIPT, format!("#!/usr/bin/env bash\nexec {} {own}\n", words.join(" ")))?;
+        let options = [
+            "--job-name=mandelpipe".into(),
+            format!("--cpus-per-task={jobs}"),
+            format!("--output={name}/%a.log"),
+        ];
+        let mut submission = slurm.submit(&Path::new(&*name).join(SCRIPT), count, &options)?;
+        reporter.note(&format!("waiting for Slurm's job {}, an array of {count} shards", submission.id));
+        reporter
+            .task("waiting for Slurm", count.into(), |progress| wait(&mut submission, count, progress))?;
+
+        let ended = Instant::now();
+        let collect = |shard: Shard| {
+            let result = read_result(&shared, shard, ended).filter(|result| is_complete(shard, result));
+            (shard, result.ok_or_else(|| death_message(&shared, shard)))
+        };
+        Ok((1..=count).map(|index| collect(Shard { index, count })).collect())
+    }
+}
+
+fn read_result<T: DeserializeOwned>(shared: &Scratch, shard: Shard, ended: Instant) -> Option<T> {
+    let file = format!("{}.json", shard.index);
+    while !shared.path().join(&file).exists() && ended.elapsed() < FILE_DELAY {
+        // Listing a folder makes NFS look again.
+        let _ = fs::read_dir(shared.path());
+        thread::sleep(Duration::from_millis(200));
+    }
+    serde_json::from_str(&shared.read(&file).ok()?).ok()
+}
+
+fn death_message(shared: &Scratch, shard: Shard) -> String {
+    let log = shared.read(&format!("{}.log", shard.index)).unwrap_or_default();
+    let last = log.lines().skip(log.lines().count().saturating_sub(LAST_LINES));
+    format!(
+        "shard {shard} died without a result{}",
+        last.map(|line| format!("\n  {line}")).collect::<String>()
+    )
+}
+
+fn wait(submission: &mut Submission, shards: u32, progress: Progress<'_>) -> Result<()> {
+    let (mut left, mut pause): (BTreeSet<_>, _) = ((1..=shards).collect(), Duration::from_millis(500));
+    loop {
+        thread::sleep(pause);
+        pause = pause.mul_f64(1.1).min(LONGEST_PAUSE);
+        let Some(unfinished) = submission.unfinished()? else {
+            continue;
+        };
+        progress(left.extract_if(.., |task| !unfinished.contains(task)).count() as u64);
+        if unfinished.is_empty() {
+            return Ok(());
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Which kind of run a request asks for, and the defaults that follow from that.
+
+use super::VerifyRequest;
+use crate::board::SerialDriver;
+use crate::cluster::Shard;
+use crate::error::require;
+use crate::events::Reporter;
+use crate::schema::Settings;
+use crate::setting::{CASE, PRESS, RANDOM, SERIAL, SIMULATOR, STALL_SEED, SUITE, VCD, VIDEO};
+use crate::setup::defaults;
+use crate::setup::target::DEFAULT_BAUD;
+use crate::verify::regression::{BoardRun, CoreRun, Run, ScreenRun};
+use crate::{Result, Simulator};
+
+const MOST_PRESSES: usize = 1000;
+
+impl VerifyRequest {
+    /// Refuses settings that don't go together. For a board, it opens the port.
+    pub(super) fn parse_run(&self) -> Result<Run> {
+        self.validate()?;
+        self.platform.require_one_memory()?;
+        self.shard.map(Shard::new).transpose()?;
+        let (has_suite, has_cases) = (self.suite == Some(true), !self.cases.is_empty());
+        require!(self.vcd.is_none() || self.cases.len() < 2, VCD, "holds the waveforms of one {CASE}");
+        for (setting, is_given) in [(SUITE, has_suite), (CASE, has_cases)] {
+            require!(
+                !is_given || self.simulator != Some(Simulator::Builtin),
+                setting,
+                ": the builtin simulator can't run the suite; use {SIMULATOR} verilator or icarus"
+            );
+        }
+        let is_core_alone = has_suite || has_cases || self.random.is_some() || self.shard.is_some();
+        if self.video.mode.is_some() && !is_core_alone && self.serial.is_none() && self.slurm.is_none() {
+            return self.screen_run();
+        }
+        require!(
+            self.presses.is_empty(),
+            PRESS,
+            "needs {VIDEO}, and no {SUITE}, {CASE}, {RANDOM} or {SERIAL}"
+        );
+        Ok(match (&self.serial, &self.slurm) {
+            (None, None) => Run::Core(CoreRun {
+                stall_seed: self.stall_seed,
+                vcd: self.vcd.clone(),
+                coverage: self.coverage,
+                jobs: self.jobs.map_or(rayon::current_num_threads(), |jobs| jobs as usize),
+            }),
+            (None, Some(array)) => Run::Cluster { array: array.clone(), jobs: self.jobs.unwrap_or(1) },
+            (Some(port), _) => {
+                require!(!has_suite, SUITE, "can't be given with {SERIAL}");
+                let driver = SerialDriver::open(port, self.platform.baud.unwrap_or(DEFAULT_BAUD))?;
+                Run::Board(BoardRun { driver, port: port.clone() }.into())
+            }
+        })
+    }
+
+    fn screen_run(&self) -> Result<Run> {
+        let presses = self.presses.len();
+        require!(presses <= MOST_PRESSES, PRESS, ": there are {presses} moves, and may be {MOST_PRESSES}");
+        require!(
+            self.simulator != Some(Simulator::Builtin),
+            VIDEO,
+            ": the builtin simulator has one clock, and a board has more; use {SIMULATOR} verilator"
+        );
+        for (setting, is_given) in [(VCD, self.vcd.is_some()), (STALL_SEED, self.stall_seed.is_some())] {
+            require!(
+                !is_given,
+                setting,
+                "can't be given with {VIDEO}, unless {SUITE} has the core checked alone"
+            );
+        }
+        Ok(Run::Screen(ScreenRun { presses: self.presses.clone(), video: self.video }))
+    }
+
+    /// Fills in what the screen and the target imply. The request keeps its screen only if the pins are to be checked.
+    pub(super) fn fill_defaults(&mut self, run: &Run, reporter: &Reporter) -> Result<()> {
+        let Self { video, design, scene, platform, .. } = self;
+        match run {
+            Run::Screen(_) => video.imply(design, scene, &mut platform.clock_mhz, reporter)?,
+            _ => std::mem::take(video).imply_core(design)?,
+        }
+        match run {
+            // A board's format is its own.
+            Run::Board(_) => Ok(()),
+            _ => defaults::settle(scene, design, video, reporter),
+        }
+    }
+}

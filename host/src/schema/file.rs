@@ -1,0 +1,66 @@
+//! Settings files: a config file, and a generated folder's `design.toml`.
+
+use std::path::Path;
+
+use mandelpipe_constraints::text::{hidden_cause, unknown_key};
+
+use super::{Kind, Spec, Values};
+use crate::error::require;
+use crate::setting::{OUTPUT, POWER_COMMAND};
+use crate::system::files::{Assignment, Given};
+use crate::{Error, Result, Setting};
+
+impl Values {
+    /// The settings in a file that are among a command's `own`. Other commands' keys are passed over, so that one file
+    /// can serve them all. Their values are checked if they are among the `others`.
+    pub fn read(path: &Path, own: &[Spec], others: &[Spec]) -> Result<Self> {
+        let (mut values, mut seen) = (Self::default(), Vec::new());
+        for assignment in Assignment::read_all(path)? {
+            let setting = setting_of(&assignment, own.iter().chain(others))?;
+            require!(!seen.contains(&setting), "{}: {} is set twice", assignment.place, assignment.key);
+            seen.push(setting);
+            // Settings files get passed around, and using one must not run its author's code.
+            if setting == POWER_COMMAND {
+                return Err(assignment.refused(
+                    "this runs a program, so a config file can't set it; give it on the command line",
+                ));
+            }
+            let Some(spec) = own.iter().chain(others).find(|spec| spec.setting == setting) else { continue };
+            for text in texts(spec, &assignment)? {
+                spec.check(text.as_ref()).map_err(|expected| assignment.refused(&expected))?;
+                values.push(spec, text, Some(assignment.place.clone()));
+            }
+        }
+        Ok(values.filtered(|setting| own.iter().any(|spec| spec.setting == setting)))
+    }
+}
+
+fn setting_of<'s>(assignment: &Assignment, mut specs: impl Iterator<Item = &'s Spec>) -> Result<Setting> {
+    let Assignment { key, place, .. } = assignment;
+    let name = assignment.plain_key();
+    let by_key = Setting::ALL.iter().copied().find(|setting| setting.key().eq_ignore_ascii_case(&name));
+    let by_alias = || specs.find(|spec| spec.alias == Some(&name)).map(|spec| spec.setting);
+    by_key.or_else(by_alias).or((key == "o").then_some(OUTPUT)).ok_or_else(|| {
+        Error::input(format!("{place}: {}", unknown_key(key, Setting::ALL.iter().map(|it| it.key()))))
+    })
+}
+
+/// An assignment's values, as they would be typed on a command line.
+fn texts(spec: &Spec, assignment: &Assignment) -> Result<Vec<String>> {
+    let texts = match (&spec.kind, &assignment.value) {
+        (Kind::Flag, Given::Switch(false)) => Vec::new(),
+        (_, Given::Switch(is_on)) => vec![is_on.to_string()],
+        (Kind::Flag, _) => return Err(assignment.refused("expected true or false, without quotes")),
+        (_, Given::List(items)) if spec.repeats => items.clone(),
+        (Kind::Size, Given::List(items)) => vec![items.join("x")],
+        (_, Given::List(items)) => vec![items.join(",")],
+        (Kind::Input, Given::One(name)) => vec![assignment.beside(name)],
+        (_, Given::One(text)) => vec![text.clone()],
+    };
+    // "C:\new\table.png" is sound TOML, with a line break and a tab in it.
+    let cause = hidden_cause(&assignment.written);
+    if !cause.is_empty() && texts.iter().any(|text| text.contains(char::is_control)) {
+        return Err(assignment.refused(&format!("this holds a control character{cause}")));
+    }
+    Ok(texts)
+}

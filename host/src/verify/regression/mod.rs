@@ -1,0 +1,66 @@
+//! A regression: a [`Plan`] of scenes and cases, and the four ways to [`Run`] it.
+
+mod board;
+mod commands;
+mod plan;
+mod quick;
+mod random;
+pub(crate) mod results;
+mod scene;
+mod screen;
+mod shrinking;
+mod simulation;
+
+pub(crate) use board::BoardRun;
+pub(crate) use commands::RerunCommands;
+pub(crate) use plan::{Plan, Scenes};
+pub(crate) use quick::quick_side;
+pub(crate) use random::RandomScenes;
+pub use results::{Reduction, ScreenCheck};
+use results::{Results, Status, TestResult};
+pub(crate) use scene::TestScene;
+pub(crate) use screen::ScreenRun;
+pub(crate) use simulation::CoreRun;
+
+use crate::Result;
+use crate::cluster::JobArray;
+use crate::events::Reporter;
+
+/// Where a plan is carried out.
+pub(crate) enum Run {
+    /// The core's Verilog, in a simulator.
+    Core(CoreRun),
+    /// A whole board's Verilog, in a simulator, with its video pins decoded.
+    Screen(ScreenRun),
+    /// A board on a serial port.
+    Board(Box<BoardRun>),
+    /// The same request in shards, each of which is a `Core` with so many jobs.
+    Cluster { array: JobArray, jobs: u32 },
+}
+
+impl Run {
+    pub fn carry_out(&mut self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+        match self {
+            Self::Core(run) => run.carry_out(plan, reporter),
+            Self::Screen(run) => run.carry_out(plan, reporter),
+            Self::Board(run) => run.carry_out(plan, reporter),
+            Self::Cluster { array, jobs } => on_cluster(array, *jobs, plan, reporter),
+        }
+    }
+}
+
+fn on_cluster(array: &JobArray, jobs: u32, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+    // Verilog that can't be read would kill every shard.
+    plan.sources()?;
+    let is_complete =
+        |shard, results: &Results| results.entries.iter().map(|it| it.number).eq(plan.numbers(shard));
+    let mut all = Results::default();
+    for (shard, results) in array.run(jobs, is_complete, reporter)? {
+        all.merge(results.unwrap_or_else(|why| {
+            let lost = |number| TestResult::left_out(number, plan.case(number), Status::NotRun(why.clone()));
+            Results { entries: plan.numbers(shard).map(lost).collect(), ..Results::default() }
+        }));
+    }
+    all.sort();
+    Ok(all)
+}

@@ -1,0 +1,91 @@
+//! What a regression checks: a design, its scenes, and cases of the suite.
+
+use std::path::PathBuf;
+
+use super::commands::RerunCommands;
+use super::random::RandomScenes;
+use super::scene::TestScene;
+use crate::build::generate::read_rtl;
+use crate::cluster::Shard;
+use crate::output::report::Comparison;
+use crate::setup::Setup;
+use crate::setup::backend::OpenBackend;
+use crate::verify::suite::Selection;
+use crate::verify::{Drawn, Sources};
+use crate::{Palette, Result, Simulator};
+
+/// The scenes are numbered from 1, and the cases after them.
+pub(crate) struct Plan {
+    pub setup: Setup,
+    /// The generated folder whose Verilog is checked as it is now.
+    pub rtl: Option<PathBuf>,
+    pub simulator: Simulator,
+    pub scenes: Scenes,
+    pub cases: Vec<Selection>,
+    pub is_whole_suite: bool,
+    /// Why there are no cases, if so.
+    pub no_suite: Option<String>,
+    /// The part that this process runs.
+    pub shard: Option<Shard>,
+    pub reference: OpenBackend,
+    /// Whether to start nothing new after a failure.
+    pub fail_fast: bool,
+    /// The colours for pictures of a frame that is wrong, if a page may show them.
+    pub palette: Option<Palette>,
+    pub commands: RerunCommands,
+}
+
+pub(crate) enum Scenes {
+    None,
+    One(Box<TestScene>),
+    Random { count: u32, generator: Box<RandomScenes> },
+}
+
+impl Plan {
+    pub fn scene_count(&self) -> usize {
+        match self.scenes {
+            Scenes::None => 0,
+            Scenes::One(_) => 1,
+            Scenes::Random { count, .. } => count as usize,
+        }
+    }
+
+    /// The numbers of the scenes and cases in a shard.
+    pub(super) fn numbers(&self, shard: Shard) -> impl Iterator<Item = usize> + use<> {
+        shard.items(self.scene_count() + self.cases.len())
+    }
+
+    /// Those that this process runs.
+    pub(super) fn own_numbers(&self) -> impl Iterator<Item = usize> + use<> {
+        self.numbers(self.shard.unwrap_or_default())
+    }
+
+    /// `None` for a scene's number.
+    pub(super) fn case(&self, number: usize) -> Option<&Selection> {
+        self.cases.get(number.checked_sub(self.scene_count() + 1)?)
+    }
+
+    pub fn scene(&self, number: usize) -> Result<TestScene> {
+        match &self.scenes {
+            Scenes::One(test) => Ok(TestScene::clone(test)),
+            Scenes::Random { generator, .. } => generator.scene(&self.setup.design, number),
+            Scenes::None => unreachable!("no scene has a number"),
+        }
+    }
+
+    /// Whether it sets out to cover the design, so that what it misses is news.
+    pub fn is_thorough(&self) -> bool {
+        self.is_whole_suite || matches!(self.scenes, Scenes::Random { .. })
+    }
+
+    /// The core's Verilog.
+    pub(super) fn sources(&self) -> Result<Sources> {
+        Ok(Sources::new(&self.setup.design, self.rtl.as_deref().map(read_rtl).transpose()?))
+    }
+
+    /// The pictures of a frame that is wrong, if a page may show them.
+    pub(super) fn compared(&self, title: String, drawn: &Drawn) -> Option<Comparison> {
+        let palette = self.palette.filter(|_| drawn.mismatches.count() > 0)?;
+        Some(Comparison::new(title, palette, [&drawn.expected, &drawn.actual], &drawn.mismatches))
+    }
+}

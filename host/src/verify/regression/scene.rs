@@ -1,0 +1,35 @@
+//! A scene to check, with its place in memory and that memory's timing.
+
+use crate::analyse::platform::Platform;
+use crate::setup::design::LayoutSettings;
+use crate::verify::episode::Episode;
+use crate::{Backend, Bench, Design, Result, Scene, SceneBuilder, Trial};
+
+#[derive(Clone)]
+pub(crate) struct TestScene {
+    /// What `scene` is built from.
+    pub settings: SceneBuilder,
+    pub scene: Scene,
+    pub layout: LayoutSettings,
+    pub platform: Platform,
+}
+
+impl TestScene {
+    pub fn trial(&self, design: &Design, reference: &dyn Backend) -> Result<Trial> {
+        let layout = self.layout.of(design, &self.scene);
+        Trial::new(design, &self.scene, Some(layout), self.platform.memory(design), reference)
+    }
+
+    /// What a testbench runs of it, and the sum of its dwells.
+    pub(super) fn episode(
+        &self,
+        design: &Design,
+        reference: &dyn Backend,
+        stall_seed: Option<u64>,
+    ) -> Result<(Episode, u64)> {
+        let trial = self.trial(design, reference)?;
+        let (iterations, bench) =
+            (trial.report.iterations, Bench::new(self.platform.memory(design), stall_seed));
+        Ok((Episode::of_scene(design, trial, bench), iterations))
+    }
+}
