@@ -58,5 +58,5 @@ pub use verify::{Bench, Coverage, Outcome, Score, Simulator, Trial, Verifier};
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/reference/library.md")]
 struct Manual;

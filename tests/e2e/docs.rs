@@ -1,11 +1,17 @@
 //! The parts of the manual that are made from the code. `UPDATE_DOCS=1 tests/run current` rewrites them.
 
 use std::fs;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use crate::support::{Run, Sandbox, binary, root};
 
 /// Checks the text between `<!-- name -->` and `<!-- end -->` in a page.
 pub fn is_current(page: &str, name: &str, expected: &str) {
+    // Several tests have a table in one page, and an update rewrites the whole page.
+    static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+    let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
+
     let (path, start) = (root().join(page), format!("<!-- {name} -->\n"));
     let text = fs::read_to_string(&path).unwrap();
     let (before, rest) = text.split_once(&start).unwrap();
@@ -22,21 +28,21 @@ fn the_register_table_is_current() {
     let sandbox = Sandbox::new();
     sandbox.run("generate --out .").ok();
     let table = sandbox.shell("sed -n '/^| Offset/,/^$/p' README.md | grep .").ok().stdout;
-    is_current("docs/hardware.md", "registers", &table);
+    is_current("docs/reference/core.md", "registers", &table);
 
     sandbox.run("generate --out . --counters").ok();
     let table = sandbox.shell("grep -A1 '^| Offset' README.md && grep '^| 0x1.. ' README.md").ok().stdout;
-    is_current("docs/profile.md", "counters", &table);
+    is_current("docs/reference/core.md", "counters", &table);
 
     sandbox.run("generate --out . --format q4.508 --units 1 --unroll 1").ok();
     let table = sandbox.shell("grep -A1 '^| Offset' README.md && grep '^| 0x... ' README.md").ok().stdout;
-    is_current("docs/hardware.md", "wide registers", &table);
+    is_current("docs/reference/core.md", "wide registers", &table);
 }
 
 #[test]
 fn the_calibration_table_is_current() {
     is_current(
-        "docs/explore.md",
+        "docs/measurements.md",
         "calibration",
         &format!("```\n{}```\n", Sandbox::new().run("calibrate").ok().stdout),
     );
@@ -66,7 +72,7 @@ fn table_of_stages(stages: &[(&str, &str)]) -> String {
 #[test]
 fn the_tables_of_stages_are_current() {
     let narrow = ["q4.8", "q4.14", "q4.21", "q4.28", "q4.44", "q4.60", "f32", "f64"];
-    is_current("docs/synthesis.md", "stages", &table_of_stages(&narrow.map(|format| (format, "1"))));
+    is_current("docs/measurements.md", "stages", &table_of_stages(&narrow.map(|format| (format, "1"))));
     let wide = [
         ("q4.68", "1"),
         ("q4.124", "1"),
@@ -75,7 +81,7 @@ fn the_tables_of_stages_are_current() {
         ("q4.252", "27"),
         ("q4.508", "27"),
     ];
-    is_current("docs/deep.md", "wide stages", &table_of_stages(&wide));
+    is_current("docs/measurements.md", "wide stages", &table_of_stages(&wide));
 }
 
 /// The blocks of a page that are in this language.
@@ -87,9 +93,9 @@ fn blocks(page: &str, language: &str) -> Vec<String> {
         .collect()
 }
 
-/// Runs the walk-through's steps for as long as they are `wanted`.
+/// Runs the tutorial's steps for as long as they are `wanted`.
 fn walk_through(sandbox: &Sandbox, wanted: impl Fn(&String) -> bool) -> Run {
-    let commands: String = blocks("docs/walkthrough.md", "sh").into_iter().take_while(wanted).collect();
+    let commands: String = blocks("docs/tutorial.md", "sh").into_iter().take_while(wanted).collect();
     let script = format!("set -e; PATH='{}':$PATH\n{commands}", binary().parent().unwrap().display());
     sandbox.shell(&script).ok().says("Winner    3 x 1 ring, q4.14").says("0 of 76,800 pixels differ")
 }
@@ -114,33 +120,66 @@ fn the_whole_path_of_the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
 #[test]
 fn the_sample_files_work() {
     let sandbox = Sandbox::new();
-    sandbox.write("config.toml", &blocks("docs/cli.md", "toml")[0]);
-    sandbox.write("target.toml", &blocks("docs/targets.md", "toml")[0]);
+    sandbox.write("config.toml", &blocks("docs/reference/cli.md", "toml")[0]);
+    sandbox.write("target.toml", &blocks("docs/reference/targets.md", "toml")[0]);
     sandbox.run("generate --config config.toml --target target.toml --out design").ok().says("at 150 MHz");
     assert!(sandbox.read("design/vivado/mandelpipe.xdc").contains("PACKAGE_PIN W5"));
 
-    sandbox.write("memory.toml", &blocks("docs/memory.md", "toml")[0]);
+    sandbox.write("memory.toml", &blocks("docs/reference/memory.md", "toml")[0]);
     sandbox.run("simulate --memory memory.toml --resolution 8x8").ok().says("other masters take 34.0%");
 
-    sandbox.write("target.toml", sandbox.read("target.toml") + &blocks("docs/video.md", "toml")[0]);
+    sandbox.write("target.toml", sandbox.read("target.toml") + &blocks("docs/guides/screen.md", "toml")[0]);
     sandbox
         .run("generate --target target.toml --video 640x480 --format q4.14 --max-iter 8 --out screen")
         .ok();
     assert!(sandbox.read("screen/vivado/mandelpipe.xdc").contains("PACKAGE_PIN N19 [get_ports video_red3]"));
 }
 
+/// The Markdown files in a folder and in all the folders below it.
+fn pages_under(folder: &Path) -> Vec<PathBuf> {
+    let mut pages = Vec::new();
+    for entry in fs::read_dir(folder).unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            pages.extend(pages_under(&path));
+        } else if path.extension().is_some_and(|ending| ending == "md") {
+            pages.push(path);
+        }
+    }
+    pages
+}
+
+/// A page without its code blocks, in which `#` starts a comment and not a heading.
+fn prose(page: &Path) -> String {
+    fs::read_to_string(page).unwrap().split("```").step_by(2).collect()
+}
+
+/// The anchor that GitHub gives to a heading.
+fn anchor_of(heading: &str) -> String {
+    let title = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+    title.chars().filter(|&letter| letter.is_alphanumeric() || letter == '-' || letter == '_').collect()
+}
+
+fn has_anchor(page: &Path, anchor: &str) -> bool {
+    prose(page).lines().any(|line| line.starts_with('#') && anchor_of(line) == anchor)
+}
+
 #[test]
 fn every_link_between_pages_leads_somewhere() {
-    let pages = fs::read_dir(root().join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
+    let mut pages = pages_under(&root().join("docs"));
+    pages.extend(["README.md", "CHANGELOG.md"].map(|name| root().join(name)));
     let mut links = 0;
-    for page in pages.chain([root().join("README.md")]) {
-        let text = fs::read_to_string(&page).unwrap();
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
-        for target in targets.filter(|target| !target.is_empty() && !target.contains("://")) {
-            assert!(page.with_file_name(target).exists(), "{} links to {target}", page.display());
+    for page in pages {
+        let text = prose(&page);
+        let markdown = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let images = text.split("src=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        for link in markdown.chain(images).filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let is_there = target.exists() && (anchor.is_empty() || has_anchor(&target, anchor));
+            assert!(is_there, "{} links to {link}", page.display());
             links += 1;
         }
     }
-    assert!(links > 5);
+    assert!(links > 50);
 }

@@ -104,7 +104,7 @@ fn the_model_is_within_3_percent_of_litedram() {
         "| --- ".repeat(5),
         rows.concat()
     );
-    crate::docs::is_current("docs/memory.md", "litedram", &table);
+    crate::docs::is_current("docs/measurements.md", "litedram", &table);
     assert!(errors.iter().all(|error| error.abs() < 3.0), "{table}");
 }
 

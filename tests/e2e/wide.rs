@@ -39,7 +39,7 @@ impl Case {
         scene.radius(f64::from(self.radius)).inclusive(self.inclusive).max_iter(MAX_ITER).build().unwrap()
     }
 
-    /// As docs/arithmetic.md defines it.
+    /// As docs/reference/arithmetic.md defines it.
     fn dwell(&self, pixel: [u32; 2]) -> u32 {
         let point = [0, 1].map(|axis| &self.anchor[axis] + &self.step * pixel[axis]);
         let limit = (BigInt::from(self.radius.pow(2)) << (2 * self.fraction)) + u8::from(self.inclusive);

@@ -1,7 +1,7 @@
 """Measures `view` in Chromium at 1920x1080: the time to a first picture, and the memory.
 
 Usage: measure_view.py BINARY [GESTURES]
-It needs Linux, for the memory. docs/view.md explains the figures.
+It needs Linux, for the memory. docs/measurements.md has the result.
 """
 
 import os

@@ -1,8 +1,8 @@
-//! The examples of `docs/drivers.md`.
+//! The examples of `docs/guides/drivers.md`.
 
 use super::{PYTHON, WARNINGS, generated};
 
-const PAGE: &str = include_str!("../../../docs/drivers.md");
+const PAGE: &str = include_str!("../../../docs/guides/drivers.md");
 
 fn example(language: &str) -> &'static str {
     PAGE.split(&format!("```{language}\n")).nth(1).unwrap().split("```").next().unwrap()
