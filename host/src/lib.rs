@@ -34,6 +34,7 @@ mod events;
 mod fuzz;
 mod json;
 mod output;
+mod regression;
 mod resources;
 mod scene;
 mod schema;

@@ -138,12 +138,12 @@ fn a_reports_command_has_the_values_that_were_chosen() {
     let sandbox = Sandbox::new();
     let scene = "--center 0,1 --span 1e-9 --resolution 4x4 --max-iter auto --report page.html";
     for (command, chosen) in [
-        ("simulate --format=auto", "--format f64 --max-iter 256"),
+        ("simulate --format=auto", "--max-iter 256 --format f64"),
         (
             "verify --simulator builtin --target arty-a7-35",
             "--max-iter 256 --format f64 --units 2 --unroll 1",
         ),
-        ("explore --target zcu104 --units 1 --format auto,q4.60", "--format f64,q4.60 --max-iter 256"),
+        ("explore --target zcu104 --units 1 --format auto,q4.60", "--max-iter 256 --format f64,q4.60"),
     ] {
         sandbox.run(&format!("{command} {scene}")).ok();
         let page = sandbox.read("page.html").replace("<span class=\"flag\">", "").replace("</span>", "");

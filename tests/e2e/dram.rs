@@ -321,7 +321,7 @@ fn a_failure_on_a_dram_is_repeated_on_it() {
         .run("verify --rtl . --simulator icarus --resolution 6x4 --max-iter 9 --memory sdram-100 --json");
     let command = run.exits(1).json()["shrunk"]["command"].as_str().unwrap().to_string();
     assert!(
-        command.contains("--memory=sdram-100 --clock-mhz=200") && !command.contains("latency"),
+        command.contains("--clock-mhz 200 --memory sdram-100") && !command.contains("latency"),
         "{command}"
     );
 }

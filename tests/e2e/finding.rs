@@ -189,7 +189,7 @@ fn a_wrong_frame_is_cut_down_to_a_pixel() {
     let sandbox = planted(SMALL, &[fault]);
     let scene = "--resolution 40x30 --crop 10,5,20,9 --max-iter 30 --stall-seed 2";
     for (flags, part) in
-        [(scene, ",1,1 --max-iter="), ("--random 8", ",1,1 "), ("--case bus:1", " --case bus:1:1x1+")]
+        [(scene, ",1,1 --max-iter "), ("--random 8", ",1,1 "), ("--case bus:1", " --case bus:1:1x1+")]
     {
         let json = found_and_shrunk(&sandbox, &format!("--simulator icarus {flags}"));
         let (command, message) =

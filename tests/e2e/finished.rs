@@ -104,9 +104,9 @@ fn a_generated_folder_needs_no_other_flag_and_no_tool() {
         sandbox.run(&format!("synth --from {folder}")).ok().says("2 x 4 ring, q4.21");
     }
     sandbox.run("synth --from build --units 3").exits(2).says("--units 3: build/design.toml says");
-    sandbox.run("synth --from build --name julia").exits(2).says("the design has mandelpipe");
+    sandbox.run("synth --from build --name julia").exits(2).says("was generated with mandelpipe");
     sandbox.run("synth --from build --clock-mhz 80").ok().says("clock of 50 MHz, and the design's is 80 MHz");
-    sandbox.run("synth --from build --route").exits(2).says("cannot be used with");
+    sandbox.run("synth --from build --route").exits(2).says("--route can't be given with --from");
 }
 
 #[test]

@@ -66,7 +66,9 @@ fn verify_takes_the_design_from_a_folder_with_any_name() {
         .says("1 x 1 line, q4.8")
         .says("max_iter 1")
         .says("the Verilog, in Verilator");
-    run("verify --units 2 --rtl").exits(2).says("--units 2: the Verilog in --rtl was generated with 1");
+    run("verify --units 2 --rtl")
+        .exits(2)
+        .says("--units 2: my désign $x/design.toml says that the Verilog was generated with 1");
     run("verify --max-iter 2 --rtl").exits(2).says("does at most 1 iterations");
     sandbox.edit("my désign $x/design.toml", "units = 1", "units = 2");
     run("verify --resolution 9x5 --simulator icarus --rtl")

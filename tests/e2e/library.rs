@@ -231,7 +231,7 @@ fn a_program_explores_generates_the_winner_and_verifies_its_folder() {
         (&result.design, result.failure, result.rtl_cycles),
         (&winner.design, None, Some(winner.cycles))
     );
-    assert!(!sandbox.read("report.html").contains("Reproduce"), "there is no command to quote");
+    assert!(sandbox.read("report.html").contains("<pre>mandelpipe verify --simulator icarus --rtl "));
 }
 
 #[test]
@@ -263,12 +263,14 @@ fn an_empty_folder_name_is_not_the_current_folder() {
 
 #[test]
 fn a_stored_design_is_read_strictly() {
-    for (sound, faulty) in [("units = 4", "unist = 4"), ("units = 4", "units = 4\nname = \"module\"")] {
+    for (faulty, why) in
+        [("unist = 4", "unknown key `unist`"), ("units = 4\nname = \"module\"", "name = \"module\": ")]
+    {
         let sandbox = Sandbox::new();
         sandbox.run("generate --out .").ok();
-        sandbox.edit("design.toml", sound, faulty);
+        sandbox.edit("design.toml", "units = 4", faulty);
         let error = run!(VerifyRequest::default(), rtl = sandbox.path(".")).0.unwrap_err().to_string();
-        assert!(error.contains("design.toml:") && error.contains("is not a key with a value"), "{error}");
+        assert!(error.contains("design.toml:") && error.contains(why), "{error}");
     }
 }
 

@@ -74,7 +74,7 @@ fn a_named_core_is_verified_as_it_is_generated() {
     sandbox
         .run("verify --rtl left --name other")
         .exits(2)
-        .says("--name other: the Verilog in --rtl was generated with left");
+        .says("--name other: left/design.toml says that the Verilog was generated with left");
 
     sandbox.run("generate --out usual").ok();
     assert!(!sandbox.read("usual/design.toml").contains("name"));

@@ -79,7 +79,7 @@ fn pages_open_offline_and_show_what_their_commands_found() {
     // The command stands on its own, without the config file.
     let command = pages["simulate.html"]["commands"][0].as_str().unwrap();
     assert_eq!(
-        sandbox.shell(&format!("rm scene.toml; ${command}")).ok().json()["cycles"],
+        sandbox.shell(&format!("rm scene.toml; ${command} --json")).ok().json()["cycles"],
         simulate["cycles"].as_u64().unwrap()
     );
     sandbox.run("simulate --report page.png").exits(2).says("must end in .html");
@@ -161,6 +161,6 @@ fn random_scenes_follow_their_seed_and_pass_on_a_sound_design() {
     assert!(first["scenes"] == 60 && first["rtl_cycles"].as_u64().unwrap() == first["sim_cycles"], "{first}");
     let [first, again, other] = [first, again, other].map(|json| number(&json["iterations"]));
     assert!(first == again && first != other);
-    sandbox.run("verify --random 2 -o a.png").exits(2).says("cannot be used with");
+    sandbox.run("verify --random 2 -o a.png").exits(2).says("-o can't be given with --random");
     sandbox.run("verify --random 2 --schedule line --max-iter 5").exits(2).says("does at most 4 iterations");
 }

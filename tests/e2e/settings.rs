@@ -107,7 +107,11 @@ fn a_flag_hides_the_keys_that_it_cannot_go_with() {
     assert_eq!(sandbox.json(&format!("{verify} --random 2"))["scenes"], 2);
     assert_eq!(sandbox.list(""), ["scene.toml"]);
     sandbox.edit("scene.toml", "output", "random = 2\noutput");
-    sandbox.run(verify).exits(2).says("cannot be used with").says("output is set at scene.toml:3");
+    sandbox
+        .run(verify)
+        .exits(2)
+        .says("-o can't be given with --random")
+        .says("output is set at scene.toml:3");
     assert_eq!(sandbox.json(&format!("{verify} -o b.png"))["scenes"], 1);
 }
 

@@ -272,7 +272,7 @@ fn shards_and_jobs_split_a_run_and_change_nothing() {
         ("--shard 0/4", "--shard 0/4: shards are counted from 1"),
         ("--shard 5/4", "shards are counted from 1"),
         ("--shard 2", "such as 2/4"),
-        ("--shard 1/2 -o a.png", "cannot be used with"),
+        ("--shard 1/2 -o a.png", "-o can't be given with --shard"),
         ("--shard 1/2 --slurm 2", "--shard can't be given with --slurm"),
         ("--jobs 0", "from 1 to 1024"),
     ] {

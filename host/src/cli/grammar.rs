@@ -27,7 +27,8 @@ pub(super) fn arg(spec: &Spec) -> Arg {
             let value = |&(names, help): &(&[&'static str], &'static str)| {
                 PossibleValue::new(names[0]).aliases(&names[1..]).help(help)
             };
-            with_value.ignore_case(true).value_parser(PossibleValuesParser::new(choices.iter().map(value)))
+            let parser = PossibleValuesParser::new(choices.iter().map(value));
+            with_value.ignore_case(true).allow_hyphen_values(true).value_parser(parser)
         }
     }
 }

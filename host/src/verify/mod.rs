@@ -5,7 +5,6 @@ mod coverage;
 pub(crate) mod episode;
 mod external;
 mod monitor;
-pub(crate) mod regression;
 mod rig;
 mod screen;
 pub(crate) mod script;

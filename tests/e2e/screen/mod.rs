@@ -63,7 +63,7 @@ fn bouncing_buttons_move_the_basys_3_to_the_view_that_render_gives() {
     let video = shows(&Sandbox::new(), &format!("{board} --press up,zoom-in,left"), scene, 4);
     assert_eq!(
         video["render"],
-        "mandelpipe render --format=q4.14 --resolution=640x480 --center=-0.5625,0.125 --span=1.25 --max-iter=8"
+        "mandelpipe render --format q4.14 --resolution 640x480 --center=-0.5625,0.125 --span 1.25 --max-iter 8"
     );
 }
 

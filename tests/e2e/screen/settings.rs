@@ -79,7 +79,7 @@ fn the_searchs_winner_keeps_up_and_its_command_builds_that_screen() {
     let command = json["generate"].as_str().unwrap().strip_prefix("mandelpipe ").unwrap();
     let generated = sandbox.run(&format!("{command} --json")).ok();
     assert_eq!((&generated.json()["video"], &*generated.stderr), (&json["video"], ""));
-    assert!(json["video"]["keeps_up"] == true && command.contains("--palette=blue"), "{json}");
+    assert!(json["video"]["keeps_up"] == true && command.contains("--palette blue"), "{json}");
 }
 
 #[test]

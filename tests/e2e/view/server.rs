@@ -173,11 +173,11 @@ fn a_bad_value_or_an_oversized_frame_is_refused_with_its_reason() {
         ("resolution=8193x1", "--resolution 8193x1: the page draws at most 8192 pixels a side"),
         ("resolution=4097x4096", "and 16777216 in all"),
         ("resolution=0x4", "each side must be 1 to"),
-        ("resolution=64", "two numbers with `x` between them"),
-        ("center=nan,0", "--center nan,0: expected a finite number"),
+        ("resolution=64", "expected WIDTHxHEIGHT"),
+        ("center=nan,0", "--center nan,0: expected two finite numbers"),
         ("span=-1", "--span -1.0: must be above 0"),
         ("span=30&format=q4.8", "every pixel must lie in [-8, 8)"),
-        ("max-iter=16777217", "must be 0 to 16777216"),
+        ("max-iter=16777217", "from 0 to 16777216"),
         ("max-iter=-1", "--max-iter -1: expected a whole number"),
         ("format=f16", "--format f16: "),
         ("backend=hybrid", "expected one of: cpu, gpu, board"),
@@ -326,7 +326,7 @@ fn a_gpu_draws_when_a_request_chooses_it() {
     let served = Served::of(command, "--no-open --http-port 0");
     let scene = served.json("/scene?backend=gpu");
     assert!(
-        scene["device"] == "Stand-in" && scene["command"].as_str().unwrap().contains("--backend=gpu"),
+        scene["device"] == "Stand-in" && scene["command"].as_str().unwrap().contains("--backend gpu"),
         "{scene}"
     );
     let is_flat = |backend: &str| {

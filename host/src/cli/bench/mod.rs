@@ -67,9 +67,11 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
 impl AltisSettings {
     /// The settings, with a scene's own in place of Altis's.
     fn added_to(&self, values: &Values) -> Result<Values> {
-        let (given, side) = (self.values(), Some(self.image_size).filter(|&side| side > 0));
+        // A size or a count of 0 is as good as none.
+        let given = values.clone().without(&[IMAGE_SIZE, ITERATIONS]).overlaid(self.values());
+        let side = Some(self.image_size).filter(|&side| side > 0);
         for (one, other) in
-            [(SIZE, PRESET), (IMAGE_SIZE, RESOLUTION), (ITERATIONS, MAX_ITER), (IMAGE_SIZE, SWEEP)]
+            [(SIZE, PRESET), (IMAGE_SIZE, RESOLUTION), (ITERATIONS, MAX_ITER), (SWEEP, IMAGE_SIZE)]
         {
             require!(
                 !(given.has(one) && values.has(other)),

@@ -4,9 +4,9 @@ use super::summary::Summary;
 use crate::analyse::verdict::Case;
 use crate::output::junit::{Mark, TestCase, junit};
 use crate::output::report::Page;
+use crate::regression::results::{Status, TestResult};
 use crate::setup::design::LayoutSettings;
 use crate::text::{duration, grouped};
-use crate::verify::regression::results::{Status, TestResult};
 use crate::{Result, render, replay};
 
 /// The scenes that a page lists.

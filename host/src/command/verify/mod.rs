@@ -16,6 +16,7 @@ use crate::cluster::{JobArray, save_shard_result, shard_row, slurm_row};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::output::picture::{Picture, PictureFile};
+use crate::regression::{Plan, Run, Scenes};
 use crate::scene::scene_with_files;
 use crate::schema::syntax::{choice, flag, path, switch, text, whole, whole_in, word};
 use crate::schema::{Settings, Values, field, group, settings};
@@ -30,7 +31,6 @@ use crate::setup::saving::{OutputSettings, draft_report, report_row, save};
 use crate::setup::stored::stored_values;
 use crate::setup::video::VideoSettings;
 use crate::system::files::{Draft, publish};
-use crate::verify::regression::{Plan, Run, Scenes};
 use crate::{Move, Result, SceneBuilder, Simulator};
 
 settings! {

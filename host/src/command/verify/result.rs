@@ -3,8 +3,8 @@
 use serde::Serialize;
 
 use crate::analyse::stages::StageTable;
+use crate::regression::{Reduction, ScreenCheck};
 use crate::text::Fact;
-use crate::verify::regression::{Reduction, ScreenCheck};
 use crate::{Coverage, Design, Outcome, Scene};
 
 /// How a design did. The counts of pixels and cycles are sums over the scenes, without the suite.

@@ -5,11 +5,11 @@ use crate::board::SerialDriver;
 use crate::cluster::Shard;
 use crate::error::require;
 use crate::events::Reporter;
+use crate::regression::{BoardRun, CoreRun, Run, ScreenRun};
 use crate::schema::Settings;
 use crate::setting::{CASE, PRESS, RANDOM, SERIAL, SIMULATOR, STALL_SEED, SUITE, VCD, VIDEO};
 use crate::setup::defaults;
 use crate::setup::target::DEFAULT_BAUD;
-use crate::verify::regression::{BoardRun, CoreRun, Run, ScreenRun};
 use crate::{Result, Simulator};
 
 const MOST_PRESSES: usize = 1000;

@@ -4,11 +4,11 @@ use super::result::{CaseResult, FailedScene, VerifyResult};
 use crate::analyse::screen::BoardScreen;
 use crate::analyse::stages::StageTable;
 use crate::cluster::Shard;
+use crate::regression::results::{Results, SceneFigures, Status, Subject, TestResult};
+use crate::regression::{Plan, Scenes, ScreenCheck};
 use crate::setting::{RANDOM, SEED, as_flags};
 use crate::text::{Fact, duration, grouped, percent};
 use crate::verify::StallCounts;
-use crate::verify::regression::results::{Results, SceneFigures, Status, Subject, TestResult};
-use crate::verify::regression::{Plan, Scenes, ScreenCheck};
 use crate::{Coverage, Score};
 
 /// The failures that are spelt out.

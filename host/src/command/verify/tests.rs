@@ -1,8 +1,8 @@
 //! What is made of a regression's results.
 
 use super::*;
-use crate::verify::regression::Reduction;
-use crate::verify::regression::results::{Results, Status, Subject, TestResult};
+use crate::regression::Reduction;
+use crate::regression::results::{Results, Status, Subject, TestResult};
 use crate::{Mismatch, Mismatches, Outcome, Scene};
 
 fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
