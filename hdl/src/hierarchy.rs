@@ -2,12 +2,15 @@
 
 use std::rc::Rc;
 
+use crate::arith::Datapath;
+use crate::arith::wide::WideParts;
 use crate::emit::{self, VerilogFile};
 use crate::eval::Circuit;
 use crate::netlist::Module;
 use crate::spec::choice::Operators;
 use crate::spec::design::Design;
 use crate::spec::name::Name;
+use crate::spec::timing::Timing;
 use crate::spec::tree::Tree;
 use crate::{arith, board, machine};
 
@@ -115,13 +118,27 @@ impl Design {
     /// Our own model of the vendor's primitive that hard operators use. A simulation needs it or the vendor's
     /// library, and synthesis neither.
     pub fn primitive_model(&self) -> Option<VerilogFile> {
-        let (name, text) =
-            (self.operators() == Operators::Hard).then(|| arith::float::block::model(self.tiling()))?;
+        let primitive = self.tiling().float_dsp().filter(|_| self.operators() == Operators::Hard)?;
+        let (name, text) = arith::float::block::model(primitive);
         Some(VerilogFile { name: format!("{name}.v"), text })
     }
 
     /// The ports of the top module.
     pub fn ports(&self) -> Vec<Port> {
         Hierarchy::core(self).ports()
+    }
+
+    /// The clock on which unit 0 offers its first point. Each further unit is a clock later.
+    #[doc(hidden)]
+    pub fn first_point(&self) -> u32 {
+        Timing::of(self).first_pixel + machine::submit::latency(self)
+    }
+
+    /// What one iteration is made of, if the format is wide.
+    #[doc(hidden)]
+    pub fn wide_parts(&self) -> Option<WideParts> {
+        let iteration = self.arithmetic().iteration();
+        let Datapath::Wide { fraction, fold } = iteration.datapath else { return None };
+        Some(WideParts::count(fraction, fold, iteration.technology))
     }
 }

@@ -17,6 +17,7 @@ mod emit;
 mod eval;
 mod hierarchy;
 mod machine;
+mod memo;
 mod netlist;
 mod spec;
 mod video;
@@ -36,6 +37,7 @@ pub use {
     arith::wide::WideParts,
     eval::{Circuit, Pin},
     hierarchy::{Hierarchy, Operator},
+    netlist::Ram,
     video::{Signalling, VideoShell},
 };
 // The machine's inner workings, for the workspace's models of its numbers, its time and its size.
@@ -44,7 +46,6 @@ pub use spec::{
     format::Encoding,
     interior::Interior,
     job::{JobNumber, Misplacement},
-    memories::Ram,
     timing::{Laps, PipeTiming, STAGES_ON_LIMIT, Saves, Timing},
     tree::{Tier, Tree},
     video as screen,

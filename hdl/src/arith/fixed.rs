@@ -1,16 +1,16 @@
 //! One iteration in fixed point. Every product is exact, so any way to form them gives the same bits.
 
+use super::dsp::{Dsp, Technology};
 use super::product::{Int, multiply, square};
-use super::tiles::{Dsp, Shape};
+use super::tiles::Shape;
 use super::{Complex, Step, booth, c_for};
-use crate::Tiling;
 use crate::netlist::Sig;
 
-pub(super) fn step<'m>(fraction: u32, tiling: Tiling, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    let (dsp, part) = (Dsp::of(tiling), Shape { bits: fraction + 4, signed: true });
-    match dsp.is_scarce && dsp.product_dsps(part, part) == 1 {
+pub(super) fn step<'m>(fraction: u32, technology: Technology, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
+    let (dsp, part) = (technology.dsp, Shape { bits: fraction + 4, signed: true });
+    match technology.luts.squares_in_logic && dsp.product_dsps(part, part) == 1 {
         true => with_two_products(fraction, dsp, z, limit),
-        false => with_three_products(fraction, dsp, z, limit),
+        false => with_three_products(fraction, technology, z, limit),
     }
 }
 
@@ -42,8 +42,13 @@ fn with_two_products<'m>(fraction: u32, dsp: Dsp, [re, im]: Complex<'m>, limit: 
     Step { next, c, is_inside: (in_range & !room.msb() & !room.lt(ii)).cut("within_limit") }
 }
 
-fn with_three_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    let m = limit.builder();
+fn with_three_products<'m>(
+    fraction: u32,
+    technology: Technology,
+    z: Complex<'m>,
+    limit: Sig<'m>,
+) -> Step<'m> {
+    let (m, dsp) = (limit.builder(), technology.dsp);
     m.section("A z outside [-8, 8) has escaped, so the products never see its top bits");
     let in_range = (fits(z[0], fraction + 4) & fits(z[1], fraction + 4)).cut("in_range");
     let [re, im] = z.map(|part| Int::signed(part.low(fraction + 4)));
@@ -51,19 +56,19 @@ fn with_three_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'
     // The squares reach 64 and their sum 128. A z that is inside keeps all that follows within ±32.
     let (exact, kept) = (2 * fraction + 8, 2 * fraction + 6);
     m.section("re * re");
-    let rr = square(dsp, re, exact, "rr");
+    let rr = square(technology, re, exact, "rr");
     m.section("im * im");
-    let ii = square(dsp, im, exact, "ii");
+    let ii = square(technology, im, exact, "ii");
     m.section("The squares' sum and difference");
     let magnitude = (rr + ii).cut("magnitude");
     let difference = floored(rr.low(kept) - ii.low(kept), fraction, "difference");
 
-    let twice_ri = if dsp.square(re.shape()).dsps < dsp.product_dsps(re.shape(), im.shape()) {
+    let twice_ri = if technology.square(re.shape()).dsps < dsp.product_dsps(re.shape(), im.shape()) {
         m.section(
             "2 * re * im = (re + im)^2 - (re^2 + im^2), since a square takes fewer DSPs than a product",
         );
         let both = Int::signed((re.sig + im.sig).cut("both"));
-        floored(square(dsp, both, kept, "both_squared") - magnitude.low(kept), fraction, "twice_ri")
+        floored(square(technology, both, kept, "both_squared") - magnitude.low(kept), fraction, "twice_ri")
     } else {
         m.section("2 * re * im");
         // The product has a clock to spare. Starting it late gives its DSP operand registers of its

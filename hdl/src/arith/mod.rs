@@ -1,22 +1,21 @@
 //! The arithmetic circuits. Each is a feed-forward pipeline that takes new operands every clock,
-//! unless it is folded.
+//! unless it is folded. They know nothing of a design, since `spec` takes their latencies from them.
 
 mod booth;
+pub(crate) mod dsp;
 mod fixed;
 pub(crate) mod float;
 mod product;
+mod squarer;
 mod tiles;
 pub(crate) mod wide;
 
 use std::rc::Rc;
 
 use crate::netlist::{Builder, Module, Sig};
-use crate::spec::choice::Operators;
-use crate::spec::design::Design;
-use crate::spec::format::Format;
-use crate::spec::squarer::Squarer;
+use dsp::Technology;
 use float::Float;
-use tiles::Dsp;
+use float::block::FloatDsp;
 
 /// A complex number: the real part, then the imaginary.
 pub(crate) type Complex<'m> = [Sig<'m>; 2];
@@ -49,39 +48,71 @@ pub(crate) fn is_operator(kind: &str) -> bool {
         || [Float::SINGLE, Float::DOUBLE].iter().any(|float| kind.starts_with(&float.prefix()))
 }
 
+/// How an iteration computes.
+#[derive(Clone, Copy)]
+pub(crate) enum Datapath {
+    /// Floating point from logic and integer multipliers.
+    SoftFloat(Float),
+    /// Single precision in a vendor's floating-point DSPs.
+    HardFloat(&'static FloatDsp),
+    /// Fixed point of up to 64 bits.
+    Fixed { fraction: u32 },
+    /// Wider fixed point, which takes operands at most every `fold` clocks.
+    Wide { fraction: u32, fold: u32 },
+}
+
 /// One iteration's arithmetic and nothing else, so that a vendor's version can take its place.
-pub(crate) fn iteration(design: &Design) -> Rc<Module> {
-    let (m, format, tiling) = (Builder::new("iteration"), design.format(), design.tiling());
-    let fold = design.fold();
-    let limit = m.input("limit", format.limit_bits(), "The largest |z|^2 that is inside.");
-    let z = [("z_re", "The real part of z."), ("z_im", "Its imaginary part.")]
-        .map(|(name, doc)| m.operand(name, format.z_bits(), doc));
-    let step = match format {
-        Format::F32 if design.operators() == Operators::Hard => float::hard::step(tiling, z, limit),
-        Format::F32 => float::step(Float::SINGLE, tiling, z, limit),
-        Format::F64 => float::step(Float::DOUBLE, tiling, z, limit),
-        Format::Fixed(fraction) if format.is_wide() => {
-            wide::step(Squarer::of_stage(fraction, fold), Dsp::of(tiling), fold, z, limit)
-        }
-        Format::Fixed(fraction) => fixed::step(fraction.bits(), tiling, z, limit),
-    };
-    m.section("The results leave together");
-    let latency = m.results(&[
-        ("next_z_re", step.next[0], "The real part of z * z + c."),
-        ("next_z_im", step.next[1], "Its imaginary part."),
-        ("is_inside", step.is_inside, "|z|^2 <= limit"),
-    ]);
-    assert_eq!(latency, design.iteration_latency(), "the stated latency of {format} for {tiling}");
-    m.finish(&format!(
-        "One iteration in {format}: next_z = z * z + c, and is_inside = |z|^2 <= limit. next_z \
-         matters only if z is inside.\n\
-         Latency: {latency} clocks from z to every output, with a new z {}. c_re comes \
-         {} clocks after its z and c_im {}, when they are needed. limit holds for a whole frame. A \
-         replacement must keep this timing and every bit of the results.",
-        if fold == 1 { "on every clock".into() } else { format!("at most every {fold} clocks") },
-        step.c[0].clocks(),
-        step.c[1].clocks(),
-    ))
+pub(crate) struct Iteration {
+    /// The format's name, for the module's comment.
+    pub format: String,
+    pub z_bits: u32,
+    pub limit_bits: u32,
+    pub datapath: Datapath,
+    pub technology: Technology,
+}
+
+impl Iteration {
+    pub fn module(&self) -> Rc<Module> {
+        let m = Builder::new("iteration");
+        let (latency, [c_re, c_im]) = self.build(&m);
+        let interval = match self.datapath {
+            Datapath::Wide { fold: fold @ 2.., .. } => format!("at most every {fold} clocks"),
+            _ => "on every clock".into(),
+        };
+        m.finish(&format!(
+            "One iteration in {}: next_z = z * z + c, and is_inside = |z|^2 <= limit. next_z \
+             matters only if z is inside.\n\
+             Latency: {latency} clocks from z to every output, with a new z {interval}. c_re comes \
+             {c_re} clocks after its z and c_im {c_im}, when they are needed. limit holds for a whole frame. A \
+             replacement must keep this timing and every bit of the results.",
+            self.format,
+        ))
+    }
+
+    /// The clocks from z to every output.
+    pub fn latency(&self) -> u32 {
+        self.build(&Builder::new("iteration")).0
+    }
+
+    /// Gives the latency, and the clocks after z at which the parts of c come.
+    fn build(&self, m: &Builder) -> (u32, [u32; 2]) {
+        let limit = m.input("limit", self.limit_bits, "The largest |z|^2 that is inside.");
+        let z = [("z_re", "The real part of z."), ("z_im", "Its imaginary part.")]
+            .map(|(name, doc)| m.operand(name, self.z_bits, doc));
+        let step = match self.datapath {
+            Datapath::SoftFloat(float) => float::step(float, self.technology, z, limit),
+            Datapath::HardFloat(primitive) => float::hard::step(primitive, z, limit),
+            Datapath::Fixed { fraction } => fixed::step(fraction, self.technology, z, limit),
+            Datapath::Wide { fraction, fold } => wide::step(fraction, self.technology, fold, z, limit),
+        };
+        m.section("The results leave together");
+        let latency = m.results(&[
+            ("next_z_re", step.next[0], "The real part of z * z + c."),
+            ("next_z_im", step.next[1], "Its imaginary part."),
+            ("is_inside", step.is_inside, "|z|^2 <= limit"),
+        ]);
+        (latency, step.c.map(Sig::clocks))
+    }
 }
 
 #[cfg(test)]

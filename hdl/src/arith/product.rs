@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use super::tiles::{Dsp, Shape, SquarePlan, Way};
+use super::dsp::{Dsp, Technology};
+use super::tiles::{Shape, SquarePlan, Way};
 use crate::netlist::{Sig, cat};
 
 /// A signal read as an integer.
@@ -64,8 +65,8 @@ pub(super) fn multiply<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, bits: Range<u32>, n
 }
 
 /// The low `width` bits of x².
-pub(super) fn square<'m>(dsp: Dsp, x: Int<'m>, width: u32, name: &str) -> Sig<'m> {
-    let terms = square_terms(dsp, &dsp.square(x.shape()), x, 0, name);
+pub(super) fn square<'m>(technology: Technology, x: Int<'m>, width: u32, name: &str) -> Sig<'m> {
+    let terms = square_terms(technology, &technology.square(x.shape()), x, 0, name);
     sum(terms, 0..width, name)
 }
 
@@ -78,15 +79,22 @@ fn tiled<'m>(dsp: Dsp, a: Int<'m>, b: Int<'m>, shift: u32) -> Vec<Addend<'m>> {
     of_a.iter().flat_map(|i| of_b.iter().map(|j| term(i, j))).collect()
 }
 
-fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &str) -> Vec<Addend<'m>> {
+fn square_terms<'m>(
+    technology: Technology,
+    plan: &SquarePlan,
+    x: Int<'m>,
+    shift: u32,
+    name: &str,
+) -> Vec<Addend<'m>> {
+    let dsp = technology.dsp;
     match &plan.way {
         Way::Table => vec![Addend { factors: Factors::Table(x.sig), shift }],
         Way::Whole => tiled(dsp, x, x, shift),
         Way::Split { low_bits: k, low, high } => {
             let (h, l) = x.split(*k);
-            let mut terms = square_terms(dsp, low, l, shift, &format!("{name}_low"));
+            let mut terms = square_terms(technology, low, l, shift, &format!("{name}_low"));
             terms.extend(tiled(dsp, h, l, shift + k + 1));
-            terms.extend(square_terms(dsp, high, h, shift + 2 * k, &format!("{name}_high")));
+            terms.extend(square_terms(technology, high, h, shift + 2 * k, &format!("{name}_high")));
             terms
         }
         Way::Fold { low_bits: k, low } => {
@@ -96,9 +104,9 @@ fn square_terms<'m>(dsp: Dsp, plan: &SquarePlan, x: Int<'m>, shift: u32, name: &
             let bumped = h.resize(width) + l.sig.msb().resize(width);
             let sig = cat([bumped.cut(&format!("{name}_fold")), l.sig.low(k - 1)]);
             // A table that waits for the fold has a shorter line of registers behind it.
-            let waits = dsp.has_shift_luts && matches!(low.way, Way::Table);
+            let waits = technology.luts.infers_shift_registers && matches!(low.way, Way::Table);
             let l = if waits { Int::unsigned(l.sig.at(sig.clocks())) } else { l };
-            let mut terms = square_terms(dsp, low, l, shift, &format!("{name}_low"));
+            let mut terms = square_terms(technology, low, l, shift, &format!("{name}_low"));
             terms.extend(tiled(dsp, h, Int { sig, ..x }, shift + k + 1));
             terms
         }

@@ -5,12 +5,13 @@ use std::collections::VecDeque;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use super::booth;
+use super::dsp::{Dsp, LutUse, Technology};
 use super::product::{Int, multiply, square};
-use super::tiles::{Dsp, Shape};
-use crate::Tiling;
+use super::tiles::Shape;
+use super::{Iteration, booth};
 use crate::eval::Circuit;
 use crate::netlist::{Builder, Module};
+use crate::{Design, Format, Tiling};
 
 /// Streams the cases through a pipeline, one a clock, and hands each with its result to `check`.
 pub(super) fn stream<const N: usize>(
@@ -46,13 +47,13 @@ fn extend(value: u128, shape: Shape) -> u128 {
     if negative { value | !ones(shape.bits) } else { value }
 }
 
-fn check_square(dsp: Dsp, x: Shape, values: impl Iterator<Item = u128>) {
+fn check_square(technology: Technology, x: Shape, values: impl Iterator<Item = u128>) {
     let m = Builder::new("square");
     let operand = Int { sig: m.operand("x", x.bits, "x"), signed: x.signed };
-    let latency = m.results(&[("y", square(dsp, operand, 2 * x.bits, "square"), "y")]);
+    let latency = m.results(&[("y", square(technology, operand, 2 * x.bits, "square"), "y")]);
     stream(&m.finish(""), ["x"], ("y", latency), values.map(|x| [x]), |[value], result| {
         let expected = extend(value, x).wrapping_pow(2) & ones(2 * x.bits);
-        assert_eq!(result, expected, "{value:#x} squared as {x:?} on {dsp:?}");
+        assert_eq!(result, expected, "{value:#x} squared as {x:?} on {technology:?}");
     });
 }
 
@@ -73,32 +74,49 @@ fn shapes(widths: impl Iterator<Item = u32>) -> impl Iterator<Item = Shape> {
 
 /// Scale models of the real tiles, so that every way of cutting is met at widths that can be
 /// tried in full.
-fn toy_tiles() -> impl Iterator<Item = Dsp> {
+fn toy_tiles() -> impl Iterator<Item = Technology> {
     let kinds = [([5, 3], false, 2), ([6, 4], false, 3), ([3, 3], true, 2), ([4, 4], true, 0)];
-    kinds.into_iter().map(|(ports, unsigned_mode, table_bits)| Dsp {
-        ports,
-        unsigned_mode,
-        table_bits,
-        has_shift_luts: !unsigned_mode,
-        is_scarce: false,
+    kinds.into_iter().map(|(ports, has_unsigned_mode, table_bits)| {
+        let luts = Tiling::Portable.technology().luts;
+        Technology {
+            dsp: Dsp { ports, has_unsigned_mode, half_ports: None },
+            luts: LutUse { table_bits, infers_shift_registers: !has_unsigned_mode, ..luts },
+        }
     })
+}
+
+/// A DSP that no tiling has: the iCE40's.
+fn sixteen_by_sixteen() -> Technology {
+    let dsp = Dsp { ports: [16, 16], has_unsigned_mode: true, half_ports: None };
+    Technology { dsp, ..Tiling::Ecp5.technology() }
+}
+
+#[test]
+fn an_iteration_is_cut_up_for_whatever_dsp_it_is_given() {
+    let products = |fraction, technology| {
+        let design = Design::builder().format(Format::fixed(fraction)).build().unwrap();
+        Iteration { technology, ..design.arithmetic().iteration() }.module().products().count()
+    };
+    assert_eq!([12, 14].map(|fraction| products(fraction, Tiling::Ecp5.technology())), [2, 2]);
+    // q4.12 has 16 bits. With two more, an iteration is three squares of two DSPs each.
+    assert_eq!([12, 14].map(|fraction| products(fraction, sixteen_by_sixteen())), [2, 6]);
 }
 
 #[test]
 fn squarers_are_exact_for_every_value_at_small_widths() {
-    for dsp in toy_tiles() {
+    for technology in toy_tiles() {
         for x in shapes(2..=13) {
-            check_square(dsp, x, 0..1 << x.bits);
+            check_square(technology, x, 0..1 << x.bits);
         }
     }
 }
 
 #[test]
 fn multipliers_are_exact_for_every_pair_at_small_widths() {
-    for dsp in toy_tiles() {
+    for technology in toy_tiles() {
         for (a, b) in shapes(2..=8).flat_map(|a| shapes(2..=7).map(move |b| (a, b))) {
             let pairs = (0..1 << a.bits).flat_map(|x| (0..1 << b.bits).map(move |y| [x, y]));
-            check_product(dsp, a, b, pairs);
+            check_product(technology.dsp, a, b, pairs);
         }
     }
 }
@@ -106,13 +124,18 @@ fn multipliers_are_exact_for_every_pair_at_small_widths() {
 #[test]
 fn real_tiles_are_exact_at_every_width_in_use() {
     let mut random = SmallRng::seed_from_u64(1);
-    for dsp in Tiling::ALL.iter().map(|&tiling| Dsp::of(tiling)) {
+    for technology in Tiling::ALL.iter().map(|tiling| tiling.technology()).chain([sixteen_by_sixteen()]) {
         for x in shapes(12..=64) {
             let top = 1 << (x.bits - 1);
             let mut values = vec![0, 1, top - 1, top, top + 1, ones(x.bits)];
             values.extend((0..30).map(|_| random.r#gen::<u128>() & ones(x.bits)));
-            check_square(dsp, x, values.iter().copied());
-            check_product(dsp, x, x, values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])));
+            check_square(technology, x, values.iter().copied());
+            check_product(
+                technology.dsp,
+                x,
+                x,
+                values.iter().flat_map(|&a| values.iter().map(move |&b| [a, b])),
+            );
         }
     }
 }

@@ -1,62 +1,31 @@
 //! Plans how a product or a square is cut into pieces that fit a family's hard multiplier.
 
-use std::collections::HashMap;
 use std::ops::Range;
+use std::rc::Rc;
 
-use crate::Tiling;
-
-/// The widest value whose square is cheaper as a truth table than as a DSP.
-const TABLE_BITS: u32 = 7;
-
-/// A hard multiplier.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Dsp {
-    /// The widths of its two ports.
-    pub ports: [u32; 2],
-    /// Whether it has an unsigned mode. Without one, an unsigned operand loses a bit to its sign.
-    pub unsigned_mode: bool,
-    /// The widest square that is taken from a table instead.
-    pub table_bits: u32,
-    /// Whether three registers in a row become a LUT.
-    pub has_shift_luts: bool,
-    /// Whether the family's parts run out of DSPs so long before LUTs that a whole square is better made in logic.
-    pub is_scarce: bool,
-}
+use super::dsp::{Dsp, Technology};
 
 impl Dsp {
-    pub fn of(tiling: Tiling) -> Self {
-        let (ports, unsigned_mode, table_bits) = match tiling {
-            Tiling::Portable => ([u32::MAX; 2], true, 0),
-            Tiling::Xilinx7 => ([25, 18], false, TABLE_BITS),
-            Tiling::UltraScale => ([27, 18], false, TABLE_BITS),
-            Tiling::Intel | Tiling::Stratix10 | Tiling::Agilex7 => ([27, 27], true, TABLE_BITS),
-            Tiling::Ecp5 => ([18, 18], true, TABLE_BITS),
-        };
-        let has_shift_luts = matches!(tiling, Tiling::Xilinx7 | Tiling::UltraScale);
-        let is_scarce = matches!(tiling, Tiling::Xilinx7 | Tiling::Ecp5);
-        Self { ports, unsigned_mode, table_bits, has_shift_luts, is_scarce }
+    /// The pieces of each operand. Every pair of them is one DSP.
+    pub(super) fn cut(self, a: Shape, b: Shape) -> [Vec<Range<u32>>; 2] {
+        self.pieces(a, b).map(Iterator::collect)
     }
 
-    /// The pieces of each operand. Every pair of them is one DSP.
-    pub fn cut(self, a: Shape, b: Shape) -> [Vec<Range<u32>>; 2] {
-        let unsigned = self.unsigned_mode && !a.signed && !b.signed;
+    pub(super) fn product_dsps(self, a: Shape, b: Shape) -> usize {
+        self.pieces(a, b).iter().map(ExactSizeIterator::len).product()
+    }
+
+    /// With the operands on the ports in the order that takes fewer DSPs.
+    fn pieces(self, a: Shape, b: Shape) -> [impl ExactSizeIterator<Item = Range<u32>>; 2] {
+        let unsigned = self.has_unsigned_mode && !a.signed && !b.signed;
         let [wide, narrow] = self.ports;
         let ways = [[wide, narrow], [narrow, wide]];
         let ways = ways.map(|[for_a, for_b]| [a.pieces(for_a, unsigned), b.pieces(for_b, unsigned)]);
         ways.into_iter().min_by_key(|[a, b]| a.len() * b.len()).expect("there are two ways")
     }
 
-    pub fn product_dsps(self, a: Shape, b: Shape) -> usize {
-        self.cut(a, b).iter().map(Vec::len).product()
-    }
-
-    /// The way to square `x` with the fewest DSPs, and then with the fewest terms to add.
-    pub fn square(self, x: Shape) -> SquarePlan {
-        self.plan(x, true, &mut HashMap::new())
-    }
-
     /// The wider operand's bits, for each DSP of that square.
-    pub fn widths(self, x: Shape, plan: &SquarePlan) -> Vec<u32> {
+    pub(super) fn widths(self, x: Shape, plan: &SquarePlan) -> Vec<u32> {
         let product = |a, b| {
             let [of_a, of_b] = self.cut(a, b);
             of_a.iter().flat_map(|a| of_b.iter().map(|b| a.len().max(b.len()) as u32)).collect()
@@ -74,31 +43,39 @@ impl Dsp {
             }
         }
     }
+}
 
-    fn plan(self, x: Shape, lowest: bool, known: &mut Known) -> SquarePlan {
-        if let Some(plan) = known.get(&(x, lowest)) {
+impl Technology {
+    /// The way to square `x` with the fewest DSPs, and then with the fewest terms to add.
+    pub(super) fn square(self, x: Shape) -> Rc<SquarePlan> {
+        self.plan(x, true, &mut vec![Default::default(); x.bits as usize + 1])
+    }
+
+    fn plan(self, x: Shape, lowest: bool, known: &mut [Known]) -> Rc<SquarePlan> {
+        let (width, kind) = (x.bits as usize, 2 * usize::from(x.signed) + usize::from(lowest));
+        if let Some(plan) = &known[width][kind] {
             return plan.clone();
         }
-        let whole = self.product_dsps(x, x);
+        let whole = self.dsp.product_dsps(x, x);
         let mut best = SquarePlan { way: Way::Whole, dsps: whole, terms: whole };
         // One table at most: it starts the sum, so it needs no adder of its own.
-        if lowest && !x.signed && x.bits <= self.table_bits {
+        if lowest && !x.signed && x.bits <= self.luts.table_bits {
             best = SquarePlan { way: Way::Table, dsps: 0, terms: 1 };
         }
         for low_bits in (1..x.bits - 1).filter(|_| whole > 1) {
             let (high, low) = x.split(low_bits);
             let of_low = self.plan(low, lowest, known);
             let of_high = self.plan(high, false, known);
-            let (crossed, folded) = (self.product_dsps(high, low), self.product_dsps(high, x));
+            let (crossed, folded) = (self.dsp.product_dsps(high, low), self.dsp.product_dsps(high, x));
             let split = SquarePlan {
                 dsps: of_low.dsps + crossed + of_high.dsps,
                 terms: of_low.terms + crossed + of_high.terms,
-                way: Way::Split { low_bits, low: Box::new(of_low.clone()), high: Box::new(of_high) },
+                way: Way::Split { low_bits, low: of_low.clone(), high: of_high },
             };
             let fold = SquarePlan {
                 dsps: of_low.dsps + folded,
                 terms: of_low.terms + folded,
-                way: Way::Fold { low_bits, low: Box::new(of_low) },
+                way: Way::Fold { low_bits, low: of_low },
             };
             for plan in [split, fold] {
                 if plan.cost() < best.cost() {
@@ -106,15 +83,15 @@ impl Dsp {
                 }
             }
         }
-        known.insert((x, lowest), best.clone());
-        best
+        known[width][kind].insert(Rc::new(best)).clone()
     }
 }
 
-type Known = HashMap<(Shape, bool), SquarePlan>;
+/// The plans so far for one width: signed or not, and lowest in the square or not.
+type Known = [Option<Rc<SquarePlan>>; 4];
 
 /// An integer's width and signedness.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Shape {
     pub bits: u32,
     pub signed: bool,
@@ -127,17 +104,12 @@ impl Shape {
     }
 
     /// Pieces for a port of this width, from the lowest up. Only the top one can be signed.
-    fn pieces(self, port: u32, unsigned_mode: bool) -> Vec<Range<u32>> {
+    fn pieces(self, port: u32, unsigned_mode: bool) -> impl ExactSizeIterator<Item = Range<u32>> {
         let unsigned = if unsigned_mode { port } else { port - 1 };
         let top = if self.signed { port } else { unsigned };
-        let mut pieces = Vec::new();
-        let mut low = 0;
-        while self.bits - low > top {
-            pieces.push(low..low + unsigned);
-            low += unsigned;
-        }
-        pieces.push(low..self.bits);
-        pieces
+        let below_top = self.bits.saturating_sub(top).div_ceil(unsigned);
+        (0..below_top + 1)
+            .map(move |n| n * unsigned..if n == below_top { self.bits } else { (n + 1) * unsigned })
     }
 }
 
@@ -163,7 +135,7 @@ pub(super) enum Way {
     /// x · x, like any product.
     Whole,
     /// h²·2²ᵏ + h·l·2ᵏ⁺¹ + l²
-    Split { low_bits: u32, low: Box<SquarePlan>, high: Box<SquarePlan> },
+    Split { low_bits: u32, low: Rc<SquarePlan>, high: Rc<SquarePlan> },
     /// h·((x + l) / 2)·2ᵏ⁺¹ + l². x + l is even, so its half is no wider than x.
-    Fold { low_bits: u32, low: Box<SquarePlan> },
+    Fold { low_bits: u32, low: Rc<SquarePlan> },
 }

@@ -5,13 +5,12 @@
 
 use std::rc::Rc;
 
+use super::dsp::Technology;
 use super::product::{Int, square};
-use super::tiles::{Dsp, Shape};
+use super::squarer::Squarer;
+use super::tiles::Shape;
 use super::{Complex, Step, c_for};
 use crate::netlist::{Builder, Module, Sig, cat};
-use crate::spec::design::Design;
-use crate::spec::format::Format;
-use crate::spec::squarer::Squarer;
 
 /// What one iteration in a wide format is made of, for estimates of its size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,8 +21,8 @@ pub struct WideParts {
     pub squarer_bits: u32,
     /// The DSPs of each.
     pub squarer_dsps: u32,
-    /// Those of them that multiply no more than 18 bits by 18.
-    pub small_dsps: u32,
+    /// Those of them whose operands are so narrow that they take only half a DSP.
+    pub half_dsps: u32,
     /// The widths of the squarers that are made of three smaller squares, added up.
     pub split_bits: u32,
     /// Those of the squarers that three values take turns on.
@@ -31,12 +30,9 @@ pub struct WideParts {
 }
 
 impl WideParts {
-    /// `None` unless the design's format is wide.
-    pub fn of(design: &Design) -> Option<Self> {
-        let (Format::Fixed(fraction), true) = (design.format(), design.format().is_wide()) else {
-            return None;
-        };
-        let (mut each, mut is_shared) = (Squarer::of_stage(fraction, design.fold()), design.fold() > 1);
+    /// Those of an iteration with so many fraction bits.
+    pub(crate) fn count(fraction: u32, fold: u32, technology: Technology) -> Self {
+        let (mut each, mut is_shared) = (Squarer::of_stage(fraction, fold), fold > 1);
         let (mut squarers, mut split_bits, mut shared_bits) = (1, 0, 0);
         loop {
             match is_shared {
@@ -47,11 +43,11 @@ impl WideParts {
             split_bits += squarers * each.bits;
             (each, is_shared) = (half, each.fold > 1);
         }
-        let (dsp, x) = (Dsp::of(design.tiling()), Shape { bits: each.bits, signed: false });
-        let widths = dsp.widths(x, &dsp.square(x));
-        let (squarer_dsps, small_dsps) =
-            (widths.len() as u32, widths.iter().filter(|&&bits| bits <= 18).count() as u32);
-        Some(Self { squarers, squarer_bits: each.bits, squarer_dsps, small_dsps, split_bits, shared_bits })
+        let (dsp, x) = (technology.dsp, Shape { bits: each.bits, signed: false });
+        let widths = dsp.widths(x, &technology.square(x));
+        let halves = widths.iter().filter(|&&bits| dsp.half_ports.is_some_and(|most| bits <= most));
+        let (squarer_dsps, half_dsps) = (widths.len() as u32, halves.count() as u32);
+        Self { squarers, squarer_bits: each.bits, squarer_dsps, half_dsps, split_bits, shared_bits }
     }
 }
 
@@ -67,14 +63,14 @@ pub(crate) fn paced(m: &Builder, fold: u32) -> Option<Sig<'_>> {
 }
 
 pub(super) fn step<'m>(
-    whole: Squarer,
-    dsp: Dsp,
+    fraction: u32,
+    technology: Technology,
     fold: u32,
     [re, im]: Complex<'m>,
     limit: Sig<'m>,
 ) -> Step<'m> {
-    let (m, bits) = (limit.builder(), whole.bits);
-    let (fraction, start) = (bits - 3, paced(m, fold));
+    let (m, whole) = (limit.builder(), Squarer::of_stage(fraction, fold));
+    let (bits, start) = (whole.bits, paced(m, fold));
     m.section(
         "The sizes of re, im and re + im. If one is 8 or more, z has escaped, so the squares never see that",
     );
@@ -84,7 +80,7 @@ pub(super) fn step<'m>(
     m.ignore("While re and im are below 8, a sum of 8 or more puts |z|^2 beyond any limit.", [both.msb()]);
     let operands = [("rr", sizes[0].low(bits)), ("ii", sizes[1].low(bits)), ("both_squared", both.low(bits))];
     let [rr, ii, both_squared] =
-        three_squares(whole, dsp, start, operands).map(|exact| Halves::of(exact, fraction));
+        three_squares(whole, technology, start, operands).map(|exact| Halves::of(exact, fraction));
 
     m.section(
         "re^2 + im^2. Each sum takes a clock for the bits that are rounded off, and another for the rest",
@@ -137,11 +133,11 @@ fn size<'m>(value: Sig<'m>, name: &str) -> Sig<'m> {
 /// The squares of three values, each with its name. With a `start`, they come from one squarer.
 fn three_squares<'m>(
     each: Squarer,
-    dsp: Dsp,
+    technology: Technology,
     start: Option<Sig<'m>>,
     operands: [(&str, Sig<'m>); 3],
 ) -> [Sig<'m>; 3] {
-    let (m, kind, turn) = (operands[0].1.builder(), squarer(each, dsp), each.fold);
+    let (m, kind, turn) = (operands[0].1.builder(), squarer(each, technology), each.fold);
     let Some(start) = start else {
         m.section("Three squares");
         return operands.map(|(name, x)| m.call(name, &kind, &[("x", x)]).get("square"));
@@ -161,19 +157,19 @@ fn three_squares<'m>(
     std::array::from_fn(|n| squares.launch_at(operands[n].0, squares.clocks() + n as u32 * turn))
 }
 
-fn squarer(plan: Squarer, dsp: Dsp) -> Rc<Module> {
+fn squarer(plan: Squarer, technology: Technology) -> Rc<Module> {
     let m = Builder::new(&format!("square{}", plan.bits));
     let x = m.operand("x", plan.bits, "Unsigned.");
     let (squared, how) = match plan.half() {
-        Some(half) => (karatsuba(plan, half, dsp, x), "from three of half its width"),
-        None => (square(dsp, Int::unsigned(x), 2 * plan.bits, "tiled"), "tiled over DSPs"),
+        Some(half) => (karatsuba(plan, half, technology, x), "from three of half its width"),
+        None => (square(technology, Int::unsigned(x), 2 * plan.bits, "tiled"), "tiled over DSPs"),
     };
     let latency = m.results(&[("square", squared, "x * x")]);
     m.finish(&format!("The exact square of {} bits, {how}.\nLatency in clocks: {latency}.", plan.bits))
 }
 
 /// With x = h·2ᵏ + l, x² = h²·2²ᵏ + (h² + l² − (h − l)²)·2ᵏ + l².
-fn karatsuba<'m>(plan: Squarer, half: Squarer, dsp: Dsp, x: Sig<'m>) -> Sig<'m> {
+fn karatsuba<'m>(plan: Squarer, half: Squarer, technology: Technology, x: Sig<'m>) -> Sig<'m> {
     let (m, k) = (x.builder(), half.bits);
     let start = paced(m, plan.fold);
     m.section("x = h * 2^k + l, and the size of h - l");
@@ -181,7 +177,7 @@ fn karatsuba<'m>(plan: Squarer, half: Squarer, dsp: Dsp, x: Sig<'m>) -> Sig<'m> 
     let gap = size((h.resize(k + 1) - l.resize(k + 1)).cut("gap"), "gap_size");
     m.ignore("A size is no more than the larger of the two.", [gap.msb()]);
     let [hh, ll, gap_squared] =
-        three_squares(half, dsp, start, [("hh", h), ("ll", l), ("gap_squared", gap.low(k))]);
+        three_squares(half, technology, start, [("hh", h), ("ll", l), ("gap_squared", gap.low(k))]);
 
     m.section("2 * h * l = h^2 + l^2 - (h - l)^2, which is added in the middle");
     let squares = (hh.resize(2 * k + 1) + ll.resize(2 * k + 1)).cut("squares");

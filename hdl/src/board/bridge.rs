@@ -6,11 +6,10 @@ use super::interfaces::{self, REQUEST, WORD_ADDRESS_BITS};
 use crate::cells::axi::Axi;
 use crate::cells::pipe::Pipe;
 use crate::machine::interfaces::control_port;
-use crate::netlist::{Builder, End, Module, Reg, Sig, cat};
+use crate::netlist::{Builder, End, Module, Reg, Sig, bits_for, cat};
 use crate::spec::link::{AHEAD, AWAIT_IDLE, CLEAR, FETCH, PACK, QUEUE_DEPTH, READ, TILE_BYTES};
 use crate::spec::link::{WITH_QUEUE_DEPTH, WRITE};
 use crate::spec::registers::{ADDRESS_BITS, IDLE};
-use crate::spec::widths::bits_for;
 
 /// With no tile buffer it has none of the ports for one, and drops a request to fetch.
 pub(super) fn module(clocks_per_bit: u32, has_tile: bool) -> Rc<Module> {

@@ -1,9 +1,8 @@
 //! The bundles between the shell's blocks.
 
-use crate::netlist::Bundle;
+use crate::netlist::{Bundle, Record};
 use crate::spec::link::TILE_BYTES;
 use crate::spec::link::code::MANY_MORE;
-use crate::spec::records::Record;
 
 /// The width of the number of a 32-bit word in the tile buffer.
 pub(super) const WORD_ADDRESS_BITS: u32 = (TILE_BYTES / 4).ilog2();

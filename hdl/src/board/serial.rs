@@ -2,8 +2,7 @@
 
 use super::{bridge, packet};
 use crate::cells::uart;
-use crate::netlist::{Builder, Instance, Sig};
-use crate::spec::widths::bits_for;
+use crate::netlist::{Builder, Instance, Sig, bits_for};
 
 /// The serial link within a shell.
 pub(crate) struct SerialChain<'m> {

@@ -5,10 +5,9 @@ use std::rc::Rc;
 use super::interfaces;
 use crate::cells::axi::Axi;
 use crate::machine::interfaces::memory_port;
-use crate::netlist::{Builder, End, Module, Sig};
+use crate::netlist::{Builder, End, Module, Ram, Sig};
 use crate::spec::design::Design;
 use crate::spec::link::TILE_BYTES;
-use crate::spec::memories::Ram;
 use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {

@@ -1,8 +1,7 @@
 //! A long delay in a RAM, instead of a register per bit and clock.
 
 use super::level::cycle;
-use crate::netlist::{Sig, Token};
-use crate::spec::memories::Ram;
+use crate::netlist::{Ram, Sig, Token};
 
 /// The token as it was `ram.depth` + 1 clocks ago, and whether that was since reset. The RAM itself
 /// needs no reset, since its output is not trusted until it has been written through.

@@ -2,8 +2,7 @@
 
 use std::cell::OnceCell;
 
-use crate::netlist::{Builder, Reg, Sig, cat};
-use crate::spec::widths::bits_for;
+use crate::netlist::{Builder, Reg, Sig, bits_for, cat};
 
 /// A count from 0 to a capacity. Its flags are registers, so they start no long paths, and it has
 /// only those that are asked for.

@@ -6,9 +6,7 @@
 use std::rc::Rc;
 
 use super::level::{Level, cycle};
-use crate::netlist::{Builder, Bundle, End, Module, Sig, Token, Words};
-use crate::spec::memories::Ram;
-use crate::spec::records::Record;
+use crate::netlist::{Builder, Bundle, End, Module, Ram, Record, Sig, Token, Words};
 use crate::spec::timing::PipeTiming;
 
 /// A pipe of records in a parent module, which resets it.

@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::netlist::{Builder, Bundle, Module, Sig, cat};
-use crate::spec::records::Record;
-use crate::spec::widths::bits_for;
+use crate::netlist::{Builder, Bundle, Module, Record, Sig, bits_for, cat};
 
 pub(crate) const BYTE: Record = Record::EMPTY.with("data", 8, "A byte.");
 

@@ -1,5 +1,4 @@
-use crate::netlist::{Builder, Bundle, Token};
-use crate::spec::records::Record;
+use crate::netlist::{Builder, Bundle, Record, Token};
 
 #[test]
 fn a_module_is_printed_by_channel_and_by_concern() {

@@ -7,13 +7,12 @@ use crate::arith::wide::{START, paced};
 use crate::arith::{self, Complex};
 use crate::cells::delay;
 use crate::cells::level::cycle;
-use crate::netlist::{Builder, Instance, Module, Sig, cat};
+use crate::netlist::{Builder, Instance, Module, Ram, Sig, bits_for, cat};
 use crate::spec::choice::Schedule;
 use crate::spec::design::Design;
 use crate::spec::job::JobNumber;
-use crate::spec::memories::Ram;
 use crate::spec::timing::{STAGES_ON_LIMIT, Timing};
-use crate::spec::widths::{Widths, bits_for};
+use crate::spec::widths::Widths;
 
 /// What the arithmetic needs of a pixel.
 #[derive(Clone, Copy)]
@@ -66,7 +65,7 @@ impl<'m> Orbit<'m> {
 fn stage(design: &Design) -> Rc<Module> {
     let m = Builder::new("stage");
     let limit = Settings { m: &m, design }.number(JobNumber::Limit);
-    let arithmetic = arith::iteration(design);
+    let arithmetic = design.arithmetic().iteration().module();
     let orbit = Orbit::operands(&m, design, ["c_re", "c_im"].map(|name| arithmetic.age_of(name)));
     let alive = m.operand("alive", 1, "The pixel has not escaped.");
     let reached = m.operand("reached", Widths::of(design).stage, "The last stage that it entered alive.");

@@ -6,11 +6,10 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use crate::netlist::{Builder, Instance, Module, Sig};
+use crate::netlist::{Builder, Instance, Module, Sig, bits_for};
 use crate::spec::design::Design;
 use crate::spec::registers::{self as reg, Register};
 use crate::spec::tree::{GATHER_RADIX, Tree};
-use crate::spec::widths::bits_for;
 
 fn port(register: &Register) -> String {
     register.name.to_lowercase()

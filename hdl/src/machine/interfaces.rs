@@ -1,9 +1,8 @@
 //! The bundles between the machine's blocks, and its AXI ports.
 
 use crate::cells::axi::Protocol;
-use crate::netlist::Bundle;
+use crate::netlist::{Bundle, Record};
 use crate::spec::design::Design;
-use crate::spec::records::Record;
 use crate::spec::registers::ADDRESS_BITS;
 use crate::spec::tree::Tier;
 use crate::spec::widths::Widths;

@@ -11,7 +11,7 @@ mod planner;
 mod relay;
 mod reorder;
 mod settings;
-mod submit;
+pub(crate) mod submit;
 mod top;
 mod unit;
 mod units;

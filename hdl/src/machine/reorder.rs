@@ -4,10 +4,8 @@ use std::rc::Rc;
 
 use super::interfaces;
 use crate::cells::level::cycle;
-use crate::netlist::{Builder, Bundle, Module, Token};
+use crate::netlist::{Builder, Bundle, Module, Ram, Record, Token};
 use crate::spec::design::Design;
-use crate::spec::memories::Ram;
-use crate::spec::records::Record;
 use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {

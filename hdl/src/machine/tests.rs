@@ -3,23 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{submit, top};
-use crate::arith;
-use crate::netlist::Module;
 use crate::netlist::ir::{Child, Driver, Net, NodeId, Op};
+use crate::netlist::{Module, Ram};
 use crate::spec::choice::{Operators, Partition, Schedule, Skip, Tiling};
 use crate::spec::design::Design;
 use crate::spec::format::Format;
-use crate::spec::memories::Ram;
 use crate::spec::name::{Name, NameError};
 use crate::spec::tree::Tree;
 
-/// Each asserts as it is built that it has the stated latency, and reads every bit that it makes.
+/// Each asserts as it is built that it reads every bit that it makes.
 #[test]
 fn the_arithmetic_builds_in_every_narrow_format_and_tiling() {
     let narrow = Format::all().filter(|format| !format.is_wide());
     for (format, &tiling) in narrow.flat_map(|format| Tiling::ALL.iter().map(move |t| (format, t))) {
         let design = Design::builder().format(format).tiling(tiling).build().unwrap();
-        assert_eq!(arith::iteration(&design).age_of("is_inside"), design.iteration_latency());
+        design.arithmetic().iteration().module();
         submit::module(&design);
         submit::module(&design.to_builder().skip(Skip::All).build().unwrap());
     }
@@ -35,7 +33,7 @@ fn the_arithmetic_builds_in_wide_formats_with_every_fold() {
         for tiling in [Tiling::Portable, Tiling::Xilinx7, Tiling::UltraScale, Tiling::Intel, Tiling::Ecp5] {
             let design =
                 Design::builder().format(Format::fixed(fraction)).tiling(tiling).fold(fold).build().unwrap();
-            assert_eq!(arith::iteration(&design).age_of("is_inside"), design.iteration_latency(), "{design}");
+            design.arithmetic().iteration().module();
         }
     }
 }

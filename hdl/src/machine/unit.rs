@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::settings::Settings;
 use super::{calculate, counters, interfaces, submit, writeback};
 use crate::cells::pipe::Pipe;
-use crate::netlist::{Builder, Module};
+use crate::netlist::{Builder, Module, Record};
 use crate::spec::design::Design;
-use crate::spec::records::Record;
 use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {

@@ -5,9 +5,8 @@ use std::rc::Rc;
 use super::interfaces;
 use super::settings::{FrameSetting, Settings};
 use crate::cells::pipe::Pipe;
-use crate::netlist::{Builder, End, Module, Sig, Token, cat};
+use crate::netlist::{Builder, End, Module, Record, Sig, Token, cat};
 use crate::spec::design::Design;
-use crate::spec::records::Record;
 use crate::spec::timing::{buffered_beats, waiting_bursts};
 use crate::spec::widths::{COLUMN_BITS, Widths};
 

@@ -3,9 +3,9 @@
 use super::builder::{Builder, Sig};
 use super::instance::Instance;
 use super::ir::{Driver, NetId};
+use super::record::Record;
 use super::signal::cat;
 use super::token::Token;
-use crate::spec::records::Record;
 
 /// The signals between a sender and a receiver.
 #[derive(Clone, Default)]

@@ -1,10 +1,9 @@
 //! The data of a finished module.
 
+use super::ram::Ram;
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
-
-use crate::spec::memories::Ram;
 
 pub(crate) type NodeId = usize;
 pub(crate) type NetId = usize;

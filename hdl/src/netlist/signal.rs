@@ -293,3 +293,8 @@ impl Sub<u32> for Sig<'_> {
         self - self.like(value)
     }
 }
+
+/// The bits needed to hold every value from 0 to `max`; at least one.
+pub(crate) fn bits_for(max: u32) -> u32 {
+    (u32::BITS - max.leading_zeros()).max(1)
+}

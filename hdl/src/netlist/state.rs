@@ -4,8 +4,8 @@ use std::ops::Deref;
 
 use super::builder::{Builder, Sig};
 use super::ir::{Arm, Array, Driver, NetId, NodeId, Op};
-use crate::spec::memories::Ram;
-use crate::spec::widths::bits_for;
+use super::ram::Ram;
+use super::signal::bits_for;
 
 /// A register. It can be read before its updates are given; the first that applies wins, and it
 /// keeps its value when none does.

@@ -1,10 +1,10 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
+use super::ram::Ram;
+use super::record::Record;
 use super::*;
 use crate::eval::Circuit;
-use crate::spec::memories::Ram;
-use crate::spec::records::Record;
 
 #[test]
 fn younger_operands_are_delayed_to_meet_older_ones() {

@@ -3,8 +3,8 @@
 use std::ops::Index;
 
 use super::builder::Sig;
+use super::record::Record;
 use super::signal::cat;
-use crate::spec::records::Record;
 
 /// Index it by a field's name.
 #[derive(Clone)]

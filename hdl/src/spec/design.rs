@@ -6,9 +6,9 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 
+use super::arithmetic::{Arithmetic, RETIRE};
 use super::choice::{FramePort, Operators, Partition, Schedule, Skip, Tiling};
 use super::format::Format;
-use super::latencies::{Latencies, RETIRE};
 use super::name::Name;
 
 /// The largest max_iter of any design.
@@ -235,7 +235,7 @@ impl DesignBuilder {
         let allowed = format_args!("1 in {format}: only formats from q4.61 up can be folded");
         require(fold == 1 || format.is_wide(), "fold", fold, allowed)?;
         let reorder_depth = self.reorder_depth.unwrap_or_else(|| {
-            let lap = Latencies::of(format, tiling, operators, fold).lap(unroll, fold) / fold;
+            let lap = Arithmetic { format, tiling, operators, fold }.lap(unroll) / fold;
             let in_flight = match schedule {
                 Schedule::Line => lap + RETIRE + 1,
                 Schedule::Ring if skip == Skip::None => 4 * lap,
@@ -344,11 +344,11 @@ impl Design {
 
     /// Clocks that one unrolled iteration takes.
     pub fn iteration_latency(&self) -> u32 {
-        self.latencies().iteration
+        self.arithmetic().latency()
     }
 
-    pub(crate) fn latencies(&self) -> Latencies {
-        Latencies::of(self.format, self.tiling, self.operators, self.fold)
+    pub(crate) fn arithmetic(&self) -> Arithmetic {
+        Arithmetic { format: self.format, tiling: self.tiling, operators: self.operators, fold: self.fold }
     }
 
     /// The largest max_iter that the design accepts.

@@ -1,30 +1,12 @@
 //! Every RAM in a design. The circuits are built with these shapes, and the resource model maps them.
 
-use super::choice::{Schedule, Tiling};
+use super::choice::Schedule;
 use super::design::Design;
 use super::link::TILE_BYTES;
-use super::records::Record;
 use super::timing::{BURSTS_ON_CREDIT, SHALLOW_PIPE, Timing};
 use super::tree::{Tier, Tree};
 use super::widths::Widths;
-
-/// A delay of so many clocks takes less of an Intel part in MLABs, which hold 32 words, than in registers.
-const SHORTEST_IN_MLAB: u32 = 7;
-
-/// One kind of RAM, with one port to write and one to read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub struct Ram {
-    /// The bits in a word.
-    pub width: u32,
-    /// Its words.
-    pub depth: u32,
-    /// Whether it is read straight into a register, so that any RAM will do. If not, it is read within
-    /// the clock, which only LUT RAM can do.
-    pub is_registered: bool,
-    /// How many of it the design has.
-    pub copies: u32,
-}
+use crate::netlist::{Ram, Record};
 
 impl Ram {
     /// Those of the core, but for any in its stages.
@@ -57,9 +39,9 @@ impl Ram {
     /// Where c waits for the next stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
     /// by themselves, and a folded stage holds it in few registers.
     pub fn carried(design: &Design) -> Option<Self> {
-        let has_mlabs = matches!(design.tiling(), Tiling::Intel | Tiling::Stratix10 | Tiling::Agilex7);
+        let shortest = design.tiling().technology().luts.shortest_delay_in_ram?;
         let (width, depth) = (2 * design.format().bits(), design.iteration_latency());
-        (has_mlabs && design.fold() == 1 && depth >= SHORTEST_IN_MLAB).then_some(Self {
+        (design.fold() == 1 && depth >= shortest).then_some(Self {
             width,
             depth,
             is_registered: false,
@@ -97,9 +79,5 @@ impl Ram {
     /// A pipe of one token has a register instead.
     pub(crate) fn pipe(width: u32, depth: u32) -> Option<Self> {
         (depth > 1).then_some(Self { width, depth, is_registered: depth > SHALLOW_PIPE, copies: 1 })
-    }
-
-    pub(crate) fn registered(width: u32, depth: u32) -> Self {
-        Self { width, depth, is_registered: true, copies: 1 }
     }
 }

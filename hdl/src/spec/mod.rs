@@ -1,18 +1,18 @@
-//! What the machine is, as facts. There is no circuit here: the circuits, the simulator, the
-//! resource model and the drivers are all built from these.
+//! What the machine is, as facts. The machine's blocks, the simulator, the resource model and the
+//! drivers are all built from these. An iteration's latency is measured on its circuit, in `arith`.
 
+pub mod arithmetic;
 pub mod choice;
 pub mod design;
 pub mod format;
 pub mod interior;
 pub mod job;
-pub mod latencies;
 pub mod link;
 pub mod memories;
 pub mod name;
 pub mod records;
 pub mod registers;
-pub mod squarer;
+pub mod tiling;
 pub mod timing;
 pub mod tree;
 pub mod video;

@@ -1,51 +1,9 @@
 //! The tokens that move through the machine, each a record of named fields.
 
 use super::widths::Widths;
-
-/// The most fields that a record has.
-const MOST: usize = 5;
-
-/// One field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Part {
-    pub name: &'static str,
-    pub bits: u32,
-    pub doc: &'static str,
-}
-
-/// Fields in a word, the first at the top. It holds them inline, since a search sizes a design's
-/// memories by the hundred thousand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Record {
-    parts: [Part; MOST],
-    count: usize,
-}
+use crate::netlist::Record;
 
 impl Record {
-    pub const EMPTY: Self = Self { parts: [Part { name: "", bits: 0, doc: "" }; MOST], count: 0 };
-
-    /// Adds a field below the others, unless it has no bits.
-    pub const fn with(mut self, name: &'static str, bits: u32, doc: &'static str) -> Self {
-        if bits > 0 {
-            self.parts[self.count] = Part { name, bits, doc };
-            self.count += 1;
-        }
-        self
-    }
-
-    pub fn parts(&self) -> &[Part] {
-        &self.parts[..self.count]
-    }
-
-    pub fn bits(&self) -> u32 {
-        self.parts().iter().map(|part| part.bits).sum()
-    }
-
-    /// Bits that mean nothing to the circuit which carries them.
-    pub fn opaque(bits: u32) -> Self {
-        Self::EMPTY.with("data", bits, "The token.")
-    }
-
     /// From submit to calculate.
     pub fn point(widths: Widths) -> Self {
         Self::EMPTY

@@ -1,7 +1,7 @@
 //! The machine's latencies and queue sizes: the one source for its circuits and its timing model.
 
+use super::arithmetic::RETIRE;
 use super::design::Design;
-use super::latencies::{Latencies, RETIRE};
 use super::tree::{Tier, Tree};
 
 /// The planner's clock on which unit 0 gets its first row.
@@ -64,12 +64,6 @@ impl Saves {
     }
 }
 
-/// From a pixel's turn in the walk to its point, with its mark if it has one.
-pub(crate) fn submit_latency(design: &Design) -> u32 {
-    let marking = if design.skip().interior() { Latencies::marking(design.format()) } else { 0 };
-    design.latencies().submit + marking
-}
-
 /// The beats that a unit buffers: one burst can fill while another leaves. In a stream they are the row buffer.
 pub(crate) fn buffered_beats(design: &Design) -> u32 {
     (2 * design.burst_beats()).max(design.row_buffer().div_ceil(design.dwells_per_beat()))
@@ -108,8 +102,8 @@ impl PipeTiming {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// The clock on which unit 0 offers its first point. Each further unit is a clock later.
-    pub first_point: u32,
+    /// The clock on which unit 0's first pixel enters submit's pipeline. [`Design::first_point`] is when it leaves.
+    pub(crate) first_pixel: u32,
     /// Clocks without a point between two rows.
     pub row_gap: u32,
     /// The pipes on both sides of the calculation.
@@ -152,11 +146,11 @@ impl Timing {
 
     /// Those of a design.
     pub fn of(design: &Design) -> Self {
-        let (tree, lap) = (Tree::of(design), design.latencies().lap(design.unroll(), design.fold()));
+        let (tree, lap) = (Tree::of(design), design.arithmetic().lap(design.unroll()));
         let to_bus = tree.root().beat_latency() + 1;
         let in_flight = (to_bus + 1).next_power_of_two().max(BEATS_IN_FLIGHT);
         Self {
-            first_point: FIRST_DEAL + tree.deal_latency() + 2 + submit_latency(design),
+            first_pixel: FIRST_DEAL + tree.deal_latency() + 2,
             row_gap: 1,
             pipe: PipeTiming::of(design.pipe_depth()),
             lap,

@@ -2,6 +2,7 @@
 
 use super::design::Design;
 use super::tree::Tree;
+use crate::netlist::bits_for;
 
 /// A row number, or a count of rows.
 pub const ROW_BITS: u32 = 17;
@@ -9,11 +10,6 @@ pub const ROW_BITS: u32 = 17;
 pub const COLUMN_BITS: u32 = 16;
 /// A pixel's distance from the anchor pixel, in two's complement.
 pub const OFFSET_BITS: u32 = 18;
-
-/// The bits needed to hold every value from 0 to `max`; at least one.
-pub fn bits_for(max: u32) -> u32 {
-    (u32::BITS - max.leading_zeros()).max(1)
-}
 
 /// Each is in bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::VideoShell;
 use super::interfaces::{MOVES, has};
-use crate::netlist::{Builder, Module, Sig, cat};
+use crate::netlist::{Builder, Module, Sig, bits_for, cat};
 use crate::spec::video::{Move, SETTLING_SECONDS};
-use crate::spec::widths::bits_for;
 
 /// The settling times that a chord is held before it repeats, and between the repeats of a pan.
 const FIRST_REPEAT: u32 = 80;

@@ -2,10 +2,9 @@
 
 use super::interfaces::{MOVES, has};
 use crate::arith::float::{Float, SoftFloat};
-use crate::netlist::{Builder, Reg, Sig, cat};
+use crate::netlist::{Builder, Reg, Sig, bits_for, cat};
 use crate::spec::design::Design;
 use crate::spec::video::{Move, PAN_PIXELS, VideoMode};
-use crate::spec::widths::bits_for;
 
 /// The clock of a move on which its result is taken. It leaves time for the slowest adder.
 const COMMIT: u32 = 24;
@@ -91,7 +90,7 @@ impl<'m> Navigator<'m> {
         let [sign, exponent, mantissa] = axis.step.split([1, float.exponent_bits, float.mantissa_bits]);
         let pan =
             m.hold(&format!("pan_{name}"), cat([sign ^ is_back, exponent + PAN_PIXELS.ilog2(), mantissa]));
-        let adder = SoftFloat::new(float, design.tiling()).add();
+        let adder = SoftFloat::new(float, design.tiling().technology()).add();
         assert!(adder.age_of("result") + 2 < COMMIT, "a pan's sum must be there in time");
         let sum = m.instance(&format!("panned_{name}"), &adder).set("a", axis.centre.q).set("b", pan);
 

@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use super::interfaces;
-use crate::netlist::{Builder, Module, Sig};
+use crate::netlist::{Builder, Module, Sig, bits_for};
 use crate::spec::video::{COLOUR_LATENCY, LATE_COLOUR, Raster, SHADE_LATENCY, VideoMode};
-use crate::spec::widths::bits_for;
 
 pub(super) fn module(raster: Raster) -> Rc<Module> {
     let (m, mode) = (Builder::new("scanout"), raster.mode);

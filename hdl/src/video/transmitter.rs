@@ -2,8 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::netlist::{Builder, Module, cat};
-use crate::spec::widths::bits_for;
+use crate::netlist::{Builder, Module, bits_for, cat};
 
 /// With the bit for a write.
 const ADDRESS: u32 = 0x72;

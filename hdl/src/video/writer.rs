@@ -5,10 +5,10 @@ use std::rc::Rc;
 use super::interfaces;
 use crate::cells::level::cycle;
 use crate::machine::interfaces::stream_port;
-use crate::netlist::{Builder, End, Module, Sig, cat};
+use crate::netlist::{Builder, End, Module, Sig, bits_for, cat};
 use crate::spec::design::Design;
 use crate::spec::video::{EXACT_SHADES, INSIDE, Raster, SHADE_BITS, has_shared_shades};
-use crate::spec::widths::{Widths, bits_for};
+use crate::spec::widths::Widths;
 
 pub(super) fn module(design: &Design, raster: Raster) -> Rc<Module> {
     let m = Builder::new("shade_writer");

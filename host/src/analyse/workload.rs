@@ -183,7 +183,7 @@ impl<'a> Workload<'a> {
         let unbuffered = slowest_unit + waits * width * deal.by_round.len() as f64;
 
         let slowest_pixel = f64::from(Laps::new(design, frame.max_iter()).of(self.longest_dwell(design)));
-        let ends = f64::from(timing.first_point + latency) + slowest_pixel * f64::from(timing.lap);
+        let ends = f64::from(design.first_point() + latency) + slowest_pixel * f64::from(timing.lap);
         let losing = |share: f64| (buffered + share * (unbuffered - buffered).max(0.0) + ends) as u64;
         Cycles { likely: losing(UNBUFFERED), cautious: losing(1.0) }
     }

@@ -104,7 +104,7 @@ impl<'a, T: Iterator<Item = Vec<Fate>>> Unit<'a, T> {
     pub fn new(design: &'a Design, job: &Job, timing: Timing, number: u32, trace: T) -> Self {
         let pixels = design.rows_of(number, job.height).len() as u64 * u64::from(job.width);
         let queue = |timing: PipeTiming| Queue::new(timing, pixels);
-        let first_point = u64::from(timing.first_point + number);
+        let first_point = u64::from(design.first_point() + number);
         let pipeline = Pipeline {
             timing,
             laps: Laps::new(design, job.max_iter),

@@ -4,8 +4,7 @@ use std::rc::Rc;
 
 use super::normalise::{shift_right_sticky, shift_to_top};
 use super::{Float, SoftFloat};
-use crate::netlist::{Module, Sig, cat};
-use crate::spec::widths::bits_for;
+use crate::netlist::{Module, Sig, bits_for, cat};
 
 /// Guard, round and sticky: enough to round any sum correctly.
 const EXTRA_BITS: u32 = 3;

@@ -3,14 +3,14 @@
 use std::rc::Rc;
 
 use super::Float;
-use crate::Tiling;
 use crate::netlist::{Builder, Module};
 
 const LATENCY: u32 = 4;
 
-/// What differs between the two families' DSPs. The names, and the registers that make this latency, are those
+/// A vendor's floating-point DSP. The names, and the registers that make this latency, are those
 /// of the files that Quartus generates for a multiply-add.
-struct Primitive {
+#[derive(Debug)]
+pub(crate) struct FloatDsp {
     name: &'static str,
     family: &'static str,
     mode: &'static str,
@@ -21,44 +21,40 @@ struct Primitive {
     clocks: u32,
 }
 
-impl Primitive {
-    fn of(tiling: Tiling) -> Self {
-        match tiling {
-            Tiling::Stratix10 => Self {
-                name: "fourteennm_fp_mac",
-                family: "Stratix 10",
-                mode: "sp_mult_add",
-                registers: [
-                    "ay_clock",
-                    "az_clock",
-                    "ax_clock",
-                    "mult_2nd_pipeline_clock",
-                    "ax_chainin_pl_clock",
-                    "adder_input_clock",
-                    "output_clock",
-                ],
-                ports: ["ay", "az", "ax", "resulta"],
-                clocks: 3,
-            },
-            Tiling::Agilex7 => Self {
-                name: "tennm_fp_mac",
-                family: "Agilex 7",
-                mode: "fp32_mult_add",
-                registers: [
-                    "fp32_mult_a_clken",
-                    "fp32_mult_b_clken",
-                    "fp32_adder_a_clken",
-                    "mult_2nd_pipeline_clken",
-                    "fp32_adder_a_chainin_pl_clken",
-                    "adder_input_clken",
-                    "output_clken",
-                ],
-                ports: ["fp32_mult_a", "fp32_mult_b", "fp32_adder_a", "fp32_result"],
-                clocks: 1,
-            },
-            _ => panic!("{tiling} has no floating-point DSP"),
-        }
-    }
+impl FloatDsp {
+    pub const STRATIX10: Self = Self {
+        name: "fourteennm_fp_mac",
+        family: "Stratix 10",
+        mode: "sp_mult_add",
+        registers: [
+            "ay_clock",
+            "az_clock",
+            "ax_clock",
+            "mult_2nd_pipeline_clock",
+            "ax_chainin_pl_clock",
+            "adder_input_clock",
+            "output_clock",
+        ],
+        ports: ["ay", "az", "ax", "resulta"],
+        clocks: 3,
+    };
+
+    pub const AGILEX7: Self = Self {
+        name: "tennm_fp_mac",
+        family: "Agilex 7",
+        mode: "fp32_mult_add",
+        registers: [
+            "fp32_mult_a_clken",
+            "fp32_mult_b_clken",
+            "fp32_adder_a_clken",
+            "mult_2nd_pipeline_clken",
+            "fp32_adder_a_chainin_pl_clken",
+            "adder_input_clken",
+            "output_clken",
+        ],
+        ports: ["fp32_mult_a", "fp32_mult_b", "fp32_adder_a", "fp32_result"],
+        clocks: 1,
+    };
 
     /// Each parameter that we set, with its value.
     fn parameters(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
@@ -82,8 +78,8 @@ impl Primitive {
     }
 }
 
-pub(super) fn module(tiling: Tiling) -> Rc<Module> {
-    let (float, primitive) = (Float::SINGLE, Primitive::of(tiling));
+pub(super) fn module(primitive: &FloatDsp) -> Rc<Module> {
+    let float = Float::SINGLE;
     let m = Builder::new(&format!("{}multiply_add", float.prefix()));
     let [a, b, c] = ["a", "b", "c"].map(|name| float.operand(&m, name));
     let result = (1..=LATENCY).fold(a.multiply_add(b, c), |result, n| result.cut(&format!("result_d{n}")));
@@ -98,8 +94,7 @@ pub(super) fn module(tiling: Tiling) -> Rc<Module> {
 }
 
 /// The primitive's name, and the Verilog of our model of it.
-pub(crate) fn model(tiling: Tiling) -> (&'static str, String) {
-    let primitive = Primitive::of(tiling);
+pub(crate) fn model(primitive: &FloatDsp) -> (&'static str, String) {
     let lines = |line: fn(&str, &str) -> String, between: &str| {
         primitive.parameters().map(|(name, value)| line(name, value)).collect::<Vec<_>>().join(between)
     };

@@ -1,15 +1,15 @@
 //! One iteration from the floating-point DSPs of Stratix 10 and Agilex 7.
 
-use super::{Float, block};
-use crate::Tiling;
+use super::Float;
+use super::block::{self, FloatDsp};
 use crate::arith::{Complex, Step, c_for};
 use crate::netlist::{Sig, cat};
 
 const FLOAT: Float = Float::SINGLE;
 
 /// Every DSP's result passes a register, since in a full part the next DSP may lie columns away.
-pub(in crate::arith) fn step<'m>(tiling: Tiling, [re, im]: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    let (m, dsp) = (limit.builder(), block::module(tiling));
+pub(in crate::arith) fn step<'m>(primitive: &FloatDsp, [re, im]: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
+    let (m, dsp) = (limit.builder(), block::module(primitive));
     let multiply_add = |name: &str, [a, b, c]: [Sig<'m>; 3]| {
         m.call(&format!("{name}_dsp"), &dsp, &[("a", a), ("b", b), ("c", c)]).get("result")
     };

@@ -12,10 +12,9 @@ mod normalise;
 
 use std::rc::Rc;
 
-use super::tiles::Dsp;
+use super::dsp::Technology;
 use super::{Complex, Step, c_for};
 use crate::netlist::{Builder, Module, Sig, cat};
-use crate::{Format, Tiling};
 
 /// An IEEE 754 layout.
 #[derive(Clone, Copy, Debug)]
@@ -35,14 +34,6 @@ struct Parts<'m> {
 impl Float {
     pub const SINGLE: Self = Self { exponent_bits: 8, mantissa_bits: 23 };
     pub const DOUBLE: Self = Self { exponent_bits: 11, mantissa_bits: 52 };
-
-    pub fn of(format: Format) -> Option<Self> {
-        match format {
-            Format::F32 => Some(Self::SINGLE),
-            Format::F64 => Some(Self::DOUBLE),
-            Format::Fixed(_) => None,
-        }
-    }
 
     pub fn bits(self) -> u32 {
         1 + self.exponent_bits + self.mantissa_bits
@@ -122,13 +113,13 @@ type Output<'m> = (&'static str, Sig<'m>, &'static str);
 #[derive(Clone, Copy)]
 pub(crate) struct SoftFloat {
     float: Float,
-    dsp: Dsp,
+    technology: Technology,
     stallable: bool,
 }
 
 impl SoftFloat {
-    pub fn new(float: Float, tiling: Tiling) -> Self {
-        Self { float, dsp: Dsp::of(tiling), stallable: false }
+    pub fn new(float: Float, technology: Technology) -> Self {
+        Self { float, technology, stallable: false }
     }
 
     /// The same operators with a clock enable.
@@ -164,8 +155,13 @@ impl SoftFloat {
     }
 }
 
-pub(super) fn step<'m>(float: Float, tiling: Tiling, [re, im]: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    let (m, ops) = (limit.builder(), SoftFloat::new(float, tiling));
+pub(super) fn step<'m>(
+    float: Float,
+    technology: Technology,
+    [re, im]: Complex<'m>,
+    limit: Sig<'m>,
+) -> Step<'m> {
+    let (m, ops) = (limit.builder(), SoftFloat::new(float, technology));
     m.section("The three products");
     let squarer = ops.square();
     let rr = m.call("rr", &squarer, &[("a", re)]).get("result");

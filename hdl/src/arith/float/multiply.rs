@@ -22,7 +22,7 @@ impl SoftFloat {
             let a = float.parts(float.operand(m, "a"));
             m.ignore("A square is the same for either sign.", [a.sign]);
             m.section("The significand's square");
-            let exact = square(self.dsp, significand(a, "a"), float.product_bits(), "exact");
+            let exact = square(self.technology, significand(a, "a"), float.product_bits(), "exact");
             let exponents = cat([a.exponent, m.zeros(1)]);
             // The square of a zero underflows by itself.
             vec![("result", round(float, exact, exponents, m.bit(false), 0), "{exponent, mantissa}")]
@@ -35,7 +35,8 @@ impl SoftFloat {
             let [a, b] = ["a", "b"].map(|name| float.parts(float.operand(m, name)));
             m.section("The significands' product");
             let bits = 0..float.product_bits();
-            let exact = multiply(self.dsp, significand(a, "a"), significand(b, "b"), bits, "exact");
+            let exact =
+                multiply(self.technology.dsp, significand(a, "a"), significand(b, "b"), bits, "exact");
             m.section("Sign and exponent");
             let wide = float.exponent_bits + 1;
             let exponents = (a.exponent.resize(wide) + b.exponent.resize(wide)).cut("exponents");

@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use crate::netlist::{Sig, cat};
-use crate::spec::widths::bits_for;
+use crate::netlist::{Sig, bits_for, cat};
 
 /// The bits of a shift distance that each step handles, the coarsest first.
 fn digits(distance_bits: u32, odd_bit_first: bool) -> Vec<Range<u32>> {

@@ -133,7 +133,7 @@ fn compare<const N: usize>(
 
 fn check_sums<T: Native>(count: usize) {
     let (float, mut cases) = (T::FLOAT, Cases::new(T::FLOAT, 1));
-    let ops = SoftFloat::new(float, Tiling::Portable);
+    let ops = SoftFloat::new(float, Tiling::Portable.technology());
     let least_im = float.least_im_exponent();
     for (adder, least, count) in [(ops.add(), 1, count), (ops.add_flushing(least_im), least_im, count / 4)] {
         compare(&adder, ["a", "b"], "result", (0..count).map(|_| cases.addends()), |[a, b]| {
@@ -150,7 +150,7 @@ fn check_sums<T: Native>(count: usize) {
 
 fn check_squares_compared<T: Native>(count: usize) {
     let (float, mut cases) = (T::FLOAT, Cases::new(T::FLOAT, 2));
-    let unit = SoftFloat::new(float, Tiling::Portable).compare_squares();
+    let unit = SoftFloat::new(float, Tiling::Portable.technology()).compare_squares();
     let magnitudes = |cases: &mut Cases| cases.addends().map(|x| x & !sign_bit(float));
     compare(&unit, ["a", "b"], "difference", (0..count).map(|_| magnitudes(&mut cases)), |[a, b]| {
         Some(flushed(float, (T::of(a) - T::of(b)).bits(), 1))
@@ -182,7 +182,7 @@ fn check_products<T: Native>(count: usize) {
     let product = |a, b| Some((T::of(a) * T::of(b)).bits()).filter(|p| p & !sign_bit(float) != smallest);
     let count = count / Tiling::ALL.len();
     for &tiling in Tiling::ALL {
-        let ops = SoftFloat::new(float, tiling);
+        let ops = SoftFloat::new(float, tiling.technology());
         compare(&ops.multiply(), ["a", "b"], "result", (0..count).map(|_| cases.factors()), |[a, b]| {
             product(a, b).map(|p| flushed(float, p, 1))
         });
@@ -205,7 +205,7 @@ fn check_products<T: Native>(count: usize) {
 }
 
 fn check_conversion<T: Native>() {
-    let convert = SoftFloat::new(T::FLOAT, Tiling::Portable).convert(18);
+    let convert = SoftFloat::new(T::FLOAT, Tiling::Portable.technology()).convert(18);
     let every = (1 - (1 << 17)..1 << 17).map(|n: i32| [n.cast_unsigned().into()]);
     compare(&convert, ["a"], "result", every, |[n]| Some(T::from_integer(n as i32).bits()));
 }

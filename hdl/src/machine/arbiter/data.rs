@@ -4,8 +4,7 @@ use super::children::Children;
 use crate::cells::level::Level;
 use crate::cells::pipe::Pipe;
 use crate::machine::settings::{FrameSetting, Settings};
-use crate::netlist::{End, Sig, Token, cat};
-use crate::spec::records::Record;
+use crate::netlist::{End, Record, Sig, Token, cat};
 use crate::spec::timing::{OUTSTANDING_BURSTS, Timing};
 use crate::spec::widths::Widths;
 

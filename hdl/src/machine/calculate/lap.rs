@@ -4,9 +4,8 @@ use crate::arith::wide::START;
 use crate::cells::delay;
 use crate::machine::chain::Orbit;
 use crate::machine::settings::Settings;
-use crate::netlist::{End, Instance, Reg, Sig, Token};
+use crate::netlist::{End, Instance, Ram, Reg, Sig, Token};
 use crate::spec::job::JobNumber;
-use crate::spec::memories::Ram;
 use crate::spec::registers as reg;
 use crate::spec::widths::Widths;
 

@@ -2,8 +2,7 @@
 
 use super::lap::{Entrance, Exit};
 use crate::cells::level::cycle;
-use crate::netlist::Token;
-use crate::spec::records::Record;
+use crate::netlist::{Record, Token};
 use crate::spec::widths::Widths;
 
 pub(super) fn lap<'m>(entrance: &Entrance<'_, 'm>) -> Exit<'m> {

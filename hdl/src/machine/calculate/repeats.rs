@@ -4,9 +4,7 @@ use crate::arith::Complex;
 use crate::arith::float::Float;
 use crate::cells::level::cycle_from;
 use crate::machine::settings::Settings;
-use crate::netlist::{Sig, Token};
-use crate::spec::memories::Ram;
-use crate::spec::records::Record;
+use crate::netlist::{Ram, Record, Sig, Token};
 use crate::spec::timing::Saves;
 use crate::spec::widths::Widths;
 

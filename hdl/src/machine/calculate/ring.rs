@@ -6,9 +6,8 @@ use crate::arith::Complex;
 use crate::cells::level::cycle;
 use crate::machine::chain::Orbit;
 use crate::machine::settings::{FrameSetting, Settings};
-use crate::netlist::{Reg, Sig, Token};
-use crate::spec::records::Record;
-use crate::spec::widths::{Widths, bits_for};
+use crate::netlist::{Record, Reg, Sig, Token, bits_for};
+use crate::spec::widths::Widths;
 
 /// The registers that the exit loads, and that feed the entrance a clock later.
 struct Return<'m> {

@@ -3,9 +3,9 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use crate::netlist::{Builder, Sig, cat};
+use crate::netlist::{Builder, Sig, bits_for, cat};
 use crate::spec::timing::FIRST_DEAL;
-use crate::spec::widths::{ROW_BITS, bits_for};
+use crate::spec::widths::ROW_BITS;
 
 // The clocks of the plan. A serial operation loads on the clock before its window.
 const DIVIDE: Range<u32> = 1..1 + ROW_BITS;

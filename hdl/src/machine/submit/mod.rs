@@ -7,33 +7,48 @@ use std::rc::Rc;
 use super::interfaces;
 use super::settings::{FrameSetting, Settings};
 use crate::arith::float::{Float, SoftFloat};
+use crate::memo::Memo;
 use crate::netlist::{Builder, End, Module, Reg, Sig};
-use crate::spec::choice::Partition;
+use crate::spec::choice::{Partition, Skip, Tiling};
 use crate::spec::design::Design;
+use crate::spec::format::Format;
 use crate::spec::job::JobNumber;
 use crate::spec::registers::{self as reg, Register};
-use crate::spec::timing::submit_latency;
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS};
 use interior::{Cell, CellRow};
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("submit");
-    let settings = Settings { m: &m, design };
+    let latency = build(&m, design);
+    m.finish(&format!(
+        "Submit: from the clock after deal, walks this unit's rows and offers each pixel's point, one a \
+         clock, with a clock's pause before each row. While a point is not taken, everything here waits.\n\
+         Latency in clocks: {latency}."
+    ))
+}
+
+/// The clocks from a pixel's coordinates to its point, as the circuit has them.
+pub(crate) fn latency(design: &Design) -> u32 {
+    static LATENCIES: Memo<(Format, Tiling, Skip)> = Memo::new(|(format, tiling, skip)| {
+        // With its reorder depth given, the design needs no iteration built.
+        let design = Design::builder().format(format).tiling(tiling).skip(skip).reorder_depth(1);
+        build(&Builder::new("submit"), &design.build().expect("any format, tiling and short cut go together"))
+    });
+    LATENCIES.get((design.format(), design.tiling(), design.skip()))
+}
+
+/// Gives the latency.
+fn build(m: &Builder, design: &Design) -> u32 {
+    let settings = Settings { m, design };
     let points = m.sends("out_", &interfaces::points(design), "Points, row by row");
-    let walk = Walk::new(&m);
+    let walk = Walk::new(m);
     let (advance, latency) = match Float::of(design.format()) {
         Some(float) => float_points(settings, float, &walk, &points),
         None => fixed_points(settings, &walk, &points),
     };
     walk.step_rows(settings, advance);
     walk.step_columns(settings, advance);
-
-    assert_eq!(latency, submit_latency(design), "submit's stated latency in {design}");
-    m.finish(&format!(
-        "Submit: from the clock after deal, walks this unit's rows and offers each pixel's point, one a \
-         clock, with a clock's pause before each row. While a point is not taken, everything here waits.\n\
-         Latency in clocks: {latency}."
-    ))
+    latency
 }
 
 /// Where the unit is in the frame.
@@ -144,7 +159,7 @@ fn float_points<'m>(
     let of_axis = |name: &str, [re, im]: [&'static Register; 2], needed: Sig<'m>| {
         is_row.at(needed.clocks() - 1).mux(settings.argument(im), settings.argument(re)).cut(name)
     };
-    let ops = SoftFloat::new(float, settings.design.tiling()).stallable();
+    let ops = SoftFloat::new(float, settings.design.tiling().technology()).stallable();
     let count = m.call("count", &ops.convert(OFFSET_BITS), &[("a", index)]).get("result");
     let step = of_axis("step", [&reg::STEP_RE, &reg::STEP_IM], count);
     let distance = m.call("distance", &ops.multiply(), &[("a", count), ("b", step)]).get("result");

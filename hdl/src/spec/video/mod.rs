@@ -10,8 +10,8 @@ pub use mode::{Blanking, VideoMode};
 
 use super::choice::UnknownName;
 use super::design::Design;
-use super::memories::Ram;
-use super::widths::{Widths, bits_for};
+use super::widths::Widths;
+use crate::netlist::{Ram, bits_for};
 
 /// The width of a shade. Block RAMs are 9 or 10 bits wide, so the ninth is free.
 pub const SHADE_BITS: u32 = 9;

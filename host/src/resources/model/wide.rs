@@ -43,7 +43,7 @@ pub(super) fn to_measure(formats: &[Format], tiling: Tiling) -> Vec<Design> {
 }
 
 fn parts(design: &Design) -> WideParts {
-    WideParts::of(design).expect("the format is wide")
+    design.wide_parts().expect("the format is wide")
 }
 
 fn terms(design: &Design) -> [Vec<Term>; 2] {
@@ -108,10 +108,8 @@ impl WideStages {
             .expect("any tiling builds");
         let (terms, parts) = (terms(&design), parts(&design));
         let [luts, ffs] = [0, 1].map(|n| self.fits[n].predict(&terms[n]).round() as u64);
-        // Intel's DSP holds two small multipliers.
-        let halves = if self.tiling == Tiling::Intel { parts.small_dsps } else { 0 };
-        let dsps = (parts.squarers * (parts.squarer_dsps - halves)).into();
-        Counted::new(Resources { luts, ffs, dsps, rams: 0 }, (parts.squarers * halves).into())
+        let dsps = (parts.squarers * (parts.squarer_dsps - parts.half_dsps)).into();
+        Counted::new(Resources { luts, ffs, dsps, rams: 0 }, (parts.squarers * parts.half_dsps).into())
     }
 }
 

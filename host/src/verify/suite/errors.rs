@@ -98,19 +98,21 @@ fn judged(jobs: &Jobs, what: &str, job: &Job) -> Episode {
     let verdict = match dwells_at(jobs.design, job, &[]) {
         None => {
             firmware
-                .taking(timing.first_point.into())
+                .taking(jobs.design.first_point().into())
                 .start()
                 .finish(ILLEGAL.mask())
                 .reached(Promise::Illegal);
             "illegal"
         }
         Some(_) if job.width * job.height.min(8) <= 4 && job.max_iter <= 8 => {
-            firmware.taking((timing.first_point + 8 * timing.lap).into()).expect_job(job, Extent::Whole);
+            firmware
+                .taking((jobs.design.first_point() + 8 * timing.lap).into())
+                .expect_job(job, Extent::Whole);
             firmware.start().finish(0).reached(Promise::JustLegal);
             "legal"
         }
         Some(_) => {
-            let planned = u64::from(timing.first_point) + SLACK / 4;
+            let planned = u64::from(jobs.design.first_point()) + SLACK / 4;
             firmware
                 .allow(0)
                 .line(ScriptLine::Hold { channels: W, clocks: planned })

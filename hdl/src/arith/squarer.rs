@@ -1,13 +1,11 @@
 //! How a wide format's squares are cut up.
 
-use super::format::Fraction;
-
 /// The widest square that is tiled over DSPs as it is. Three of half the width take fewer above that.
-pub(crate) const WIDEST_TILED: u32 = 64;
+const WIDEST_TILED: u32 = 64;
 
 /// A circuit that squares an unsigned value.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Squarer {
+pub(super) struct Squarer {
     pub bits: u32,
     /// The least clocks between two values.
     pub fold: u32,
@@ -17,8 +15,8 @@ pub(crate) struct Squarer {
 
 impl Squarer {
     /// That of a stage with this fold, whose three squares are of sizes below 8.
-    pub fn of_stage(fraction: Fraction, fold: u32) -> Self {
-        Self { bits: fraction.bits() + 3, fold: fold.div_ceil(3), is_whole: true }
+    pub fn of_stage(fraction: u32, fold: u32) -> Self {
+        Self { bits: fraction + 3, fold: fold.div_ceil(3), is_whole: true }
     }
 
     /// The squarer of its three parts, unless it is tiled over DSPs.
