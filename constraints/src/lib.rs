@@ -27,6 +27,8 @@ pub use family::Family;
 #[doc(hidden)]
 pub use family::fabric;
 #[doc(hidden)]
+pub use flow::nextpnr::{BuildSteps, Program};
+#[doc(hidden)]
 pub use platform::NoKernel;
 pub use project::ProjectError;
 #[doc(hidden)]

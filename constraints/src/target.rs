@@ -6,7 +6,6 @@ use serde::ser::SerializeStruct;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use toml::Spanned;
 
-use crate::flow::Flow;
 use crate::platform::{NoKernel, VitisPlatform};
 use crate::text::{hidden_cause, line_at, line_of, unknown_key};
 use crate::values::{some_frequency, word};
@@ -188,12 +187,11 @@ impl Target {
                 return Err(at(video.span().start, format!("[video] {mistake}")));
             }
         }
-        let is_amds = matches!(family.get_ref().record().flow, Flow::Vivado(_));
-        if let Some(vitis) = vitis.as_ref().filter(|_| !is_amds) {
+        let is_amd = family.get_ref().record().has_vivado();
+        if let Some(vitis) = vitis.as_ref().filter(|_| !is_amd) {
             return Err(at(vitis.span().start, format!("[vitis] is for AMD's parts, not the {family}")));
         }
         if let Some(dies) = &capacity.dies {
-            let is_amd = matches!(family.get_ref().record().flow, Flow::Vivado(_));
             let most = if is_amd { *Design::DIES.end() } else { 1 };
             if !(1..=most).contains(dies.get_ref()) {
                 let allowed = if is_amd { format!("1 to {most}") } else { format!("1 for the {family}") };

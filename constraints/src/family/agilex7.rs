@@ -17,7 +17,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     tiling: Tiling::Intel,
     hard_tiling: Some(Tiling::Agilex7),
     usual_target: None,
-    flow: Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true }),
+    flows: &[Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true })],
     board_top: None,
     // It has the same MLABs and M20Ks.
     fabric: stratix10::RECORD.fabric,

@@ -21,7 +21,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     tiling: Tiling::Intel,
     hard_tiling: None,
     usual_target: Some("de10-nano"),
-    flow: Flow::Quartus(Quartus { edition: Edition::STANDARD, needs_reset_release: false }),
+    flows: &[Flow::Quartus(Quartus { edition: Edition::STANDARD, needs_reset_release: false })],
     board_top: Some(BoardTop {
         pll: Limits {
             detector: 5.0..=325.0,

@@ -16,6 +16,8 @@ use mandelpipe_hdl::Tiling;
 pub(crate) use record::{BoardTop, Dvi, FamilyRecord, PartNumber};
 use serde::{Deserialize, Serialize};
 
+use crate::flow::Flow;
+
 macro_rules! families {
     ($($(#[$doc:meta])* $variant:ident => $record:path,)*) => {
         /// Parts that share their logic cells, their DSPs and their tools.
@@ -73,6 +75,12 @@ impl Family {
     /// The tiling for hard operators, if this family's DSPs do floating point.
     pub fn hard_tiling(self) -> Option<Tiling> {
         self.record().hard_tiling
+    }
+
+    /// Whether nextpnr routes its parts.
+    #[doc(hidden)]
+    pub fn has_nextpnr(self) -> bool {
+        self.record().flows.iter().any(|flow| matches!(flow, Flow::Nextpnr(_)))
     }
 }
 

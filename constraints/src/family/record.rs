@@ -23,10 +23,18 @@ pub(crate) struct FamilyRecord {
     pub hard_tiling: Option<Tiling>,
     /// The built-in target for a design that has this tiling and no target. One family of each tiling has one.
     pub usual_target: Option<&'static str>,
-    pub flow: Flow,
+    /// A project has the files of each. Its README tells how to build with the first.
+    pub flows: &'static [Flow],
     /// Without one, a target that has pins still gets the core alone.
     pub board_top: Option<BoardTop>,
     pub fabric: Fabric,
+}
+
+impl FamilyRecord {
+    /// Whether Vivado builds for it, which a floorplan over several dies and a Vitis kernel need.
+    pub fn has_vivado(&self) -> bool {
+        self.flows.iter().any(|flow| matches!(flow, Flow::Vivado(_)))
+    }
 }
 
 /// The form of a family's whole part numbers, as its tools spell them.

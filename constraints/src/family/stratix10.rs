@@ -18,7 +18,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     tiling: Tiling::Intel,
     hard_tiling: Some(Tiling::Stratix10),
     usual_target: None,
-    flow: Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true }),
+    flows: &[Flow::Quartus(Quartus { edition: Edition::PRO, needs_reset_release: true })],
     board_top: None,
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(1, 32), luts: 1 }],

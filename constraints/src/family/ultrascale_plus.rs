@@ -21,7 +21,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     tiling: Tiling::UltraScale,
     hard_tiling: None,
     usual_target: Some("zcu104"),
-    flow: Flow::Vivado(Vivado { clock_buffer: "BUFGCE" }),
+    flows: &[Flow::Vivado(Vivado { clock_buffer: "BUFGCE" })],
     board_top: None,
     fabric: Fabric {
         lut_rams: &[LutRam { shape: RamShape(14, 32), luts: 8 }, LutRam { shape: RamShape(7, 64), luts: 8 }],

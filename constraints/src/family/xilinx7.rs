@@ -21,7 +21,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     tiling: Tiling::Xilinx7,
     hard_tiling: None,
     usual_target: Some("arty-a7-100"),
-    flow: Flow::Vivado(Vivado { clock_buffer: "BUFGCTRL" }),
+    flows: &[Flow::Vivado(Vivado { clock_buffer: "BUFGCTRL" })],
     board_top: Some(BoardTop {
         pll: Limits {
             detector: 10.0..=450.0,

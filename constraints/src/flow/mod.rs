@@ -1,24 +1,23 @@
 //! The flows: each is a set of tools that builds a project, and the files that those tools read.
 
-mod ecp5;
-mod nextpnr;
+pub(crate) mod nextpnr;
 mod quartus;
 mod scripts;
 mod vivado;
 
 use mandelpipe_hdl::{Design, Hierarchy};
-use nextpnr::Nextpnr;
+use nextpnr::{BuildSteps, Nextpnr};
 pub(crate) use quartus::{Edition, Quartus};
 pub(crate) use scripts::{Scripts, named, templates};
 use serde::Serialize;
 pub(crate) use vivado::{Vivado, memory_port_parameters};
 
-/// The flow that builds for a family.
+/// One way to build for a family.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Flow {
     Vivado(Vivado),
     Quartus(Quartus),
-    NextpnrEcp5,
+    Nextpnr(&'static Nextpnr),
 }
 
 /// A flow, set up for one design on one part. Its templates have this as `tools`.
@@ -27,15 +26,15 @@ pub(crate) enum Flow {
 pub(crate) enum Toolchain {
     Vivado(Vivado),
     Quartus(Quartus),
-    Nextpnr(Nextpnr),
+    Nextpnr(Box<BuildSteps>),
 }
 
 impl Flow {
-    pub fn scripts(self) -> &'static Scripts {
+    pub fn scripts(self) -> Scripts {
         match self {
-            Self::Vivado(_) => &vivado::SCRIPTS,
-            Self::Quartus(_) => &quartus::SCRIPTS,
-            Self::NextpnrEcp5 => &nextpnr::SCRIPTS,
+            Self::Vivado(_) => vivado::scripts(),
+            Self::Quartus(_) => quartus::scripts(),
+            Self::Nextpnr(nextpnr) => nextpnr.scripts(),
         }
     }
 
@@ -44,7 +43,7 @@ impl Flow {
         match self {
             Self::Vivado(vivado) => Toolchain::Vivado(vivado),
             Self::Quartus(quartus) => Toolchain::Quartus(quartus),
-            Self::NextpnrEcp5 => Toolchain::Nextpnr(Nextpnr::new(part, design, core, has_pins)),
+            Self::Nextpnr(nextpnr) => Toolchain::Nextpnr(nextpnr.steps(part, design, core, has_pins).into()),
         }
     }
 }

@@ -2,26 +2,28 @@
 
 use serde::Serialize;
 
-use super::scripts::{Scripts, templates};
+use super::scripts::{Scripts, owned, templates};
 use crate::Board;
 
-pub(super) const SCRIPTS: Scripts = Scripts {
-    folder: "quartus",
-    contents: "The project and its build script. `NAME_hw.tcl` is the core for Platform Designer.",
-    templates: templates!(
-        "quartus/NAME.qpf",
-        "quartus/NAME.qsf",
-        "quartus/NAME.sdc",
-        "quartus/build.tcl",
-        "quartus/timing.tcl",
-        "quartus/NAME_hw.tcl"
-    ),
-    command: "quartus_sh -t quartus/build.tcl",
-    bitstream: "quartus/out/NAME.sof",
-    load_command,
-    needs_harness: false,
-    has_been_run: false,
-};
+pub(super) fn scripts() -> Scripts {
+    Scripts {
+        folder: "quartus",
+        contents: "The project and its build script. `NAME_hw.tcl` is the core for Platform Designer.",
+        templates: owned(templates!(
+            "quartus/NAME.qpf",
+            "quartus/NAME.qsf",
+            "quartus/NAME.sdc",
+            "quartus/build.tcl",
+            "quartus/timing.tcl",
+            "quartus/NAME_hw.tcl"
+        )),
+        command: "quartus_sh -t quartus/build.tcl".into(),
+        bitstream: "quartus/out/NAME.sof".into(),
+        load_command,
+        needs_harness: false,
+        has_been_run: false,
+    }
+}
 
 /// What differs in Quartus from one family to the next.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -5,17 +5,18 @@ use mandelpipe_hdl::Name;
 use crate::Board;
 
 /// A flow's files and commands. In a path or a description, `NAME` stands for the core's name.
+#[derive(Clone, Debug)]
 pub(crate) struct Scripts {
     /// Where its files go in the generated folder.
     pub folder: &'static str,
     /// What that holds, for the folder's README.
     pub contents: &'static str,
     /// Each file's path and template.
-    pub templates: &'static [(&'static str, &'static str)],
+    pub templates: Vec<(String, &'static str)>,
     /// What builds the project.
-    pub command: &'static str,
+    pub command: String,
     /// Where the build leaves a board's bitstream.
-    pub bitstream: &'static str,
+    pub bitstream: String,
     /// The command that loads a bitstream into a board, if the target tells enough for one.
     pub load_command: fn(&Board, &str) -> Option<String>,
     /// Whether every port must be a pin, so that the core alone needs a harness.
@@ -32,6 +33,11 @@ macro_rules! templates {
 }
 
 pub(crate) use templates;
+
+/// Such templates, for [`Scripts`].
+pub(super) fn owned(templates: &[(&str, &'static str)]) -> Vec<(String, &'static str)> {
+    templates.iter().map(|&(path, text)| (path.into(), text)).collect()
+}
 
 /// A path or a description of [`Scripts`], for the core of this name.
 pub(crate) fn named(pattern: &str, name: &Name) -> String {

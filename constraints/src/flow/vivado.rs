@@ -3,18 +3,20 @@
 use mandelpipe_hdl::{Design, Timing};
 use serde::Serialize;
 
-use super::scripts::{Scripts, open_fpga_loader, templates};
+use super::scripts::{Scripts, open_fpga_loader, owned, templates};
 
-pub(super) const SCRIPTS: Scripts = Scripts {
-    folder: "vivado",
-    contents: "The constraints and the build script. `package.tcl` packages the core for the block designer.",
-    templates: templates!("vivado/NAME.xdc", "vivado/build.tcl", "vivado/package.tcl"),
-    command: "vivado -mode batch -source vivado/build.tcl",
-    bitstream: "vivado/out/NAME.bit",
-    load_command: open_fpga_loader,
-    needs_harness: false,
-    has_been_run: false,
-};
+pub(super) fn scripts() -> Scripts {
+    Scripts {
+        folder: "vivado",
+        contents: "The constraints and the build script. `package.tcl` packages the core for the block designer.",
+        templates: owned(templates!("vivado/NAME.xdc", "vivado/build.tcl", "vivado/package.tcl")),
+        command: "vivado -mode batch -source vivado/build.tcl".into(),
+        bitstream: "vivado/out/NAME.bit".into(),
+        load_command: open_fpga_loader,
+        needs_harness: false,
+        has_been_run: false,
+    }
+}
 
 /// What differs in Vivado from one family to the next.
 #[derive(Clone, Copy, Debug, Serialize)]

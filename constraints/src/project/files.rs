@@ -11,7 +11,7 @@ use super::kernel::{self, Kernel};
 use super::rates::BoardClocks;
 use super::screen::{self, ScreenValues};
 use crate::family::BoardTop;
-use crate::flow::{Toolchain, memory_port_parameters, named, templates};
+use crate::flow::{Scripts, Toolchain, memory_port_parameters, named, templates};
 use crate::text::{fill, in_comment};
 use crate::{Board, Connector};
 
@@ -79,34 +79,46 @@ struct PinValues<'a> {
 impl Project {
     /// Every file but the core's own Verilog, as path and text.
     pub fn files(&self) -> Vec<(String, String)> {
-        let mut files = self.around_core();
+        let mut files = Vec::new();
+        for file in self.flows.iter().flat_map(|(scripts, tools)| self.files_for(scripts, tools)) {
+            // Every flow has the same files in `board/`.
+            if !files.contains(&file) {
+                files.push(file);
+            }
+        }
+        files
+    }
+
+    fn files_for(&self, scripts: &Scripts, tools: &Toolchain) -> Vec<(String, String)> {
+        let mut files = self.around_core(scripts);
         let board_top = match (self.clocks, &self.screen) {
             (Some(_), Some(_)) => screen::TEMPLATES,
             (Some(_), None) => BOARD_TOP,
             (None, _) => &[],
         };
-        let kernel = if self.kernel().is_some() { kernel::TEMPLATES } else { &[] };
-        let dies = if self.dies.is_empty() { &[] } else { DIES };
+        let is_vivado = matches!(tools, Toolchain::Vivado(_));
+        let kernel = if is_vivado && self.kernel().is_some() { kernel::TEMPLATES } else { &[] };
+        let dies = if is_vivado && !self.dies.is_empty() { DIES } else { &[] };
         let path = |pattern: &str| named(&pattern.replace("video/", "board/"), self.design.name());
 
         let more_sources = files.iter().map(|(path, _)| path.clone());
-        let values = self.values(more_sources.chain(board_top.iter().map(|(pattern, _)| path(pattern))));
-        let templates = self.scripts().templates.iter().chain(board_top).chain(kernel).chain(dies);
-        files.extend(templates.map(|&(pattern, text)| (path(pattern), fill(pattern, text, &values))));
+        let more_sources = more_sources.chain(board_top.iter().map(|(pattern, _)| path(pattern)));
+        let values = self.values(self.top(scripts), more_sources, tools);
+        let own = scripts.templates.iter().map(|(pattern, text)| (pattern.as_str(), *text));
+        let templates = own.chain([board_top, kernel, dies].concat());
+        files.extend(templates.map(|(pattern, text)| (path(pattern), fill(pattern, text, &values))));
         files
     }
 
     /// The modules of a board's shell or of a harness, less those that the core has too.
-    fn around_core(&self) -> Vec<(String, String)> {
+    fn around_core(&self, scripts: &Scripts) -> Vec<(String, String)> {
         let (design, clock_hz) = (&self.design, (self.clock_mhz * 1e6) as u32);
         let (folder, files) = match (self.clocks, &self.screen) {
             (Some(clocks), Some(screen)) => ("board", screen.shell(clocks).verilog(design)),
             (Some(clocks), None) => {
                 ("board", Hierarchy::shell(design, clock_hz, clocks.clocks_per_bit).verilog())
             }
-            (None, _) if self.scripts().needs_harness => {
-                (self.scripts().folder, Hierarchy::harness(design).verilog())
-            }
+            (None, _) if scripts.needs_harness => (scripts.folder, Hierarchy::harness(design).verilog()),
             (None, _) => return Vec::new(),
         };
         let own = files.into_iter().filter(|file| !self.core.contains(file));
@@ -114,16 +126,21 @@ impl Project {
     }
 
     /// The module that is built.
-    fn top(&self) -> String {
+    fn top(&self, scripts: &Scripts) -> String {
         let name = self.design.name();
         match self.clocks {
             Some(_) => format!("{name}_board"),
-            None if self.scripts().needs_harness => format!("{name}_harness"),
+            None if scripts.needs_harness => format!("{name}_harness"),
             None => name.to_string(),
         }
     }
 
-    fn values(&self, more_sources: impl Iterator<Item = String>) -> ProjectValues<'_> {
+    fn values<'a>(
+        &'a self,
+        top: String,
+        more_sources: impl Iterator<Item = String>,
+        tools: &'a Toolchain,
+    ) -> ProjectValues<'a> {
         let (target, family) = (&self.target, self.target.family.record());
         let core_sources: Vec<_> = self.core.iter().map(|file| format!("rtl/{}", file.name)).collect();
         let ports = self.ports.iter();
@@ -136,7 +153,7 @@ impl Project {
             part: &target.part,
             family: family.name,
             version: env!("CARGO_PKG_VERSION"),
-            top: self.top(),
+            top,
             sources: core_sources.iter().cloned().chain(more_sources).collect(),
             core_sources,
             ports: ports.collect(),
@@ -149,7 +166,7 @@ impl Project {
                 .zip(self.screen.as_ref())
                 .map(|(((board, top), _), screen)| screen.values(top, board.clock_mhz)),
             dies: &self.dies,
-            tools: &self.toolchain,
+            tools,
             kernel: self.kernel(),
         }
     }

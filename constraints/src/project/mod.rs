@@ -17,7 +17,8 @@ use screen::Screen;
 pub use screen::ScreenSetup;
 pub use video_clock::VideoClock;
 
-use crate::flow::{Scripts, Toolchain, named};
+use crate::flow::nextpnr::BuildSteps;
+use crate::flow::{Flow, Scripts, Toolchain, named};
 use crate::{Family, NoKernel, Target};
 
 /// A design on a target. Paths are relative to the generated folder, with the core in `rtl/`.
@@ -29,7 +30,8 @@ pub struct Project {
     /// Only a project with a board top has these.
     clocks: Option<BoardClocks>,
     screen: Option<Screen>,
-    toolchain: Toolchain,
+    /// One for each of the family's flows.
+    flows: Vec<(Scripts, Toolchain)>,
     core: Vec<VerilogFile>,
     ports: Vec<Port>,
     /// The core's blocks on each die that it uses. On a part of one die there are none.
@@ -65,7 +67,8 @@ impl Project {
         let has_top = screen.is_some() || target.has_shell_for(design);
         let clocks = if has_top { BoardClocks::of(target, clock_mhz, baud)? } else { None };
         let core = Hierarchy::core(design);
-        let toolchain = target.family.record().flow.set_up(&target.part, design, &core, clocks.is_some());
+        let set_up =
+            |flow: &Flow| (flow.scripts(), flow.set_up(&target.part, design, &core, clocks.is_some()));
         let ports = core.ports();
         Ok(Self {
             design: design.clone(),
@@ -73,7 +76,7 @@ impl Project {
             clock_mhz: clocks.map_or(clock_mhz, |clocks| clocks.pll.mhz),
             clocks,
             screen,
-            toolchain,
+            flows: target.family.record().flows.iter().map(set_up).collect(),
             dies: if target.dies > 1 { core.floorplan(design) } else { Vec::new() },
             core: core.verilog(),
             kernel: target.vitis.as_ref().map(|platform| Kernel::new(design, &ports, platform)),
@@ -110,8 +113,8 @@ impl Project {
     /// Every flow's [`Project::bitstream`] for a core of this name, and its linked kernel.
     pub fn bitstreams(name: &Name) -> Vec<String> {
         let mut paths = vec![named(kernel::BINARY, name)];
-        for family in Family::ALL {
-            let path = named(family.record().flow.scripts().bitstream, name);
+        for flow in Family::ALL.iter().flat_map(|family| family.record().flows) {
+            let path = named(&flow.scripts().bitstream, name);
             paths.extend((!paths.contains(&path)).then_some(path));
         }
         paths
@@ -174,8 +177,8 @@ impl Project {
     }
 
     /// The command that builds the project.
-    pub fn command(&self) -> &'static str {
-        self.scripts().command
+    pub fn command(&self) -> &str {
+        &self.scripts().command
     }
 
     /// The folder that has the flow's files, and a sentence or two on what they are.
@@ -190,7 +193,7 @@ impl Project {
 
     /// Where the build leaves a board's bitstream.
     pub fn bitstream(&self) -> String {
-        named(self.scripts().bitstream, self.design.name())
+        named(&self.scripts().bitstream, self.design.name())
     }
 
     /// The command that loads the bitstream into the board, if the target tells enough for one.
@@ -208,16 +211,17 @@ impl Project {
         self.kernel.as_ref()?.as_ref().err().copied()
     }
 
-    /// What nextpnr is run with, after `ecp5/synth.ys`, if the part is an ECP5.
-    pub fn nextpnr_options(&self) -> Option<String> {
-        match &self.toolchain {
-            Toolchain::Nextpnr(nextpnr) => Some(nextpnr.options.clone()),
+    /// How the open tools build it, if one of its flows is theirs.
+    pub fn build_steps(&self) -> Option<&BuildSteps> {
+        self.flows.iter().find_map(|(_, tools)| match tools {
+            Toolchain::Nextpnr(steps) => Some(&**steps),
             Toolchain::Vivado(_) | Toolchain::Quartus(_) => None,
-        }
+        })
     }
 
-    fn scripts(&self) -> &'static Scripts {
-        self.target.family.record().flow.scripts()
+    /// Those of its first flow.
+    fn scripts(&self) -> &Scripts {
+        &self.flows[0].0
     }
 }
 

@@ -1,8 +1,8 @@
-//! Placing and routing on the ECP5 with nextpnr.
+//! Placing and routing with nextpnr.
 
 use std::path::PathBuf;
 
-use mandelpipe_constraints::Project;
+use mandelpipe_constraints::{BuildSteps, Family, Project};
 use mandelpipe_hdl::Hierarchy;
 use serde::Serialize;
 use serde_json::Value;
@@ -10,8 +10,10 @@ use serde_json::Value;
 use crate::resources::yosys::Yosys;
 use crate::setting::{ROUTE, TARGET};
 use crate::system::files::Scratch;
-use crate::system::tools::{ECPPACK, Found, NEXTPNR};
-use crate::{Design, Error, Result, build::generate};
+use crate::system::tools::{Found, Tool};
+use crate::{Design, Error, Result, Tiling, build::generate};
+
+const PACKED: &str = "packed.bit";
 
 pub(crate) struct Routed {
     pub fmax_mhz: f64,
@@ -48,28 +50,39 @@ pub struct CriticalPath {
     pub routing_ns: f64,
 }
 
-/// Runs the steps of the generated `ecp5/build.sh`, in a folder of its own.
+/// Runs the steps of the generated `build.sh`, in a folder of its own.
 pub(crate) struct Router {
     nextpnr: Found,
-    options: String,
+    steps: BuildSteps,
     scratch: Scratch,
+}
+
+fn build_steps(project: &Project) -> Result<&BuildSteps> {
+    project.build_steps().ok_or_else(|| {
+        let families = Family::ALL.iter().filter(|family| family.has_nextpnr());
+        let families = families.map(Family::to_string).collect::<Vec<_>>().join(" and ");
+        let (target, usual) = (project.target(), Project::usual_target(Tiling::Portable, true));
+        Error::Input(format!(
+            "{ROUTE}: nextpnr is run for {families} parts only, such as {}, and {} is {}; try {TARGET} {}",
+            usual.part, target.name, target.part, usual.name
+        ))
+    })
+}
+
+/// The program that makes a bitstream of the routed project.
+pub(crate) fn find_packer(project: &Project) -> Result<Found> {
+    Tool::from(build_steps(project)?.packer()).find()
 }
 
 impl Router {
     pub fn new(design: &Design, project: &Project) -> Result<Self> {
-        let options = project.nextpnr_options().ok_or_else(|| {
-            Error::Input(format!(
-                "{ROUTE}: nextpnr is run for ECP5 parts only, such as LFE5U-85F-8BG381C, and {} is {}; try {TARGET} ecp5-85f",
-                project.target().name,
-                project.target().part
-            ))
-        })?;
-        let (nextpnr, scratch) = (NEXTPNR.find()?, Scratch::new()?);
-        let results = [("ecp5/out/report.json".into(), String::new())];
+        let steps = build_steps(project)?.clone();
+        let (nextpnr, scratch) = (Tool::from(steps.router()).find()?, Scratch::new()?);
+        let results = [(steps.report.clone(), String::new())];
         let mut files =
             generate::rtl(&Hierarchy::core(design)).into_iter().chain(project.files()).chain(results);
         files.try_for_each(|(path, text)| scratch.write(&path, text))?;
-        Ok(Self { nextpnr, options, scratch })
+        Ok(Self { nextpnr, steps, scratch })
     }
 
     pub fn version(&self) -> &str {
@@ -81,29 +94,35 @@ impl Router {
     }
 
     pub fn route(&self, yosys: &Yosys, seed: u32) -> Result<Routed> {
-        yosys.tool.run_to_success(self.scratch.path(), &["-q", "-s", "ecp5/synth.ys"])?;
-        let options = format!("{} --seed {seed} --timing-allow-fail", self.options);
-        self.nextpnr.run_to_success(self.scratch.path(), &options.split(' ').collect::<Vec<_>>())?;
-        let report = serde_json::from_str(&self.scratch.read("ecp5/out/report.json")?).ok();
+        self.run(&yosys.tool, &format!("-q -s {}", self.steps.synthesis_script))?;
+        self.run(
+            &self.nextpnr,
+            &format!("{} --seed {seed} --timing-allow-fail", self.steps.route_arguments),
+        )?;
+        let report = serde_json::from_str(&self.scratch.read(&self.steps.report)?).ok();
         report
-            .and_then(|report| slowest(&report))
+            .and_then(|report| slowest(&report, &self.steps))
             .ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
     }
 
     /// The bitstream of a board that has been routed. It lasts as long as the router.
     pub fn pack(&self) -> Result<PathBuf> {
-        ECPPACK
-            .find()?
-            .run_to_success(self.scratch.path(), &["--compress", "ecp5/out/routed.config", "packed.bit"])?;
-        let packed = self.scratch.path().join("packed.bit");
+        let (packer, packed) = (self.steps.packer(), self.scratch.path().join(PACKED));
+        self.run(&Tool::from(packer).find()?, &self.steps.pack_arguments(PACKED))?;
         match packed.metadata().is_ok_and(|file| file.len() > 0) {
             true => Ok(packed),
-            false => Err(Error::Environment("ecppack ended well, and yet left no bitstream".into())),
+            false => {
+                Err(Error::Environment(format!("{} ended well, and yet left no bitstream", packer.names[0])))
+            }
         }
+    }
+
+    fn run(&self, tool: &Found, arguments: &str) -> Result<()> {
+        tool.run_to_success(self.scratch.path(), &arguments.split_whitespace().collect::<Vec<_>>())
     }
 }
 
-fn slowest(report: &Value) -> Option<Routed> {
+fn slowest(report: &Value, build: &BuildSteps) -> Option<Routed> {
     let all = report["fmax"].as_object()?;
     let of_video = |(net, name): (&str, &'static str)| {
         let (_, clock) = all.iter().find(|(known, _)| known.ends_with(net))?;
@@ -124,14 +143,7 @@ fn slowest(report: &Value) -> Option<Routed> {
         let steps = steps.iter().filter(|step| (step["type"] == "routing") == routing);
         steps.filter_map(|step| step["delay"].as_f64()).sum()
     };
-    // Yosys names a cell after a net, and then after each cell between it and that net.
-    let named = |step: &Value| {
-        let cell = step["to"]["cell"].as_str()?;
-        let ends = ["_TRELLIS_", "_LUT4", "_CCU2C", "_PFUMX", "_MULT18", "$"]
-            .iter()
-            .filter_map(|mark| cell.find(mark));
-        Some(cell[..ends.min().filter(|&end| end > 0).unwrap_or(cell.len())].to_string())
-    };
+    let named = |step: &Value| Some(build.net_of(step["to"]["cell"].as_str()?).to_string());
     let path = CriticalPath {
         from: named(steps.first()?)?,
         to: named(steps.last()?)?,

@@ -13,14 +13,13 @@ use super::observer::{Observer, Teller};
 use super::part;
 use super::video::{self, VideoSettings};
 use crate::analyse::clock::Clock;
-use crate::build::route::{CriticalPath, RoutedClock, Router};
+use crate::build::route::{CriticalPath, RoutedClock, Router, find_packer};
 use crate::error::{require, require_named, require_within};
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
 use crate::scene::ScreenView;
 use crate::setting::{OUT, SEED, TARGET, VIDEO};
 use crate::system::files::{Draft, NewFolders};
-use crate::system::tools::ECPPACK;
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
 /// nextpnr takes a signed number.
@@ -218,7 +217,7 @@ fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, teller: Tel
         project.baud().is_some(),
         "{OUT}: a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
-    teller.warn(ECPPACK.find()?.warning.as_deref());
+    teller.warn(find_packer(project)?.warning.as_deref());
     folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }

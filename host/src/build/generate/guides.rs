@@ -41,7 +41,7 @@ struct ProjectGuide<'a> {
     has_been_run: bool,
     clock: String,
     baud: Option<u32>,
-    command: &'static str,
+    command: &'a str,
     bitstream: String,
     pins: Option<Vec<(String, String)>>,
     load: Option<String>,

@@ -2,6 +2,8 @@
 
 use mandelpipe_hdl::{Design, Hierarchy, Tiling};
 
+use crate::flow::nextpnr::Placement;
+
 const SERIES: [(&str, &str); 3] = [("LFE5U", ""), ("LFE5UM", "um-"), ("LFE5UM5G", "um5g-")];
 const PACKAGES: [(&str, &str); 3] = [("BG", "CABGA"), ("MG", "CSFBGA"), ("TG", "TQFP")];
 const DIES: [(&str, Die); 4] = [
@@ -38,38 +40,24 @@ impl Die {
     }
 }
 
-/// How nextpnr is to build one design on one part.
-#[derive(Clone, Debug)]
-pub(super) struct Placement {
-    device: String,
-    /// Each multiplier's output in the core, and its place. Empty if nextpnr is left to choose.
-    pub floorplan: Vec<(String, String)>,
+pub(super) fn place(part: &str, design: &Design, core: &Hierarchy) -> Placement {
+    let (device, die) = device(part).expect("the part number has the family's form");
+    let floorplan = floorplan(die, design, core);
+    // At the usual density of 0.9, the logic crowds the DSP rows so that the router can't finish.
+    let density = if floorplan.is_empty() { "" } else { " --placer-heap-beta 0.65" };
+    Placement { options: format!("{device} --placer-heap-timingweight 30{density}"), floorplan }
 }
 
-impl Placement {
-    /// `None` unless `part` is the whole of Lattice's number for an ECP5.
-    pub fn new(part: &str, design: &Design, core: &Hierarchy) -> Option<Self> {
-        let part = part.to_uppercase();
-        let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
-        let size = size.strip_suffix('F')?;
-        let (speed, suffix) = suffix.split_at_checked(1).filter(|(speed, _)| "678".contains(speed))?;
-        let (package, pins) = suffix.trim_end_matches(['C', 'I']).split_at_checked(2)?;
-        let (series, package) = (look_up(&SERIES, series)?, look_up(&PACKAGES, package)?);
-        Some(Self {
-            device: format!(
-                "--{series}{size}k --package {package}{} --speed {speed}",
-                pins.parse::<u16>().ok()?
-            ),
-            floorplan: floorplan(look_up(&DIES, size)?, design, core),
-        })
-    }
-
-    /// The options for the part and the placer.
-    pub fn options(&self) -> String {
-        // At the usual density of 0.9, the logic crowds the DSP rows so that the router can't finish.
-        let density = if self.floorplan.is_empty() { "" } else { " --placer-heap-beta 0.65" };
-        format!("{} --placer-heap-timingweight 30{density}", self.device)
-    }
+/// nextpnr's options for a part, and its die. `None` unless `part` is the whole of Lattice's number for an ECP5.
+fn device(part: &str) -> Option<(String, Die)> {
+    let part = part.to_uppercase();
+    let [series, size, suffix] = part.split('-').collect::<Vec<_>>().try_into().ok()?;
+    let size = size.strip_suffix('F')?;
+    let (speed, suffix) = suffix.split_at_checked(1).filter(|(speed, _)| "678".contains(speed))?;
+    let (package, pins) = suffix.trim_end_matches(['C', 'I']).split_at_checked(2)?;
+    let (series, package) = (look_up(&SERIES, series)?, look_up(&PACKAGES, package)?);
+    let pins = pins.parse::<u16>().ok()?;
+    Some((format!("--{series}{size}k --package {package}{pins} --speed {speed}"), look_up(&DIES, size)?))
 }
 
 fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
@@ -95,27 +83,24 @@ mod tests {
 
     use super::*;
 
-    fn placement(part: &str, units: u32) -> Option<Placement> {
+    fn placement(part: &str, units: u32) -> Placement {
         let design = Design::builder().format(Format::fixed(14)).units(units).unroll(4).build().unwrap();
-        Placement::new(part, &design, &Hierarchy::core(&design))
+        place(part, &design, &Hierarchy::core(&design))
     }
 
     #[test]
     fn only_whole_part_numbers_are_taken() {
-        assert_eq!(
-            placement("lfe5um5g-45f-8mg285i", 1).unwrap().device,
-            "--um5g-45k --package CSFBGA285 --speed 8"
-        );
+        assert_eq!(device("lfe5um5g-45f-8mg285i").unwrap().0, "--um5g-45k --package CSFBGA285 --speed 8");
         for part in
             ["LFE5U-85F", "LFE5U-85F-6BG", "LFE5U-85F-9BG381C", "LFE5U-99F-6BG381C", "LFE3-85F-6BG381C"]
         {
-            assert!(placement(part, 1).is_none(), "{part}");
+            assert!(device(part).is_none(), "{part}");
         }
     }
 
     #[test]
     fn a_design_that_fits_and_takes_over_half_of_the_dsps_has_them_laid_out_in_order() {
-        let floorplan = |units| placement("LFE5U-85F-6BG381C", units).unwrap().floorplan;
+        let floorplan = |units| placement("LFE5U-85F-6BG381C", units).floorplan;
         assert_eq!([6, 7, 13, 14].map(|units| floorplan(units).len()), [0, 84, 156, 0]);
         let full = floorplan(13);
         assert_eq!(
