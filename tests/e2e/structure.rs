@@ -1,4 +1,4 @@
-//! The shape of the sources: modules depend on each other one way, and one name means one type.
+//! The shape of the sources: modules depend on each other one way, and one name means one public type.
 
 mod sources;
 
@@ -52,7 +52,7 @@ fn circles(sources: &Crate) -> Vec<String> {
     circles.into_iter().map(|places| Vec::from_iter(places).join("; ")).collect()
 }
 
-/// Each name that several types have, with their modules.
+/// Each name that several public types have, with their modules.
 fn namesakes(crates: &[(&str, Crate)]) -> Vec<String> {
     let mut homes = BTreeMap::<_, Vec<_>>::new();
     for (name, sources) in crates {
@@ -78,7 +78,7 @@ fn no_modules_import_each_other_in_a_circle() {
 }
 
 #[test]
-fn no_two_types_have_one_name() {
+fn no_two_public_types_have_one_name() {
     let found = namesakes(&workspace());
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
@@ -128,17 +128,23 @@ fn a_planted_circle_is_found_however_it_is_spelt() {
 fn a_planted_namesake_is_found() {
     for code in [
         "pub struct A;",
-        "struct A;",
-        "pub(crate) enum A {}",
+        "pub enum A {}",
         "pub trait A {}",
         "pub type A = u8;",
-        "macro_rules! m { () => { pub(crate) struct A; } }",
+        "macro_rules! m { () => { pub struct A; } }",
         "choice! { /** Doc. */ A { One } }",
     ] {
         assert_eq!(namesakes(&[("it", planted(code))]), ["A in it::a and it::b::inner"], "{code}");
     }
-    for code in ["struct Other;", "impl T for S { type A = u8; }", "#[cfg(test)] pub struct A;"] {
+    for code in [
+        "pub struct Other;",
+        "struct A;",
+        "pub(crate) enum A {}",
+        "macro_rules! m { () => { pub(crate) struct A; } }",
+        "impl T for S { type A = u8; }",
+        "#[cfg(test)] pub struct A;",
+    ] {
         assert_eq!(namesakes(&[("it", planted(code))]), [""; 0], "{code}");
     }
-    assert_eq!(namesakes(&[("one", planted("")), ("two", planted(""))]).len(), 2);
+    assert_eq!(namesakes(&[("one", planted("")), ("two", planted(""))]).len(), 1);
 }

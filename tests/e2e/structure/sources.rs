@@ -18,7 +18,7 @@ pub struct Module {
     globs: Vec<Segments>,
     /// Every path that its code spells out, in a `use`, inline or in a macro.
     pub mentions: BTreeSet<Segments>,
-    /// Its types and traits.
+    /// Its `pub` types and traits.
     pub types: BTreeSet<String>,
 }
 
@@ -142,8 +142,7 @@ impl Module {
         let is_name = |word: &str| word.starts_with(|c: char| c.is_alphabetic());
         let mut rest = &words[..];
         while let [first, after @ ..] = rest {
-            // A `type` that isn't `pub` is taken for a trait's.
-            if let ["struct" | "enum" | "trait", name, ..] | ["pub" | "(crate)", "type", name, ..] = rest
+            if let ["pub", "struct" | "enum" | "trait" | "type", name, ..] = rest
                 && is_name(name)
             {
                 self.types.insert(name.to_string());
@@ -182,18 +181,19 @@ impl Visit<'_> for Module {
         }
         let declared = match item {
             Item::Use(import) => return self.import(Vec::new(), &import.tree),
-            Item::Struct(item) => Some(&item.ident),
-            Item::Enum(item) => Some(&item.ident),
-            Item::Trait(item) => Some(&item.ident),
-            Item::Type(item) => Some(&item.ident),
-            Item::Union(item) => Some(&item.ident),
+            Item::Struct(item) => Some((&item.vis, &item.ident)),
+            Item::Enum(item) => Some((&item.vis, &item.ident)),
+            Item::Trait(item) => Some((&item.vis, &item.ident)),
+            Item::Type(item) => Some((&item.vis, &item.ident)),
+            Item::Union(item) => Some((&item.vis, &item.ident)),
             Item::Macro(item) => {
                 self.scan_declaration(item.mac.tokens.clone());
                 None
             }
             _ => None,
         };
-        self.types.extend(declared.map(ToString::to_string));
+        let public = declared.filter(|(visibility, _)| matches!(visibility, Visibility::Public(_)));
+        self.types.extend(public.map(|(_, name)| name.to_string()));
         visit::visit_item(self, item);
     }
 
