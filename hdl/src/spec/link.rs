@@ -31,8 +31,8 @@ pub const AWAIT_IDLE: u8 = b'I';
 /// upper case, such a request is dropped. A host can thus send ahead what must wait for a frame's end.
 #[doc(hidden)]
 pub const AHEAD: u8 = 0x20;
-/// As the address of a [`CLEAR`], has the top byte of the reply give the depth of the board's queue. A board
-/// that gives 0 has no queue, and none of [`PACK`], [`AWAIT_IDLE`] and [`AHEAD`].
+/// As the address of a [`CLEAR`], has the top byte of the reply give the depth of the board's request FIFO. The
+/// host refuses a board that gives 0, which lacks [`PACK`], [`AWAIT_IDLE`] and [`AHEAD`] too.
 #[doc(hidden)]
 pub const WITH_QUEUE_DEPTH: u32 = 1;
 

@@ -34,7 +34,7 @@ impl SerialBoard {
         self.driver().traffic()
     }
 
-    /// A frame takes nothing for granted that an earlier one left, so a panic in one spoils no other.
+    /// A frame relies on no state from an earlier one, so a panic in one can't spoil the next.
     fn driver(&self) -> MutexGuard<'_, SerialDriver> {
         self.driver.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -6,8 +6,8 @@ use crate::verify::Outcome;
 use crate::{Frame, Mismatch, Mismatches, Progress, Result, Scene};
 
 impl SerialDriver {
-    /// The tile that can't finish is the last, and the pixels from there on count as never written. Gives
-    /// the frame as the board drew it too.
+    /// Compares the board's frame with the reference, and returns that frame too. It stops at a tile that doesn't
+    /// finish, and the pixels from there on count as never written.
     pub fn run(
         &mut self,
         scene: &Scene,
@@ -28,11 +28,11 @@ impl SerialDriver {
             }
             progress(dwells.len() as u64);
         };
-        let gathered = self.draw(scene, true, &mut compare)?;
-        let stalls = (self.design().counters() && gathered.fault.is_none()).then_some(gathered.stalls);
+        let received = self.draw(scene, true, &mut compare)?;
+        let stalls = (self.design().counters() && received.fault.is_none()).then_some(received.stalls);
         let (rtl_cycles, faults) =
-            (gathered.fault.is_none().then_some(gathered.cycles), Vec::from_iter(gathered.fault));
-        for crop in gathered.missing {
+            (received.fault.is_none().then_some(received.cycles), Vec::from_iter(received.fault));
+        for crop in received.missing {
             for (y, x) in (crop.y..crop.y + crop.height)
                 .flat_map(|y| (crop.x..crop.x + crop.width).map(move |x| (y, x)))
             {

@@ -1,4 +1,4 @@
-//! Drawing a frame on a board: sending a script's requests, and gathering the tiles from the replies.
+//! FramePlan a frame on a board: sending a script's requests, and gathering the tiles from the replies.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -6,10 +6,10 @@ use std::time::Duration;
 use mandelpipe_hdl::link::code;
 use mandelpipe_hdl::registers as reg;
 
-use super::demand::Demand;
 use super::link::{Link, LinkTraffic};
+use super::request::Request;
 use super::runs;
-use super::script::{Aim, Drawing, Errand, TileScript};
+use super::script::{FramePlan, Purpose, Step, TileScript};
 use super::tiles::{TILE_COLUMNS, tiles};
 use crate::verify::StallCounts;
 use crate::{Crop, Design, Error, Job, Layout, Result, Scene};
@@ -18,7 +18,7 @@ use crate::{Crop, Design, Error, Job, Layout, Result, Scene};
 const SLOWEST_ITERATION: u64 = 128;
 /// A request has 16 bits for the number of a word.
 const LARGEST_BUFFER: u32 = 4 << 16;
-/// The looks at CONTROL for each at CYCLES, which takes two requests.
+/// How often CONTROL is polled between two reads of CYCLES, each of which takes two requests.
 const POLLS: u32 = 8;
 
 /// The host's side of a board on a serial port.
@@ -26,28 +26,28 @@ pub(crate) struct SerialDriver {
     link: Link,
     design: Design,
     buffer_bytes: u32,
-    /// 0 if the board takes one request at a time, and can't code runs or wait.
+    /// The requests that the board's FIFO holds.
     queue_depth: u32,
-    /// The last dwells were shorter in code than as they are, so the next will be asked for in code.
-    code_pays: bool,
+    /// Run-length coding made the last reply shorter, so the next fetch asks for it too.
+    compresses: bool,
 }
 
 /// Takes a part of a row: its place, and its dwells as the board gave them.
 pub(super) type RowSink<'a> = &'a mut dyn FnMut(u32, u32, &[u32]);
 
-/// How far a frame has come.
-pub(super) struct Gathered<'a> {
+/// What has been received of a frame.
+pub(super) struct ReceivedFrame<'a> {
     sink: RowSink<'a>,
-    /// The tiles that the sink has had.
+    /// The tiles that have been passed to the sink.
     done: usize,
-    /// What has come of the next.
+    /// The dwells of the next tile so far.
     dwells: Vec<u32>,
     tile_cycles: u64,
     tile_stalls: StallCounts,
     /// The sums over the tiles, in a check.
     pub cycles: u64,
     pub stalls: StallCounts,
-    /// Why a tile could not be had. It and the later ones are `missing`.
+    /// Why a tile failed. It and the later ones are `missing`.
     pub fault: Option<String>,
     pub missing: Vec<Crop>,
 }
@@ -58,7 +58,7 @@ impl SerialDriver {
         let mut link = Link::open(port, baud)?;
         let design = link.identify()?;
         let refused = |why: String| Error::Environment(format!("the board on {port} has {why}"));
-        let shell = link.word(Demand::Clear)?;
+        let shell = link.word(Request::Clear)?;
         let (queue_depth, buffer_bytes) = (shell >> 24, LARGEST_BUFFER.min(shell & 0xFF_FFFF));
         match buffer_bytes {
             0 => Err(refused(
@@ -68,13 +68,18 @@ impl SerialDriver {
             bytes if bytes < 2 * 4 * TILE_COLUMNS => {
                 Err(refused(format!("a tile buffer of only {bytes} bytes")))
             }
+            _ if queue_depth == 0 => Err(refused(
+                "a bitstream from an older mandelpipe, whose serial protocol is no longer supported; run `generate` \
+                 again, then build and load the new bitstream"
+                    .into(),
+            )),
             bytes => Ok(Self {
                 link,
                 design,
                 buffer_bytes: 1 << bytes.ilog2(),
-                // A tag has 8 bits, and must not come round while its request is under way.
+                // A tag has 8 bits, and must not wrap around while its request is in flight.
                 queue_depth: queue_depth.min(64),
-                code_pays: true,
+                compresses: true,
             }),
         }
     }
@@ -93,149 +98,138 @@ impl SerialDriver {
     pub(super) fn draw<'a>(
         &mut self,
         scene: &Scene,
-        is_a_check: bool,
+        is_check: bool,
         sink: RowSink<'a>,
-    ) -> Result<Gathered<'a>> {
-        let (design, has_queue) = (self.design.clone(), self.queue_depth > 0);
-        // A clear takes the whole buffer, and without a queue twice the tiles would be twice the round trips.
-        let second_half = (has_queue && !is_a_check).then_some(self.buffer_bytes / 2);
+    ) -> Result<ReceivedFrame<'a>> {
+        let design = self.design.clone();
+        // A check clears the whole buffer for each tile, so it can't use one half while the other is fetched.
+        let second_half = (!is_check).then_some(self.buffer_bytes / 2);
         let tiles = tiles(scene, &design, second_half.unwrap_or(self.buffer_bytes));
-        let drawing = Drawing { scene, design: &design, tiles, second_half, is_a_check, wait: self.wait() };
-        let (dwells, missing, count) = (Vec::new(), Vec::new(), drawing.tiles.len());
-        let [tile_stalls, stalls] = Default::default();
-        let mut so_far = Gathered {
-            sink,
-            done: 0,
-            dwells,
-            tile_cycles: 0,
-            tile_stalls,
-            cycles: 0,
-            stalls,
-            fault: None,
-            missing,
-        };
+        let plan =
+            FramePlan { scene, design: &design, tiles, second_half, is_check, wait: self.link.await_idle() };
+        let (count, mut received) = (plan.tiles.len(), ReceivedFrame::new(sink));
 
-        // Where requests that are sent ahead bring no tile, ever more tiles are drawn with one request at a time.
-        let mut one_by_one = if has_queue { 0 } else { count };
-        let mut next_time = 1;
-        while so_far.done < count && so_far.fault.is_none() {
+        // If pipelined requests bring no tile, the next tiles are drawn one request at a time: twice as many each time.
+        let (mut one_by_one, mut next_time) = (0, 1);
+        while received.done < count && received.fault.is_none() {
             // An interrupted run, or requests that went on after a lost one, may have left a tile going.
             self.link.write(reg::ABORT.address, 1)?;
-            (so_far.fault, so_far.tile_cycles) = (self.wait_until_idle(None)?, 0);
-            so_far.dwells.clear();
-            let first = so_far.done;
+            (received.fault, received.tile_cycles) = (self.wait_until_idle(None)?, 0);
+            received.dwells.clear();
+            let first = received.done;
             if one_by_one > 0 {
-                let script = TileScript::new(&drawing, first..count.min(first + one_by_one));
-                self.ask_in_turn(&drawing, script, &mut so_far)?;
+                let script = TileScript::new(&plan, first..count.min(first + one_by_one));
+                self.run_one_by_one(&plan, script, &mut received)?;
                 one_by_one = 0;
             } else {
-                self.send_ahead(&drawing, TileScript::new(&drawing, first..count), &mut so_far)?;
+                self.run_pipelined(&plan, TileScript::new(&plan, first..count), &mut received)?;
                 (one_by_one, next_time) =
-                    if so_far.done > first { (0, 1) } else { (next_time, 2 * next_time) };
+                    if received.done > first { (0, 1) } else { (next_time, 2 * next_time) };
             }
         }
-        so_far.missing = drawing.tiles[so_far.done..].into();
-        Ok(so_far)
+        received.missing = plan.tiles[received.done..].into();
+        Ok(received)
     }
 
-    /// Repeats each request until it is answered.
-    fn ask_in_turn(
+    /// Sends one request at a time, and repeats each until it is answered.
+    fn run_one_by_one(
         &mut self,
-        drawing: &Drawing,
+        plan: &FramePlan,
         mut script: TileScript,
-        so_far: &mut Gathered,
+        received: &mut ReceivedFrame,
     ) -> Result<()> {
-        while so_far.fault.is_none()
-            && let Some(errand) = script.take()?
+        while received.fault.is_none()
+            && let Some(step) = script.take()?
         {
-            let (asked, words) = self.link.ask(self.coded_if_it_pays(errand.demand))?;
-            self.take_reply(drawing, sent(errand, asked, &mut script), &words, so_far)?;
+            let (asked, words) = self.link.transact(self.compressed_if_shorter(step.request))?;
+            self.take_reply(plan, sent(step, asked, &mut script), &words, received)?;
         }
         Ok(())
     }
 
     /// Keeps the board's queue full, until the script ends or something is lost.
-    fn send_ahead(&mut self, drawing: &Drawing, mut script: TileScript, so_far: &mut Gathered) -> Result<()> {
-        let mut under_way = VecDeque::new();
-        while so_far.fault.is_none() {
-            while self.link.has_room_ahead(self.queue_depth)
-                && let Some(errand) = script.take()?
+    fn run_pipelined(
+        &mut self,
+        plan: &FramePlan,
+        mut script: TileScript,
+        received: &mut ReceivedFrame,
+    ) -> Result<()> {
+        let mut in_flight = VecDeque::new();
+        while received.fault.is_none() {
+            while self.link.can_pipeline(self.queue_depth)
+                && let Some(step) = script.take()?
             {
-                let asked = self.link.send_ahead(self.coded_if_it_pays(errand.demand))?;
-                under_way.push_back(sent(errand, asked, &mut script));
+                let asked = self.link.send_pipelined(self.compressed_if_shorter(step.request))?;
+                in_flight.push_back(sent(step, asked, &mut script));
             }
-            let Some(errand) = under_way.pop_front() else { break };
+            let Some(step) = in_flight.pop_front() else { break };
             let Some(words) = self.link.next_reply()? else { break };
-            if matches!(errand.aim, Aim::Wait) && reg::IDLE.of(words[0]) == 0 {
+            if matches!(step.purpose, Purpose::Wait) && reg::IDLE.of(words[0]) == 0 {
                 // The board has given up waiting, and drops what was sent after.
-                under_way.drain(..).rev().for_each(|dropped| script.put_back(dropped));
+                in_flight.drain(..).rev().for_each(|dropped| script.put_back(dropped));
             }
-            self.take_reply(drawing, errand, &words, so_far)?;
+            self.take_reply(plan, step, &words, received)?;
         }
         Ok(())
     }
 
-    fn coded_if_it_pays(&self, demand: Demand) -> Demand {
-        let Demand::Fetch { first, words, .. } = demand else { return demand };
-        Demand::Fetch { first, words, in_runs: self.queue_depth > 0 && self.code_pays }
+    fn compressed_if_shorter(&self, request: Request) -> Request {
+        let Request::Fetch { first, words, .. } = request else { return request };
+        Request::Fetch { first, words, is_compressed: self.compresses }
     }
 
     fn take_reply(
         &mut self,
-        drawing: &Drawing,
-        errand: Errand,
+        plan: &FramePlan,
+        step: Step,
         words: &[u32],
-        so_far: &mut Gathered,
+        received: &mut ReceivedFrame,
     ) -> Result<()> {
-        let fault = match (errand.aim, words[0]) {
-            (Aim::Wait, control) if reg::IDLE.of(control) == 0 => {
-                self.wait_until_idle(Some(&drawing.job(errand.tile)?))?
+        let fault = match (step.purpose, words[0]) {
+            (Purpose::Wait, control) if reg::IDLE.of(control) == 0 => {
+                self.wait_until_idle(Some(&plan.job(step.tile)?))?
             }
-            (Aim::Status, status @ 1..) => {
+            (Purpose::Status, status @ 1..) => {
                 let raised = reg::STATUS.fields.iter().filter(|field| field.of(status) == 1);
                 let names: Vec<_> = raised.map(|field| field.name).collect();
                 Some(format!("STATUS shows {}; was the board reset?", names.join(" and ")))
             }
-            (Aim::Witness(written), read) if read != written => {
+            (Purpose::ReadBack(written), read) if read != written => {
                 Some("LIMIT has lost its value; was the board reset?".into())
             }
-            (Aim::Cycles(shift), word) => {
-                so_far.tile_cycles |= u64::from(word) << shift;
+            (Purpose::Cycles(shift), word) => {
+                received.tile_cycles |= u64::from(word) << shift;
                 None
             }
-            (Aim::Stalls(address), word) => {
-                so_far.tile_stalls.set(address, word);
+            (Purpose::Stalls(address), word) => {
+                received.tile_stalls.set(address, word);
                 None
             }
-            (Aim::Dwells, _) => match self.dwells(errand.demand, words) {
+            (Purpose::Dwells, _) => match self.dwells(step.request, words) {
                 Some(dwells) => {
-                    so_far.add(drawing, &dwells);
+                    received.add(plan, &dwells);
                     None
                 }
-                None => Some("the board's code for the dwells is not sound".into()),
+                None => Some("the board's run-length code is malformed".into()),
             },
             _ => None,
         };
-        let Crop { x, y, .. } = drawing.tiles[errand.tile];
-        so_far.fault = fault.map(|what| format!("in the tile at x={x}, y={y}: {what}"));
+        let Crop { x, y, .. } = plan.tiles[step.tile];
+        received.fault = fault.map(|what| format!("in the tile at x={x}, y={y}: {what}"));
         Ok(())
     }
 
-    /// Those of a reply to a fetch.
-    fn dwells(&mut self, fetch: Demand, words: &[u32]) -> Option<Vec<u32>> {
+    /// The dwells in the reply to a fetch, or `None` if its run-length code is malformed.
+    fn dwells(&mut self, fetch: Request, words: &[u32]) -> Option<Vec<u32>> {
         let (dwell_bits, plain_words) = (self.design.dwell_bits(), fetch.fetched_words());
         let dwells = match fetch {
-            Demand::Fetch { in_runs: true, .. } => {
+            Request::Fetch { is_compressed: true, .. } => {
                 runs::decoded(words, dwell_bits, (plain_words * 32 / dwell_bits) as usize)?
             }
             _ => runs::plain(words, dwell_bits),
         };
-        self.code_pays = code::size(&dwells, dwell_bits) <= u64::from(4 * plain_words);
+        self.compresses = code::size(&dwells, dwell_bits) <= u64::from(4 * plain_words);
         Some(dwells)
-    }
-
-    fn wait(&self) -> Demand {
-        if self.queue_depth > 0 { self.link.await_idle() } else { Demand::Read(reg::CONTROL.address) }
     }
 
     /// Gives up when the cycle counter stands still or passes what the job can take, or with no job, after far
@@ -248,7 +242,7 @@ impl SerialDriver {
         let (mut last, mut stalls) = (None, 0);
         loop {
             for _ in 0..POLLS {
-                if reg::IDLE.of(self.link.word(self.wait())?) == 1 {
+                if reg::IDLE.of(self.link.word(self.link.await_idle())?) == 1 {
                     return Ok(None);
                 }
                 std::thread::sleep(Duration::from_millis(2));
@@ -270,18 +264,23 @@ impl SerialDriver {
     }
 }
 
-/// The errand as it was asked. What that left out of a fetch goes back into the script.
-fn sent(errand: Errand, asked: Demand, script: &mut TileScript) -> Errand {
-    if let Some(demand) = errand.demand.after(asked) {
-        script.put_back(Errand { demand, ..errand });
+/// The step as it was sent. If a fetch was cut short, the rest goes back into the script.
+fn sent(step: Step, asked: Request, script: &mut TileScript) -> Step {
+    if let Some(request) = step.request.after(asked) {
+        script.put_back(Step { request, ..step });
     }
-    Errand { demand: asked, ..errand }
+    Step { request: asked, ..step }
 }
 
-impl Gathered<'_> {
+impl<'a> ReceivedFrame<'a> {
+    fn new(sink: RowSink<'a>) -> Self {
+        let (dwells, tile_stalls, stalls, missing) = Default::default();
+        Self { sink, done: 0, dwells, tile_cycles: 0, tile_stalls, cycles: 0, stalls, fault: None, missing }
+    }
+
     /// Adds to the next tile, and hands it on if it is whole.
-    fn add(&mut self, drawing: &Drawing, dwells: &[u32]) {
-        let (crop, design) = (drawing.tiles[self.done], drawing.design);
+    fn add(&mut self, plan: &FramePlan, dwells: &[u32]) {
+        let (crop, design) = (plan.tiles[self.done], plan.design);
         let stride = (Layout::packed(design, crop.width).stride * 8 / design.dwell_bits()) as usize;
         self.dwells.extend(dwells);
         if self.dwells.len() == stride * crop.height as usize {

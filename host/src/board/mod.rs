@@ -2,10 +2,10 @@
 
 mod backend;
 mod check;
-mod demand;
 mod driver;
 mod link;
 mod packet;
+mod request;
 mod runs;
 mod screen;
 mod script;

@@ -1,4 +1,4 @@
-//! A reply's dwells, from the code for their runs or from the buffer's own words.
+//! Unpacking a reply's dwells, which are either run-length coded or raw.
 
 use mandelpipe_hdl::link::code::{FEW_MORE, Form, MANY_MORE, NEAR, SMALL, STEP_DOWN, STEP_UP, WHOLE};
 
@@ -8,7 +8,7 @@ pub(super) fn plain(words: &[u32], dwell_bits: u32) -> Vec<u32> {
     words.iter().flat_map(of_word).collect()
 }
 
-/// `None` unless the words are a code for just so many dwells.
+/// `None` unless the words code exactly `count` dwells.
 pub(super) fn decoded(words: &[u32], dwell_bits: u32, count: usize) -> Option<Vec<u32>> {
     let mut bytes = words.iter().flat_map(|word| word.to_be_bytes());
     let (ones, mut dwells) = (u32::MAX >> (32 - dwell_bits), Vec::with_capacity(count));

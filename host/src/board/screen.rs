@@ -33,7 +33,7 @@ impl RemoteScreen {
         Ok(Self { link, design, size: (size & 0xffff, size >> 16), palette_tag })
     }
 
-    /// What makes this board show a view.
+    /// The register writes that make this board show a view.
     pub fn writes_for(&self, view: &ScreenView) -> Result<Vec<(u32, u32)>> {
         writes(&self.design, view, self.palette_tag)
     }

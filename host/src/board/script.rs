@@ -5,33 +5,33 @@ use std::ops::Range;
 
 use mandelpipe_hdl::registers as reg;
 
-use super::demand::Demand;
+use super::request::Request;
 use crate::verify::StallCounts;
 use crate::{Crop, Design, Job, Layout, Result, Scene};
 
 /// How a frame is to be drawn.
-pub(super) struct Drawing<'a> {
+pub(super) struct FramePlan<'a> {
     pub scene: &'a Scene,
     pub design: &'a Design,
     pub tiles: Vec<Crop>,
-    /// If so, tiles take turns at address 0 and here, and each is fetched while the next is computed.
+    /// With double buffering, tiles alternate between address 0 and this one, and each is fetched while the next is computed.
     pub second_half: Option<u32>,
-    /// If so, the buffer is cleared for each tile, and its cycles are read.
-    pub is_a_check: bool,
-    /// What reads CONTROL after a start.
-    pub wait: Demand,
+    /// In a check the buffer is cleared for each tile, and its cycles are read.
+    pub is_check: bool,
+    /// The request that waits for a tile to finish.
+    pub wait: Request,
 }
 
 /// A request, and what it is for.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Errand {
+pub(super) struct Step {
     pub tile: usize,
-    pub demand: Demand,
-    pub aim: Aim,
+    pub request: Request,
+    pub purpose: Purpose,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Aim {
+pub(super) enum Purpose {
     SetUp,
     Wait,
     Status,
@@ -40,22 +40,22 @@ pub(super) enum Aim {
     /// The word of a stall counter that is at this address.
     Stalls(u32),
     Dwells,
-    /// To see that a register still has this value, and so that the board has not been reset.
-    Witness(u32),
+    /// A register must still have this value, or the board has been reset.
+    ReadBack(u32),
 }
 
-/// It is written a tile at a time as it is read, and takes nothing about the registers for granted.
+/// The steps are generated a tile at a time. They assume nothing about what the registers held before.
 pub(super) struct TileScript<'a> {
-    drawing: &'a Drawing<'a>,
-    unwritten: Range<usize>,
-    errands: VecDeque<Errand>,
+    plan: &'a FramePlan<'a>,
+    tiles_left: Range<usize>,
+    steps: VecDeque<Step>,
     /// The fetch that waits for the next tile's start.
-    held_back: Option<Errand>,
+    deferred_fetch: Option<Step>,
     /// What the argument registers will hold. From tile to tile only a few change.
     written: BTreeMap<u32, u32>,
 }
 
-impl Drawing<'_> {
+impl FramePlan<'_> {
     pub fn job(&self, tile: usize) -> Result<Job> {
         let crop = self.tiles[tile];
         let base = self.second_half.filter(|_| tile % 2 == 1).unwrap_or(0).into();
@@ -66,64 +66,65 @@ impl Drawing<'_> {
 }
 
 impl<'a> TileScript<'a> {
-    pub fn new(drawing: &'a Drawing<'a>, tiles: Range<usize>) -> Self {
+    pub fn new(plan: &'a FramePlan<'a>, tiles: Range<usize>) -> Self {
         Self {
-            drawing,
-            unwritten: tiles,
-            errands: VecDeque::new(),
-            held_back: None,
+            plan,
+            tiles_left: tiles,
+            steps: VecDeque::new(),
+            deferred_fetch: None,
             written: BTreeMap::new(),
         }
     }
 
-    pub fn take(&mut self) -> Result<Option<Errand>> {
-        if self.errands.is_empty()
-            && let Some(tile) = self.unwritten.next()
+    pub fn take(&mut self) -> Result<Option<Step>> {
+        if self.steps.is_empty()
+            && let Some(tile) = self.tiles_left.next()
         {
             self.write(tile)?;
         }
-        Ok(self.errands.pop_front())
+        Ok(self.steps.pop_front())
     }
 
-    /// Makes this errand the next.
-    pub fn put_back(&mut self, errand: Errand) {
-        self.errands.push_front(errand);
+    /// Makes this step the next.
+    pub fn put_back(&mut self, step: Step) {
+        self.steps.push_front(step);
     }
 
     fn write(&mut self, tile: usize) -> Result<()> {
-        let (drawing, job) = (self.drawing, self.drawing.job(tile)?);
-        let errand = |demand, aim| Errand { tile, demand, aim };
-        self.errands.extend(drawing.is_a_check.then(|| errand(Demand::Clear, Aim::SetUp)));
-        for (address, value) in job.writes(drawing.design) {
+        let (plan, job) = (self.plan, self.plan.job(tile)?);
+        let step = |request, purpose| Step { tile, request, purpose };
+        self.steps.extend(plan.is_check.then(|| step(Request::Clear, Purpose::SetUp)));
+        for (address, value) in job.writes(plan.design) {
             if self.written.insert(address, value) != Some(value) {
-                self.errands.push_back(errand(Demand::Write(address, value), Aim::SetUp));
+                self.steps.push_back(step(Request::Write(address, value), Purpose::SetUp));
             }
         }
         // If the reply is lost the tile may run twice, which is why the wait is for IDLE and not for DONE.
-        self.errands.push_back(errand(Demand::Write(reg::CONTROL.address, reg::START.mask()), Aim::SetUp));
-        self.errands.extend(self.held_back.take());
-        self.errands.extend([
-            errand(drawing.wait, Aim::Wait),
-            errand(Demand::Read(reg::STATUS.address), Aim::Status),
+        self.steps.push_back(step(Request::Write(reg::CONTROL.address, reg::START.mask()), Purpose::SetUp));
+        self.steps.extend(self.deferred_fetch.take());
+        self.steps.extend([
+            step(plan.wait, Purpose::Wait),
+            step(Request::Read(reg::STATUS.address), Purpose::Status),
         ]);
-        if drawing.is_a_check {
-            let word = |at: u32| errand(Demand::Read(reg::CYCLES.address + 4 * at), Aim::Cycles(32 * at));
-            self.errands.extend([word(1), word(0)]);
-            let stalls = StallCounts::addresses().filter(|_| drawing.design.counters());
-            self.errands.extend(stalls.map(|address| errand(Demand::Read(address), Aim::Stalls(address))));
+        if plan.is_check {
+            let word = |at: u32| step(Request::Read(reg::CYCLES.address + 4 * at), Purpose::Cycles(32 * at));
+            self.steps.extend([word(1), word(0)]);
+            let stalls = StallCounts::addresses().filter(|_| plan.design.counters());
+            self.steps.extend(stalls.map(|address| step(Request::Read(address), Purpose::Stalls(address))));
         }
-        let is_last = self.unwritten.is_empty();
+        let is_last = self.tiles_left.is_empty();
         if is_last {
             // LIMIT is never 0, and is written only for the first tile.
             let limit = self.written.range(reg::LIMIT.address..).find(|&(_, &value)| value != 0);
-            self.errands
-                .extend(limit.map(|(&address, &value)| errand(Demand::Read(address), Aim::Witness(value))));
+            self.steps.extend(
+                limit.map(|(&address, &value)| step(Request::Read(address), Purpose::ReadBack(value))),
+            );
         }
         let (first, words) = (job.layout.base as u32 / 4, job.height * job.layout.stride / 4);
-        let fetch = errand(Demand::Fetch { first, words, in_runs: false }, Aim::Dwells);
-        match drawing.second_half {
-            Some(_) if !is_last => self.held_back = Some(fetch),
-            _ => self.errands.push_back(fetch),
+        let fetch = step(Request::Fetch { first, words, is_compressed: false }, Purpose::Dwells);
+        match plan.second_half {
+            Some(_) if !is_last => self.deferred_fetch = Some(fetch),
+            _ => self.steps.push_back(fetch),
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! The host against a stand-in that says what no sound shell would. The shell itself is in the `tests` crate.
+//! The host against a stand-in that gives replies that no working shell would. The shell itself is in the `tests` crate.
 
 use std::collections::BTreeMap;
 use std::io::{ErrorKind, Read, Write};
@@ -64,6 +64,13 @@ fn dwells_that_the_code_would_lengthen_come_as_they_are() {
 }
 
 #[test]
+fn a_bitstream_with_no_request_fifo_must_be_built_again() {
+    let error =
+        drawn(255, |operation, _| (operation == CLEAR).then(|| vec![32 << 10])).err().unwrap().to_string();
+    assert!(error.contains("from an older mandelpipe") && error.contains("run `generate` again"), "{error}");
+}
+
+#[test]
 fn a_board_that_talks_nonsense_is_an_error() {
     let refuses = |max_iter, instead, message: &str| {
         let error = drawn(max_iter, instead).err().expect(message).to_string();
@@ -72,8 +79,8 @@ fn a_board_that_talks_nonsense_is_an_error() {
     refuses(100, |_, _| None, "a dwell of 128, above max_iter");
     refuses(255, |operation, _| (operation == CLEAR).then(|| vec![32 << 24]), "has no tile buffer");
     refuses(255, |operation, _| (operation == CLEAR).then(|| vec![100]), "only 100 bytes");
-    refuses(255, |operation, _| (operation == PACK).then(|| vec![0xF7FF_F7FF; 500]), "is not sound");
-    refuses(255, |operation, _| (operation == PACK).then(|| vec![0]), "is not sound");
+    refuses(255, |operation, _| (operation == PACK).then(|| vec![0xF7FF_F7FF; 500]), "is malformed");
+    refuses(255, |operation, _| (operation == PACK).then(|| vec![0]), "is malformed");
     refuses(255, |_, address| (address == reg::STATUS.address).then(|| vec![2]), "STATUS shows ILLEGAL");
     refuses(255, |_, address| (address == reg::LIMIT.address).then(|| vec![0]), "was the board reset?");
     refuses(255, |operation, _| (operation == AWAIT_IDLE).then(|| vec![0]), "did not finish");

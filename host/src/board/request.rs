@@ -5,7 +5,7 @@ use mandelpipe_hdl::registers as reg;
 
 /// One request. Each is safe to repeat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Demand {
+pub(super) enum Request {
     Read(u32),
     Write(u32, u32),
     /// The reply also has the depth of the board's queue, and the size of its buffer.
@@ -16,11 +16,11 @@ pub(super) enum Demand {
     Fetch {
         first: u32,
         words: u32,
-        in_runs: bool,
+        is_compressed: bool,
     },
 }
 
-impl Demand {
+impl Request {
     /// Its operation, its address and its data.
     pub fn fields(self) -> (u8, u32, u32) {
         match self {
@@ -28,7 +28,9 @@ impl Demand {
             Self::Write(address, value) => (WRITE, address, value),
             Self::Clear => (CLEAR, WITH_QUEUE_DEPTH, 0),
             Self::AwaitIdle { bit_times } => (AWAIT_IDLE, reg::CONTROL.address, bit_times),
-            Self::Fetch { first, words, in_runs } => (if in_runs { PACK } else { FETCH }, first, words - 1),
+            Self::Fetch { first, words, is_compressed } => {
+                (if is_compressed { PACK } else { FETCH }, first, words - 1)
+            }
         }
     }
 
@@ -40,7 +42,7 @@ impl Demand {
     /// Whether its reply can have so many words after the header.
     pub fn allows(self, count: usize) -> bool {
         match self {
-            Self::Fetch { in_runs: true, .. } => count > 0,
+            Self::Fetch { is_compressed: true, .. } => count > 0,
             Self::Fetch { words, .. } => count == words as usize,
             _ => count == 1,
         }
@@ -49,15 +51,17 @@ impl Demand {
     /// The same, but fetching at most so many words.
     pub fn cut_to(self, most: u32) -> Self {
         match self {
-            Self::Fetch { first, words, in_runs } => Self::Fetch { first, words: words.min(most), in_runs },
+            Self::Fetch { first, words, is_compressed } => {
+                Self::Fetch { first, words: words.min(most), is_compressed }
+            }
             other => other,
         }
     }
 
-    /// What is left to fetch once a first part has been.
+    /// What is left of a fetch after its first part.
     pub fn after(self, part: Self) -> Option<Self> {
-        let Self::Fetch { first, words, in_runs } = self else { return None };
+        let Self::Fetch { first, words, is_compressed } = self else { return None };
         let had = part.fetched_words();
-        (had < words).then(|| Self::Fetch { first: first + had, words: words - had, in_runs })
+        (had < words).then(|| Self::Fetch { first: first + had, words: words - had, is_compressed })
     }
 }
