@@ -37,7 +37,7 @@ pub struct Board {
     /// Pins that the design must drive high, to keep another chip on the board quiet.
     #[serde(default, alias = "tie_high", deserialize_with = "pins")]
     pub tie_high: Vec<String>,
-    /// Those that it must drive low.
+    /// The pins that the design must drive low.
     #[serde(default, alias = "tie_low", deserialize_with = "pins")]
     pub tie_low: Vec<String>,
     /// The I/O standard of all the pins, as the vendor's tools spell it.
@@ -70,7 +70,7 @@ impl Board {
         signals.into_iter().chain(self.tied().map(|pin| (tied_port(pin), pin))).collect()
     }
 
-    /// Those that a design with a screen has too. There the buttons steer the picture, and none resets it.
+    /// The pins that a design with a screen has too. There the buttons steer the picture, and none resets it.
     pub(crate) fn pins_beside_video(&self) -> impl Iterator<Item = (String, &str)> {
         self.pins().into_iter().filter(|(port, _)| port != RESET_PORT)
     }

@@ -42,7 +42,7 @@ pub struct Connector {
     scl: Option<String>,
     #[serde(default, deserialize_with = "some_pin")]
     sda: Option<String>,
-    /// That of all these pins, if it is not the board's.
+    /// The I/O standard of all these pins, if it is not the board's.
     #[serde(default, alias = "io_standard", deserialize_with = "some_words")]
     pub(crate) io_standard: Option<String>,
     /// The drive strength of all these pins in mA, if it is not the tool's default.
@@ -76,7 +76,7 @@ struct Buttons {
     zoom_out: Vec<String>,
     #[serde(deserialize_with = "pins")]
     home: Vec<String>,
-    /// Those that are low while they are pressed.
+    /// The buttons that are low while they are pressed.
     #[serde(alias = "active_low", deserialize_with = "pins")]
     active_low: Vec<String>,
 }

@@ -73,7 +73,7 @@ impl Hierarchy {
         let operator = |module: &Module| {
             let kind = module.kind.clone().filter(|kind| arith::is_operator(kind))?;
             let timed = |port: Port| {
-                let clocks = module.age_of(&port.name);
+                let clocks = module.latency_of(&port.name);
                 (port, clocks)
             };
             Some(Operator { kind, ports: ports(module).map(timed).collect() })

@@ -46,7 +46,7 @@ pub use spec::{
     format::Encoding,
     interior::Interior,
     job::{JobNumber, Misplacement},
-    timing::{Laps, PipeTiming, STAGES_ON_LIMIT, Saves, Timing},
+    timing::{FifoTiming, Laps, STAGES_ON_LIMIT, Saves, Timing},
     tree::{Tier, Tree},
     video as screen,
     widths::Widths,

@@ -11,13 +11,13 @@ pub(crate) struct Bursts<'a> {
     width: u32,
     rows: StepBy<Range<u32>>,
     left_in_row: u32,
-    /// That of the next beat.
+    /// The next beat's address.
     address: u64,
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Stretch {
-    /// That of its first byte.
+pub(crate) struct BurstShape {
+    /// The address of its first byte.
     pub address: u64,
     pub beats: u32,
     pub pixels: u32,
@@ -32,10 +32,10 @@ impl<'a> Bursts<'a> {
 }
 
 impl Iterator for Bursts<'_> {
-    type Item = Stretch;
+    type Item = BurstShape;
 
     #[inline(always)]
-    fn next(&mut self) -> Option<Stretch> {
+    fn next(&mut self) -> Option<BurstShape> {
         let starts_row = self.left_in_row == 0;
         if starts_row {
             let Layout { base, stride } = self.layout;
@@ -52,6 +52,6 @@ impl Iterator for Bursts<'_> {
         let pixels = self.left_in_row.min(beats * lanes);
         self.address = address.wrapping_add((beats * bus_bytes).into());
         self.left_in_row -= pixels;
-        Some(Stretch { address, beats, pixels, starts_row, ends_row: self.left_in_row == 0 })
+        Some(BurstShape { address, beats, pixels, starts_row, ends_row: self.left_in_row == 0 })
     }
 }

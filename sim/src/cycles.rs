@@ -4,8 +4,8 @@ use fearless_simd::{Level, dispatch};
 use mandelpipe_hdl::{Design, Job, Laps, Saves};
 
 use crate::arithmetic::Datapath;
-use crate::fate::Fate;
 use crate::lanes::{Complexes, LANES, deepening, in_groups};
+use crate::outcome::PixelOutcome;
 
 /// Steps between two looks at whether every lane is done.
 const ROUND: u32 = 8;
@@ -19,19 +19,19 @@ pub(crate) struct Cycle {
 }
 
 impl Cycle {
-    /// That of a pixel with this orbit, which doesn't escape, in a design that skips repeats.
-    pub fn fate(self, design: &Design, max_iter: u32) -> Fate {
+    /// The outcome of a pixel with this orbit, which doesn't escape, in a design that skips repeats.
+    pub fn outcome(self, design: &Design, max_iter: u32) -> PixelOutcome {
         let (unroll, saves) = (design.unroll(), Saves::of(design));
         let (most, mut saved) = (Laps::new(design, max_iter).of(max_iter), 0);
         let laps_apart = self.period / greatest_common_divisor(self.period, unroll);
         while self.period > 0 && saved + laps_apart < most {
             let next_save = saves.after(saved);
             if saved * unroll >= self.start && saved + laps_apart <= next_save {
-                return Fate::cut_after(saved + laps_apart + 1);
+                return PixelOutcome::skipped_after(saved + laps_apart + 1);
             }
             saved = next_save;
         }
-        Fate::of_dwell(max_iter)
+        PixelOutcome::of_dwell(max_iter)
     }
 }
 

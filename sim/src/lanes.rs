@@ -4,7 +4,7 @@ use fearless_simd::{Level, dispatch};
 use mandelpipe_hdl::{Design, Job, Laps, Saves};
 
 use crate::arithmetic::Datapath;
-use crate::fate::Fate;
+use crate::outcome::PixelOutcome;
 
 /// Pixels that are stepped side by side; the compiler turns the loop over them into vectors.
 pub(crate) const LANES: usize = 64;
@@ -75,15 +75,15 @@ pub(crate) fn dwells<D: Datapath>(datapath: D, job: &Job, points: &[Vec<D::Numbe
     deepening(points, job.max_iter, &work, |&dwell, max_iter| dwell == max_iter)
 }
 
-/// The fate of each point that has no mark for the proved interior.
-pub(crate) fn fates<D: Datapath>(
+/// The outcome of each point that has no mark for the proved interior.
+pub(crate) fn outcomes<D: Datapath>(
     datapath: D,
     design: &Design,
     job: &Job,
     points: &[Vec<D::Number>; 2],
-) -> Vec<Fate> {
+) -> Vec<PixelOutcome> {
     if !design.skip().repeats() {
-        return dwells(datapath, job, points).into_iter().map(Fate::of_dwell).collect();
+        return dwells(datapath, job, points).into_iter().map(PixelOutcome::of_dwell).collect();
     }
     let level = Level::new();
     let work = |points: &_, max_iter| {
@@ -94,7 +94,7 @@ pub(crate) fn fates<D: Datapath>(
             |z, c| dispatch!(level, _simd => LaneGroup { datapath, z, c, steps: [0; LANES] }.run_laps(design, max_iter)),
         )
     };
-    deepening(points, job.max_iter, &work, |&fate, max_iter| fate == Fate::of_dwell(max_iter))
+    deepening(points, job.max_iter, &work, |&outcome, max_iter| outcome == PixelOutcome::of_dwell(max_iter))
 }
 
 struct LaneGroup<'a, D: Datapath> {
@@ -119,7 +119,7 @@ impl<D: Datapath> LaneGroup<'_, D> {
 
     /// The same a lap at a time. A lane that starts a lap with its saved z ends with that lap.
     #[inline(always)]
-    fn run_laps(mut self, design: &Design, max_iter: u32) -> [Fate; LANES] {
+    fn run_laps(mut self, design: &Design, max_iter: u32) -> [PixelOutcome; LANES] {
         let (unroll, saves) = (design.unroll(), Saves::of(design));
         let (mut saved, mut next_save, mut last_laps) = (self.z, saves.after(0), [0; LANES]);
         for laps in 1..=Laps::new(design, max_iter).of(max_iter) {
@@ -138,8 +138,8 @@ impl<D: Datapath> LaneGroup<'_, D> {
             }
         }
         std::array::from_fn(|lane| match self.steps[lane] {
-            ENDED => Fate::cut_after(last_laps[lane]),
-            steps => Fate::of_dwell(steps.min(max_iter)),
+            ENDED => PixelOutcome::skipped_after(last_laps[lane]),
+            steps => PixelOutcome::of_dwell(steps.min(max_iter)),
         })
     }
 

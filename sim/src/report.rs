@@ -72,7 +72,7 @@ pub struct Report {
     pub cycles: u64,
     /// The sum of all dwells.
     pub iterations: u64,
-    /// Those of them that were computed. Short cuts skipped the others.
+    /// The iterations that were computed. Short cuts skipped the others.
     pub steps: u64,
     /// Each unit.
     pub units: Vec<UnitReport>,

@@ -8,10 +8,10 @@ use crossbeam_channel::{Receiver, Sender, bounded};
 use mandelpipe_hdl::{Design, Job};
 
 use crate::arithmetic::{Datapath, with_datapath};
-use crate::fate::Fate;
 use crate::lanes;
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::Marks;
+use crate::outcome::PixelOutcome;
 use crate::{Band, Frame, Memory, Report, timing};
 
 /// Pixels in one batch from every unit together, which bounds the memory in the pipes.
@@ -65,7 +65,7 @@ impl Run<'_> {
             let mut traces = Vec::new();
             for unit in 0..design.units() {
                 let (to_calculate, points) = bounded(depth);
-                let (to_writeback, fates) = bounded(depth);
+                let (to_writeback, outcomes) = bounded(depth);
                 let (to_timing, trace) = bounded(depth);
                 traces.push(trace.into_iter());
                 let own = design.rows_of(unit, job.height);
@@ -81,7 +81,7 @@ impl Run<'_> {
                     calculate(datapath, design, job, cores, &points, &to_writeback)
                 })?;
                 spawn(scope, format!("writeback {unit}"), move || {
-                    self.writeback(places, &fates, &to_timing)
+                    self.writeback(places, &outcomes, &to_timing)
                 })?;
             }
             io::Result::Ok(timing::run(design, job, self.memory, traces, Default::default()))
@@ -93,12 +93,12 @@ impl Run<'_> {
     fn writeback(
         &self,
         mut rows: Vec<Band>,
-        pipe: &Receiver<Vec<Fate>>,
-        trace: &Sender<Vec<Fate>>,
+        pipe: &Receiver<Vec<PixelOutcome>>,
+        trace: &Sender<Vec<PixelOutcome>>,
     ) -> Option<()> {
         let (width, mut written) = (self.job.width as usize, 0);
         for batch in pipe {
-            let dwells: Vec<_> = batch.iter().map(|fate| fate.dwell(self.job.max_iter)).collect();
+            let dwells: Vec<_> = batch.iter().map(|outcome| outcome.dwell(self.job.max_iter)).collect();
             let mut rest = &dwells[..];
             while !rest.is_empty() {
                 let (run, after) = rest.split_at(rest.len().min(width - written % width));
@@ -169,19 +169,20 @@ fn calculate<D: Datapath>(
     job: &Job,
     cores: &Permits,
     batches: &Receiver<Batch<D::Number>>,
-    pipe: &Sender<Vec<Fate>>,
+    pipe: &Sender<Vec<PixelOutcome>>,
 ) -> Option<()> {
-    let fates = |batch: Batch<D::Number>| {
-        let computed = lanes::fates(datapath, design, job, &batch.points);
+    let outcomes = |batch: Batch<D::Number>| {
+        let computed = lanes::outcomes(datapath, design, job, &batch.points);
         if computed.len() == batch.pixels {
             return computed;
         }
         let mut computed = computed.into_iter();
-        let fate =
-            |is_marked| if is_marked { Fate::PROVED } else { computed.next().expect("each has a fate") };
-        batch.marks.into_iter().map(fate).collect()
+        let outcome = |is_marked| {
+            if is_marked { PixelOutcome::PROVED } else { computed.next().expect("each has an outcome") }
+        };
+        batch.marks.into_iter().map(outcome).collect()
     };
-    batches.iter().try_for_each(|batch| pipe.send(cores.with_one(|| fates(batch))).ok())
+    batches.iter().try_for_each(|batch| pipe.send(cores.with_one(|| outcomes(batch))).ok())
 }
 
 /// A counting semaphore: a permit is a place in a bounded channel.

@@ -7,10 +7,10 @@ use mandelpipe_hdl::{Design, Format, Job, Layout, Skip};
 use crate::arithmetic::{Datapath, with_datapath};
 use crate::beam::{Beam, Race};
 use crate::cycles::{Cycle, cycles};
-use crate::fate::Fate;
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::Marks;
-use crate::timing::{self, Attendants};
+use crate::outcome::PixelOutcome;
+use crate::timing::{self, RunOptions};
 use crate::{Frame, Memory, Profile, Report, lanes};
 
 /// Times a job whose dwells are known. The job's numbers are read only for a design with short cuts, which
@@ -37,10 +37,10 @@ enum Orbits {
     /// It serves any ring.
     Cycles(Vec<Cycle>),
     /// It serves the rings of one unroll.
-    Fates { unroll: u32, fates: Vec<Fate> },
+    Outcomes { unroll: u32, outcomes: Vec<PixelOutcome> },
 }
 
-/// What some pixels ask of the calculation.
+/// The work that some pixels give the calculation.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Load {
     /// The sum of the dwells below max_iter.
@@ -84,27 +84,27 @@ impl<'a> Trace<'a> {
 
     /// What [`replay`] gives.
     pub fn replay(&self, design: &Design, layout: Layout, memory: Memory) -> Report {
-        self.run(design, memory, layout, self.job.height, |y| y, Attendants::default())
+        self.run(design, memory, layout, self.job.height, |y| y, RunOptions::default())
     }
 
     /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives.
     pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) {
-        let attendants = Attendants { profile: Some(profile), race: None };
-        self.run(design, memory, self.job.layout, self.job.height, |y| y, attendants);
+        let options = RunOptions { profile: Some(profile), race: None };
+        self.run(design, memory, self.job.layout, self.job.height, |y| y, options);
     }
 
     /// For each row that a design streams to a screen, the clocks that it has to spare. A late one has less than none.
     pub fn race(&self, design: &Design, beam: Beam) -> Vec<f64> {
         let mut race = Race::new(beam);
-        let attendants = Attendants { race: Some(&mut race), profile: None };
-        self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, attendants);
+        let options = RunOptions { race: Some(&mut race), profile: None };
+        self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, options);
         race.slacks
     }
 
-    /// The same for a frame of just these rows, packed.
+    /// Replays a frame of just these rows, packed.
     pub fn replay_rows(&self, design: &Design, memory: Memory, rows: &[u32]) -> Report {
         let layout = Layout::packed(design, self.job.width);
-        self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], Attendants::default())
+        self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], RunOptions::default())
     }
 
     /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
@@ -119,9 +119,9 @@ impl<'a> Trace<'a> {
 
     /// The same for only the designs that also have this one's unroll. A row keeps what it is given first.
     pub fn prepare_ring(&self, design: &Design, y: u32) {
-        self.keep(design.skip(), y, |columns| Orbits::Fates {
+        self.keep(design.skip(), y, |columns| Orbits::Outcomes {
             unroll: design.unroll(),
-            fates: self.follow(design, columns, y),
+            outcomes: self.follow(design, columns, y),
         });
     }
 
@@ -130,12 +130,12 @@ impl<'a> Trace<'a> {
         if !skip.repeats() || wanted.iter().all(|kept| kept.get().is_some()) {
             return;
         }
-        for (columns, kept) in self.deepest(&self.dwells(y), y).into_iter().zip(wanted) {
+        for (columns, kept) in self.at_max_iter(&self.dwells(y), y).into_iter().zip(wanted) {
             kept.get_or_init(|| work(&columns));
         }
     }
 
-    /// That of a row.
+    /// A row's load.
     pub fn load(&self, y: u32) -> Load {
         let (mut load, is_marked) = (Load::default(), self.marks().of_row(y));
         for (x, dwell) in self.dwells(y).into_iter().enumerate() {
@@ -155,7 +155,7 @@ impl<'a> Trace<'a> {
         layout: Layout,
         height: u32,
         row: impl Fn(u32) -> u32,
-        attendants: Attendants,
+        options: RunOptions,
     ) -> Report {
         let mut job = self.job.clone();
         (job.layout, job.height) = (layout, height);
@@ -165,34 +165,34 @@ impl<'a> Trace<'a> {
             return Report::of_nothing(design.units());
         }
         assert_eq!(design.format(), self.format, "a trace is of one format");
-        let of_unit = |unit| design.rows_of(unit, height).map(|y| self.fates(design, row(y)));
-        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), attendants)
+        let of_unit = |unit| design.rows_of(unit, height).map(|y| self.outcomes(design, row(y)));
+        timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), options)
     }
 
-    fn fates(&self, design: &Design, y: u32) -> Vec<Fate> {
+    fn outcomes(&self, design: &Design, y: u32) -> Vec<PixelOutcome> {
         let (dwells, skip) = (self.dwells(y), design.skip());
-        let kinds = if skip == Skip::None { Default::default() } else { self.deepest(&dwells, y) };
-        let mut fates: Vec<_> = dwells.into_iter().map(Fate::of_dwell).collect();
+        let kinds = if skip == Skip::None { Default::default() } else { self.at_max_iter(&dwells, y) };
+        let mut outcomes: Vec<_> = dwells.into_iter().map(PixelOutcome::of_dwell).collect();
         for (is_marked, columns) in [false, true].into_iter().zip(kinds) {
             let found = match self.known[y as usize][usize::from(is_marked)].get() {
-                _ if is_marked && skip.interior() => vec![Fate::PROVED; columns.len()],
+                _ if is_marked && skip.interior() => vec![PixelOutcome::PROVED; columns.len()],
                 _ if !skip.repeats() => continue,
                 Some(Orbits::Cycles(cycles)) => {
-                    cycles.iter().map(|cycle| cycle.fate(design, self.job.max_iter)).collect()
+                    cycles.iter().map(|cycle| cycle.outcome(design, self.job.max_iter)).collect()
                 }
-                Some(Orbits::Fates { unroll, fates }) if *unroll == design.unroll() => fates.clone(),
+                Some(Orbits::Outcomes { unroll, outcomes }) if *unroll == design.unroll() => outcomes.clone(),
                 _ => self.follow(design, &columns, y),
             };
-            for (x, fate) in columns.into_iter().zip(found).filter(|(_, fate)| fate.is_cut()) {
-                fates[x as usize] = fate;
+            for (x, outcome) in columns.into_iter().zip(found).filter(|(_, outcome)| outcome.is_skipped()) {
+                outcomes[x as usize] = outcome;
             }
         }
-        fates
+        outcomes
     }
 
-    fn follow(&self, design: &Design, columns: &[u32], y: u32) -> Vec<Fate> {
+    fn follow(&self, design: &Design, columns: &[u32], y: u32) -> Vec<PixelOutcome> {
         with_datapath!(self.format, &self.job, |datapath| {
-            lanes::fates(datapath, design, &self.job, &self.points(datapath, columns, y))
+            lanes::outcomes(datapath, design, &self.job, &self.points(datapath, columns, y))
         })
     }
 
@@ -207,7 +207,7 @@ impl<'a> Trace<'a> {
     }
 
     /// The columns of a row's pixels that reach max_iter: those with no mark, and those with one.
-    fn deepest(&self, dwells: &[u32], y: u32) -> [Vec<u32>; 2] {
+    fn at_max_iter(&self, dwells: &[u32], y: u32) -> [Vec<u32>; 2] {
         let (mut columns, is_marked) = ([Vec::new(), Vec::new()], self.marks().of_row(y));
         for (x, _) in dwells.iter().enumerate().filter(|&(_, &dwell)| dwell == self.job.max_iter) {
             columns[usize::from(is_marked(x))].push(x as u32);

@@ -46,7 +46,7 @@ fn each_misuse_in_the_core_is_named() {
         ("_calculate", "wire slots_up = ", "wire slots_up = 1'b1 | ", "slots counts above"),
         ("_calculate", "wire slots_down = ", "wire slots_down = 1'b1 | ", "slots counts below 0"),
         (
-            "_pipe_w34_d8",
+            "_fifo_w34_d8",
             "assign in_ready = ",
             "assign in_ready = ~",
             "a token was pushed while beats was full",

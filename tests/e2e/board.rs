@@ -108,7 +108,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     let sandbox = built(&format!("{design} --clock-mhz 80 --baud 10000000"), |sandbox| {
         // As a block RAM may, the tile buffer gives nonsense when it is read as it is written.
         let read = "fetched <= beats[host_address[12:1]]";
-        let collides = "writing && write_at == host_address[12:1]";
+        let collides = "writing && write_addr == host_address[12:1]";
         sandbox.edit("design/board/mandelpipe_tile.v", read, &format!("{read} ^ {{64{{{collides}}}}}"));
     });
 

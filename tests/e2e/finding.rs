@@ -57,7 +57,7 @@ found_by_plain_verify! {
     plain_verify_finds_ties_rounded_away: ("_f32_add", "normal_to_1[3] & ((|normal_to_1[2:0]) | normal_to_1[4])", "normal_to_1[3]") => "f32_add";
     plain_verify_finds_lost_sticky_bits: ("_f32_square", "(|exact[21:0])", "(|exact[21:8])") => "f32_square";
     plain_verify_finds_a_strict_limit: ("_f32_compare_squares", "~({limit[30:0], 1'b0} < total_truncated)", "total_truncated < {limit[30:0], 1'b0}") => "edges";
-    plain_verify_finds_a_late_full_flag: ("_pipe_w64_d32", "fill != 6'd31", "fill != 6'd32") => "bus";
+    plain_verify_finds_a_late_full_flag: ("_fifo_w64_d32", "fill != 6'd31", "fill != 6'd32") => "bus";
     plain_verify_finds_no_split_at_4_kib: ("_writeback", "&address[8:0]", "1'b0") => "addresses";
     plain_verify_finds_a_lost_dwell_bit: LOST_DWELL_BIT => "counters";
     plain_verify_finds_a_lost_width_bit: ("_planner", "width[15:0] - 16'd1;", "16'h7fff & (width[15:0] - 16'd1);") => "errors";
@@ -107,7 +107,7 @@ const AT_THE_PORTS: [(Edit, &str, &str); 19] = [
         "was written twice",
     ),
     (
-        ("_arbiter", "outstanding_has_room & ~halt", "outstanding_has_room & (FAULT | ~halt)"),
+        ("_arbiter", "outstanding_not_full & ~halt", "outstanding_not_full & (FAULT | ~halt)"),
         "stopping",
         "should have cut short",
     ),

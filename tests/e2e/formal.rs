@@ -15,12 +15,12 @@ fn generated(flags: &str) -> Sandbox {
 }
 
 #[test]
-fn a_pipe_neither_loses_repeats_nor_reorders() {
+fn a_fifo_neither_loses_repeats_nor_reorders() {
     for depth in [1, 3, 4] {
-        let (sandbox, pipe) =
-            (generated(&format!("--pipe-depth {depth}")), format!("mandelpipe_pipe_w2_d{depth}"));
+        let (sandbox, fifo) =
+            (generated(&format!("--pipe-depth {depth}")), format!("mandelpipe_fifo_w2_d{depth}"));
         let prove = format!(
-            "yosys -q -p 'read_verilog rtl/{pipe}.v; read_verilog -formal -DPIPE={pipe} pipe.v; \
+            "yosys -q -p 'read_verilog rtl/{fifo}.v; read_verilog -formal -DFIFO={fifo} fifo.v; \
              chparam -set DEPTH {depth} proof; {PREPARE}; techmap; opt -fast -keepdc; dffunmap; \
              setundef -undriven -anyseq; aigmap; opt_clean; write_aiger -zinit proof.aig' && \
              yosys-abc -c 'read proof.aig; strash; pdr'"
@@ -30,7 +30,7 @@ fn a_pipe_neither_loses_repeats_nor_reorders() {
             1 => ("if (held_load) held <=", "if (in_valid) held <="),
             _ => ("if (push) memory", "if (in_valid) memory"),
         };
-        sandbox.edit(&format!("rtl/{pipe}.v"), sound, faulty);
+        sandbox.edit(&format!("rtl/{fifo}.v"), sound, faulty);
         sandbox.shell(&prove).says("was asserted in frame");
     }
 }
@@ -65,6 +65,6 @@ fn a_frame_ends_with_nothing_on_the_bus() {
         "drain.v",
         "--unroll 1 --dwell-bits 32",
         1,
-        &[("arbiter", "~outstanding_has_any & ~granted", "~outstanding_has_any")],
+        &[("arbiter", "~outstanding_not_empty & ~granted", "~outstanding_not_empty")],
     );
 }

@@ -58,7 +58,7 @@ fn every_ram_is_marked_for_both_vendors() {
     let rams = sandbox.shell(r"grep -E 'reg \[.*\] \w+ \[0:' rtl/*.v board/*.v").ok().stdout;
     assert!(rams.lines().count() >= 9, "{rams}");
     for ram in rams.lines() {
-        let is_shallow = ram.contains("_pipe_") && !ram.contains("_d100");
+        let is_shallow = ram.contains("_fifo_") && !ram.contains("_d100");
         let marks = match is_shallow {
             true => r#"(* ram_style = "distributed", ramstyle = "MLAB, no_rw_check" *)"#,
             false => r#"(* rw_addr_collision = "yes", no_rw_check *)"#,

@@ -76,7 +76,7 @@ fn broken_protocols_are_found() {
             "--memory-gbps 0.01",
             "W changed before it was taken",
         ),
-        ("arbiter", "(~outstanding_has_any &", "(1'b1 &", "", "before its last write was answered"),
+        ("arbiter", "(~outstanding_not_empty &", "(1'b1 &", "", "before its last write was answered"),
         (
             "control",
             "else if (s_axi_bready) responding",
@@ -111,7 +111,7 @@ fn a_slave_that_needs_address_and_data_together_fails_only_under_stalls() {
 fn a_slower_edit_passes_with_its_cycles_unjudged() {
     let design = "--format q4.8 --units 2 --unroll 2 --burst-beats 1";
     let sandbox =
-        edited(design, "arbiter", "wire picks = outstanding_has_room", "wire picks = ~outstanding_has_any");
+        edited(design, "arbiter", "wire picks = outstanding_not_full", "wire picks = ~outstanding_not_empty");
     let json = verify(&sandbox, "--resolution 12x3 --json").ok().json();
     assert!(number(&json["rtl_cycles"]) > number(&json["sim_cycles"]) + 50.0, "{json}");
     verify(&sandbox, "--resolution 12x3").ok().says("not judged: the Verilog was edited");

@@ -37,7 +37,7 @@ fn verify_finds_a_counter_that_miscounts() {
     let faults = [
         ("counters", "beat_valid & ~beat_ready", "beat_valid", "BUS_BLOCKED reads"),
         ("unit", "~writeback_in_ready", "writeback_in_ready", "WRITEBACK_BLOCKED reads"),
-        ("tally_of_3x1", "in2_calculate_busy}", "in0_calculate_busy}", "CALCULATE_BUSY reads"),
+        ("adder_of_3x1", "in2_calculate_busy}", "in0_calculate_busy}", "CALCULATE_BUSY reads"),
     ];
     for (module, old, new, message) in faults {
         let sandbox = Sandbox::new();

@@ -16,11 +16,11 @@ endmodule
 
 // What the induction needs to know of a pipe.
 module queue #(parameter BITS = 1) (
-    input wire active, has_any, has_room, input wire [BITS:0] fill, input wire [BITS-1:0] read_at, write_at
+    input wire active, not_empty, not_full, input wire [BITS:0] fill, input wire [BITS-1:0] read_addr, write_addr
 );
     always @* if (active) begin
-        assert (fill <= 1 << BITS && has_room == (fill != 1 << BITS) && has_any == (fill != 0));
-        assert (write_at == read_at + fill[BITS-1:0]);
+        assert (fill <= 1 << BITS && not_full == (fill != 1 << BITS) && not_empty == (fill != 0));
+        assert (write_addr == read_addr + fill[BITS-1:0]);
     end
 endmodule
 
@@ -54,18 +54,18 @@ module proof (
     );
 
     // Flattening joins these to the core's wires of the same names.
-    (* hierconn *) wire \core.control_idle , \core.arbiter.addresses.fill_has_room , \core.arbiter.beats.fill_has_room ;
+    (* hierconn *) wire \core.control_idle , \core.arbiter.addresses.fill_not_full , \core.arbiter.beats.fill_not_full ;
     (* hierconn *) wire [5:0] \core.arbiter.addresses.fill ;
-    (* hierconn *) wire [4:0] \core.arbiter.addresses.read_at , \core.arbiter.addresses.write_at ;
+    (* hierconn *) wire [4:0] \core.arbiter.addresses.read_addr , \core.arbiter.addresses.write_addr ;
     (* hierconn *) wire [3:0] \core.arbiter.beats.fill ;
-    (* hierconn *) wire [2:0] \core.arbiter.beats.read_at , \core.arbiter.beats.write_at ;
+    (* hierconn *) wire [2:0] \core.arbiter.beats.read_addr , \core.arbiter.beats.write_addr ;
     queue #(5) addresses (
-        started, awvalid, \core.arbiter.addresses.fill_has_room , \core.arbiter.addresses.fill ,
-        \core.arbiter.addresses.read_at , \core.arbiter.addresses.write_at
+        started, awvalid, \core.arbiter.addresses.fill_not_full , \core.arbiter.addresses.fill ,
+        \core.arbiter.addresses.read_addr , \core.arbiter.addresses.write_addr
     );
     queue #(3) beats (
-        started, wvalid, \core.arbiter.beats.fill_has_room , \core.arbiter.beats.fill ,
-        \core.arbiter.beats.read_at , \core.arbiter.beats.write_at
+        started, wvalid, \core.arbiter.beats.fill_not_full , \core.arbiter.beats.fill ,
+        \core.arbiter.beats.read_addr , \core.arbiter.beats.write_addr
     );
 
     wire running = aresetn & ~\core.control_idle ;

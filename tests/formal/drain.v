@@ -6,8 +6,8 @@
 // offers no burst after the frame's last row.
 
 // A count with its two flags.
-module level #(parameter CAPACITY = 1) (input wire active, input wire [5:0] count, input wire has_room, has_any);
-    always @* assert (!active || (count <= CAPACITY && has_room == (count != CAPACITY) && has_any == (count != 0)));
+module level #(parameter CAPACITY = 1) (input wire active, input wire [5:0] count, input wire not_full, not_empty);
+    always @* assert (!active || (count <= CAPACITY && not_full == (count != CAPACITY) && not_empty == (count != 0)));
 endmodule
 
 module proof (
@@ -24,13 +24,13 @@ module proof (
     // Flattening joins these to the arbiter's wires of the same names.
     (* hierconn *) wire [5:0] \a.outstanding , \a.addresses.fill , \a.orders.fill ;
     (* hierconn *) wire [3:0] \a.in_flight , \a.beats.fill ;
-    (* hierconn *) wire [2:0] \a.beats.read_at , \a.beats.write_at ;
+    (* hierconn *) wire [2:0] \a.beats.read_addr , \a.beats.write_addr ;
     (* hierconn *) wire [2:0] \a.beats.memory[0] , \a.beats.memory[1] , \a.beats.memory[2] , \a.beats.memory[3] ,
         \a.beats.memory[4] , \a.beats.memory[5] , \a.beats.memory[6] , \a.beats.memory[7] ;
     (* hierconn *) wire \a.fetched_is_last_d1 ;
     (* hierconn *) wire \a.granted , \a.queued_d1 , \a.queued_d2 , \a.owned , \a.moved_d1 , \a.all_granted ,
-        \a.outstanding_has_room , \a.outstanding_has_any , \a.in_flight_has_room ,
-        \a.addresses.fill_has_room , \a.orders.fill_has_room , \a.orders.fill_has_any , \a.beats.fill_has_room ;
+        \a.outstanding_not_full , \a.outstanding_not_empty , \a.in_flight_not_full ,
+        \a.addresses.fill_not_full , \a.orders.fill_not_full , \a.orders.fill_not_empty , \a.beats.fill_not_full ;
 
     always @(posedge clk) begin
         started <= 1;
@@ -47,30 +47,30 @@ module proof (
         .m_axi_wready(wready), .m_axi_bvalid(bvalid), .m_axi_bresp(2'd0)
     );
 
-    level #(32) l1 (started, \a.outstanding , \a.outstanding_has_room , \a.outstanding_has_any );
-    level #(32) l2 (started, \a.addresses.fill , \a.addresses.fill_has_room , awvalid);
-    level #(32) l3 (started, \a.orders.fill , \a.orders.fill_has_room , \a.orders.fill_has_any );
-    level #(8) l4 (started, {2'd0, \a.in_flight }, \a.in_flight_has_room , \a.in_flight != 0);
-    level #(8) l5 (started, {2'd0, \a.beats.fill }, \a.beats.fill_has_room , wvalid);
+    level #(32) l1 (started, \a.outstanding , \a.outstanding_not_full , \a.outstanding_not_empty );
+    level #(32) l2 (started, \a.addresses.fill , \a.addresses.fill_not_full , awvalid);
+    level #(32) l3 (started, \a.orders.fill , \a.orders.fill_not_full , \a.orders.fill_not_empty );
+    level #(8) l4 (started, {2'd0, \a.in_flight }, \a.in_flight_not_full , \a.in_flight != 0);
+    level #(8) l5 (started, {2'd0, \a.beats.fill }, \a.beats.fill_not_full , wvalid);
 
     // The beats that wait for the W channel, from the oldest, and whether each ends its burst.
     wire [7:0] stored = {
         \a.beats.memory[7] [2], \a.beats.memory[6] [2], \a.beats.memory[5] [2], \a.beats.memory[4] [2],
         \a.beats.memory[3] [2], \a.beats.memory[2] [2], \a.beats.memory[1] [2], \a.beats.memory[0] [2]
     };
-    wire [7:0] ends = {stored, stored} >> \a.beats.read_at & ~(16'hffff << \a.beats.fill );
+    wire [7:0] ends = {stored, stored} >> \a.beats.read_addr & ~(16'hffff << \a.beats.fill );
     wire [7:0] ending = ends[0] + ends[1] + ends[2] + ends[3] + ends[4] + ends[5] + ends[6] + ends[7];
     wire [7:0] queued = \a.queued_d1 + \a.queued_d2 ;
     wire is_moving_last = \a.moved_d1 & \a.fetched_is_last_d1 ;
     wire is_moving_more = \a.moved_d1 & ~\a.fetched_is_last_d1 ;
-    wire newest_ends = stored[\a.beats.write_at - 3'd1];
+    wire newest_ends = stored[\a.beats.write_addr - 3'd1];
 
     always @* if (started) begin
         assert (\a.outstanding + \a.granted <= 32);
         assert (\a.outstanding == 0 + queued + \a.addresses.fill + addresses);
         assert (\a.outstanding == 0 + queued + \a.orders.fill + \a.owned + is_moving_last + ending + bursts);
         assert (\a.in_flight == 0 + \a.moved_d1 + \a.beats.fill );
-        assert (\a.beats.write_at == \a.beats.read_at + \a.beats.fill [2:0]);
+        assert (\a.beats.write_addr == \a.beats.read_addr + \a.beats.fill [2:0]);
         assert (\a.owned || !(is_moving_more || (!\a.moved_d1 && wvalid && !newest_ends)));
         assert (!finished || ((halt || spent) && !\a.granted && \a.outstanding == 0));
 

@@ -26,7 +26,7 @@ pub struct Fabric {
 pub struct Guideline {
     /// For each resource, in the order of [`Resources::named`].
     pub percents: [f64; 4],
-    /// Whose it is. One that is only ours bounds a search, and gives no warning.
+    /// Whose it is. One that is only ours bounds a search, and returns no warning.
     pub vendor: Option<&'static str>,
 }
 
@@ -112,7 +112,7 @@ pub(super) const fn rams(rams: u64) -> Resources {
 }
 
 impl Fabric {
-    /// That of a family.
+    /// A family's fabric.
     pub fn of(family: Family) -> &'static Self {
         &family.record().fabric
     }

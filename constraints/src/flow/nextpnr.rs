@@ -77,7 +77,7 @@ pub struct Program {
 /// How nextpnr is to place one design on one part.
 #[derive(Clone, Debug)]
 pub(crate) struct Placement {
-    /// Those that name the part and tune the placer.
+    /// The options that name the part and tune the placer.
     pub options: String,
     /// Each multiplier's output in the core, and its site. Empty if nextpnr is left to choose.
     pub floorplan: Vec<(String, String)>,
@@ -92,7 +92,7 @@ pub struct BuildSteps {
     floorplan: Vec<(String, String)>,
     netlist: String,
     routed: String,
-    /// Those with which `build.sh` packs.
+    /// The arguments with which `build.sh` packs.
     pack_arguments: String,
     /// What Yosys runs.
     pub synthesis_script: String,

@@ -219,7 +219,7 @@ impl Project {
         })
     }
 
-    /// Those of its first flow.
+    /// The scripts of its first flow.
     fn scripts(&self) -> &Scripts {
         &self.flows[0].0
     }

@@ -72,5 +72,5 @@ fn added<'m>(low: Rows<'m>, high: Rows<'m>, width: u32, name: &str) -> Rows<'m> 
     let carried = low.sum.resize_signed(low.sum.width().max(gap + 1)).above(gap);
     let bits = (high.sum.width().max(carried.width()) + 1).min(room);
     let sum = high.sum.resize_signed(bits) + carried.resize_signed(bits);
-    Rows { sum: cat([sum, low.sum.resize_signed(gap)]).cut(name), shift: low.shift }
+    Rows { sum: cat([sum, low.sum.resize_signed(gap)]).register(name), shift: low.shift }
 }

@@ -37,7 +37,7 @@ pub(crate) fn lag(clocks: u32) -> String {
 fn c_for(addends: Complex<'_>, bits: u32) -> Complex<'_> {
     let [re, im] = addends;
     [(re, "c_re", "The real part of c"), (im, "c_im", "Its imaginary part")].map(|(addend, name, doc)| {
-        let clocks = addend.clocks();
+        let clocks = addend.latency();
         addend.builder().operand_at(name, bits, clocks, &format!("{doc}, {}.", lag(clocks)))
     })
 }
@@ -94,7 +94,7 @@ impl Iteration {
         self.build(&Builder::new("iteration")).0
     }
 
-    /// Gives the latency, and the clocks after z at which the parts of c come.
+    /// Returns the latency, and the clocks after z at which the parts of c come.
     fn build(&self, m: &Builder) -> (u32, [u32; 2]) {
         let limit = m.input("limit", self.limit_bits, "The largest |z|^2 that is inside.");
         let z = [("z_re", "The real part of z."), ("z_im", "Its imaginary part.")]
@@ -111,7 +111,7 @@ impl Iteration {
             ("next_z_im", step.next[1], "Its imaginary part."),
             ("is_inside", step.is_inside, "|z|^2 <= limit"),
         ]);
-        (latency, step.c.map(Sig::clocks))
+        (latency, step.c.map(Sig::latency))
     }
 }
 

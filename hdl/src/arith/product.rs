@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use super::dsp::{Dsp, Technology};
-use super::tiles::{Shape, SquarePlan, Way};
+use super::tiles::{Method, Shape, SquarePlan};
 use crate::netlist::{Sig, cat};
 
 /// A signal read as an integer.
@@ -87,25 +87,25 @@ fn square_terms<'m>(
     name: &str,
 ) -> Vec<Addend<'m>> {
     let dsp = technology.dsp;
-    match &plan.way {
-        Way::Table => vec![Addend { factors: Factors::Table(x.sig), shift }],
-        Way::Whole => tiled(dsp, x, x, shift),
-        Way::Split { low_bits: k, low, high } => {
+    match &plan.method {
+        Method::Table => vec![Addend { factors: Factors::Table(x.sig), shift }],
+        Method::Whole => tiled(dsp, x, x, shift),
+        Method::Split { low_bits: k, low, high } => {
             let (h, l) = x.split(*k);
             let mut terms = square_terms(technology, low, l, shift, &format!("{name}_low"));
             terms.extend(tiled(dsp, h, l, shift + k + 1));
             terms.extend(square_terms(technology, high, h, shift + 2 * k, &format!("{name}_high")));
             terms
         }
-        Way::Fold { low_bits: k, low } => {
+        Method::PreAdd { low_bits: k, low } => {
             let (h, l) = x.split(*k);
             // (x + l) / 2 = h·2ᵏ⁻¹ + l: only the top bit of l overlaps h.
             let width = h.sig.width() + 1;
             let bumped = h.resize(width) + l.sig.msb().resize(width);
-            let sig = cat([bumped.cut(&format!("{name}_fold")), l.sig.low(k - 1)]);
-            // A table that waits for the fold has a shorter line of registers behind it.
-            let waits = technology.luts.infers_shift_registers && matches!(low.way, Way::Table);
-            let l = if waits { Int::unsigned(l.sig.at(sig.clocks())) } else { l };
+            let sig = cat([bumped.register(&format!("{name}_fold")), l.sig.low(k - 1)]);
+            // A table that waits for the pre-adder has a shorter line of registers behind it.
+            let waits = technology.luts.infers_shift_registers && matches!(low.method, Method::Table);
+            let l = if waits { Int::unsigned(l.sig.at(sig.latency())) } else { l };
             let mut terms = square_terms(technology, low, l, shift, &format!("{name}_low"));
             terms.extend(tiled(dsp, h, Int { sig, ..x }, shift + k + 1));
             terms
@@ -128,7 +128,7 @@ fn sum<'m>(mut terms: Vec<Addend<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> 
     for (n, pair) in terms.windows(2).enumerate() {
         let (name, gap) = (format!("{name}_{}", n + 1), pair[1].shift - pair[0].shift);
         let room = bits.end - pair[1].shift;
-        let term = partial(&pair[1], room, total.sig.clocks(), &name);
+        let term = partial(&pair[1], room, total.sig.latency(), &name);
         let padded = total.resize(total.sig.width().max(gap + 1));
         let (carried, done) = Int { sig: padded, ..total }.split(gap);
         let done = wanted(done.sig, pair[0].shift);
@@ -137,7 +137,10 @@ fn sum<'m>(mut terms: Vec<Addend<'m>>, bits: Range<u32>, name: &str) -> Sig<'m> 
         }
         let signed = term.signed || carried.signed;
         let width = (term.width_as(signed).max(carried.width_as(signed)) + 1).min(room);
-        total = Int { sig: (term.resize(width) + carried.resize(width)).cut(&format!("{name}_sum")), signed };
+        total = Int {
+            sig: (term.resize(width) + carried.resize(width)).register(&format!("{name}_sum")),
+            signed,
+        };
     }
     let shift = terms[terms.len() - 1].shift;
     let top = wanted(total.resize(bits.end - shift), shift);
@@ -151,26 +154,26 @@ fn partial<'m>(term: &Addend<'m>, room: u32, needed: u32, name: &str) -> Int<'m>
         Factors::Table(x) => return Int::unsigned(table_square(x, name)),
         Factors::Dsp(a, b) => (a, b),
     };
-    let start = needed.saturating_sub(2).max(a.sig.clocks()).max(b.sig.clocks());
+    let start = needed.saturating_sub(2).max(a.sig.latency()).max(b.sig.latency());
     let signed = a.signed || b.signed;
     // A factor's bits above the room can't reach the product's bits within it.
     let [a, b] = [(a, "a"), (b, "b")].map(|(x, port)| {
-        let sig = x.sig.low(x.sig.width().min(room)).at(start).cut(&format!("{name}_{port}"));
+        let sig = x.sig.low(x.sig.width().min(room)).at(start).register(&format!("{name}_{port}"));
         sig.resize(x.width_as(signed).min(room))
     });
     let width = (a.width() + b.width()).min(room);
-    Int { sig: a.times(b, signed, width, &format!("{name}_product")).cut(name), signed }
+    Int { sig: a.times(b, signed, width, &format!("{name}_product")).register(name), signed }
 }
 
 /// The square of a few bits, as one truth table per bit of the result.
 fn table_square<'m>(x: Sig<'m>, name: &str) -> Sig<'m> {
     let (m, rows) = (x.builder(), 1u32 << x.width());
-    let x = x.cut(&format!("{name}_root"));
+    let x = x.register(&format!("{name}_root"));
     let columns = (0..2 * x.width()).rev().map(|bit| {
         let column: u128 = (0..rows).map(|n| u128::from((n * n) >> bit & 1) << n).sum();
         m.code(&format!("SQUARE{}_BIT{bit}", x.width()), rows, column).index(x)
     });
     let square = cat(columns);
     m.note("Bit n of each table is that bit of n * n.");
-    square.cut(name)
+    square.register(name)
 }

@@ -7,14 +7,14 @@ const WIDEST_TILED: u32 = 64;
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Squarer {
     pub bits: u32,
-    /// The least clocks between two values.
+    /// Its initiation interval.
     pub fold: u32,
     /// Whether its value is a whole coordinate, and not a part of one.
     pub is_whole: bool,
 }
 
 impl Squarer {
-    /// That of a stage with this fold, whose three squares are of sizes below 8.
+    /// The squarer of a stage with this fold. Its operands are absolute values below 8.
     pub fn of_stage(fraction: u32, fold: u32) -> Self {
         Self { bits: fraction + 3, fold: fold.div_ceil(3), is_whole: true }
     }

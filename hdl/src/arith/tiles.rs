@@ -30,14 +30,14 @@ impl Dsp {
             let [of_a, of_b] = self.cut(a, b);
             of_a.iter().flat_map(|a| of_b.iter().map(|b| a.len().max(b.len()) as u32)).collect()
         };
-        match &plan.way {
-            Way::Whole => product(x, x),
-            Way::Table => Vec::new(),
-            Way::Split { low_bits, low: of_low, high: of_high } => {
+        match &plan.method {
+            Method::Whole => product(x, x),
+            Method::Table => Vec::new(),
+            Method::Split { low_bits, low: of_low, high: of_high } => {
                 let (high, low) = x.split(*low_bits);
                 [self.widths(low, of_low), product(high, low), self.widths(high, of_high)].concat()
             }
-            Way::Fold { low_bits, low: of_low } => {
+            Method::PreAdd { low_bits, low: of_low } => {
                 let (high, low) = x.split(*low_bits);
                 [self.widths(low, of_low), product(high, x)].concat()
             }
@@ -57,27 +57,27 @@ impl Technology {
             return plan.clone();
         }
         let whole = self.dsp.product_dsps(x, x);
-        let mut best = SquarePlan { way: Way::Whole, dsps: whole, terms: whole };
+        let mut best = SquarePlan { method: Method::Whole, dsps: whole, terms: whole };
         // One table at most: it starts the sum, so it needs no adder of its own.
         if lowest && !x.signed && x.bits <= self.luts.table_bits {
-            best = SquarePlan { way: Way::Table, dsps: 0, terms: 1 };
+            best = SquarePlan { method: Method::Table, dsps: 0, terms: 1 };
         }
         for low_bits in (1..x.bits - 1).filter(|_| whole > 1) {
             let (high, low) = x.split(low_bits);
             let of_low = self.plan(low, lowest, known);
             let of_high = self.plan(high, false, known);
-            let (crossed, folded) = (self.dsp.product_dsps(high, low), self.dsp.product_dsps(high, x));
+            let (crossed, with_pre_add) = (self.dsp.product_dsps(high, low), self.dsp.product_dsps(high, x));
             let split = SquarePlan {
                 dsps: of_low.dsps + crossed + of_high.dsps,
                 terms: of_low.terms + crossed + of_high.terms,
-                way: Way::Split { low_bits, low: of_low.clone(), high: of_high },
+                method: Method::Split { low_bits, low: of_low.clone(), high: of_high },
             };
-            let fold = SquarePlan {
-                dsps: of_low.dsps + folded,
-                terms: of_low.terms + folded,
-                way: Way::Fold { low_bits, low: of_low },
+            let pre_added = SquarePlan {
+                dsps: of_low.dsps + with_pre_add,
+                terms: of_low.terms + with_pre_add,
+                method: Method::PreAdd { low_bits, low: of_low },
             };
-            for plan in [split, fold] {
+            for plan in [split, pre_added] {
                 if plan.cost() < best.cost() {
                     best = plan;
                 }
@@ -115,21 +115,21 @@ impl Shape {
 
 #[derive(Clone, Debug)]
 pub(super) struct SquarePlan {
-    pub way: Way,
+    pub method: Method,
     pub dsps: usize,
     terms: usize,
 }
 
 impl SquarePlan {
-    /// A fold's pre-adder breaks ties against it.
+    /// A plan that needs a pre-adder loses a tie.
     fn cost(&self) -> (usize, usize, bool) {
-        (self.dsps, self.terms, matches!(self.way, Way::Fold { .. }))
+        (self.dsps, self.terms, matches!(self.method, Method::PreAdd { .. }))
     }
 }
 
 /// How x = h·2ᵏ + l is squared, where k is `low_bits`.
 #[derive(Clone, Debug)]
-pub(super) enum Way {
+pub(super) enum Method {
     /// A truth table.
     Table,
     /// x · x, like any product.
@@ -137,5 +137,5 @@ pub(super) enum Way {
     /// h²·2²ᵏ + h·l·2ᵏ⁺¹ + l²
     Split { low_bits: u32, low: Rc<SquarePlan>, high: Rc<SquarePlan> },
     /// h·((x + l) / 2)·2ᵏ⁺¹ + l². x + l is even, so its half is no wider than x.
-    Fold { low_bits: u32, low: Rc<SquarePlan> },
+    PreAdd { low_bits: u32, low: Rc<SquarePlan> },
 }

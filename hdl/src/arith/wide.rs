@@ -1,4 +1,4 @@
-//! One iteration in fixed point of more than 64 bits, as three squares of sizes.
+//! One iteration in fixed point of more than 64 bits, as three squares of absolute values.
 //!
 //! By Karatsuba, a square is three of half its width, and so on down to one that is tiled over DSPs. So at
 //! every level there are three alike, and a fold has them take turns on one squarer.
@@ -21,16 +21,16 @@ pub struct WideParts {
     pub squarer_bits: u32,
     /// The DSPs of each.
     pub squarer_dsps: u32,
-    /// Those of them whose operands are so narrow that they take only half a DSP.
+    /// The multipliers among them whose operands are so narrow that they take only half a DSP.
     pub half_dsps: u32,
     /// The widths of the squarers that are made of three smaller squares, added up.
     pub split_bits: u32,
-    /// Those of the squarers that three values take turns on.
+    /// The widths of the squarers that three values take turns on, added up.
     pub shared_bits: u32,
 }
 
 impl WideParts {
-    /// Those of an iteration with so many fraction bits.
+    /// Counts the parts of an iteration with this many fraction bits.
     pub(crate) fn count(fraction: u32, fold: u32, technology: Technology) -> Self {
         let (mut each, mut is_shared) = (Squarer::of_stage(fraction, fold), fold > 1);
         let (mut squarers, mut split_bits, mut shared_bits) = (1, 0, 0);
@@ -54,12 +54,12 @@ impl WideParts {
 /// The input that a folded module has.
 pub(crate) const START: &str = "start";
 
-/// Gives a module that input, if its operands are so many clocks apart that it needs one.
-pub(crate) fn paced(m: &Builder, fold: u32) -> Option<Sig<'_>> {
+/// Declares that input, if the initiation interval, `fold`, is more than 1.
+pub(crate) fn start_input(m: &Builder, fold: u32) -> Option<Sig<'_>> {
     let doc = format!(
         "A pulse with the operands, which come at least {fold} clocks apart, and as long after power-up."
     );
-    (fold > 1).then(|| m.operand(START, 1, &doc)).inspect(|&start| m.pace(start, fold))
+    (fold > 1).then(|| m.operand(START, 1, &doc)).inspect(|&start| m.set_initiation_interval(start, fold))
 }
 
 pub(super) fn step<'m>(
@@ -70,38 +70,40 @@ pub(super) fn step<'m>(
     limit: Sig<'m>,
 ) -> Step<'m> {
     let (m, whole) = (limit.builder(), Squarer::of_stage(fraction, fold));
-    let (bits, start) = (whole.bits, paced(m, fold));
+    let (bits, start) = (whole.bits, start_input(m, fold));
     m.section(
-        "The sizes of re, im and re + im. If one is 8 or more, z has escaped, so the squares never see that",
+        "The absolute values of re, im and re + im. If one is 8 or more, z has escaped, so the squares never see that",
     );
-    let sizes = [size(re, "re_size"), size(im, "im_size")];
-    let in_range = (!sizes[0].above(bits).any() & !sizes[1].above(bits).any()).cut("in_range");
-    let both = size((re.low(bits + 1) + im.low(bits + 1)).cut("both"), "both_size");
+    let absolutes = [abs(re, "re_abs"), abs(im, "im_abs")];
+    let in_range = (!absolutes[0].above(bits).any() & !absolutes[1].above(bits).any()).register("in_range");
+    let both = abs((re.low(bits + 1) + im.low(bits + 1)).register("both"), "both_abs");
     m.ignore("While re and im are below 8, a sum of 8 or more puts |z|^2 beyond any limit.", [both.msb()]);
-    let operands = [("rr", sizes[0].low(bits)), ("ii", sizes[1].low(bits)), ("both_squared", both.low(bits))];
+    let operands =
+        [("rr", absolutes[0].low(bits)), ("ii", absolutes[1].low(bits)), ("both_squared", both.low(bits))];
     let [rr, ii, both_squared] =
         three_squares(whole, technology, start, operands).map(|exact| Halves::of(exact, fraction));
 
     m.section(
         "re^2 + im^2. Each sum takes a clock for the bits that are rounded off, and another for the rest",
     );
-    let low = (rr.low.resize(fraction + 1) + ii.low.resize(fraction + 1)).cut("magnitude_low");
+    let low = (rr.low.resize(fraction + 1) + ii.low.resize(fraction + 1)).register("magnitude_low");
     let [high, other] = [rr.high, ii.high].map(|high| high.resize(high.width() + 1));
-    let high = high.add_with_carry(other, low.msb(), "magnitude_chain").cut("magnitude_high");
+    let high = high.add_with_carry(other, low.msb(), "magnitude_chain").register("magnitude_high");
     let magnitude = Halves { high, low: low.low(fraction) };
     m.section("re^2 - im^2, and 2 * re * im = (re + im)^2 - (re^2 + im^2)");
     let squared = [rr.minus(ii, "difference"), both_squared.minus(magnitude, "twice_ri")];
 
     m.section("Adding c");
     let c = c_for(squared, fraction + 4);
-    let add = |axis: usize, name| (squared[axis] + c[axis].resize_signed(squared[axis].width())).cut(name);
+    let add =
+        |axis: usize, name| (squared[axis] + c[axis].resize_signed(squared[axis].width())).register(name);
     let next = [add(0, "new_re"), add(1, "new_im")];
 
     m.section("The escape test");
     let limit = Halves::of(limit, fraction);
-    let low_is_over = limit.low.lt(magnitude.low).cut("low_is_over");
+    let low_is_over = limit.low.lt(magnitude.low).register("low_is_over");
     let is_over = cat([limit.high.resize(high.width()), m.bit(false)]).lt(cat([high, low_is_over]));
-    Step { next, c, is_inside: (in_range & !is_over).cut("within_limit") }
+    Step { next, c, is_inside: (in_range & !is_over).register("within_limit") }
 }
 
 /// A product's bits, split where it is rounded.
@@ -118,16 +120,16 @@ impl<'m> Halves<'m> {
 
     /// The difference, rounded down.
     fn minus(self, other: Self, name: &str) -> Sig<'m> {
-        let borrows = self.low.lt(other.low).cut(&format!("{name}_borrows"));
+        let borrows = self.low.lt(other.low).register(&format!("{name}_borrows"));
         let inverted = !other.high.low(self.high.width());
-        self.high.add_with_carry(inverted, !borrows, &format!("{name}_chain")).cut(name)
+        self.high.add_with_carry(inverted, !borrows, &format!("{name}_chain")).register(name)
     }
 }
 
-/// A register for the size of a signed value.
-fn size<'m>(value: Sig<'m>, name: &str) -> Sig<'m> {
+/// A register for the absolute value of a signed value.
+fn abs<'m>(value: Sig<'m>, name: &str) -> Sig<'m> {
     let is_negative = value.msb();
-    ((value ^ is_negative.repeat(value.width())) + is_negative.resize(value.width())).cut(name)
+    ((value ^ is_negative.repeat(value.width())) + is_negative.resize(value.width())).register(name)
 }
 
 /// The squares of three values, each with its name. With a `start`, they come from one squarer.
@@ -143,18 +145,20 @@ fn three_squares<'m>(
         return operands.map(|(name, x)| m.call(name, &kind, &[("x", x)]).get("square"));
     };
     m.section(&format!("Three squares on one squarer, {turn} clocks apart"));
-    let first = operands.iter().map(|(_, x)| x.clocks()).max().expect("there are three");
-    let is_due = |n: usize| start.at(first + n as u32 * turn).land(&format!("{}_is_due", operands[n].0));
-    let due = |n: usize| operands[n].1.at(first + n as u32 * turn).land(&format!("{}_root", operands[n].0));
+    let first = operands.iter().map(|(_, x)| x.latency()).max().expect("there are three");
+    let is_due =
+        |n: usize| start.at(first + n as u32 * turn).end_pipeline(&format!("{}_is_due", operands[n].0));
+    let due =
+        |n: usize| operands[n].1.at(first + n as u32 * turn).end_pipeline(&format!("{}_root", operands[n].0));
     let pulses = [is_due(0), is_due(1)];
-    let root = m.hold("root", pulses[0].mux(due(0), pulses[1].mux(due(1), due(2))));
-    let mut inputs = vec![("x", root.launch_at("first_root", first + 1))];
+    let root = m.flop("root", pulses[0].mux(due(0), pulses[1].mux(due(1), due(2))));
+    let mut inputs = vec![("x", root.join_pipeline("first_root", first + 1))];
     if turn > 1 {
-        let has_root = m.hold("has_root", pulses[0] | pulses[1] | is_due(2));
-        inputs.push((START, has_root.launch_at("has_first_root", first + 1)));
+        let has_root = m.flop("has_root", pulses[0] | pulses[1] | is_due(2));
+        inputs.push((START, has_root.join_pipeline("has_first_root", first + 1)));
     }
     let squares = m.call("shared", &kind, &inputs).get("square");
-    std::array::from_fn(|n| squares.launch_at(operands[n].0, squares.clocks() + n as u32 * turn))
+    std::array::from_fn(|n| squares.join_pipeline(operands[n].0, squares.latency() + n as u32 * turn))
 }
 
 fn squarer(plan: Squarer, technology: Technology) -> Rc<Module> {
@@ -171,23 +175,23 @@ fn squarer(plan: Squarer, technology: Technology) -> Rc<Module> {
 /// With x = h·2ᵏ + l, x² = h²·2²ᵏ + (h² + l² − (h − l)²)·2ᵏ + l².
 fn karatsuba<'m>(plan: Squarer, half: Squarer, technology: Technology, x: Sig<'m>) -> Sig<'m> {
     let (m, k) = (x.builder(), half.bits);
-    let start = paced(m, plan.fold);
-    m.section("x = h * 2^k + l, and the size of h - l");
+    let start = start_input(m, plan.fold);
+    m.section("x = h * 2^k + l, and the absolute value of h - l");
     let (h, l) = (x.above(k).resize(k), x.low(k));
-    let gap = size((h.resize(k + 1) - l.resize(k + 1)).cut("gap"), "gap_size");
-    m.ignore("A size is no more than the larger of the two.", [gap.msb()]);
+    let gap = abs((h.resize(k + 1) - l.resize(k + 1)).register("gap"), "gap_abs");
+    m.ignore("|h - l| is no more than the larger of the two.", [gap.msb()]);
     let [hh, ll, gap_squared] =
         three_squares(half, technology, start, [("hh", h), ("ll", l), ("gap_squared", gap.low(k))]);
 
     m.section("2 * h * l = h^2 + l^2 - (h - l)^2, which is added in the middle");
-    let squares = (hh.resize(2 * k + 1) + ll.resize(2 * k + 1)).cut("squares");
-    let crossed = (squares - gap_squared.resize(2 * k + 1)).cut("crossed");
+    let squares = (hh.resize(2 * k + 1) + ll.resize(2 * k + 1)).register("squares");
+    let crossed = (squares - gap_squared.resize(2 * k + 1)).register("crossed");
     let outer = cat([hh.low(2 * (plan.bits - k)), ll.above(k)]);
     if !plan.is_whole {
-        return cat([(outer + crossed.resize(outer.width())).cut("upper"), ll.low(k)]);
+        return cat([(outer + crossed.resize(outer.width())).register("upper"), ll.low(k)]);
     }
     m.note("In two clocks, so that no sum is longer than a coordinate's.");
-    let middle = (outer.low(2 * k + 1).resize(2 * k + 2) + crossed.resize(2 * k + 2)).cut("middle");
+    let middle = (outer.low(2 * k + 1).resize(2 * k + 2) + crossed.resize(2 * k + 2)).register("middle");
     let top = outer.above(2 * k + 1);
-    cat([(top + middle.msb().resize(top.width())).cut("top"), middle.low(2 * k + 1), ll.low(k)])
+    cat([(top + middle.msb().resize(top.width())).register("top"), middle.low(2 * k + 1), ll.low(k)])
 }

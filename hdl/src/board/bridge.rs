@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use super::interfaces::{self, REQUEST, WORD_ADDRESS_BITS};
 use crate::cells::axi::Axi;
-use crate::cells::pipe::Pipe;
+use crate::cells::fifo::Fifo;
 use crate::machine::interfaces::control_port;
-use crate::netlist::{Builder, End, Module, Reg, Sig, bits_for, cat};
+use crate::netlist::{Builder, Endpoint, Module, Reg, Sig, bits_for, cat};
 use crate::spec::link::{AHEAD, AWAIT_IDLE, CLEAR, FETCH, PACK, QUEUE_DEPTH, READ, TILE_BYTES};
 use crate::spec::link::{WITH_QUEUE_DEPTH, WRITE};
 use crate::spec::registers::{ADDRESS_BITS, IDLE};
@@ -28,7 +28,7 @@ pub(super) fn module(clocks_per_bit: u32, has_tile: bool) -> Rc<Module> {
     ))
 }
 
-/// The request in hand.
+/// The request that is being carried out.
 struct Request<'m> {
     /// Until it is dropped, or its reply has left.
     busy: Reg<'m>,
@@ -36,7 +36,7 @@ struct Request<'m> {
     taken: Sig<'m>,
     /// A wait has given up, so requests that were sent ahead are dropped.
     halted: Reg<'m>,
-    /// A pulse with `taken`, unless that is so of this one.
+    /// A pulse with `taken`, unless the request is dropped for that reason.
     is_due: Sig<'m>,
     /// In upper case.
     operation: Sig<'m>,
@@ -46,8 +46,8 @@ struct Request<'m> {
     data: Reg<'m>,
 }
 
-/// One side's pulses.
-struct Handling<'m> {
+/// The pulses of the logic that serves either the registers or the tile buffer.
+struct Handler<'m> {
     /// The request is one of its own.
     starts: Sig<'m>,
     /// The reply can start.
@@ -56,24 +56,24 @@ struct Handling<'m> {
 
 /// The words of a reply that has more than the data.
 struct Fetched<'m> {
-    words: End<'m>,
+    words: Endpoint<'m>,
     is_wanted: Sig<'m>,
 }
 
 impl<'m> Request<'m> {
-    fn take(requests: &End<'m>) -> Self {
+    fn take(requests: &Endpoint<'m>) -> Self {
         let m = requests.builder();
         m.section("Taking a request");
-        let queue = Pipe::new(m, "queue", REQUEST, QUEUE_DEPTH);
-        queue.offer(requests.get("valid"), &requests.token(REQUEST));
-        m.ignore("A request that finds the queue full is lost, as a damaged one is.", [queue.has_room()]);
+        let queue = Fifo::new(m, "queue", REQUEST, QUEUE_DEPTH);
+        queue.push(requests.get("valid"), &requests.token(REQUEST));
+        m.ignore("A request that finds the queue full is lost, as a damaged one is.", [queue.not_full()]);
         let busy = m.flag("busy");
-        busy.on(!busy.q, queue.has_any());
-        queue.take(!busy.q);
-        let taken = m.flag("taken").otherwise(queue.has_any() & !busy.q).q;
-        let header = cat(["operation", "tag", "address"].map(|field| queue.front[field]));
+        busy.on(!busy.q, queue.not_empty());
+        queue.pop(!busy.q);
+        let taken = m.flag("taken").otherwise(queue.not_empty() & !busy.q).q;
+        let header = cat(["operation", "tag", "address"].map(|field| queue.head[field]));
         let header = m.reg("header", 32).on(!busy.q, header).q;
-        let data = m.reg("data", 32).on(!busy.q, queue.front["data"]);
+        let data = m.reg("data", 32).on(!busy.q, queue.head["data"]);
 
         let case = 24 + AHEAD.ilog2();
         let is_ahead = header.bit(case).named("is_ahead");
@@ -105,7 +105,7 @@ impl<'m> Request<'m> {
 }
 
 /// Writes a register, reads one, or reads CONTROL until the core is idle.
-fn register_side<'m>(request: &Request<'m>, core: &Axi<'m>, clocks_per_bit: u32) -> Handling<'m> {
+fn register_side<'m>(request: &Request<'m>, core: &Axi<'m>, clocks_per_bit: u32) -> Handler<'m> {
     let m = request.taken.builder();
     m.section("The registers");
     let writes = request.starts("writes", "OPERATION_WRITE", WRITE);
@@ -134,15 +134,15 @@ fn register_side<'m>(request: &Request<'m>, core: &Axi<'m>, clocks_per_bit: u32)
     m.section("Waiting for the core");
     let is_awaiting = m.reg("is_awaiting", 1).clear_on(request.taken).set_on(awaits).q;
     let is_running = (was_read & is_awaiting & !request.data.bit(IDLE.bit)).named("is_running");
-    let is_late = patience(request, clocks_per_bit);
-    let goes_on = (is_running & !is_late).named("goes_on");
-    reads_again.otherwise(goes_on);
-    request.halted.set_on(is_running & is_late);
-    Handling { starts: writes | reads | awaits, is_done: core.b.get("valid") | (was_read & !goes_on) }
+    let timed_out = timeout(request, clocks_per_bit);
+    let keeps_polling = (is_running & !timed_out).named("keeps_polling");
+    reads_again.otherwise(keeps_polling);
+    request.halted.set_on(is_running & timed_out);
+    Handler { starts: writes | reads | awaits, is_done: core.b.get("valid") | (was_read & !keeps_polling) }
 }
 
 /// Whether as many bit times have passed as the request's data says.
-fn patience<'m>(request: &Request<'m>, clocks_per_bit: u32) -> Sig<'m> {
+fn timeout<'m>(request: &Request<'m>, clocks_per_bit: u32) -> Sig<'m> {
     let (m, width) = (request.taken.builder(), bits_for(clocks_per_bit - 1));
     let (timer, tick) = (m.reg("timer", width), m.reg("tick", 1));
     timer
@@ -155,7 +155,7 @@ fn patience<'m>(request: &Request<'m>, clocks_per_bit: u32) -> Sig<'m> {
 }
 
 /// Clears the tile buffer, or has its words fetched.
-fn tile_side<'m>(request: &Request<'m>) -> (Handling<'m>, Option<Fetched<'m>>) {
+fn tile_side<'m>(request: &Request<'m>) -> (Handler<'m>, Option<Fetched<'m>>) {
     let m = request.taken.builder();
     let clearing = m.sends("clear_", &interfaces::clearing(), "Clearing the tile buffer");
     let fetcher = m.sends("fetch_", &interfaces::fetches(), "What to fetch from it");
@@ -172,20 +172,20 @@ fn tile_side<'m>(request: &Request<'m>) -> (Handling<'m>, Option<Fetched<'m>>) {
         .set("valid", fetches)
         .set("first", request.header.low(WORD_ADDRESS_BITS))
         .set("more", request.data.low(WORD_ADDRESS_BITS))
-        .set("in_runs", packs);
+        .set("compress", packs);
     let is_wanted = m.reg("from_tile", 1).clear_on(request.taken).set_on(fetches).q;
-    (Handling { starts: clears | fetches, is_done: cleared | fetches }, Some(Fetched { words, is_wanted }))
+    (Handler { starts: clears | fetches, is_done: cleared | fetches }, Some(Fetched { words, is_wanted }))
 }
 
-fn no_tile_side<'m>(request: &Request<'m>) -> Handling<'m> {
+fn no_tile_side<'m>(request: &Request<'m>) -> Handler<'m> {
     request.taken.builder().section("Saying that there is no tile buffer");
     let clears = request.starts("clears", "OPERATION_CLEAR", CLEAR);
     request.data.on(clears, request.description(0));
-    Handling { starts: clears, is_done: clears }
+    Handler { starts: clears, is_done: clears }
 }
 
 /// Sends the header, and then the data or the fetched words.
-fn reply<'m>(request: &Request<'m>, is_done: Sig<'m>, fetched: Option<Fetched<'m>>, replies: &End<'m>) {
+fn reply<'m>(request: &Request<'m>, is_done: Sig<'m>, fetched: Option<Fetched<'m>>, replies: &Endpoint<'m>) {
     let (m, ready) = (replies.builder(), replies.get("ready"));
     m.section("The reply: the header, and then its words");
     let sends_header = m.flag("sends_header").set_on(is_done).clear_on(ready);

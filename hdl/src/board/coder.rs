@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::interfaces;
 use crate::cells::uart::BYTE;
-use crate::netlist::{Builder, Bundle, End, Module, Sig, cat};
+use crate::netlist::{Builder, Bundle, Endpoint, Module, Sig, cat};
 use crate::spec::link::code::{FEW_MORE, Form, MANY_MORE, NEAR, SMALL, STEP_DOWN, STEP_UP, WHOLE};
 
 fn code_bytes() -> Bundle {
@@ -46,13 +46,13 @@ struct CodeByte<'m> {
 fn choose_forms<'m>(dwell: Sig<'m>, rise: Sig<'m>, more: Sig<'m>) -> Vec<CodeByte<'m>> {
     let m = dwell.builder();
     m.section("Which forms fit");
-    let are_few = m.hold("are_few", !more.above(FEW_MORE.bits).any());
-    let has_more = m.hold("has_more", more.any());
-    let is_by_one = m.hold("is_by_one", rise.is(1u8) | rise.all());
+    let are_few = m.flop("are_few", !more.above(FEW_MORE.bits).any());
+    let has_more = m.flop("has_more", more.any());
+    let is_by_one = m.flop("is_by_one", rise.is(1u8) | rise.all());
     let signs = rise.above(NEAR.bits - 1);
-    let is_near = m.hold("is_near", signs.all() | !signs.any());
+    let is_near = m.flop("is_near", signs.all() | !signs.any());
     let is_small = match dwell.width() > SMALL.bits {
-        true => m.hold("is_small", !dwell.above(SMALL.bits).any()),
+        true => m.flop("is_small", !dwell.above(SMALL.bits).any()),
         false => m.bit(true),
     };
     let is_step = (is_by_one & are_few).named("is_step");
@@ -78,8 +78,13 @@ fn choose_forms<'m>(dwell: Sig<'m>, rise: Sig<'m>, more: Sig<'m>) -> Vec<CodeByt
     [head].into_iter().chain((0..dwell.width() / 8).rev().map(of_dwell)).chain(repeats).collect()
 }
 
-/// Offers the bytes that are due, and passes over the others. Gives whether none is left.
-fn shift_out<'m>(code: &[CodeByte<'m>], loads: Sig<'m>, is_last_run: Sig<'m>, bytes: &End<'m>) -> Sig<'m> {
+/// Offers the bytes that are due, and passes over the others. Returns whether none is left.
+fn shift_out<'m>(
+    code: &[CodeByte<'m>],
+    loads: Sig<'m>,
+    is_last_run: Sig<'m>,
+    bytes: &Endpoint<'m>,
+) -> Sig<'m> {
     let (m, count) = (loads.builder(), code.len() as u32);
     m.section("Shifting them out");
     let due = m.reg("due", count).clear_on(m.reset()).on(loads, cat(code.iter().map(|byte| byte.is_due)));
@@ -108,7 +113,7 @@ pub(super) fn packer() -> Rc<Module> {
     filled.on(shifts, filled.q + 1);
     let leaves = (is_full.q & words.get("ready")).named("leaves");
     is_full.set_on(shifts & filled.all()).clear_on(leaves);
-    has_ended.set_on(bytes.moves() & bytes.get("last")).clear_on(leaves);
+    has_ended.set_on(bytes.fires() & bytes.get("last")).clear_on(leaves);
     words.set("valid", is_full.q).set("data", word.q).set("last", has_ended.q);
     m.finish("Gathers bytes into words, and fills the last word with zeros.")
 }

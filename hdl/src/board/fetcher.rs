@@ -15,31 +15,31 @@ pub(super) fn module(dwell_bits: u32) -> Rc<Module> {
 
     m.section("Walking through the tile buffer");
     let steps = m.flag("steps");
-    let word_at = m.reg("word_at", WORD_ADDRESS_BITS).on(starts, fetches.get("first"));
-    tile.set("address", word_at.on(steps.q, word_at.q + 1).q);
+    let word_addr = m.reg("word_addr", WORD_ADDRESS_BITS).on(starts, fetches.get("first"));
+    tile.set("address", word_addr.on(steps.q, word_addr.q + 1).q);
     let words_left = m.reg("words_left", WORD_ADDRESS_BITS).on(starts, fetches.get("more"));
     words_left.on(steps.q, words_left.q - 1);
-    let is_last = m.hold("is_last", !words_left.any());
-    let on_its_way = m.reg("on_its_way", 3).means("The address has stood for so many clocks, one-hot.");
-    on_its_way.clear_on(m.reset()).otherwise(on_its_way.shifted_up(1) | (starts | steps.q).resize(3));
-    let has_word = m.flag("has_word").set_on(on_its_way.msb());
+    let is_last = m.flop("is_last", !words_left.any());
+    let read_delay = m.reg("read_delay", 3).means("The address has stood for so many clocks, one-hot.");
+    read_delay.clear_on(m.reset()).otherwise(read_delay.shifted_up(1) | (starts | steps.q).resize(3));
+    let has_word = m.flag("has_word").set_on(read_delay.msb());
 
     m.section("The coded way: runs -> coder -> packer");
     let runs = m.instance("runs", &runs::module(dwell_bits)).with_reset();
     let coder = m.instance("coder", &coder::module(dwell_bits)).with_reset();
     let packer = m.instance("packer", &coder::packer()).with_reset();
-    runs.end("out_").connect(&coder.end("in_"));
-    coder.end("out_").connect(&packer.end("in_"));
+    runs.endpoint("out_").connect(&coder.endpoint("in_"));
+    coder.endpoint("out_").connect(&packer.endpoint("in_"));
 
     m.section("Choosing the way");
-    let in_runs = m.flag("in_runs").on(starts, fetches.get("in_runs")).q;
-    let (plain, coded) = (runs.end("in_"), packer.end("out_"));
-    plain.set("valid", has_word.q & in_runs).set("data", tile.get("word")).set("last", is_last);
+    let compress = m.flag("compress").on(starts, fetches.get("compress")).q;
+    let (plain, coded) = (runs.endpoint("in_"), packer.endpoint("out_"));
+    plain.set("valid", has_word.q & compress).set("data", tile.get("word")).set("last", is_last);
     coded.set("ready", out.get("ready"));
     for (member, uncoded) in [("valid", has_word.q), ("data", tile.get("word")), ("last", is_last)] {
-        out.set(member, in_runs.mux(coded.get(member), uncoded));
+        out.set(member, compress.mux(coded.get(member), uncoded));
     }
-    let leaves = (has_word.q & in_runs.mux(plain.get("ready"), out.get("ready"))).named("leaves");
+    let leaves = (has_word.q & compress.mux(plain.get("ready"), out.get("ready"))).named("leaves");
     has_word.clear_on(leaves);
     steps.otherwise(leaves & !is_last);
     m.finish("Reads a word of the tile buffer every 5 clocks at most, and passes it on as it is or coded.")

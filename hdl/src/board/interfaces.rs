@@ -31,7 +31,7 @@ pub(super) fn fetches() -> Bundle {
         Record::EMPTY
             .with("first", WORD_ADDRESS_BITS, "The number of the first word.")
             .with("more", WORD_ADDRESS_BITS, "The words after it.")
-            .with("in_runs", 1, "Their dwells are to be coded."),
+            .with("compress", 1, "Their dwells are to be coded."),
     )
 }
 

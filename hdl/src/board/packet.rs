@@ -48,9 +48,9 @@ pub(super) fn decoder() -> Rc<Module> {
     m.section("Undoing the framing");
     let escaped = m.flag("escaped").on(valid, byte.eq(slip.escape));
     let meant = byte.eq(slip.escaped_end).mux(slip.end, slip.escape);
-    let value = m.hold("value", escaped.mux(meant, byte));
-    let has_value = m.hold("has_value", valid & !byte.eq(slip.end) & !byte.eq(slip.escape));
-    let ended = m.hold("ended", m.reset() | (valid & byte.eq(slip.end)));
+    let value = m.flop("value", escaped.mux(meant, byte));
+    let has_value = m.flop("has_value", valid & !byte.eq(slip.end) & !byte.eq(slip.escape));
+    let ended = m.flop("ended", m.reset() | (valid & byte.eq(slip.end)));
     let crc = checksum(ended, has_value, value);
 
     m.section("Collecting the request");
@@ -91,8 +91,8 @@ pub(super) fn encoder() -> Rc<Module> {
         "The transmitter is busy long after it takes a byte, so the step to the next can be a clock late.",
     );
     let advances = m.flag("advances").otherwise(ready & has_word.q & !needs_escape).q;
-    let closes = m.hold("closes", m.reset() | (ready & !has_word.q & end_due.q));
-    m.never_after(bytes.moves() | advances, ready, "out_ready stayed high after it took a byte");
+    let closes = m.flop("closes", m.reset() | (ready & !has_word.q & end_due.q));
+    m.never_after(bytes.fires() | advances, ready, "out_ready stayed high after it took a byte");
     let crc = checksum(closes, advances, value);
 
     m.section("The reply's words, then the checksum, then the end");

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::interfaces;
-use crate::netlist::{Builder, End, Module, Sig};
+use crate::netlist::{Builder, Endpoint, Module, Sig};
 use crate::spec::link::code::MANY_MORE;
 
 pub(super) fn module(dwell_bits: u32) -> Rc<Module> {
@@ -43,7 +43,7 @@ struct FrontDwell<'m> {
 
 impl<'m> FrontDwell<'m> {
     /// It moves on when `uses` pulses.
-    fn of(words: &End<'m>, dwell_bits: u32, uses: Sig<'m>) -> Self {
+    fn of(words: &Endpoint<'m>, dwell_bits: u32, uses: Sig<'m>) -> Self {
         let (m, count) = (words.builder(), 32 / dwell_bits);
         m.section("Cutting words into dwells");
         let has_word = m.flag("has_word");

@@ -25,7 +25,7 @@ impl<'m> SerialChain<'m> {
         let transmitter = m.instance("transmitter", &uart::transmitter(clocks_per_bit)).with_reset();
         receiver.set("line", m.input("uart_rx", 1, "From the host, already synchronised."));
         for pair in [receiver, decoder, bridge, encoder, transmitter].windows(2) {
-            pair[0].end("out_").connect(&pair[1].end("in_"));
+            pair[0].endpoint("out_").connect(&pair[1].endpoint("in_"));
         }
         m.output("uart_tx", transmitter.get("line"), "To the host.");
         Self { bridge, heard: decoder.get("out_valid") }

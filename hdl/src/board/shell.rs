@@ -21,10 +21,10 @@ pub(crate) fn module(design: &Design, clock_hz: u32, clocks_per_bit: u32) -> Rc<
     let fetcher = m.instance("fetcher", &fetcher::module(design.dwell_bits())).with_reset();
     Axi::of(bridge, "m_axi").connect(&Axi::of(core, CONTROL_PORT));
     Axi::of(core, MEMORY_PORT).connect(&Axi::of(tile, "s_axi"));
-    bridge.end("clear_").connect(&tile.end("clear_"));
-    bridge.end("fetch_").connect(&fetcher.end("in_"));
-    fetcher.end("tile_").connect(&tile.end("host_"));
-    fetcher.end("out_").connect(&bridge.end("fetched_"));
+    bridge.endpoint("clear_").connect(&tile.endpoint("clear_"));
+    bridge.endpoint("fetch_").connect(&fetcher.endpoint("in_"));
+    fetcher.endpoint("tile_").connect(&tile.endpoint("host_"));
+    fetcher.endpoint("out_").connect(&bridge.endpoint("fetched_"));
     m.ignore("The bridge polls.", [core.get("irq")]);
 
     serial.show_on_led(clock_hz);

@@ -66,10 +66,13 @@ fn awkward_dwells(random: &mut SmallRng, bits: u32, count: usize) -> Vec<u32> {
 }
 
 /// Plays a tile buffer that gives nonsense until an address has stood, and a reader that stalls.
-fn fetch(circuit: &mut Circuit, random: &mut SmallRng, words: &[u32], in_runs: bool) -> Vec<u32> {
+fn fetch(circuit: &mut Circuit, random: &mut SmallRng, words: &[u32], compress: bool) -> Vec<u32> {
     let first = random.gen_range(0..=TILE_BYTES / 4 - words.len() as u32);
     let more = words.len() as u32 - 1;
-    set(circuit, &[("in_valid", 1), ("in_first", first), ("in_more", more), ("in_in_runs", in_runs.into())]);
+    set(
+        circuit,
+        &[("in_valid", 1), ("in_first", first), ("in_more", more), ("in_compress", compress.into())],
+    );
     let (mut reply, mut addresses) = (Vec::new(), VecDeque::from([u32::MAX; 3]));
     for _ in 0..100 * (words.len() + 1) {
         let has_stood = addresses.iter().all(|&address| address == addresses[0]);
@@ -115,7 +118,7 @@ fn a_fetch_gives_the_words_or_their_code_at_every_dwell_width() {
 }
 
 /// Gives a bridge with no tile buffer these requests on successive clocks. Every register reads as IDLE from
-/// clock `idle_from` on, and as 0 before. Gives each reply's operation and data.
+/// clock `idle_from` on, and as 0 before. Returns each reply's operation and data.
 fn replies(requests: &[(u8, u32, u32)], idle_from: usize) -> Vec<(u8, u32)> {
     let mut circuit = after_reset(Circuit::new(&bridge::module(8, false), "test"));
     set(&mut circuit, &[("out_ready", 1), ("m_axi_arready", 1)]);

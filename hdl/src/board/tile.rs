@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::interfaces;
 use crate::cells::axi::Axi;
 use crate::machine::interfaces::memory_port;
-use crate::netlist::{Builder, End, Module, Ram, Sig};
+use crate::netlist::{Builder, Endpoint, Module, Ram, Sig};
 use crate::spec::design::Design;
 use crate::spec::link::TILE_BYTES;
 use crate::spec::widths::Widths;
@@ -18,24 +18,24 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let write = writes(design, &core, &clear);
 
     m.section("The buffer");
-    let enable = m.hold("writing", write.enable);
-    let beats = m.ram("beats", ram, enable, m.hold("write_at", write.at), m.hold("write_data", write.data));
+    let enable = m.flop("writing", write.enable);
+    let beats = m.ram("beats", ram, enable, m.flop("write_addr", write.at), m.flop("write_data", write.data));
 
     m.section("Reading a word");
     let words = design.bus_bits() / 32;
-    let [read_at, lane] = host.get("address").split([ram.depth.ilog2(), words.ilog2()]);
-    let fetched = m.hold("fetched", beats.read(read_at));
-    let front = m.hold("front", fetched);
+    let [read_addr, lane] = host.get("address").split([ram.depth.ilog2(), words.ilog2()]);
+    let fetched = m.flop("fetched", beats.read(read_addr));
+    let front = m.flop("front", fetched);
     let lanes: Vec<_> = (0..words).map(|n| front.bits(32 * n..32 * (n + 1))).collect();
-    host.set("word", m.hold("chosen", lane.select(&lanes)));
+    host.set("word", m.flop("chosen", lane.select(&lanes)));
 
     m.section("What the buffer has no need of");
     let attributes = ["id", "len", "size", "burst", "lock", "cache", "prot", "qos"];
-    core.aw.leave_out(&attributes, "The core's bursts are all alike, and WLAST says where each ends.");
-    core.w.leave_out(&["strb"], "The host knows where each row ends.");
-    core.b.leave_out(&["id"], "The core has one ID.");
-    core.ar.leave_all_out("The core never reads.");
-    core.r.leave_all_out("So no read data is ever sent.");
+    core.aw.tie_off(&attributes, "The core's bursts are all alike, and WLAST says where each ends.");
+    core.w.tie_off(&["strb"], "The host knows where each row ends.");
+    core.b.tie_off(&["id"], "The core has one ID.");
+    core.ar.tie_off_all("The core never reads.");
+    core.r.tie_off_all("So no read data is ever sent.");
     m.finish(&format!(
         "A buffer of {TILE_BYTES} bytes at address 0, as the write side of an AXI4 slave. It stores \
          whole beats, and answers DECERR beyond its end."
@@ -43,14 +43,14 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 }
 
 /// A write to the buffer.
-struct Store<'m> {
+struct BufferWrite<'m> {
     enable: Sig<'m>,
     at: Sig<'m>,
     data: Sig<'m>,
 }
 
 /// Takes one burst at a time, or fills the buffer with ones.
-fn writes<'m>(design: &Design, core: &Axi<'m>, clear: &End<'m>) -> Store<'m> {
+fn writes<'m>(design: &Design, core: &Axi<'m>, clear: &Endpoint<'m>) -> BufferWrite<'m> {
     let (m, beat_bits) = (clear.builder(), Ram::tile_buffer(design).depth.ilog2());
     m.section("Taking bursts, and clearing");
     let fields = [Widths::of(design).address - beat_bits, beat_bits, design.bus_bytes().ilog2()];
@@ -62,7 +62,7 @@ fn writes<'m>(design: &Design, core: &Axi<'m>, clear: &End<'m>) -> Store<'m> {
     let clearing = m.flag("clearing");
     let is_free = (!in_burst.q & !responding.q & !clearing.q).named("is_free");
     let beat = (in_burst.q & core.w.get("valid")).named("beat");
-    let at = m.reg("beat_at", beat_bits);
+    let at = m.reg("beat_addr", beat_bits);
     at.clear_on(clear.get("start")).on(is_free, first).on(beat | clearing.q, at.q + 1);
     let is_outside = m.reg("is_outside", 1).on(is_free, beyond.any());
 
@@ -76,7 +76,7 @@ fn writes<'m>(design: &Design, core: &Axi<'m>, clear: &End<'m>) -> Store<'m> {
     clear.set("done", m.flag("was_cleared").otherwise(clearing.q & at.all()).q);
 
     let data = core.w.get("data");
-    Store {
+    BufferWrite {
         enable: clearing.q | (beat & !is_outside.q),
         at: at.q,
         data: data | clearing.repeat(data.width()),

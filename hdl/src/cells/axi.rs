@@ -1,6 +1,6 @@
 //! AXI4 and AXI4-Lite ports, as five bundles each.
 
-use crate::netlist::{Builder, Bundle, End, Instance};
+use crate::netlist::{Builder, Bundle, Endpoint, Instance};
 
 /// What a port's channels carry.
 pub(crate) struct Protocol {
@@ -63,11 +63,11 @@ impl Protocol {
 
 /// One side of a port.
 pub(crate) struct Axi<'m> {
-    pub aw: End<'m>,
-    pub w: End<'m>,
-    pub b: End<'m>,
-    pub ar: End<'m>,
-    pub r: End<'m>,
+    pub aw: Endpoint<'m>,
+    pub w: Endpoint<'m>,
+    pub b: Endpoint<'m>,
+    pub ar: Endpoint<'m>,
+    pub r: Endpoint<'m>,
 }
 
 impl<'m> Axi<'m> {
@@ -83,7 +83,7 @@ impl<'m> Axi<'m> {
     /// A child's port, from outside.
     pub fn of(child: Instance<'m>, name: &str) -> Self {
         let [aw, w, b, ar, r] =
-            ["aw", "w", "b", "ar", "r"].map(|channel| child.end(&format!("{name}_{channel}")));
+            ["aw", "w", "b", "ar", "r"].map(|channel| child.endpoint(&format!("{name}_{channel}")));
         Self { aw, w, b, ar, r }
     }
 
@@ -91,7 +91,7 @@ impl<'m> Axi<'m> {
         self.channels().into_iter().zip(other.channels()).for_each(|(ours, theirs)| ours.connect(theirs));
     }
 
-    fn channels(&self) -> [&End<'m>; 5] {
+    fn channels(&self) -> [&Endpoint<'m>; 5] {
         [&self.aw, &self.w, &self.b, &self.ar, &self.r]
     }
 

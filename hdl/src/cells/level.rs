@@ -1,4 +1,4 @@
-//! The counters behind every queue and every pool of credits.
+//! The counters behind every FIFO and every pool of credits.
 
 use std::cell::OnceCell;
 
@@ -10,26 +10,26 @@ pub(crate) struct Level<'m> {
     name: &'static str,
     capacity: u32,
     count: Reg<'m>,
-    has_room: OnceCell<Reg<'m>>,
-    has_any: OnceCell<Reg<'m>>,
+    not_full: OnceCell<Reg<'m>>,
+    not_empty: OnceCell<Reg<'m>>,
 }
 
 impl<'m> Level<'m> {
     pub fn new(m: &'m Builder, name: &'static str, capacity: u32, meaning: &str) -> Self {
         let count = m.reg(name, bits_for(capacity)).means(meaning).clear_on(m.reset());
-        Self { name, capacity, count, has_room: OnceCell::new(), has_any: OnceCell::new() }
+        Self { name, capacity, count, not_full: OnceCell::new(), not_empty: OnceCell::new() }
     }
 
-    pub fn has_room(&self) -> Sig<'m> {
+    pub fn not_full(&self) -> Sig<'m> {
         let m = self.count.builder();
-        self.has_room
-            .get_or_init(|| m.reg(&format!("{}_has_room", self.name), 1).beside(self.count).set_on(m.reset()))
+        self.not_full
+            .get_or_init(|| m.reg(&format!("{}_not_full", self.name), 1).beside(self.count).set_on(m.reset()))
             .q
     }
 
-    pub fn has_any(&self) -> Sig<'m> {
-        self.has_any
-            .get_or_init(|| self.count.builder().flag(&format!("{}_has_any", self.name)).beside(self.count))
+    pub fn not_empty(&self) -> Sig<'m> {
+        self.not_empty
+            .get_or_init(|| self.count.builder().flag(&format!("{}_not_empty", self.name)).beside(self.count))
             .q
     }
 
@@ -49,22 +49,22 @@ impl<'m> Level<'m> {
         let changes = (up ^ down).named(&format!("{}_changes", self.name));
         let plus_or_minus_one = cat([down.repeat(count.width() - 1), m.bit(true)]);
         count.on(changes, count.q + plus_or_minus_one);
-        if let Some(has_room) = self.has_room.get() {
-            has_room.on(changes, down | count.is_not(self.capacity - 1));
+        if let Some(not_full) = self.not_full.get() {
+            not_full.on(changes, down | count.is_not(self.capacity - 1));
         }
-        if let Some(has_any) = self.has_any.get() {
-            has_any.on(changes, up | count.is_not(1u8));
+        if let Some(not_empty) = self.not_empty.get() {
+            not_empty.on(changes, up | count.is_not(1u8));
         }
     }
 }
 
 /// A register that counts 0, 1 … `period` − 1, 0 … on each `step`.
-pub(crate) fn cycle<'m>(name: &str, period: u32, step: Sig<'m>) -> Sig<'m> {
-    cycle_from(name, period, 0, step)
+pub(crate) fn modulo_counter<'m>(name: &str, period: u32, step: Sig<'m>) -> Sig<'m> {
+    modulo_counter_from(name, period, 0, step)
 }
 
 /// The same, which reset sets to `start`.
-pub(crate) fn cycle_from<'m>(name: &str, period: u32, start: u32, step: Sig<'m>) -> Sig<'m> {
+pub(crate) fn modulo_counter_from<'m>(name: &str, period: u32, start: u32, step: Sig<'m>) -> Sig<'m> {
     let m = step.builder();
     let counter = m.reg(name, bits_for(period - 1));
     let next = match period > 1 && period.is_power_of_two() {

@@ -1,11 +1,11 @@
 //! The AXI4-Lite handshakes, turned into one-clock reads and writes of registers.
 
 use super::axi::Axi;
-use crate::netlist::{End, Reg, Sig, cat};
+use crate::netlist::{Endpoint, Reg, Sig, cat};
 
 /// The slave's side of an AXI4-Lite port. Every output is a register. An address comes as a
 /// `localparam` of the port's width.
-pub(crate) struct Lite<'m> {
+pub(crate) struct LiteSlave<'m> {
     writing: Sig<'m>,
     pub write_address: Sig<'m>,
     pub data: Sig<'m>,
@@ -14,10 +14,10 @@ pub(crate) struct Lite<'m> {
     /// A pulse when any word is read.
     pub reading: Sig<'m>,
     read_address: Sig<'m>,
-    read_data: End<'m>,
+    read_data: Endpoint<'m>,
 }
 
-impl<'m> Lite<'m> {
+impl<'m> LiteSlave<'m> {
     pub fn new(port: Axi<'m>) -> Self {
         let m = port.aw.builder();
         m.section("AXI4-Lite writes: address and data are taken in either order");
@@ -54,7 +54,7 @@ impl<'m> Lite<'m> {
     /// A pulse when the word at `address` is written, with `data` and `strobe`.
     pub fn writes(&self, address: Sig<'m>, name: &str) -> Sig<'m> {
         let is_addressed =
-            address.builder().hold(&format!("{name}_addressed"), self.write_address.eq(address));
+            address.builder().flop(&format!("{name}_addressed"), self.write_address.eq(address));
         (self.writing & is_addressed).named(&format!("{name}_written"))
     }
 
@@ -73,8 +73,8 @@ impl<'m> Lite<'m> {
         let m = self.reading.builder();
         m.section("The word that is read. Other addresses read as 0");
         let gated = words.into_iter().map(|(address, name, value)| {
-            let is_asked_for = m.hold(&format!("{name}_asked_for"), self.read_address.eq(address));
-            value.resize(32).gated(is_asked_for)
+            let is_selected = m.flop(&format!("{name}_selected"), self.read_address.eq(address));
+            value.resize(32).gated(is_selected)
         });
         let word = gated.reduce(|all, word| all | word).expect("there are registers");
         self.read_data.set("data", m.reg("rdata", 32).on(self.reading, word).q);
@@ -82,7 +82,7 @@ impl<'m> Lite<'m> {
 }
 
 /// A flag that rises when the channel's payload is taken, which it is whenever the flag is low.
-fn accept<'m>(channel: &End<'m>, name: &str) -> Reg<'m> {
+fn accept<'m>(channel: &Endpoint<'m>, name: &str) -> Reg<'m> {
     let (m, valid) = (channel.builder(), channel.get("valid"));
     let has_payload = m.flag(name);
     channel.set("ready", !has_payload.q);
@@ -92,7 +92,7 @@ fn accept<'m>(channel: &End<'m>, name: &str) -> Reg<'m> {
 }
 
 /// The address that an address channel gave, rounded down to a word.
-fn word_address<'m>(channel: &End<'m>, is_held: Reg<'m>, name: &str) -> Sig<'m> {
+fn word_address<'m>(channel: &Endpoint<'m>, is_held: Reg<'m>, name: &str) -> Sig<'m> {
     let (m, address) = (channel.builder(), channel.get("addr"));
     m.ignore(
         "The strobes choose the bytes within a word, and any master may have access.",
@@ -103,7 +103,7 @@ fn word_address<'m>(channel: &End<'m>, is_held: Reg<'m>, name: &str) -> Sig<'m> 
 }
 
 /// A pulse for each request once the last response has been taken, and then its own response.
-fn serve<'m>(responses: &End<'m>, has_request: Sig<'m>, pulse: &str, flag: &str) -> Sig<'m> {
+fn serve<'m>(responses: &Endpoint<'m>, has_request: Sig<'m>, pulse: &str, flag: &str) -> Sig<'m> {
     let m = responses.builder();
     let (is_responding, serves) = (m.flag(flag), m.flag(pulse));
     serves.otherwise(has_request & !is_responding.q & !serves.q);

@@ -2,10 +2,10 @@
 
 pub(crate) mod axi;
 pub(crate) mod delay;
-pub(crate) mod gather;
+pub(crate) mod fifo;
 pub(crate) mod level;
 pub(crate) mod lite;
-pub(crate) mod pipe;
+pub(crate) mod mux;
 pub(crate) mod round_robin;
 pub(crate) mod uart;
 

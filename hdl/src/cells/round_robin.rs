@@ -14,17 +14,16 @@ pub(crate) fn round_robin<'m>(requests: Sig<'m>, allowed: Sig<'m>) -> Grant<'m> 
     let (m, count) = (requests.builder(), requests.width());
     let granted = m.flag("granted");
     let grant = m.reg("grant", count);
-    let later =
-        m.reg("later", count).means("Those whose turn in this round is still to come.").clear_on(m.reset());
+    let mask = m.reg("mask", count).means("The requesters after the last one granted.").clear_on(m.reset());
 
     let picks = (allowed & !granted.q & requests.any()).named("picks");
-    let queue = cat([requests, requests & later.q]).named("queue");
+    let masked_then_all = cat([requests, requests & mask.q]).named("masked_then_all");
     m.note("x & ~(x - 1) keeps the lowest set bit.");
-    let foremost = (queue & !(queue - 1)).named("foremost");
-    let [next_round, this_round] = foremost.split([count; 2]);
+    let lowest = (masked_then_all & !(masked_then_all - 1)).named("lowest");
+    let [next_round, this_round] = lowest.split([count; 2]);
     granted.otherwise(picks);
     grant.clear_on(m.reset() | !picks).otherwise(this_round | next_round);
-    later.on(granted.q, !(grant.q | (grant.q - 1)));
+    mask.on(granted.q, !(grant.q | (grant.q - 1)));
     m.never((grant.q & !requests).any(), "a request fell before its grant");
     Grant { is_given: granted.q, to: grant.q }
 }

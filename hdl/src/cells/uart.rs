@@ -67,6 +67,6 @@ pub(crate) fn transmitter(clocks_per_bit: u32) -> Rc<Module> {
     let shifter = m.reg("shifter", 9);
     shifter.on(idle.q, cat([bytes.get("data"), !valid])).on(bits.tick, cat([m.bit(true), shifter.above(1)]));
     bytes.set("ready", idle.q);
-    m.output("line", m.hold("level", shifter.bit(0) | m.reset()), "The serial line, high when idle.");
+    m.output("line", m.flop("level", shifter.bit(0) | m.reset()), "The serial line, high when idle.");
     m.finish(&format!("UART transmitter, 8N1, at {clocks_per_bit} clocks a bit."))
 }

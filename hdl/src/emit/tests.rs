@@ -7,8 +7,8 @@ fn a_module_is_printed_by_channel_and_by_concern() {
     let steps = m.receives("in_", &Bundle::stream(record), "Steps");
     m.section("Taking a step");
     let is_free = m.flag("is_free").otherwise(!steps.get("valid"));
-    let take = steps.set("ready", is_free.q).moves().named("take");
-    let step = Token::unpack(record, m.hold("step", steps.token(record).packed()), "step");
+    let take = steps.set("ready", is_free.q).fires().named("take");
+    let step = Token::unpack(record, m.flop("step", steps.token(record).packed()), "step");
     m.ignore("Nothing needs it yet.", [m.input("spare", 2, "For later.")]);
     m.section("Counting");
     m.note("It wraps.");

@@ -36,7 +36,7 @@ impl Circuit {
     /// # Panics
     /// If the top module has nothing of that name.
     pub fn pin(&self, name: &str) -> Pin {
-        let net = self.tape.listings[0].nets.iter().find(|(net, _)| net == name);
+        let net = self.tape.instances[0].nets.iter().find(|(net, _)| net == name);
         Pin(net.unwrap_or_else(|| panic!("there is no port `{name}`")).1)
     }
 
@@ -86,15 +86,15 @@ impl Circuit {
     }
 
     fn scope(&self, instance: usize) -> Scope<Option<Slot>> {
-        let listing = &self.tape.listings[instance];
+        let instance_nets = &self.tape.instances[instance];
         Scope {
-            name: listing.name.clone(),
-            signals: listing
+            name: instance_nets.name.clone(),
+            signals: instance_nets
                 .nets
                 .iter()
                 .map(|(name, slot)| (name.clone(), slot.width, Some(*slot)))
                 .collect(),
-            children: listing.children.iter().map(|&child| self.scope(child)).collect(),
+            children: instance_nets.children.iter().map(|&child| self.scope(child)).collect(),
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Flattens a hierarchy onto a tape.
 
 use super::operations::Operation;
-use super::tape::{Bank, FlipFlops, Listing, Tape};
+use super::tape::{FlipFlops, InstanceNets, MemoryWords, Tape};
 use super::values::Slot;
 use crate::netlist::ir::{Driver, Module, Net, NodeId, Op};
 
@@ -45,15 +45,15 @@ impl<'a> Flattener<'a> {
             first_memory: self.tape.memories.len(),
             visits: vec![Visit::New; module.nodes.len()],
         });
-        self.tape.listings.push(Listing { name: name.into(), nets: Vec::new(), children: Vec::new() });
+        self.tape.instances.push(InstanceNets { name: name.into(), nets: Vec::new(), children: Vec::new() });
         for memory in &module.memories {
             let depth = memory.shape.depth as usize;
             let first = self.tape.values.allocate(memory.shape.width, depth);
-            self.tape.memories.push(Bank { first, depth });
+            self.tape.memories.push(MemoryWords { first, depth });
         }
         for (number, child) in module.children.iter().enumerate() {
             let inner = self.enter(&child.module, &child.name, Some((place, number)));
-            self.tape.listings[place].children.push(inner);
+            self.tape.instances[place].children.push(inner);
         }
         place
     }
@@ -63,7 +63,7 @@ impl<'a> Flattener<'a> {
         let is_signal = |net: &&Net| !matches!(net.driver, Driver::Parameter { .. } | Driver::Ignored(_));
         for net in module.nets.iter().filter(is_signal) {
             let state = self.resolve(place, net.node);
-            self.tape.listings[place].nets.push((net.name.clone(), state));
+            self.tape.instances[place].nets.push((net.name.clone(), state));
             if let Driver::Register(arms) = &net.driver {
                 let mut resolve = |node| self.resolve(place, node);
                 let arms = arms.iter().map(|arm| (arm.condition.map(&mut resolve), resolve(arm.value)));
@@ -101,7 +101,7 @@ impl<'a> Flattener<'a> {
         }
         let node = &module.nodes[id];
         let slot = match node.op {
-            // A register that holds a signal for several clocks has a node for each age.
+            // A register that holds a signal for several clocks has a node for each latency.
             Op::Net(net) if module.nets[net].node != id => self.resolve(place, module.nets[net].node),
             Op::Net(net) => match (&module.nets[net].driver, self.instances[place].parent) {
                 (Driver::Wire(value) | Driver::Ignored(value), _) => self.resolve(place, *value),
@@ -110,7 +110,7 @@ impl<'a> Flattener<'a> {
                 }
                 (Driver::Parameter { value, .. }, _) => self.constant(node.width, *value),
                 (Driver::Child { child, port }, _) => {
-                    let inner = self.tape.listings[place].children[*child];
+                    let inner = self.tape.instances[place].children[*child];
                     self.resolve(inner, self.instances[inner].module.nets[*port].node)
                 }
                 (Driver::Input, Some((parent, number))) => {

@@ -13,12 +13,12 @@ pub(super) struct FlipFlops {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Bank {
+pub(super) struct MemoryWords {
     pub first: Slot,
     pub depth: usize,
 }
 
-impl Bank {
+impl MemoryWords {
     fn at(self, address: u128) -> Option<Slot> {
         let index = self.first.index + address as usize;
         (address < self.depth as u128).then_some(Slot { index, ..self.first })
@@ -26,7 +26,7 @@ impl Bank {
 }
 
 /// The nets of one instance.
-pub(super) struct Listing {
+pub(super) struct InstanceNets {
     pub name: String,
     pub nets: Vec<(String, Slot)>,
     pub children: Vec<usize>,
@@ -36,10 +36,10 @@ pub(super) struct Listing {
 pub(super) struct Tape {
     pub values: Values,
     /// The top module comes first.
-    pub listings: Vec<Listing>,
+    pub instances: Vec<InstanceNets>,
     pub steps: Vec<Operation>,
     pub registers: Vec<FlipFlops>,
-    pub memories: Vec<Bank>,
+    pub memories: Vec<MemoryWords>,
     /// Each memory's enable, address and data.
     pub writes: Vec<[Slot; 3]>,
 }

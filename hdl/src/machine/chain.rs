@@ -3,10 +3,10 @@
 use std::rc::Rc;
 
 use super::settings::Settings;
-use crate::arith::wide::{START, paced};
+use crate::arith::wide::{START, start_input};
 use crate::arith::{self, Complex};
 use crate::cells::delay;
-use crate::cells::level::cycle;
+use crate::cells::level::modulo_counter;
 use crate::netlist::{Builder, Instance, Module, Ram, Sig, bits_for, cat};
 use crate::spec::choice::Schedule;
 use crate::spec::design::Design;
@@ -66,10 +66,10 @@ fn stage(design: &Design) -> Rc<Module> {
     let m = Builder::new("stage");
     let limit = Settings { m: &m, design }.number(JobNumber::Limit);
     let arithmetic = design.arithmetic().iteration().module();
-    let orbit = Orbit::operands(&m, design, ["c_re", "c_im"].map(|name| arithmetic.age_of(name)));
+    let orbit = Orbit::operands(&m, design, ["c_re", "c_im"].map(|name| arithmetic.latency_of(name)));
     let alive = m.operand("alive", 1, "The pixel has not escaped.");
     let reached = m.operand("reached", Widths::of(design).stage, "The last stage that it entered alive.");
-    let start = paced(&m, design.fold()).map(|start| (START, start));
+    let start = start_input(&m, design.fold()).map(|start| (START, start));
 
     m.section("The arithmetic");
     let inputs = [&orbit.named()[..], &[("limit", limit)], start.as_slice()].concat();
@@ -78,14 +78,14 @@ fn stage(design: &Design) -> Rc<Module> {
     m.output("next_z_im", iteration.get("next_z_im"), "Its imaginary part.");
 
     m.section("Counting");
-    let counted = (reached + alive.resize(reached.width())).cut("counted");
+    let counted = (reached + alive.resize(reached.width())).register("counted");
     let latency = m.results(&[
         ("next_alive", alive & iteration.get("is_inside"), "It was alive, and z was inside."),
         ("next_reached", counted, "reached, plus one if it was alive."),
     ]);
 
     let c = [orbit.c_re, orbit.c_im];
-    let next_c = Ram::carried(design).map_or_else(|| in_registers(c, latency), |ram| in_ram(c, ram));
+    let next_c = Ram::c_delay(design).map_or_else(|| in_registers(c, latency), |ram| in_ram(c, ram));
     for (name, c) in ["c_re", "c_im"].into_iter().zip(next_c) {
         m.output(&format!("next_{name}"), c, &format!("{name}, a stage later."));
     }
@@ -98,30 +98,30 @@ fn stage(design: &Design) -> Rc<Module> {
 fn in_registers(c: Complex<'_>, clocks: u32) -> Complex<'_> {
     let m = c[0].builder();
     m.section("c runs behind z as far as the iteration wants, so one unbroken shift register carries it");
-    c.map(|part| part.at(part.clocks() + clocks))
+    c.map(|part| part.at(part.latency() + clocks))
 }
 
 /// Each stage hands the RAM's address on to the next, which spares it a counter and a reset.
 fn in_ram<'m>([re, im]: Complex<'m>, ram: Ram) -> Complex<'m> {
     let m = re.builder();
     m.section("c runs behind z as far as the iteration wants, and waits in a RAM for the next stage");
-    let read_at = m.input("c_at", bits_for(ram.depth - 1), "Counts round the addresses of c's RAM.");
-    let write_at = m.hold("c_write_at", read_at);
-    m.output("next_c_at", write_at, "The same, a clock later.");
-    let word = cat([im.land("written_im"), re.land("written_re")]);
-    let [next_im, next_re] = delay::behind("c", ram, word, [write_at, read_at]).split([re.width(); 2]);
+    let read_addr = m.input("c_addr", bits_for(ram.depth - 1), "Counts round the addresses of c's RAM.");
+    let write_addr = m.flop("c_write_addr", read_addr);
+    m.output("next_c_addr", write_addr, "The same, a clock later.");
+    let word = cat([im.end_pipeline("written_im"), re.end_pipeline("written_re")]);
+    let [next_im, next_re] = delay::behind("c", ram, word, [write_addr, read_addr]).split([re.width(); 2]);
     [
-        next_re.launch_at("carried_re", re.clocks() + ram.depth),
-        next_im.launch_at("carried_im", im.clocks() + ram.depth),
+        next_re.join_pipeline("carried_re", re.latency() + ram.depth),
+        next_im.join_pipeline("carried_im", im.latency() + ram.depth),
     ]
 }
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("chain");
     let mut limit = Settings { m: &m, design }.number(JobNumber::Limit);
-    let mut c_at = Ram::carried(design).map(|ram| cycle("c_at", ram.depth, m.bit(true)));
+    let mut c_addr = Ram::c_delay(design).map(|ram| modulo_counter("c_addr", ram.depth, m.bit(true)));
     let mut orbit = Orbit::operands(&m, design, [0, 0]);
-    let (start, mut before_last) = (paced(&m, design.fold()), orbit);
+    let (start, mut before_last) = (start_input(&m, design.fold()), orbit);
     let mut alive = m.bit(true);
     let mut reached =
         m.code("BEFORE_STAGE_0", Widths::of(design).stage, (1u32 << Widths::of(design).stage) - 1);
@@ -131,20 +131,20 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         m.section(&format!("Stage {n}"));
         if n > 0 && n % STAGES_ON_LIMIT == 0 {
             m.note("The limit runs ahead of the frame's first pixel, and no net spans the chain.");
-            limit = m.hold(&format!("limit_from{n}"), limit);
+            limit = m.flop(&format!("limit_from{n}"), limit);
         }
         let mut inputs =
             [&orbit.named()[..], &[("alive", alive), ("reached", reached), ("limit", limit)]].concat();
         inputs.extend(start.map(|start| (START, start)));
-        inputs.extend(c_at.map(|c_at| ("c_at", c_at)));
+        inputs.extend(c_addr.map(|c_addr| ("c_addr", c_addr)));
         let stage = m.call(&format!("stage{n}"), &kind, &inputs);
-        c_at = c_at.map(|_| stage.get("next_c_at"));
+        c_addr = c_addr.map(|_| stage.get("next_c_addr"));
         before_last = std::mem::replace(&mut orbit, Orbit::of(stage, "next_"));
         (alive, reached) = (stage.get("next_alive"), stage.get("next_reached"));
     }
 
     m.section("The end of the chain");
-    m.ignore("No stage follows.", c_at);
+    m.ignore("No stage follows.", c_addr);
     // The entry and the exit have the lap's other two clocks.
     let latency = Timing::of(design).lap - 2;
     m.output("last_alive", alive.at(latency), "The pixel passed every stage.");

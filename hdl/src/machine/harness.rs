@@ -23,7 +23,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
 
     m.section("Every output is registered, and folded into one bit");
     let names = outputs.into_iter().map(|port| &top.nets[port].name);
-    let outputs = cat(names.map(|name| m.hold(&format!("from_{name}"), core.get(name))));
+    let outputs = cat(names.map(|name| m.flop(&format!("from_{name}"), core.get(name))));
     let signature = m.reg("signature", outputs.width());
     signature.otherwise(signature.shifted_up(1) ^ outputs);
     m.output("serial_out", signature.msb(), "Depends on all the core's outputs.");

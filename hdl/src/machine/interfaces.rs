@@ -38,7 +38,7 @@ pub(super) fn points(design: &Design) -> Bundle {
 
 /// The reorder buffer withdraws a dwell that is not taken at once, and offers it again later.
 pub(super) fn dwells(design: &Design) -> Bundle {
-    Bundle::fickle_stream(Record::dwell(Widths::of(design)))
+    Bundle::withdrawable_stream(Record::dwell(Widths::of(design)))
 }
 
 pub(super) fn bursts(design: &Design) -> Bundle {
@@ -52,11 +52,11 @@ pub(super) fn beats(design: &Design) -> Bundle {
 }
 
 /// From a branch of this tier to its parent. Nothing on it waits for an answer, so registers can go between them.
-pub(super) fn trunk(design: &Design, tier: Tier) -> Bundle {
+pub(super) fn uplink(design: &Design, tier: Tier) -> Bundle {
     let widths = Widths::of(design);
     Bundle::pulses(Record::offer(widths, tier.path_bits()))
-        .backward("credit", 1, "A pulse for each burst that has left the parent's queue.")
+        .backward("credit", 1, "A pulse for each burst that has left the parent's FIFO.")
         .backward("fetch", 1, "Takes a beat of a granted burst.")
-        .backward("fetch_unit", tier.path_bits(), "The way to the unit that has it.")
+        .backward("fetch_unit", tier.path_bits(), "The path to the unit that has it.")
         .forward("dwells", widths.beat, "That beat's dwells, a fixed time later. Otherwise zero.")
 }

@@ -1,4 +1,4 @@
-//! The registers on the long ways between the units and the rest, so that no path crosses the part and then goes on
+//! The registers on the long paths between the units and the rest, so that no path crosses the part and then goes on
 //! through logic.
 
 use std::rc::Rc;
@@ -11,38 +11,38 @@ use crate::spec::tree::Tier;
 
 const MARKED: &str = "Its registers are marked, or synthesis would merge them with the other copies.";
 
-/// The one beside each unit.
+/// The relay beside each unit.
 pub(super) fn for_unit(design: &Design, unit: &Module) -> Rc<Module> {
     let m = Builder::new("relay");
     copies(&m, design, unit, &[Lifetime::Frame]);
     m.finish(&format!("A copy of the reset and the settings for a unit. {MARKED}\nLatency in clocks: 1."))
 }
 
-/// The one before those of a group of up to so many `units`. What is dealt has no adder or comparator to go through
-/// in a unit, so it needs only this one.
+/// The relay that feeds the relays of a group of up to `units`. The settings that come with the dispatch pulse pass
+/// no adder or comparator in a unit, so this is their only relay.
 pub(super) fn for_group(design: &Design, unit: &Module, units: u32) -> Rc<Module> {
     let m = Builder::new("group_relay");
     copies(&m, design, unit, &Lifetime::ALL);
-    m.section("The deal walks down the units");
-    let deal = m.input("deal", 1, "A pulse, a clock before the first unit's.");
-    let dealing = m.reg("dealing", units).clear_on(m.reset());
-    dealing.otherwise(cat([dealing.low(units - 1), deal]));
-    m.output("next_deal", dealing.q, "A pulse for each unit in turn.");
+    m.section("The dispatch pulse shifts along the units");
+    let dispatch = m.input("dispatch", 1, "A pulse, a clock before the first unit's.");
+    let dispatching = m.reg("dispatching", units).clear_on(m.reset());
+    dispatching.otherwise(cat([dispatching.low(units - 1), dispatch]));
+    m.output("next_dispatch", dispatching.q, "A pulse for each unit in turn.");
     m.finish(&format!(
         "A copy of the reset and the settings for a group of units. {MARKED}\nLatency in clocks: 1."
     ))
 }
 
-/// One step of the way between the root and a die's branch, which is of this tier.
+/// One step of the path between the root and a die's branch, which is of this tier.
 pub(super) fn for_crossing(design: &Design, unit: &Module, tier: Tier) -> Rc<Module> {
     let m = Builder::new("crossing");
     copies(&m, design, unit, &Lifetime::ALL);
-    let deal = m.input("deal", 1, "A pulse for the die's first unit.");
-    m.output("next_deal", m.relay("held_deal", deal), "The same, a clock later.");
-    let trunk = interfaces::trunk(design, tier);
+    let dispatch = m.input("dispatch", 1, "A pulse for the die's first unit.");
+    m.output("next_dispatch", m.kept_flop("held_dispatch", dispatch), "The same, a clock later.");
+    let uplink = interfaces::uplink(design, tier);
     let (near, far) =
-        (m.sends("trunk_", &trunk, "Towards the root"), m.receives("far_", &trunk, "Towards the die"));
-    near.connect_through(&far, |name, signal| m.relay(&format!("held_{name}"), signal));
+        (m.sends("uplink_", &uplink, "Towards the root"), m.receives("far_", &uplink, "Towards the die"));
+    near.connect_through(&far, |name, signal| m.kept_flop(&format!("held_{name}"), signal));
     m.finish(
         "A register for every signal between the root and one die, and no logic. One of these lies on either side \
          of each boundary between dies. Its registers are marked, or synthesis would merge them with the other \

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::interfaces;
-use crate::cells::level::cycle;
+use crate::cells::level::modulo_counter;
 use crate::netlist::{Builder, Bundle, Module, Ram, Record, Token};
 use crate::spec::design::Design;
 use crate::spec::widths::Widths;
@@ -20,25 +20,25 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let slots =
         m.ram("slots", Ram::reorder(design), write, slot, laps.token(Record::slot_contents(widths)).packed());
     m.note("Slots before this one have been written since they were handed out.");
-    let visited = cycle("visited", period, write & is_first);
+    let visited = modulo_counter("visited", period, write & is_first);
 
     m.section("Reading ahead");
     let scan = m.reg("scan", widths.slot + 1).clear_on(m.reset());
     let scanned_slot = scan.low(widths.slot);
     let fetch = scan.ne(visited).named("fetch");
     let fetched =
-        Token::unpack(Record::slot_contents(widths), m.hold("fetched", slots.read(scanned_slot)), "fetched");
+        Token::unpack(Record::slot_contents(widths), m.flop("fetched", slots.read(scanned_slot)), "fetched");
     m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
-    let collided = m.hold("collided", write & !is_first & slot.eq(scanned_slot));
-    let front_finished = m.hold("front_finished", fetched["is_finished"] & !collided);
-    let front_dwell = m.hold("front_dwell", fetched["dwell"]);
+    let collided = m.flop("collided", write & !is_first & slot.eq(scanned_slot));
+    let front_finished = m.flop("front_finished", fetched["is_finished"] & !collided);
+    let front_dwell = m.flop("front_dwell", fetched["dwell"]);
 
     m.section("Sending the front slot, or starting again from it");
     let fetched_valid = m.reg("fetched_valid", 1);
     let front_valid = m.reg("front_valid", 1);
     dwells.set("valid", front_valid.q & front_finished).set("dwell", front_dwell);
     let leaves = (front_finished & dwells.get("ready")).named("leaves");
-    let head = cycle("head", period, front_valid.q & leaves);
+    let head = modulo_counter("head", period, front_valid.q & leaves);
     let rewind = (front_valid.q & !leaves).named("rewind");
     scan.on(rewind, head).otherwise(scan.q + fetch.resize(scan.width()));
     fetched_valid.clear_on(m.reset() | rewind).otherwise(fetch);

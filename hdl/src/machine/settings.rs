@@ -10,17 +10,17 @@ use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS, Widths};
 #[derive(Clone, Copy)]
 pub(super) enum Lifetime {
     Frame,
-    Deal,
+    Dispatch,
 }
 
 impl Lifetime {
-    pub const ALL: [Self; 2] = [Self::Frame, Self::Deal];
+    pub const ALL: [Self; 2] = [Self::Frame, Self::Dispatch];
 
     /// The heading of such settings' inputs.
     fn title(self) -> &'static str {
         match self {
             Self::Frame => "Settings that hold for the whole frame",
-            Self::Deal => "Where a unit starts, on the clock of its deal",
+            Self::Dispatch => "Where a unit starts, valid with its dispatch pulse",
         }
     }
 
@@ -28,12 +28,12 @@ impl Lifetime {
     fn output(self, name: &str) -> String {
         match self {
             Self::Frame => format!("frame_{name}"),
-            Self::Deal => format!("deal_{name}"),
+            Self::Dispatch => format!("dispatch_{name}"),
         }
     }
 }
 
-/// Each block has a port for just those that its circuit asks for.
+/// A value that the blocks read. Each block has a port for just the settings that its circuit asks for.
 #[derive(Clone, Copy)]
 pub(super) enum FrameSetting {
     /// An argument register, as it was when the frame started.
@@ -54,8 +54,8 @@ pub(super) enum FrameSetting {
 
 impl FrameSetting {
     fn lifetime(self) -> Lifetime {
-        let is_dealt = matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm);
-        if is_dealt { Lifetime::Deal } else { Lifetime::Frame }
+        let is_dispatched = matches!(self, Self::FirstRow | Self::FirstAddress | Self::FirstIm);
+        if is_dispatched { Lifetime::Dispatch } else { Lifetime::Frame }
     }
 
     /// Its name, width and comment as a port.
@@ -105,14 +105,14 @@ impl<'m> Settings<'m> {
     /// The input for a setting.
     pub fn get(self, setting: FrameSetting) -> Sig<'m> {
         let (name, bits, doc) = setting.port(self.design);
-        self.m.heading(setting.lifetime().title()).input(&name, bits, &doc)
+        self.m.port_group(setting.lifetime().title()).input(&name, bits, &doc)
     }
 
     pub fn argument(self, register: &'static Register) -> Sig<'m> {
         self.get(FrameSetting::Argument(register))
     }
 
-    /// That of the register which holds one of the scene's numbers.
+    /// The input for the register that holds one of the scene's numbers.
     pub fn number(self, which: JobNumber) -> Sig<'m> {
         self.argument(which.register(self.design.format()))
     }
@@ -124,17 +124,17 @@ impl<'m> Settings<'m> {
         self.hand_on(setting.lifetime(), &name, value, &doc);
     }
 
-    /// Makes the module the source of those that `reader` asks for, a clock after inputs of its own.
+    /// Makes the module the source of the settings that `reader` asks for, a clock after inputs of its own.
     pub fn relay(self, reader: &Module, lifetime: Lifetime) {
         for (name, bits, doc) in reader.ports_under(lifetime.title()) {
-            let input = self.m.heading(lifetime.title()).input(name, bits, doc);
-            self.hand_on(lifetime, name, self.m.relay(&format!("held_{name}"), input), doc);
+            let input = self.m.port_group(lifetime.title()).input(name, bits, doc);
+            self.hand_on(lifetime, name, self.m.kept_flop(&format!("held_{name}"), input), doc);
         }
     }
 
     fn hand_on(self, lifetime: Lifetime, name: &str, value: Sig<'m>, doc: &str) {
         let title = format!("Handed on: {}", lifetime.title().to_lowercase());
-        self.m.heading(&title).output(&lifetime.output(name), value, doc);
+        self.m.port_group(&title).output(&lifetime.output(name), value, doc);
     }
 
     /// Drives each setting that a child asks for, from the first of `providers` that has it.
@@ -148,11 +148,11 @@ impl<'m> Settings<'m> {
         }
     }
 
-    /// The same from inputs of the module's own.
+    /// Drives each setting that a child asks for from an input of the module's own.
     pub fn pass_to(self, child: Instance<'m>) {
         for title in Lifetime::ALL.map(Lifetime::title) {
             for (name, bits, doc) in child.module().ports_under(title) {
-                child.set(name, self.m.heading(title).input(name, bits, doc));
+                child.set(name, self.m.port_group(title).input(name, bits, doc));
             }
         }
     }

@@ -66,7 +66,7 @@ fn the_listed_rams_are_those_of_the_circuits() {
     ] {
         let design = design.build().unwrap();
         let in_stages =
-            Ram::carried(&design).map(|ram| Ram { copies: design.units() * design.unroll(), ..ram });
+            Ram::c_delay(&design).map(|ram| Ram { copies: design.units() * design.unroll(), ..ram });
         let listed = Ram::of_core(&design).into_iter().chain(in_stages);
         assert_eq!(tally(rams_in(&top(&design)).into_iter()), tally(listed));
     }

@@ -6,7 +6,7 @@ use super::interfaces::{
     CONTROL_PORT, MEMORY_PORT, STREAM_PORT, STREAM_TITLE, control_port, memory_port, stream_port,
 };
 use super::settings::Settings;
-use super::units::{self, Supply};
+use super::units::{self, UnitInputs};
 use super::{arbiter, control, counters, planner};
 use crate::cells::axi::Axi;
 use crate::netlist::{Builder, Module};
@@ -37,7 +37,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
 
     let units = units::add(
         design,
-        &Supply { providers: providers.into(), reset: idle, deal: planner.get("deal") },
+        &UnitInputs { providers: providers.into(), reset: idle, dispatch: planner.get("dispatch") },
         arbiter,
     );
 
@@ -47,7 +47,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
     let mut is_resetting = reset | idle;
     let mut was_idle = idle;
     for clocks in 1..=Tree::of(design).stale_clocks() {
-        was_idle = m.hold(&format!("idle_d{clocks}"), was_idle);
+        was_idle = m.flop(&format!("idle_d{clocks}"), was_idle);
         is_resetting = is_resetting | was_idle;
     }
     Settings::feed(arbiter.set("reset", is_resetting).set("halt", control.get("aborting")), &providers);
@@ -64,7 +64,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
         }
         FramePort::Stream => {
             let (port, own) =
-                (m.sends(STREAM_PORT, &stream_port(design), STREAM_TITLE), arbiter.end(STREAM_PORT));
+                (m.sends(STREAM_PORT, &stream_port(design), STREAM_TITLE), arbiter.endpoint(STREAM_PORT));
             port.connect(&own);
             (own.get("valid"), port, "m_axis sends the frame, row by row.".into())
         }
@@ -75,7 +75,7 @@ pub(crate) fn module(design: &Design) -> Rc<Module> {
             .set("beat_valid", beat_valid)
             .set("beat_ready", beats.get("ready"))
             .set("reset", reset)
-            .set("deal", planner.get("deal").bit(0));
+            .set("dispatch", planner.get("dispatch").bit(0));
     }
 
     let parameters: Vec<_> =

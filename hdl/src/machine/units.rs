@@ -6,20 +6,20 @@ use std::rc::Rc;
 
 use super::settings::Settings;
 use super::{arbiter, relay, unit};
-use crate::netlist::{Builder, End, Instance, Module, Sig};
+use crate::netlist::{Builder, Endpoint, Instance, Module, Sig};
 use crate::spec::design::Design;
 use crate::spec::tree::{Tier, Tree};
 
-/// Where some units get their reset, their settings and their deal from.
+/// Where some units get their reset, their settings and their dispatch from.
 #[derive(Clone)]
-pub(super) struct Supply<'m> {
+pub(super) struct UnitInputs<'m> {
     pub providers: Vec<Instance<'m>>,
     pub reset: Sig<'m>,
-    pub deal: Sig<'m>,
+    pub dispatch: Sig<'m>,
 }
 
-/// The kinds of module, each built once.
-struct Kinds<'m> {
+/// Adds the instances, and builds each kind of module only once.
+struct Instantiator<'m> {
     m: &'m Builder,
     design: &'m Design,
     tree: Tree,
@@ -31,113 +31,128 @@ struct Kinds<'m> {
     added: Vec<Instance<'m>>,
 }
 
-/// The `supply` has a deal for each unit or, if there are groups, for each die. Gives the units.
-pub(super) fn add<'m>(design: &'m Design, supply: &Supply<'m>, arbiter: Instance<'m>) -> Vec<Instance<'m>> {
-    let (m, tree, unit) = (supply.reset.builder(), Tree::of(design), unit::module(design));
+/// `inputs` has a dispatch for each unit or, if there are groups, for each die. Returns the units.
+pub(super) fn add<'m>(
+    design: &'m Design,
+    inputs: &UnitInputs<'m>,
+    arbiter: Instance<'m>,
+) -> Vec<Instance<'m>> {
+    let (m, tree, unit) = (inputs.reset.builder(), Tree::of(design), unit::module(design));
     let relay = relay::for_unit(design, &unit);
-    let mut kinds = Kinds { m, design, tree, unit, relay, others: BTreeMap::new(), added: Vec::new() };
+    let mut builder =
+        Instantiator { m, design, tree, unit, relay, others: BTreeMap::new(), added: Vec::new() };
     match tree.root().below() {
-        None => _ = kinds.units(0..design.units(), 0, supply, arbiter),
-        Some(groups) if design.dies() == 1 => _ = kinds.groups(groups, 0..tree.groups(), 0, supply, arbiter),
-        Some(dies) => (0..design.dies()).for_each(|die| kinds.die(dies, die, supply, arbiter)),
+        None => _ = builder.units(0..design.units(), 0, inputs, arbiter),
+        Some(groups) if design.dies() == 1 => {
+            _ = builder.groups(groups, 0..tree.groups(), 0, inputs, arbiter)
+        }
+        Some(dies) => (0..design.dies()).for_each(|die| builder.die(dies, die, inputs, arbiter)),
     }
-    kinds.added
+    builder.added
 }
 
-impl<'m> Kinds<'m> {
-    fn die(&mut self, tier: Tier, die: u32, supply: &Supply<'m>, arbiter: Instance<'m>) {
-        self.m.section(&format!("The way to die {die}"));
+impl<'m> Instantiator<'m> {
+    fn die(&mut self, tier: Tier, die: u32, inputs: &UnitInputs<'m>, arbiter: Instance<'m>) {
+        self.m.section(&format!("The path to die {die}"));
         let (design, unit) = (self.design, self.unit.clone());
-        let mut supply = Supply { deal: supply.deal.bit(die), ..supply.clone() };
-        let mut parent = arbiter.end(&format!("branch{die}_"));
+        let mut inputs = UnitInputs { dispatch: inputs.dispatch.bit(die), ..inputs.clone() };
+        let mut parent = arbiter.endpoint(&format!("branch{die}_"));
         for n in 0..self.tree.crossing_registers() {
             let kind = self.kind("crossing".into(), || relay::for_crossing(design, &unit, tier));
-            let crossing = self.relay(&format!("die{die}_crossing{n}"), &kind, &supply);
+            let crossing = self.relay(&format!("die{die}_crossing{n}"), &kind, &inputs);
             crossing
                 .on_die(self.tree.die_of_register(die, n))
-                .set("deal", supply.deal)
-                .end("trunk_")
+                .set("dispatch", inputs.dispatch)
+                .endpoint("uplink_")
                 .connect(&parent);
-            (supply, parent) = (Supply::after(crossing), crossing.end("far_"));
+            (inputs, parent) = (UnitInputs::after(crossing), crossing.endpoint("far_"));
         }
         match tier.below() {
-            None => _ = self.group(tier, die, die, &supply, &parent),
+            None => _ = self.group(tier, die, die, &inputs, &parent),
             Some(groups) => {
                 let branch = self.branch(&format!("die{die}_branch"), tier, die, &parent).on_die(die);
-                branch.set("reset", self.groups(groups, tier.children_of(die), die, &supply, branch));
+                branch.set("reset", self.groups(groups, tier.children_of(die), die, &inputs, branch));
             }
         }
     }
 
-    /// These of a tier's groups, as the children of `parent`. Gives the first unit's reset.
+    /// Adds these groups of a tier as the children of `parent`. Returns the first unit's reset.
     fn groups(
         &mut self,
         tier: Tier,
         groups: Range<u32>,
         die: u32,
-        supply: &Supply<'m>,
+        inputs: &UnitInputs<'m>,
         parent: Instance<'m>,
     ) -> Sig<'m> {
-        let (mut supply, mut resets) = (supply.clone(), Vec::new());
+        let (mut inputs, mut resets) = (inputs.clone(), Vec::new());
         for (place, group) in groups.enumerate() {
-            let (reset, last_deal) =
-                self.group(tier, group, die, &supply, &parent.end(&format!("branch{place}_")));
-            supply.deal = last_deal;
+            let (reset, last_dispatch) =
+                self.group(tier, group, die, &inputs, &parent.endpoint(&format!("branch{place}_")));
+            inputs.dispatch = last_dispatch;
             resets.push(reset);
         }
         resets[0]
     }
 
-    /// Gives its first unit's reset, and its last unit's deal.
+    /// Returns its first unit's reset, and its last unit's dispatch.
     fn group(
         &mut self,
         tier: Tier,
         group: u32,
         die: u32,
-        supply: &Supply<'m>,
-        parent: &End<'m>,
+        inputs: &UnitInputs<'m>,
+        parent: &Endpoint<'m>,
     ) -> (Sig<'m>, Sig<'m>) {
         self.m.section(&format!("Group {group}"));
         let (design, unit, units) = (self.design, self.unit.clone(), tier.children_of(group));
         let kind = self.kind("group_relay".into(), || relay::for_group(design, &unit, tier.fan_in()));
-        let relay =
-            self.relay(&format!("group{group}_relay"), &kind, supply).on_die(die).set("deal", supply.deal);
-        let (supply, count) = (Supply::after(relay), units.len() as u32);
-        self.m.ignore("This group has a unit fewer than some.", [supply.deal.above(count)]);
+        let relay = self
+            .relay(&format!("group{group}_relay"), &kind, inputs)
+            .on_die(die)
+            .set("dispatch", inputs.dispatch);
+        let (inputs, count) = (UnitInputs::after(relay), units.len() as u32);
+        self.m.ignore("This group has a unit fewer than some.", [inputs.dispatch.above(count)]);
         let branch = self.branch(&format!("group{group}_branch"), tier, group, parent).on_die(die);
         // A branch is reset on the same clock as the units below it, so it keeps none of their offers.
-        let reset = self.units(units, die, &supply, branch);
+        let reset = self.units(units, die, &inputs, branch);
         branch.set("reset", reset);
-        (reset, supply.deal.bit(count - 1))
+        (reset, inputs.dispatch.bit(count - 1))
     }
 
-    /// These units, as the children of `parent`. Gives the first one's reset.
-    fn units(&mut self, units: Range<u32>, die: u32, supply: &Supply<'m>, parent: Instance<'m>) -> Sig<'m> {
+    /// Adds these units as the children of `parent`. Returns the first one's reset.
+    fn units(
+        &mut self,
+        units: Range<u32>,
+        die: u32,
+        inputs: &UnitInputs<'m>,
+        parent: Instance<'m>,
+    ) -> Sig<'m> {
         let add = |(n, place): (u32, u32)| {
             self.m.section(&format!("Unit {n}"));
-            let relay = self.relay(&format!("relay{n}"), &self.relay, supply).on_die(die);
+            let relay = self.relay(&format!("relay{n}"), &self.relay, inputs).on_die(die);
             let unit = self.m.instance(&format!("unit{n}"), &self.unit).on_die(die);
-            unit.set("reset", relay.get("next_reset")).set("deal", supply.deal.bit(place));
-            Settings::feed(unit, &[&[relay], &supply.providers[..]].concat());
-            unit.end("burst_").connect(&parent.end(&format!("burst{place}_")));
-            unit.end("beat_").connect(&parent.end(&format!("beat{place}_")));
+            unit.set("reset", relay.get("next_reset")).set("dispatch", inputs.dispatch.bit(place));
+            Settings::feed(unit, &[&[relay], &inputs.providers[..]].concat());
+            unit.endpoint("burst_").connect(&parent.endpoint(&format!("burst{place}_")));
+            unit.endpoint("beat_").connect(&parent.endpoint(&format!("beat{place}_")));
             self.added.push(unit);
             relay.get("next_reset")
         };
         units.zip(0..).map(add).collect::<Vec<_>>()[0]
     }
 
-    fn branch(&mut self, name: &str, tier: Tier, node: u32, parent: &End<'m>) -> Instance<'m> {
+    fn branch(&mut self, name: &str, tier: Tier, node: u32, parent: &Endpoint<'m>) -> Instance<'m> {
         let (design, count) = (self.design, tier.children_of(node).len() as u32);
         let branch =
             self.m.instance(name, &self.kind(tier.kind(count), || arbiter::branch(design, tier, count)));
-        branch.end("trunk_").connect(parent);
+        branch.endpoint("uplink_").connect(parent);
         branch
     }
 
-    fn relay(&self, name: &str, kind: &Rc<Module>, supply: &Supply<'m>) -> Instance<'m> {
-        let relay = self.m.instance(name, kind).set("reset", supply.reset);
-        Settings::feed(relay, &supply.providers);
+    fn relay(&self, name: &str, kind: &Rc<Module>, inputs: &UnitInputs<'m>) -> Instance<'m> {
+        let relay = self.m.instance(name, kind).set("reset", inputs.reset);
+        Settings::feed(relay, &inputs.providers);
         relay
     }
 
@@ -146,8 +161,8 @@ impl<'m> Kinds<'m> {
     }
 }
 
-impl<'m> Supply<'m> {
+impl<'m> UnitInputs<'m> {
     fn after(relay: Instance<'m>) -> Self {
-        Self { providers: vec![relay], reset: relay.get("next_reset"), deal: relay.get("next_deal") }
+        Self { providers: vec![relay], reset: relay.get("next_reset"), dispatch: relay.get("next_dispatch") }
     }
 }

@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::interfaces;
 use super::settings::{FrameSetting, Settings};
-use crate::cells::pipe::Pipe;
-use crate::netlist::{Builder, End, Module, Record, Sig, Token, cat};
+use crate::cells::fifo::Fifo;
+use crate::netlist::{Builder, Endpoint, Module, Record, Sig, Token, cat};
 use crate::spec::design::Design;
 use crate::spec::timing::{buffered_beats, waiting_bursts};
 use crate::spec::widths::{COLUMN_BITS, Widths};
@@ -13,29 +13,27 @@ use crate::spec::widths::{COLUMN_BITS, Widths};
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let (m, widths) = (Builder::new("writeback"), Widths::of(design));
     let settings = Settings { m: &m, design };
-    let deal = m.input("deal", 1, "A pulse before the frame's first dwell.");
+    let dispatch = m.input("dispatch", 1, "A pulse before the frame's first dwell.");
     let dwells = m.receives("in_", &interfaces::dwells(design), "Dwells, row by row");
     let bursts_out =
         m.sends("burst_", &interfaces::bursts(design), "Bursts, each once all its beats are buffered");
     let beats_out =
         m.sends("beat_", &interfaces::beats(design), "Their beats, which may be taken on every clock");
 
-    let beats = Pipe::new(&m, "beats", Record::beat(widths), buffered_beats(design));
-    let bursts = Pipe::new(&m, "bursts", Record::burst(widths), waiting_bursts(design));
-    m.note(
-        "A beat moves only when both queues have room, which keeps its burst's end out of the ready path.",
-    );
-    let has_room = (beats.has_room() & bursts.has_room()).named("has_room");
-    let packed = pack(settings, deal, &dwells, has_room);
-    let (burst, ends_burst) = form_burst(settings, deal, &packed);
+    let beats = Fifo::new(&m, "beats", Record::beat(widths), buffered_beats(design));
+    let bursts = Fifo::new(&m, "bursts", Record::burst(widths), waiting_bursts(design));
+    m.note("A beat moves only when both FIFOs have room, which keeps its burst's end out of the ready path.");
+    let has_room = (beats.not_full() & bursts.not_full()).named("has_room");
+    let packed = pack(settings, dispatch, &dwells, has_room);
+    let (burst, ends_burst) = form_burst(settings, dispatch, &packed);
 
-    m.section("The queues");
-    beats.offer(packed.push, &packed.beat);
-    beats.take(beats_out.get("ready"));
-    beats_out.set("dwells", beats.front["dwells"]);
-    m.ignore("Only the beats of an offered burst are taken, and they are all there.", [beats.has_any()]);
-    m.never(beats_out.get("ready") & !beats.has_any(), "a beat was taken that is in no offered burst");
-    bursts.offer(packed.push & ends_burst, &burst);
+    m.section("The FIFOs");
+    beats.push(packed.push, &packed.beat);
+    beats.pop(beats_out.get("ready"));
+    beats_out.set("dwells", beats.head["dwells"]);
+    m.ignore("Only the beats of an offered burst are taken, and they are all there.", [beats.not_empty()]);
+    m.never(beats_out.get("ready") & !beats.not_empty(), "a beat was taken that is in no offered burst");
+    bursts.push(packed.push & ends_burst, &burst);
     bursts.drain_into(&bursts_out);
 
     m.finish(&format!(
@@ -56,17 +54,22 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 struct Packed<'m> {
     beat: Token<'m>,
     ends_row: Sig<'m>,
-    /// It is complete, and goes to the queues on this clock.
+    /// It is complete, and goes to the FIFOs on this clock.
     push: Sig<'m>,
 }
 
-fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: Sig<'m>) -> Packed<'m> {
+fn pack<'m>(
+    settings: Settings<'m>,
+    dispatch: Sig<'m>,
+    dwells: &Endpoint<'m>,
+    has_room: Sig<'m>,
+) -> Packed<'m> {
     let (m, design) = (settings.m, settings.design);
     let packed_valid = m.flag("packed_valid");
     let push = (packed_valid.q & has_room).named("push");
     let accept = (!packed_valid.q | has_room).named("accept");
-    let take = dwells.set("ready", accept).moves().named("take");
-    let (lane, last_in_row) = position(settings, deal, take);
+    let take = dwells.set("ready", accept).fires().named("take");
+    let (lane, last_in_row) = position(settings, dispatch, take);
 
     m.section("Packing a beat");
     let dwell = dwells.get("dwell");
@@ -81,15 +84,15 @@ fn pack<'m>(settings: Settings<'m>, deal: Sig<'m>, dwells: &End<'m>, has_room: S
 }
 
 /// The lane of the next dwell, one-hot, and whether it is the last of its row.
-fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
+fn position<'m>(settings: Settings<'m>, dispatch: Sig<'m>, take: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
     let (m, lanes) = (settings.m, settings.design.dwells_per_beat());
     m.section("Where the next dwell lies in its row and its beat");
     let last_column = settings.get(FrameSetting::LastColumn);
     let columns_left = m.reg("columns_left", COLUMN_BITS);
     let last_in_row = m.reg("last_in_row", 1);
     let lane = m.reg("lane", lanes).means("One-hot.");
-    let moves = (deal | take).named("moves");
-    let restarts = (deal | last_in_row.q).named("restarts");
+    let moves = (dispatch | take).named("moves");
+    let restarts = (dispatch | last_in_row.q).named("restarts");
     columns_left.on(moves, restarts.mux(last_column, columns_left.q - 1));
     last_in_row.on(moves, restarts.mux(last_column.is(0u8), columns_left.is(1u8)));
     lane.on(moves, restarts.mux(lane.like(1u8), cat([lane.low(lanes - 1), lane.msb()])));
@@ -97,7 +100,7 @@ fn position<'m>(settings: Settings<'m>, deal: Sig<'m>, take: Sig<'m>) -> (Sig<'m
 }
 
 /// The burst so far, up to the packed beat, and whether that beat ends it.
-fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) -> (Token<'m>, Sig<'m>) {
+fn form_burst<'m>(settings: Settings<'m>, dispatch: Sig<'m>, packed: &Packed<'m>) -> (Token<'m>, Sig<'m>) {
     let (m, design, widths) = (settings.m, settings.design, Widths::of(settings.design));
     let Packed { push, ends_row, .. } = *packed;
     m.section(if design.is_stream() {
@@ -105,7 +108,7 @@ fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) ->
     } else {
         "Addresses, which count beats, and the ends of bursts"
     });
-    let address = (!design.is_stream()).then(|| beat_address(settings, deal, packed));
+    let address = (!design.is_stream()).then(|| beat_address(settings, dispatch, packed));
 
     let length =
         m.reg("length", widths.length).means("The burst's beats before the packed one.").clear_on(m.reset());
@@ -119,14 +122,14 @@ fn form_burst<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) ->
     (Token::new(Record::burst(widths), &fields), ends_burst)
 }
 
-/// The packed beat's.
-fn beat_address<'m>(settings: Settings<'m>, deal: Sig<'m>, packed: &Packed<'m>) -> Sig<'m> {
+/// The packed beat's address.
+fn beat_address<'m>(settings: Settings<'m>, dispatch: Sig<'m>, packed: &Packed<'m>) -> Sig<'m> {
     let (m, bits) = (settings.m, Widths::of(settings.design).address);
     let Packed { push, ends_row, .. } = *packed;
     let first_address = settings.get(FrameSetting::FirstAddress);
     let row_address = m.reg("row_address", bits);
     let next_row = (row_address.q + settings.get(FrameSetting::AddressStep)).named("next_row");
-    row_address.on(deal, first_address).on(push & ends_row, next_row);
+    row_address.on(dispatch, first_address).on(push & ends_row, next_row);
     let address = m.reg("address", bits);
-    address.on(deal, first_address).on(push, ends_row.mux(next_row, address.q + 1)).q
+    address.on(dispatch, first_address).on(push, ends_row.mux(next_row, address.q + 1)).q
 }

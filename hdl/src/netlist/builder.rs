@@ -16,10 +16,10 @@ pub(crate) struct Builder {
     pub(super) note: Cell<Option<String>>,
     /// The pipeline's clock enable, if it has one.
     pub(super) enable: Cell<Option<NodeId>>,
-    /// The delay registers made so far, by source and age.
+    /// The delay registers made so far, by source and latency.
     pub(super) delays: RefCell<HashMap<(NetId, u32), NodeId>>,
     /// A pulse that comes with the pipeline's operands, and the least clocks between two.
-    pub(super) pace: Cell<Option<(NodeId, u32)>>,
+    pub(super) initiation_interval: Cell<Option<(NodeId, u32)>>,
     /// For each register that holds a signal for that long, the signal.
     pub(super) held: RefCell<HashMap<NetId, NodeId>>,
 }
@@ -130,17 +130,17 @@ impl Builder {
         self.module.borrow().sections.len() - 1
     }
 
-    pub(super) fn node(&self, op: Op, args: Vec<NodeId>, width: u32, age: Option<u32>) -> Sig<'_> {
+    pub(super) fn node(&self, op: Op, args: Vec<NodeId>, width: u32, latency: Option<u32>) -> Sig<'_> {
         let nodes = &mut self.module.borrow_mut().nodes;
-        nodes.push(Node { op, args, width, age });
+        nodes.push(Node { op, args, width, latency });
         Sig { m: self, id: nodes.len() - 1 }
     }
 
-    pub(super) fn net(&self, name: &str, width: u32, age: Option<u32>, driver: Driver) -> Sig<'_> {
+    pub(super) fn net(&self, name: &str, width: u32, latency: Option<u32>, driver: Driver) -> Sig<'_> {
         assert!(width > 0, "`{name}` has no bits");
         let (net, section) = (self.module.borrow().nets.len(), self.current_section());
         self.register_name(name, Some(net));
-        let sig = self.node(Op::Net(net), Vec::new(), width, age);
+        let sig = self.node(Op::Net(net), Vec::new(), width, latency);
         let has_logic = matches!(driver, Driver::Wire(_) | Driver::Register(_) | Driver::Ignored(_));
         self.module.borrow_mut().nets.push(Net {
             name: name.into(),
@@ -191,8 +191,8 @@ impl<'m> Sig<'m> {
         self.m.module.borrow().nodes[self.id].width
     }
 
-    pub(super) fn age(self) -> Option<u32> {
-        self.m.module.borrow().nodes[self.id].age
+    pub(super) fn pipeline_latency(self) -> Option<u32> {
+        self.m.module.borrow().nodes[self.id].latency
     }
 
     pub(super) fn node(self) -> Node {

@@ -28,7 +28,7 @@ impl Bundle {
     }
 
     /// The same, from a sender that may withdraw an offer.
-    pub fn fickle_stream(record: Record) -> Self {
+    pub fn withdrawable_stream(record: Record) -> Self {
         Self::default().carrying(record).with_valid("A transfer is offered. It may be withdrawn.")
     }
 
@@ -51,7 +51,7 @@ impl Bundle {
 
     /// Adds a signal from the sender for each field.
     pub fn carrying(self, record: Record) -> Self {
-        record.parts().iter().fold(self, |bundle, part| bundle.forward(part.name, part.bits, part.doc))
+        record.fields().iter().fold(self, |bundle, field| bundle.forward(field.name, field.bits, field.doc))
     }
 
     /// Adds a valid that stays, with its token, until it is taken.
@@ -66,7 +66,7 @@ impl Bundle {
 }
 
 /// One end of a bundle, as a circuit sees it: each member is either there to be read or must be driven.
-pub(crate) struct End<'m> {
+pub(crate) struct Endpoint<'m> {
     m: &'m Builder,
     /// For messages.
     name: String,
@@ -83,16 +83,16 @@ enum Terminal<'m> {
 
 impl Builder {
     /// Declares the sender's ports, each named `<prefix><member>`.
-    pub fn sends(&self, prefix: &str, bundle: &Bundle, title: &str) -> End<'_> {
+    pub fn sends(&self, prefix: &str, bundle: &Bundle, title: &str) -> Endpoint<'_> {
         self.declare(prefix, bundle, title, true)
     }
 
     /// Declares the receiver's ports.
-    pub fn receives(&self, prefix: &str, bundle: &Bundle, title: &str) -> End<'_> {
+    pub fn receives(&self, prefix: &str, bundle: &Bundle, title: &str) -> Endpoint<'_> {
         self.declare(prefix, bundle, title, false)
     }
 
-    fn declare(&self, prefix: &str, bundle: &Bundle, title: &str, is_sender: bool) -> End<'_> {
+    fn declare(&self, prefix: &str, bundle: &Bundle, title: &str, is_sender: bool) -> Endpoint<'_> {
         let group = self.add_group(title, Some(prefix)).group;
         let members = bundle.members.iter().map(|&Member { name, bits, doc, is_from_sender }| {
             let port = |driver| self.port(group, &format!("{prefix}{name}"), bits, None, driver, doc);
@@ -102,13 +102,13 @@ impl Builder {
             };
             (name.into(), bits, terminal)
         });
-        End { m: self, name: prefix.into(), members: members.collect() }
+        Endpoint { m: self, name: prefix.into(), members: members.collect() }
     }
 }
 
 impl<'m> Instance<'m> {
     /// The child's bundle with this prefix, from outside.
-    pub fn end(self, prefix: &str) -> End<'m> {
+    pub fn endpoint(self, prefix: &str) -> Endpoint<'m> {
         let (module, name) = (self.module(), format!("{}.{prefix}", self.name()));
         let group = module.groups.iter().position(|group| group.prefix.as_deref() == Some(prefix));
         let group = group.unwrap_or_else(|| panic!("there is no bundle `{name}`"));
@@ -117,11 +117,11 @@ impl<'m> Instance<'m> {
             let terminal = self.output_at(slot).map_or(Terminal::ChildInput(self, slot), Terminal::Source);
             (module.nets[net].name[prefix.len()..].into(), module.node_of(net).width, terminal)
         });
-        End { m: self.m, members: members.collect(), name }
+        Endpoint { m: self.m, members: members.collect(), name }
     }
 }
 
-impl<'m> End<'m> {
+impl<'m> Endpoint<'m> {
     pub fn builder(&self) -> &'m Builder {
         self.m
     }
@@ -143,7 +143,7 @@ impl<'m> End<'m> {
     }
 
     /// Whether a token moves on this clock. Valid and ready must each be an input, or already driven.
-    pub fn moves(&self) -> Sig<'m> {
+    pub fn fires(&self) -> Sig<'m> {
         let value = |member: &str| match self.terminal(member) {
             Terminal::Source(sig) => Some(sig),
             Terminal::OwnOutput(net) => self.m.driver_of(net),
@@ -206,7 +206,7 @@ impl<'m> End<'m> {
     }
 
     /// Leaves these of the module's own ports out of the circuit: outputs are held low, and inputs ignored.
-    pub fn leave_out(&self, members: &[&str], reason: &str) {
+    pub fn tie_off(&self, members: &[&str], reason: &str) {
         let (mut inputs, mut note) = (Vec::new(), Some(reason));
         for &name in members {
             match *self.member(name) {
@@ -224,8 +224,8 @@ impl<'m> End<'m> {
     }
 
     /// The same for every member.
-    pub fn leave_all_out(&self, reason: &str) {
-        self.leave_out(&self.members.iter().map(|(name, ..)| name.as_str()).collect::<Vec<_>>(), reason);
+    pub fn tie_off_all(&self, reason: &str) {
+        self.tie_off(&self.members.iter().map(|(name, ..)| name.as_str()).collect::<Vec<_>>(), reason);
     }
 
     fn terminal(&self, member: &str) -> Terminal<'m> {

@@ -23,9 +23,9 @@ impl Builder {
         let (child, section) = (self.module.borrow().children.len(), self.current_section());
         let wire_for = |port: NetId| {
             let node = module.node_of(port);
-            let age = start.zip(node.age).map(|(start, age)| start + age);
+            let latency = start.zip(node.latency).map(|(start, latency)| start + latency);
             let name = format!("{name}_{}", module.nets[port].name);
-            self.net(&name, node.width, age, Driver::Child { child, port })
+            self.net(&name, node.width, latency, Driver::Child { child, port })
         };
         let ports =
             module.ports().map(|port| (port, (!module.is_input(port)).then(|| wire_for(port).id))).collect();

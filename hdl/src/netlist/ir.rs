@@ -52,7 +52,7 @@ pub(crate) struct Node {
     pub args: Vec<NodeId>,
     pub width: u32,
     /// Clocks since the pipeline's inputs; `None` outside a pipeline.
-    pub age: Option<u32>,
+    pub latency: Option<u32>,
 }
 
 /// One branch of a register's `if … else if` chain.
@@ -201,8 +201,10 @@ impl Module {
     }
 
     /// Clocks from the pipeline's start to a port; 0 if the port is outside it.
-    pub fn age_of(&self, port: &str) -> u32 {
-        self.node_of(self.port(port).unwrap_or_else(|| panic!("there is no port `{port}`"))).age.unwrap_or(0)
+    pub fn latency_of(&self, port: &str) -> u32 {
+        self.node_of(self.port(port).unwrap_or_else(|| panic!("there is no port `{port}`")))
+            .latency
+            .unwrap_or(0)
     }
 
     /// The wires that multipliers drive, here and in every child, each with the instances above it.

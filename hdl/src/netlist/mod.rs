@@ -20,7 +20,7 @@ mod token;
 mod trim;
 
 pub(crate) use builder::{Builder, Sig};
-pub(crate) use bundle::{Bundle, End};
+pub(crate) use bundle::{Bundle, Endpoint};
 pub(crate) use instance::Instance;
 pub(crate) use ir::Module;
 pub use ram::Ram;

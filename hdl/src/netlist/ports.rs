@@ -5,12 +5,12 @@ use super::ir::{Driver, Group, NetId};
 
 /// Ports that are printed under one heading.
 #[derive(Clone, Copy)]
-pub(crate) struct Heading<'m> {
+pub(crate) struct PortGroup<'m> {
     m: &'m Builder,
     pub(super) group: usize,
 }
 
-impl<'m> Heading<'m> {
+impl<'m> PortGroup<'m> {
     /// An input. Asking for it again gives the same one.
     pub fn input(self, name: &str, width: u32, doc: &str) -> Sig<'m> {
         let known = self.m.known(name, width, &Driver::Input);
@@ -18,16 +18,17 @@ impl<'m> Heading<'m> {
     }
 
     pub fn output(self, name: &str, value: Sig<'m>, doc: &str) {
-        let port = self.m.port(self.group, name, value.width(), value.age(), Driver::Output(None), doc);
+        let port =
+            self.m.port(self.group, name, value.width(), value.pipeline_latency(), Driver::Output(None), doc);
         self.m.drive(port.net(), value);
     }
 }
 
 impl Builder {
-    /// The heading with this title, which is added if need be.
-    pub fn heading(&self, title: &str) -> Heading<'_> {
+    /// The group of ports with this title, which is added if need be.
+    pub fn port_group(&self, title: &str) -> PortGroup<'_> {
         let known = self.module.borrow().groups.iter().position(|group| group.title == title);
-        known.map_or_else(|| self.add_group(title, None), |group| Heading { m: self, group })
+        known.map_or_else(|| self.add_group(title, None), |group| PortGroup { m: self, group })
     }
 
     pub fn input(&self, name: &str, width: u32, doc: &str) -> Sig<'_> {
@@ -35,21 +36,21 @@ impl Builder {
     }
 
     pub fn output(&self, name: &str, value: Sig<'_>, doc: &str) {
-        Heading { m: self, group: 0 }.output(name, value, doc);
+        PortGroup { m: self, group: 0 }.output(name, value, doc);
     }
 
     /// The input `reset`, which a module has once its circuit asks for it.
     pub fn reset(&self) -> Sig<'_> {
-        let reset = Heading { m: self, group: 0 }.input("reset", 1, "Synchronous, active high.");
+        let reset = PortGroup { m: self, group: 0 }.input("reset", 1, "Synchronous, active high.");
         let net = reset.net();
         self.module.borrow_mut().reset = Some(net);
         reset
     }
 
-    pub(super) fn add_group(&self, title: &str, prefix: Option<&str>) -> Heading<'_> {
+    pub(super) fn add_group(&self, title: &str, prefix: Option<&str>) -> PortGroup<'_> {
         let groups = &mut self.module.borrow_mut().groups;
         groups.push(Group { title: title.into(), prefix: prefix.map(String::from), ports: Vec::new() });
-        Heading { m: self, group: groups.len() - 1 }
+        PortGroup { m: self, group: groups.len() - 1 }
     }
 
     pub(super) fn port(
@@ -57,12 +58,12 @@ impl Builder {
         group: usize,
         name: &str,
         width: u32,
-        age: Option<u32>,
+        latency: Option<u32>,
         driver: Driver,
         doc: &str,
     ) -> Sig<'_> {
         assert!(!doc.is_empty(), "the port `{name}` has no comment");
-        let port = self.net(name, width, age, driver);
+        let port = self.net(name, width, latency, driver);
         let net = port.net();
         self.module.borrow_mut().groups[group].ports.push((net, doc.into()));
         port

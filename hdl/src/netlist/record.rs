@@ -5,7 +5,7 @@ const MOST: usize = 5;
 
 /// One field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Part {
+pub(crate) struct Field {
     pub name: &'static str,
     pub bits: u32,
     pub doc: &'static str,
@@ -15,28 +15,28 @@ pub(crate) struct Part {
 /// memories by the hundred thousand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Record {
-    parts: [Part; MOST],
+    fields: [Field; MOST],
     count: usize,
 }
 
 impl Record {
-    pub const EMPTY: Self = Self { parts: [Part { name: "", bits: 0, doc: "" }; MOST], count: 0 };
+    pub const EMPTY: Self = Self { fields: [Field { name: "", bits: 0, doc: "" }; MOST], count: 0 };
 
     /// Adds a field below the others, unless it has no bits.
     pub const fn with(mut self, name: &'static str, bits: u32, doc: &'static str) -> Self {
         if bits > 0 {
-            self.parts[self.count] = Part { name, bits, doc };
+            self.fields[self.count] = Field { name, bits, doc };
             self.count += 1;
         }
         self
     }
 
-    pub fn parts(&self) -> &[Part] {
-        &self.parts[..self.count]
+    pub fn fields(&self) -> &[Field] {
+        &self.fields[..self.count]
     }
 
     pub fn bits(&self) -> u32 {
-        self.parts().iter().map(|part| part.bits).sum()
+        self.fields().iter().map(|field| field.bits).sum()
     }
 
     /// Bits that mean nothing to the circuit which carries them.

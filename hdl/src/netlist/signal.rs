@@ -53,7 +53,7 @@ fn fitting(width: u32, value: u128) -> u128 {
 impl<'m> Sig<'m> {
     /// Gives the expression a wire of its own.
     pub fn named(self, name: &str) -> Self {
-        self.m.net(name, self.width(), self.age(), Driver::Wire(self.id))
+        self.m.net(name, self.width(), self.pipeline_latency(), Driver::Wire(self.id))
     }
 
     /// The same, unless it is a net already.
@@ -234,11 +234,11 @@ impl<'m> Sig<'m> {
         chain.above(1)
     }
 
-    /// Makes a node, delaying the younger arguments to the age of the oldest.
+    /// Makes a node, delaying the earlier arguments to the latency of the latest.
     pub(super) fn apply(op: Op, args: &[Self], width: u32) -> Self {
-        let age = args.iter().filter_map(|arg| arg.age()).max();
-        let aligned = args.iter().map(|arg| args[0].m.own(arg.at(age.unwrap_or(0)))).collect();
-        args[0].m.node(op, aligned, width, age)
+        let latency = args.iter().filter_map(|arg| arg.pipeline_latency()).max();
+        let aligned = args.iter().map(|arg| args[0].m.own(arg.at(latency.unwrap_or(0)))).collect();
+        args[0].m.node(op, aligned, width, latency)
     }
 
     fn reduce(self, op: Op, of_nothing: bool) -> Self {

@@ -88,7 +88,7 @@ impl Words {
 
 impl Builder {
     pub fn reg(&self, name: &str, width: u32) -> Reg<'_> {
-        self.reg_aged(name, width, None)
+        self.reg_in_pipeline(name, width, None)
     }
 
     /// A one-bit register that reset clears.
@@ -97,21 +97,21 @@ impl Builder {
     }
 
     /// A register that takes `value` on every clock, outside any pipeline.
-    pub fn hold<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
+    pub fn flop<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
         self.reg(name, value.width()).otherwise(value).q
     }
 
-    /// The same as one of several copies, each near its own readers, which synthesis must not merge. It
+    /// A flop that is one of several copies, each near its own readers, so synthesis must not merge them. It
     /// keeps the other registers of the section too.
-    pub fn relay<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
+    pub fn kept_flop<'m>(&'m self, name: &str, value: Sig<'m>) -> Sig<'m> {
         let relay = self.reg(name, value.width()).otherwise(value);
         self.module.borrow_mut().nets[relay.net].is_kept = true;
         relay.q
     }
 
-    /// Such a copy of the reset.
+    /// A kept flop for the reset.
     pub fn relayed_reset(&self, name: &str) -> Sig<'_> {
-        let relay = self.relay(name, self.reset());
+        let relay = self.kept_flop(name, self.reset());
         let net = relay.net();
         self.module.borrow_mut().relayed_reset = Some(net);
         relay
@@ -134,9 +134,9 @@ impl Builder {
         Some(self.condition(condition)).filter(|_| condition.node().op != Op::Const(1))
     }
 
-    pub(super) fn reg_aged(&self, name: &str, width: u32, age: Option<u32>) -> Reg<'_> {
+    pub(super) fn reg_in_pipeline(&self, name: &str, width: u32, latency: Option<u32>) -> Reg<'_> {
         let net = self.module.borrow().nets.len();
-        let q = self.net(name, width, age, Driver::Register(Vec::new()));
+        let q = self.net(name, width, latency, Driver::Register(Vec::new()));
         Reg { q, net }
     }
 }

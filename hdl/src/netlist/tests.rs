@@ -7,10 +7,10 @@ use super::*;
 use crate::eval::Circuit;
 
 #[test]
-fn younger_operands_are_delayed_to_meet_older_ones() {
+fn early_operands_are_delayed_to_meet_late_ones() {
     let m = Builder::new("test");
     let (a, offset) = (m.operand("a", 8, "a"), m.input("offset", 8, "offset"));
-    let doubled = (a + a).cut("doubled").cut("later");
+    let doubled = (a + a).register("doubled").register("later");
     assert_eq!(m.results(&[("sum", doubled + a + offset, "sum")]), 2);
 
     let mut circuit = Circuit::new(&m.finish(""), "test");
@@ -48,7 +48,7 @@ fn a_delay_holds_only_the_bits_that_are_read() {
 fn values_wider_than_a_machine_word_keep_every_bit() {
     let m = Builder::new("test");
     let a = m.input("a", 100, "a");
-    m.output("square", m.hold("held", a.times(a, true, 200, "product")), "square");
+    m.output("square", m.flop("held", a.times(a, true, 200, "product")), "square");
     m.output("negated", !a.resize(200), "negated");
     let mut circuit = Circuit::new(&m.finish(""), "test");
     circuit.set(circuit.pin("a"), 1u128 << 99);
@@ -78,9 +78,9 @@ fn connected_bundles_carry_each_signal_its_own_way() {
     let child = m.instance("child", &relay(PAIR));
     let token = m.receives("in_", &Bundle::pulses(PAIR), "in");
     let swapped = Token::unpack(PAIR, cat([token.get("low"), token.get("high")]).named("word"), "swapped");
-    child.end("in_").offer(token.get("valid"), &swapped);
+    child.endpoint("in_").offer(token.get("valid"), &swapped);
     m.output("is_ready", child.get("in_ready"), "is_ready");
-    m.sends("out_", &stream, "out").connect(&child.end("out_"));
+    m.sends("out_", &stream, "out").connect(&child.endpoint("out_"));
 
     let mut circuit = Circuit::new(&m.finish(""), "test");
     for (name, value) in [("in_high", 0b101u8), ("in_low", 0b11000), ("in_valid", 0), ("out_ready", 1)] {
@@ -135,7 +135,7 @@ fn what_nothing_reads_is_refused() {
     all_are_refused(&[
         (|m| m.output("y", m.input("a", 8, "a").bits(1..6), "y"), "`a[0]` is never read"),
         (|m| m.output("y", m.input("a", 8, "a").low(6), "y"), "`a[7:6]` is never read"),
-        (|m| _ = m.hold("spare", m.bit(true)), "`spare` is never read"),
+        (|m| _ = m.flop("spare", m.bit(true)), "`spare` is never read"),
         (|m| _ = m.ram("store", RAM, m.bit(true), m.zeros(1), m.zeros(4)), "`store` is never read"),
         (|m| _ = m.parameter("SPARE", 4, 1u8), "`SPARE` is never read"),
         (|m| _ = m.instance("child", &inverter()).set("a", m.bit(true)), "`child_y` is never read"),
@@ -153,11 +153,11 @@ fn what_nothing_reads_is_refused() {
 #[test]
 fn ignoring_hides_neither_a_dead_register_nor_a_signal_in_use() {
     all_are_refused(&[
-        (|m| m.ignore("No reason.", [m.hold("spare", m.bit(true))]), "`spare` is a dead register"),
+        (|m| m.ignore("No reason.", [m.flop("spare", m.bit(true))]), "`spare` is a dead register"),
         (|m| m.ignore("", [m.input("a", 1, "a")]), "ignored without a reason"),
         (
             |m| {
-                let both = cat([m.input("a", 1, "a"), m.hold("spare", m.bit(true))]).named("both");
+                let both = cat([m.input("a", 1, "a"), m.flop("spare", m.bit(true))]).named("both");
                 m.output("y", both.bit(1), "y");
                 m.ignore("No reason.", [both.bit(0)]);
             },
@@ -178,12 +178,16 @@ fn ignoring_hides_neither_a_dead_register_nor_a_signal_in_use() {
 fn bundles_that_do_not_match_are_refused() {
     all_are_refused(&[
         (
-            |m| m.instance("a", &relay(PAIR)).end("out_").connect(&m.instance("b", &relay(PAIR)).end("out_")),
+            |m| {
+                m.instance("a", &relay(PAIR))
+                    .endpoint("out_")
+                    .connect(&m.instance("b", &relay(PAIR)).endpoint("out_"))
+            },
             "`a.out_*` can't meet `b.out_*`: both drive `high`",
         ),
         (
             |m| {
-                m.instance("a", &relay(PAIR)).end("in_").connect(&m.sends(
+                m.instance("a", &relay(PAIR)).endpoint("in_").connect(&m.sends(
                     "out_",
                     &Bundle::stream(PAIR),
                     "out",
@@ -195,14 +199,14 @@ fn bundles_that_do_not_match_are_refused() {
             |m| {
                 let [a, b] =
                     [("a", 8), ("b", 9)].map(|(name, bits)| m.instance(name, &relay(Record::opaque(bits))));
-                a.end("out_").connect(&b.end("in_"));
+                a.endpoint("out_").connect(&b.endpoint("in_"));
             },
             "`data` has 8 bits and 9",
         ),
         (
             |m| {
                 m.receives("in_", &Bundle::pulses(PAIR), "in")
-                    .connect(&m.instance("a", &relay(PAIR)).end("in_"))
+                    .connect(&m.instance("a", &relay(PAIR)).endpoint("in_"))
             },
             r#"one has ["high", "low", "valid"] and the other ["high", "low", "valid", "ready"]"#,
         ),

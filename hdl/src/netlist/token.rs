@@ -19,7 +19,7 @@ impl<'m> Token<'m> {
     /// Unless every field is given once, with its width.
     pub fn new(record: Record, given: &[(&str, Sig<'m>)]) -> Self {
         let names = || given.iter().map(|(name, _)| name).collect::<Vec<_>>();
-        assert_eq!(given.len(), record.parts().len(), "{:?} are not the record's fields", names());
+        assert_eq!(given.len(), record.fields().len(), "{:?} are not the record's fields", names());
         Self::from_fn(record, |name| {
             let field = given.iter().find(|(known, _)| *known == name);
             field.unwrap_or_else(|| panic!("the field `{name}` is not among {:?}", names())).1
@@ -27,10 +27,10 @@ impl<'m> Token<'m> {
     }
 
     /// Asks for each field by its name.
-    pub fn from_fn(record: Record, mut field: impl FnMut(&'static str) -> Sig<'m>) -> Self {
-        let checked = record.parts().iter().map(|part| {
-            let value = field(part.name);
-            assert_eq!(value.width(), part.bits, "the width of the field `{}`", part.name);
+    pub fn from_fn(record: Record, mut value_of: impl FnMut(&'static str) -> Sig<'m>) -> Self {
+        let checked = record.fields().iter().map(|field| {
+            let value = value_of(field.name);
+            assert_eq!(value.width(), field.bits, "the width of the field `{}`", field.name);
             value
         });
         Self { record, fields: checked.collect() }
@@ -40,10 +40,10 @@ impl<'m> Token<'m> {
     pub fn unpack(record: Record, word: Sig<'m>, name: &str) -> Self {
         assert_eq!(word.width(), record.bits(), "the width of the word that `{name}` comes from");
         let mut top = word.width();
-        let fields = record.parts().iter().map(|part| {
-            top -= part.bits;
-            let bits = word.bits(top..top + part.bits);
-            if record.parts().len() == 1 { bits } else { bits.named(&format!("{name}_{}", part.name)) }
+        let fields = record.fields().iter().map(|field| {
+            top -= field.bits;
+            let bits = word.bits(top..top + field.bits);
+            if record.fields().len() == 1 { bits } else { bits.named(&format!("{name}_{}", field.name)) }
         });
         Self { record, fields: fields.collect() }
     }
@@ -54,7 +54,7 @@ impl<'m> Token<'m> {
     }
 
     pub fn fields(&self) -> impl Iterator<Item = (&'static str, Sig<'m>)> {
-        self.record.parts().iter().map(|part| part.name).zip(self.fields.iter().copied())
+        self.record.fields().iter().map(|field| field.name).zip(self.fields.iter().copied())
     }
 }
 
@@ -62,7 +62,7 @@ impl<'m> Index<&str> for Token<'m> {
     type Output = Sig<'m>;
 
     fn index(&self, name: &str) -> &Sig<'m> {
-        let place = self.record.parts().iter().position(|part| part.name == name);
+        let place = self.record.fields().iter().position(|field| field.name == name);
         &self.fields[place.unwrap_or_else(|| panic!("there is no field `{name}`"))]
     }
 }

@@ -60,6 +60,6 @@ fn redirect(module: &mut Module, id: NodeId, pieces: &HashMap<NetId, Vec<Piece>>
 }
 
 fn add(module: &mut Module, op: Op, args: Vec<NodeId>, width: u32) -> NodeId {
-    module.nodes.push(Node { op, args, width, age: None });
+    module.nodes.push(Node { op, args, width, latency: None });
     module.nodes.len() - 1
 }

@@ -3,42 +3,42 @@
 use super::choice::Schedule;
 use super::design::Design;
 use super::link::TILE_BYTES;
-use super::timing::{BURSTS_ON_CREDIT, SHALLOW_PIPE, Timing};
+use super::timing::{BURSTS_ON_CREDIT, SHALLOW_FIFO, Timing};
 use super::tree::{Tier, Tree};
 use super::widths::Widths;
 use crate::netlist::{Ram, Record};
 
 impl Ram {
-    /// Those of the core, but for any in its stages.
+    /// The core's RAMs, except any in its stages.
     pub fn of_core(design: &Design) -> Vec<Self> {
         let (timing, widths) = (Timing::of(design), Widths::of(design));
-        let pipe = |record: Record, depth| Self::pipe(record.bits(), depth);
+        let fifo = |record: Record, depth| Self::fifo(record.bits(), depth);
         let in_unit = [
-            Some(Self::waiting(design)),
+            Some(Self::sideband(design)),
             design.skip().repeats().then(|| Self::saved(design)),
             Some(Self::reorder(design)),
-            pipe(Record::point(widths), timing.pipe.depth),
-            pipe(Record::dwell(widths), timing.pipe.depth),
-            pipe(Record::beat(widths), timing.beats.depth),
-            pipe(Record::burst(widths), timing.bursts.depth),
+            fifo(Record::point(widths), timing.pipe.depth),
+            fifo(Record::dwell(widths), timing.pipe.depth),
+            fifo(Record::beat(widths), timing.beats.depth),
+            fifo(Record::burst(widths), timing.bursts.depth),
         ];
         let in_arbiter = [
-            pipe(Record::address(widths), timing.outstanding.depth).filter(|_| !design.is_stream()),
-            pipe(Record::order(widths), timing.outstanding.depth),
-            pipe(Record::bus_beat(widths), timing.bus.depth),
+            fifo(Record::address(widths), timing.outstanding.depth).filter(|_| !design.is_stream()),
+            fifo(Record::order(widths), timing.outstanding.depth),
+            fifo(Record::bus_beat(widths), timing.bus.depth),
         ];
         let in_units = in_unit.into_iter().flatten().map(|ram| Self { copies: design.units(), ..ram });
         let offers = |tier: Tier| {
-            let queue = pipe(Record::offer(widths, tier.path_bits()), BURSTS_ON_CREDIT)?;
+            let queue = fifo(Record::offer(widths, tier.path_bits()), BURSTS_ON_CREDIT)?;
             Some(Self { copies: tier.nodes(), ..queue })
         };
         let of_branches = Tree::of(design).tiers().skip(1).filter_map(offers);
         in_units.chain(in_arbiter.into_iter().flatten()).chain(of_branches).collect()
     }
 
-    /// Where c waits for the next stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
+    /// The RAM that delays c by a stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
     /// by themselves, and a folded stage holds it in few registers.
-    pub fn carried(design: &Design) -> Option<Self> {
+    pub fn c_delay(design: &Design) -> Option<Self> {
         let shortest = design.tiling().technology().luts.shortest_delay_in_ram?;
         let (width, depth) = (2 * design.format().bits(), design.iteration_latency());
         (design.fold() == 1 && depth >= shortest).then_some(Self {
@@ -54,15 +54,15 @@ impl Ram {
         Self::registered(design.bus_bits(), TILE_BYTES / design.bus_bytes())
     }
 
-    /// Where what the arithmetic doesn't need waits for the end of a lap.
-    pub(crate) fn waiting(design: &Design) -> Self {
+    /// The RAM that delays a pixel's sideband data, which the arithmetic doesn't need, to the end of its lap.
+    pub(crate) fn sideband(design: &Design) -> Self {
         let (lap, widths) = (Timing::of(design).lap, Widths::of(design));
         // Of a lap's clocks, the entry and exit registers take two, and reading the RAM one more than its depth.
         let depth = lap - 3;
         match design.schedule() {
-            Schedule::Line => Self::registered(Record::waiting_in_line().bits(), depth),
+            Schedule::Line => Self::registered(Record::line_sideband().bits(), depth),
             // A ring spends another on working out whether the lap is the pixel's last.
-            Schedule::Ring => Self::registered(Record::waiting_in_ring(widths).bits(), depth - 1),
+            Schedule::Ring => Self::registered(Record::ring_sideband(widths).bits(), depth - 1),
         }
     }
 
@@ -76,8 +76,8 @@ impl Ram {
         Self::registered(Record::slot_contents(widths).bits(), 1 << widths.slot)
     }
 
-    /// A pipe of one token has a register instead.
-    pub(crate) fn pipe(width: u32, depth: u32) -> Option<Self> {
-        (depth > 1).then_some(Self { width, depth, is_registered: depth > SHALLOW_PIPE, copies: 1 })
+    /// A FIFO of one token has a register instead.
+    pub(crate) fn fifo(width: u32, depth: u32) -> Option<Self> {
+        (depth > 1).then_some(Self { width, depth, is_registered: depth > SHALLOW_FIFO, copies: 1 })
     }
 }

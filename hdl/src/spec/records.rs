@@ -21,14 +21,14 @@ impl Record {
         )
     }
 
-    /// A line keeps only this beside its chain.
-    pub fn waiting_in_line() -> Self {
+    /// A pixel's sideband data in a line.
+    pub fn line_sideband() -> Self {
         Self::EMPTY.with("is_pixel", 1, "A pixel entered on this clock.")
     }
 
-    /// What a ring keeps of a pixel beside its chain.
-    pub fn waiting_in_ring(widths: Widths) -> Self {
-        Self::waiting_in_line()
+    /// A pixel's sideband data in a ring.
+    pub fn ring_sideband(widths: Widths) -> Self {
+        Self::line_sideband()
             .with("is_last", 1, "This lap reaches max_iter.")
             .with("is_first", 1, "This is the pixel's first lap.")
             .with("slot", widths.slot, "Its place in the reorder buffer.")
@@ -71,12 +71,12 @@ impl Record {
             .with("last_address", widths.address, "Its last beat's address, in beats.")
     }
 
-    /// The same on its way up the arbiter's tree.
+    /// A unit's offer of a burst on its way up the arbiter's tree.
     pub fn offer(widths: Widths, path_bits: u32) -> Self {
         Self::burst(widths).with("ends_turn", widths.turn, "It ends the row of the branch's last unit.").with(
             "unit",
             path_bits,
-            "The way to the unit that offers it.",
+            "The path to the unit that offers it.",
         )
     }
 

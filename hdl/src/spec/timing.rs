@@ -5,9 +5,9 @@ use super::design::Design;
 use super::tree::{Tier, Tree};
 
 /// The planner's clock on which unit 0 gets its first row.
-pub(crate) const FIRST_DEAL: u32 = 40;
+pub(crate) const FIRST_DISPATCH: u32 = 40;
 // No reset clears a folded chain's pulses, so a frame's first pixel must be a whole fold behind any that are left.
-const _: () = assert!(FIRST_DEAL >= Design::FOLDS[Design::FOLDS.len() - 1]);
+const _: () = assert!(FIRST_DISPATCH >= Design::FOLDS[Design::FOLDS.len() - 1]);
 /// Bursts that may be granted and not yet answered.
 pub(crate) const OUTSTANDING_BURSTS: u32 = 32;
 /// Bursts that a branch may have sent up the tree, and that have not been granted there.
@@ -16,8 +16,8 @@ pub(crate) const BURSTS_ON_CREDIT: u32 = 16;
 const BEATS_IN_FLIGHT: u32 = 8;
 /// The stages of a chain that share a register for the limit.
 pub const STAGES_ON_LIMIT: u32 = 16;
-/// Pipes deeper than this read their memory through registers, as block RAM must.
-pub(crate) const SHALLOW_PIPE: u32 = 32;
+/// FIFOs deeper than this read their memory through registers, as block RAM must.
+pub(crate) const SHALLOW_FIFO: u32 = 32;
 
 /// How many laps the pixels of a frame take.
 #[derive(Clone, Copy, Debug)]
@@ -27,7 +27,7 @@ pub struct Laps {
 }
 
 impl Laps {
-    /// Those of a frame with this max_iter.
+    /// The laps in a frame with this max_iter.
     pub fn new(design: &Design, max_iter: u32) -> Self {
         let unroll = design.unroll();
         Self { unroll, most: max_iter.div_ceil(unroll).max(1) }
@@ -51,7 +51,7 @@ pub struct Saves {
 }
 
 impl Saves {
-    /// Those of a design.
+    /// When this design saves z.
     pub fn of(design: &Design) -> Self {
         Self { unroll: design.unroll(), shift: design.unroll().next_power_of_two().ilog2() }
     }
@@ -74,10 +74,10 @@ pub(crate) fn waiting_bursts(design: &Design) -> u32 {
     buffered_beats(design).div_ceil(design.burst_beats())
 }
 
-/// When tokens can pass through a queue, in clocks.
+/// When tokens can pass through a FIFO, in clocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct PipeTiming {
+pub struct FifoTiming {
     /// Tokens that it holds.
     pub depth: u32,
     /// From a push to the earliest pop of that token.
@@ -86,15 +86,15 @@ pub struct PipeTiming {
     pub reuse: u32,
 }
 
-impl PipeTiming {
-    /// The way of a burst from a branch's grant to its parent's, if that parent is of this tier and has branches.
+impl FifoTiming {
+    /// The path of a burst from a branch's grant to its parent's, if that parent is of this tier and has branches.
     pub fn to_parent(parent: Tier) -> Option<Self> {
-        let latency = parent.below()?.gather_latency() + 2 + parent.distance();
+        let latency = parent.below()?.mux_latency() + 2 + parent.distance();
         Some(Self { depth: BURSTS_ON_CREDIT, latency, reuse: 2 + parent.distance() })
     }
 
     pub(crate) fn of(depth: u32) -> Self {
-        Self { depth, latency: if depth > SHALLOW_PIPE { 3 } else { 1 }, reuse: (depth > 1).into() }
+        Self { depth, latency: if depth > SHALLOW_FIFO { 3 } else { 1 }, reuse: (depth > 1).into() }
     }
 }
 
@@ -107,31 +107,31 @@ pub struct Timing {
     /// Clocks without a point between two rows.
     pub row_gap: u32,
     /// The pipes on both sides of the calculation.
-    pub pipe: PipeTiming,
+    pub pipe: FifoTiming,
     /// From a pixel's entry to the clock on which it may enter again.
     pub lap: u32,
     /// From the end of a pixel's last lap to the earliest it leaves the reorder buffer.
     pub retire: u32,
     /// The reorder buffer's slots, from a pixel's entry to the first attempt to send its dwell.
-    pub slots: PipeTiming,
+    pub slots: FifoTiming,
     /// Between two attempts of the reorder buffer to send one dwell.
     pub retry: u32,
     /// A unit's buffer of beats.
-    pub beats: PipeTiming,
+    pub beats: FifoTiming,
     /// A unit's queue of whole bursts.
-    pub bursts: PipeTiming,
+    pub bursts: FifoTiming,
     /// The least time between two grants.
     pub grant_interval: u32,
     /// The registers in each of the arbiter's trees of multiplexers.
-    pub joints: u32,
+    pub mux_registers: u32,
     /// From a grant to the earliest that the arbiter asks for the burst's first beat.
     pub grant_to_beat: u32,
-    /// From that asking to the beat's leaving its unit.
+    /// From that request until the beat leaves its unit.
     pub fetch: u32,
-    /// From that asking to the W channel.
-    pub bus: PipeTiming,
+    /// From that request to the W channel.
+    pub bus: FifoTiming,
     /// Bursts that may be granted and not yet answered.
-    pub outstanding: PipeTiming,
+    pub outstanding: FifoTiming,
     /// From the last write response to the final value of the cycle counter.
     pub finish: u32,
 }
@@ -144,27 +144,27 @@ impl Timing {
         clocks.next_power_of_two().min((*Design::REORDER_DEPTH.end()).into()) as u32
     }
 
-    /// Those of a design.
+    /// A design's timing.
     pub fn of(design: &Design) -> Self {
         let (tree, lap) = (Tree::of(design), design.arithmetic().lap(design.unroll()));
         let to_bus = tree.root().beat_latency() + 1;
         let in_flight = (to_bus + 1).next_power_of_two().max(BEATS_IN_FLIGHT);
         Self {
-            first_pixel: FIRST_DEAL + tree.deal_latency() + 2,
+            first_pixel: FIRST_DISPATCH + tree.dispatch_latency() + 2,
             row_gap: 1,
-            pipe: PipeTiming::of(design.pipe_depth()),
+            pipe: FifoTiming::of(design.pipe_depth()),
             lap,
-            slots: PipeTiming { depth: design.reorder_depth(), latency: lap + RETIRE, reuse: 1 },
+            slots: FifoTiming { depth: design.reorder_depth(), latency: lap + RETIRE, reuse: 1 },
             retire: RETIRE,
             retry: 3,
-            beats: PipeTiming::of(buffered_beats(design)),
-            bursts: PipeTiming::of(waiting_bursts(design)),
+            beats: FifoTiming::of(buffered_beats(design)),
+            bursts: FifoTiming::of(waiting_bursts(design)),
             grant_interval: 2,
-            joints: tree.tiers().map(Tier::joints).sum(),
-            grant_to_beat: tree.root().gather_latency() + 4,
+            mux_registers: tree.tiers().map(Tier::mux_registers).sum(),
+            grant_to_beat: tree.root().mux_latency() + 4,
             fetch: tree.root().fetch_latency(),
-            bus: PipeTiming { latency: to_bus, ..PipeTiming::of(in_flight) },
-            outstanding: PipeTiming::of(OUTSTANDING_BURSTS),
+            bus: FifoTiming { latency: to_bus, ..FifoTiming::of(in_flight) },
+            outstanding: FifoTiming::of(OUTSTANDING_BURSTS),
             finish: 3,
         }
     }

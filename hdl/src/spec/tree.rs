@@ -1,6 +1,6 @@
-//! How the units hang from the arbiter: in groups, and on dies.
+//! How the units are connected to the arbiter: in groups, and on dies.
 //!
-//! Up to 16 units on one die hang from the arbiter itself. In any other design each group of units has a
+//! Up to 16 units on one die connect to the arbiter itself. In any other design each group of units has a
 //! branch, each die with several groups has another, and the arbiter is their root. Every unit is as many
 //! registers from it as every other.
 
@@ -11,7 +11,7 @@ use super::design::Design;
 /// The most units that one round robin serves, and that one register drives with a setting.
 const UNITS_IN_GROUP: u32 = 16;
 /// Inputs that one pipeline stage of the arbiter's multiplexers joins.
-pub(crate) const GATHER_RADIX: u32 = 4;
+pub(crate) const MUX_RADIX: u32 = 4;
 
 /// The shape of a design's tree.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,7 @@ fn share(n: u32, parts: u32, total: u32) -> Range<u32> {
 }
 
 impl Tree {
-    /// That of a design.
+    /// A design's tree.
     pub fn of(design: &Design) -> Self {
         let (units, dies) = (design.units(), design.dies());
         Self { units, dies, groups_on_die: units.div_ceil(dies * UNITS_IN_GROUP) }
@@ -66,25 +66,25 @@ impl Tree {
         (self.dies - 1) / 2
     }
 
-    /// The registers between the root and each die: one on either side of every boundary on the longest way.
+    /// The registers between the root and each die: one on either side of every boundary on the longest path.
     pub fn crossing_registers(self) -> u32 {
         2 * (self.dies - 1 - self.home_die())
     }
 
-    /// The die that has the `n`th of those on the way to `die`.
+    /// The die that has the `n`th of those on the path to `die`.
     pub(crate) fn die_of_register(self, die: u32, n: u32) -> u32 {
         let (home, boundaries) = (self.home_die(), n.div_ceil(2));
         die.clamp(home.saturating_sub(boundaries), home + boundaries)
     }
 
-    /// The clocks that a deal takes from the planner to its unit. The settings and the reset take one more.
-    pub(crate) fn deal_latency(self) -> u32 {
+    /// The clocks that a dispatch takes from the planner to its unit. The settings and the reset take one more.
+    pub(crate) fn dispatch_latency(self) -> u32 {
         self.crossing_registers() + self.groups().min(1)
     }
 
     /// The clocks from a reset to the last on which the root may still see an offer from before it.
     pub(crate) fn stale_clocks(self) -> u32 {
-        self.deal_latency() + 1 + self.crossing_registers()
+        self.dispatch_latency() + 1 + self.crossing_registers()
     }
 
     /// How many there are at each depth: of the root, of each kind of branch, and of the units.
@@ -122,33 +122,33 @@ impl Tier {
         self.all_children().div_ceil(self.nodes())
     }
 
-    /// The registers on each way between a node and a child.
+    /// The registers on each path between a node and a child.
     pub(crate) fn distance(self) -> u32 {
         if self.depth == 0 { self.tree.crossing_registers() } else { 0 }
     }
 
     /// The clocks that it takes a node to pick one child's signal out of all.
-    pub(crate) fn gather_latency(self) -> u32 {
-        (self.fan_in().max(2) - 1).ilog(GATHER_RADIX) + 1
+    pub(crate) fn mux_latency(self) -> u32 {
+        (self.fan_in().max(2) - 1).ilog(MUX_RADIX) + 1
     }
 
-    /// The clocks from a node's asking a child for a beat to the unit's giving it up.
+    /// The clocks from a node's request for a beat until the beat leaves its unit.
     pub(crate) fn fetch_latency(self) -> u32 {
         self.below().map_or(0, |below| self.distance() + 1 + below.fetch_latency())
     }
 
-    /// The clocks from that asking to the node's having the beat in a register.
+    /// The clocks from that request until the node has the beat in a register.
     pub(crate) fn beat_latency(self) -> u32 {
-        self.below().map_or(0, |below| 2 * self.distance() + 1 + below.beat_latency()) + self.gather_latency()
+        self.below().map_or(0, |below| 2 * self.distance() + 1 + below.beat_latency()) + self.mux_latency()
     }
 
     /// The registers in one of the trees of multiplexers, over all its nodes.
-    pub(crate) fn joints(self) -> u32 {
-        let levels = 1..=self.gather_latency();
-        self.nodes() * levels.map(|level| self.fan_in().div_ceil(GATHER_RADIX.pow(level))).sum::<u32>()
+    pub(crate) fn mux_registers(self) -> u32 {
+        let levels = 1..=self.mux_latency();
+        self.nodes() * levels.map(|level| self.fan_in().div_ceil(MUX_RADIX.pow(level))).sum::<u32>()
     }
 
-    /// What follows the design's name in that of a branch's module with so many children.
+    /// The module of a branch with this many children, without the design's name.
     pub fn kind(self, children: u32) -> String {
         format!("{}_branch_of_{children}", if self.below().is_some() { "die" } else { "group" })
     }

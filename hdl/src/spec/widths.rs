@@ -11,7 +11,7 @@ pub const COLUMN_BITS: u32 = 16;
 /// A pixel's distance from the anchor pixel, in two's complement.
 pub const OFFSET_BITS: u32 = 18;
 
-/// Each is in bits.
+/// Widths in bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Widths {
@@ -29,7 +29,7 @@ pub struct Widths {
     pub slot: u32,
     /// The number of a stage.
     pub stage: u32,
-    /// The way from the arbiter to a unit: without branches, the unit's number.
+    /// The path from the arbiter to a unit: without branches, the unit's number.
     pub unit: u32,
     /// A burst's beats, less one.
     pub length: u32,
@@ -42,7 +42,7 @@ pub struct Widths {
 }
 
 impl Widths {
-    /// Those of a design.
+    /// A design's widths.
     pub fn of(design: &Design) -> Self {
         let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
         let address = if design.is_stream() { 0 } else { design.addr_bits() - design.bus_bytes().ilog2() };

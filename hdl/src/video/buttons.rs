@@ -17,9 +17,9 @@ pub(super) fn module(shell: &VideoShell) -> Rc<Module> {
         m.input("pressed", shell.buttons, "High for each button that is down, already synchronised.");
 
     m.section("How long the buttons have been still");
-    let last = m.hold("last", pressed);
-    let restarts = m.hold("restarts", m.reset() | last.ne(pressed));
-    let steady = m.hold("steady", last);
+    let last = m.flop("last", pressed);
+    let restarts = m.flop("restarts", m.reset() | last.ne(pressed));
+    let steady = m.flop("steady", last);
     let tick = ticks(restarts, (f64::from(shell.clock_hz) * SETTLING_SECONDS) as u32);
     let waited =
         m.reg("waited", bits_for(FIRST_REPEAT)).means("Ticks since the last change, less those of repeats.");

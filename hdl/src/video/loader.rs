@@ -28,7 +28,7 @@ pub(super) fn module(design: &Design, mode: VideoMode) -> Rc<Module> {
         m.flag("is_loading").set_on(starts).clear_on(ends).q,
         "From start to the answer to START.",
     );
-    let resets = m.hold("resets", m.reset() | starts);
+    let resets = m.flop("resets", m.reset() | starts);
     m.output("resets_core", resets, "A pulse that ends the core's frame, if it has one.");
     let offers = m.flag("offers").otherwise(starts | (is_answered & !turn.msb())).q;
 
@@ -40,22 +40,22 @@ pub(super) fn module(design: &Design, mode: VideoMode) -> Rc<Module> {
     for (name, channel) in [("awvalid", &port.aw), ("wvalid", &port.w)] {
         channel.set("valid", m.flag(name).set_on(offers).clear_on(channel.get("ready")).q);
     }
-    port.b.set("ready", m.bit(true)).leave_out(&["resp"], "The core always answers OKAY.");
-    port.ar.leave_all_out("The loader never reads.");
-    port.r.leave_all_out("So no read data ever comes.");
+    port.b.set("ready", m.bit(true)).tie_off(&["resp"], "The core always answers OKAY.");
+    port.ar.tie_off_all("The loader never reads.");
+    port.r.tie_off_all("So no read data ever comes.");
     m.finish("Loader: resets the core, writes the view into its registers, and starts a frame.")
 }
 
 /// A register with the value whose `turn` it is.
 fn chosen<'m>(name: &str, values: Vec<Sig<'m>>, turn: Sig<'m>) -> Sig<'m> {
     let gated = values.into_iter().zip(0..).map(|(value, n)| value.gated(turn.bit(n)));
-    turn.builder().hold(name, gated.reduce(|all, one| all | one).expect("there is START"))
+    turn.builder().flop(name, gated.reduce(|all, one| all | one).expect("there is START"))
 }
 
 /// Each one's address and word.
 fn writes<'m>(m: &'m Builder, design: &Design, mode: VideoMode) -> Vec<(Sig<'m>, Sig<'m>)> {
     let value = |register: &Register| match register.address {
-        address if reg::has_copy(address) => m.heading(SCENE).input(
+        address if reg::has_copy(address) => m.port_group(SCENE).input(
             &output_for(register),
             register.bits(design),
             &format!("For the core's {}.", register.name),

@@ -50,17 +50,17 @@ impl<'m> Navigator<'m> {
         let is_due =
             m.flag("is_due").otherwise(is_busy.q & clock.eq(m.parameter("COMMIT", clock.width(), COMMIT))).q;
         let commits = (is_due & !has(doing, Move::Home)).named("commits");
-        let goes_home = m.hold("goes_home", m.reset() | (is_due & has(doing, Move::Home)));
+        let goes_home = m.flop("goes_home", m.reset() | (is_due & has(doing, Move::Home)));
         let anchors = m.flag("anchors").otherwise(commits).q;
         Self { doing, clock: clock.q, commits, anchors, is_busy: is_busy.q, goes_home }
     }
 
-    /// Counts the zooms that are left. Gives the pulses for one in and for one out.
+    /// Counts the zooms that are left. Returns the pulses for one in and for one out.
     pub fn zooms(&self, [left_in, left_out]: [Reg<'m>; 2]) -> [Sig<'m>; 2] {
         let m = self.doing.builder();
         m.section("Zooming, as far as the format resolves");
         let allowed = |name: &str, one: Move, left: Reg<'m>| {
-            (self.commits & m.hold(&format!("may_{name}"), has(self.doing, one) & left.any())).named(name)
+            (self.commits & m.flop(&format!("may_{name}"), has(self.doing, one) & left.any())).named(name)
         };
         let (zooms_in, zooms_out) =
             (allowed("zoom_in", Move::ZoomIn, left_in), allowed("zoom_out", Move::ZoomOut, left_out));
@@ -79,25 +79,31 @@ impl<'m> Navigator<'m> {
         };
         m.note("Once the middle is 2 or more from 0, it can only come back.");
         let is_outward = !(axis.centre.msb() ^ axis.step.msb() ^ is_back);
-        let may_pan = m.hold(&format!("may_pan_{name}"), (is_back | is_on) & !(next.is_far & is_outward));
+        let may_pan = m.flop(&format!("may_pan_{name}"), (is_back | is_on) & !(next.is_far & is_outward));
         axis.centre.on(self.commits & may_pan, next.panned);
         axis.step.on(zooms_in, next.halved).on(zooms_out, next.doubled);
     }
 
     /// The anchor becomes the centre, and the middle pixel the anchor pixel.
-    fn in_float(&self, design: &Design, float: Float, axis: &ViewAxis<'m>, is_back: Sig<'m>) -> Choices<'m> {
+    fn in_float(
+        &self,
+        design: &Design,
+        float: Float,
+        axis: &ViewAxis<'m>,
+        is_back: Sig<'m>,
+    ) -> NextValues<'m> {
         let (m, name) = (self.doing.builder(), axis.name);
         let [sign, exponent, mantissa] = axis.step.split([1, float.exponent_bits, float.mantissa_bits]);
         let pan =
-            m.hold(&format!("pan_{name}"), cat([sign ^ is_back, exponent + PAN_PIXELS.ilog2(), mantissa]));
+            m.flop(&format!("pan_{name}"), cat([sign ^ is_back, exponent + PAN_PIXELS.ilog2(), mantissa]));
         let adder = SoftFloat::new(float, design.tiling().technology()).add();
-        assert!(adder.age_of("result") + 2 < COMMIT, "a pan's sum must be there in time");
+        assert!(adder.latency_of("result") + 2 < COMMIT, "a pan's sum must be there in time");
         let sum = m.instance(&format!("panned_{name}"), &adder).set("a", axis.centre.q).set("b", pan);
 
         axis.anchor.on(self.anchors, axis.centre.q);
         let offset = axis.offset.expect("floating point has offsets");
         offset.on(self.anchors, offset.like((axis.pixels / 2).wrapping_neg()));
-        Choices {
+        NextValues {
             panned: sum.get("result"),
             halved: cat([sign, exponent - 1, mantissa]),
             doubled: cat([sign, exponent + 1, mantissa]),
@@ -106,10 +112,10 @@ impl<'m> Navigator<'m> {
     }
 
     /// The anchor walks from the centre back to the first pixel, a step a clock.
-    fn in_fixed(&self, axis: &ViewAxis<'m>, is_back: Sig<'m>) -> Choices<'m> {
+    fn in_fixed(&self, axis: &ViewAxis<'m>, is_back: Sig<'m>) -> NextValues<'m> {
         let (m, name, step) = (self.doing.builder(), axis.name, axis.step.q);
         let pan = step.shifted_up(PAN_PIXELS.ilog2()) ^ is_back.repeat(step.width());
-        let pan = m.hold(&format!("pan_{name}"), pan);
+        let pan = m.flop(&format!("pan_{name}"), pan);
         let panned = axis.centre.add_with_carry(pan, is_back, &format!("pan_sum_{name}"));
 
         let last = m.parameter(
@@ -124,9 +130,9 @@ impl<'m> Navigator<'m> {
         let halved =
             step.above(1).resize_signed(step.width()) + (step.msb() & step.bit(0)).resize(step.width());
         let integer = axis.centre.high(3);
-        Choices {
-            halved: m.hold(&format!("halved_{name}"), halved),
-            panned: m.hold(&format!("panned_{name}"), panned),
+        NextValues {
+            halved: m.flop(&format!("halved_{name}"), halved),
+            panned: m.flop(&format!("panned_{name}"), panned),
             doubled: step.shifted_up(1),
             is_far: integer.any() & !integer.all(),
         }
@@ -134,7 +140,7 @@ impl<'m> Navigator<'m> {
 }
 
 /// What an axis's centre or step may become.
-struct Choices<'m> {
+struct NextValues<'m> {
     panned: Sig<'m>,
     halved: Sig<'m>,
     doubled: Sig<'m>,

@@ -8,10 +8,10 @@ use crate::spec::video::{COLOUR_LATENCY, LATE_COLOUR, Raster, SHADE_LATENCY, Vid
 
 pub(super) fn module(raster: Raster) -> Rc<Module> {
     let (m, mode) = (Builder::new("scanout"), raster.mode);
-    let beam = BeamPlace::new(&m, mode);
+    let beam = BeamPosition::new(&m, mode);
 
     m.section("The shade's address. The rows lie end to end, round and round the RAM");
-    let address = m.reg("read_at", raster.address_bits());
+    let address = m.reg("read_addr", raster.address_bits());
     let wraps = address.eq(m.parameter("LAST_ADDRESS", address.width(), raster.shades() - 1));
     address.clear_on(!beam.is_in_rows | (beam.is_visible & wraps)).on(beam.is_visible, address.q + 1);
     m.output("address", address.q, "The pixel's place in the RAM.");
@@ -26,21 +26,21 @@ pub(super) fn module(raster: Raster) -> Rc<Module> {
         &format!("{{red, green, blue}} of that pixel, {latency} clocks later."),
     );
     if let Some(is_late) = is_late {
-        colour = is_late.launch("row_is_late").mux(m.code("LATE_COLOUR", 24, LATE_COLOUR), colour);
+        colour = is_late.start_pipeline("row_is_late").mux(m.code("LATE_COLOUR", 24, LATE_COLOUR), colour);
     }
-    let enable = beam.is_visible.launch("visible");
-    let pulses = [beam.hsync.launch("line_pulse"), beam.vsync.launch("frame_pulse")];
+    let enable = beam.is_visible.start_pipeline("visible");
+    let pulses = [beam.hsync.start_pipeline("line_pulse"), beam.vsync.start_pipeline("frame_pulse")];
     let [hsync, vsync] = pulses.map(|pulse| if mode.is_sync_high { pulse } else { !pulse });
     let polarity = if mode.is_sync_high { "Active high." } else { "Active low." };
     m.results(&[
         (
             "rgb",
-            colour.gated(enable).cut("shown_colour"),
+            colour.gated(enable).register("shown_colour"),
             "{red, green, blue}, and black outside the picture.",
         ),
         ("enable", enable, "The pixel is in the picture."),
-        ("hsync", hsync.at(latency).cut("hsync_level"), polarity),
-        ("vsync", vsync.at(latency).cut("vsync_level"), polarity),
+        ("hsync", hsync.at(latency).register("hsync_level"), polarity),
+        ("vsync", vsync.at(latency).register("vsync_level"), polarity),
     ]);
     m.finish(&format!(
         "Scanout: {mode} on a pixel clock of {} MHz. Nothing from the core's side can hold up the syncs.",
@@ -49,7 +49,7 @@ pub(super) fn module(raster: Raster) -> Rc<Module> {
 }
 
 /// Where the beam is. A line starts with its sync pulse, and the frame's pulse starts and ends with a line.
-struct BeamPlace<'m> {
+struct BeamPosition<'m> {
     y: Sig<'m>,
     ends_line: Sig<'m>,
     /// The line has a row of the picture.
@@ -61,7 +61,7 @@ struct BeamPlace<'m> {
     vsync: Sig<'m>,
 }
 
-impl<'m> BeamPlace<'m> {
+impl<'m> BeamPosition<'m> {
     fn new(m: &'m Builder, mode: VideoMode) -> Self {
         m.section("Along a line");
         let (across, down, lines) = (mode.across, mode.down, mode.height + mode.down.total());
@@ -82,7 +82,7 @@ impl<'m> BeamPlace<'m> {
         let y = m.reg("y", bits_for(lines - 1));
         let ends = |name: &str, count: u32| {
             ends_line
-                & m.hold(
+                & m.flop(
                     &format!("is_{}", name.to_lowercase()),
                     y.eq(m.parameter(name, y.width(), count - 1)),
                 )
@@ -97,14 +97,14 @@ impl<'m> BeamPlace<'m> {
     }
 }
 
-/// Tells the core's side where the beam is. Gives whether the row was not all there when the beam got to it.
-fn race<'m>(beam: &BeamPlace<'m>, mode: VideoMode) -> Sig<'m> {
+/// Tells the core's side where the beam is. Returns whether the row was not all there when the beam got to it.
+fn race<'m>(beam: &BeamPosition<'m>, mode: VideoMode) -> Sig<'m> {
     let m = beam.y.builder();
     m.section("The race");
     let race =
         m.sends("race_", &interfaces::race(), "The race with the core. The inputs are already synchronised");
     let ends_row = (beam.ends_line & beam.is_in_rows).named("ends_row");
-    let is_last = m.hold("ends_picture", beam.y.is(mode.height - 1));
+    let is_last = m.flop("ends_picture", beam.y.is(mode.height - 1));
     let (frame, shown) = (m.reg("frame", 1).set_on(m.reset()), m.flag("shown"));
     frame.on(ends_row & is_last, !frame.q);
     shown.on(ends_row & !is_last, !shown.q);
@@ -113,6 +113,6 @@ fn race<'m>(beam: &BeamPlace<'m>, mode: VideoMode) -> Sig<'m> {
     let written = race.get("written");
     let rows =
         m.reg("rows_written", beam.y.width()).means("Of the frame that is on the screen, or comes next.");
-    rows.clear_on(frame.q ^ race.get("echo")).on(written ^ m.hold("last_written", written), rows.q + 1);
+    rows.clear_on(frame.q ^ race.get("echo")).on(written ^ m.flop("last_written", written), rows.q + 1);
     m.reg("is_late", 1).on(beam.opens, !beam.y.lt(rows.q)).q
 }

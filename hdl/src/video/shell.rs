@@ -24,7 +24,8 @@ pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     let view =
         m.instance("view", &view::module(design, shell)).with_reset().set("moves", buttons.get("moves"));
     Axi::of(serial.bridge, "m_axi").connect(&Axi::of(view, CONTROL_PORT));
-    m.sends("palette_", &interfaces::palette_writes(), "The host's palette").connect(&view.end("palette_"));
+    m.sends("palette_", &interfaces::palette_writes(), "The host's palette")
+        .connect(&view.endpoint("palette_"));
 
     m.section("The frame's way: view -> loader -> core -> writer");
     let loader = m.instance("loader", &loader::module(design, raster.mode)).with_reset();
@@ -35,10 +36,11 @@ pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     Axi::of(loader, "m_axi").connect(&Axi::of(core, CONTROL_PORT));
     m.ignore("Nothing waits for the end of a frame.", [core.get("irq")]);
     let writer = m.instance("writer", &writer::module(design, raster));
-    writer.set("reset", m.hold("writer_reset", m.reset() | loader.get("is_busy")));
-    core.end(STREAM_PORT).connect(&writer.end("s_axis_t"));
-    view.end("shading_").connect(&writer.end("shading_"));
-    m.sends("shade_", &interfaces::shade_writes(raster), "The screen's RAM").connect(&writer.end("shade_"));
+    writer.set("reset", m.flop("writer_reset", m.reset() | loader.get("is_busy")));
+    core.endpoint(STREAM_PORT).connect(&writer.endpoint("s_axis_t"));
+    view.endpoint("shading_").connect(&writer.endpoint("shading_"));
+    m.sends("shade_", &interfaces::shade_writes(raster), "The screen's RAM")
+        .connect(&writer.endpoint("shade_"));
 
     m.section("When a frame is drawn");
     let starts = m.flag("starts");
@@ -67,13 +69,13 @@ fn with_each_frame<'m>(writer: Instance<'m>, is_busy: Sig<'m>) -> Sig<'m> {
         "The race with the beam. The inputs are already synchronised",
     );
     m.note("The echo waits for the end of the loading, long after the last frame's last change of written.");
-    let has_loaded = (m.hold("was_busy", is_busy) & !is_busy).named("has_loaded");
+    let has_loaded = (m.flop("was_busy", is_busy) & !is_busy).named("has_loaded");
     let echo = m.flag("echo").on(has_loaded, race.get("frame"));
     let written = m.flag("written");
     written.on(writer.get("row_written"), !written.q);
     race.set("echo", echo.q).set("written", written.q);
     let shown = race.get("shown");
-    writer.set("row_shown", m.hold("row_shown", shown ^ m.hold("last_shown", shown)));
+    writer.set("row_shown", m.flop("row_shown", shown ^ m.flop("last_shown", shown)));
     ((race.get("frame") ^ echo.q) & !has_loaded).named("is_due")
 }
 

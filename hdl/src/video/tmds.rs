@@ -18,7 +18,7 @@ pub(super) fn encoder() -> Rc<Module> {
     let control = m.operand("control", 2, "Otherwise: {vsync, hsync} on the blue lane, and 0 on the others.");
 
     m.section("Few transitions: each bit is the XOR or the XNOR of the one before with the next data bit");
-    let ones = count_ones(data).cut("data_ones");
+    let ones = count_ones(data).register("data_ones");
     m.note("XNOR is for more than four ones, or four with a 0 first.");
     let uses_xnor = ones.like(4u8).lt(ones) | (ones.is(4u8) & !data.bit(0));
     let uses_xnor = uses_xnor.named("uses_xnor");
@@ -26,21 +26,22 @@ pub(super) fn encoder() -> Rc<Module> {
         let parity = (1..=n).fold(data.bit(0), |sum, bit| sum ^ data.bit(bit));
         if n % 2 == 1 { parity ^ uses_xnor } else { parity }
     };
-    let (payload, uses_xor) = (cat((0..8).rev().map(chained)).cut("payload"), (!uses_xnor).cut("uses_xor"));
+    let (payload, uses_xor) =
+        (cat((0..8).rev().map(chained)).register("payload"), (!uses_xnor).register("uses_xor"));
 
     m.section("Balance: the payload is inverted if it leans the way that the line already does");
-    let lean = (count_ones(payload) - 4).cut("lean");
+    let lean = (count_ones(payload) - 4).register("lean");
     let line =
         m.reg("disparity", DISPARITY_BITS).means("Half of: the ones that have been sent, less the zeros.");
     let is_even = (!line.any() | !lean.any()).named("is_even");
     let inverts = is_even.mux(!uses_xor, !(line.msb() ^ lean.msb())).named("inverts");
     let marks = cat([(!inverts & !uses_xor).repeat(DISPARITY_BITS - 1), !(inverts ^ uses_xor)]);
     let next = inverts.mux(line.q - lean, line.q + lean) + marks;
-    line.clear_on(!enable.at(lean.clocks())).otherwise(next);
+    line.clear_on(!enable.at(lean.latency())).otherwise(next);
 
     let blanks = CONTROL.iter().zip(0..).map(|(&symbol, n)| m.code(&format!("CONTROL{n}"), 10, symbol));
     let coded = cat([inverts, uses_xor, payload ^ inverts.repeat(8)]);
-    let symbol = enable.mux(coded, control.select(&blanks.collect::<Vec<_>>())).cut("coded");
+    let symbol = enable.mux(coded, control.select(&blanks.collect::<Vec<_>>())).register("coded");
     let latency = m.results(&[("symbol", symbol, "Its bit 0 is sent first.")]);
     m.finish(&format!("One lane's TMDS encoder, as in DVI 1.0.\nLatency in clocks: {latency}."))
 }
@@ -62,7 +63,7 @@ pub(super) fn serialiser() -> Rc<Module> {
             "clock" => m.code("CLOCK_SYMBOL", 10, CLOCK_SYMBOL),
             _ => m.input(&format!("{lane}_symbol"), 10, "From a register on the pixel clock."),
         };
-        let loads = m.relay(&format!("{lane}_loads"), phase.msb());
+        let loads = m.kept_flop(&format!("{lane}_loads"), phase.msb());
         let shifter = m.reg(&format!("{lane}_shifter"), 10);
         shifter.otherwise(symbol.gated(loads) | shifter.above(2).resize(10).gated(!loads));
         m.output(&format!("{lane}_pair"), shifter.low(2), "The next two bits, the first in bit 0.");

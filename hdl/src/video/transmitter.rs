@@ -47,7 +47,7 @@ pub(super) fn module(clock_hz: u32) -> Rc<Module> {
     m.section("The transfer. The line is let go for each acknowledgement, which is not read");
     let settings =
         SETTINGS.map(|(register, value)| m.code(&format!("SET_{register:02X}"), 16, register << 8 | value));
-    let [register, value] = m.hold("setting", setting.select(&settings)).split([8, 8]);
+    let [register, value] = m.flop("setting", setting.select(&settings)).split([8, 8]);
     let (high, address) = (m.bit(true), m.code("ADDRESS", 8, ADDRESS));
     let levels = cat([m.zeros(1), address, high, register, high, value, high, m.constant(4, 0b0111u8)])
         .named("levels");

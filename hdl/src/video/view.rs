@@ -7,7 +7,7 @@ use super::VideoShell;
 use super::interfaces::{self, MOVES};
 use super::navigator::{Navigator, ViewAxis};
 use crate::cells::axi::Axi;
-use crate::cells::lite::Lite;
+use crate::cells::lite::LiteSlave;
 use crate::machine::interfaces::{CONTROL_PORT, control_port};
 use crate::netlist::{Builder, Module, Reg, Sig, cat};
 use crate::spec::design::Design;
@@ -23,18 +23,21 @@ pub(super) fn output_for(register: &Register) -> String {
 
 pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     let (m, mode) = (Builder::new("view"), shell.raster.mode);
-    let bus = Lite::new(Axi::slave(&m, CONTROL_PORT, &control_port())).whole_words_only();
+    let bus = LiteSlave::new(Axi::slave(&m, CONTROL_PORT, &control_port())).whole_words_only();
     let moves = m.input("moves", MOVES, "A pulse for each move.");
     let navigator =
         Navigator::new(&m, mode, moves, m.input("is_read", 1, "The view is being read, and must not move."));
     m.output("is_moving", navigator.is_busy, "A move is under way, and the view must not be read.");
-    let store =
-        Keeper { bus: &bus, goes_home: navigator.goes_home, start: shell.start.iter().copied().collect() };
+    let store = ViewRegisters {
+        bus: &bus,
+        goes_home: navigator.goes_home,
+        start: shell.start.iter().copied().collect(),
+    };
 
     m.section("The core's arguments");
     let copy = |register: &'static Register| {
         let value = store.register(register.name, reg::COPIES + register.address, register.bits(design));
-        m.heading("The scene").output(
+        m.port_group("The scene").output(
             &output_for(register),
             value.q,
             &format!("For the core's {}.", register.name),
@@ -85,8 +88,8 @@ pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     )
 }
 
-/// Drives what turns dwells into colours. Gives PALETTE_TAG.
-fn colours<'m>(design: &Design, store: &Keeper<'_, 'm>, max_iter: Sig<'m>) -> Sig<'m> {
+/// Drives what turns dwells into colours. Returns PALETTE_TAG.
+fn colours<'m>(design: &Design, store: &ViewRegisters<'_, 'm>, max_iter: Sig<'m>) -> Sig<'m> {
     let (m, bus) = (max_iter.builder(), store.bus);
     m.section("Shades and colours");
     let shading = m.sends("shading_", &interfaces::shading(design), "How dwells become shades");
@@ -100,9 +103,9 @@ fn colours<'m>(design: &Design, store: &Keeper<'_, 'm>, max_iter: Sig<'m>) -> Si
             "write",
             m.flag("colour_written").otherwise(bus.writes_from(address(m, "PALETTE", reg::PALETTE))).q,
         )
-        .set("address", m.hold("written_shade", bus.write_address.above(2).low(SHADE_BITS)))
-        .set("data", m.hold("written_colour", bus.data.low(24)))
-        .set("is_hosts", m.hold("has_tag", tag.any()));
+        .set("address", m.flop("written_shade", bus.write_address.above(2).low(SHADE_BITS)))
+        .set("data", m.flop("written_colour", bus.data.low(24)))
+        .set("is_hosts", m.flop("has_tag", tag.any()));
     tag.q
 }
 
@@ -111,14 +114,14 @@ fn address<'m>(m: &'m Builder, name: &str, address: u32) -> Sig<'m> {
 }
 
 /// Makes the registers that the host can write.
-struct Keeper<'a, 'm> {
-    bus: &'a Lite<'m>,
+struct ViewRegisters<'a, 'm> {
+    bus: &'a LiteSlave<'m>,
     goes_home: Sig<'m>,
     /// Each word's first value, by address. The others start at 0.
     start: BTreeMap<u32, u32>,
 }
 
-impl<'m> Keeper<'_, 'm> {
+impl<'m> ViewRegisters<'_, 'm> {
     fn register(&self, name: &str, first_address: u32, bits: u32) -> Reg<'m> {
         let (m, name, words) = (self.goes_home.builder(), name.to_lowercase(), bits.div_ceil(32));
         // A constant has 128 bits at most.

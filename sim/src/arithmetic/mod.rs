@@ -12,7 +12,7 @@ pub(crate) use wide::WideFixed;
 pub(crate) trait Datapath: Copy + Send + Sync {
     type Number: Copy + Default + PartialEq + Send + Sync;
 
-    /// That of a Julia set.
+    /// The constant of a Julia set.
     fn constant(self, job: &Job) -> Option<[Self::Number; 2]>;
 
     /// The coordinate of column or row `index`; `axis` is 0 for the real part.

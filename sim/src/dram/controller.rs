@@ -50,7 +50,7 @@ impl Turns {
         Self { due: period / 2, period, length: length.into() }
     }
 
-    /// Takes those that come before a write that is `wanted`, and gives when the DRAM is `free` again.
+    /// Takes those that come before a write that is `wanted`, and returns when the DRAM is `free` again.
     fn take(&mut self, mut free: u64, wanted: u64) -> u64 {
         while self.due <= wanted.max(free) {
             if self.due >= free {
@@ -149,7 +149,7 @@ impl Controller {
         free
     }
 
-    /// Gives the clock of the first write to the row.
+    /// Returns the clock of the first write to the row.
     fn open(&mut self, bank: usize, row: u64, wanted: u64) -> u64 {
         let (timing, bank) = (&self.timing, &mut self.banks[bank]);
         let opened = match bank.row {

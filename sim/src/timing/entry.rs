@@ -3,7 +3,8 @@
 use super::phases::Phases;
 use crate::Activity;
 
-/// It has a beat on the first pixel's clock, and then one in every `fold`. A clock is spent as the last beat was.
+/// A tick is a clock on which the chain can take a pixel: the first pixel's, and then one in every `fold`. The
+/// clocks in between count as busy, blocked or starved, as the tick before them did.
 pub(super) struct Entry {
     phases: Phases,
     start: u64,
@@ -19,16 +20,16 @@ impl Entry {
     /// Moves on to the clock on which the next pixel enters, given when it arrives and when it has a slot.
     #[inline(always)]
     pub fn await_turn(&mut self, arrives: u64, has_slot: u64) {
-        self.phases.await_turn(self.beat_from(arrives), self.beat_from(has_slot));
+        self.phases.await_turn(self.tick_from(arrives), self.tick_from(has_slot));
     }
 
-    /// Lets that pixel in, and gives the clock.
+    /// Lets that pixel in, and returns the clock.
     #[inline(always)]
     pub fn admit(&mut self, laps: u32) -> u64 {
         self.start + self.phases.admit(laps) * self.fold
     }
 
-    /// The clock of the beat after the last new pixel's.
+    /// The clock of the tick after the last new pixel's.
     pub fn now(&self) -> u64 {
         self.start + self.phases.now() * self.fold
     }
@@ -38,16 +39,17 @@ impl Entry {
         self.activity_at(self.now(), 0)
     }
 
-    /// The same before a clock between the last new pixel's and [`Entry::now`], if the next `arrived` on that one.
+    /// How it spent the clocks before `clock`, which lies between the last new pixel's and [`Entry::now`]. `arrived`
+    /// is when the next pixel came.
     pub fn activity_at(&self, clock: u64, arrived: u64) -> Activity {
         let blocked =
-            self.clocks_before(clock, |beat| self.phases.blocked_before(beat, self.beat_from(arrived)));
+            self.clocks_before(clock, |tick| self.phases.blocked_before(tick, self.tick_from(arrived)));
         Activity::new(clock, self.busy_before(clock), blocked)
     }
 
     /// The clocks of the laps that began before a clock, which is after the last new pixel's.
     pub fn busy_before(&self, clock: u64) -> u64 {
-        self.clocks_before(clock, |beat| self.phases.busy_before(beat))
+        self.clocks_before(clock, |tick| self.phases.busy_before(tick))
     }
 
     /// How it has spent `clocks` that reach past every pixel's last lap.
@@ -55,18 +57,18 @@ impl Entry {
         Activity::new(clocks, self.phases.busy() * self.fold, self.activity_so_far().blocked)
     }
 
-    /// The first beat on or after a clock.
+    /// The first tick on or after a clock.
     #[inline(always)]
-    fn beat_from(&self, clock: u64) -> u64 {
+    fn tick_from(&self, clock: u64) -> u64 {
         let elapsed = clock.saturating_sub(self.start);
         // The usual design is spared the division.
         if self.fold == 1 { elapsed } else { elapsed.div_ceil(self.fold) }
     }
 
-    /// From a count of some kind of beat before any beat, that of such clocks before a clock.
-    fn clocks_before(&self, clock: u64, beats_before: impl Fn(u64) -> u64) -> u64 {
+    /// Turns a count of ticks into one of clocks. `ticks_before` counts those of one kind before a given tick.
+    fn clocks_before(&self, clock: u64, ticks_before: impl Fn(u64) -> u64) -> u64 {
         let elapsed = clock.saturating_sub(self.start);
-        let (beat, more) = (elapsed / self.fold, elapsed % self.fold);
-        beats_before(beat) * (self.fold - more) + if more > 0 { beats_before(beat + 1) * more } else { 0 }
+        let (tick, more) = (elapsed / self.fold, elapsed % self.fold);
+        ticks_before(tick) * (self.fold - more) + if more > 0 { ticks_before(tick + 1) * more } else { 0 }
     }
 }

@@ -4,8 +4,8 @@
 //! grants one, which fixes when its beats leave, and that unit can then run on.
 
 mod entry;
+mod fifo;
 mod phases;
-mod queue;
 mod recorder;
 mod timeline;
 mod tree;
@@ -14,31 +14,31 @@ mod unit;
 use mandelpipe_hdl::{Design, Job, Timing, Tree};
 
 use crate::beam::Race;
-use crate::bursts::Stretch;
-use crate::fate::Fate;
+use crate::bursts::BurstShape;
 use crate::memory::BeatPacer;
+use crate::outcome::PixelOutcome;
 use crate::{Activity, Memory, Profile, Report};
-use queue::Queue;
-use recorder::{UnitRecorder, Worker};
-use tree::Fork;
+use fifo::FifoModel;
+use recorder::{ActivityRecorder, UnitRecorder};
+use tree::ArbiterNode;
 use unit::Unit;
 
 /// What takes part in a run besides the core and its memory.
 #[derive(Default)]
-pub(crate) struct Attendants<'a> {
+pub(crate) struct RunOptions<'a> {
     /// A screen that a stream goes to.
     pub race: Option<&'a mut Race>,
     /// To be filled. It must have been made for the cycles that the run takes.
     pub profile: Option<&'a mut Profile>,
 }
 
-/// Times a job from the fates of each unit's pixels.
+/// Times a job from the outcomes of each unit's pixels.
 pub(crate) fn run(
     design: &Design,
     job: &Job,
     memory: Memory,
-    traces: Vec<impl Iterator<Item = Vec<Fate>>>,
-    Attendants { mut race, profile }: Attendants,
+    traces: Vec<impl Iterator<Item = Vec<PixelOutcome>>>,
+    RunOptions { mut race, profile }: RunOptions,
 ) -> Report {
     let timing = Timing::of(design);
     let recorder = |n| {
@@ -50,15 +50,15 @@ pub(crate) fn run(
         .zip(0..)
         .map(|(trace, n)| Unit::new(design, job, timing, n, trace).recording(recorder(n)));
     let mut units: Vec<_> = units.collect();
-    let mut root = Fork::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
+    let mut root = ArbiterNode::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
     let mut bus = Bus::new(design, timing, if design.is_stream() { memory.as_sink() } else { memory });
-    bus.recorder = profile.as_deref().map(Worker::new);
+    bus.recorder = profile.as_deref().map(ActivityRecorder::new);
     while let Some(soonest) = root.soonest() {
         let granted = bus.grant(soonest);
         let burst = root.grant(granted, &mut units);
         let opens_at = race.as_ref().map_or(0, |race| race.room_at());
-        bus.send(granted, burst.stretch, opens_at, &mut units[burst.unit]);
-        if let Some(race) = race.as_mut().filter(|_| burst.stretch.ends_row) {
+        bus.send(granted, burst.shape, opens_at, &mut units[burst.unit]);
+        if let Some(race) = race.as_mut().filter(|_| burst.shape.ends_row) {
             race.finish_row(bus.offer_at);
         }
         root.refill(&mut units);
@@ -88,8 +88,8 @@ struct Bus {
     bus_bytes: u32,
     latency: u64,
     pacer: BeatPacer,
-    outstanding: Queue,
-    in_flight: Queue,
+    outstanding: FifoModel,
+    in_flight: FifoModel,
     /// The earliest clock of the next grant, of the next fetch, and of the next on W.
     grant_at: u64,
     move_at: u64,
@@ -98,7 +98,7 @@ struct Bus {
     beats: u64,
     blocked: u64,
     awaiting_responses: u64,
-    recorder: Option<Worker>,
+    recorder: Option<ActivityRecorder>,
 }
 
 impl Bus {
@@ -108,8 +108,8 @@ impl Bus {
             bus_bytes: design.bus_bytes(),
             latency: memory.latency().into(),
             pacer: BeatPacer::new(memory),
-            outstanding: Queue::new(timing.outstanding, u32::MAX.into()),
-            in_flight: Queue::new(timing.bus, u32::MAX.into()),
+            outstanding: FifoModel::new(timing.outstanding, u32::MAX.into()),
+            in_flight: FifoModel::new(timing.bus, u32::MAX.into()),
             grant_at: 0,
             move_at: 0,
             offer_at: 0,
@@ -135,14 +135,14 @@ impl Bus {
     }
 
     /// No beat is taken before `opens_at`.
-    fn send<T: Iterator<Item = Vec<Fate>>>(
+    fn send<T: Iterator<Item = Vec<PixelOutcome>>>(
         &mut self,
         granted: u64,
-        burst: Stretch,
+        burst: BurstShape,
         opens_at: u64,
         unit: &mut Unit<T>,
     ) {
-        let Stretch { mut address, beats, .. } = burst;
+        let BurstShape { mut address, beats, .. } = burst;
         self.move_at = self.move_at.max(granted + u64::from(self.timing.grant_to_beat));
         for beat in 0..beats {
             let moved = self.move_at.max(self.in_flight.room_at());

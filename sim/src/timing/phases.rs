@@ -1,11 +1,11 @@
-//! Which of a ring's places are taken. Time is counted in beats here: the clocks on which a pixel can enter.
+//! Which of a ring's places are taken. Time is counted in ticks here: the clocks on which a pixel can enter.
 
-/// A pixel that enters on beat t is back on t + lap, t + 2·lap … so it owns that phase until it has
+/// A pixel that enters on tick t is back on t + lap, t + 2·lap … so it owns that phase until it has
 /// finished. A turn is one run through all the phases.
 pub(super) struct Phases {
     /// For each phase, the first turn on which it is free.
     free_from: Box<[u64]>,
-    /// The beat after the last new pixel's, and its turn and phase.
+    /// The tick after the last new pixel's, and its turn and phase.
     now: u64,
     turn: u64,
     phase: usize,
@@ -18,7 +18,7 @@ impl Phases {
         Self { free_from: vec![0; lap as usize].into(), now: 0, turn: 0, phase: 0, busy: 0, starved: 0 }
     }
 
-    /// Moves on to the beat on which the next pixel enters, given when it arrives and when it has a slot.
+    /// Moves on to the tick on which the next pixel enters, given when it arrives and when it has a slot.
     #[inline(always)]
     pub fn await_turn(&mut self, arrives: u64, has_slot: u64) {
         while self.now < arrives {
@@ -33,7 +33,7 @@ impl Phases {
         }
     }
 
-    /// Lets that pixel in, and gives the beat.
+    /// Lets that pixel in, and returns the tick.
     #[inline(always)]
     pub fn admit(&mut self, laps: u32) -> u64 {
         self.free_from[self.phase] = self.turn + u64::from(laps);
@@ -42,22 +42,23 @@ impl Phases {
         self.now - 1
     }
 
-    /// The beat after the last new pixel's.
+    /// The tick after the last new pixel's.
     pub fn now(&self) -> u64 {
         self.now
     }
 
-    /// The beats that it was blocked on before one between the last new pixel's and [`Phases::now`], if the next `arrived` on that one.
-    pub fn blocked_before(&self, beat: u64, arrived: u64) -> u64 {
+    /// The blocked ticks before `tick`, which lies between the last new pixel's and [`Phases::now`]. `arrived` is
+    /// when the next pixel came.
+    pub fn blocked_before(&self, tick: u64, arrived: u64) -> u64 {
         // It starves until the pixel arrives, and is blocked only from then on.
-        let later = beat.max(arrived);
+        let later = tick.max(arrived);
         later - self.busy_before(later) - self.starved
     }
 
-    /// The laps that began before a beat, which is after the last new pixel's.
-    pub fn busy_before(&self, beat: u64) -> u64 {
+    /// The laps that began before a tick, which is after the last new pixel's.
+    pub fn busy_before(&self, tick: u64) -> u64 {
         let lap = self.free_from.len() as u64;
-        let (turn, now) = (beat / lap, (beat % lap) as usize);
+        let (turn, now) = (tick / lap, (tick % lap) as usize);
         let laps_to_come = |(phase, free): (usize, &u64)| free.saturating_sub(turn + u64::from(phase < now));
         self.busy - self.free_from.iter().enumerate().map(laps_to_come).sum::<u64>()
     }
@@ -73,17 +74,17 @@ impl Phases {
     }
 
     #[inline(always)]
-    fn advance(&mut self, beats: u64) {
-        let (lap, mut phase) = (self.free_from.len() as u64, self.phase as u64 + beats);
+    fn advance(&mut self, ticks: u64) {
+        let (lap, mut phase) = (self.free_from.len() as u64, self.phase as u64 + ticks);
         if phase >= lap {
             self.turn += phase / lap;
             phase %= lap;
         }
         self.phase = phase as usize;
-        self.now += beats;
+        self.now += ticks;
     }
 
-    /// The beats until a phase is free.
+    /// The ticks until a phase is free.
     fn wait(&self) -> u64 {
         let (phases, lap) = (&self.free_from, self.free_from.len() as u64);
         if let Some(ahead) = first_free(&phases[self.phase..], self.turn) {

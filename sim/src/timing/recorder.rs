@@ -43,12 +43,12 @@ impl Gauge {
 }
 
 /// A stage that works on one thing a clock, or a bus.
-pub(super) struct Worker {
+pub(super) struct ActivityRecorder {
     busy: Gauge,
     blocked: Gauge,
 }
 
-impl Worker {
+impl ActivityRecorder {
     pub fn new(profile: &Profile) -> Self {
         Self { busy: Gauge::new(profile), blocked: Gauge::new(profile) }
     }
@@ -79,8 +79,8 @@ pub(super) struct PixelClocks {
 
 pub(super) struct UnitRecorder {
     window: u64,
-    submit: Worker,
-    writeback: Worker,
+    submit: ActivityRecorder,
+    writeback: ActivityRecorder,
     /// The calculation's activity up to the end of each window so far.
     calculated: Vec<Activity>,
     pipes: [Gauge; 3],
@@ -98,8 +98,8 @@ impl UnitRecorder {
         let span_rows = rows.div_ceil(profile.spans);
         Self {
             window: profile.window,
-            submit: Worker::new(profile),
-            writeback: Worker::new(profile),
+            submit: ActivityRecorder::new(profile),
+            writeback: ActivityRecorder::new(profile),
             calculated: Vec::new(),
             pipes: std::array::from_fn(|_| Gauge::new(profile)),
             beats: Gauge::new(profile),

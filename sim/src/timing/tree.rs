@@ -3,14 +3,14 @@
 //! A branch is like a unit: it is run ahead to its next burst only once all its earlier ones have been sent. That
 //! burst's clock may lie long before theirs, but it follows only from clocks that are known by then.
 
-use mandelpipe_hdl::{PipeTiming, Tier, Timing};
+use mandelpipe_hdl::{FifoTiming, Tier, Timing};
 
-use super::queue::Queue;
+use super::fifo::FifoModel;
 use super::unit::{Burst, Unit};
-use crate::fate::Fate;
+use crate::outcome::PixelOutcome;
 
-pub(super) struct Fork {
-    children: Vec<Feeder>,
+pub(super) struct ArbiterNode {
+    children: Vec<Child>,
     /// Each child's next burst.
     waiting: Vec<Option<Burst>>,
     /// The child after the last one served.
@@ -19,37 +19,37 @@ pub(super) struct Fork {
     due: Option<usize>,
 }
 
-enum Feeder {
+enum Child {
     Unit(usize),
     Branch(Branch),
 }
 
 struct Branch {
-    fork: Fork,
+    node: ArbiterNode,
     /// Its bursts, from its own grant to its parent's.
-    sent: Queue,
+    sent: FifoModel,
     grant_interval: u64,
     /// The earliest clock of its next grant.
     grant_at: u64,
 }
 
-impl Fork {
+impl ArbiterNode {
     /// A tier's node, with all that is below it.
-    pub fn new<T: Iterator<Item = Vec<Fate>>>(
+    pub fn new<T: Iterator<Item = Vec<PixelOutcome>>>(
         tier: Tier,
         node: u32,
         timing: Timing,
         is_stream: bool,
         units: &mut [Unit<T>],
     ) -> Self {
-        let child = |n: u32| match tier.below().zip(PipeTiming::to_parent(tier)) {
-            Some((below, way)) => Feeder::Branch(Branch {
-                fork: Self::new(below, n, timing, is_stream, units),
-                sent: Queue::new(way, u32::MAX.into()),
+        let child = |n: u32| match tier.below().zip(FifoTiming::to_parent(tier)) {
+            Some((below, way)) => Child::Branch(Branch {
+                node: Self::new(below, n, timing, is_stream, units),
+                sent: FifoModel::new(way, u32::MAX.into()),
                 grant_interval: timing.grant_interval.into(),
                 grant_at: 0,
             }),
-            None => Feeder::Unit(n as usize),
+            None => Child::Unit(n as usize),
         };
         let mut children: Vec<_> = tier.children_of(node).map(child).collect();
         Self {
@@ -66,7 +66,7 @@ impl Fork {
         candidates.iter().flatten().map(|burst| burst.ready_at).min()
     }
 
-    /// The burst whose turn it is on this clock, which is no sooner than [`Fork::soonest`].
+    /// The burst whose turn it is on this clock, which is no sooner than [`ArbiterNode::soonest`].
     pub fn grant<T>(&mut self, at: u64, units: &mut [Unit<T>]) -> Burst {
         let is_ready =
             |n: usize| self.waiting[n].filter(|burst| burst.ready_at <= at).map(|burst| (n, burst));
@@ -76,30 +76,30 @@ impl Fork {
         self.turn = n + 1;
         self.due = self.due.map(|_| (n + usize::from(burst.ends_turn)) % count);
         match &mut self.children[n] {
-            Feeder::Unit(unit) => units[*unit].bursts.pop(at + 1),
-            Feeder::Branch(branch) => branch.sent.pop(at + 1),
+            Child::Unit(unit) => units[*unit].bursts.pop(at + 1),
+            Child::Branch(branch) => branch.sent.pop(at + 1),
         }
         Burst { ends_turn: burst.ends_turn && n + 1 == count, ..burst }
     }
 
     /// Runs the last child served on to its next burst, now that its last has been sent.
-    pub fn refill<T: Iterator<Item = Vec<Fate>>>(&mut self, units: &mut [Unit<T>]) {
+    pub fn refill<T: Iterator<Item = Vec<PixelOutcome>>>(&mut self, units: &mut [Unit<T>]) {
         let child = &mut self.children[self.turn - 1];
-        if let Feeder::Branch(branch) = child {
-            branch.fork.refill(units);
+        if let Child::Branch(branch) = child {
+            branch.node.refill(units);
         }
         self.waiting[self.turn - 1] = child.next_burst(units);
     }
 }
 
-impl Feeder {
-    fn next_burst<T: Iterator<Item = Vec<Fate>>>(&mut self, units: &mut [Unit<T>]) -> Option<Burst> {
+impl Child {
+    fn next_burst<T: Iterator<Item = Vec<PixelOutcome>>>(&mut self, units: &mut [Unit<T>]) -> Option<Burst> {
         match self {
             Self::Unit(unit) => units[*unit].next_burst(),
             Self::Branch(branch) => {
-                let granted = branch.fork.soonest()?.max(branch.grant_at).max(branch.sent.room_at());
+                let granted = branch.node.soonest()?.max(branch.grant_at).max(branch.sent.room_at());
                 branch.grant_at = granted + branch.grant_interval;
-                Some(Burst { ready_at: branch.sent.push(granted), ..branch.fork.grant(granted, units) })
+                Some(Burst { ready_at: branch.sent.push(granted), ..branch.node.grant(granted, units) })
             }
         }
     }

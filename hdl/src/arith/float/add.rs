@@ -32,13 +32,13 @@ impl SoftFloat {
             m.ignore("The limit is positive.", [limit.msb()]);
             let [a, b] = ["a", "b"].map(|name| m.operand(name, float.bits() - 1, "{exponent, mantissa}"));
             let pair = align(float, a, b);
-            let lesser = pair.lesser.cut("lesser_aligned");
+            let lesser = pair.lesser.register("lesser_aligned");
             m.section("Subtracting");
-            let gap = (pair.greater - lesser).cut("gap");
+            let gap = (pair.greater - lesser).register("gap");
             let (difference, _) = round(float, pair.exponent, gap, 1);
             m.section("Adding, and comparing with the limit");
-            let total =
-                (pair.greater.resize(lesser.width() + 1) + lesser.resize(lesser.width() + 1)).cut("total");
+            let total = (pair.greater.resize(lesser.width() + 1) + lesser.resize(lesser.width() + 1))
+                .register("total");
             let is_within = rounds_within(float, pair.exponent, total, limit);
             m.section("The results");
             vec![
@@ -53,19 +53,20 @@ impl SoftFloat {
         self.module(name, doc, |m| {
             let [a, b] = ["a", "b"].map(|name| float.operand(m, name));
             m.section("The signs");
-            let [a_sign, b_sign] = [(a, "a_sign"), (b, "b_sign")].map(|(x, name)| x.msb().cut(name));
+            let [a_sign, b_sign] = [(a, "a_sign"), (b, "b_sign")].map(|(x, name)| x.msb().register(name));
             let pair = align(float, a.low(float.bits() - 1), b.low(float.bits() - 1));
             m.section("Adding");
-            let subtract = (a_sign ^ b_sign).cut("subtract");
-            let sign = pair.swapped.mux(b_sign, a_sign).cut("sign");
+            let subtract = (a_sign ^ b_sign).register("subtract");
+            let sign = pair.swapped.mux(b_sign, a_sign).register("sign");
 
             let width = pair.lesser.width() + 1;
             m.note("Inverted here, where the shifter's last LUT has an input to spare.");
-            let addend = (pair.lesser.resize(width) ^ subtract.repeat(width)).cut("addend");
-            let total = pair.greater.resize(width).add_with_carry(addend, subtract, "chain").cut("total");
+            let addend = (pair.lesser.resize(width) ^ subtract.repeat(width)).register("addend");
+            let total =
+                pair.greater.resize(width).add_with_carry(addend, subtract, "chain").register("total");
             let (magnitude, nonzero) = round(float, pair.exponent, total, least_exponent);
             m.note("x + -x is +0.");
-            let result_sign = (sign & (nonzero | !subtract)).cut("result_sign");
+            let result_sign = (sign & (nonzero | !subtract)).register("result_sign");
             vec![("result", cat([result_sign, magnitude]), "a + b")]
         })
     }
@@ -85,22 +86,22 @@ fn align<'m>(float: Float, a: Sig<'m>, b: Sig<'m>) -> Aligned<'m> {
     let m = a.builder();
     m.section("Ordering the operands");
     let [a_exponent, b_exponent] = [a, b].map(|x| x.high(float.exponent_bits));
-    let swapped = a.lt(b).cut("swapped");
-    let a_lead = (a_exponent - b_exponent).cut("a_lead");
-    let b_lead = (b_exponent - a_exponent).cut("b_lead");
+    let swapped = a.lt(b).register("swapped");
+    let a_lead = (a_exponent - b_exponent).register("a_lead");
+    let b_lead = (b_exponent - a_exponent).register("b_lead");
     let [a, b] = [(a, "a"), (b, "b")].map(|(x, name)| {
         let [exponent, mantissa] = x.split([float.exponent_bits, float.mantissa_bits]);
-        cat([exponent.any(), mantissa]).cut(&format!("{name}_significand"))
+        cat([exponent.any(), mantissa]).register(&format!("{name}_significand"))
     });
 
-    let exponent = swapped.mux(b_exponent, a_exponent).cut("exponent");
-    let greater = cat([swapped.mux(b, a).cut("greater"), m.zeros(EXTRA_BITS)]);
-    let lesser = cat([swapped.mux(a, b).cut("lesser"), m.zeros(EXTRA_BITS)]);
+    let exponent = swapped.mux(b_exponent, a_exponent).register("exponent");
+    let greater = cat([swapped.mux(b, a).register("greater"), m.zeros(EXTRA_BITS)]);
+    let lesser = cat([swapped.mux(a, b).register("lesser"), m.zeros(EXTRA_BITS)]);
     m.section("Aligning the lesser");
     let lead = swapped.mux(b_lead, a_lead).named("lead");
     let bits = bits_for(lesser.width() - 1);
     m.note("Saturated: any longer shift leaves only the sticky bit too.");
-    let distance = (lead.resize(bits) | lead.above(bits).any().repeat(bits)).cut("distance");
+    let distance = (lead.resize(bits) | lead.above(bits).any().repeat(bits)).register("distance");
     Aligned { swapped, exponent, greater, lesser: shift_right_sticky(lesser, distance) }
 }
 
@@ -113,27 +114,27 @@ fn round<'m>(float: Float, exponent: Sig<'m>, total: Sig<'m>, least_exponent: u3
     m.section("Normalising");
     let (normal, distance) = shift_to_top(total);
     let [nonzero, mantissa, half, rest] = normal.split([1, float.mantissa_bits, 1, below - 1]);
-    let distance = distance.cut("normal_distance");
+    let distance = distance.register("normal_distance");
 
     m.section("Rounding");
     // The result's exponent is exponent + carry_bits − distance.
     let wide = float.exponent_bits.max(distance.width());
-    let exponent = exponent.at(normal.clocks() - 1);
+    let exponent = exponent.at(normal.latency() - 1);
     m.note("The longest normalising shift that keeps the result in range.");
     let is_too_small = match least_exponent - carry_bits {
-        0 => exponent.resize(wide).cut("headroom").lt(distance.resize(wide)),
+        0 => exponent.resize(wide).register("headroom").lt(distance.resize(wide)),
         floor => {
-            let headroom = (exponent.resize(wide + 1) - floor).cut("signed_headroom");
+            let headroom = (exponent.resize(wide + 1) - floor).register("signed_headroom");
             headroom.msb() | headroom.lt(distance.resize(wide + 1))
         }
     };
     let flush = (!nonzero | is_too_small).named("flush");
 
-    let raised = (exponent + (carry_bits + 1)).cut("raised");
+    let raised = (exponent + (carry_bits + 1)).register("raised");
     let round_up = (half & (rest.any() | mantissa.bit(0))).named("round_up");
     let change = cat([!distance.resize(float.exponent_bits), round_up.resize(float.mantissa_bits)]);
     m.note("One carry chain subtracts the distance, rounds, and carries the rounding into the exponent.");
-    ((cat([raised, mantissa]) + change).cut_or_zero("rounded", flush), nonzero)
+    ((cat([raised, mantissa]) + change).register_or_zero("rounded", flush), nonzero)
 }
 
 /// Whether a sum of two magnitudes, once rounded, is at most `limit`. It never forms the rounded sum.
@@ -143,7 +144,7 @@ fn rounds_within<'m>(float: Float, exponent: Sig<'m>, total: Sig<'m>, limit: Sig
     let [mantissa, half, rest] = normal.split([float.mantissa_bits, 1, EXTRA_BITS]);
     let round_up = half & (rest.any() | mantissa.bit(0));
     let exponent = exponent + carried.resize(float.exponent_bits);
-    let truncated = cat([exponent, mantissa, round_up]).cut("total_truncated");
+    let truncated = cat([exponent, mantissa, round_up]).register("total_truncated");
     total.builder().note("x + round_up <= limit exactly when {x, round_up} <= {limit, 0}.");
-    (!cat([limit.low(float.bits() - 1), carried.like(false)]).lt(truncated)).cut("within_limit")
+    (!cat([limit.low(float.bits() - 1), carried.like(false)]).lt(truncated)).register("within_limit")
 }

@@ -82,7 +82,8 @@ pub(super) fn module(primitive: &FloatDsp) -> Rc<Module> {
     let float = Float::SINGLE;
     let m = Builder::new(&format!("{}multiply_add", float.prefix()));
     let [a, b, c] = ["a", "b", "c"].map(|name| float.operand(&m, name));
-    let result = (1..=LATENCY).fold(a.multiply_add(b, c), |result, n| result.cut(&format!("result_d{n}")));
+    let result =
+        (1..=LATENCY).fold(a.multiply_add(b, c), |result, n| result.register(&format!("result_d{n}")));
     m.output("result", result, "{sign, exponent, mantissa}");
     m.print_as(primitive.instance());
     m.finish(&format!(

@@ -13,14 +13,15 @@ impl SoftFloat {
         self.module("from_integer", "result = a, a two's complement integer. This is exact.", |m| {
             let a = m.operand("a", bits, "Two's complement.");
             m.section("Sign and magnitude");
-            let sign = a.msb().cut("sign");
+            let sign = a.msb().register("sign");
             let low = a.low(bits - 1);
-            let magnitude = ((low ^ a.msb().repeat(bits - 1)) + a.msb().resize(bits - 1)).cut("magnitude");
+            let magnitude =
+                ((low ^ a.msb().repeat(bits - 1)) + a.msb().resize(bits - 1)).register("magnitude");
             m.section("Normalising");
             let (normal, distance) = shift_to_top(magnitude);
             let largest = m.constant(float.exponent_bits, float.bias() + bits - 2);
-            let exponent = largest - distance.cut("distance").resize(float.exponent_bits);
-            let exponent = exponent.cut_or_zero("exponent", !normal.msb());
+            let exponent = largest - distance.register("distance").resize(float.exponent_bits);
+            let exponent = exponent.register_or_zero("exponent", !normal.msb());
             let padding = m.zeros(float.mantissa_bits - (bits - 2));
             vec![(
                 "result",

@@ -15,7 +15,7 @@ pub(in crate::arith) fn step<'m>(primitive: &FloatDsp, [re, im]: Complex<'m>, li
     };
     let magnitude = |name: &str, number: Sig<'m>| {
         m.ignore("This is never negative.", [number.msb()]);
-        number.low(FLOAT.bits() - 1).cut(name)
+        number.low(FLOAT.bits() - 1).register(name)
     };
 
     m.section("im * im");
@@ -25,17 +25,17 @@ pub(in crate::arith) fn step<'m>(primitive: &FloatDsp, [re, im]: Complex<'m>, li
     let sum = magnitude("sum", multiply_add("sum", [re, re, cat([m.bit(false), ii])]));
     m.ignore("The limit is positive.", [limit.msb()]);
     m.note("Magnitudes compare as integers do.");
-    let is_inside = (!limit.low(sum.width()).lt(sum)).cut("within_limit");
+    let is_inside = (!limit.low(sum.width()).lt(sum)).register("within_limit");
 
     m.section("The squares' difference, and 2 * re");
-    let difference = multiply_add("difference", [re, re, cat([m.bit(true), ii])]).cut("difference");
+    let difference = multiply_add("difference", [re, re, cat([m.bit(true), ii])]).register("difference");
     let twice_re = doubled(re);
 
     m.section("Adding c");
     let c = c_for([difference, twice_re], FLOAT.bits());
     let one = m.code("ONE", FLOAT.bits(), 1f32.to_bits());
-    let new_re = multiply_add("new_re", [difference, one, c[0]]).cut("new_re");
-    let new_im = flushed(multiply_add("new_im", [twice_re, im, c[1]]).cut("new_im"));
+    let new_re = multiply_add("new_re", [difference, one, c[0]]).register("new_re");
+    let new_im = flushed(multiply_add("new_im", [twice_re, im, c[1]]).register("new_im"));
     Step { next: [new_re, new_im], c, is_inside }
 }
 
@@ -45,12 +45,12 @@ fn doubled(re: Sig<'_>) -> Sig<'_> {
     let parts = FLOAT.parts(re);
     re.builder().note("Zero must stay zero.");
     let exponent = parts.exponent + parts.exponent.any().resize(FLOAT.exponent_bits);
-    cat([parts.sign, exponent, parts.mantissa]).cut("twice_re")
+    cat([parts.sign, exponent, parts.mantissa]).register("twice_re")
 }
 
 fn flushed(im: Sig<'_>) -> Sig<'_> {
     let (m, exponent) = (im.builder(), FLOAT.parts(im).exponent);
     m.section("A tiny im becomes zero");
     let least = m.parameter("LEAST_IM_EXPONENT", FLOAT.exponent_bits, FLOAT.least_im_exponent());
-    im.cut_or_zero("flushed_im", exponent.lt(least))
+    im.register_or_zero("flushed_im", exponent.lt(least))
 }

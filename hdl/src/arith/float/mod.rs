@@ -145,7 +145,7 @@ impl SoftFloat {
         let mut latencies = Vec::new();
         for (name, value, doc) in body(&m) {
             m.output(name, value, doc);
-            latencies.push(format!("{} to {name}", value.clocks()));
+            latencies.push(format!("{} to {name}", value.latency()));
         }
         m.finish(&format!(
             "{doc}\nRounds to nearest, ties to even; subnormals are zero; no infinity or NaN.\n\

@@ -39,9 +39,9 @@ impl SoftFloat {
                 multiply(self.technology.dsp, significand(a, "a"), significand(b, "b"), bits, "exact");
             m.section("Sign and exponent");
             let wide = float.exponent_bits + 1;
-            let exponents = (a.exponent.resize(wide) + b.exponent.resize(wide)).cut("exponents");
-            let is_zero = (!a.exponent.any() | !b.exponent.any()).cut("is_zero");
-            let sign = (a.sign ^ b.sign).cut("sign");
+            let exponents = (a.exponent.resize(wide) + b.exponent.resize(wide)).register("exponents");
+            let is_zero = (!a.exponent.any() | !b.exponent.any()).register("is_zero");
+            let sign = (a.sign ^ b.sign).register("sign");
             let magnitude = round(float, exact, exponents, is_zero, doublings);
             vec![("result", cat([sign, magnitude]), "{sign, exponent, mantissa}")]
         })
@@ -57,18 +57,18 @@ fn round<'m>(float: Float, exact: Sig<'m>, exponents: Sig<'m>, is_zero: Sig<'m>,
     let (m, mantissa_bits) = (exact.builder(), float.mantissa_bits);
     m.section("Normalising and rounding");
     m.note("The exponent if the significand is below 2; its top bit is a sign.");
-    let least = (exponents.resize(float.exponent_bits + 2) - (float.bias() - doublings)).cut("least");
+    let least = (exponents.resize(float.exponent_bits + 2) - (float.bias() - doublings)).register("least");
 
     let over_two = exact.msb();
     let below_leading_one = |one: u32| exact.bits(one - mantissa_bits - 1..one);
     let normal = over_two.mux(below_leading_one(exact.width() - 1), below_leading_one(exact.width() - 2));
     let [mantissa, half] = normal.named("normal").split([mantissa_bits, 1]);
     let sticky = exact.low(mantissa_bits - 1).any() | (over_two & exact.bit(mantissa_bits - 1));
-    let round_up = (half & (sticky | mantissa.bit(0))).cut("round_up");
+    let round_up = (half & (sticky | mantissa.bit(0))).register("round_up");
     let exponent = least.low(float.exponent_bits) + over_two.resize(float.exponent_bits);
-    let truncated = cat([exponent, mantissa]).cut("truncated");
-    let flush = (is_zero | least.msb() | (!least.any() & !over_two)).cut("flush");
+    let truncated = cat([exponent, mantissa]).register("truncated");
+    let flush = (is_zero | least.msb() | (!least.any() & !over_two)).register("flush");
 
     m.note("A carry out of the mantissa moves into the exponent.");
-    (truncated + round_up.resize(truncated.width())).cut_or_zero("rounded", flush)
+    (truncated + round_up.resize(truncated.width())).register_or_zero("rounded", flush)
 }

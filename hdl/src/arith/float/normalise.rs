@@ -28,12 +28,12 @@ pub(super) fn shift_right_sticky<'m>(mut value: Sig<'m>, distance: Sig<'m>) -> S
         let options: Vec<_> = (0..1 << digit.len()).map(|k| option(k << digit.start)).collect();
         let name = format!("aligned_to_{}", 1 << digit.start);
         let choice = distance.bits(digit.clone()).select(&options);
-        value = if n == 0 && digit.start > 0 { choice.cut(&name) } else { choice.named(&name) };
+        value = if n == 0 && digit.start > 0 { choice.register(&name) } else { choice.named(&name) };
     }
     value
 }
 
-/// Shifts left until the top bit is set, if any is, one step a clock. Gives the distance too.
+/// Shifts left until the top bit is set, if any is, one step a clock. Returns the distance too.
 pub(super) fn shift_to_top(mut value: Sig<'_>) -> (Sig<'_>, Sig<'_>) {
     let width = value.width();
     let mut distance = Vec::new();
@@ -46,7 +46,7 @@ pub(super) fn shift_to_top(mut value: Sig<'_>) -> (Sig<'_>, Sig<'_>) {
         let option =
             |by: u32| if by == 0 { value } else { value.shifted_up(by).named(&format!("left_by_{by}")) };
         let options: Vec<_> = (0..=last).map(|k| option(k * unit)).collect();
-        value = zeros.select(&options).cut(&format!("normal_to_{unit}"));
+        value = zeros.select(&options).register(&format!("normal_to_{unit}"));
         distance.push(zeros);
     }
     (value, cat(distance))

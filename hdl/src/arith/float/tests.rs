@@ -121,7 +121,7 @@ fn compare<const N: usize>(
     expected: impl Fn([u128; N]) -> Option<u128>,
 ) {
     let (mut compared, mut declined) = (0, 0);
-    stream(module, inputs, (output, module.age_of(output)), cases, |case, actual| match expected(case) {
+    stream(module, inputs, (output, module.latency_of(output)), cases, |case, actual| match expected(case) {
         Some(expected) => {
             assert!(actual == expected, "{output} of {case:x?} is {actual:x}, not {expected:x}");
             compared += 1;
@@ -162,7 +162,7 @@ fn check_squares_compared<T: Native>(count: usize) {
     let limit = m.operand("limit", float.bits(), "limit");
     let unit = m.call("unit", &unit, &[("a", a), ("b", b)]);
     let below = unit.get("sum_within_limit");
-    unit.set("limit", limit.at(below.clocks() - 1));
+    unit.set("limit", limit.at(below.latency() - 1));
     m.output("below", below, "below");
     m.ignore("It is tested above.", [unit.get("difference")]);
     let near_the_sum = (0..count).map(|n| {

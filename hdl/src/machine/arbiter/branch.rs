@@ -11,24 +11,24 @@ use crate::spec::design::Design;
 use crate::spec::timing::BURSTS_ON_CREDIT;
 use crate::spec::tree::Tier;
 
-/// One of a tier, with so many children.
+/// A branch in this tier, with `count` children.
 pub(in crate::machine) fn module(design: &Design, tier: Tier, count: u32) -> Rc<Module> {
     let m = Builder::new(&tier.kind(count));
-    let trunk = m.sends("trunk_", &interfaces::trunk(design, tier), "Towards the root");
+    let uplink = m.sends("uplink_", &interfaces::uplink(design, tier), "Towards the root");
     let children = Children::new(&m, design, tier, count);
 
     m.section("Passing bursts on in turn");
     let sent = Level::new(&m, "sent", BURSTS_ON_CREDIT, "Bursts that are on their way up, or wait there.");
-    let picked = children.pick(sent.has_room());
-    sent.count(picked.is_given, trunk.get("credit"));
-    trunk.offer(picked.is_given.valid_after(tier.gather_latency(), "offered"), &picked.burst);
+    let picked = children.pick(sent.not_full());
+    sent.count(picked.is_given, uplink.get("credit"));
+    uplink.offer(picked.is_given.valid_after(tier.mux_latency(), "offered"), &picked.burst);
 
     m.section("The child that the root's fetch goes to");
-    let (child, rest) = children.decode(trunk.get("fetch_unit"));
+    let (child, rest) = children.decode(uplink.get("fetch_unit"));
     let owner = m.reg("owner", count).means("One-hot, or zero on a clock with no fetch.");
-    owner.otherwise(child.gated(trunk.get("fetch")));
-    let rest = rest.map(|rest| m.hold("owner_unit", rest));
-    trunk.set("dwells", children.fetch(owner.q, rest, None));
+    owner.otherwise(child.gated(uplink.get("fetch")));
+    let rest = rest.map(|rest| m.flop("owner_unit", rest));
+    uplink.set("dwells", children.fetch(owner.q, rest, None));
 
     m.finish(&format!(
         "A branch of the arbiter. It passes its children's bursts on, {}, and fetches their beats for \

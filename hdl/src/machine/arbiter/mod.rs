@@ -15,7 +15,7 @@ use super::interfaces::{self, MEMORY_PORT, STREAM_PORT, STREAM_TITLE};
 use super::settings::{FrameSetting, Settings};
 use crate::cells::axi::Axi;
 use crate::cells::level::Level;
-use crate::netlist::{Builder, End, Module, Record, Sig, Token, cat};
+use crate::netlist::{Builder, Endpoint, Module, Record, Sig, Token, cat};
 use crate::spec::choice::FramePort;
 use crate::spec::design::Design;
 use crate::spec::timing::{OUTSTANDING_BURSTS, Timing};
@@ -34,11 +34,11 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         &m,
         "outstanding",
         OUTSTANDING_BURSTS,
-        "Bursts granted and not answered: the credits of the queues.",
+        "Bursts granted and not answered: the credits of the FIFOs.",
     );
-    let grant = children.pick(outstanding.has_room() & !halt);
+    let grant = children.pick(outstanding.not_full() & !halt);
     let granted = granted_burst(design, &grant);
-    let has_unanswered = outstanding.has_any();
+    let has_unanswered = outstanding.not_empty();
     let (answered, summary) = match design.port() {
         FramePort::Memory => {
             (to_memory(settings, &grant, &granted, &children, has_unanswered), MEMORY_SUMMARY)
@@ -73,12 +73,12 @@ struct Granted<'m> {
 fn granted_burst<'m>(design: &Design, grant: &Picked<'m>) -> Granted<'m> {
     let (m, record) = (grant.is_given.builder(), Record::order(Widths::of(design)));
     Granted {
-        order: Token::from_fn(record, |field| m.hold(&format!("queued_{field}"), grant.burst[field])),
-        valid: grant.is_given.valid_after(Tree::of(design).root().gather_latency() + 1, "queued"),
+        order: Token::from_fn(record, |field| m.flop(&format!("queued_{field}"), grant.burst[field])),
+        valid: grant.is_given.valid_after(Tree::of(design).root().mux_latency() + 1, "queued"),
     }
 }
 
-/// Gives a pulse for each burst that is answered.
+/// Returns a pulse for each burst that is answered.
 fn to_memory<'m>(
     settings: Settings<'m>,
     grant: &Picked<'m>,
@@ -91,7 +91,7 @@ fn to_memory<'m>(
     // A burst lies within a page, so only the address within it needs the subtraction.
     let (last, length) = (grant.burst["last_address"], grant.burst["length"]);
     let first = cat([last.above(widths.page), last.low(widths.page) - length.resize(widths.page)]);
-    let fields = [("length", granted.order["length"]), ("first", m.hold("queued_first", first))];
+    let fields = [("length", granted.order["length"]), ("first", m.flop("queued_first", first))];
     address::write_channel(design, granted.valid, &Token::new(Record::address(widths), &fields), &memory.aw);
     data::channel(settings, granted.valid, &granted.order, children, &memory.w);
     address::tie_off_reads(design, &memory);
@@ -100,17 +100,17 @@ fn to_memory<'m>(
     responses(&memory.b, has_unanswered)
 }
 
-/// Gives a pulse for each burst that has left.
+/// Returns a pulse for each burst that has left.
 fn to_stream<'m>(settings: Settings<'m>, granted: &Granted<'m>, children: &Children<'m>) -> Sig<'m> {
     let m = settings.m;
     let stream = m.sends(STREAM_PORT, &interfaces::stream_port(settings.design), STREAM_TITLE);
     let beat = data::channel(settings, granted.valid, &granted.order, children, &stream);
-    stream.set("user", m.reg("is_first", 1).set_on(m.reset()).clear_on(stream.moves()).q);
-    m.flag("burst_has_left").otherwise(stream.moves() & beat["is_last"]).q
+    stream.set("user", m.reg("is_first", 1).set_on(m.reset()).clear_on(stream.fires()).q);
+    m.flag("burst_has_left").otherwise(stream.fires() & beat["is_last"]).q
 }
 
-/// Takes every response at once, and gives a pulse for each.
-fn responses<'m>(channel: &End<'m>, has_unanswered: Sig<'m>) -> Sig<'m> {
+/// Takes every response at once, and returns a pulse for each.
+fn responses<'m>(channel: &Endpoint<'m>, has_unanswered: Sig<'m>) -> Sig<'m> {
     let (m, valid, response) = (channel.builder(), channel.get("valid"), channel.get("resp"));
     channel.set("ready", m.bit(true));
     m.output("bad_response", valid & response.msb(), "A pulse for each SLVERR or DECERR.");

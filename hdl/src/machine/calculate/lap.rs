@@ -4,16 +4,16 @@ use crate::arith::wide::START;
 use crate::cells::delay;
 use crate::machine::chain::Orbit;
 use crate::machine::settings::Settings;
-use crate::netlist::{End, Instance, Ram, Reg, Sig, Token};
+use crate::netlist::{Endpoint, Instance, Ram, Reg, Sig, Token};
 use crate::spec::job::JobNumber;
 use crate::spec::registers as reg;
 use crate::spec::widths::Widths;
 
 /// What a lap is built from.
-pub(super) struct Entrance<'a, 'm> {
+pub(super) struct LapEntry<'a, 'm> {
     pub settings: Settings<'m>,
     /// The lap drives its ready.
-    pub points: &'a End<'m>,
+    pub points: &'a Endpoint<'m>,
     /// The reorder buffer has a slot for another pixel, and the chain can take one on this clock.
     pub is_open: Sig<'m>,
     pub chain: Instance<'m>,
@@ -29,7 +29,7 @@ pub(super) struct Exit<'m> {
     pub is_finished: Sig<'m>,
 }
 
-impl<'m> Entrance<'_, 'm> {
+impl<'m> LapEntry<'_, 'm> {
     /// The first z and the constant of the point that is on offer.
     pub fn new_orbit(&self) -> Orbit<'m> {
         let (settings, z_bits) = (self.settings, self.settings.design.format().z_bits());
@@ -51,15 +51,15 @@ impl<'m> Entrance<'_, 'm> {
         }
     }
 
-    /// Keeps a token beside the chain. Gives it back a clock before the exit, with whether it is a pixel's.
-    pub fn wait(&self, token: &Token<'m>) -> (Token<'m>, Sig<'m>) {
+    /// Delays a token by the chain's latency. It comes out a clock before the exit, with whether it is a pixel's.
+    pub fn delay_sideband(&self, token: &Token<'m>) -> (Token<'m>, Sig<'m>) {
         self.settings.m.section("What the arithmetic doesn't need waits in a RAM beside the chain");
-        let (waited, is_trusted) = delay::in_ram("waiting", Ram::waiting(self.settings.design), token);
-        let arrived = (waited["is_pixel"] & is_trusted).named("arrived");
-        (waited, arrived)
+        let (sideband, is_valid) = delay::in_ram("sideband", Ram::sideband(self.settings.design), token);
+        let arrived = (sideband["is_pixel"] & is_valid).named("arrived");
+        (sideband, arrived)
     }
 
-    /// The exit's register for [`Entrance::steps_after`].
+    /// The exit's register for [`LapEntry::steps_after`].
     pub fn exit_steps(&self) -> Reg<'m> {
         self.settings.m.reg("exit_steps", self.steps_bits())
     }

@@ -1,25 +1,26 @@
 //! The lap of a line: every pixel passes the chain once, so they leave in the order of entry.
 
-use super::lap::{Entrance, Exit};
-use crate::cells::level::cycle;
+use super::lap::{Exit, LapEntry};
+use crate::cells::level::modulo_counter;
 use crate::netlist::{Record, Token};
 use crate::spec::widths::Widths;
 
-pub(super) fn lap<'m>(entrance: &Entrance<'_, 'm>) -> Exit<'m> {
-    let (m, widths) = (entrance.settings.m, Widths::of(entrance.settings.design));
-    m.section("The entrance, and the chain");
-    let take = entrance.points.set("ready", entrance.is_open).moves();
+pub(super) fn lap<'m>(lap_entry: &LapEntry<'_, 'm>) -> Exit<'m> {
+    let (m, widths) = (lap_entry.settings.m, Widths::of(lap_entry.settings.design));
+    m.section("The entry, and the chain");
+    let take = lap_entry.points.set("ready", lap_entry.is_open).fires();
     let entered = m.flag("entered").otherwise(take);
-    entrance.feed(entrance.new_orbit().map(|name, part| m.hold(&format!("entry_{name}"), part)), entered.q);
+    lap_entry.feed(lap_entry.new_orbit().map(|name, part| m.flop(&format!("entry_{name}"), part)), entered.q);
 
-    let (_, arrived) = entrance.wait(&Token::new(Record::waiting_in_line(), &[("is_pixel", entered.q)]));
+    let (_, arrived) =
+        lap_entry.delay_sideband(&Token::new(Record::line_sideband(), &[("is_pixel", entered.q)]));
 
     m.section("The exit");
     let valid = m.flag("exit_valid").otherwise(arrived).q;
     Exit {
         valid,
-        slot: cycle("exit_slot", 1 << widths.slot, valid),
-        steps: entrance.exit_steps().otherwise(entrance.steps_after(m.zeros(1))).q,
+        slot: modulo_counter("exit_slot", 1 << widths.slot, valid),
+        steps: lap_entry.exit_steps().otherwise(lap_entry.steps_after(m.zeros(1))).q,
         is_first: m.bit(true),
         is_finished: m.bit(true),
     }

@@ -1,17 +1,17 @@
 //! The lap of a ring: a pixel that is still alive at the exit enters again, ahead of new ones.
 
-use super::lap::{Entrance, Exit};
-use super::repeats::{Passing, is_repeat};
+use super::lap::{Exit, LapEntry};
+use super::repeats::{RingRegisters, is_repeat};
 use crate::arith::Complex;
-use crate::cells::level::cycle;
+use crate::cells::level::modulo_counter;
 use crate::machine::chain::Orbit;
 use crate::machine::settings::{FrameSetting, Settings};
 use crate::netlist::{Record, Reg, Sig, Token, bits_for};
 use crate::spec::widths::Widths;
 
-/// The registers that the exit loads, and that feed the entrance a clock later.
-struct Return<'m> {
-    again: Reg<'m>,
+/// The registers that the exit loads, and that feed the entry a clock later.
+struct Feedback<'m> {
+    recirculate: Reg<'m>,
     slot: Reg<'m>,
     steps: Reg<'m>,
 }
@@ -27,47 +27,52 @@ struct Entered<'m> {
     exit_z: Complex<'m>,
 }
 
-pub(super) fn lap<'m>(entrance: &Entrance<'_, 'm>) -> Exit<'m> {
-    let (m, widths) = (entrance.settings.m, Widths::of(entrance.settings.design));
-    let back = Return {
-        again: m.flag("again").means("The pixel at the exit needs another lap."),
+pub(super) fn lap<'m>(lap_entry: &LapEntry<'_, 'm>) -> Exit<'m> {
+    let (m, widths) = (lap_entry.settings.m, Widths::of(lap_entry.settings.design));
+    let feedback = Feedback {
+        recirculate: m.flag("recirculate").means("The pixel at the exit needs another lap."),
         slot: m.reg("exit_slot", widths.slot),
-        steps: entrance.exit_steps(),
+        steps: lap_entry.exit_steps(),
     };
-    let entered = enter(entrance, &back);
-    let never_escapes = never_escapes(entrance, &back, &entered);
-    let (waited, arrived) = entrance.wait(&record(entrance.settings, &entered, never_escapes));
+    let entered = enter(lap_entry, &feedback);
+    let never_escapes = never_escapes(lap_entry, &feedback, &entered);
+    let (sideband, arrived) = lap_entry.delay_sideband(&record(lap_entry.settings, &entered, never_escapes));
 
     m.section("The exit");
-    back.again.otherwise(arrived & entrance.chain.get("last_alive") & !waited["is_last"]);
-    back.slot.otherwise(waited["slot"]);
-    back.steps.otherwise(entrance.steps_after(waited["steps"]));
+    feedback.recirculate.otherwise(arrived & lap_entry.chain.get("last_alive") & !sideband["is_last"]);
+    feedback.slot.otherwise(sideband["slot"]);
+    feedback.steps.otherwise(lap_entry.steps_after(sideband["steps"]));
     Exit {
         valid: m.flag("exit_valid").otherwise(arrived).q,
-        slot: back.slot.q,
-        steps: back.steps.q,
-        is_first: m.hold("exit_first", waited["is_first"]),
-        is_finished: !back.again.q,
+        slot: feedback.slot.q,
+        steps: feedback.steps.q,
+        is_first: m.flop("exit_first", sideband["is_first"]),
+        is_finished: !feedback.recirculate.q,
     }
 }
 
 /// Lets in the pixel that comes back, or else a new one.
-fn enter<'m>(entrance: &Entrance<'_, 'm>, back: &Return<'m>) -> Entered<'m> {
-    let (m, widths, again) = (entrance.settings.m, Widths::of(entrance.settings.design), back.again.q);
-    m.section("The entrance, and the chain. A pixel that goes round again comes before a new one");
-    let admit = (entrance.is_open & !again).named("admit");
-    let take = entrance.points.set("ready", admit).moves().named("take");
-    let new = entrance.new_orbit();
-    let old = Orbit::of(entrance.chain, "last_").map(|name, last| m.hold(&format!("exit_{name}"), last));
-    let entry = old.map(|name, old| m.hold(&format!("entry_{name}"), again.mux(old, new.part(name))));
-    let new_slot = cycle("new_slot", 1 << widths.slot, take);
-    let is_pixel = m.flag("entered").otherwise(take | again).q;
-    entrance.feed(entry, is_pixel);
+fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'m> {
+    let (m, widths, recirculate) =
+        (lap_entry.settings.m, Widths::of(lap_entry.settings.design), feedback.recirculate.q);
+    m.section("The entry, and the chain. A pixel that goes round again comes before a new one");
+    let admit = (lap_entry.is_open & !recirculate).named("admit");
+    let take = lap_entry.points.set("ready", admit).fires().named("take");
+    let new = lap_entry.new_orbit();
+    let old = Orbit::of(lap_entry.chain, "last_").map(|name, last| m.flop(&format!("exit_{name}"), last));
+    let entry = old.map(|name, old| m.flop(&format!("entry_{name}"), recirculate.mux(old, new.part(name))));
+    let new_slot = modulo_counter("new_slot", 1 << widths.slot, take);
+    let is_pixel = m.flag("entered").otherwise(take | recirculate).q;
+    lap_entry.feed(entry, is_pixel);
     Entered {
         is_pixel,
-        is_first: m.hold("entry_first", !again),
-        slot: m.hold("entry_slot", again.mux(back.slot.q, new_slot)),
-        steps: m.reg("entry_steps", widths.count).clear_on(!again).otherwise(back.steps.low(widths.count)).q,
+        is_first: m.flop("entry_first", !recirculate),
+        slot: m.flop("entry_slot", recirculate.mux(feedback.slot.q, new_slot)),
+        steps: m
+            .reg("entry_steps", widths.count)
+            .clear_on(!recirculate)
+            .otherwise(feedback.steps.low(widths.count))
+            .q,
         z: [entry.z_re, entry.z_im],
         exit_z: [old.z_re, old.z_im],
     }
@@ -75,24 +80,29 @@ fn enter<'m>(entrance: &Entrance<'_, 'm>, back: &Return<'m>) -> Entered<'m> {
 
 /// Whether a short cut shows that the pixel which has just entered will never escape, if the design has any.
 fn never_escapes<'m>(
-    entrance: &Entrance<'_, 'm>,
-    back: &Return<'m>,
+    lap_entry: &LapEntry<'_, 'm>,
+    feedback: &Feedback<'m>,
     entered: &Entered<'m>,
 ) -> Option<Sig<'m>> {
-    let Settings { m, design } = entrance.settings;
+    let Settings { m, design } = lap_entry.settings;
     let is_interior = design
         .skip()
         .interior()
-        .then(|| m.hold("entry_is_interior", entrance.points.get("is_interior") & !back.again.q));
+        .then(|| m.flop("entry_is_interior", lap_entry.points.get("is_interior") & !feedback.recirculate.q));
     let repeats = design.skip().repeats().then(|| {
-        let exit_steps = back.steps.low(Widths::of(design).count);
-        let passing = Passing { again: back.again.q, exit_z: entered.exit_z, exit_steps, entry_z: entered.z };
-        is_repeat(entrance.settings, &passing) & !entered.is_first
+        let exit_steps = feedback.steps.low(Widths::of(design).count);
+        let ring = RingRegisters {
+            recirculate: feedback.recirculate.q,
+            exit_z: entered.exit_z,
+            exit_steps,
+            entry_z: entered.z,
+        };
+        is_repeat(lap_entry.settings, &ring) & !entered.is_first
     });
     is_interior.into_iter().chain(repeats).reduce(|either, or| either | or)
 }
 
-/// What waits beside the chain, a clock after the entrance.
+/// The sideband data, a clock after the entry.
 fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, never_escapes: Option<Sig<'m>>) -> Token<'m> {
     let (m, unroll, widths) = (settings.m, settings.design.unroll(), Widths::of(settings.design));
     m.section("Whether this lap is the pixel's last");
@@ -100,7 +110,7 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, never_escapes: Opti
     let all_but_a_lap =
         settings.get(FrameSetting::MaxDwell).resize(wide) - m.parameter("UNROLL", wide, unroll);
     m.note("A lap that starts with this many steps reaches max_iter. The top bit is a sign.");
-    let enough = m.hold("enough", all_but_a_lap);
+    let last_lap_from = m.flop("last_lap_from", all_but_a_lap);
     let (is_last, steps) = (m.reg("record_is_last", 1), m.reg("record_steps", widths.count));
     if let Some(never_escapes) = never_escapes {
         m.note("Such a pixel takes this one lap more, with more steps than any max_iter.");
@@ -110,10 +120,10 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, never_escapes: Opti
     }
     let fields = [
         ("is_pixel", m.flag("record_is_pixel").otherwise(entered.is_pixel).q),
-        ("is_last", is_last.otherwise(enough.msb() | !entered.steps.resize(wide).lt(enough)).q),
-        ("is_first", m.hold("record_is_first", entered.is_first)),
-        ("slot", m.hold("record_slot", entered.slot)),
+        ("is_last", is_last.otherwise(last_lap_from.msb() | !entered.steps.resize(wide).lt(last_lap_from)).q),
+        ("is_first", m.flop("record_is_first", entered.is_first)),
+        ("slot", m.flop("record_slot", entered.slot)),
         ("steps", steps.otherwise(entered.steps).q),
     ];
-    Token::new(Record::waiting_in_ring(widths), &fields)
+    Token::new(Record::ring_sideband(widths), &fields)
 }

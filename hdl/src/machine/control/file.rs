@@ -1,19 +1,19 @@
 //! The register map's storage and decoding, behind the AXI4-Lite port.
 
-use crate::cells::lite::Lite;
+use crate::cells::lite::LiteSlave;
 use crate::netlist::{Sig, cat};
 use crate::spec::design::Design;
 use crate::spec::registers::{self, ADDRESS_BITS, Field, Register};
 
 pub(super) struct RegisterFile<'m> {
     pub design: &'m Design,
-    pub bus: Lite<'m>,
+    pub bus: LiteSlave<'m>,
     /// What can be read: each word's address, name and value.
     shown: Vec<(Sig<'m>, String, Sig<'m>)>,
 }
 
 impl<'m> RegisterFile<'m> {
-    pub fn new(design: &'m Design, bus: Lite<'m>) -> Self {
+    pub fn new(design: &'m Design, bus: LiteSlave<'m>) -> Self {
         let file = Self { design, bus, shown: Vec::new() };
         // Declared here, so that the Verilog lists them in the map's order.
         for register in registers::ALL {

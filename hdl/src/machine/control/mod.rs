@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::interfaces::{CONTROL_PORT, control_port};
 use super::settings::{FrameSetting, Settings, arguments};
 use crate::cells::axi::Axi;
-use crate::cells::lite::Lite;
+use crate::cells::lite::LiteSlave;
 use crate::netlist::{Builder, Module, Reg, Sig, cat};
 use crate::spec::design::Design;
 use crate::spec::registers as reg;
@@ -15,7 +15,7 @@ use file::RegisterFile;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("control");
-    let mut file = RegisterFile::new(design, Lite::new(Axi::slave(&m, CONTROL_PORT, &control_port())));
+    let mut file = RegisterFile::new(design, LiteSlave::new(Axi::slave(&m, CONTROL_PORT, &control_port())));
     let frame = FrameState::new(&m);
     let cancel = status(&mut file, &frame);
     commands(&mut file, &frame, cancel);
@@ -68,7 +68,7 @@ impl<'m> FrameState<'m> {
     }
 }
 
-/// ABORT and STATUS. Gives the signal that cancels any further frame.
+/// ABORT and STATUS. Returns the signal that cancels any further frame.
 fn status<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) -> Sig<'m> {
     let m = frame.idle.builder();
     m.section("ABORT and STATUS");

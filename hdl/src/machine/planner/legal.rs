@@ -20,8 +20,8 @@ pub(super) fn is_legal<'m>(settings: Settings<'m>, last_column: Sig<'m>, extent:
     let mut checks = Vec::from(shape_checks(settings));
     checks.extend(extent.into_iter().flat_map(|_| place_checks(settings, last_beat)));
     checks.extend(Float::of(design.format()).into_iter().flat_map(|float| number_checks(settings, float)));
-    let checks = cat(checks.into_iter().map(|(name, passes)| m.hold(name, passes)));
-    m.hold("legal", overflows.map_or(checks.all(), |overflows| checks.all() & !overflows))
+    let checks = cat(checks.into_iter().map(|(name, passes)| m.flop(name, passes)));
+    m.flop("legal", overflows.map_or(checks.all(), |overflows| checks.all() & !overflows))
 }
 
 /// Whether the frame's last beat lies beyond the address space.
@@ -29,10 +29,10 @@ fn overflows<'m>(settings: Settings<'m>, last_beat: Sig<'m>, extent: Sig<'m>) ->
     let (m, bits) = (settings.m, Widths::of(settings.design).address);
     let wide = bits.max(extent.width()) + 2;
     let base = settings.argument(&reg::BASE).above(settings.design.bus_bytes().ilog2()).low(bits);
-    let first_row_end = m.hold("first_row_end", base.resize(wide) + last_beat.resize(wide));
+    let first_row_end = m.flop("first_row_end", base.resize(wide) + last_beat.resize(wide));
     let frame_end = (first_row_end + extent.resize(wide)).named("frame_end");
     m.ignore("Only what lies beyond the address space matters.", [frame_end.low(bits)]);
-    m.hold("overflow", frame_end.above(bits)).any()
+    m.flop("overflow", frame_end.above(bits)).any()
 }
 
 fn shape_checks<'m>(settings: Settings<'m>) -> [Check<'m>; 3] {

@@ -12,7 +12,7 @@ use crate::spec::design::Design;
 use crate::spec::format::Format;
 use crate::spec::job::JobNumber;
 use crate::spec::registers as reg;
-use crate::spec::timing::FIRST_DEAL;
+use crate::spec::timing::FIRST_DISPATCH;
 use crate::spec::tree::Tree;
 use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, ROW_BITS, Widths};
 use serial::Sequencer;
@@ -24,7 +24,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 
     m.section("The frame's shape");
     let rows = settings.argument(&reg::HEIGHT).low(ROW_BITS);
-    let last_column = m.hold("last_column", settings.argument(&reg::WIDTH).low(COLUMN_BITS) - 1);
+    let last_column = m.flop("last_column", settings.argument(&reg::WIDTH).low(COLUMN_BITS) - 1);
     settings.provide(FrameSetting::Rows, rows);
     settings.provide(FrameSetting::LastColumn, last_column);
     settings.provide(FrameSetting::MaxDwell, settings.argument(&reg::MAX_ITER).low(Widths::of(design).count));
@@ -32,19 +32,21 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 
     let extent = (!design.is_stream()).then(|| {
         m.section("Where the frame ends, in beats");
-        let (stride, last_row) = (stride(settings), m.hold("last_row", rows - 1));
+        let (stride, last_row) = (stride(settings), m.flop("last_row", rows - 1));
         sequencer.times(last_row, stride.resize(stride.width() + COLUMN_BITS), "extent")
     });
     let legal = legal::is_legal(settings, last_column, extent);
 
-    m.section("The verdict. A token then walks down the units, and the first_* cursors move with it");
-    m.output("illegal", sequencer.verdict & !legal, "A pulse if the arguments are refused.");
-    deal(design, sequencer.verdict & legal);
+    m.section(
+        "The result of the checks. A pulse then shifts along the units, and the first_* cursors move with it",
+    );
+    m.output("illegal", sequencer.checks_done & !legal, "A pulse if the arguments are refused.");
+    dispatch(design, sequencer.checks_done & legal);
     share_rows(settings, &sequencer, rows);
 
     m.finish(&format!(
         "Planner. From the fall of reset it checks the arguments and derives the units' settings, \
-         a bit a clock.\nLatency in clocks: {FIRST_DEAL} to deal[0]."
+         a bit a clock.\nLatency in clocks: {FIRST_DISPATCH} to dispatch[0]."
     ))
 }
 
@@ -53,37 +55,37 @@ fn stride(settings: Settings<'_>) -> Sig<'_> {
     settings.argument(&reg::STRIDE).above(settings.design.bus_bytes().ilog2())
 }
 
-/// A group's relay walks the token on by itself, so then each die needs only its first unit's.
-fn deal(design: &Design, starts: Sig<'_>) {
+/// A group's relay shifts the pulse on by itself, so then each die needs only its first unit's.
+fn dispatch(design: &Design, starts: Sig<'_>) {
     let (m, tree) = (starts.builder(), Tree::of(design));
     let firsts: Vec<_> = (0..design.dies()).map(|die| tree.units_on(die).start).collect();
     let length = if tree.groups() == 0 { design.units() } else { firsts[firsts.len() - 1] + 1 };
-    let dealing = m.reg("dealing", length).clear_on(m.reset());
-    dealing.otherwise(cat([dealing.low(length - 1), starts]));
+    let dispatching = m.reg("dispatching", length).clear_on(m.reset());
+    dispatching.otherwise(cat([dispatching.low(length - 1), starts]));
     if tree.groups() == 0 {
-        m.output("deal", dealing.q, "Otherwise a pulse for each unit in turn.");
+        m.output("dispatch", dispatching.q, "Otherwise a pulse for each unit in turn.");
     } else {
-        let pulses = cat(firsts.iter().rev().map(|&unit| dealing.bit(unit)));
-        m.output("deal", pulses, "Otherwise a pulse for each die, at its first unit's turn.");
+        let pulses = cat(firsts.iter().rev().map(|&unit| dispatching.bit(unit)));
+        m.output("dispatch", pulses, "Otherwise a pulse for each die, at its first unit's turn.");
     }
 }
 
 /// Gives each unit its first row, and all that changes from row to row.
 fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>) {
     let (m, design) = (settings.m, settings.design);
-    let dealer = Dealer::new(settings, sequencer, rows);
+    let allocator = RowAllocator::new(settings, sequencer, rows);
     m.section("Each unit's first row");
     let rows_apart = match design.partition() {
         Partition::Interleaved => m.constant(ROW_BITS, 1u8),
-        Partition::Block => dealer.long_way(),
+        Partition::Block => allocator.big_step(),
     };
-    settings.provide(FrameSetting::FirstRow, dealer.cursor("row", m.zeros(ROW_BITS), rows_apart));
+    settings.provide(FrameSetting::FirstRow, allocator.cursor("row", m.zeros(ROW_BITS), rows_apart));
 
     if !design.is_stream() {
         m.section("Each unit's first address, and its step");
         let bits = Widths::of(design).address;
         let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
-        let (first, step) = dealer.per_row("address", base, stride(settings).resize(bits));
+        let (first, step) = allocator.per_row("address", base, stride(settings).resize(bits));
         settings.provide(FrameSetting::FirstAddress, first);
         settings.provide(FrameSetting::AddressStep, step);
     }
@@ -93,7 +95,7 @@ fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'
             m.section("Each unit's first imaginary part, and its step");
             let (anchor, one_row) =
                 (settings.number(JobNumber::Anchor(1)), settings.number(JobNumber::Step(1)));
-            let (first, step) = dealer.per_row("im", anchor, one_row);
+            let (first, step) = allocator.per_row("im", anchor, one_row);
             settings.provide(FrameSetting::FirstIm, first);
             settings.provide(FrameSetting::ImStep, step);
         }
@@ -105,16 +107,16 @@ fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'
     }
 }
 
-/// Interleaved units lie one row apart, and each steps a long way: as many rows as there are units. Units
-/// with blocks step one row, and lie a long way apart: the rows in a block.
-struct Dealer<'a, 'm> {
+/// Interleaved units lie one row apart, and each takes a big step: as many rows as there are units. Units
+/// with blocks step one row, and lie a big step apart: the rows in a block.
+struct RowAllocator<'a, 'm> {
     sequencer: &'a Sequencer<'m>,
     settings: Settings<'m>,
     /// The rows in a block, if the units have blocks.
     share: Option<Sig<'m>>,
 }
 
-impl<'a, 'm> Dealer<'a, 'm> {
+impl<'a, 'm> RowAllocator<'a, 'm> {
     fn new(settings: Settings<'m>, sequencer: &'a Sequencer<'m>, rows: Sig<'m>) -> Self {
         let share = match settings.design.partition() {
             Partition::Interleaved => None,
@@ -125,23 +127,23 @@ impl<'a, 'm> Dealer<'a, 'm> {
     }
 
     /// In rows.
-    fn long_way(&self) -> Sig<'m> {
+    fn big_step(&self) -> Sig<'m> {
         self.share
             .unwrap_or_else(|| self.settings.m.parameter("UNITS", ROW_BITS, self.settings.design.units()))
     }
 
-    /// A register that reaches unit 0 as `start` at its deal, and each further unit as `apart` more.
+    /// A register that reaches unit 0 as `start` at its dispatch, and each further unit as `apart` more.
     fn cursor(&self, name: &str, start: Sig<'m>, apart: Sig<'m>) -> Sig<'m> {
         let first = start.builder().reg(&format!("first_{name}"), start.width());
-        first.on(self.sequencer.verdict, start).otherwise(first.q + apart).q
+        first.on(self.sequencer.checks_done, start).otherwise(first.q + apart).q
     }
 
     /// For a value that is `start` in row 0 and grows by `one_row`: each unit's first, and its step.
     fn per_row(&self, name: &str, start: Sig<'m>, one_row: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
-        let long_way = self.sequencer.times(self.long_way(), one_row, &format!("{name}_long_way"));
+        let big_step = self.sequencer.times(self.big_step(), one_row, &format!("{name}_big_step"));
         match self.settings.design.partition() {
-            Partition::Interleaved => (self.cursor(name, start, one_row), long_way),
-            Partition::Block => (self.cursor(name, start, long_way), one_row),
+            Partition::Interleaved => (self.cursor(name, start, one_row), big_step),
+            Partition::Block => (self.cursor(name, start, big_step), one_row),
         }
     }
 }
@@ -154,6 +156,6 @@ fn last_strobe<'m>(design: &Design, last_column: Sig<'m>) -> Sig<'m> {
     }
     let last_lane = last_column.low(lanes.ilog2());
     let used = |lane: u32| if lane == 0 { m.bit(true) } else { !last_lane.lt(last_lane.like(lane)) };
-    let used = m.hold("lanes_used", cat((0..lanes).rev().map(used)));
+    let used = m.flop("lanes_used", cat((0..lanes).rev().map(used)));
     cat((0..lanes).rev().map(|lane| used.bit(lane).repeat(design.dwell_bits() / 8)))
 }

@@ -4,15 +4,15 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use crate::netlist::{Builder, Sig, bits_for, cat};
-use crate::spec::timing::FIRST_DEAL;
+use crate::spec::timing::FIRST_DISPATCH;
 use crate::spec::widths::ROW_BITS;
 
 // The clocks of the plan. A serial operation loads on the clock before its window.
 const DIVIDE: Range<u32> = 1..1 + ROW_BITS;
 const MULTIPLY: Range<u32> = DIVIDE.end + 1..DIVIDE.end + 1 + ROW_BITS;
-const VERDICT: u32 = FIRST_DEAL - 1;
+const CHECKS_DONE: u32 = FIRST_DISPATCH - 1;
 // The last of the legality checks takes two clocks after its product.
-const _: () = assert!(MULTIPLY.end + 2 <= VERDICT);
+const _: () = assert!(MULTIPLY.end + 2 <= CHECKS_DONE);
 
 /// The count of clocks since the frame started, and the windows that it opens.
 pub(super) struct Sequencer<'m> {
@@ -20,18 +20,18 @@ pub(super) struct Sequencer<'m> {
     /// Loading and multiplying. A stream in floating point has no product, and so neither.
     product_windows: OnceCell<[Sig<'m>; 2]>,
     /// A pulse when every product and check is ready.
-    pub verdict: Sig<'m>,
+    pub checks_done: Sig<'m>,
 }
 
 impl<'m> Sequencer<'m> {
     pub fn new(m: &'m Builder) -> Self {
         m.section("The sequence of the plan");
-        let tick = m.reg("tick", bits_for(FIRST_DEAL)).clear_on(m.reset());
-        let tick = tick.on(!is_at(tick.q, "LAST", FIRST_DEAL), tick.q + 1).q;
+        let tick = m.reg("tick", bits_for(FIRST_DISPATCH)).clear_on(m.reset());
+        let tick = tick.on(!is_at(tick.q, "LAST", FIRST_DISPATCH), tick.q + 1).q;
         Self {
             tick,
             product_windows: OnceCell::new(),
-            verdict: during(tick, "verdict", VERDICT..VERDICT + 1),
+            checks_done: during(tick, "checks_done", CHECKS_DONE..CHECKS_DONE + 1),
         }
     }
 

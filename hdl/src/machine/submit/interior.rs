@@ -20,18 +20,18 @@ pub(super) struct Cell<'m> {
 }
 
 impl<'m> Cell<'m> {
-    /// That of a named value whose top bits are a fixed-point coordinate.
+    /// The cell of a named value whose top bits are a fixed-point coordinate.
     pub fn of_fixed(value: Sig<'m>) -> Self {
         let signs = value.high(3);
         Self { number: value.high(NUMBER_BITS + 2).low(NUMBER_BITS), is_near: signs.all() | !signs.any() }
     }
 
-    /// That of a float, a clock later. A negative one on a border counts to the further cell.
+    /// The cell of a float, a clock later. A negative one on a border counts to the further cell.
     pub fn of_float(float: Float, value: Sig<'m>) -> Self {
         let (size, is_near) = float.truncated(value, Interior::CELL_BITS);
         let is_negative = float.is_negative(value).named("is_negative");
         let number = cat([is_negative, size ^ is_negative.repeat(size.width())]);
-        Self { number: number.cut("cell_number"), is_near: is_near.cut("cell_is_near") }
+        Self { number: number.register("cell_number"), is_near: is_near.register("cell_is_near") }
     }
 }
 
@@ -58,14 +58,14 @@ impl<'m> CellRow<'m> {
     pub fn contains(&self, settings: Settings<'m>, re: Cell<'m>) -> Sig<'m> {
         let (m, interior) = (settings.m, Interior::of(settings.design.format()));
         m.section("The row's spans of proved cells. Bit n of each table is that bit of a column in row n");
-        let row = self.number.launch_at("span_row", re.number.clocks());
+        let row = self.number.join_pipeline("span_row", re.number.latency());
         let look_up = |name: String, column: &dyn Fn(i32) -> i32| {
             let table = |bit: u32| {
                 let bits: u128 =
                     (0..ROWS).map(|row| u128::from(unsigned(column(row as i32)) >> bit & 1) << row).sum();
                 m.code(&format!("{}_BIT{bit}", name.to_uppercase()), ROWS as u32, bits).index(row)
             };
-            cat((0..NUMBER_BITS).rev().map(table)).cut(&name)
+            cat((0..NUMBER_BITS).rev().map(table)).register(&name)
         };
         let span = |n: usize| {
             let first = look_up(format!("span{n}_first"), &|row| interior.spans(row)[n].start);
@@ -74,10 +74,10 @@ impl<'m> CellRow<'m> {
         let spans: Vec<_> = (0..SPANS).map(span).collect();
 
         m.section("Whether the point is in one of them. Columns count from -2 here, so none is negative");
-        let column = cat([!re.number.msb(), re.number.low(NUMBER_BITS - 1)]).cut("cell_column");
-        let is_candidate = (re.is_near & self.is_proved).cut("is_candidate");
+        let column = cat([!re.number.msb(), re.number.low(NUMBER_BITS - 1)]).register("cell_column");
+        let is_candidate = (re.is_near & self.is_proved).register("is_candidate");
         let is_within = cat(spans.into_iter().map(|(first, end)| !column.lt(first) & column.lt(end)));
-        (is_candidate & is_within.any()).cut("is_interior")
+        (is_candidate & is_within.any()).register("is_interior")
     }
 }
 

@@ -96,7 +96,7 @@ impl Shades {
         Self { max_iter, shift }
     }
 
-    /// That of a dwell.
+    /// A dwell's shade.
     pub fn of(self, dwell: u32) -> u32 {
         match dwell {
             _ if dwell == self.max_iter => INSIDE,

@@ -1,23 +1,17 @@
 //! What lies between the core and a running system: drivers in C and Python, and files for Linux and LiteX.
 
 use mandelpipe_constraints::Project;
-use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::{Encoding, Fraction, registers as reg};
 use serde::Serialize;
 
 use super::firmware::HeaderValues;
+use super::templates::{Templates, filled, templates};
 use crate::scene::Real;
 use crate::{Design, Job};
 
-/// A file's path, in which `NAME` stands for the core's, and its template. The suffixes keep a Python module
-/// from being a keyword or hiding another.
-macro_rules! templates {
-    ($($path:literal from $template:literal,)*) => {
-        &[$(($path, include_str!(concat!("../../../templates/handoff/", $template)))),*]
-    };
-}
-
-const FOR_EVERY_DESIGN: &[(&str, &str)] = templates! {
+/// The suffixes keep a Python module from being a keyword or hiding another.
+const FOR_EVERY_DESIGN: Templates = templates! {
+    "firmware/NAME.h" from "firmware/registers.h",
     "firmware/NAME_driver.h" from "firmware/driver.h",
     "firmware/NAME_driver.c" from "firmware/driver.c",
     "firmware/NAME_view.c" from "firmware/view.c",
@@ -27,12 +21,12 @@ const FOR_EVERY_DESIGN: &[(&str, &str)] = templates! {
     "litex/NAME_litex.py" from "litex/wrapper.py.in",
 };
 
-const FOR_FIXED_POINT: &[(&str, &str)] = templates! {
+const FOR_FIXED_POINT: Templates = templates! {
     "firmware/NAME_exact.h" from "firmware/exact.h",
 };
 
 /// It draws into DRAM, so a stream has none.
-const EXAMPLE_SOC: &[(&str, &str)] = templates! {
+const EXAMPLE_SOC: Templates = templates! {
     "litex/NAME_soc.py" from "litex/soc.py.in",
     "litex/main.cpp" from "litex/main.cpp",
     "litex/firmware.c" from "litex/firmware.c",
@@ -61,7 +55,6 @@ struct DriverValues {
     is_cacheable: bool,
     /// Whether the device tree's example is a Zynq UltraScale+'s, and not a Zynq-7000's.
     is_wide: bool,
-    status_flags: Vec<&'static str>,
     errors: Vec<(&'static str, String)>,
 }
 
@@ -86,15 +79,11 @@ pub(super) fn files(design: &Design, project: Option<&Project>) -> Vec<(String, 
         counters: design.counters(),
         is_cacheable: design.awcache() & 0b1100 != 0,
         is_wide: design.addr_bits() > 32 || project.is_some_and(|it| it.target().part.starts_with("xczu")),
-        status_flags: reg::STATUS.fields.iter().map(|field| field.name).collect(),
         errors: errors(design, least_exponent),
-    };
-    let file = |&(path, template): &(&str, &str)| {
-        (path.replace("NAME", design.name().as_str()), fill(path, template, &values))
     };
     let example = if design.is_stream() { &[] } else { EXAMPLE_SOC };
     let exact = if fraction.is_some() { FOR_FIXED_POINT } else { &[] };
-    FOR_EVERY_DESIGN.iter().chain(exact).chain(example).map(file).collect()
+    filled(&[FOR_EVERY_DESIGN, exact, example].concat(), design, &values)
 }
 
 /// Both drivers' errors, each with its text. C numbers them in this order, so a new one goes last.

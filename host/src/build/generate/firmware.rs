@@ -1,14 +1,14 @@
 //! C headers: the register map, and the values that set up one scene.
 
-use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::registers::{self as reg, Field, Register};
 use serde::Serialize;
 
+use super::templates::{filled, templates};
 use crate::{Design, Job, Scene};
 
 /// What every C name starts with.
 #[derive(Serialize)]
-pub(super) struct Prefixes {
+struct Prefixes {
     /// For files, types and functions.
     core: String,
     #[serde(rename = "CORE")]
@@ -23,6 +23,7 @@ pub(super) struct HeaderValues {
     design: String,
     registers: Vec<RegisterValues>,
     identity: [(&'static str, String); 4],
+    status_flags: Vec<&'static str>,
     is_stream: bool,
     dwell_bits: u32,
     bus_bytes: u32,
@@ -68,7 +69,7 @@ struct WriteValues {
 }
 
 impl Prefixes {
-    pub(super) fn of(design: &Design) -> Self {
+    fn of(design: &Design) -> Self {
         Self { core: design.name().to_string(), for_macros: design.name().as_str().to_ascii_uppercase() }
     }
 }
@@ -93,6 +94,7 @@ impl HeaderValues {
             design: design.to_string(),
             registers: reg::ALL.iter().filter(|register| register.bits(design) > 0).map(register).collect(),
             identity: reg::identity(design).map(|(register, value)| (register.name, hex(value))),
+            status_flags: reg::STATUS.fields.iter().map(|field| field.name).collect(),
             is_stream: design.is_stream(),
             dwell_bits: design.dwell_bits(),
             bus_bytes: design.bus_bytes(),
@@ -101,12 +103,7 @@ impl HeaderValues {
     }
 }
 
-pub(super) fn header(design: &Design) -> String {
-    let template = include_str!("../../../templates/handoff/firmware/registers.h");
-    fill("registers.h", template, &HeaderValues::of(design))
-}
-
-pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String {
+pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> Vec<(String, String)> {
     let write = |(address, value): (u32, u32)| {
         let register = reg::ALL.iter().rfind(|register| register.address <= address);
         let register = register.expect("a job writes to registers");
@@ -121,7 +118,7 @@ pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> String 
         stride: (!design.is_stream()).then_some(job.layout.stride),
         writes: job.writes(design).into_iter().map(write).collect(),
     };
-    fill("scene.h", include_str!("../../../templates/handoff/firmware/scene.h"), &values)
+    filled(templates! { "firmware/NAME_scene.h" from "firmware/scene.h", }, design, &values)
 }
 
 fn hex(value: u32) -> String {

@@ -20,7 +20,7 @@ pub(crate) type Files = BTreeMap<String, Vec<u8>>;
 /// What became of the files that a folder held, by their paths in it.
 #[derive(Default)]
 pub(crate) struct Changes {
-    /// Those that were replaced by something else, or are to go.
+    /// The files that were replaced by something else, or are to be removed.
     pub altered: Vec<String>,
     pub removed: Vec<String>,
 }

@@ -1,11 +1,11 @@
 //! The files that describe a generated folder: its README for people, and its core file for FuseSoC.
 
 use mandelpipe_constraints::Project;
-use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::Port;
 use serde::Serialize;
 
 use super::firmware::register_table;
+use super::templates::{filled, templates};
 use super::vitis::flag_for_kernel;
 use crate::analyse::clock::Clock;
 use crate::text::{markdown, shell_word};
@@ -67,7 +67,7 @@ pub(super) fn files(
     ports: Vec<Port>,
     project: Option<&Project>,
     scene: Option<(&Scene, &str)>,
-) -> [(String, String); 2] {
+) -> Vec<(String, String)> {
     let core = design.name().as_str();
     let needs_quotes = YAML_WORDS.iter().any(|word| word.eq_ignore_ascii_case(core));
     let values = FolderValues {
@@ -84,14 +84,7 @@ pub(super) fn files(
         project: project.map(ProjectGuide::of),
         scene: scene.map(|(scene, flags)| SceneGuide { name: scene.to_string(), flags }),
     };
-    [
-        ("README.md".into(), include_str!("../../../templates/handoff/README.md")),
-        (format!("{core}.core"), include_str!("../../../templates/handoff/mandelpipe.core")),
-    ]
-    .map(|(name, template): (String, _)| {
-        let text = fill(&name, template, &values);
-        (name, text)
-    })
+    filled(templates! { "README.md" from "README.md", "NAME.core" from "mandelpipe.core", }, design, &values)
 }
 
 impl<'a> ProjectGuide<'a> {

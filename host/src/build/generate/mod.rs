@@ -4,6 +4,7 @@ mod drivers;
 mod firmware;
 mod folder;
 mod guides;
+mod templates;
 mod testbench;
 mod vitis;
 
@@ -45,7 +46,7 @@ pub(crate) struct StoredScene<'a> {
 pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<StoredScene>) -> Result<Files> {
     let hierarchy = Hierarchy::core(design);
     let mut files = rtl(&hierarchy);
-    let (core, sources) = (design.name(), files.iter().map(|(path, _)| path.clone()).collect());
+    let sources = files.iter().map(|(path, _)| path.clone()).collect();
     files.extend(guides::files(
         design,
         sources,
@@ -54,14 +55,11 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
         scene.as_ref().map(|stored| (stored.scene, &*stored.flags)),
     ));
     files.push((DESIGN_FILE.into(), design_toml(design, project)));
-    files.push((format!("firmware/{core}.h"), firmware::header(design)));
     files.extend(drivers::files(design, project));
     if let Some((kernel, stored)) = project.and_then(Project::kernel).zip(scene.as_ref()) {
         files.extend(vitis::files(design, kernel, stored.scene, &stored.render_flags));
     }
-    files.extend(scene.map(|StoredScene { scene, job, .. }| {
-        (format!("firmware/{core}_scene.h"), firmware::scene_header(design, scene, job))
-    }));
+    files.extend(scene.iter().flat_map(|stored| firmware::scene_header(design, stored.scene, stored.job)));
     if let Some(project) = project {
         files.extend(project.files());
         files.extend(copy_of(project.target()).map(|path| (path, project.target().text().into())));

@@ -1,20 +1,17 @@
 //! What goes with a Vitis kernel: a program that runs it, and the README of its folder.
 
-use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Kernel, NoKernel, Project};
-use mandelpipe_hdl::registers as reg;
 use serde::Serialize;
 
-use super::firmware::Prefixes;
+use super::firmware::HeaderValues;
+use super::templates::{filled, templates};
 use crate::{Design, Scene};
 
 #[derive(Serialize)]
 struct KernelValues<'a> {
     #[serde(flatten)]
-    prefixes: Prefixes,
+    header: HeaderValues,
     kernel: &'a Kernel,
-    identity: [&'static str; 4],
-    status_flags: Vec<&'static str>,
     is_spread: bool,
     scene: String,
     scene_flags: &'a str,
@@ -26,21 +23,17 @@ pub(super) fn files(
     kernel: &Kernel,
     scene: &Scene,
     scene_flags: &str,
-) -> [(String, String); 2] {
+) -> Vec<(String, String)> {
     let values = KernelValues {
-        prefixes: Prefixes::of(design),
+        header: HeaderValues::of(design),
         kernel,
-        identity: reg::identity(design).map(|(register, _)| register.name),
-        status_flags: reg::STATUS.fields.iter().map(|field| field.name).collect(),
         is_spread: design.dies() > 1,
         scene: scene.to_string(),
         scene_flags,
     };
-    [
-        ("vitis/host.cpp", include_str!("../../../templates/handoff/vitis/host.cpp")),
-        ("vitis/README.md", include_str!("../../../templates/handoff/vitis/README.md")),
-    ]
-    .map(|(path, template)| (path.into(), fill(path, template, &values)))
+    let files =
+        templates! { "vitis/host.cpp" from "vitis/host.cpp", "vitis/README.md" from "vitis/README.md", };
+    filled(files, design, &values)
 }
 
 /// The flag that would give the project a kernel, if its target takes one and it has none.

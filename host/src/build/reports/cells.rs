@@ -1,6 +1,6 @@
 //! The rows of the vendors' tables, and the numbers and dates in them.
 
-use super::figures::Reading;
+use super::figures::Parsed;
 use crate::text::grouped;
 
 /// The cells of a row that has `bar` between them and at both ends. A row that was cut has none.
@@ -18,23 +18,23 @@ pub(super) fn unreadable(label: &str, cell: &str) -> String {
 }
 
 /// A count, with or without commas between its thousands.
-pub(super) fn count(label: &str, cell: &str) -> Reading<u64> {
+pub(super) fn count(label: &str, cell: &str) -> Parsed<u64> {
     let number = cell.replace(',', "").parse::<u32>().ok();
     let number = number.filter(|&number| cell == number.to_string() || cell == grouped(number));
     number.map(u64::from).ok_or_else(|| unreadable(label, cell))
 }
 
 /// Vivado's `inf` and `NA`, which stand for no figure, are refused.
-pub(super) fn real(label: &str, cell: &str) -> Reading<f64> {
+pub(super) fn real(label: &str, cell: &str) -> Parsed<f64> {
     cell.parse().ok().filter(|number: &f64| number.is_finite()).ok_or_else(|| unreadable(label, cell))
 }
 
-pub(super) fn positive(label: &str, cell: &str) -> Reading<f64> {
+pub(super) fn positive(label: &str, cell: &str) -> Parsed<f64> {
     real(label, cell).ok().filter(|&number| number > 0.0).ok_or_else(|| unreadable(label, cell))
 }
 
 /// A slack that is only just negative is printed as -0.000.
-pub(super) fn holds(slack: f64) -> bool {
+pub(super) fn is_met(slack: f64) -> bool {
     slack.is_sign_positive()
 }
 

@@ -5,7 +5,7 @@ use serde::Serialize;
 use crate::Resources;
 
 /// Something that a report says, or why it can't be read.
-pub(super) type Reading<T> = Result<T, String>;
+pub(super) type Parsed<T> = Result<T, String>;
 
 pub(super) const CUT_SHORT: &str = "it is cut short, or is still being written";
 
@@ -34,7 +34,7 @@ pub(super) enum BuildStep {
     Placed,
     Routed,
     /// Optimised again after routing.
-    Polished,
+    PostRouteOptimised,
 }
 
 /// Which build a report is of.
@@ -102,22 +102,22 @@ pub struct VendorPower {
     pub remark: Option<String>,
 }
 
-/// How one vendor's reports are told and read.
+/// How one vendor's reports are recognised and read.
 pub(super) struct ReportReader {
     /// What a text is, from its start.
     pub kind_of_text: fn(&str) -> Option<ReportKind>,
     /// What the tool or our script writes under a name, which is in lower case.
     pub kind_of_name: fn(&str) -> Option<ReportKind>,
-    pub provenance: fn(&str, ReportKind) -> Reading<Provenance>,
+    pub provenance: fn(&str, ReportKind) -> Parsed<Provenance>,
     /// What the tool says of its own failure, if it failed.
     pub failure: fn(&str) -> Option<String>,
-    pub counts: fn(&str) -> Reading<VendorCounts>,
+    pub counts: fn(&str) -> Parsed<VendorCounts>,
     /// It is given the rate that the core's clock should have, if that is known.
-    pub timing: fn(&str, Option<f64>) -> Reading<VendorTiming>,
-    pub power: fn(&str) -> Reading<VendorPower>,
+    pub timing: fn(&str, Option<f64>) -> Parsed<VendorTiming>,
+    pub power: fn(&str) -> Parsed<VendorPower>,
     /// The most seconds by which one run may write its other reports before its utilization.
-    pub lead: i64,
+    pub max_lead_seconds: i64,
 }
 
 /// Reads a report's counts, its timing or its power from its text.
-pub(super) type FiguresOf<'a, T> = &'a dyn Fn(&ReportReader, &str) -> Reading<T>;
+pub(super) type FigureParser<'a, T> = &'a dyn Fn(&ReportReader, &str) -> Parsed<T>;

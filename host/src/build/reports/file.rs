@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::text::one_line;
 
-use super::figures::{BuildStep, FiguresOf, Provenance, ReportKind, ReportReader};
+use super::figures::{BuildStep, FigureParser, Provenance, ReportKind, ReportReader};
 use super::{quartus, vivado};
 use crate::{Error, Result};
 
@@ -53,7 +53,7 @@ fn failure(path: &Path, reader: &ReportReader, text: &str) -> Option<Error> {
 }
 
 impl ReportFile {
-    /// Those in a folder, sorted by name.
+    /// The reports in a folder, sorted by name.
     pub fn all_in(folder: &Path) -> Result<Vec<Self>> {
         let entries =
             fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
@@ -126,13 +126,13 @@ impl VendorReport {
         } else if own.revision != other.revision {
             "it is of another revision".into()
         } else {
-            lead.filter(|&lead| lead > self.reader.lead).map(|_| "its date is earlier")?.into()
+            lead.filter(|&lead| lead > self.reader.max_lead_seconds).map(|_| "its date is earlier")?.into()
         };
         Some(format!("it is from another run than {}: {why}", utilization.path.display()))
     }
 
     /// Its figures, unless the tool failed.
-    pub fn read<T>(&self, figures: FiguresOf<T>) -> Result<T> {
+    pub fn read<T>(&self, figures: FigureParser<T>) -> Result<T> {
         if let Some(failure) = failure(&self.path, self.reader, &self.text) {
             return Err(failure);
         }

@@ -13,7 +13,7 @@ mod vivado;
 use std::path::{Path, PathBuf};
 
 pub(crate) use clocks::is_same_rate;
-use figures::{FiguresOf, ReportKind, VendorCounts};
+use figures::{FigureParser, ReportKind, VendorCounts};
 pub use figures::{VendorPower, VendorTiming};
 pub(crate) use file::WantedBuild;
 use file::{ReportFile, VendorReport};
@@ -33,10 +33,10 @@ pub(crate) struct Sourced<T> {
     pub path: PathBuf,
 }
 
-/// Why a build has no timing, or no power.
+/// Why a build has no timing figures, or no power figures.
 pub(crate) struct Unread {
     pub why: String,
-    /// There is no such report, as against one that can't be used.
+    /// There is no such report, as opposed to one that can't be used.
     pub is_absent: bool,
 }
 
@@ -49,14 +49,14 @@ pub(crate) struct FinishedBuild {
 }
 
 impl FinishedBuild {
-    /// `pass_over` hears why a report was left aside for another.
-    pub fn read(folder: &Path, wanted: &WantedBuild, pass_over: &dyn Fn(&str)) -> Result<Self> {
+    /// `on_skip` is told why a report was skipped in favour of another.
+    pub fn read(folder: &Path, wanted: &WantedBuild, on_skip: &dyn Fn(&str)) -> Result<Self> {
         let mut files = ReportFile::all_in(folder)?;
         for inner in SCRIPT_FOLDERS.iter().chain(&OTHER_FOLDERS).map(|inner| folder.join(inner)) {
             files.extend(if inner.is_dir() { ReportFile::all_in(&inner)? } else { Vec::new() });
         }
-        let choice = ReportChoice { files: &files, wanted, pass_over };
-        let utilization = choice.best(ReportKind::Utilization, None)?.ok_or_else(|| no_reports(folder))?;
+        let finder = ReportFinder { files: &files, wanted, on_skip };
+        let utilization = finder.best(ReportKind::Utilization, None)?.ok_or_else(|| no_reports(folder))?;
         let counts = utilization.read(&|reader, text| (reader.counts)(text))?;
         require!(
             counts.used.luts > 0 && counts.used.ffs > 0,
@@ -64,10 +64,10 @@ impl FinishedBuild {
             utilization.path.display()
         );
         Ok(Self {
-            timing: choice.beside(&utilization, ReportKind::Timing, &|reader, text| {
+            timing: finder.beside(&utilization, ReportKind::Timing, &|reader, text| {
                 (reader.timing)(text, wanted.clock_mhz)
             }),
-            power: choice.beside(&utilization, ReportKind::Power, &|reader, text| (reader.power)(text)),
+            power: finder.beside(&utilization, ReportKind::Power, &|reader, text| (reader.power)(text)),
             tool: utilization.provenance.tool,
             counts: Sourced { figures: counts, path: utilization.path },
         })
@@ -91,13 +91,13 @@ fn no_reports(folder: &Path) -> Error {
 }
 
 /// The files that a build's reports are picked from.
-struct ReportChoice<'a> {
+struct ReportFinder<'a> {
     files: &'a [ReportFile],
     wanted: &'a WantedBuild<'a>,
-    pass_over: &'a dyn Fn(&str),
+    on_skip: &'a dyn Fn(&str),
 }
 
-impl ReportChoice<'_> {
+impl ReportFinder<'_> {
     /// Of the reports of this kind that are of the build, the one from its latest step. The others must lie
     /// beside the utilization, once that is known.
     fn best(&self, kind: ReportKind, utilization: Option<&VendorReport>) -> Result<Option<VendorReport>> {
@@ -122,7 +122,7 @@ impl ReportChoice<'_> {
                 kind.name()
             )));
         }
-        refusals.iter().for_each(|why| (self.pass_over)(why));
+        refusals.iter().for_each(|why| (self.on_skip)(why));
         Ok(reports.pop())
     }
 
@@ -130,7 +130,7 @@ impl ReportChoice<'_> {
         &self,
         utilization: &VendorReport,
         kind: ReportKind,
-        figures: FiguresOf<T>,
+        figures: FigureParser<T>,
     ) -> std::result::Result<Sourced<T>, Unread> {
         let unusable = |error: Error| Unread { why: error.to_string(), is_absent: false };
         let report = self.best(kind, Some(utilization)).map_err(unusable)?.ok_or_else(|| Unread {

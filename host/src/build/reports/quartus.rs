@@ -1,8 +1,8 @@
 //! The reports of Quartus's Fitter, Timing Analyzer and Power Analyzer, in its Standard and Pro editions.
 
-use super::cells::{cells, count, holds, missing, positive, real, seconds, unreadable};
+use super::cells::{cells, count, is_met, missing, positive, real, seconds, unreadable};
 use super::clocks::{TimedClock, core_clock};
-use super::figures::{BuildStep, CUT_SHORT, Provenance, Reading, ReportKind, ReportReader};
+use super::figures::{BuildStep, CUT_SHORT, Parsed, Provenance, ReportKind, ReportReader};
 use super::figures::{VendorCounts, VendorPower, VendorTiming};
 use crate::Resources;
 
@@ -15,7 +15,7 @@ pub(super) const READER: ReportReader = ReportReader {
     timing,
     power,
     // The analysers work on what the Fitter has left.
-    lead: 0,
+    max_lead_seconds: 0,
 };
 
 /// Each report's module, and the ending of its file.
@@ -59,7 +59,7 @@ fn panels<'a>(text: &'a str, is_wanted: impl Fn(&str) -> bool) -> Vec<ReportPane
 }
 
 /// The last panel whose title ends so, which is that of the latest stage.
-fn panel<'a>(text: &'a str, ending: &str) -> Reading<ReportPanel<'a>> {
+fn panel<'a>(text: &'a str, ending: &str) -> Parsed<ReportPanel<'a>> {
     panels(text, |title| title.ends_with(ending)).pop().ok_or_else(|| missing(ending))
 }
 
@@ -73,18 +73,18 @@ impl<'a> ReportPanel<'a> {
             .filter(|cell| !cell.is_empty())
     }
 
-    fn value(&self, labels: &[&str]) -> Reading<&'a str> {
+    fn value(&self, labels: &[&str]) -> Parsed<&'a str> {
         self.find(labels).ok_or_else(|| missing(&labels.join("` or `")))
     }
 
     /// The first number of "5,477 / 487,200 ( 1 % )".
-    fn count(&self, labels: &[&str]) -> Reading<u64> {
+    fn count(&self, labels: &[&str]) -> Parsed<u64> {
         let cell = self.value(labels)?;
         count(&labels.join("` or `"), cell.split_once(" / ").map_or(cell, |(used, _)| used))
     }
 
     /// Two of each row's cells, by the headings in the first row.
-    fn columns(&self, headings: [&str; 2]) -> Reading<Vec<[&'a str; 2]>> {
+    fn columns(&self, headings: [&str; 2]) -> Parsed<Vec<[&'a str; 2]>> {
         let Some((first, rows)) = self.rows.split_first() else {
             return Ok(Vec::new());
         };
@@ -96,14 +96,14 @@ impl<'a> ReportPanel<'a> {
     }
 }
 
-fn summary(text: &str, kind: ReportKind) -> Reading<ReportPanel<'_>> {
+fn summary(text: &str, kind: ReportKind) -> Parsed<ReportPanel<'_>> {
     let (_, module, _) = MODULES.into_iter().find(|module| module.0 == kind).expect("each kind has a module");
     // The messages come after every table that is read.
     panel(text, &format!("{module} Messages")).map_err(|_| CUT_SHORT)?;
     panel(text, &format!("{module} Summary"))
 }
 
-fn provenance(text: &str, kind: ReportKind) -> Reading<Provenance> {
+fn provenance(text: &str, kind: ReportKind) -> Parsed<Provenance> {
     let (_, revision, date, tool) = opening(text).ok_or(CUT_SHORT)?;
     let version = tool.split_whitespace().skip_while(|&word| word != "Version").nth(1);
     let summary = summary(text, kind)?;
@@ -136,7 +136,7 @@ fn failure(text: &str) -> Option<String> {
     Some(error.map_or(verdict.clone(), |error| format!("{verdict}: {error}")))
 }
 
-fn counts(text: &str) -> Reading<VendorCounts> {
+fn counts(text: &str) -> Parsed<VendorCounts> {
     const MEMORY: &[&str] = &["Memory ALUT usage"];
     let summary = summary(text, ReportKind::Utilization)?;
     let usage = panel(text, "Fitter Resource Usage Summary")?;
@@ -153,50 +153,50 @@ fn counts(text: &str) -> Reading<VendorCounts> {
 }
 
 /// Two columns of a summary, in every corner. The Standard edition has a panel for each, and Pro one for all.
-fn in_each_corner<'a>(text: &'a str, name: &str, headings: [&str; 2]) -> Reading<Vec<[&'a str; 2]>> {
+fn in_each_corner<'a>(text: &'a str, name: &str, headings: [&str; 2]) -> Parsed<Vec<[&'a str; 2]>> {
     let ending = format!("{name} Summary");
     let is_wanted = |title: &str| {
         title.strip_suffix(&ending).is_some_and(|rest| rest.is_empty() || rest.ends_with("Model "))
     };
     let rows = panels(text, is_wanted).into_iter().map(|panel| panel.columns(headings));
-    Ok(rows.collect::<Reading<Vec<_>>>()?.concat())
+    Ok(rows.collect::<Parsed<Vec<_>>>()?.concat())
 }
 
 /// Each clock's slack in a check, in every corner.
-fn slacks<'a>(text: &'a str, check: &str) -> Reading<Vec<(&'a str, f64)>> {
+fn slacks<'a>(text: &'a str, check: &str) -> Parsed<Vec<(&'a str, f64)>> {
     let rows = in_each_corner(text, check, ["Clock", "Slack"])?;
     rows.into_iter().map(|[clock, slack]| Ok((clock, real("Slack", slack)?))).collect()
 }
 
 /// The least slack of a check, with its clock.
-fn worst<'a>(text: &'a str, check: &str) -> Reading<Option<(&'a str, f64)>> {
+fn worst<'a>(text: &'a str, check: &str) -> Parsed<Option<(&'a str, f64)>> {
     Ok(slacks(text, check)?.into_iter().min_by(|(_, a), (_, b)| a.total_cmp(b)))
 }
 
 /// The lowest rate that the rows give a clock.
-fn lowest_mhz(rows: &[[&str; 2]], clock: &str, label: &str) -> Reading<f64> {
+fn lowest_mhz(rows: &[[&str; 2]], clock: &str, label: &str) -> Parsed<f64> {
     let mhz = |cell: &str| positive(label, cell.strip_suffix(" MHz").ok_or_else(|| unreadable(label, cell))?);
     let rates = rows.iter().filter(|[name, _]| *name == clock).map(|[_, cell]| mhz(cell));
-    let lowest = rates.collect::<Reading<Vec<_>>>()?.into_iter().reduce(f64::min);
+    let lowest = rates.collect::<Parsed<Vec<_>>>()?.into_iter().reduce(f64::min);
     lowest.ok_or_else(|| missing(&format!("{label}` of `{clock}")))
 }
 
-fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
+fn timing(text: &str, wanted_mhz: Option<f64>) -> Parsed<VendorTiming> {
     let [setup, hold, recovery, removal, pulse_width] =
         ["Setup", "Hold", "Recovery", "Removal", "Minimum Pulse Width"].map(|check| worst(text, check));
     let (setup_clock, setup_ns) = setup?.ok_or("no path was timed; the build had no clock constraint")?;
     let (_, hold_ns) = hold?.ok_or_else(|| missing("Hold Summary"))?;
     let pulse_width_ns = pulse_width?.map(|(_, slack)| slack);
-    let slacks_hold = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(holds);
+    let slacks_are_met = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(is_met);
     let of_reset = [("recovery", recovery?), ("removal", removal?)].into_iter().find_map(|(check, worst)| {
         worst
-            .filter(|&(_, slack)| !holds(slack))
+            .filter(|&(_, slack)| !is_met(slack))
             .map(|(_, slack)| format!("the {check} slack is {slack:.3} ns"))
     });
     let closure = panel(text, "Design Closure Summary").ok().and_then(|it| it.find(&["Timing Closure"]));
     let is_refused = text.contains("Timing requirements not met") || closure == Some("Fail");
     let remark =
-        of_reset.or((is_refused && slacks_hold).then(|| "Quartus says that timing is not met".into()));
+        of_reset.or((is_refused && slacks_are_met).then(|| "Quartus says that timing is not met".into()));
     let clocks = panels(text, |title| title == "Clocks").pop().ok_or_else(|| missing("Clocks"))?;
     let limits = in_each_corner(text, "Fmax", ["Clock Name", "Restricted Fmax"])?;
     let rates = clocks.columns(["Clock Name", "Frequency"])?;
@@ -212,7 +212,7 @@ fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
         .collect();
     let clock = core_clock(&timed, wanted_mhz)?.name;
     Ok(VendorTiming {
-        met: slacks_hold && remark.is_none(),
+        met: slacks_are_met && remark.is_none(),
         clock: clock.into(),
         clock_mhz: lowest_mhz(&rates, clock, "Frequency")?,
         fmax_mhz: lowest_mhz(&limits, clock, "Restricted Fmax")?,
@@ -224,7 +224,7 @@ fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
     })
 }
 
-fn power(text: &str) -> Reading<VendorPower> {
+fn power(text: &str) -> Parsed<VendorPower> {
     let summary = summary(text, ReportKind::Power)?;
     let watts = |labels: &[&str]| {
         let read = |cell: &str| match cell.split_once(' ') {

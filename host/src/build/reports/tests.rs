@@ -3,7 +3,7 @@
 use std::fs;
 
 use super::cells::{count, seconds};
-use super::figures::{Reading, ReportReader};
+use super::figures::{Parsed, ReportReader};
 use super::file::is_same_part;
 use super::*;
 
@@ -18,7 +18,7 @@ fn edited(name: &str, old: &str, new: &str) -> String {
 }
 
 /// All that is read of a report.
-fn figures(reader: &ReportReader, text: &str) -> Reading<String> {
+fn figures(reader: &ReportReader, text: &str) -> Parsed<String> {
     let kind = (reader.kind_of_text)(text).ok_or("unknown")?;
     let provenance = (reader.provenance)(text, kind)?;
     Ok(match kind {

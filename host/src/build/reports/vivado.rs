@@ -1,8 +1,8 @@
 //! Vivado's `report_utilization`, `report_timing_summary` and `report_power`.
 
-use super::cells::{cells, count, holds, missing, positive, real, seconds, unreadable};
+use super::cells::{cells, count, is_met, missing, positive, real, seconds, unreadable};
 use super::clocks::{TimedClock, core_clock};
-use super::figures::{BuildStep, CUT_SHORT, Provenance, Reading, ReportKind, ReportReader};
+use super::figures::{BuildStep, CUT_SHORT, Parsed, Provenance, ReportKind, ReportReader};
 use super::figures::{VendorCounts, VendorPower, VendorTiming};
 use crate::Resources;
 
@@ -16,7 +16,7 @@ pub(super) const READER: ReportReader = ReportReader {
     timing,
     power,
     // A script may write them in any order, and each takes minutes on a large part.
-    lead: 3600,
+    max_lead_seconds: 3600,
 };
 
 /// A line of the heading, such as `| Device : xc7a35tcsg324-1`.
@@ -52,7 +52,7 @@ fn kind_of_name(name: &str) -> Option<ReportKind> {
     }
 }
 
-fn provenance(text: &str, _: ReportKind) -> Reading<Provenance> {
+fn provenance(text: &str, _: ReportKind) -> Parsed<Provenance> {
     let required = |key| field(text, key).ok_or_else(|| missing(key));
     let tool = required("Tool Version")?.split_whitespace().take(2).collect::<Vec<_>>().join(" ");
     Ok(Provenance {
@@ -67,7 +67,7 @@ fn provenance(text: &str, _: ReportKind) -> Reading<Provenance> {
 
 fn step_by_state(state: &str) -> BuildStep {
     match state.to_lowercase().as_str() {
-        "physopt postroute" => BuildStep::Polished,
+        "physopt postroute" => BuildStep::PostRouteOptimised,
         "routed" | "fully routed" => BuildStep::Routed,
         "placed" | "fully placed" | "physopt postplace" | "partially routed" => BuildStep::Placed,
         _ => BuildStep::Unplaced,
@@ -77,7 +77,7 @@ fn step_by_state(state: &str) -> BuildStep {
 /// Older timing reports have no state, but a project names the step in the file that the command writes.
 fn step_by_name(command: &str) -> BuildStep {
     let endings = [
-        ("_postroute_physopted.rpt", BuildStep::Polished),
+        ("_postroute_physopted.rpt", BuildStep::PostRouteOptimised),
         ("_physopted.rpt", BuildStep::Placed),
         ("_placed.rpt", BuildStep::Placed),
         ("_opted.rpt", BuildStep::Unplaced),
@@ -90,7 +90,7 @@ fn step_by_name(command: &str) -> BuildStep {
 }
 
 /// Each numbered section stands twice: in the table of contents, and above its own table.
-fn require_every_section(text: &str) -> Reading<()> {
+fn require_every_section(text: &str) -> Parsed<()> {
     let is_section = |line: &&str| line.starts_with(|c: char| c.is_ascii_digit()) && line.contains(' ');
     let sections: Vec<_> = text.lines().map(str::trim).filter(is_section).collect();
     let is_twice = |section| sections.iter().filter(|&other| other == section).count() > 1;
@@ -110,7 +110,7 @@ fn used<'a>(text: &'a str, labels: &[&str]) -> Option<&'a str> {
     None
 }
 
-fn counts(text: &str) -> Reading<VendorCounts> {
+fn counts(text: &str) -> Parsed<VendorCounts> {
     const TILES: &str = "Block RAM Tile";
     require_every_section(text)?;
     let cell = |labels: &[&str]| used(text, labels).ok_or_else(|| missing(&labels.join("` or `")));
@@ -128,7 +128,7 @@ fn counts(text: &str) -> Reading<VendorCounts> {
 }
 
 /// The words of each line of a timing section, without its rules. Another section must follow it.
-fn section<'a>(text: &'a str, title: &str) -> Reading<Vec<Vec<&'a str>>> {
+fn section<'a>(text: &'a str, title: &str) -> Parsed<Vec<Vec<&'a str>>> {
     let title_of = |line: &'a str| line.strip_prefix('|').map(str::trim);
     let is_rule = |line: &str| line.chars().all(|c| matches!(c, '-' | '|' | ' '));
     let lines = text.lines().map(str::trim).filter(|line| !is_rule(line));
@@ -142,7 +142,7 @@ fn section<'a>(text: &'a str, title: &str) -> Reading<Vec<Vec<&'a str>>> {
     Err(format!("it has no whole `{title}`: {CUT_SHORT}"))
 }
 
-fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
+fn timing(text: &str, wanted_mhz: Option<f64>) -> Parsed<VendorTiming> {
     // Setup, hold and pulse width each have a worst slack and then three more columns.
     const HEADINGS: [&str; 3] = ["WNS(ns)", "WHS(ns)", "WPWS(ns)"];
     let summary = section(text, "Design Timing Summary")?;
@@ -157,9 +157,9 @@ fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
     let (setup_ns, hold_ns) = (slack(0)?, slack(1)?);
     let pulse_width_ns = (!is_untimed(slacks[8])).then(|| slack(2)).transpose()?;
     let is_refused = summary.iter().any(|row| row.ends_with(&["are", "not", "met."]));
-    let slacks_hold = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(holds);
-    let remark = (is_refused && slacks_hold).then(|| "Vivado says that timing is not met".into());
-    let met = slacks_hold && remark.is_none();
+    let slacks_are_met = [setup_ns, hold_ns].into_iter().chain(pulse_width_ns).all(is_met);
+    let remark = (is_refused && slacks_are_met).then(|| "Vivado says that timing is not met".into());
+    let met = slacks_are_met && remark.is_none();
 
     let (within, clocks) = (section(text, "Intra Clock Table")?, section(text, "Clock Summary")?);
     // A clock that only feeds a PLL has just the four columns of the pulse width.
@@ -167,7 +167,7 @@ fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
         let mhz = period_and_rate(&clocks, row[0]).ok().map(|(_, mhz)| mhz);
         Ok(TimedClock { name: row[0], mhz, setup_ns: real(HEADINGS[0], row[1])? })
     });
-    let timed = timed.collect::<Reading<Vec<_>>>()?;
+    let timed = timed.collect::<Parsed<Vec<_>>>()?;
     let core = core_clock(&timed, wanted_mhz)?;
     let (period, clock_mhz) = period_and_rate(&clocks, core.name)?;
     if period <= core.setup_ns {
@@ -187,14 +187,14 @@ fn timing(text: &str, wanted_mhz: Option<f64>) -> Reading<VendorTiming> {
 }
 
 /// What the rows of the `Clock Summary` give a clock, in ns and MHz.
-fn period_and_rate(clocks: &[Vec<&str>], clock: &str) -> Reading<(f64, f64)> {
+fn period_and_rate(clocks: &[Vec<&str>], clock: &str) -> Parsed<(f64, f64)> {
     let Some([.., period, mhz]) = clocks.iter().find(|row| row[0] == clock).map(Vec::as_slice) else {
         return Err(missing(&format!("Clock Summary` of `{clock}")));
     };
     Ok((positive("Period(ns)", period)?, positive("Frequency(MHz)", mhz)?))
 }
 
-fn power(text: &str) -> Reading<VendorPower> {
+fn power(text: &str) -> Parsed<VendorPower> {
     const TOTAL: &str = "Total On-Chip Power (W)";
     require_every_section(text)?;
     let cell = |label: &str| {

@@ -3,25 +3,25 @@
 use mandelpipe_hdl::Hierarchy;
 
 use super::data::{Measurement, STAGE, SUBMIT, WHOLE};
-use crate::resources::yosys::cells::Counted;
+use crate::resources::yosys::cells::CellCount;
 use crate::{Design, Format, Schedule, Tiling};
 
 /// What was measured of one format.
 #[derive(Clone, Copy)]
 pub(super) struct Blocks {
-    pub stage: Counted,
+    pub stage: CellCount,
     /// Zero in fixed point, where it is small and left to the fit.
-    pub submit: Counted,
+    pub submit: CellCount,
     /// The DSPs, in halves, of a stage that only tests, as the last of a line does.
     pub testing_half_dsps: u64,
 }
 
 impl Blocks {
-    pub fn of_fixed(stage: Counted) -> Self {
+    pub fn of_fixed(stage: CellCount) -> Self {
         // A stage that only tests lacks 2·re·im, which is one of two or three products, all of as many DSPs.
         Self {
             stage,
-            submit: Counted::default(),
+            submit: CellCount::default(),
             testing_half_dsps: stage.half_dsps() - stage.half_dsps().div_ceil(3),
         }
     }

@@ -58,8 +58,10 @@ impl Calibration {
                 runs.extend([STAGE, SUBMIT].map(|block| (family, block, vec![hard.clone()])));
                 let samples =
                     (0..designs / DESIGNS_PER_HARD).map(|n| sample(family, &[Format::F32], n, &mut random));
-                let wholes = samples.filter_map(|design| with_hard_operators(family, &design));
-                runs.extend(wholes.chain([shortest_line(&hard)]).map(|design| (family, WHOLE, vec![design])));
+                let whole_designs = samples.filter_map(|design| with_hard_operators(family, &design));
+                runs.extend(
+                    whole_designs.chain([shortest_line(&hard)]).map(|design| (family, WHOLE, vec![design])),
+                );
             }
         }
         Self { runs }
@@ -94,7 +96,7 @@ impl Calibration {
         self.runs.len() as u64
     }
 
-    /// Does the runs, and gives the text of a measurements file.
+    /// Does the runs, and returns the text of a measurements file.
     pub fn measure(&self, progress: Progress<'_>, warn: impl Fn(Option<&str>)) -> Result<String> {
         let found = Yosys::find(Family::ALL[0])?;
         warn(found.tool.warning.as_deref());

@@ -5,7 +5,7 @@ use std::fmt;
 use mandelpipe_constraints::{Family, Resources};
 
 use crate::Design;
-use crate::resources::yosys::cells::Counted;
+use crate::resources::yosys::cells::CellCount;
 
 const VERSION_LINE: &str = "# mandelpipe resource measurements, version 1";
 /// The columns of rows that have no heading above them. They are the first release's, and never change.
@@ -30,7 +30,7 @@ pub(super) struct Measurement {
     pub family: Family,
     pub block: &'static str,
     pub design: Design,
-    pub used: Counted,
+    pub used: CellCount,
 }
 
 /// The parameters that can change a count, as key and value.
@@ -160,7 +160,7 @@ impl Columns {
             family,
             block,
             design: design.build().map_err(|error| error.to_string())?,
-            used: Counted::new(Resources { luts: luts?, ffs: ffs?, dsps: dsps?, rams: rams? }, half),
+            used: CellCount::new(Resources { luts: luts?, ffs: ffs?, dsps: dsps?, rams: rams? }, half),
         })
     }
 }

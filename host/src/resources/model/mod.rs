@@ -27,7 +27,7 @@ use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources, Target};
 use mandelpipe_hdl::screen::Raster;
 use mandelpipe_hdl::{Ram, Widths};
-use memories::Mapping;
+use memories::RamMapping;
 pub(crate) use room::{Room, shortfall};
 use terms::{Term, terms};
 use wide::WideStages;
@@ -50,7 +50,7 @@ pub(crate) struct Model {
     /// The same for hard operators.
     hard: std::result::Result<Blocks, &'static str>,
     wide: WideStages,
-    wholes: Vec<Measurement>,
+    whole_designs: Vec<Measurement>,
     /// For LUTs and for flip-flops.
     fits: [Fit; 2],
     correction: Correction,
@@ -109,8 +109,8 @@ impl Model {
             .into_iter()
             .filter(|row| formats.get(&row.design.format()).map_or(has_wide, |blocks| blocks.is_ok()));
         let usable = usable.chain(hard_rows.into_iter().filter(|_| hard.is_ok()));
-        let wholes: Vec<_> = usable.filter(|row| row.block == WHOLE).collect();
-        if wholes.is_empty() {
+        let whole_designs: Vec<_> = usable.filter(|row| row.block == WHOLE).collect();
+        if whole_designs.is_empty() {
             return Err(format!(
                 "1: there is no format with both its blocks and a whole design for {measured}; calibrate for this target"
             ));
@@ -125,7 +125,7 @@ impl Model {
             portable,
             hard,
             wide,
-            wholes,
+            whole_designs,
             fits,
             correction,
             screen: None,
@@ -141,7 +141,7 @@ impl Model {
 
     /// The block RAMs that a screen takes.
     pub fn screen_rams(&self, raster: Raster) -> u64 {
-        Mapping::of(self.family, &raster.rams()).rams
+        RamMapping::of(self.family, &raster.rams()).rams
     }
 
     /// Whether a design can drive the screen, if there is one. That takes one dwell in a beat.
@@ -188,7 +188,7 @@ impl Model {
 
     /// Whether any design with a short cut was measured. If not, their cost is only a guess.
     pub fn has_short_cuts(&self) -> bool {
-        self.wholes.iter().any(|row| row.design.skip() != Skip::None)
+        self.whole_designs.iter().any(|row| row.design.skip() != Skip::None)
     }
 
     /// The family whose rows it is fitted to.
@@ -221,7 +221,7 @@ impl Model {
         let check = |(n, row): (usize, &Measurement)| {
             [*row.used, self.estimate_with(&self.fit_without(Some(n)), &row.design)]
         };
-        self.wholes.iter().enumerate().map(check).collect()
+        self.whole_designs.iter().enumerate().map(check).collect()
     }
 
     /// What the design takes of the target, with the shell that it has on a board.
@@ -244,7 +244,7 @@ impl Model {
         let mut shell = Resources::default();
         if has_shell {
             let (tile, bus) =
-                (Mapping::of(self.family, &[Ram::tile_buffer(design)]), u64::from(design.bus_bits()));
+                (RamMapping::of(self.family, &[Ram::tile_buffer(design)]), u64::from(design.bus_bits()));
             // Round figures for every family: the serial link, the buffer's registers and multiplexer, and the coder.
             let ffs = 600 + 2 * bus + 5 * u64::from(design.dwell_bits());
             shell = Resources { luts: 1050 + 2 * bus, ffs, dsps: 0, rams: tile.rams };
@@ -284,13 +284,13 @@ impl Model {
         }
     }
 
-    fn terms(&self, family: Family, design: &Design) -> ([Vec<Term>; 2], Mapping) {
-        let (blocks, memory) = (self.blocks(design), Mapping::of(family, &Ram::of_core(design)));
+    fn terms(&self, family: Family, design: &Design) -> ([Vec<Term>; 2], RamMapping) {
+        let (blocks, memory) = (self.blocks(design), RamMapping::of(family, &Ram::of_core(design)));
         (terms(design, *blocks.stage, *blocks.submit, memory), memory)
     }
 
     fn fit_without(&self, left_out: Option<usize>) -> [Fit; 2] {
-        let rows = self.wholes.iter().enumerate().filter(|&(n, _)| Some(n) != left_out);
+        let rows = self.whole_designs.iter().enumerate().filter(|&(n, _)| Some(n) != left_out);
         let sample = |(_, row): (usize, &Measurement)| {
             let [luts, ffs] = self.terms(row.family, &row.design).0;
             ((luts, row.used.luts as f64), (ffs, row.used.ffs as f64))

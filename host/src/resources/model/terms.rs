@@ -1,24 +1,29 @@
-//! The quantities that a design's LUTs and flip-flops go with.
+//! The quantities that a design's LUTs and flip-flops are proportional to.
 
 use mandelpipe_constraints::Resources;
 use mandelpipe_hdl::registers::{self as reg, Access};
 use mandelpipe_hdl::{JobNumber, Ram, STAGES_ON_LIMIT, Tier, Timing, Tree, Widths};
 
-use super::memories::Mapping;
+use super::memories::RamMapping;
 use crate::{Design, Format, Operators, Partition, Schedule};
 
-/// A quantity, and what the circuits suggest that each one of it takes.
+/// A quantity, with a prior for its weight: the cells that one of it takes, judging by the circuit.
 #[derive(Clone, Copy)]
 pub(super) struct Term {
     pub amount: f64,
-    pub guess: f64,
-    /// How far off the guess may well be.
-    pub doubt: f64,
+    pub prior: f64,
+    /// The prior's standard deviation.
+    pub sigma: f64,
 }
 
 /// The terms of the LUTs and of the flip-flops. `stage` and `submit` are measured blocks of this
 /// format; a fixed-point submit is not measured, and comes as zero.
-pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory: Mapping) -> [Vec<Term>; 2] {
+pub(super) fn terms(
+    design: &Design,
+    stage: Resources,
+    submit: Resources,
+    memory: RamMapping,
+) -> [Vec<Term>; 2] {
     let (w, when) = (Widths::of(design), |condition: bool| f64::from(u8::from(condition)));
     let (units, number) = (f64::from(design.units()), f64::from(design.format().bits()));
     let stages = units * f64::from(design.unroll());
@@ -34,11 +39,11 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
 
     // Where c waits in RAMs, the two ends of a ring's chain still hold a stage's worth of it in registers.
     let at_ends =
-        Ram::carried(design).map_or(0.0, |ram| units * ring * f64::from(ram.width * (ram.depth - 1)));
+        Ram::c_delay(design).map_or(0.0, |ram| units * ring * f64::from(ram.width * (ram.depth - 1)));
     let tree = Tree::of(design);
     let branches: u32 = tree.tiers().skip(1).map(Tier::nodes).sum();
 
-    // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
+    // Each is an amount, a prior for LUTs, a prior for flip-flops, and the sigma.
     let shared = [
         // Control and planner: a fixed part, the argument registers, and the rows' cursor.
         (1.0, 400.0, 400.0, 300.0),
@@ -48,11 +53,11 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (f64::from(w.burst()), 3.0, 4.0, 3.0),
         (f64::from(w.beat), 0.0, 0.0, 0.5),
         (f64::from(design.dwells_per_beat()), 4.0, 1.0, 4.0),
-        (f64::from((w.beat + w.burst()) * timing.joints), 0.7, 1.0, 0.3),
+        (f64::from((w.beat + w.burst()) * timing.mux_registers), 0.7, 1.0, 0.3),
         (f64::from(w.beat * design.units().saturating_sub(3)), 0.4, 0.0, 0.3),
         // Its branches, each with a round robin, its credits and a queue in its parent.
         (f64::from(branches), 70.0, 50.0, 30.0),
-        // Each unit: a fixed part, submit's sums, and the entrance and the exit of a lap.
+        // Each unit: a fixed part, submit's sums, and the entry and the exit of a lap.
         (units, 150.0, 120.0, 80.0),
         (units * fixed * f64::from(w.anchor), 3.5, 2.0, 1.5),
         (units * number, 2.0, 4.0, 1.5),
@@ -70,7 +75,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (units * f64::from(w.burst()), 3.0, 2.0, 1.5),
         // Blocks of rows: a counter in each unit, and the planner's divider.
         ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
-        // The stall counters, and each unit's events with its share of their tallies.
+        // The stall counters, and each unit's events with its share of their adders.
         (counters, 600.0, 310.0, 100.0),
         (counters * units, 8.0, 9.0, 4.0),
         // The pipes.
@@ -82,7 +87,7 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
         (stages * (f64::from(w.stage) - 2.0), 2.0, f64::from(design.iteration_latency().min(7)), 2.0),
         // The RAMs, and the logic around them.
         (memory.luts as f64, 1.0, 0.0, 0.1),
-        (memory.joins as f64, 0.5, 0.0, 0.3),
+        (memory.mux_inputs as f64, 0.5, 0.0, 0.3),
         (memory.block_bits as f64, 0.3, 0.0, 1.5),
         (memory.registered_bits as f64, 0.0, 2.0, 0.5),
     ];
@@ -98,13 +103,13 @@ pub(super) fn terms(design: &Design, stage: Resources, submit: Resources, memory
             (units * stage * line * float, -0.75, 0.2),
             (units * stage * line * hard, -0.6, 0.2),
         ];
-        terms.map(|(amount, guess, doubt)| Term { amount, guess, doubt })
+        terms.map(|(amount, prior, sigma)| Term { amount, prior, sigma })
     };
     let limits = design.units() * ((design.unroll() - 1) / STAGES_ON_LIMIT) * limit_bits(design);
     let relays = f64::from(relayed_bits(design) + limits);
-    let registers = [relays, at_ends].map(|amount| Term { amount, guess: 1.0, doubt: 0.05 });
-    let luts = shared.map(|(amount, guess, _, doubt)| Term { amount, guess, doubt });
-    let ffs = shared.map(|(amount, _, guess, doubt)| Term { amount, guess, doubt });
+    let registers = [relays, at_ends].map(|amount| Term { amount, prior: 1.0, sigma: 0.05 });
+    let luts = shared.map(|(amount, prior, _, sigma)| Term { amount, prior, sigma });
+    let ffs = shared.map(|(amount, _, prior, sigma)| Term { amount, prior, sigma });
     [
         [&luts[..], &measured(stage.luts, submit.luts)].concat(),
         [&ffs[..], &measured(stage.ffs, submit.ffs), &registers].concat(),
@@ -119,11 +124,13 @@ fn limit_bits(design: &Design) -> u32 {
 pub(super) fn relayed_bits(design: &Design) -> u32 {
     let (w, tree) = (Widths::of(design), Tree::of(design));
     let is_fixed = matches!(design.format(), Format::Fixed(_));
-    // What a unit reads of the scene, beside the frame's shape: its walk, the Julia constant and the limit.
-    let walk = if is_fixed { 3 * w.anchor } else { 4 * w.anchor + 2 * 18 };
-    let scene = walk + 2 * w.coordinate + limit_bits(design) + 2 * 17 + w.count + w.address;
+    // What a unit reads of the scene, beside the frame's shape: its scan, the Julia constant and the limit.
+    let scan = if is_fixed { 3 * w.anchor } else { 4 * w.anchor + 2 * 18 };
+    let scene = scan + 2 * w.coordinate + limit_bits(design) + 2 * 17 + w.count + w.address;
     // Where a unit starts: its row, that row's address and, in fixed point, its im.
-    let dealt = 17 + w.address + if is_fixed { w.anchor } else { 0 };
+    let dispatched = 17 + w.address + if is_fixed { w.anchor } else { 0 };
     let crossings = design.dies() * tree.crossing_registers();
-    design.units() * scene + (tree.groups() + crossings) * (scene + dealt) + crossings * (w.beat + w.burst())
+    design.units() * scene
+        + (tree.groups() + crossings) * (scene + dispatched)
+        + crossings * (w.beat + w.burst())
 }

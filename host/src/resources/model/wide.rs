@@ -12,7 +12,7 @@ use super::blocks::Blocks;
 use super::data::Measurement;
 use super::fit::Fit;
 use super::terms::Term;
-use crate::resources::yosys::cells::Counted;
+use crate::resources::yosys::cells::CellCount;
 use crate::{Design, Format, Tiling};
 
 /// The fractions and folds that a whole calibration measures.
@@ -49,7 +49,7 @@ fn parts(design: &Design) -> WideParts {
 fn terms(design: &Design) -> [Vec<Term>; 2] {
     let (parts, bits) = (parts(design), design.format().bits());
     let (is_folded, fold) = (u32::from(design.fold() > 1), design.fold());
-    // Each is an amount, a guess for LUTs, a guess for flip-flops, and the doubt.
+    // Each is an amount, a prior for LUTs, a prior for flip-flops, and the sigma.
     let all = [
         // The sizes, the sums after the squares, and the escape test.
         (bits, 14.0, 20.0, 6.0),
@@ -62,7 +62,7 @@ fn terms(design: &Design) -> [Vec<Term>; 2] {
         (parts.squarers * parts.squarer_dsps, 20.0, 40.0, 40.0),
     ];
     [0, 1].map(|n| {
-        all.map(|(amount, luts, ffs, doubt)| Term { amount: amount.into(), guess: [luts, ffs][n], doubt })
+        all.map(|(amount, luts, ffs, sigma)| Term { amount: amount.into(), prior: [luts, ffs][n], sigma })
             .into()
     })
 }
@@ -99,7 +99,7 @@ impl WideStages {
         })
     }
 
-    fn fitted(&self, design: &Design) -> Counted {
+    fn fitted(&self, design: &Design) -> CellCount {
         let design = Design::builder()
             .format(design.format())
             .fold(design.fold())
@@ -109,7 +109,7 @@ impl WideStages {
         let (terms, parts) = (terms(&design), parts(&design));
         let [luts, ffs] = [0, 1].map(|n| self.fits[n].predict(&terms[n]).round() as u64);
         let dsps = (parts.squarers * (parts.squarer_dsps - parts.half_dsps)).into();
-        Counted::new(Resources { luts, ffs, dsps, rams: 0 }, (parts.squarers * parts.half_dsps).into())
+        CellCount::new(Resources { luts, ffs, dsps, rams: 0 }, (parts.squarers * parts.half_dsps).into())
     }
 }
 

@@ -7,14 +7,14 @@ use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources};
 use serde_json::Value;
 
-/// Resources in which a DSP that is only half used counts as one. It is shared once they are added or multiplied.
+/// Resources, with DSPs counted in halves. An odd half is rounded up, and pairs with another when counts are added.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Counted {
+pub(crate) struct CellCount {
     resources: Resources,
     has_spare_half: bool,
 }
 
-impl Counted {
+impl CellCount {
     /// These, and so many multipliers of half a DSP.
     pub fn new(whole: Resources, halves: u64) -> Self {
         let resources = Resources { dsps: whole.dsps + halves.div_ceil(2), ..whole };
@@ -31,7 +31,7 @@ impl Counted {
     }
 }
 
-impl Deref for Counted {
+impl Deref for CellCount {
     type Target = Resources;
 
     fn deref(&self) -> &Resources {
@@ -39,13 +39,13 @@ impl Deref for Counted {
     }
 }
 
-impl From<Resources> for Counted {
+impl From<Resources> for CellCount {
     fn from(whole: Resources) -> Self {
         Self::new(whole, 0)
     }
 }
 
-impl Mul<u64> for Counted {
+impl Mul<u64> for CellCount {
     type Output = Self;
 
     fn mul(self, copies: u64) -> Self {
@@ -53,7 +53,7 @@ impl Mul<u64> for Counted {
     }
 }
 
-impl Sum for Counted {
+impl Sum for CellCount {
     fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
         parts.fold(Self::default(), |a, b| {
             Self::new(a.without_dsps() + b.without_dsps(), a.half_dsps() + b.half_dsps())
@@ -73,11 +73,11 @@ pub(super) fn modules(statistics: &str) -> Option<Value> {
 }
 
 /// Sums one of those modules, if it is there.
-pub(super) fn count(family: Family, modules: &Value, name: &str) -> Option<Counted> {
+pub(super) fn count(family: Family, modules: &Value, name: &str) -> Option<CellCount> {
     let (module, mapper) =
         (modules.get(format!("\\{name}")).or(modules.get(name))?, Fabric::of(family).mapper());
     let cells = module["num_cells_by_type"].as_object().into_iter().flatten();
-    let weight = |cell: &str| Counted::new(mapper.weight(cell), mapper.half_dsps.contains(&cell).into());
+    let weight = |cell: &str| CellCount::new(mapper.weight(cell), mapper.half_dsps.contains(&cell).into());
     Some(cells.map(|(cell, count)| weight(cell) * count.as_u64().unwrap_or(0)).sum())
 }
 

@@ -1,8 +1,8 @@
-//! Measuring a design with Yosys and nextpnr.
+//! Measuring a design with Yosys.
 
 pub(crate) mod cells;
 
-use cells::Counted;
+use cells::CellCount;
 use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Family, Resources};
 use mandelpipe_hdl::{Hierarchy, Tree};
@@ -18,7 +18,7 @@ const LARGEST_FLAT_LUTS: u64 = 100_000;
 /// A kind of block: its resources, and how many of it the design has.
 pub(crate) struct Block {
     pub name: &'static str,
-    pub each: Counted,
+    pub each: CellCount,
     pub copies: u64,
 }
 
@@ -60,7 +60,7 @@ impl Yosys {
 
     pub fn measure(&self, design: &Design, is_on_board: bool) -> Result<Synthesis> {
         let blocks = self.blocks(design)?;
-        let sum: Counted = blocks.iter().map(|block| block.each * block.copies).sum();
+        let sum: CellCount = blocks.iter().map(|block| block.each * block.copies).sum();
         let is_flat = sum.luts <= LARGEST_FLAT_LUTS;
         let total = *if is_flat { self.flat(design)? } else { sum };
         let stage =
@@ -71,23 +71,21 @@ impl Yosys {
 
     /// At 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
     fn shell(&self, design: &Design) -> Result<Resources> {
-        let (files, top) =
-            (sources(design, Hierarchy::shell(design, 100_000_000, 100)), format!("{}_shell", design.name()));
-        self.count(&self.statistics(&files, &top, &format!("blackbox {}", design.name()))?, &top)
-            .map(|shell| *shell)
+        self.around_core(design, &sources(design, Hierarchy::shell(design, 100_000_000, 100)), "shell")
     }
 
     /// All that surrounds the core on a board with a screen. `files` are the project's.
     pub fn video_shell(&self, design: &Design, files: Vec<(String, String)>) -> Result<Resources> {
-        let own = files
-            .into_iter()
-            .filter_map(|(path, text)| Some((path.strip_prefix("board/")?.to_string(), text)));
-        let (files, top) = (
-            [sources(design, Hierarchy::core(design)), own.collect()].concat(),
-            format!("{}_board", design.name()),
-        );
-        self.count(&self.statistics(&files, &top, &format!("blackbox {}", design.name()))?, &top)
-            .map(|shell| *shell)
+        let in_board = |(path, text): (String, _)| Some((path.strip_prefix("board/")?.to_string(), text));
+        let mut all = sources(design, Hierarchy::core(design));
+        all.extend(files.into_iter().filter_map(in_board));
+        self.around_core(design, &all, "board")
+    }
+
+    /// The module `<name>_<kind>`, with the core as a black box.
+    fn around_core(&self, design: &Design, files: &[(String, String)], kind: &str) -> Result<Resources> {
+        let top = format!("{}_{kind}", design.name());
+        Ok(*self.count(&self.statistics(files, &top, &format!("blackbox {}", design.name()))?, &top)?)
     }
 
     /// Each kind of block, synthesised once and on its own.
@@ -114,19 +112,19 @@ impl Yosys {
         let block = |((name, _, copies), module): ((&'static str, String, u64), String)| {
             Ok(Block { name, each: self.count(&modules, &module)?, copies })
         };
-        // The counters and their tallies are all that is flattened into the top module.
+        // The counters and their adders are all that is flattened into the top module.
         let counters = design.counters().then(|| (("counters", String::new(), 1), top.to_string()));
         kinds.into_iter().zip(kept).chain(counters).map(block).collect()
     }
 
     /// The whole design, flattened.
-    pub fn flat(&self, design: &Design) -> Result<Counted> {
+    pub fn flat(&self, design: &Design) -> Result<CellCount> {
         let top = design.name().as_str();
         self.count(&self.statistics(&sources(design, Hierarchy::core(design)), top, "")?, top)
     }
 
     /// The same block of several designs, each on its own but all in one run.
-    pub fn each(&self, block: &str, designs: &[Design]) -> Result<Vec<Counted>> {
+    pub fn each(&self, block: &str, designs: &[Design]) -> Result<Vec<CellCount>> {
         let (mut files, mut kept, mut instances) = (Vec::new(), Vec::new(), String::new());
         for (n, design) in designs.iter().enumerate() {
             let name: Name = format!("design{n}").parse().expect("it is an identifier");
@@ -143,12 +141,12 @@ impl Yosys {
         kept.iter().map(|module| self.count(&modules, module)).collect()
     }
 
-    fn count(&self, modules: &Value, name: &str) -> Result<Counted> {
+    fn count(&self, modules: &Value, name: &str) -> Result<CellCount> {
         cells::count(self.family, modules, name)
             .ok_or_else(|| Error::Environment(format!("Yosys's statistics have no module {name}")))
     }
 
-    /// Runs a command and then the family's flow, and gives each module's cells.
+    /// Runs a command and then the family's flow, and returns each module's cells.
     fn statistics(&self, files: &[(String, String)], top: &str, before: &str) -> Result<Value> {
         let scratch = Scratch::new()?;
         files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;

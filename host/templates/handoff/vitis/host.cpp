@@ -39,7 +39,7 @@ uint64_t twoWords(uint32_t offset) { return uint64_t{word(offset + 4)} << 32 | w
 
 // Another design would take the scene's numbers in its own format, and draw nonsense.
 void checkDesign(const xrt::kernel &kernel) {
-{% for name in identity %}
+{% for name, _ in identity %}
     {{ "if (" if loop.first else "    " }}kernel.read_register({{ CORE }}_{{ name }}) != {{ CORE }}_{{ name }}_VALUE{{ ") {" if loop.last else " ||" }}
 {% endfor %}
         throw std::runtime_error("the xclbin has another design than this program was generated for");

@@ -1,8 +1,8 @@
 //! A FIFO in the timing model: no data, only the clocks on which its last tokens left.
 
-use mandelpipe_hdl::PipeTiming;
+use mandelpipe_hdl::FifoTiming;
 
-pub(super) struct Queue {
+pub(super) struct FifoModel {
     /// A ring of pop times, as long as a power of two.
     pops: Box<[u64]>,
     pushed: usize,
@@ -13,9 +13,9 @@ pub(super) struct Queue {
     peak: usize,
 }
 
-impl Queue {
-    /// A queue that at most `tokens` will pass through.
-    pub fn new(timing: PipeTiming, tokens: u64) -> Self {
+impl FifoModel {
+    /// A FIFO that at most `tokens` will pass through.
+    pub fn new(timing: FifoTiming, tokens: u64) -> Self {
         let depth = u64::from(timing.depth).min(tokens + 1) as usize;
         Self {
             pops: vec![0; depth.next_power_of_two()].into(),
@@ -34,16 +34,16 @@ impl Queue {
         self.pop_time(self.depth) + self.reuse
     }
 
-    /// Pushes a token, and gives the earliest clock on which it can be popped.
+    /// Pushes a token, and returns the earliest clock on which it can be popped.
     #[inline(always)]
     pub fn push(&mut self, at: u64) -> u64 {
         self.pushed += 1;
         at + self.latency
     }
 
-    /// Like [`Queue::push`], and keeps the peak. Every earlier token must have been popped.
+    /// Like [`FifoModel::push`], and keeps the peak. Every earlier token must have been popped.
     #[inline(always)]
-    pub fn push_watched(&mut self, at: u64) -> u64 {
+    pub fn push_tracking_peak(&mut self, at: u64) -> u64 {
         // The fill rises by one at a time, so only a new record has to be looked for.
         if self.pop_time(self.peak) > at {
             self.peak += 1;

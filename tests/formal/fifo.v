@@ -1,5 +1,5 @@
-// A pipe neither loses, repeats nor reorders: under any inputs it matches a plain queue.
-// Define PIPE as its module, and set DEPTH and WIDTH.
+// A FIFO neither loses, repeats nor reorders: under any inputs it matches a plain queue.
+// Define FIFO as its module, and set DEPTH and WIDTH.
 
 module proof #(parameter DEPTH = 1, WIDTH = 2) (
     input wire clk, any_reset, in_valid, out_ready,
@@ -9,7 +9,7 @@ module proof #(parameter DEPTH = 1, WIDTH = 2) (
     wire reset = any_reset | ~started;
     wire in_ready, out_valid;
     wire [WIDTH-1:0] out_data;
-    `PIPE pipe (
+    `FIFO fifo (
         .clk(clk), .reset(reset), .in_valid(in_valid), .in_data(in_data), .in_ready(in_ready),
         .out_valid(out_valid), .out_data(out_data), .out_ready(out_ready)
     );
