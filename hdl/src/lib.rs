@@ -43,9 +43,11 @@ pub use {
 // The machine's inner workings, for the workspace's models of its numbers, its time and its size.
 #[doc(hidden)]
 pub use spec::{
+    choice::Choice,
     format::Encoding,
     interior::Interior,
     job::{JobNumber, Misplacement},
+    parameter::{Domain, Parameter},
     timing::{FifoTiming, Laps, STAGES_ON_LIMIT, Saves, Timing},
     tree::{Tier, Tree},
     video as screen,

@@ -25,26 +25,33 @@ mod board;
 mod build;
 #[doc(hidden)]
 pub mod cli;
+mod cluster;
 pub mod command;
 mod compute;
 mod error;
+mod events;
+#[cfg(test)]
+mod fuzz;
+mod json;
 mod output;
 mod resources;
 mod scene;
+mod schema;
 mod setting;
+mod setup;
 mod system;
 mod text;
 mod verify;
 mod view;
 
 pub use analyse::dram::Dram;
-pub use compute::backend::{Backend, Effort, Progress, Share, render};
+pub use compute::backend::{Abilities, Backend, Effort, IsCancelled, Progress, Share, render};
 pub use compute::check::{Mismatch, Mismatches, check};
 pub use compute::gpu::Gpu;
 pub use compute::hybrid::Hybrid;
 pub use compute::reference::Cpu;
 pub use compute::subdivide::Subdivided;
-pub use error::{Error, Result};
+pub use error::{Error, InputError, Result};
 pub use mandelpipe_constraints::{Board, Family, Resources, Target, TargetError};
 pub use mandelpipe_hdl::{
     Design, DesignBuilder, DesignError, Format, FramePort, Job, Layout, Move, Name, NameError, Operators,
@@ -58,5 +65,5 @@ pub use verify::{Bench, Coverage, Outcome, Score, Simulator, Trial, Verifier};
 
 /// Runs the manual's example as a test.
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../../docs/reference/library.md")]
 struct Manual;

@@ -7,7 +7,7 @@ mod format;
 mod max_iter;
 mod sample;
 
-use crate::compute::reference::IsCancelled;
+use crate::IsCancelled;
 use crate::error::require;
 use crate::scene::{ExactScene, Sampling, WhereNeeded};
 use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};
@@ -74,7 +74,8 @@ impl SceneBuilder {
         let (width, height) = preview.settings().resolution.expect("a scene's settings are whole");
         require!(
             factor * width.max(height) <= Job::MAX_SIDE,
-            "{SUPERSAMPLE} {factor}: a side may have {} samples, and this has {}",
+            SUPERSAMPLE,
+            "{factor}: a side may have {} samples, and this has {}",
             Job::MAX_SIDE,
             factor * width.max(height)
         );

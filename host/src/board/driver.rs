@@ -6,11 +6,12 @@ use std::time::Duration;
 use mandelpipe_hdl::link::code;
 use mandelpipe_hdl::registers as reg;
 
-use super::link::{Link, LinkTraffic};
+use super::link::Link;
 use super::request::Request;
 use super::runs;
 use super::script::{FramePlan, Purpose, Step, TileScript};
 use super::tiles::{TILE_COLUMNS, tiles};
+use crate::compute::backend::LinkTraffic;
 use crate::verify::StallCounts;
 use crate::{Crop, Design, Error, Job, Layout, Result, Scene};
 

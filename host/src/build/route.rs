@@ -62,10 +62,13 @@ fn build_steps(project: &Project) -> Result<&BuildSteps> {
         let families = Family::ALL.iter().filter(|family| family.has_nextpnr());
         let families = families.map(Family::to_string).collect::<Vec<_>>().join(" and ");
         let (target, usual) = (project.target(), Project::usual_target(Tiling::Portable, true));
-        Error::Input(format!(
-            "{ROUTE}: nextpnr is run for {families} parts only, such as {}, and {} is {}; try {TARGET} {}",
-            usual.part, target.name, target.part, usual.name
-        ))
+        Error::about(
+            ROUTE,
+            format!(
+                ": nextpnr is run for {families} parts only, such as {}, and {} is {}; try {TARGET} {}",
+                usual.part, target.name, target.part, usual.name
+            ),
+        )
     })
 }
 

@@ -5,58 +5,71 @@ use std::path::PathBuf;
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::estimate::Estimate;
-use super::observer::{Observer, Teller};
-use super::part;
-use super::video::{self, VideoSettings};
 use crate::analyse::screen::ScreenPace;
 use crate::build::generate::{self, StoredScene};
 use crate::error::{require, require_named};
-use crate::output::command_line::scene_words;
+use crate::events::{Observer, Reporter};
 use crate::resources::model::Model;
-use crate::scene::ScreenView;
-use crate::setting::{OUT, TARGET, VIDEO};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::{flag, path};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{FORCE, OUT, TARGET, VIDEO};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::estimate::Estimate;
+use crate::setup::target::{self, baud_row, project_clock_row};
+use crate::setup::video::{self, VideoSettings};
 use crate::system::files::LockedFolder;
 use crate::{Design, Format, Result, Scene, SceneBuilder};
 
 /// A deeper scene would take too long to compute, just to say how it does on the screen.
 const MOST_PACED_STEPS: u32 = 4096;
 
-/// Writes a design's Verilog, its testbench, its C header and its target's project.
-///
-/// ```
-/// use mandelpipe::command::GenerateRequest;
-///
-/// let folder = tempfile::tempdir()?;
-/// let mut request = GenerateRequest::new(folder.path());
-/// request.design.name = Some("fractal".parse()?);
-/// request.design.target = Some("arty-a7-35".into());
-/// assert!(request.run(&|_| ())?.files.contains(&"firmware/fractal.h".into()));
-/// assert!(folder.path().join("rtl/fractal.v").is_file());
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct GenerateRequest {
-    /// The folder to write. Files that an earlier run wrote there, and this one doesn't, are removed.
-    pub out: PathBuf,
-    /// Whether to replace files that were edited, or that mandelpipe didn't write.
-    pub force: bool,
-    /// The design.
-    pub design: DesignSettings,
-    /// With a target: the clock that timing must meet, 1 to 2,000. Default: the target's, or 200.
-    pub clock_mhz: Option<f64>,
-    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// Gives the design its format. If it sets more than that and a palette, or if `layout` sets
-    /// anything, the folder gets the scene's register values too. With a Vitis kernel it always does.
-    pub scene: SceneBuilder,
-    /// Where that scene's frame lies in memory.
-    pub layout: LayoutSettings,
-    /// The board's own screen, which starts on the scene. It needs a target.
-    pub video: VideoSettings,
+settings! {
+    /// Writes a design's Verilog, its testbench, its C header and its target's project.
+    ///
+    /// ```
+    /// use mandelpipe::command::GenerateRequest;
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut request = GenerateRequest::new(folder.path());
+    /// request.design.name = Some("fractal".parse()?);
+    /// request.design.target = Some("arty-a7-35".into());
+    /// assert!(request.run(&|_| ())?.files.contains(&"firmware/fractal.h".into()));
+    /// assert!(folder.path().join("rtl/fractal.v").is_file());
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct GenerateRequest {
+        /// The folder to write (required).
+        ///
+        /// Files that an earlier run wrote there, and this one doesn't, are removed.
+        #[setting(field(OUT, path("DIR")))]
+        pub out: PathBuf,
+        /// Replace files that were edited, or that mandelpipe didn't write.
+        #[setting(field(FORCE, flag()))]
+        pub force: bool,
+        /// The design.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// The board's own screen, which starts on the scene. It needs a target.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The clock that timing must meet, which a board's PLL makes, 1 to 2000. Default: the target's, or 200.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Target"))]
+        pub baud: Option<u32>,
+        /// Gives the design its format. If it sets more than that and a palette, or if `layout` sets
+        /// anything, the folder gets the scene's register values too. With a Vitis kernel it always does.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// Where that scene's frame lies in memory.
+        #[setting(group())]
+        pub layout: LayoutSettings,
+    }
 }
 
 /// What was written.
@@ -89,68 +102,61 @@ pub struct GenerateResult {
 impl GenerateRequest {
     /// A request for this folder, with every other setting at its default.
     pub fn new(out: impl Into<PathBuf>) -> Self {
-        Self {
-            out: out.into(),
-            force: false,
-            design: DesignSettings::default(),
-            clock_mhz: None,
-            baud: None,
-            scene: SceneBuilder::default(),
-            layout: LayoutSettings::default(),
-            video: VideoSettings::default(),
-        }
+        Self { out: out.into(), ..Self::default() }
     }
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<GenerateResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         require_named(OUT, Some(&self.out))?;
-        part::check_rates(self.clock_mhz, self.baud)?;
+        self.validate()?;
         require!(
             self.video.mode.is_none() || self.design.target.is_some(),
-            "{VIDEO} needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
+            VIDEO,
+            "needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
         );
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
-        request.carry_out(teller)
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.carry_out(reporter)
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<GenerateResult> {
-        let (design, target) = self.design.build(&self.scene.build()?, self.layout)?;
-        let (folder, words) = (LockedFolder::take(OUT, &self.out)?, self.scene_words());
+    fn carry_out(&self, reporter: &Reporter) -> Result<GenerateResult> {
+        let (design, target) = self.design.resolve(&self.scene.build()?, self.layout)?;
+        let folder = LockedFolder::take(OUT, &self.out)?;
+        let of_scene = self.video.scene_values(&self.scene).overlaid(self.layout.values());
         let reachable = self.scene.within_reach_of(&design)?;
         let scene = reachable.build()?;
         let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
         let setup =
             screen.map(|screen| video::setup(screen, &design, &ScreenView::new(&scene)?)).transpose()?;
-        let project =
-            target.map(|target| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller));
+        let project = target
+            .map(|target| target::project(&design, &target, self.clock_mhz, self.baud, setup, reporter));
         let project = project.transpose()?;
 
         // A kernel's host program needs a scene to draw.
         let has_scene =
-            !words.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
+            !of_scene.is_empty() || screen.is_some() || project.as_ref().and_then(Project::kernel).is_some();
         let job = has_scene.then(|| scene.job(&design, Some(self.layout.of(&design, &scene))));
         let job = job.transpose()?;
-        teller.warn(job.as_ref().and(scene.warning()));
+        reporter.warn(job.as_ref().and(scene.warning()));
 
         let pace = screen.zip(job.as_ref()).filter(|_| scene.max_iter() <= MOST_PACED_STEPS);
-        let pace = pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, teller)).transpose()?;
+        let pace =
+            pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, reporter)).transpose()?;
 
         let stored = job.as_ref().map(|job| StoredScene {
             scene: &scene,
             job,
-            flags: words.join(" "),
-            render_flags: scene_words(&reachable, &SceneBuilder::default()).join(" "),
+            flags: of_scene.flags(),
+            render_flags: reachable.drawing_values().flags(),
         });
         let files = generate::files(&design, project.as_ref(), stored)?;
         let changes = generate::update(&folder, &files, self.force)?;
         for bitstream in generate::outdated_bitstreams(&self.out, &design, &changes) {
             let bitstream = bitstream.display();
-            teller.warn(Some(&format!(
-                "{bitstream} is older than this design; build again before you load it"
-            )));
+            reporter
+                .warn(Some(format!("{bitstream} is older than this design; build again before you load it")));
         }
         let estimated = |project: Project| {
             let target = project.target();
@@ -158,7 +164,7 @@ impl GenerateRequest {
                 &Model::built_in(target.family).with_screen(project.raster()),
                 &design,
                 target,
-                teller,
+                reporter,
             );
             (project, estimate)
         };
@@ -173,13 +179,5 @@ impl GenerateRequest {
             video: pace,
             design,
         })
-    }
-
-    /// The flags that ask for the scene's register values, for the folder's README.
-    fn scene_words(&self) -> Vec<String> {
-        let mut words = self.video.scene_words(&self.scene);
-        words.extend(self.layout.base.map(|base| format!("--base={base:#x}")));
-        words.extend(self.layout.stride.map(|stride| format!("--stride={stride}")));
-        words
     }
 }

@@ -2,54 +2,70 @@
 
 use serde::Serialize;
 
-use super::backend::{BackendKind, BackendSettings, Division};
-use super::json;
-use super::observer::{Observer, Teller};
-use super::saving::{OutputSettings, save, save_rows};
-use crate::board::LinkTraffic;
+use crate::compute::backend::LinkTraffic;
 use crate::compute::frames::{blank_frame, iterations};
 use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::output::picture::PictureFile;
-use crate::scene::{Sampling, WhereNeeded};
-use crate::setting::{COMPARE, MAX_ITER, OUTPUT, SUBDIVIDE, SUPERSAMPLE};
+use crate::scene::{Sampling, WhereNeeded, scene_with_files, supersample_row};
+use crate::schema::syntax::{choice, flag, text};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{BACKEND, COMPARE, MAX_ITER, OUTPUT, SERIAL, SUBDIVIDE, SUPERSAMPLE};
+use crate::setup::backend::{BackendKind, BackendSettings, BoardPort, Division};
+use crate::setup::saving::{OutputSettings, save, save_rows};
+use crate::setup::target::baud_row;
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
-/// Computes a frame on a back end, and saves it.
-///
-/// ```
-/// use mandelpipe::Scene;
-/// use mandelpipe::command::RenderRequest;
-///
-/// let folder = tempfile::tempdir()?;
-/// let mut request = RenderRequest::default();
-/// request.scene = Scene::builder().resolution((32, 24)).julia([-0.4, 0.6]);
-/// request.output.files.push(folder.path().join("julia.png"));
-/// assert_eq!(request.run(&|_| ())?.pixels, 32 * 24);
-/// assert!(std::fs::read(folder.path().join("julia.png"))?.starts_with(b"\x89PNG"));
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct RenderRequest {
-    /// What to draw. Unless it or its preset gives them, the format is `auto`, and so is max_iter where 256 would leave
-    /// most of the escaping pixels black.
-    pub scene: SceneBuilder,
-    /// What computes it.
-    pub backend: BackendKind,
-    /// How that works.
-    pub options: BackendSettings,
-    /// The serial port of [`BackendKind::Board`]. The scene's format then defaults to the board's.
-    pub serial: Option<String>,
-    /// That port's rate: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// With subdivision: whether to compute every pixel too, and find those that differ.
-    pub compare: bool,
-    /// The samples along each side of a pixel, whose colours are averaged in linear light: 1 to 16. With more than
-    /// one, the files must be of kinds that hold colours. Default: 1, or that of a picture that is the location.
-    pub supersample: Option<u32>,
-    /// Where to save the frame.
-    pub output: OutputSettings,
+settings! {
+    /// Computes a frame on a back end, and saves it.
+    ///
+    /// ```
+    /// use mandelpipe::Scene;
+    /// use mandelpipe::command::RenderRequest;
+    ///
+    /// let folder = tempfile::tempdir()?;
+    /// let mut request = RenderRequest::default();
+    /// request.scene = Scene::builder().resolution((32, 24)).julia([-0.4, 0.6]);
+    /// request.output.files.push(folder.path().join("julia.png"));
+    /// assert_eq!(request.run(&|_| ())?.pixels, 32 * 24);
+    /// assert!(std::fs::read(folder.path().join("julia.png"))?.starts_with(b"\x89PNG"));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct RenderRequest {
+        /// What computes the frame. Default: `cpu`.
+        #[setting(field(BACKEND, choice::<BackendKind>("BACKEND")).under("Back end"))]
+        pub backend: BackendKind,
+        /// How that works.
+        #[setting(group())]
+        pub options: BackendSettings,
+        /// The serial port of ‹backend› board, such as `/dev/ttyUSB0`.
+        ///
+        /// The scene's format then defaults to the board's.
+        #[setting(field(SERIAL, text("PORT")).under("Back end"))]
+        pub serial: Option<String>,
+        /// The rate that the board's design was generated with, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Back end"))]
+        pub baud: Option<u32>,
+        /// With ‹subdivide›, also compute every pixel and report those that differ.
+        #[setting(field(COMPARE, flag()).under("Back end"))]
+        pub compare: bool,
+        /// What to draw. Unless it or its preset gives them, the format is `auto`, and so is max_iter where 256 would
+        /// leave most of the escaping pixels black.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// Where to save the frame.
+        #[setting(group())]
+        pub output: OutputSettings,
+        /// Average the colours of N x N samples in each pixel, in linear light, 1 to 16. Default: 1.
+        ///
+        /// A location that is one of our pictures gives its own as the default.
+        #[setting(supersample_row())]
+        pub supersample: Option<u32>,
+    }
 }
 
 /// A frame, and what computing it took.
@@ -98,45 +114,54 @@ pub(crate) struct CardTimes {
 impl RenderRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<RenderResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
+        self.validate()?;
         self.options.require_suited_to(Some(self.backend))?;
-        require!(!self.compare || self.options.subdivide, "{COMPARE} needs {SUBDIVIDE}");
-        let board = self.backend.board(self.serial.as_deref(), self.baud)?;
+        require!(!self.compare || self.options.subdivide, COMPARE, "needs {SUBDIVIDE}");
+        // A board is opened first, since the scene's defaults follow the design that it holds.
+        let port = BoardPort { name: self.serial.clone(), baud: self.baud };
+        let board = (!self.backend.is_local()).then(|| self.options.open(self.backend, &port)).transpose()?;
         let mut settings = self.scene.clone();
         settings.where_needed = WhereNeeded { format: true, max_iter: true };
-        if let Some(board) = &board {
-            settings = settings.suited_to(board.design())?;
+        if let Some(design) = board.as_ref().and_then(|board| board.abilities().design) {
+            settings = settings.suited_to(&design)?;
         }
-        let (sampling, _) =
-            teller.timed("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
+        let sampling =
+            reporter.task("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
         let Sampling { picture: scene, samples, factor } = &sampling;
         let files = self.output.prepare(scene)?;
-        require!(*factor == 1 || !self.compare, "{SUPERSAMPLE} {factor} can't be given with {COMPARE}");
+        require!(*factor == 1 || !self.compare, SUPERSAMPLE, "{factor} can't be given with {COMPARE}");
         require!(
             *factor == 1 || files.iter().all(PictureFile::has_colours),
-            "{SUPERSAMPLE} {factor} averages colours, so {OUTPUT} must be .png, .ppm or .rgba; for dwells, give {SUPERSAMPLE} 1"
+            SUPERSAMPLE,
+            "{factor} averages colours, so {OUTPUT} must be .png, .ppm or .rgba; for dwells, give {SUPERSAMPLE} 1"
         );
         let mut frame = blank_frame(scene)?;
-        let ready = match &board {
-            Some(board) => board.prepare(samples).map(|()| board.clone().into())?,
-            None => self.options.open(self.backend, samples, teller)?,
+        let backend = match board {
+            Some(board) => board.prepare(samples).map(|()| board)?,
+            None => self.options.open_for(self.backend, samples, reporter)?,
         };
-        teller.introduce(samples);
+        reporter.describe(samples);
 
         let (pixels, draw) = (scene.pixels(), if *factor == 1 { plainly } else { in_strips });
-        let (effort, iterations, seconds) = draw(&*ready.backend, &sampling, &mut frame, files, teller)?;
+        let (effort, iterations, seconds) = draw(&*backend, &sampling, &mut frame, files, reporter)?;
         let is_black = iterations == samples.pixels() * u64::from(scene.max_iter());
         if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
             let max_iter = scene.max_iter();
-            teller.note(&format!(
+            reporter.note(&format!(
                 "no pixel escaped in {max_iter} steps; {MAX_ITER} auto finds how many this view needs"
             ));
         }
-        let division = Division::new(&self.options, &effort, samples.pixels(), teller);
-        let compare = |in_full: Box<dyn Backend>| {
-            teller.timed("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))
+        let division = Division::new(&self.options, &effort, samples.pixels(), reporter);
+        let compare = || {
+            let in_full = BackendSettings { subdivide: false, ..self.options }.open_for(
+                self.backend,
+                scene,
+                reporter,
+            )?;
+            reporter.task("comparing", pixels, |progress| check(&*in_full, scene, &frame, progress))
         };
-        let compared = ready.in_full.filter(|_| self.compare).map(compare).transpose()?;
+        let compared = self.compare.then(compare).transpose()?;
         let Effort { kernel_seconds, transfer_seconds, .. } = effort;
         Ok(RenderResult {
             pixels,
@@ -145,12 +170,12 @@ impl RenderRequest {
             max_iter: scene.max_iter(),
             supersample: *factor,
             seconds,
-            device: ready.name,
+            device: backend.name(),
             card: (self.backend == BackendKind::Gpu)
                 .then_some(CardTimes { kernel_seconds, transfer_seconds }),
-            link: board.map(|board| board.traffic()),
+            link: effort.link,
             division,
-            mismatches: compared.map(|(mismatches, _)| mismatches),
+            mismatches: compared,
             effort,
             frame,
             scene: sampling.picture,
@@ -164,11 +189,11 @@ fn plainly(
     Sampling { picture: scene, .. }: &Sampling,
     frame: &mut Frame,
     files: Vec<PictureFile>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<(Effort, u64, f64)> {
-    let (effort, seconds) = teller
+    let (effort, seconds) = reporter
         .timed("rendering", scene.pixels(), |progress| backend.compute(scene, frame.band(), progress))?;
-    save(files, scene, frame, teller)?;
+    save(files, scene, frame, reporter)?;
     Ok((effort, iterations(frame), seconds))
 }
 
@@ -178,7 +203,7 @@ fn in_strips(
     sampling: &Sampling,
     frame: &mut Frame,
     files: Vec<PictureFile>,
-    teller: Teller,
+    reporter: &Reporter,
 ) -> Result<(Effort, u64, f64)> {
     let (factor, mut sum, mut line) = (sampling.factor, 0, Vec::new());
     let (effort, seconds) = save_rows(files, sampling, |save_row| {
@@ -195,7 +220,7 @@ fn in_strips(
             }
             Ok(())
         };
-        teller.timed("rendering", sampling.samples.pixels(), |progress| {
+        reporter.timed("rendering", sampling.samples.pixels(), |progress| {
             supersample(backend, sampling, progress, take)
         })
     })?;

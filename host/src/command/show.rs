@@ -2,33 +2,40 @@
 
 use serde::Serialize;
 
-use super::observer::{Observer, Teller};
-use super::part::{self, DEFAULT_BAUD};
 use crate::board::RemoteScreen;
 use crate::error::require;
-use crate::scene::ScreenView;
-use crate::setting::RESOLUTION;
+use crate::events::{Observer, Reporter};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::text;
+use crate::schema::{Settings, field, settings};
+use crate::setting::{RESOLUTION, SERIAL};
+use crate::setup::target::{DEFAULT_BAUD, baud_row};
 use crate::{Design, Result, Scene, SceneBuilder};
 
-/// Sets the scene and the palette of a board that was generated with a screen.
-///
-/// ```
-/// use mandelpipe::command::ShowRequest;
-/// use mandelpipe::{Error, Scene};
-///
-/// let mut request = ShowRequest::new("/no/such/port");
-/// request.scene = Scene::builder().julia([-0.4, 0.6]);
-/// assert!(matches!(request.run(&|_| ()), Err(Error::Environment(_))));
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct ShowRequest {
-    /// The board's serial port.
-    pub serial: String,
-    /// The rate of its serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// What to show. Its size and its format are the board's.
-    pub scene: SceneBuilder,
+settings! {
+    /// Sets the scene and the palette of a board that was generated with a screen.
+    ///
+    /// ```
+    /// use mandelpipe::command::ShowRequest;
+    /// use mandelpipe::{Error, Scene};
+    ///
+    /// let mut request = ShowRequest::new("/no/such/port");
+    /// request.scene = Scene::builder().julia([-0.4, 0.6]);
+    /// assert!(matches!(request.run(&|_| ()), Err(Error::Environment(_))));
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct ShowRequest {
+        /// The board's serial port, such as `/dev/ttyUSB0` (required).
+        #[setting(field(SERIAL, text("PORT")))]
+        pub serial: String,
+        /// The rate that the board's design was generated with, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row())]
+        pub baud: Option<u32>,
+        /// What to show. Its size and its format are the board's.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+    }
 }
 
 /// What the board now shows.
@@ -47,26 +54,27 @@ pub struct ShowResult {
 impl ShowRequest {
     /// A request for the board on this port, with every other setting at its default.
     pub fn new(serial: impl Into<String>) -> Self {
-        Self { serial: serial.into(), baud: None, scene: SceneBuilder::default() }
+        Self { serial: serial.into(), ..Self::default() }
     }
 
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<ShowResult> {
-        let teller = Teller(observer);
-        part::check_rates(None, self.baud)?;
+        let reporter = &Reporter::new(observer);
+        self.validate()?;
         let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
         let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
         settings.resolution.get_or_insert(board.size);
         let scene = settings.suited_to(&design)?.build()?;
         require!(
             (scene.width(), scene.height()) == board.size,
-            "{RESOLUTION} {}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",
+            RESOLUTION,
+            "{}x{}: the board's screen has {width}x{height} pixels, and the scene must fill it",
             scene.width(),
             scene.height()
         );
-        teller.introduce(&scene);
+        reporter.describe(&scene);
         let writes = board.writes_for(&ScreenView::new(&scene)?)?;
-        teller.timed("sending", writes.len() as u64, |progress| board.send(&writes, progress))?;
+        reporter.task("sending", writes.len() as u64, |progress| board.send(&writes, progress))?;
         Ok(ShowResult { design, writes: writes.len(), scene })
     }
 }

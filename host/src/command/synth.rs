@@ -1,69 +1,71 @@
 //! Measuring a design with Yosys, and placing and routing it with nextpnr.
 
-use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
 use mandelpipe_constraints::Project;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::json;
-use super::observer::{Observer, Teller};
-use super::part;
-use super::video::{self, VideoSettings};
 use crate::analyse::clock::Clock;
 use crate::build::route::{CriticalPath, RoutedClock, Router, find_packer};
-use crate::error::{require, require_named, require_within};
+use crate::error::{require, require_named};
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::resources::model::shortfall;
 use crate::resources::yosys::{Synthesis, Yosys, cells};
-use crate::scene::ScreenView;
-use crate::setting::{OUT, SEED, TARGET, VIDEO};
+use crate::scene::{ScreenView, scene_with_files};
+use crate::schema::syntax::{flag, path, whole_in};
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{OUT, ROUTE, SEED, TARGET, VIDEO};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::target::{self, baud_row, project_clock_row};
+use crate::setup::video::{self, VideoSettings};
 use crate::system::files::{Draft, NewFolders};
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
-/// nextpnr takes a signed number.
-pub(crate) const SEED_RANGE: RangeInclusive<u32> = 0..=i32::MAX as u32;
-
-/// Measures a design's resources with Yosys, and its clock rate with nextpnr.
-///
-/// ```
-/// use mandelpipe::command::SynthRequest;
-/// use mandelpipe::{Format, Scene};
-///
-/// let mut request = SynthRequest::default();
-/// request.scene = Scene::builder().format(Format::fixed(8));
-/// request.design.target = Some("ecp5-85f".into());
-/// (request.design.units, request.design.unroll) = (Some(1), Some(1));
-/// let result = request.run(&|_| ())?;
-/// assert!(result.fits && result.resources.dsps == 2);
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct SynthRequest {
-    /// The design. Without a target it is measured on one that suits its tiling.
-    pub design: DesignSettings,
-    /// Gives the design its format, and the defaults that follow a scene.
-    pub scene: SceneBuilder,
-    /// A board's own screen, which starts on the scene.
-    pub video: VideoSettings,
-    /// Whether to place and route it too, for the clock rate. ECP5 only.
-    pub route: bool,
-    /// The placer's seed: below 2³¹. Default: 1.
-    pub seed: u32,
-    /// The clock that routing must meet: 1 to 2,000. Default: the target's, or none.
-    pub clock_mhz: Option<f64>,
-    /// The rate of a board's serial line: 9,600 to 12,000,000. Default: 1,000,000.
-    pub baud: Option<u32>,
-    /// For a routed board: the folder to leave the bitstream in, if timing is met.
-    pub out: Option<PathBuf>,
-}
-
-impl Default for SynthRequest {
-    fn default() -> Self {
-        let (design, scene, video) = Default::default();
-        Self { design, scene, video, route: false, seed: 1, clock_mhz: None, baud: None, out: None }
+settings! {
+    /// Measures a design's resources with Yosys, and its clock rate with nextpnr.
+    ///
+    /// ```
+    /// use mandelpipe::command::SynthRequest;
+    /// use mandelpipe::{Format, Scene};
+    ///
+    /// let mut request = SynthRequest::default();
+    /// request.scene = Scene::builder().format(Format::fixed(8));
+    /// request.design.target = Some("ecp5-85f".into());
+    /// (request.design.units, request.design.unroll) = (Some(1), Some(1));
+    /// let result = request.run(&|_| ())?;
+    /// assert!(result.fits && result.resources.dsps == 2);
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct SynthRequest {
+        /// Place and route with nextpnr too, for the clock rate (ECP5 only).
+        #[setting(field(ROUTE, flag()))]
+        pub route: bool,
+        /// The placer's seed, below 2^31.
+        #[default(1)]
+        #[setting(field(SEED, whole_in("N", 0..=i32::MAX as u32)))]
+        pub seed: u32,
+        /// With ‹route› on a board: the folder to leave the bitstream in, if timing is met.
+        #[setting(field(OUT, path("DIR")))]
+        pub out: Option<PathBuf>,
+        /// The design. Without a target it is measured on one that suits its tiling.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// A board's own screen, which starts on the scene.
+        #[setting(group())]
+        pub video: VideoSettings,
+        /// The clock that timing must meet, which a board's PLL makes, 1 to 2000. Default: the target's, or none.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.
+        #[setting(baud_row().under("Target"))]
+        pub baud: Option<u32>,
+        /// Gives the design its format, and the defaults that follow a scene.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
     }
 }
 
@@ -124,34 +126,33 @@ pub struct BlockCounts {
 impl SynthRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<SynthResult> {
-        let teller = Teller(observer);
-        require_within(SEED, self.seed, SEED_RANGE)?;
+        let reporter = &Reporter::new(observer);
+        self.validate()?;
         require_named(OUT, self.out.as_deref())?;
-        part::check_rates(self.clock_mhz, self.baud)?;
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, teller)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, teller)?;
-        request.carry_out(teller)
+        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.carry_out(reporter)
     }
 
-    fn carry_out(&self, teller: Teller) -> Result<SynthResult> {
-        let (design, target) = self.design.build(&self.scene.build()?, LayoutSettings::default())?;
-        let target = target.unwrap_or_else(|| self.usual_target(&design, teller));
+    fn carry_out(&self, reporter: &Reporter) -> Result<SynthResult> {
+        let (design, target) = self.design.resolve(&self.scene.build()?, LayoutSettings::default())?;
+        let target = target.unwrap_or_else(|| self.usual_target(&design, reporter));
         let view = || ScreenView::new(&self.scene.within_reach_of(&design)?.build()?);
         let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;
         let setup = screen.map(|screen| video::setup(screen, &design, &view()?)).transpose()?;
         let project = (self.route || screen.is_some())
-            .then(|| part::project(&design, &target, self.clock_mhz, self.baud, setup, teller))
+            .then(|| target::project(&design, &target, self.clock_mhz, self.baud, setup, reporter))
             .transpose()?;
         let routed_project = project.as_ref().filter(|_| self.route);
         let router = routed_project.map(|project| Router::new(&design, project)).transpose()?;
         let yosys = Yosys::find(target.family)?;
-        teller.warn(router.as_ref().and_then(Router::warning));
-        teller.warn(yosys.tool.warning.as_deref());
+        reporter.warn(router.as_ref().and_then(Router::warning));
+        reporter.warn(yosys.tool.warning.as_deref());
         let mut folders = NewFolders::default();
         let bitstream = self.out.as_deref().zip(routed_project);
         let bitstream =
-            bitstream.map(|(out, project)| draft(out, project, &mut folders, teller)).transpose()?;
+            bitstream.map(|(out, project)| draft(out, project, &mut folders, reporter)).transpose()?;
 
         let measure = |_: Progress| {
             let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;
@@ -160,20 +161,20 @@ impl SynthRequest {
             }
             Ok(synthesis)
         };
-        let (synthesis, _) = teller.timed("synthesising", 0, measure)?;
+        let synthesis = reporter.task("synthesising", 0, measure)?;
         let overflow = shortfall(synthesis.with_shell(), target.capacity)
             .map(|needs| format!("the design doesn't fit {}: it needs {needs}", target.name));
-        teller.warn(overflow.as_deref().filter(|_| !self.route));
+        reporter.warn(overflow.as_deref().filter(|_| !self.route));
         let mut result = SynthResult::unrouted(design, target, &synthesis, &yosys);
         result.failure = overflow.filter(|_| self.route);
 
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
-            let (routed, _) = teller.timed("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
+            let routed = reporter.task("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
             result.failure = self
                 .timing_failure(routed.fmax_mhz, &project)
                 .or_else(|| video_failure(&routed.video_clocks));
             if let Some(draft) = bitstream.filter(|_| result.failure.is_none()) {
-                draft.copied(&teller.timed("packing", 0, |_| router.pack())?.0)?.publish()?;
+                draft.copied(&reporter.task("packing", 0, |_| router.pack())?)?.publish()?;
                 result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
             }
             result.tools += &format!(", nextpnr {}", router.version());
@@ -183,9 +184,9 @@ impl SynthRequest {
         Ok(result)
     }
 
-    fn usual_target(&self, design: &Design, teller: Teller) -> Target {
+    fn usual_target(&self, design: &Design, reporter: &Reporter) -> Target {
         let (tiling, target) = (design.tiling(), Project::usual_target(design.tiling(), self.route));
-        teller.note(&format!("no {TARGET}, so the {tiling} Verilog is measured on {}", target.name));
+        reporter.note(&format!("no {TARGET}, so the {tiling} Verilog is measured on {}", target.name));
         target
     }
 
@@ -207,17 +208,19 @@ fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
 }
 
 /// Checks, before the long work, all that a bitstream needs.
-fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, teller: Teller) -> Result<Draft> {
+fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, reporter: &Reporter) -> Result<Draft> {
     require!(
         project.target().has_board_top(),
-        "{OUT}: {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
+        OUT,
+        ": {} is not a board, so it has no pins for a bitstream; try {TARGET} ulx3s-85f",
         project.target().name
     );
     require!(
         project.baud().is_some(),
-        "{OUT}: a stream has nowhere to go without {VIDEO}, so there is no bitstream"
+        OUT,
+        ": a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
-    teller.warn(find_packer(project)?.warning.as_deref());
+    reporter.warn(find_packer(project)?.warning.as_deref());
     folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }

@@ -8,13 +8,13 @@ use super::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::Result;
 use crate::analyse::explore::Candidate;
 use crate::analyse::verdict::Case;
-use crate::command::estimate::Estimate;
-use crate::command::misfit;
-use crate::command::part::describe;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
 use crate::setting::{DWELL_BITS, as_flags};
-use crate::text::{Fact, duration, grouped, shell_word};
+use crate::setup::estimate::Estimate;
+use crate::setup::misfit;
+use crate::setup::target::describe;
+use crate::text::{Fact, duration, grouped};
 
 impl Findings<'_> {
     pub fn result(&self) -> ExploreResult {
@@ -125,7 +125,7 @@ impl Findings<'_> {
             wait_seconds: self.wait(candidate).map(|wait| wait.seconds),
             resources: self.model.estimate(design),
             share: candidate.share,
-            flags: self.words(design).iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" "),
+            flags: self.values_of(design).flags(),
         }
     }
 }

@@ -1,58 +1,72 @@
 //! Setting what Vivado or Quartus made of a design beside the resource model's estimate.
 
 mod doubts;
-mod stored;
 
 use std::path::{Path, PathBuf};
 
 use mandelpipe_hdl::screen::Raster;
 use serde::Serialize;
 
-use super::defaults;
-use super::design::{DesignSettings, LayoutSettings};
-use super::observer::{Observer, Teller};
-use super::video::VideoSettings;
-use super::{json, part};
 use crate::build::generate::DESIGN_FILE;
-use crate::build::reports::{FinishedBuild, VendorPower, VendorTiming, WantedBuild};
+use crate::build::reports::{FinishedBuild, SCRIPT_FOLDERS, VendorPower, VendorTiming, WantedBuild};
 use crate::error::{require, require_named};
+use crate::events::{Observer, Reporter};
+use crate::json;
 use crate::resources::model::{Model, corrected_table};
-use crate::setting::{FROM, MODEL, TARGET};
+use crate::scene::scene_with_files;
+use crate::schema::syntax::path;
+use crate::schema::{Settings, field, group, settings};
+use crate::setting::{FROM, MODEL, ROUTE, TARGET};
+use crate::setup::defaults;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::stored::stored_values;
+use crate::setup::target::project_clock_row;
+use crate::setup::video::VideoSettings;
 use crate::system::files::Draft;
 use crate::{Design, Error, Resources, Result, SceneBuilder, Target};
 
-/// Reads the reports of a finished Vivado or Quartus build, and can correct a resource table with them.
-///
-/// ```
-/// use mandelpipe::command::FinishedRequest;
-/// use mandelpipe::{Format, Scene};
-///
-/// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/vendor/reports/de10-nano");
-/// // A generated folder would need none of these settings.
-/// let mut request = FinishedRequest::new(folder);
-/// request.scene = Scene::builder().format(Format::fixed(21));
-/// request.design.target = Some("de10-nano".into());
-/// request.design.units = Some(2);
-/// let result = request.run(&|_| ())?;
-/// assert_eq!(result.used.dsps, result.estimated.dsps);
-/// assert!(result.timing.is_some_and(|timing| timing.met));
-/// # Ok::<(), mandelpipe::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct FinishedRequest {
-    /// A generated folder that has been built, or the folder that has a build's reports.
-    pub from: PathBuf,
-    /// The design and its target. A generated folder gives both, and no parameter here may contradict it.
-    pub design: DesignSettings,
-    /// Gives the design its format, and the defaults that follow a scene.
-    pub scene: SceneBuilder,
-    /// The clock that the build should have had: 1 to 2,000. Default: a generated folder's, or any.
-    pub clock_mhz: Option<f64>,
-    /// A resource table to add the build's counts to. If there is no such file, it starts as the built-in table.
-    pub model: Option<PathBuf>,
-    /// The screen, which only a generated folder gives.
-    pub(crate) video: VideoSettings,
+settings! {
+    /// Reads the reports of a finished Vivado or Quartus build, and can correct a resource table with them.
+    ///
+    /// ```
+    /// use mandelpipe::command::FinishedRequest;
+    /// use mandelpipe::{Format, Scene};
+    ///
+    /// # let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/vendor/reports/de10-nano");
+    /// // A generated folder would need none of these settings.
+    /// let mut request = FinishedRequest::new(folder);
+    /// request.scene = Scene::builder().format(Format::fixed(21));
+    /// request.design.target = Some("de10-nano".into());
+    /// request.design.units = Some(2);
+    /// let result = request.run(&|_| ())?;
+    /// assert_eq!(result.used.dsps, result.estimated.dsps);
+    /// assert!(result.timing.is_some_and(|timing| timing.met));
+    /// # Ok::<(), mandelpipe::Error>(())
+    /// ```
+    #[derive(Clone, Debug)]
+    #[non_exhaustive]
+    pub struct FinishedRequest {
+        /// Run no tool, but read a finished Vivado or Quartus build: a generated folder, or one with the reports.
+        #[setting(field(FROM, path("DIR")).excludes(&[ROUTE]))]
+        pub from: PathBuf,
+        /// With ‹from›: a table for `explore` to correct with the build's counts; it is made if need be.
+        ///
+        /// A new one starts as the built-in table.
+        #[setting(field(MODEL, path("FILE")))]
+        pub model: Option<PathBuf>,
+        /// The design and its target. A generated folder gives both, and no parameter here may contradict it.
+        #[setting(group())]
+        pub design: DesignSettings,
+        /// Gives the design its format, and the defaults that follow a scene.
+        #[setting(scene_with_files())]
+        pub scene: SceneBuilder,
+        /// The clock that the build should have had: 1 to 2,000. Default: a generated folder's, or any.
+        #[setting(project_clock_row())]
+        pub clock_mhz: Option<f64>,
+        /// The screen, which only a generated folder gives.
+        #[setting(group())]
+        pub(crate) video: VideoSettings,
+    }
 }
 
 /// What a vendor's tool reports of a build.
@@ -103,51 +117,57 @@ fn paths<S: serde::Serializer>(paths: &[PathBuf], to: S) -> std::result::Result<
     to.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
 }
 
+/// The `design.toml` in a folder, or above it if it is one that our scripts lie in or write to.
+fn design_file(folder: &Path) -> Option<PathBuf> {
+    let real = folder.canonicalize().ok()?;
+    let inner = SCRIPT_FOLDERS.iter().flat_map(|inner| Path::new(inner).ancestors());
+    let above = inner
+        .filter(|inner| real.ends_with(inner))
+        .filter_map(|inner| real.ancestors().nth(inner.iter().count()));
+    [folder].into_iter().chain(above).map(|folder| folder.join(DESIGN_FILE)).find(|file| file.is_file())
+}
+
 impl FinishedRequest {
     /// A request for this folder, with every other setting at its default.
     pub fn new(from: impl Into<PathBuf>) -> Self {
-        let (design, scene) = Default::default();
-        Self {
-            from: from.into(),
-            design,
-            scene,
-            clock_mhz: None,
-            model: None,
-            video: VideoSettings::default(),
-        }
+        Self { from: from.into(), ..Self::default() }
     }
 
     /// Carries the request out. It is an error if the build's utilization can't be read.
     pub fn run(&self, observer: Observer<'_>) -> Result<FinishedResult> {
-        let teller = Teller(observer);
+        let reporter = &Reporter::new(observer);
         require_named(FROM, Some(&self.from))?;
-        part::check_rates(self.clock_mhz, None)?;
-        require!(!self.from.is_file(), "{FROM} {}: this is a file; name its folder", self.from.display());
+        self.validate()?;
+        require!(!self.from.is_file(), FROM, "{}: this is a file; name its folder", self.from.display());
         self.from.read_dir().map_err(|cause| Error::file("read", &self.from, cause))?;
-        let file = stored::design_file(&self.from);
-        let mut request = file.as_ref().map_or_else(|| Ok(self.clone()), |file| self.with_design_of(file))?;
-        defaults::settle(&mut request.scene, &mut request.design, &request.video, teller)?;
-        let (design, target) = request.design.build(&request.scene.build()?, LayoutSettings::default())?;
+        let file = design_file(&self.from);
+        let mut request = self.clone();
+        if let Some(file) = &file {
+            Self::table().apply(&mut request, &stored_values(self, file)?)?;
+        }
+        defaults::settle(&mut request.scene, &mut request.design, &request.video, reporter)?;
+        let (design, target) = request.design.resolve(&request.scene.build()?, LayoutSettings::default())?;
         let target = target.ok_or_else(|| {
             let folder = self.from.display();
-            Error::Input(format!("{TARGET} is required, since no {DESIGN_FILE} in {folder} gives one"))
+            Error::about(TARGET, format!("is required, since no {DESIGN_FILE} in {folder} gives one"))
         })?;
         if file.is_none() {
             let folder = self.from.display();
-            teller.note(&format!("{folder} has no {DESIGN_FILE}, so the design is taken to be {design}"));
+            reporter.note(&format!("{folder} has no {DESIGN_FILE}, so the design is taken to be {design}"));
         }
 
         let screen =
             request.video.screen(&design, Some(&target), request.clock_mhz)?.map(|screen| screen.raster);
         require!(
             screen.is_none() || self.model.is_none(),
-            "{MODEL}: this build has a screen, whose RAM and logic would spoil the table's other estimates"
+            MODEL,
+            ": this build has a screen, whose RAM and logic would spoil the table's other estimates"
         );
         let has_shell = screen.is_some() || target.has_shell_for(&design);
         let top = format!("{}{}", design.name(), if has_shell { "_board" } else { "" });
         let wanted = WantedBuild { part: &target.part, top: &top, clock_mhz: request.clock_mhz };
         let build =
-            FinishedBuild::read(&self.from, &wanted, &|why| teller.note(&format!("passed over {why}")))?;
+            FinishedBuild::read(&self.from, &wanted, &|why| reporter.note(&format!("passed over {why}")))?;
         let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
         let outdated = file.as_ref().and_then(|file| doubts::outdated(&build, file));
         let other_size = doubts::other_size(&build, result.estimated);
@@ -157,13 +177,13 @@ impl FinishedRequest {
             None => (&other_size, format!("Give the build's own flags, or put its {DESIGN_FILE} beside it")),
         };
         if let Some((path, why)) = self.model.as_ref().zip(doubt.as_ref()) {
-            return Err(Error::Input(format!("{MODEL} {}: {why}. {remedy}", path.display())));
+            return Err(Error::about(MODEL, format!("{}: {why}. {remedy}", path.display())));
         }
-        teller.warn(outdated.as_deref());
-        teller.warn(request.clock_mhz.and_then(|mhz| doubts::other_clock(&build, mhz)).as_deref());
-        teller.warn(other_size.as_deref());
+        reporter.warn(outdated.as_deref());
+        reporter.warn(request.clock_mhz.and_then(|mhz| doubts::other_clock(&build, mhz)));
+        reporter.warn(other_size.as_deref());
         for (_, why) in result.unread.iter().filter(|(_, why)| result.failure.as_ref() != Some(why)) {
-            teller.warn(Some(why));
+            reporter.warn(Some(why));
         }
 
         if let Some(path) = &self.model {

@@ -1,21 +1,19 @@
 //! What the chosen design would do on a view, by the model that `simulate` runs.
 
-use std::sync::{Mutex, PoisonError};
-
 use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
 use crate::analyse::verdict::Case;
-use crate::command::defaults::settle;
-use crate::command::design::{DesignSettings, LayoutSettings};
-use crate::command::observer::{Event, Teller};
-use crate::command::part::describe;
-use crate::command::platform::PlatformSettings;
-use crate::command::setup::Setup;
-use crate::command::video::VideoSettings;
+use crate::events::Reporter;
 use crate::setting::as_flags;
+use crate::setup::Setup;
+use crate::setup::defaults::settle;
+use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::platform::PlatformSettings;
+use crate::setup::target::describe;
+use crate::setup::video::VideoSettings;
 use crate::text::duration;
-use crate::view::{Forecast, Modeller, Sight, ViewTask};
+use crate::view::{Forecast, Modeller, ViewQuery, ViewTask};
 use crate::{Frame, Result, Target};
 
 pub(super) struct Forecaster {
@@ -27,7 +25,10 @@ impl Forecaster {
     /// `target` is the settings' own, loaded already, so that no request reads its file.
     pub fn new(settings: &DesignSettings, target: Option<Target>, platform: PlatformSettings) -> Self {
         Self {
-            settings: DesignSettings { target: target.map(Into::into), format: None, ..settings.clone() },
+            settings: DesignSettings {
+                target: target.map(Into::into),
+                parameters: settings.parameters.clone().format(None),
+            },
             platform,
         }
     }
@@ -36,27 +37,22 @@ impl Forecaster {
 impl Modeller for Forecaster {
     fn forecast(
         &self,
-        sight: &Sight,
+        query: &ViewQuery,
         frame: &dyn Fn() -> Result<Frame>,
         task: &ViewTask,
     ) -> Result<Forecast> {
-        let (scene, mut settings) = (&sight.scene, self.settings.clone());
-        settings.units = sight.units.or(settings.units);
-        settings.unroll = sight.unroll.or(settings.unroll);
-        settings.skip = sight.skip.or(settings.skip);
+        let (scene, mut settings) = (&query.scene, self.settings.clone());
+        settings.units = query.design.units.or(settings.units);
+        settings.unroll = query.design.unroll.or(settings.unroll);
+        settings.skip = query.design.skip.or(settings.skip);
         settings.fold = settings.fold.filter(|_| scene.format().is_wide());
-        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), Teller(&|_| ()))?;
-        let (design, target) = settings.build(scene, LayoutSettings::default())?;
+        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), &Reporter::silent())?;
+        let (design, target) = settings.resolve(scene, LayoutSettings::default())?;
         let job = scene.job(&design, None)?;
 
-        let warnings = Mutex::new(Vec::new());
-        let collect = |event: Event| {
-            if let Event::Warning(text) = event {
-                warnings.lock().unwrap_or_else(PoisonError::into_inner).push(as_flags(text));
-            }
-        };
+        let reporter = &Reporter::silent();
         let part = target.as_ref().map(describe);
-        let setup = Setup::new(design, target, &self.platform, Teller(&collect))?;
+        let setup = Setup::new(design, target, &self.platform, reporter)?;
         let (design, clock) = (&setup.design, setup.platform.clock);
 
         // A replay can't be stopped, so its slow part, the short cuts' arithmetic, is done beforehand.
@@ -89,7 +85,7 @@ impl Modeller for Forecaster {
                 .platform
                 .line_load(scene, &frame)
                 .map(|load| load.wait(design, report.cycles).to_string()),
-            warnings: warnings.into_inner().unwrap_or_else(PoisonError::into_inner),
+            warnings: reporter.warnings().iter().map(|text| as_flags(text)).collect(),
         })
     }
 }

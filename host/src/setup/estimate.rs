@@ -1,0 +1,52 @@
+//! What the resource model says that a design takes of a target.
+
+use std::fmt;
+
+use mandelpipe_constraints::{Resources, Target};
+
+use super::{misfit, target};
+use crate::Design;
+use crate::events::Reporter;
+use crate::resources::model::{Model, Room};
+use crate::text::{grouped, share_of_part};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Estimate {
+    pub used: Resources,
+    capacity: Resources,
+    /// What kind of estimate it is, in words.
+    basis: &'static str,
+}
+
+impl Estimate {
+    pub(crate) fn of(model: &Model, design: &Design, target: &Target) -> Self {
+        Self {
+            used: model.estimate_on(target, design),
+            capacity: target.capacity,
+            basis: match (model.is_corrected(), model.is_calibrated()) {
+                (true, _) => "estimated from the vendor's counts",
+                (false, true) => "estimated",
+                (false, false) => "uncalibrated estimate",
+            },
+        }
+    }
+
+    /// Warns if the design can't fit, is fuller than its vendor's guideline, or has bursts too long for the part.
+    pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
+        let estimate = Self::of(model, design, target);
+        reporter.warn(misfit::warning(Room::new(target, model, None), design, estimate.used));
+        reporter.warn(target::bursts_warning(design, target));
+        estimate
+    }
+}
+
+impl fmt::Display for Estimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { used, capacity, basis } = *self;
+        let each = used.named().into_iter().zip(used.shares_of(capacity));
+        let each: Vec<_> = each
+            .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), share_of_part(share)))
+            .collect();
+        write!(f, "{basis}: {}", each.join(", "))
+    }
+}

@@ -1,0 +1,62 @@
+//! The warning for a design that can't fit its target, or is too full to close timing.
+
+use mandelpipe_constraints::fabric::Fabric;
+
+use crate::resources::model::{Room, shortfall};
+use crate::setting::{DIES, OPERATORS};
+use crate::text::share_of_part;
+use crate::{Design, Operators, Resources};
+
+/// `room` has the family's guideline.
+pub(crate) fn warning(room: Room, design: &Design, used: Resources) -> Option<String> {
+    let (target, crowded) = (room.target, room.crowded(design, used));
+    let what = if let Some(needs) = shortfall(used, target.capacity) {
+        format!("the design can't fit {}: it needs an estimated {needs}", target.name)
+    } else {
+        let chance = if crowded.fits_in(target.capacity) { "may not close timing on" } else { "can't fit" };
+        format!("the design {chance} {}: {}", target.name, excess(room, design, crowded)?)
+    };
+    Some(format!("{what}; {}", remedy(room, design, used)))
+}
+
+/// The shares that are above a vendor's guideline, if any are.
+fn excess(room: Room, design: &Design, crowded: Resources) -> Option<String> {
+    let (target, taken, budget) = (room.target, crowded.named(), room.budget.named());
+    let (shares, guideline) = (crowded.shares_of(target.capacity), Fabric::of(target.family).guideline);
+    let over = (0..taken.len()).filter(|&n| taken[n].1 > budget[n].1);
+    let (shares, limits): (Vec<_>, Vec<_>) = over
+        .map(|n| {
+            (
+                format!("{} of the {}", share_of_part(shares[n]), taken[n].0),
+                format!("{}%", guideline.percents[n]),
+            )
+        })
+        .unzip();
+    let vendor = guideline.vendor.filter(|_| !shares.is_empty())?;
+    let place = match (target.left_for_kernel(design, 0).is_some(), target.dies > 1) {
+        (true, true) => " that the Vitis platform leaves on its fullest die",
+        (true, false) => " that the Vitis platform leaves",
+        (false, true) => " of its fullest die",
+        (false, false) => "",
+    };
+    let (shares, limits) = (shares.join(" and "), limits.join(" and "));
+    Some(format!("it takes an estimated {shares}{place}, where {vendor}'s guideline is {limits}"))
+}
+
+fn remedy(room: Room, design: &Design, used: Resources) -> String {
+    let hard = room
+        .target
+        .family
+        .hard_tiling()
+        .and_then(|tiling| design.to_builder().operators(Operators::Hard).tiling(tiling).build().ok());
+    let one_unit = || design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
+    if let Some((spread, _)) = room.spread(design) {
+        format!("{DIES} {} would do", spread.dies())
+    } else if hard.is_some_and(|hard| room.holds(&hard).is_some()) {
+        format!("{OPERATORS} hard would do")
+    } else if room.target.dies > 1 && used.fits_in(room.budget) && room.holds(&one_unit()).is_none() {
+        "a unit lies on one die, so take more and shorter ones".into()
+    } else {
+        "`explore` finds designs that fit".into()
+    }
+}

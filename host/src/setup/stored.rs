@@ -1,0 +1,34 @@
+//! The design that a generated folder holds, which a request may repeat and must not contradict.
+
+use std::path::Path;
+
+use super::design::parameters_that;
+use crate::error::require;
+use crate::schema::{Settings, Values};
+use crate::setting::SLURM;
+use crate::{Design, Result, Setting};
+
+/// The values that a `design.toml` adds to a request. Its design wins, and its other settings only fill gaps.
+pub(crate) fn stored_values<R: Settings>(request: &R, file: &Path) -> Result<Values> {
+    let (specs, given, parameters) = (R::table().specs(), request.values(), parameters_that(|_| true));
+    // A job array needs its command, which only the request can give.
+    let mut stored = Values::read(file, &specs, &[])?.without(&[SLURM]);
+    for (parameter, &setting) in Design::TABLE.iter().zip(&parameters) {
+        let implied = parameter.if_absent.filter(|_| !stored.has(setting));
+        stored = stored.with(setting, implied);
+    }
+    let is_parameter = |setting: Setting| parameters.contains(&setting);
+    let design = stored.clone().filtered(is_parameter);
+    for (setting, built) in R::from_values(&design)?.values().iter() {
+        if let Some(asked) = given.texts(setting).next().filter(|&asked| asked != "auto") {
+            let (file, asked) = (file.display(), asked.to_string_lossy());
+            require!(
+                asked == built,
+                setting,
+                "{asked}: {file} says that the Verilog was generated with {built}"
+            );
+        }
+    }
+    let changed = given.unlike(&stored);
+    Ok(stored.filtered(|setting| !is_parameter(setting)).left_by(&changed, &specs).overlaid(design))
+}
