@@ -1,9 +1,8 @@
 //! The bundles between the shell's blocks.
 
-use crate::netlist::Bundle;
+use crate::netlist::{Bundle, Record};
 use crate::spec::link::TILE_BYTES;
 use crate::spec::link::code::MANY_MORE;
-use crate::spec::records::Record;
 
 /// The width of the number of a 32-bit word in the tile buffer.
 pub(super) const WORD_ADDRESS_BITS: u32 = (TILE_BYTES / 4).ilog2();
@@ -32,7 +31,7 @@ pub(super) fn fetches() -> Bundle {
         Record::EMPTY
             .with("first", WORD_ADDRESS_BITS, "The number of the first word.")
             .with("more", WORD_ADDRESS_BITS, "The words after it.")
-            .with("in_runs", 1, "Their dwells are to be coded."),
+            .with("compress", 1, "Their dwells are to be coded."),
     )
 }
 

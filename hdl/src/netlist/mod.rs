@@ -11,17 +11,21 @@ mod instance;
 pub(crate) mod ir;
 mod pipeline;
 mod ports;
+mod ram;
 mod reads;
+mod record;
 mod signal;
 mod state;
 mod token;
 mod trim;
 
 pub(crate) use builder::{Builder, Sig};
-pub(crate) use bundle::{Bundle, End};
+pub(crate) use bundle::{Bundle, Endpoint};
 pub(crate) use instance::Instance;
 pub(crate) use ir::Module;
-pub(crate) use signal::cat;
+pub use ram::Ram;
+pub(crate) use record::Record;
+pub(crate) use signal::{bits_for, cat};
 pub(crate) use state::{Reg, Words};
 pub(crate) use token::Token;
 

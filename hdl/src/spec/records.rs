@@ -1,51 +1,9 @@
 //! The tokens that move through the machine, each a record of named fields.
 
 use super::widths::Widths;
-
-/// The most fields that a record has.
-const MOST: usize = 5;
-
-/// One field.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Part {
-    pub name: &'static str,
-    pub bits: u32,
-    pub doc: &'static str,
-}
-
-/// Fields in a word, the first at the top. It holds them inline, since a search sizes a design's
-/// memories by the hundred thousand.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Record {
-    parts: [Part; MOST],
-    count: usize,
-}
+use crate::netlist::Record;
 
 impl Record {
-    pub const EMPTY: Self = Self { parts: [Part { name: "", bits: 0, doc: "" }; MOST], count: 0 };
-
-    /// Adds a field below the others, unless it has no bits.
-    pub const fn with(mut self, name: &'static str, bits: u32, doc: &'static str) -> Self {
-        if bits > 0 {
-            self.parts[self.count] = Part { name, bits, doc };
-            self.count += 1;
-        }
-        self
-    }
-
-    pub fn parts(&self) -> &[Part] {
-        &self.parts[..self.count]
-    }
-
-    pub fn bits(&self) -> u32 {
-        self.parts().iter().map(|part| part.bits).sum()
-    }
-
-    /// Bits that mean nothing to the circuit which carries them.
-    pub fn opaque(bits: u32) -> Self {
-        Self::EMPTY.with("data", bits, "The token.")
-    }
-
     /// From submit to calculate.
     pub fn point(widths: Widths) -> Self {
         Self::EMPTY
@@ -63,14 +21,14 @@ impl Record {
         )
     }
 
-    /// A line keeps only this beside its chain.
-    pub fn waiting_in_line() -> Self {
+    /// A pixel's sideband data in a line.
+    pub fn line_sideband() -> Self {
         Self::EMPTY.with("is_pixel", 1, "A pixel entered on this clock.")
     }
 
-    /// What a ring keeps of a pixel beside its chain.
-    pub fn waiting_in_ring(widths: Widths) -> Self {
-        Self::waiting_in_line()
+    /// A pixel's sideband data in a ring.
+    pub fn ring_sideband(widths: Widths) -> Self {
+        Self::line_sideband()
             .with("is_last", 1, "This lap reaches max_iter.")
             .with("is_first", 1, "This is the pixel's first lap.")
             .with("slot", widths.slot, "Its place in the reorder buffer.")
@@ -113,12 +71,12 @@ impl Record {
             .with("last_address", widths.address, "Its last beat's address, in beats.")
     }
 
-    /// The same on its way up the arbiter's tree.
+    /// A unit's offer of a burst on its way up the arbiter's tree.
     pub fn offer(widths: Widths, path_bits: u32) -> Self {
         Self::burst(widths).with("ends_turn", widths.turn, "It ends the row of the branch's last unit.").with(
             "unit",
             path_bits,
-            "The way to the unit that offers it.",
+            "The path to the unit that offers it.",
         )
     }
 

@@ -2,6 +2,7 @@
 
 use super::design::Design;
 use super::tree::Tree;
+use crate::netlist::bits_for;
 
 /// A row number, or a count of rows.
 pub const ROW_BITS: u32 = 17;
@@ -10,12 +11,7 @@ pub const COLUMN_BITS: u32 = 16;
 /// A pixel's distance from the anchor pixel, in two's complement.
 pub const OFFSET_BITS: u32 = 18;
 
-/// The bits needed to hold every value from 0 to `max`; at least one.
-pub fn bits_for(max: u32) -> u32 {
-    (u32::BITS - max.leading_zeros()).max(1)
-}
-
-/// Each is in bits.
+/// Widths in bits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Widths {
@@ -33,7 +29,7 @@ pub struct Widths {
     pub slot: u32,
     /// The number of a stage.
     pub stage: u32,
-    /// The way from the arbiter to a unit: without branches, the unit's number.
+    /// The path from the arbiter to a unit: without branches, the unit's number.
     pub unit: u32,
     /// A burst's beats, less one.
     pub length: u32,
@@ -46,7 +42,7 @@ pub struct Widths {
 }
 
 impl Widths {
-    /// Those of a design.
+    /// A design's widths.
     pub fn of(design: &Design) -> Self {
         let (count, length) = (bits_for(design.max_iter_limit()), bits_for(design.burst_beats() - 1));
         let address = if design.is_stream() { 0 } else { design.addr_bits() - design.bus_bytes().ilog2() };

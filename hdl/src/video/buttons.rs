@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::VideoShell;
 use super::interfaces::{MOVES, has};
-use crate::netlist::{Builder, Module, Sig, cat};
+use crate::netlist::{Builder, Module, Sig, bits_for, cat};
 use crate::spec::video::{Move, SETTLING_SECONDS};
-use crate::spec::widths::bits_for;
 
 /// The settling times that a chord is held before it repeats, and between the repeats of a pan.
 const FIRST_REPEAT: u32 = 80;
@@ -18,9 +17,9 @@ pub(super) fn module(shell: &VideoShell) -> Rc<Module> {
         m.input("pressed", shell.buttons, "High for each button that is down, already synchronised.");
 
     m.section("How long the buttons have been still");
-    let last = m.hold("last", pressed);
-    let restarts = m.hold("restarts", m.reset() | last.ne(pressed));
-    let steady = m.hold("steady", last);
+    let last = m.flop("last", pressed);
+    let restarts = m.flop("restarts", m.reset() | last.ne(pressed));
+    let steady = m.flop("steady", last);
     let tick = ticks(restarts, (f64::from(shell.clock_hz) * SETTLING_SECONDS) as u32);
     let waited =
         m.reg("waited", bits_for(FIRST_REPEAT)).means("Ticks since the last change, less those of repeats.");

@@ -6,7 +6,7 @@ use mandelpipe_constraints::Project;
 use serde::Serialize;
 
 use crate::analyse::clock::Clock;
-use crate::build::route::{CriticalPath, RoutedClock, Router};
+use crate::build::route::{CriticalPath, RoutedClock, Router, find_packer};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::json;
@@ -21,7 +21,6 @@ use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::target::{self, baud_row, project_clock_row};
 use crate::setup::video::{self, VideoSettings};
 use crate::system::files::{Draft, NewFolders};
-use crate::system::tools::ECPPACK;
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
 settings! {
@@ -221,7 +220,7 @@ fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, reporter: &
         OUT,
         ": a stream has nowhere to go without {VIDEO}, so there is no bitstream"
     );
-    reporter.warn(ECPPACK.find()?.warning.as_deref());
+    reporter.warn(find_packer(project)?.warning.as_deref());
     folders.make(folder)?;
     Draft::new(&folder.join(project.bitstream()))
 }
