@@ -59,6 +59,7 @@ pub use mandelpipe_hdl::{
     Partition, Schedule, Skip, Tiling, VerilogFile,
 };
 pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
+pub use num_bigint::BigUint;
 pub use scene::palette::{ColourMap, Palette};
 pub use scene::{Crop, Decimal, DecimalError, Location, Preset, Scene, SceneBuilder};
 pub use setting::Setting;

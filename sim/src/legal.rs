@@ -3,6 +3,8 @@
 use mandelpipe_hdl::{Design, Encoding, Job, JobNumber, Misplacement};
 use num_bigint::BigUint;
 
+use crate::arithmetic::word;
+
 /// The job as the registers hold it: they have no room for the bits above a number's width.
 pub(crate) fn latched(design: &Design, job: &Job) -> Job {
     let mut held = job.clone();
@@ -10,10 +12,7 @@ pub(crate) fn latched(design: &Design, job: &Job) -> Job {
         .into_iter()
         .filter(|which| job.julia.is_some() || !matches!(which, JobNumber::Julia(_)))
     {
-        held.set_number(
-            which,
-            job.number(which) % (BigUint::from(1u8) << which.register(design.format()).bits(design)),
-        );
+        held[which] %= BigUint::from(1u8) << which.register(design.format()).bits(design);
     }
     held
 }
@@ -40,14 +39,17 @@ pub(crate) fn check_numbers(design: &Design, job: &Job) -> Result<(), &'static s
     let value: fn(u128) -> f64 = match Encoding::of(design.format()) {
         Encoding::Single => |bits| f32::from_bits(bits as u32).into(),
         Encoding::Double => |bits| f64::from_bits(bits as u64),
-        Encoding::Fixed(_) => return Ok(()),
+        Encoding::Fixed(_) | Encoding::Wide(_) => return Ok(()),
     };
     let side = Job::MAX_SIDE.cast_signed();
     require(job.offset.iter().all(|n| (-side..side).contains(n)), "the offsets must be -65536 to 65535")?;
-    let numbers = [job.anchor, job.step, job.julia.unwrap_or_default()];
+    let mut numbers = [&job.anchor, &job.step].into_iter().chain(&job.julia).flatten();
     require(
-        numbers.as_flattened().iter().all(|&bits| value(bits).abs() < 2f64.powi(17)),
+        numbers.all(|bits| value(word(bits)).abs() < 2f64.powi(17)),
         "the anchor, the step and the Julia constant must be below 2^17 in size",
     )?;
-    require((2.0..2f64.powi(33)).contains(&value(job.limit)), "the limit must be at least 2 and below 2^33")
+    require(
+        (2.0..2f64.powi(33)).contains(&value(word(&job.limit))),
+        "the limit must be at least 2 and below 2^33",
+    )
 }

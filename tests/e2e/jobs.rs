@@ -25,11 +25,11 @@ fn cases() -> impl Strategy<Value = (Design, Job)> {
                 2 => job.max_iter = bits as u32,
                 3 => job.layout.base = bits as u64,
                 4 => job.layout.stride = bits as u32,
-                5 => job.limit = bits,
+                5 => job.limit = bits.into(),
                 6 | 7 => job.offset[argument % 2] = bits as i32,
-                8 | 9 => job.anchor[argument % 2] = bits,
-                10 | 11 => job.step[argument % 2] = bits,
-                _ => job.julia.get_or_insert_default()[argument % 2] = bits,
+                8 | 9 => job.anchor[argument % 2] = bits.into(),
+                10 | 11 => job.step[argument % 2] = bits.into(),
+                _ => job.julia.get_or_insert_default()[argument % 2] = bits.into(),
             }
         }
         (design, job)

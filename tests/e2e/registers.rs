@@ -163,8 +163,8 @@ fn illegal_arguments_write_nothing() {
         |job| job.layout.stride = 1 << 31,
         |job| job.offset[1] = 65_536,
         |job| job.anchor[0] = f32::NAN.to_bits().into(),
-        |job| job.julia = Some([0, f32::NEG_INFINITY.to_bits().into()]),
-        |job| job.limit = 0,
+        |job| job.julia = Some([0u8.into(), f32::NEG_INFINITY.to_bits().into()]),
+        |job| job.limit = 0u8.into(),
     ];
     let mut firmware = Firmware::new("f32");
     firmware.line("m 10000 0 0");

@@ -131,7 +131,7 @@ fn a_limit_that_a_proved_orbit_can_reach_turns_the_table_off() {
     let design = design(Format::fixed(14).unwrap(), Skip::Interior);
     let scene = Scene::builder().format(design.format()).resolution((8, 8)).center([-1.0, 0.0]).span(0.1);
     let mut job = scene.build().unwrap().job(&design, None).unwrap();
-    job.limit = 1 << 28;
+    job.limit = (1u32 << 28).into();
     let run = |design| simulate(design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ()).unwrap();
     let (frame, report) = run(&design);
     assert!(report.iterations < 64 * 256 && report.steps == report.iterations);

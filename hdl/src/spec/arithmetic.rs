@@ -1,7 +1,7 @@
 //! Which arithmetic circuit a design has, and how many clocks that takes.
 
 use super::choice::{Operators, Tiling};
-use super::format::Format;
+use super::format::{Encoding, Format};
 use crate::arith::float::Float;
 use crate::arith::{Datapath, Iteration};
 use crate::memo::Memo;
@@ -21,14 +21,14 @@ pub(crate) struct Arithmetic {
 impl Arithmetic {
     pub fn iteration(self) -> Iteration {
         let Self { format, tiling, operators, fold } = self;
-        let datapath = match format {
-            Format::F32 if operators == Operators::Hard => {
+        let datapath = match Encoding::of(format) {
+            Encoding::Single if operators == Operators::Hard => {
                 Datapath::HardFloat(tiling.float_dsp().expect("hard operators need such a tiling"))
             }
-            Format::F32 => Datapath::SoftFloat(Float::SINGLE),
-            Format::F64 => Datapath::SoftFloat(Float::DOUBLE),
-            Format::Fixed(fraction) if format.is_wide() => Datapath::Wide { fraction: fraction.bits(), fold },
-            Format::Fixed(fraction) => Datapath::Fixed { fraction: fraction.bits() },
+            Encoding::Single => Datapath::SoftFloat(Float::SINGLE),
+            Encoding::Double => Datapath::SoftFloat(Float::DOUBLE),
+            Encoding::Wide(fraction) => Datapath::Wide { fraction: fraction.bits(), fold },
+            Encoding::Fixed(fraction) => Datapath::Fixed { fraction: fraction.bits() },
         };
         Iteration {
             format: format.to_string(),

@@ -43,8 +43,10 @@ pub enum Encoding {
     Single,
     /// [`Format::F64`]
     Double,
-    /// [`Format::Fixed`]
+    /// [`Format::Fixed`] of up to 64 bits, whose products fit a machine's words.
     Fixed(Fraction),
+    /// A wider [`Format::Fixed`], which has registers, circuits and kernels of its own.
+    Wide(Fraction),
 }
 
 impl Encoding {
@@ -53,7 +55,8 @@ impl Encoding {
         match format {
             Format::F32 => Self::Single,
             Format::F64 => Self::Double,
-            Format::Fixed(fraction) => Self::Fixed(fraction),
+            Format::Fixed(fraction) if format.bits() <= 64 => Self::Fixed(fraction),
+            Format::Fixed(fraction) => Self::Wide(fraction),
         }
     }
 }
@@ -78,10 +81,10 @@ impl Format {
         }
     }
 
-    /// Whether a coordinate takes more than 64 bits. Such a format has registers and kernels of its own.
+    /// Whether it is [`Encoding::Wide`]. This is for choosing among formats: what computes in one matches on its encoding.
     #[doc(hidden)]
     pub fn is_wide(self) -> bool {
-        self.bits() > 64
+        matches!(Encoding::of(self), Encoding::Wide(_))
     }
 
     /// The width of an anchor or a step.

@@ -1,9 +1,11 @@
 //! One frame's worth of work, as the machine's registers hold it.
 
+use std::ops::{Index, IndexMut};
+
 use num_bigint::BigUint;
 
 use super::design::{self, Design};
-use super::format::Format;
+use super::format::{Encoding, Format};
 use super::registers::{self as reg, Register};
 
 /// One of the numbers that say what a frame shows. An axis is 0 for a real part, and 1 for an imaginary one.
@@ -38,9 +40,11 @@ impl JobNumber {
             WIDE_ANCHOR_IM, WIDE_ANCHOR_RE, WIDE_JULIA_IM, WIDE_JULIA_RE, WIDE_LIMIT, WIDE_STEP_IM,
             WIDE_STEP_RE,
         };
-        let all = match format.is_wide() {
-            false => &[ANCHOR_RE, ANCHOR_IM, STEP_RE, STEP_IM, JULIA_RE, JULIA_IM, LIMIT],
-            true => &[
+        let all = match Encoding::of(format) {
+            Encoding::Single | Encoding::Double | Encoding::Fixed(_) => {
+                &[ANCHOR_RE, ANCHOR_IM, STEP_RE, STEP_IM, JULIA_RE, JULIA_IM, LIMIT]
+            }
+            Encoding::Wide(_) => &[
                 WIDE_ANCHOR_RE,
                 WIDE_ANCHOR_IM,
                 WIDE_STEP_RE,
@@ -50,10 +54,10 @@ impl JobNumber {
                 WIDE_LIMIT,
             ],
         };
-        &all[self.index()]
+        &all[self.position()]
     }
 
-    fn index(self) -> usize {
+    fn position(self) -> usize {
         match self {
             Self::Anchor(axis) => axis,
             Self::Step(axis) => 2 + axis,
@@ -110,7 +114,7 @@ impl Misplacement {
 }
 
 /// The arguments of one frame. Numbers are bit patterns in the design's format, real part first;
-/// [`crate::registers`] says what each means. Of a number that is longer than 128 bits, a field has the low ones.
+/// [`crate::registers`] says what each means.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Job {
@@ -123,17 +127,15 @@ pub struct Job {
     /// Pixel (0, 0) relative to the anchor pixel. Zero in fixed point, where the anchor moves.
     pub offset: [i32; 2],
     /// The point at the anchor pixel.
-    pub anchor: [u128; 2],
+    pub anchor: [BigUint; 2],
     /// The distance between pixels.
-    pub step: [u128; 2],
+    pub step: [BigUint; 2],
     /// The constant of a Julia set.
-    pub julia: Option<[u128; 2]>,
+    pub julia: Option<[BigUint; 2]>,
     /// The largest re² + im² that is inside.
-    pub limit: u128,
+    pub limit: BigUint,
     /// Where the dwells go.
     pub layout: Layout,
-    /// The numbers' bits above those in their fields, if any is set.
-    high_bits: Option<Box<[BigUint; 7]>>,
 }
 
 impl Job {
@@ -141,35 +143,6 @@ impl Job {
     pub const MAX_SIDE: u32 = 65_536;
     /// The largest max_iter of any design.
     pub const MAX_ITER: u32 = design::MOST_STEPS;
-
-    /// All of a number's bits. A constant that isn't there is 0.
-    #[doc(hidden)]
-    pub fn number(&self, which: JobNumber) -> BigUint {
-        let low = match which {
-            JobNumber::Anchor(axis) => self.anchor[axis],
-            JobNumber::Step(axis) => self.step[axis],
-            JobNumber::Julia(axis) => match self.julia {
-                Some(constant) => constant[axis],
-                None => return BigUint::ZERO,
-            },
-            JobNumber::Limit => self.limit,
-        };
-        self.high_bits.as_ref().map_or(BigUint::ZERO, |all| &all[which.index()] << u128::BITS) + low
-    }
-
-    /// Setting a part of the constant makes it a Julia set.
-    #[doc(hidden)]
-    pub fn set_number(&mut self, which: JobNumber, bits: BigUint) {
-        let low = match which {
-            JobNumber::Anchor(axis) => &mut self.anchor[axis],
-            JobNumber::Step(axis) => &mut self.step[axis],
-            JobNumber::Julia(axis) => &mut self.julia.get_or_insert_default()[axis],
-            JobNumber::Limit => &mut self.limit,
-        };
-        *low = bits.iter_u64_digits().take(2).rev().fold(0, |low, digit| low << 64 | u128::from(digit));
-        self.high_bits.get_or_insert_default()[which.index()] = bits >> u128::BITS;
-        self.high_bits.take_if(|all| all.iter().all(|high| high.bits() == 0));
-    }
 
     /// The AXI4-Lite writes that set this job up, as address and value.
     pub fn writes(&self, design: &Design) -> Vec<(u32, u32)> {
@@ -184,11 +157,38 @@ impl Job {
             (&reg::OFFSET_Y, self.offset[1].cast_unsigned().into()),
         ];
         let frame = frame.map(|(register, value)| (register, value.into()));
-        let numbers = JobNumber::ALL.map(|which| (which.register(design.format()), self.number(which)));
+        let numbers = JobNumber::ALL.map(|which| (which.register(design.format()), self[which].clone()));
         let words = |(register, value): (&Register, BigUint)| {
             words_at(register.address, register.bits(design), &value)
         };
         frame.into_iter().chain(numbers).flat_map(words).collect()
+    }
+}
+
+/// The constant of a job that is no Julia set reads as 0.
+impl Index<JobNumber> for Job {
+    type Output = BigUint;
+
+    fn index(&self, which: JobNumber) -> &BigUint {
+        static ZERO: BigUint = BigUint::ZERO;
+        match which {
+            JobNumber::Anchor(axis) => &self.anchor[axis],
+            JobNumber::Step(axis) => &self.step[axis],
+            JobNumber::Julia(axis) => self.julia.as_ref().map_or(&ZERO, |constant| &constant[axis]),
+            JobNumber::Limit => &self.limit,
+        }
+    }
+}
+
+/// Setting a part of the constant makes it a Julia set.
+impl IndexMut<JobNumber> for Job {
+    fn index_mut(&mut self, which: JobNumber) -> &mut BigUint {
+        match which {
+            JobNumber::Anchor(axis) => &mut self.anchor[axis],
+            JobNumber::Step(axis) => &mut self.step[axis],
+            JobNumber::Julia(axis) => &mut self.julia.get_or_insert_default()[axis],
+            JobNumber::Limit => &mut self.limit,
+        }
     }
 }
 

@@ -37,7 +37,8 @@ impl SceneBuilder {
         let chosen = search.as_ref().map(|search| search.max_iter);
         let mut exact = self.clone().max_iter(self.max_iter.or(chosen)).exact()?;
         exact.notes.extend(search.as_ref().and_then(|search| self.max_iter_note(search)));
-        let mut scene = match self.format_rule() {
+        exact.is_inside_set = search.is_some_and(|search| !search.has_escapes);
+        Ok(match self.format_rule() {
             AutoRule::Never => exact.round(exact.format())?,
             rule => {
                 let fastest = format::fastest(&trial_scene(&exact), is_cancelled)?;
@@ -48,11 +49,7 @@ impl SceneBuilder {
                 }));
                 exact.round(format)?.with_warning(doubt)
             }
-        };
-        if search.is_some_and(|search| !search.has_escapes) {
-            scene.mark_inside_set();
-        }
-        Ok(scene)
+        })
     }
 
     /// A scene for a preview, which computes no pixel. `auto` is the fastest format that resolves the view, and 256.

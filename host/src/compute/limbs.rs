@@ -98,7 +98,7 @@ pub(crate) mod samples {
     /// A scene, and steps within its radius and on both sides of it.
     pub fn steps(fraction: u32, limbs: usize, count: usize) -> (Scene, Vec<SampleStep>) {
         let scene = Scene::builder().format(Format::fixed(fraction)).radius(2.1).build().unwrap();
-        let Numbers::Fixed(numbers) = &scene.numbers else { unreachable!() };
+        let (Numbers::Fixed(numbers) | Numbers::Wide(numbers)) = &scene.numbers else { unreachable!() };
         let (limit, mut random) = (numbers.limit(false), SmallRng::seed_from_u64(fraction.into()));
         let sample = |_| {
             let [re, mut im, c_re, c_im] = [(); 4].map(|()| number(&mut random, fraction));

@@ -15,7 +15,7 @@ const REACH: f64 = 65_536.0;
 
 /// A scene's numbers before they are rounded.
 #[derive(Clone)]
-pub(super) struct Exact {
+pub(super) struct ExactNumbers {
     pub axes: [ExactAxis; 2],
     pub offset: [i32; 2],
     pub size: [u32; 2],
@@ -67,7 +67,7 @@ impl Radius {
     }
 }
 
-impl Exact {
+impl ExactNumbers {
     /// Those of the whole frame, with a neighbour for a lone pixel.
     pub fn uncropped(&self, size: [u32; 2]) -> Self {
         let offset = self.axes.each_ref().map(|axis| -axis.anchor_pixel.cast_signed());
@@ -83,6 +83,7 @@ impl Exact {
             Encoding::Single => self.float(format).map(Numbers::F32),
             Encoding::Double => self.float(format).map(Numbers::F64),
             Encoding::Fixed(fraction) => self.fixed(format, fraction.bits()).map(Numbers::Fixed),
+            Encoding::Wide(fraction) => self.fixed(format, fraction.bits()).map(Numbers::Wide),
         }
     }
 

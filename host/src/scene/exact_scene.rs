@@ -1,23 +1,34 @@
 //! A scene whose settings have been checked, and which can be rounded to any format.
 
+use std::fmt;
 use std::sync::Arc;
 
-use super::exact::{Exact, Radius};
+use super::exact::{ExactNumbers, Radius};
 use super::fineness::Fineness;
 use super::preset::Defaults;
 use super::view::{View, ViewSource};
-use super::{Crop, Decimal, Making, Scene, SceneBuilder, whole_set};
+use super::{Crop, Decimal, Scene, SceneBuilder, whole_set};
 use crate::error::require;
 use crate::setting::{CENTER, CROP, FLIP, LOCATION, MAX_ITER, RADIUS, RESOLUTION, SPAN, VIEW};
 use crate::{Format, Job, Result};
 
+#[derive(Clone)]
 pub(crate) struct ExactScene {
     fineness: Fineness,
     /// With nothing left to a default but the radius, which may depend on the format.
-    settings: SceneBuilder,
-    colour_scale: f32,
+    pub(super) settings: SceneBuilder,
+    /// The `m` of the `ultra` palette.
+    pub(super) colour_scale: f32,
     /// On what was chosen for it.
     pub notes: Vec<String>,
+    /// Whether `auto` chose its max_iter, and found no pixel that escapes.
+    pub is_inside_set: bool,
+}
+
+impl fmt::Debug for ExactScene {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.settings.fmt(f)
+    }
 }
 
 impl SceneBuilder {
@@ -47,7 +58,7 @@ impl SceneBuilder {
         let (axes, source) = view.clone().axes([width, height], self.flip == Some(true))?;
         let is_files = self.from_location.extent.is_some() && self.span.is_none();
         let source = if is_files { ViewSource(LOCATION, self.from_location.file.clone()) } else { source };
-        let exact = Exact {
+        let exact = ExactNumbers {
             offset: [
                 crop.x as i32 - axes[0].anchor_pixel as i32,
                 crop.y as i32 - axes[1].anchor_pixel as i32,
@@ -82,6 +93,7 @@ impl SceneBuilder {
             settings,
             colour_scale,
             notes: self.from_location.notes.clone(),
+            is_inside_set: false,
         })
     }
 
@@ -157,42 +169,53 @@ impl ExactScene {
             (&self.fineness.exact, self.settings.resolution.expect("the settings are whole"));
         let framed = if is_whole { exact.uncropped(whole.into()) } else { exact.clone() };
         Self {
-            fineness: Fineness::of(Exact {
+            fineness: Fineness::of(ExactNumbers {
                 radius: Radius::Chosen(exact.radius.in_every_format()),
                 ..framed
             }),
-            settings: self.settings.clone(),
-            colour_scale: self.colour_scale,
             notes: Vec::new(),
+            ..self.clone()
         }
+    }
+
+    pub(super) fn has_colours_of(&self, other: &Self) -> bool {
+        let (ours, theirs) = (&self.settings, &other.settings);
+        (ours.palette, &ours.colour_map, self.colour_scale)
+            == (theirs.palette, &theirs.colour_map, other.colour_scale)
     }
 
     /// Rounds its numbers, once, to a format.
     pub fn round(&self, format: Format) -> Result<Scene> {
-        let (exact, mut notes) = (&self.fineness.exact, self.notes.clone());
-        let radius = exact.radius.in_format(format);
-        if let Radius::Preferred(preferred) = &exact.radius
-            && *preferred != radius
-        {
-            let preferred = preferred.brief();
-            notes.push(format!(
-                "the location's radius of {preferred} is out of range in {format}, so this takes {RADIUS} {radius}"
-            ));
-        }
-        let settings = self.settings.clone().format(format).exact_radius(radius);
+        let (exact, numbers, warning) =
+            (&self.fineness.exact, self.fineness.round(format)?, self.fineness.warning(format));
         Ok(Scene {
+            exact: Arc::new(self.settled_in(format)),
+            format,
+            numbers,
             width: exact.size[0],
             height: exact.size[1],
             offset: exact.offset,
             max_iter: exact.max_iter,
-            inclusive: settings.inclusive == Some(true),
-            numbers: self.fineness.round(format)?,
-            format,
-            palette: settings.palette.unwrap_or_default(),
-            colour_map: settings.colour_map.clone().map(Arc::new),
-            colour_scale: self.colour_scale,
-            warning: self.fineness.warning(format),
-            making: Arc::new(Making { settings, notes, is_inside_set: false }),
+            inclusive: self.settings.inclusive == Some(true),
+            warning,
         })
+    }
+
+    /// The same with this format in its settings. A location's radius becomes one that the format has, and then stays
+    /// so in any other.
+    fn settled_in(&self, format: Format) -> Self {
+        let (mut settled, radius) = (self.clone(), self.fineness.exact.radius.in_format(format));
+        settled.fineness.exact.radius = Radius::Chosen(radius.clone());
+        if let Radius::Preferred(preferred) = &self.fineness.exact.radius
+            && *preferred != radius
+        {
+            let preferred = preferred.brief();
+            settled.notes.push(format!(
+                "the location's radius of {preferred} is out of range in {format}, so this takes {RADIUS} {radius}"
+            ));
+            settled.fineness = Fineness::of(settled.fineness.exact);
+        }
+        settled.settings = settled.settings.format(format).exact_radius(radius);
+        settled
     }
 }

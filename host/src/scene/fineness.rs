@@ -4,7 +4,7 @@
 use mandelpipe_hdl::{Encoding, Fraction};
 use num_bigint::BigInt;
 
-use super::exact::{Exact, Radius, Unfit};
+use super::exact::{ExactNumbers, Radius, Unfit};
 use super::{Numbers, Ratio, Real};
 use crate::setting::{FORMAT, RADIUS};
 use crate::{Error, Format, Result};
@@ -44,7 +44,7 @@ impl Gap {
             Encoding::Single => float(23.0, f32::LEAST_INPUT),
             Encoding::Double => float(52.0, f64::LEAST_INPUT),
             // A step that falls short by less than half its last guard bit is rounded up.
-            Encoding::Fixed(fraction) => {
+            Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
                 self.distance + f64::from(fraction.bits())
                     - (1.0 - 0.5 / f64::from(1 << Fraction::GUARD)).log2()
             }
@@ -53,8 +53,9 @@ impl Gap {
 }
 
 /// What a view asks of a format.
+#[derive(Clone)]
 pub(super) struct Fineness {
-    pub exact: Exact,
+    pub exact: ExactNumbers,
     pixels: Gap,
     /// Along each of some orbits of a Julia set. Its pixels share one c, so two that meet at any step
     /// stay together, and z² + c draws them closer wherever z is small.
@@ -66,7 +67,7 @@ fn widest() -> Format {
 }
 
 impl Fineness {
-    pub fn of(exact: Exact) -> Self {
+    pub fn of(exact: ExactNumbers) -> Self {
         let anchors = exact.axes.each_ref().map(|axis| axis.anchor.ratio());
         let point = |axis: usize, pixels: &Ratio| &anchors[axis] + &(pixels * &exact.axes[axis].step);
         let gap = |(axis, pixels): (usize, i32)| {

@@ -40,9 +40,9 @@ impl Scene {
         match &self.numbers {
             Numbers::F32(numbers) => self.set_float(&mut job, numbers),
             Numbers::F64(numbers) => self.set_float(&mut job, numbers),
-            Numbers::Fixed(numbers) => {
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
                 let mut set = |which: JobNumber, number: &BigInt| {
-                    job.set_number(which, wrapped(number, which.register(format).bits(design)));
+                    job[which] = wrapped(number, which.register(format).bits(design));
                 };
                 for axis in 0..2 {
                     set(JobNumber::Anchor(axis), &numbers.place(axis, self.offset[axis]));
@@ -53,16 +53,17 @@ impl Scene {
             }
         }
         // In every format, x < r is x ≤ the last number before r.
-        job.set_number(JobNumber::Limit, job.number(JobNumber::Limit) - u8::from(!self.inclusive));
+        job.limit -= u8::from(!self.inclusive);
         Ok(job)
     }
 
     fn set_float<T: Real>(&self, job: &mut Job, numbers: &FloatNumbers<T>) {
+        let bits = |number: T| BigUint::from(number.bits());
         job.offset = self.offset;
-        job.anchor = numbers.anchor.map(T::bits);
-        job.step = numbers.step.map(T::bits);
-        job.julia = numbers.julia.map(|c| c.map(T::bits));
-        job.limit = numbers.radius_squared.bits();
+        job.anchor = numbers.anchor.map(bits);
+        job.step = numbers.step.map(bits);
+        job.julia = numbers.julia.map(|c| c.map(bits));
+        job.limit = bits(numbers.radius_squared);
     }
 
     fn checked(&self, design: &Design, layout: Layout) -> Result<Layout> {

@@ -1,4 +1,7 @@
-//! Scenes: what to draw, with every number already rounded to its format.
+//! Scenes: what to draw.
+//!
+//! A [`SceneBuilder`] has the settings. An [`ExactScene`] has them checked, with every number exact. A [`Scene`] is
+//! that with a format, to which the whole frame's numbers are rounded once.
 
 mod builder;
 mod decimal;
@@ -37,7 +40,7 @@ pub(crate) use sampling::{Sampling, supersample_row};
 pub(crate) use screen::ScreenView;
 pub(crate) use view::FIGURES;
 
-use crate::scene::palette::{ColourMap, Colouring};
+use crate::scene::palette::Colouring;
 use crate::{Format, Palette, Result};
 
 /// A rectangle of pixels.
@@ -59,38 +62,29 @@ impl fmt::Display for Crop {
     }
 }
 
-/// A frame that can be computed. Make one with [`Scene::builder`].
-#[derive(Clone, Debug, PartialEq)]
+/// A frame that can be computed: an exact view, rounded once to a format. Make one with [`Scene::builder`].
+#[derive(Clone, Debug)]
 pub struct Scene {
+    /// What it shows, in no format.
+    exact: Arc<ExactScene>,
+    format: Format,
+    /// Those of the whole frame. A crop has the same ones, and so the same dwells.
+    pub(crate) numbers: Numbers,
     width: u32,
     height: u32,
     /// Pixel (0, 0) relative to the anchor pixel.
     pub(crate) offset: [i32; 2],
     max_iter: u32,
     pub(crate) inclusive: bool,
-    pub(crate) numbers: Numbers,
-    format: Format,
-    pub(crate) palette: Palette,
-    /// In place of the palette.
-    colour_map: Option<Arc<ColourMap>>,
-    /// The `m` of the `ultra` palette.
-    colour_scale: f32,
     warning: Option<String>,
-    making: Arc<Making>,
 }
 
-/// How a scene came about.
-#[derive(Clone, Debug)]
-struct Making {
-    settings: SceneBuilder,
-    notes: Vec<String>,
-    is_inside_set: bool,
-}
-
-/// Scenes that are made in different ways may still be the same.
-impl PartialEq for Making {
-    fn eq(&self, _: &Self) -> bool {
-        true
+/// Scenes that are made in different ways are the same if their pictures are.
+impl PartialEq for Scene {
+    fn eq(&self, other: &Self) -> bool {
+        let shape = |it: &Self| (it.format, it.width, it.height, it.offset, it.max_iter, it.inclusive);
+        (shape(self), &self.numbers, &self.warning) == (shape(other), &other.numbers, &other.warning)
+            && self.exact.has_colours_of(&other.exact)
     }
 }
 
@@ -132,12 +126,12 @@ impl Scene {
 
     /// What was chosen for it: a format, a max_iter, or a setting in place of a location's.
     pub fn notes(&self) -> &[String] {
-        &self.making.notes
+        &self.exact.notes
     }
 
     /// Whether `auto` chose its max_iter, and found no pixel that escapes.
     pub(crate) fn is_inside_set(&self) -> bool {
-        self.making.is_inside_set
+        self.exact.is_inside_set
     }
 
     /// The same with this warning, unless it has one.
@@ -145,14 +139,9 @@ impl Scene {
         Self { warning: self.warning.or(warning), ..self }
     }
 
-    /// Records that `auto` found no pixel that escapes.
-    pub(crate) fn mark_inside_set(&mut self) {
-        Arc::make_mut(&mut self.making).is_inside_set = true;
-    }
-
     /// The settings that it was built from, with none left to a default. A crop of it has the same ones.
     pub(crate) fn settings(&self) -> &SceneBuilder {
-        &self.making.settings
+        &self.exact.settings
     }
 
     /// The part of `crop` that lies in the frame, which its first pixel must.
@@ -184,23 +173,30 @@ impl Scene {
             Numbers::F64(numbers) => {
                 [numbers.coordinate(axis, middle[axis]), numbers.step[axis]].map(Ratio::of_float)
             }
-            Numbers::Fixed(numbers) => [numbers.place(axis, middle[axis]), numbers.step[axis].clone()]
-                .map(|units| Ratio::binary(units, numbers.fraction + Fraction::GUARD)),
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
+                [numbers.place(axis, middle[axis]), numbers.step[axis].clone()]
+                    .map(|units| Ratio::binary(units, numbers.fraction + Fraction::GUARD))
+            }
         };
         let ([re, step_re], [im, step_im]) = (of_axis(0), of_axis(1));
         [[re, im], [step_re, step_im]]
     }
 
     pub(crate) fn colouring(&self) -> Colouring {
-        match &self.colour_map {
+        let ExactScene { settings, colour_scale, .. } = &*self.exact;
+        match &settings.colour_map {
             Some(map) => Colouring::mapped(map.clone(), self.max_iter),
-            None => Colouring::new(self.palette, self.max_iter, self.colour_scale),
+            None => Colouring::new(self.palette(), self.max_iter, *colour_scale),
         }
     }
 
-    /// The same scene in another format.
+    pub(crate) fn palette(&self) -> Palette {
+        self.settings().palette.unwrap_or_default()
+    }
+
+    /// The same pixels in another format.
     pub(crate) fn in_format(&self, format: Format) -> Result<Self> {
-        self.settings().exact()?.round(format)
+        Ok(Self { width: self.width, height: self.height, offset: self.offset, ..self.exact.round(format)? })
     }
 
     /// The format that this one is judged against: `f64`, unless that is too coarse for the view or coarser than a

@@ -5,8 +5,6 @@ use std::ops::{Add, Mul, Sub};
 use mandelpipe_hdl::Fraction;
 use num_bigint::BigInt;
 
-use crate::Format;
-
 /// `f32` or `f64`.
 pub(crate) trait Real:
     Copy
@@ -121,17 +119,17 @@ impl FixedNumbers {
         self.place(axis, pixels) >> Fraction::GUARD
     }
 
-    /// The numbers in machine words, unless the format is wide.
-    pub fn narrow(&self) -> Option<NarrowNumbers> {
+    /// The numbers of a [`Numbers::Fixed`] in machine words.
+    pub fn narrow(&self) -> NarrowNumbers {
         let word = |number: &BigInt| i128::try_from(number).expect("a scene's numbers are bounded");
         let pair = |pair: &[BigInt; 2]| pair.each_ref().map(word);
-        Format::fixed(self.fraction).filter(|format| !format.is_wide()).map(|_| NarrowNumbers {
+        NarrowNumbers {
             fraction: self.fraction,
             anchor: pair(&self.anchor),
             step: pair(&self.step),
             julia: self.julia.as_ref().map(pair),
             radius: word(&self.radius),
-        })
+        }
     }
 }
 
@@ -156,11 +154,14 @@ impl NarrowNumbers {
     }
 }
 
+/// There is a kind for each [`Encoding`](mandelpipe_hdl::Encoding).
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Numbers {
     F32(FloatNumbers<f32>),
     F64(FloatNumbers<f64>),
+    /// Up to 64 bits.
     Fixed(FixedNumbers),
+    Wide(FixedNumbers),
 }
 
 impl Numbers {
@@ -168,7 +169,7 @@ impl Numbers {
         match self {
             Self::F32(numbers) => numbers.julia.is_some(),
             Self::F64(numbers) => numbers.julia.is_some(),
-            Self::Fixed(numbers) => numbers.julia.is_some(),
+            Self::Fixed(numbers) | Self::Wide(numbers) => numbers.julia.is_some(),
         }
     }
 }

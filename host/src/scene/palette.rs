@@ -1,7 +1,5 @@
 //! Colours for dwells.
 
-use std::sync::Arc;
-
 use mandelpipe_hdl::choice;
 
 choice! {
@@ -91,7 +89,7 @@ pub(crate) struct Colouring {
 
 enum ColourSource {
     Palette(Palette),
-    Map(Arc<ColourMap>),
+    Map(ColourMap),
     Direct,
 }
 
@@ -101,7 +99,7 @@ impl Colouring {
         Self::tabulated(ColourSource::Palette(palette), max_iter, scale)
     }
 
-    pub fn mapped(map: Arc<ColourMap>, max_iter: u32) -> Self {
+    pub fn mapped(map: ColourMap, max_iter: u32) -> Self {
         Self::tabulated(ColourSource::Map(map), max_iter, 0.0)
     }
 

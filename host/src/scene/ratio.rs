@@ -1,4 +1,4 @@
-//! Exact arithmetic on a scene's numbers, before they are rounded to a format.
+//! ExactNumbers arithmetic on a scene's numbers, before they are rounded to a format.
 
 use std::ops::{Add, Div, Mul, Sub};
 

@@ -26,7 +26,7 @@ impl Scene {
         match &mut thinned.numbers {
             Numbers::F32(numbers) => numbers.step[1] *= spacing as f32,
             Numbers::F64(numbers) => numbers.step[1] *= f64::from(spacing),
-            Numbers::Fixed(numbers) => numbers.step[1] *= spacing,
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => numbers.step[1] *= spacing,
         }
         thinned
     }

@@ -49,7 +49,9 @@ impl ScreenView {
         let (least_step, range) = match Encoding::of(scene.format()) {
             Encoding::Single => (spacing_at(centre, f32::MANTISSA_DIGITS), f64::INFINITY),
             Encoding::Double => (spacing_at(centre, f64::MANTISSA_DIGITS), f64::INFINITY),
-            Encoding::Fixed(fraction) => (0.5f64.powi(fraction.bits() as i32), FIXED_RANGE),
+            Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
+                (0.5f64.powi(fraction.bits() as i32), FIXED_RANGE)
+            }
         };
         require!(
             furthest(0) < range,
@@ -73,7 +75,7 @@ impl ScreenView {
         let centre = [0, 1].map(|axis| match &self.scene.numbers {
             Numbers::F32(numbers) => numbers.coordinate(axis, middle[axis]).bits().into(),
             Numbers::F64(numbers) => numbers.coordinate(axis, middle[axis]).bits().into(),
-            Numbers::Fixed(numbers) => {
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
                 wrapped(&numbers.place(axis, middle[axis]), design.format().bits() + Fraction::GUARD)
             }
         });
@@ -111,7 +113,9 @@ impl ScreenView {
             match &mut scene.numbers {
                 Numbers::F32(numbers) => change_float(numbers, axis, middle[axis], change),
                 Numbers::F64(numbers) => change_float(numbers, axis, middle[axis], change),
-                Numbers::Fixed(numbers) => change_fixed(numbers, axis, middle[axis], change),
+                Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
+                    change_fixed(numbers, axis, middle[axis], change)
+                }
             }
         }
         scene.offset = [scene.width(), scene.height()].map(|side| -((side / 2) as i32));

@@ -70,7 +70,7 @@ impl Opening {
         let is_auto = chosen.format.is_none() && chosen.auto_format == Some(true);
         let has_auto_max_iter = chosen.max_iter.is_none() && chosen.auto_max_iter == Some(true);
         let has_own_span = has_span || has_corners || chosen.crop.is_some();
-        let palette = chosen.colour_map.as_ref().map_or(scene.palette.to_string(), |map| map.file.clone());
+        let palette = chosen.colour_map.as_ref().map_or(scene.palette().to_string(), |map| map.file.clone());
         let view = (settings.values().filtered(|setting| ViewQuery::keys().contains(&setting.key())))
             .without(&[RESOLUTION, SPAN, RADIUS, INCLUSIVE])
             .with(RESOLUTION, has_size.then(|| format!("{}x{}", size[0], size[1])))

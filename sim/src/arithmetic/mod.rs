@@ -6,7 +6,13 @@ mod wide;
 use std::marker::PhantomData;
 
 use mandelpipe_hdl::{Fraction, Interior, Job};
+use num_bigint::BigUint;
 pub(crate) use wide::WideFixed;
+
+/// A number of a job that has been [`latched`](crate::legal::latched) in a format that is not wide.
+pub(crate) fn word(number: &BigUint) -> u128 {
+    number.try_into().expect("its register has at most 128 bits")
+}
 
 /// A number format's datapath.
 pub(crate) trait Datapath: Copy + Send + Sync {
@@ -39,7 +45,7 @@ macro_rules! floating {
     ($type:ty, $tiny_exponent:expr) => {
         impl<const TINY: bool> Floating<$type, TINY> {
             pub fn new(job: &Job) -> Self {
-                Self { limit: <$type>::from_bits(job.limit as _) }
+                Self { limit: <$type>::from_bits(word(&job.limit) as _) }
             }
 
             fn number(self, bits: u128) -> $type {
@@ -51,12 +57,12 @@ macro_rules! floating {
             type Number = $type;
 
             fn constant(self, job: &Job) -> Option<[$type; 2]> {
-                job.julia.map(|c| c.map(|bits| self.number(bits)))
+                job.julia.as_ref().map(|c| c.each_ref().map(|bits| self.number(word(bits))))
             }
 
             fn coordinate(self, job: &Job, axis: usize, index: u32) -> $type {
                 let count = (job.offset[axis] + index as i32) as $type;
-                self.number(job.anchor[axis]) + count * self.number(job.step[axis])
+                self.number(word(&job.anchor[axis])) + count * self.number(word(&job.step[axis]))
             }
 
             fn cell(self, coordinate: $type) -> i32 {
@@ -96,7 +102,7 @@ pub(crate) struct Fixed<T> {
 
 impl<T> Fixed<T> {
     pub fn new(job: &Job, fraction: Fraction) -> Self {
-        Self { fraction: fraction.bits(), limit: job.limit, word: PhantomData }
+        Self { fraction: fraction.bits(), limit: word(&job.limit), word: PhantomData }
     }
 }
 
@@ -113,11 +119,13 @@ macro_rules! fixed {
             type Number = $word;
 
             fn constant(self, job: &Job) -> Option<[$word; 2]> {
-                job.julia.map(|c| c.map(|bits| self.number(bits)))
+                job.julia.as_ref().map(|c| c.each_ref().map(|bits| self.number(word(bits))))
             }
 
             fn coordinate(self, job: &Job, axis: usize, index: u32) -> $word {
-                self.number((job.anchor[axis] + u128::from(index) * job.step[axis]) >> Fraction::GUARD)
+                self.number(
+                    (word(&job.anchor[axis]) + u128::from(index) * word(&job.step[axis])) >> Fraction::GUARD,
+                )
             }
 
             fn cell(self, coordinate: $word) -> i32 {
@@ -151,9 +159,9 @@ fixed!(i128, u128, i64);
 pub(crate) fn may_underflow(job: &Job, bits: u32) -> bool {
     // This is 2⁻³¹ in f32 and 2⁻²⁵⁵ in f64, whose fourth powers are still normal.
     let (sign, small) = (1 << (bits - 1), 3 << (bits - 4));
-    match job.julia {
-        Some([_, im]) => im & !sign < small,
-        None => [job.anchor[1], job.step[1]].iter().any(|im| (1..small).contains(&(im & !sign))),
+    match &job.julia {
+        Some([_, im]) => word(im) & !sign < small,
+        None => [&job.anchor[1], &job.step[1]].map(word).iter().any(|im| (1..small).contains(&(im & !sign))),
     }
 }
 
@@ -176,8 +184,8 @@ macro_rules! with_datapath {
             Encoding::Double if is_tiny() => with!(Floating::<f64, true>::new(job)),
             Encoding::Double => with!(Floating::<f64, false>::new(job)),
             Encoding::Fixed(fraction) if format.bits() <= 32 => with!(Fixed::<i64>::new(job, fraction)),
-            Encoding::Fixed(fraction) if !format.is_wide() => with!(Fixed::<i128>::new(job, fraction)),
-            Encoding::Fixed(fraction) => with!(WideFixed::new(job, fraction)),
+            Encoding::Fixed(fraction) => with!(Fixed::<i128>::new(job, fraction)),
+            Encoding::Wide(fraction) => with!(WideFixed::new(job, fraction)),
         }
     }};
 }

@@ -1,6 +1,6 @@
 //! The simulator's arithmetic in fixed point of more than 64 bits: long multiplication, in words of 64 bits.
 
-use mandelpipe_hdl::{Fraction, Interior, Job, JobNumber};
+use mandelpipe_hdl::{Fraction, Interior, Job};
 use num_bigint::BigUint;
 
 use super::Datapath;
@@ -24,7 +24,7 @@ pub(crate) struct WideFixed {
 impl WideFixed {
     pub fn new(job: &Job, fraction: Fraction) -> Self {
         let (fraction, below) = (fraction.bits(), fraction.bits().div_ceil(64));
-        let limit = words(job.number(JobNumber::Limit) << (2 * (64 * below - fraction)));
+        let limit = words(&job.limit << (2 * (64 * below - fraction)));
         Self { fraction, below: below as usize, limit }
     }
 
@@ -100,14 +100,11 @@ impl Datapath for WideFixed {
     type Number = WideWords;
 
     fn constant(self, job: &Job) -> Option<[WideWords; 2]> {
-        job.julia.map(|_| [0, 1].map(|axis| self.number(job.number(JobNumber::Julia(axis)))))
+        job.julia.clone().map(|constant| constant.map(|bits| self.number(bits)))
     }
 
     fn coordinate(self, job: &Job, axis: usize, index: u32) -> WideWords {
-        self.number(
-            (job.number(JobNumber::Anchor(axis)) + index * job.number(JobNumber::Step(axis)))
-                >> Fraction::GUARD,
-        )
+        self.number((&job.anchor[axis] + index * &job.step[axis]) >> Fraction::GUARD)
     }
 
     fn cell(self, coordinate: WideWords) -> i32 {

@@ -35,7 +35,7 @@ fn points(scene: &Scene) -> Result<Vec<String>> {
     let job = scene.job(&Design::builder().format(scene.format()).build()?, None)?;
     let half = BigInt::from(1) << (scene.format().bits() - 1);
     let part = |axis: usize, pixels: u32| {
-        let sum = job.number(JobNumber::Anchor(axis)) + pixels * job.number(JobNumber::Step(axis));
+        let sum = &job[JobNumber::Anchor(axis)] + pixels * &job[JobNumber::Step(axis)];
         ((BigInt::from(sum >> Fraction::GUARD) + &half) % (&half * 2u8) - &half).to_string()
     };
     Ok((0..scene.height())

@@ -62,7 +62,7 @@ pub(super) fn files(design: &Design, project: Option<&Project>) -> Vec<(String, 
     let (fraction, least_exponent) = match Encoding::of(design.format()) {
         Encoding::Single => (None, Some(f32::LEAST_INPUT)),
         Encoding::Double => (None, Some(f64::LEAST_INPUT)),
-        Encoding::Fixed(fraction) => (Some(fraction.bits()), None),
+        Encoding::Fixed(fraction) | Encoding::Wide(fraction) => (Some(fraction.bits()), None),
     };
     let values = DriverValues {
         header: HeaderValues::of(design),

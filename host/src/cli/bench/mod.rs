@@ -74,7 +74,7 @@ impl AltisSettings {
             [(SIZE, PRESET), (IMAGE_SIZE, RESOLUTION), (ITERATIONS, MAX_ITER), (SWEEP, IMAGE_SIZE)]
         {
             require!(
-                !(given.has(one) && values.has(other)),
+                !(given.has(one) && given.has(other)),
                 one,
                 "and {other} set the same thing; give one of them"
             );

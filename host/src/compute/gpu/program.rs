@@ -21,7 +21,7 @@ pub(super) fn source(scene: &Scene) -> String {
     }
     let mut limbs = String::new();
     let arithmetic = match &scene.numbers {
-        Numbers::Fixed(numbers) if scene.format().is_wide() => {
+        Numbers::Wide(numbers) => {
             let count = Limbed::fewest(numbers.fraction);
             let mask = Limbed::new(numbers, false, count).masks[0];
             limbs = format!("#define LIMBS {count}\n");
@@ -81,13 +81,12 @@ impl SceneWords {
         let numbers = match &scene.numbers {
             Numbers::F32(numbers) => float_bits(numbers, scene.inclusive),
             Numbers::F64(numbers) => float_bits(numbers, scene.inclusive),
-            Numbers::Fixed(numbers) => match numbers.narrow() {
-                Some(narrow @ NarrowNumbers { anchor, step, julia, .. }) => {
-                    let pairs = [anchor, step, julia.unwrap_or_default(), [narrow.limit(scene.inclusive), 0]];
-                    pairs.map(|pair| pair.map(|number| vec![number.cast_unsigned()]))
-                }
-                None => limb_bits(numbers, scene.inclusive),
-            },
+            Numbers::Fixed(numbers) => {
+                let narrow @ NarrowNumbers { anchor, step, julia, .. } = numbers.narrow();
+                let pairs = [anchor, step, julia.unwrap_or_default(), [narrow.limit(scene.inclusive), 0]];
+                pairs.map(|pair| pair.map(|number| vec![number.cast_unsigned()]))
+            }
+            Numbers::Wide(numbers) => limb_bits(numbers, scene.inclusive),
         };
         let [x, y] = scene.offset.map(i32::cast_unsigned);
         let place = packed(&[x, y, scene.width(), scene.height()]);

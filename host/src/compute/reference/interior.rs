@@ -5,7 +5,7 @@ use std::ops::Range;
 use mandelpipe_hdl::Interior;
 
 use crate::Scene;
-use crate::scene::{FloatNumbers, Numbers, Real};
+use crate::scene::{FixedNumbers, FloatNumbers, Numbers, Real};
 
 /// The runs of such pixels, in order, among `length` from `first` on. That is relative to the anchor pixel.
 pub(super) fn runs(scene: &Scene, [x, y]: [i32; 2], length: usize) -> impl Iterator<Item = Range<usize>> {
@@ -31,15 +31,13 @@ fn cell(scene: &Scene, axis: usize, pixels: i32) -> i32 {
     fn of_float<T: Real>(numbers: &FloatNumbers<T>, axis: usize, pixels: i32) -> i32 {
         (numbers.coordinate(axis, pixels).into() * f64::from(1 << Interior::CELL_BITS)).floor() as i32
     }
+    let below = |numbers: &FixedNumbers| numbers.fraction - Interior::CELL_BITS;
     match &scene.numbers {
         Numbers::F32(numbers) => of_float(numbers, axis, pixels),
         Numbers::F64(numbers) => of_float(numbers, axis, pixels),
-        Numbers::Fixed(numbers) => {
-            let below = numbers.fraction - Interior::CELL_BITS;
-            match numbers.narrow() {
-                Some(numbers) => (numbers.coordinate(axis, pixels) >> below) as i32,
-                None => (numbers.coordinate(axis, pixels) >> below).try_into().expect("a pixel is near 0"),
-            }
+        Numbers::Fixed(numbers) => (numbers.narrow().coordinate(axis, pixels) >> below(numbers)) as i32,
+        Numbers::Wide(numbers) => {
+            (numbers.coordinate(axis, pixels) >> below(numbers)).try_into().expect("a pixel is near 0")
         }
     }
 }

@@ -132,9 +132,9 @@ impl Cpu {
     fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
         // The wide kernel is the only one that is so slow that it must look in the middle of an orbit.
         let fewest = match &scene.numbers {
-            Numbers::Fixed(_) if scene.format().is_wide() => scene.width().max(scene.height()),
+            Numbers::Wide(_) => scene.width().max(scene.height()),
             Numbers::Fixed(numbers) if numbers.fraction > fixed::MOST_FRACTION_BITS => 1,
-            _ => VECTOR_PIXELS,
+            Numbers::F32(_) | Numbers::F64(_) | Numbers::Fixed(_) => VECTOR_PIXELS,
         };
         let length = (STEPS_AT_ONCE / scene.max_iter().max(1)).max(1).next_multiple_of(fewest) as usize;
         for (n, run) in out.chunks_mut(length).enumerate().take_while(|_| !is_cancelled()) {
@@ -187,13 +187,14 @@ impl Cpu {
             (Some(level), Numbers::F64(numbers)) => {
                 of_float(level, (scene, numbers), pixels, cutoff.steps, out)
             }
-            (Some(level), Numbers::Fixed(numbers)) => match (&numbers.narrow(), pixels) {
-                (None, _) => wide::dwells(level, scene, numbers, pixels, cutoff, out),
-                (Some(numbers), Pixels::Line(line)) if numbers.fraction <= fixed::MOST_FRACTION_BITS => {
+            (Some(level), Numbers::Fixed(numbers)) => match pixels {
+                Pixels::Line(line) if numbers.fraction <= fixed::MOST_FRACTION_BITS => {
+                    let numbers = &numbers.narrow();
                     dispatch!(level, simd => fixed::line(simd, scene, numbers, line, out));
                 }
-                (Some(_), _) => scalar::dwells(scene, pixels, out),
+                _ => scalar::dwells(scene, pixels, out),
             },
+            (Some(level), Numbers::Wide(numbers)) => wide::dwells(level, scene, numbers, pixels, cutoff, out),
             (None, _) => scalar::dwells(scene, pixels, out),
         }
     }

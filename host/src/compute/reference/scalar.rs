@@ -12,10 +12,11 @@ pub(super) fn dwells(scene: &Scene, pixels: Pixels, out: &mut [u32]) {
     match &scene.numbers {
         Numbers::F32(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
         Numbers::F64(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
-        Numbers::Fixed(numbers) => match numbers.narrow() {
-            Some(numbers) => fill(scene, pixels, out, |pixel| narrow(scene, &numbers, pixel)),
-            None => fill(scene, pixels, out, |pixel| wide(scene, numbers, pixel)),
-        },
+        Numbers::Fixed(numbers) => {
+            let numbers = numbers.narrow();
+            fill(scene, pixels, out, |pixel| narrow(scene, &numbers, pixel))
+        }
+        Numbers::Wide(numbers) => fill(scene, pixels, out, |pixel| wide(scene, numbers, pixel)),
     }
 }
 

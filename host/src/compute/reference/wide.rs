@@ -231,7 +231,7 @@ mod tests {
     /// Every lane has the same sample, since one that is in doubt has them all redone.
     fn check<S: Simd, const N: usize>(simd: S, fraction: u32) {
         let (scene, samples) = samples::steps(fraction, N, 1000);
-        let Numbers::Fixed(numbers) = &scene.numbers else { unreachable!() };
+        let (Numbers::Fixed(numbers) | Numbers::Wide(numbers)) = &scene.numbers else { unreachable!() };
         let Limbed { masks, limit, .. } = Limbed::new(numbers, false, N);
         let splat = |limb: &i32| S::i64s::splat(simd, (*limb).into());
         let number = |limbs: &Vec<i32>| std::array::from_fn(|n| splat(&limbs[n]));

@@ -68,7 +68,7 @@ impl Origin {
         let anchor = match &mut at_zero.numbers {
             Numbers::F32(numbers) => recentre(numbers),
             Numbers::F64(numbers) => recentre(numbers),
-            Numbers::Fixed(numbers) => {
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
                 let anchor = std::mem::take(&mut numbers.anchor);
                 [0, 1].map(|axis| {
                     (&Ratio::from(anchor[axis].clone()) / &numbers.step[axis].clone().into()).approximate()

@@ -100,7 +100,7 @@ fn a_frame_hits_its_own_corners_and_bits() {
         let (mut job, mut frame) = (Job::default(), Frame::new(width, height, max_iter).unwrap());
         (job.width, job.height, job.max_iter, job.layout) =
             (width, height, max_iter, Layout { base, stride });
-        job.julia = (max_iter == 4).then_some([0; 2]);
+        job.julia = (max_iter == 4).then(Default::default);
         frame.band().write(0, height - 1, last_row);
         names(Point::of_frame(&design(), &job, &frame))
     };

@@ -51,7 +51,7 @@ impl Knob {
     fn of(self, job: &Job) -> BigUint {
         match self {
             Self::Offset(axis) => job.offset[axis].cast_unsigned().into(),
-            Self::Number(which) => job.number(which),
+            Self::Number(which) => job[which].clone(),
         }
     }
 
@@ -61,7 +61,7 @@ impl Knob {
             Self::Offset(axis) => {
                 job.offset[axis] = u32::try_from(value).expect("it has 32 bits").cast_signed()
             }
-            Self::Number(which) => job.set_number(which, value.clone()),
+            Self::Number(which) => job[which] = value.clone(),
         }
         job
     }
@@ -164,6 +164,6 @@ fn draw(jobs: &mut Jobs, knob: Knob) -> Job {
     let scale = if is_float && jobs.random.r#gen() { 1 << jobs.random.gen_range(0..=28) } else { 1 };
     let [least, most] =
         [4.0, 16.0].map(|radius_squared| jobs.exact(JobNumber::Limit, radius_squared * f64::from(scale)));
-    job.set_number(JobNumber::Limit, jobs.below(&(most - &least)) + least);
+    job[JobNumber::Limit] = jobs.below(&(most - &least)) + least;
     job
 }

@@ -203,10 +203,10 @@ fn numbers(jobs: &mut Jobs) -> Vec<(String, Job)> {
     let mantissa_bits = match Encoding::of(jobs.design.format()) {
         Encoding::Single => 23,
         Encoding::Double => 52,
-        Encoding::Fixed(_) => return Vec::new(),
+        Encoding::Fixed(_) | Encoding::Wide(_) => return Vec::new(),
     };
     let (mut sound, mut doubtful) = (jobs.plain([1, 1]), Vec::new());
-    (sound.julia, sound.max_iter) = (Some([0; 2]), 1);
+    (sound.julia, sound.max_iter) = (Some(Default::default()), 1);
     let (sign, exponent_bits) =
         (1 << (jobs.design.format().bits() - 1), mantissa_bits..jobs.design.format().bits() - 1);
     let [too_large, two, limit_too_large] = [17, 1, 33].map(|power| {
@@ -216,25 +216,15 @@ fn numbers(jobs: &mut Jobs) -> Vec<(String, Job)> {
         exponent_bits.clone().map(move |bit| number | 1 << bit).filter(move |&more| more != number)
     };
 
-    type Accessor = fn(&mut Job) -> &mut u128;
-    let places: [(&str, Accessor); 7] = [
-        ("ANCHOR_RE", |job| &mut job.anchor[0]),
-        ("ANCHOR_IM", |job| &mut job.anchor[1]),
-        ("STEP_RE", |job| &mut job.step[0]),
-        ("STEP_IM", |job| &mut job.step[1]),
-        ("JULIA_RE", |job| &mut job.julia.get_or_insert_default()[0]),
-        ("JULIA_IM", |job| &mut job.julia.get_or_insert_default()[1]),
-        ("LIMIT", |job| &mut job.limit),
-    ];
-    for (name, place) in places {
-        let values: Vec<_> = match name {
-            "LIMIT" => vec![0, two - 1, two, two | sign, limit_too_large - 1, limit_too_large],
+    for which in JobNumber::ALL {
+        let values: Vec<_> = match which {
+            JobNumber::Limit => vec![0, two - 1, two, two | sign, limit_too_large - 1, limit_too_large],
             _ => vec![too_large - 1, too_large, (too_large - 1) | sign, too_large | sign, sign - 1],
         };
         for value in values.into_iter().chain(one_more_bit(two)) {
             let mut job = sound.clone();
-            *place(&mut job) = value;
-            doubtful.push((format!("{name} {value:#x}"), job));
+            job[which] = value.into();
+            doubtful.push((format!("{} {value:#x}", which.register(jobs.design.format()).name), job));
         }
     }
     for (axis, name) in ["OFFSET_X", "OFFSET_Y"].into_iter().enumerate() {

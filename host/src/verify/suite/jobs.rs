@@ -42,7 +42,7 @@ impl<'a> Jobs<'a> {
         match Encoding::of(self.design.format()) {
             Encoding::Single => (value as f32).to_bits().into(),
             Encoding::Double => value.to_bits().into(),
-            Encoding::Fixed(fraction) => {
+            Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
                 let scaled = value * 2f64.powi(places(which, fraction).cast_signed());
                 wrapped(&BigInt::from_f64(scaled).expect("it is finite"), self.bits(which))
             }
@@ -56,13 +56,13 @@ impl<'a> Jobs<'a> {
     /// Sets one of the job's numbers. The bits that an `f64` can't give are random, but in LIMIT they are 0.
     pub fn set(&mut self, job: &mut Job, which: JobNumber, value: f64) {
         let mut bits = self.exact(which, value);
-        if let Encoding::Fixed(fraction) = Encoding::of(self.design.format())
+        if let Encoding::Fixed(fraction) | Encoding::Wide(fraction) = Encoding::of(self.design.format())
             && value != 0.0
             && which != JobNumber::Limit
         {
             bits += self.below(&(BigUint::from(1u8) << places(which, fraction).saturating_sub(48)));
         }
-        job.set_number(which, wrapped(&bits.into(), self.bits(which)));
+        job[which] = wrapped(&bits.into(), self.bits(which));
     }
 
     /// Makes the job a Julia set.
@@ -72,10 +72,7 @@ impl<'a> Jobs<'a> {
 
     /// Sets LIMIT to this radius², or to the number before it.
     pub fn set_limit(&self, job: &mut Job, radius_squared: f64, is_inclusive: bool) {
-        job.set_number(
-            JobNumber::Limit,
-            self.exact(JobNumber::Limit, radius_squared) - u8::from(!is_inclusive),
-        );
+        job[JobNumber::Limit] = self.exact(JobNumber::Limit, radius_squared) - u8::from(!is_inclusive);
     }
 
     /// A random number.

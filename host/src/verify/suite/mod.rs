@@ -103,9 +103,8 @@ pub(super) fn episodes(design: &Design, name: &str) -> Option<Vec<Episode>> {
 pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
     let weight = match Encoding::of(design.format()) {
         Encoding::Fixed(_) if design.format().bits() <= 32 => 1,
-        Encoding::Fixed(_) if design.format().is_wide() => 3,
         Encoding::Fixed(_) | Encoding::Single => 2,
-        Encoding::Double => 3,
+        Encoding::Double | Encoding::Wide(_) => 3,
     };
     let work = simulated_stages(design) * weight;
     let frame = u64::from(Timing::of(design).lap) + 300;

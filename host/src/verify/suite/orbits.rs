@@ -40,7 +40,9 @@ pub(super) fn chaotic(jobs: &mut Jobs) -> Vec<Episode> {
     let size = [48, 2 * jobs.design.units()];
     // A finer view would have the same point in many pixels.
     let finest = match Encoding::of(jobs.design.format()) {
-        Encoding::Fixed(fraction) => 64.0 * 0.5f64.powi(fraction.bits().cast_signed()),
+        Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
+            64.0 * 0.5f64.powi(fraction.bits().cast_signed())
+        }
         _ => 0.0,
     };
     let frame = |([re, im], span, constant): ([f64; 2], f64, Option<[f64; 2]>)| {

@@ -45,12 +45,9 @@ impl Cut {
         for (axis, pixels) in [x, y].into_iter().enumerate() {
             match format {
                 Format::Fixed(fraction) => {
-                    let anchor =
-                        job.number(JobNumber::Anchor(axis)) + pixels * job.number(JobNumber::Step(axis));
-                    job.set_number(
-                        JobNumber::Anchor(axis),
-                        wrapped(&anchor.into(), 4 + fraction.bits() + Fraction::GUARD),
-                    );
+                    let anchor = &job[JobNumber::Anchor(axis)] + pixels * &job[JobNumber::Step(axis)];
+                    job[JobNumber::Anchor(axis)] =
+                        wrapped(&anchor.into(), 4 + fraction.bits() + Fraction::GUARD);
                 }
                 _ => job.offset[axis] += pixels.cast_signed(),
             }

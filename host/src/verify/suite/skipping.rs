@@ -49,7 +49,9 @@ fn near_misses(jobs: &mut Jobs) -> Vec<Episode> {
     let (last_bit, bits) = match Encoding::of(design.format()) {
         Encoding::Single => (0.5f64.powi(24), 24),
         Encoding::Double => (0.5f64.powi(53), 53),
-        Encoding::Fixed(fraction) => (0.5f64.powi(fraction.bits() as i32), fraction.bits()),
+        Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
+            (0.5f64.powi(fraction.bits() as i32), fraction.bits())
+        }
     };
     // The distance from the fixed point z grows by 2·z a step, and this makes it half as much again in a lap.
     let size = 1.5f64.powf(1.0 / f64::from(design.unroll())) / 2.0;
@@ -69,9 +71,9 @@ fn near_misses(jobs: &mut Jobs) -> Vec<Episode> {
                 ),
                 _ => jobs.exact(anchor, part - 8.0 * last_bit),
             };
-            job.set_number(anchor, first);
-            job.set_number(step, jobs.exact(step, last_bit));
-            job.set_number(julia, jobs.exact(julia, constant[axis]));
+            job[anchor] = first;
+            job[step] = jobs.exact(step, last_bit);
+            job[julia] = jobs.exact(julia, constant[axis]);
         }
         jobs.frame(format!("orbits that creep away from {re},{im}"), job)
     };
@@ -112,7 +114,7 @@ fn look_alikes(jobs: &mut Jobs) -> Vec<Episode> {
     for by in [-4.0, -2.0, -1.0, 1.0, 2.0, 4.0, 6.0] {
         views.extend([[left + by, top, right + by, bottom], [left, top + by, right, bottom + by]]);
     }
-    if !matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_)) {
+    if !matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_) | Encoding::Wide(_)) {
         for times in [256.0, 65_536.0] {
             views.extend([
                 [left * times, top, right * times, bottom],
@@ -125,7 +127,7 @@ fn look_alikes(jobs: &mut Jobs) -> Vec<Episode> {
     let mut julia = jobs.over(size, [left, top, right, bottom], 20);
     jobs.set_constant(&mut julia, [1.0, 0.5]);
     frames.push(("a Julia set over proved cells".into(), julia));
-    if matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_)) {
+    if matches!(Encoding::of(jobs.design.format()), Encoding::Fixed(_) | Encoding::Wide(_)) {
         let mut low = jobs.over(size, [-1.2, -0.05, -0.9, 0.05], 20);
         jobs.set_limit(&mut low, 1.0, true);
         frames.push(("a limit that proved orbits pass".into(), low));

@@ -104,7 +104,9 @@ impl Vectors {
         let table = match Encoding::of(design.format()) {
             Encoding::Single => float::table(kind, traits, Floats::single(random)),
             Encoding::Double => float::table(kind, traits, Floats::double(random)),
-            Encoding::Fixed(fraction) => Some(fixed::table(fraction.bits(), design.fold(), traits, random)),
+            Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
+                Some(fixed::table(fraction.bits(), design.fold(), traits, random))
+            }
         };
         Self { kind: kind.into(), table: table.unwrap_or_else(|| panic!("there are no vectors for {kind}")) }
     }
