@@ -19,6 +19,11 @@ pub(super) const ALL_RESPONSES: u64 = u64::MAX;
 /// About what a register access takes.
 const ACCESS_CLOCKS: u64 = 6;
 
+/// The default memory for a sequence: it has a short latency, and never stalls.
+pub(super) fn quick_bench() -> Bench {
+    Bench::new(Memory::unlimited(4), None)
+}
+
 /// How much of a frame must be written.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Extent {
@@ -83,7 +88,7 @@ pub(super) struct PlainFrame {
 impl PlainFrame {
     pub fn episode(self, design: &Design, title: String) -> Episode {
         let mut firmware = Firmware::on(design, self.bench);
-        firmware.load(&self.trial.job).expect_frame(&self.trial, Extent::Whole).start();
+        firmware.load(&self.trial.job).start_frame(&self.trial);
         self.hazards.iter().for_each(|&hazard| _ = firmware.line(hazard));
         firmware.finish(0).read_cycles().read_stalls();
         Episode { frame: Some(self), ..firmware.episode(title) }
@@ -100,12 +105,10 @@ impl Episode {
     pub(crate) fn of_scene(design: &Design, trial: Trial, bench: Bench) -> Self {
         let mut firmware = Firmware::on(design, bench);
         firmware.load(&trial.job);
-        trial
-            .job
-            .writes(design)
-            .into_iter()
-            .for_each(|(address, value)| _ = firmware.expect_word(address, value));
-        firmware.expect_frame(&trial, Extent::Whole).start().finish(0).read_cycles().read_stalls();
+        for (address, value) in trial.job.writes(design) {
+            firmware.expect_word(address, value);
+        }
+        firmware.start_frame(&trial).finish(0).read_cycles().read_stalls();
         Self {
             frame: Some(PlainFrame { trial, bench, hazards: Vec::new() }),
             ..firmware.episode(String::new())
@@ -138,8 +141,7 @@ pub(crate) fn opening(design: &Design) -> Vec<ScriptLine> {
     firmware
         .line(ScriptLine::Reset)
         .line(ScriptLine::Memory { memory: Memory::unlimited(0), stall_seed: None });
-    reg::identity(design).iter().for_each(|(register, value)| _ = firmware.expect(register, *value));
-    firmware.enable_interrupt().episode(String::new()).lines()
+    firmware.expect_identity().enable_interrupt().episode(String::new()).lines()
 }
 
 /// The script that runs episodes in a row, and the cue for each of its marks.
@@ -169,7 +171,7 @@ pub(super) struct Firmware<'a> {
 impl<'a> Firmware<'a> {
     /// With a memory that is quick and takes everything.
     pub fn new(design: &'a Design) -> Self {
-        Self::on(design, Bench::new(Memory::unlimited(4), None))
+        Self::on(design, quick_bench())
     }
 
     pub fn on(design: &'a Design, Bench { memory, stall_seed }: Bench) -> Self {
@@ -222,6 +224,21 @@ impl<'a> Firmware<'a> {
         self.write_word(register.address, value)
     }
 
+    /// Writes a register, except for the bytes that have a bit set in `spared`.
+    pub fn write_bytes(&mut self, register: &Register, value: u32, spared: u8) -> &mut Self {
+        self.line(ScriptLine::Write { address: register.address, value, spared, is_posted: false })
+    }
+
+    /// Writes a register without waiting for the response.
+    pub fn post(&mut self, register: &Register, value: u32) -> &mut Self {
+        self.line(ScriptLine::Write { address: register.address, value, spared: 0, is_posted: true })
+    }
+
+    /// Delays the address and the data of each later register write by this many clocks.
+    pub fn delay_writes(&mut self, clocks: u64) -> &mut Self {
+        self.line(ScriptLine::Pace { address: clocks as u8, data: clocks as u8, answer: 0 })
+    }
+
     pub fn expect_bits(&mut self, address: u32, mask: u32, value: u32) -> &mut Self {
         self.line(ScriptLine::Read { address, mask, value: value & mask, is_posted: false })
     }
@@ -232,6 +249,16 @@ impl<'a> Firmware<'a> {
 
     pub fn expect(&mut self, register: &Register, value: u32) -> &mut Self {
         self.expect_word(register.address, value)
+    }
+
+    /// Checks the read-only registers that identify the design.
+    pub fn expect_identity(&mut self) -> &mut Self {
+        reg::identity(self.design).iter().fold(self, |this, (register, value)| this.expect(register, *value))
+    }
+
+    /// Reads CONTROL once, which clears DONE and READY.
+    pub fn clear_flags(&mut self) -> &mut Self {
+        self.expect_bits(reg::CONTROL.address, 0, 0)
     }
 
     /// Reads CONTROL until a field is set, which clears DONE and READY.
@@ -279,6 +306,16 @@ impl<'a> Firmware<'a> {
         self.cue(Cue::Expect(Expected { job: job.clone(), dwells: None, extent }))
     }
 
+    /// Starts the loaded frame, and expects all of its pixels.
+    pub fn start_frame(&mut self, trial: &Trial) -> &mut Self {
+        self.expect_frame(trial, Extent::Whole).start()
+    }
+
+    /// Starts the loaded frame with the memory's responses withheld, so that it can't end until some are allowed.
+    pub fn start_held(&mut self, trial: &Trial) -> &mut Self {
+        self.allow(0).start_frame(trial)
+    }
+
     /// Allows for so many more clocks, in which the design is at work.
     pub fn taking(&mut self, clocks: u64) -> &mut Self {
         (self.patience, self.clocks) = (self.patience + 4 * clocks, self.clocks + clocks);
@@ -303,7 +340,7 @@ impl<'a> Firmware<'a> {
 
     /// Runs a frame from start to end.
     pub fn run(&mut self, trial: &Trial) -> &mut Self {
-        self.load(&trial.job).expect_frame(trial, Extent::Whole).start().finish(0)
+        self.load(&trial.job).start_frame(trial).finish(0)
     }
 
     pub fn read_cycles(&mut self) -> &mut Self {

@@ -1,8 +1,8 @@
 //! Frames on a memory, or into a sink, that does all that AXI lets it.
 
-use super::jobs::{Jobs, quick_memory};
+use super::jobs::Jobs;
 use crate::verify::coverage::Promise;
-use crate::verify::episode::Episode;
+use crate::verify::episode::{Episode, quick_bench};
 use crate::verify::script::{AW, B, Precedence, ScriptLine, W};
 use crate::{Bench, Memory};
 
@@ -37,7 +37,7 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
             );
         }
         for clocks in [1.5, 4.3, f64::from(3 * lanes) / f64::from(units) + 7.0] {
-            let memory = quick_memory().limited(design, f64::from(design.bus_bytes()) / clocks);
+            let memory = quick_bench().memory.limited(design, f64::from(design.bus_bytes()) / clocks);
             add(&format!("{clocks:.1} clocks a beat"), Bench::new(memory, None), Vec::new());
             add(
                 &format!("{clocks:.1} clocks a beat with random stalls"),
@@ -51,7 +51,7 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
             (Precedence::Valid, "READY only after VALID"),
         ];
         for (order, what) in orders.into_iter().skip(if design.is_stream() { 2 } else { 0 }) {
-            add(what, Bench::new(quick_memory(), None), vec![ScriptLine::Order(order)]);
+            add(what, quick_bench(), vec![ScriptLine::Order(order)]);
         }
         for seed in 11..15 {
             add("random stalls", Bench::new(Memory::unlimited(seed as u32 % 3 * 20), Some(seed)), Vec::new());
@@ -84,6 +84,6 @@ fn blocked(jobs: &mut Jobs, channels: u8, name: &str, is_long: bool) -> Option<E
     let hold = |clocks| ScriptLine::Hold { channels, clocks };
     let hazards = vec![hold(clocks), ScriptLine::Idle { clocks: clocks + 3 }, hold(300)];
     let title = format!("{} bursts, and a long stall on {name}", if is_long { "long" } else { "short" });
-    let episode = jobs.frame_on(title, job, Bench::new(quick_memory(), None), hazards)?;
+    let episode = jobs.frame_on(title, job, quick_bench(), hazards)?;
     Some(episode.reaching(is_filling.then(|| Promise::FullQueues.into())))
 }

@@ -11,7 +11,6 @@ use mandelpipe_hdl::registers::{
 use super::jobs::Jobs;
 use crate::verify::coverage::Promise;
 use crate::verify::episode::{ALL_RESPONSES, Episode, Extent, Firmware, SLACK};
-use crate::verify::script::ScriptLine;
 
 /// More than the clocks from one access to the next, so that a sweep meets an event on each of them.
 pub(super) const PHASES: u64 = 12;
@@ -31,14 +30,14 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
 
 fn handshake(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.small(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0);
+    firmware.load(&trial.job).clear_flags();
     firmware.write(&CONTROL, !START.mask() & !AUTO_RESTART.mask()).idle(SLACK).expect(&CONTROL, IDLE.mask());
-    firmware.allow(0).expect_frame(&trial, Extent::Whole).start().poll(READY).expect(&CONTROL, 0);
+    firmware.start_held(&trial).poll(READY).expect(&CONTROL, 0);
     firmware.idle(trial.report.cycles).expect(&CONTROL, 0).await_irq(false).allow(ALL_RESPONSES);
     firmware.await_end().expect(&CONTROL, DONE.mask() | IDLE.mask()).expect(&CONTROL, IDLE.mask()).close();
 
     // Only a read of CONTROL itself clears its flags.
-    firmware.expect_frame(&trial, Extent::Whole).start().await_end().write(&CONTROL, 0);
+    firmware.start_frame(&trial).await_end().write(&CONTROL, 0);
     (2..reg::ADDRESS_BITS).for_each(|bit| _ = firmware.expect_bits(1 << bit, 0, 0));
     firmware.expect(&CONTROL, DONE.mask() | IDLE.mask() | READY.mask()).expect(&CONTROL, IDLE.mask());
     firmware.close().reached(Promise::ControlBits).episode("CONTROL through a frame")
@@ -57,12 +56,7 @@ fn latching(jobs: &mut Jobs, word: usize) -> Episode {
     let (trial, mut firmware) = (jobs.trial(job), Firmware::new(jobs.design));
     let mut writes = trial.job.writes(jobs.design);
     writes.rotate_left(word);
-    firmware
-        .load(&trial.job)
-        .expect_bits(CONTROL.address, 0, 0)
-        .expect_frame(&trial, Extent::Whole)
-        .start()
-        .poll(READY);
+    firmware.load(&trial.job).clear_flags().start_frame(&trial).poll(READY);
     writes.iter().for_each(|&(address, value)| _ = firmware.write_word(address, !value));
     firmware.finish(0).reached(Promise::Latching);
     firmware.episode(format!("new arguments while a frame runs, from {:#04x} on", writes[0].0))
@@ -72,9 +66,8 @@ fn back_to_back(jobs: &mut Jobs, delay: u64) -> Episode {
     let (first, mut second, mut firmware) = (jobs.small(), jobs.small().job, Firmware::new(jobs.design));
     second.width -= 1;
     let second = jobs.trial(second);
-    firmware.load(&first.job).expect_bits(CONTROL.address, 0, 0).allow(0);
-    firmware.expect_frame(&first, Extent::Whole).start().poll(READY);
-    firmware.load(&second.job).expect_frame(&second, Extent::Whole).start().expect(&CONTROL, START.mask());
+    firmware.load(&first.job).clear_flags().start_held(&first).poll(READY);
+    firmware.load(&second.job).start_frame(&second).expect(&CONTROL, START.mask());
     firmware.allow(ALL_RESPONSES).idle(delay).poll(IDLE).close();
     firmware.expect(&reg::STATUS, 0).await_irq(true).clear_interrupt().reached(Promise::BackToBack);
     firmware.episode(format!("a frame that waits for the one before, polled after {delay} clocks"))
@@ -83,7 +76,7 @@ fn back_to_back(jobs: &mut Jobs, delay: u64) -> Episode {
 fn auto_restart(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
     let repeating = START.mask() | AUTO_RESTART.mask();
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0);
+    firmware.load(&trial.job).clear_flags();
     firmware
         .write(&CONTROL, AUTO_RESTART.mask())
         .idle(SLACK)
@@ -107,9 +100,9 @@ fn interrupts(jobs: &mut Jobs, is_allowed: bool, enabled: u32) -> Episode {
             .idle(SLACK / 4)
             .await_irq(is_allowed && pending != 0);
     };
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0);
+    firmware.load(&trial.job).clear_flags();
     firmware.write(&reg::GLOBAL_INTERRUPT, is_allowed.into()).write(&reg::INTERRUPT_ENABLE, enabled);
-    firmware.allow(0).expect_frame(&trial, Extent::Whole).start().poll(READY);
+    firmware.start_held(&trial).poll(READY);
     shows(&mut firmware, enabled & ON_READY.mask(), is_allowed);
     firmware.allow(ALL_RESPONSES).poll(DONE).close();
     shows(&mut firmware, enabled, is_allowed);
@@ -129,24 +122,18 @@ fn interrupts(jobs: &mut Jobs, is_allowed: bool, enabled: u32) -> Episode {
 /// An event must not be lost to the access that would clear it on the same clock.
 fn coincidences(jobs: &mut Jobs, delay: u64) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    let post = |register: &reg::Register, value| ScriptLine::Write {
-        address: register.address,
-        value,
-        spared: 0,
-        is_posted: true,
-    };
-    let pace = |clocks: u64| ScriptLine::Pace { address: clocks as u8, data: clocks as u8, answer: 0 };
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0).allow(0).expect_frame(&trial, Extent::Whole);
+
+    firmware.load(&trial.job).clear_flags().allow(0).expect_frame(&trial, Extent::Whole);
     firmware
-        .line(pace(delay))
-        .line(post(&CONTROL, START.mask()))
+        .delay_writes(delay)
+        .post(&CONTROL, START.mask())
         .poll(READY)
         .idle(trial.report.cycles)
-        .line(pace(0));
+        .delay_writes(0);
     firmware.allow(1).idle(delay % 8).poll(DONE).await_irq(true).clear_interrupt().close();
 
-    firmware.expect_frame(&trial, Extent::Whole).start().idle(trial.report.cycles).line(pace(delay));
-    firmware.line(post(&reg::INTERRUPT_STATUS, ON_READY.mask())).idle(4).allow(1).poll(DONE).idle(PHASES);
+    firmware.start_frame(&trial).idle(trial.report.cycles).delay_writes(delay);
+    firmware.post(&reg::INTERRUPT_STATUS, ON_READY.mask()).idle(4).allow(1).poll(DONE).idle(PHASES);
     firmware.expect_word(0x100, 0).expect(&reg::INTERRUPT_STATUS, ON_READY.mask() | ON_DONE.mask());
     firmware
         .write(&reg::INTERRUPT_STATUS, ON_READY.mask())

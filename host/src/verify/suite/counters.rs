@@ -5,7 +5,7 @@ use mandelpipe_hdl::registers::{self as reg, CYCLES};
 use super::jobs::Jobs;
 use super::registers::MAP_END;
 use crate::verify::coverage::Promise;
-use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware};
+use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Firmware};
 use crate::verify::script::{ScriptLine, W};
 use crate::{Frame, Schedule};
 
@@ -52,13 +52,7 @@ fn head_start(jobs: &mut Jobs, start: u32, max_iter: u32) -> Episode {
 
 fn against_the_clock(jobs: &mut Jobs, longest: u64) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware
-        .load(&trial.job)
-        .allow(0)
-        .expect_frame(&trial, Extent::Whole)
-        .start()
-        .cue(Cue::Launched)
-        .idle(16);
+    firmware.load(&trial.job).start_held(&trial).cue(Cue::Launched).idle(16);
     let waits = (0..12).chain((4..).map(|bit| (1 << bit) + 1).take_while(|&wait| wait < longest));
     waits.for_each(|wait| _ = firmware.idle(wait).read_cycles().cue(Cue::Counted));
     firmware
@@ -82,7 +76,7 @@ fn every_bit(jobs: &mut Jobs) -> Episode {
         firmware.expect_word(LOW, count as u32).expect_word(HIGH, (count >> 32) as u32);
     }
     let trial = jobs.tiny();
-    firmware.load(&trial.job).expect_frame(&trial, Extent::Whole).start().cue(Cue::Launched).finish(0);
+    firmware.load(&trial.job).start_frame(&trial).cue(Cue::Launched).finish(0);
     firmware.read_cycles().cue(Cue::Counted).episode("every bit of CYCLES, which a start clears")
 }
 
@@ -100,7 +94,7 @@ fn stall_bits(jobs: &mut Jobs) -> Episode {
     }
     let (wait, top) = (trial.report.cycles + WHILE, 1 << (high_bits - 1));
     firmware.load(&trial.job).line(ScriptLine::Hold { channels: W, clocks: 2 * wait });
-    firmware.expect_frame(&trial, Extent::Whole).start().idle(wait);
+    firmware.start_frame(&trial).idle(wait);
     firmware.line(ScriptLine::Preset { count: (u64::from(top) << 32) - 1 }).finish(0);
     for register in [reg::BUS_BUSY, reg::BUS_BLOCKED] {
         firmware.expect_word(register.address + 4, top);
@@ -110,7 +104,7 @@ fn stall_bits(jobs: &mut Jobs) -> Episode {
 
 fn carries(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
+    firmware.load(&trial.job).start_held(&trial).idle(64);
     for carried in (WHILE.ilog2()..64).map(|bit| 1u64 << bit).chain([!0 << WHILE.ilog2()]) {
         firmware.line(ScriptLine::Preset { count: carried - 2 }).idle(4).expect_word(MAP_END, 0);
         firmware
@@ -123,7 +117,7 @@ fn carries(jobs: &mut Jobs) -> Episode {
 /// The low word carries into the high one between two reads.
 fn pairs(jobs: &mut Jobs) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).allow(0).expect_frame(&trial, Extent::Whole).start().idle(64);
+    firmware.load(&trial.job).start_held(&trial).idle(64);
     let near = |firmware: &mut Firmware| {
         _ = firmware.line(ScriptLine::Preset { count: (6 << 32) - WHILE }).idle(4).expect_word(MAP_END, 0)
     };

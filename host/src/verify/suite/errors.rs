@@ -39,12 +39,9 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
 fn refused(jobs: &mut Jobs, (response, name): (u8, &str), burst: u32) -> Episode {
     let job = jobs.plain([1, 5]);
     let (trial, mut firmware) = (jobs.trial(job), Firmware::new(jobs.design));
-    firmware
-        .load(&trial.job)
-        .line(ScriptLine::Refuse { burst, response })
-        .expect_frame(&trial, Extent::Whole);
-    firmware.start().finish(BAD_RESPONSE.mask()).expect(&reg::STATUS, BAD_RESPONSE.mask());
-    firmware.allow(0).expect_frame(&trial, Extent::Whole).start().poll(READY).expect(&reg::STATUS, 0);
+    firmware.load(&trial.job).line(ScriptLine::Refuse { burst, response }).start_frame(&trial);
+    firmware.finish(BAD_RESPONSE.mask()).expect(&reg::STATUS, BAD_RESPONSE.mask());
+    firmware.start_held(&trial).poll(READY).expect(&reg::STATUS, 0);
     firmware
         .allow(ALL_RESPONSES)
         .finish(0)
@@ -55,17 +52,8 @@ fn refused(jobs: &mut Jobs, (response, name): (u8, &str), burst: u32) -> Episode
 /// The next frame, which `waiting` in CONTROL asks for, must not start.
 fn cancels(jobs: &mut Jobs, (response, name): (u8, &str), waiting: u32) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware
-        .load(&trial.job)
-        .expect_bits(CONTROL.address, 0, 0)
-        .allow(0)
-        .line(ScriptLine::Refuse { burst: 1, response });
-    firmware
-        .expect_frame(&trial, Extent::Whole)
-        .start()
-        .poll(READY)
-        .write(&CONTROL, waiting)
-        .allow(ALL_RESPONSES);
+    firmware.load(&trial.job).clear_flags().allow(0).line(ScriptLine::Refuse { burst: 1, response });
+    firmware.start_frame(&trial).poll(READY).write(&CONTROL, waiting).allow(ALL_RESPONSES);
     firmware
         .finish(BAD_RESPONSE.mask())
         .idle(SLACK)

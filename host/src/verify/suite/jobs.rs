@@ -8,14 +8,9 @@ use rand::{Rng, SeedableRng};
 
 use crate::scene::wrapped;
 use crate::verify::coverage::{largest_sides, reach};
-use crate::verify::episode::{Episode, PlainFrame};
+use crate::verify::episode::{Episode, PlainFrame, quick_bench};
 use crate::verify::script::ScriptLine;
-use crate::{Bench, Design, Job, Layout, Memory, Trial};
-
-/// The memory of a frame that asks for no other.
-pub(super) fn quick_memory() -> Memory {
-    Memory::unlimited(4)
-}
+use crate::{Bench, Design, Job, Layout, Trial};
 
 /// The fraction bits of a number in fixed point.
 fn places(which: JobNumber, fraction: Fraction) -> u32 {
@@ -129,12 +124,12 @@ impl<'a> Jobs<'a> {
 
     /// For a job that is legal.
     pub fn trial(&self, job: Job) -> Trial {
-        Trial::of_job(self.design, job, quick_memory()).expect("the job was made for the design")
+        Trial::of_job(self.design, job, quick_bench().memory).expect("the job was made for the design")
     }
 
     /// An episode that runs a job, if it is legal.
     pub fn frame(&self, title: String, job: Job) -> Option<Episode> {
-        self.frame_on(title, job, Bench::new(quick_memory(), None), Vec::new())
+        self.frame_on(title, job, quick_bench(), Vec::new())
     }
 
     pub fn frame_on(

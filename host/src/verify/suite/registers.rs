@@ -152,7 +152,7 @@ fn unused_addresses(jobs: &mut Jobs, bit: u32) -> Episode {
     }
     unused.iter().for_each(|&address| _ = firmware.expect_word(address, 0));
     arguments.check(&mut firmware);
-    reg::identity(design).iter().for_each(|(register, value)| _ = firmware.expect(register, *value));
+    firmware.expect_identity();
     firmware.expect(&reg::CONTROL, reg::IDLE.mask()).expect(&reg::STATUS, 0).expect(&reg::CYCLES, 0);
     firmware.expect(&reg::GLOBAL_INTERRUPT, 1).expect(&reg::INTERRUPT_ENABLE, reg::ON_DONE.mask());
     firmware.expect(&reg::INTERRUPT_STATUS, 0).reached(Promise::UnusedAddresses);
@@ -174,22 +174,17 @@ fn strobes(jobs: &mut Jobs, spared: u8) -> Episode {
 /// The control registers have all their bits in the first byte.
 fn command_strobes(design: &Design) -> Episode {
     let mut firmware = Firmware::new(design);
-    let write = |register: &reg::Register, value, spared| ScriptLine::Write {
-        address: register.address,
-        value,
-        spared,
-        is_posted: false,
-    };
+
     let controls = [
         (reg::CONTROL, reg::IDLE.mask(), reg::AUTO_RESTART.mask()),
         (reg::GLOBAL_INTERRUPT, 1, 1),
         (reg::INTERRUPT_ENABLE, reg::ON_DONE.mask(), reg::ON_READY.mask()),
         (reg::INTERRUPT_STATUS, 0, reg::ON_READY.mask()),
     ];
-    firmware.expect_bits(reg::CONTROL.address, 0, 0);
+    firmware.clear_flags();
     for (register, at_rest, flipped) in controls {
-        firmware.line(write(&register, !at_rest, 0b0001)).expect(&register, at_rest);
-        firmware.line(write(&register, at_rest ^ flipped, 0b1110)).expect(&register, at_rest ^ flipped);
+        firmware.write_bytes(&register, !at_rest, 0b0001).expect(&register, at_rest);
+        firmware.write_bytes(&register, at_rest ^ flipped, 0b1110).expect(&register, at_rest ^ flipped);
         let undoing = if register.name == reg::INTERRUPT_STATUS.name { flipped } else { at_rest };
         firmware.write(&register, undoing).expect(&register, at_rest);
     }

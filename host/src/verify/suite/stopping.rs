@@ -3,10 +3,10 @@
 use mandelpipe_hdl::registers::{self as reg, ABORT, ABORTED, AUTO_RESTART, CONTROL, IDLE, READY, START};
 
 use super::control::PHASES;
-use super::jobs::{Jobs, quick_memory};
+use super::jobs::Jobs;
 use super::registers::expect_new;
 use crate::verify::coverage::Promise;
-use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware, SLACK};
+use crate::verify::episode::{ALL_RESPONSES, Cue, Episode, Extent, Firmware, SLACK, quick_bench};
 use crate::verify::script::{AW, B, ScriptLine, W};
 use crate::{Bench, Trial};
 
@@ -45,7 +45,7 @@ fn endless(jobs: &mut Jobs, delay: u64, has_long_bursts: bool) -> (Trial, Extent
 /// The memory holds up some `channels` from a little before the abort.
 fn abort(jobs: &mut Jobs, delay: u64, stall_seed: Option<u64>, channels: u8) -> Episode {
     let ((trial, extent), next) = (endless(jobs, delay, stall_seed.is_some()), jobs.small());
-    let mut firmware = Firmware::on(jobs.design, Bench::new(quick_memory(), stall_seed));
+    let mut firmware = Firmware::on(jobs.design, Bench { stall_seed, ..quick_bench() });
     firmware
         .load(&trial.job)
         .allow((trial.job.height - 1).into())
@@ -62,8 +62,8 @@ fn ignored(jobs: &mut Jobs) -> Episode {
     firmware.run(&trial).write(&ABORT, 1).idle(SLACK).expect(&ABORT, 0).expect(&reg::STATUS, 0);
     firmware.expect(&CONTROL, IDLE.mask()).await_irq(false);
 
-    firmware.allow(0).expect_frame(&trial, Extent::Whole).start().write(&ABORT, !1);
-    firmware.line(ScriptLine::Write { address: ABORT.address, value: !0, spared: 0b0001, is_posted: false });
+    firmware.start_held(&trial).write(&ABORT, !1);
+    firmware.write_bytes(&ABORT, !0, 0b0001);
     let unused = (3..reg::ADDRESS_BITS).map(|bit| ABORT.address ^ 1 << bit);
     unused.chain([reg::STATUS.address]).for_each(|address| _ = firmware.write_word(address, 1));
     firmware.allow(ALL_RESPONSES).finish(0).reached(Promise::AbortIgnored);
@@ -73,9 +73,9 @@ fn ignored(jobs: &mut Jobs) -> Episode {
 /// The next frame, which `waiting` in CONTROL asks for, must not start.
 fn cancels(jobs: &mut Jobs, waiting: u32) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0).allow(0).expect_frame(&trial, Extent::Any);
+    firmware.load(&trial.job).clear_flags().allow(0).expect_frame(&trial, Extent::Any);
     firmware.start().poll(READY).write(&CONTROL, waiting).idle(trial.report.cycles);
-    firmware.line(ScriptLine::Write { address: ABORT.address, value: 1, spared: 0b1110, is_posted: false });
+    firmware.write_bytes(&ABORT, 1, 0b1110);
     firmware.allow(ALL_RESPONSES).finish(ABORTED.mask()).idle(SLACK).expect(&CONTROL, IDLE.mask());
     firmware.expect(&reg::STATUS, ABORTED.mask()).reached(Promise::AbortCancels);
     firmware.episode(format!("ABORT with {waiting:#04x} in CONTROL"))
@@ -84,17 +84,9 @@ fn cancels(jobs: &mut Jobs, waiting: u32) -> Episode {
 /// It hits the end of one frame or the start of the next, and must be lost in neither case.
 fn between_frames(jobs: &mut Jobs, delay: u64) -> Episode {
     let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).expect_bits(CONTROL.address, 0, 0).allow(0);
+    firmware.load(&trial.job).clear_flags().allow(0);
     firmware.expect_frame(&trial, Extent::Any).expect_frame(&trial, Extent::Any).start().poll(READY).start();
-    firmware.idle(trial.report.cycles).line(ScriptLine::Pace {
-        address: delay as u8,
-        data: delay as u8,
-        answer: 0,
-    });
-    firmware
-        .line(ScriptLine::Write { address: ABORT.address, value: 1, spared: 0, is_posted: true })
-        .idle(2)
-        .allow(1);
+    firmware.idle(trial.report.cycles).delay_writes(delay).post(&ABORT, 1).idle(2).allow(1);
     firmware.expect(&ABORT, 0).allow(ALL_RESPONSES).poll(IDLE).close().expect(&reg::STATUS, ABORTED.mask());
     firmware
         .await_irq(true)
@@ -118,16 +110,11 @@ fn reset_after(jobs: &mut Jobs, delay: u64, channels: u8, n: u64) -> Episode {
     // The registers' port is busy too: an answer waits on each side, with another access behind it.
     firmware.line(ScriptLine::Pace { address: 0, data: 0, answer: 100 });
     for _ in 0..2 {
-        firmware.line(ScriptLine::Write {
-            address: reg::WIDTH.address,
-            value: 1,
-            spared: 0,
-            is_posted: true,
-        });
+        firmware.post(&reg::WIDTH, 1);
         firmware.line(ScriptLine::Read { address: reg::MAGIC.address, mask: 0, value: 0, is_posted: true });
     }
     firmware.idle(n % 10).line(ScriptLine::Reset).cue(Cue::Close);
-    expect_new(firmware.line(ScriptLine::Memory { memory: quick_memory(), stall_seed: None }));
+    expect_new(firmware.line(ScriptLine::Memory { memory: quick_bench().memory, stall_seed: None }));
     firmware.run(&next).reached(Promise::MidFrameReset);
     firmware.episode(format!("a reset {delay} clocks into a frame, and then another frame"))
 }
