@@ -31,15 +31,9 @@ impl BoardRun {
                     expected: expected.into(),
                     mismatches: outcome.mismatches.clone(),
                 });
-                if results.comparison.is_none() {
-                    results.comparison =
-                        plan.compared(entry.label(), drawn).map(|pictures| (number, pictures));
-                }
-                results.entries.push(TestResult {
-                    command: Some(plan.commands.scene(&test, plan.is_whole_suite)),
-                    seconds: start.elapsed().as_secs_f64(),
-                    ..entry
-                });
+                let command = Some(plan.commands.scene(&test, plan.is_whole_suite));
+                let seconds = start.elapsed().as_secs_f64();
+                plan.record(&mut results, TestResult { command, seconds, ..entry }, Some(drawn));
                 results.outcomes.push((number, test.scene, outcome));
                 if plan.fail_fast && results.failures().next().is_some() {
                     break;

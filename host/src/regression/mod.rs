@@ -17,7 +17,7 @@ pub(crate) use plan::{Plan, Scenes};
 pub(crate) use quick::quick_side;
 pub(crate) use random::RandomScenes;
 pub use results::{Reduction, ScreenCheck};
-use results::{Results, Status, TestResult};
+use results::{Results, Status};
 pub(crate) use scene::TestScene;
 pub(crate) use screen::ScreenRun;
 pub(crate) use simulation::CoreRun;
@@ -56,10 +56,7 @@ fn on_cluster(array: &JobArray, jobs: u32, plan: &Plan, reporter: &Reporter) -> 
         |shard, results: &Results| results.entries.iter().map(|it| it.number).eq(plan.numbers(shard));
     let mut all = Results::default();
     for (shard, results) in array.run(jobs, is_complete, reporter)? {
-        all.merge(results.unwrap_or_else(|why| {
-            let lost = |number| TestResult::left_out(number, plan.case(number), Status::NotRun(why.clone()));
-            Results { entries: plan.numbers(shard).map(lost).collect(), ..Results::default() }
-        }));
+        all.merge(results.unwrap_or_else(|why| plan.left_out(plan.numbers(shard), &Status::NotRun(why))));
     }
     all.sort();
     Ok(all)

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::commands::RerunCommands;
 use super::random::RandomScenes;
+use super::results::{Results, Status, TestResult};
 use super::scene::TestScene;
 use crate::build::generate::read_rtl;
 use crate::cluster::Shard;
@@ -83,9 +84,22 @@ impl Plan {
         Ok(Sources::new(&self.setup.design, self.rtl.as_deref().map(read_rtl).transpose()?))
     }
 
-    /// The pictures of a frame that is wrong, if a page may show them.
-    pub(super) fn compared(&self, title: String, drawn: &Drawn) -> Option<Comparison> {
-        let palette = self.palette.filter(|_| drawn.mismatches.count() > 0)?;
-        Some(Comparison::new(title, palette, [&drawn.expected, &drawn.actual], &drawn.mismatches))
+    /// The results of scenes and cases that did not run.
+    pub(super) fn left_out(&self, numbers: impl Iterator<Item = usize>, status: &Status) -> Results {
+        let entry = |number| TestResult::left_out(number, self.case(number), status.clone());
+        Results { entries: numbers.map(entry).collect(), ..Results::default() }
+    }
+
+    /// Adds the result of a scene or a case. If its frame is the first wrong one, a report gets its pictures.
+    pub(super) fn record(&self, results: &mut Results, entry: TestResult, drawn: Option<&Drawn>) {
+        if results.comparison.is_none()
+            && let Some(palette) = self.palette
+            && let Some(Drawn { expected, actual, mismatches }) = drawn
+            && mismatches.count() > 0
+        {
+            let pictures = Comparison::new(entry.label(), palette, [expected, actual], mismatches);
+            results.comparison = Some((entry.number, pictures));
+        }
+        results.entries.push(entry);
     }
 }

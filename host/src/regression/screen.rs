@@ -18,7 +18,7 @@ use crate::setup::target;
 use crate::setup::video::{self, VideoSettings};
 use crate::text::grouped;
 use crate::verify::{BoardBench, BoardScript, Sighting, Sources};
-use crate::{Error, Frame, Job, Memory, Mismatches, Move, Outcome, Result, render, replay};
+use crate::{Error, Frame, Job, Memory, Move, Outcome, Result, render, replay};
 
 /// A row that the model has within so many clocks of being late may be either.
 const MARGINAL_CLOCKS: f64 = 32.0;
@@ -75,7 +75,7 @@ impl ScreenRun {
             reporter.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
         reporter.warn(bench.warning());
         let (sighting, seconds) =
-            reporter.timed("running", BoardBench::length(&script), |done| bench.run(&script, done))?;
+            reporter.timed("running", script.nanoseconds, |done| bench.run(&script, done))?;
         let judge = PictureJudge {
             view: &view,
             reference: &reference,
@@ -92,13 +92,7 @@ impl ScreenRun {
             (!verdict.late_rows.is_empty() && verdict.faults.is_empty()).then_some(&late).map(String::as_str),
         );
 
-        let mut outcome = Outcome {
-            mismatches: Mismatches::in_frame(job.width, job.height),
-            faults: verdict.faults,
-            rtl_cycles: None,
-            sim_cycles: None,
-            stalls: None,
-        };
+        let mut outcome = Outcome { faults: verdict.faults, ..Outcome::new(job.width, job.height) };
         outcome.faults.splice(..0, sighting.fault.clone());
         let mut entry =
             TestResult { seconds, ..TestResult::of_scene(1, scene, iterations(&reference), &outcome) };

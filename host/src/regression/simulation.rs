@@ -75,10 +75,9 @@ impl CoreRun {
         vcd: Option<Draft>,
         reporter: &Reporter,
     ) -> Result<Results> {
-        let (cases, scenes): (Vec<_>, Vec<_>) =
-            plan.own_numbers().partition(|&number| plan.case(number).is_some());
+        let scenes: Vec<_> = plan.own_numbers().filter(|&number| plan.case(number).is_none()).collect();
         let cases: Vec<_> =
-            cases.into_iter().filter_map(|number| Some((number, plan.case(number)?))).collect();
+            plan.own_numbers().filter_map(|number| Some((number, plan.case(number)?))).collect();
         let names: Vec<_> = cases.iter().map(|(_, case)| case.name.as_str()).collect();
         let needs = (!scenes.is_empty(), &names[..]);
         let build =
@@ -155,18 +154,15 @@ impl Workers<'_> {
 
     fn one(&self, task: Task) -> Result<Results> {
         let (has_failed, stops) = (self.has_failed.load(Ordering::Relaxed), self.plan.fail_fast);
-        let skipped = |number, case| {
-            TestResult::left_out(number, case, Status::Skipped("another check had failed".into()))
+        let skipped = |numbers: &[usize]| {
+            self.plan.left_out(numbers.iter().copied(), &Status::Skipped("another check had failed".into()))
         };
         let results = match task {
-            Task::Scenes(numbers) if has_failed && stops => Results {
-                entries: numbers.iter().map(|&number| skipped(number, None)).collect(),
-                ..Results::default()
-            },
+            Task::Scenes(numbers) if has_failed && stops => skipped(numbers),
             Task::Case(number, case)
                 if has_failed && (stops || self.plan.is_whole_suite && suite::is_long(&case.name)) =>
             {
-                Results { entries: vec![skipped(number, Some(case))], ..Results::default() }
+                skipped(&[number])
             }
             Task::Scenes(numbers) => self.scenes(numbers)?,
             Task::Case(number, case) => self.case(number, case)?,
@@ -194,18 +190,10 @@ impl Workers<'_> {
             let seconds = start.elapsed().as_secs_f64() / observed.outcomes.len() as f64;
             for (n, outcome) in (done..).zip(observed.outcomes) {
                 let entry = TestResult::of_scene(numbers[n], &tests[n].scene, iterations[n], &outcome);
-                if let (None, 1.., Some(drawn)) =
-                    (&results.comparison, outcome.mismatches.count(), &observed.drawn)
-                {
-                    results.comparison =
-                        plan.compared(entry.label(), drawn).map(|pictures| (entry.number, pictures));
-                }
-                results.outcomes.push((entry.number, tests[n].scene.clone(), outcome));
-                results.entries.push(TestResult {
-                    command: Some(plan.commands.scene(&tests[n], plan.is_whole_suite)),
-                    seconds,
-                    ..entry
-                });
+                let command = Some(plan.commands.scene(&tests[n], plan.is_whole_suite));
+                let drawn = observed.drawn.as_ref().filter(|_| outcome.mismatches.count() > 0);
+                plan.record(&mut results, TestResult { command, seconds, ..entry }, drawn);
+                results.outcomes.push((numbers[n], tests[n].scene.clone(), outcome));
             }
             results.tally.merge(observed.tally);
             if plan.scene_count() == 1 {
@@ -235,11 +223,7 @@ impl Workers<'_> {
             command: Some(plan.commands.case(selection)),
             seconds: start.elapsed().as_secs_f64(),
         };
-        results.comparison = run
-            .drawn
-            .and_then(|drawn| plan.compared(entry.label(), &drawn))
-            .map(|pictures| (number, pictures));
-        results.entries.push(entry);
+        plan.record(&mut results, entry, run.drawn.as_ref());
         Ok(results)
     }
 }

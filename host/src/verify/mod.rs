@@ -125,7 +125,13 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    /// Whether every check held.
+    /// The outcome for a frame of this size, before anything has been found or measured.
+    pub(crate) fn new(width: u32, height: u32) -> Self {
+        let mismatches = Mismatches::in_frame(width, height);
+        Self { mismatches, faults: Vec::new(), rtl_cycles: None, sim_cycles: None, stalls: None }
+    }
+
+    /// Whether every check passed.
     pub fn passed(&self) -> bool {
         self.mismatches.count() == 0 && self.faults.is_empty()
     }

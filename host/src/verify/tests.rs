@@ -2,13 +2,7 @@ use super::*;
 use crate::{Cpu, Format};
 
 fn faults_at(rtl_cycles: Option<u64>, sim_cycles: Option<u64>) -> Vec<String> {
-    let mut outcome = Outcome {
-        mismatches: Mismatches::in_frame(1, 1),
-        faults: Vec::new(),
-        rtl_cycles,
-        sim_cycles,
-        stalls: None,
-    };
+    let mut outcome = Outcome { rtl_cycles, sim_cycles, ..Outcome::new(1, 1) };
     outcome.judge_cycles();
     assert_eq!(outcome.passed(), outcome.faults.is_empty());
     outcome.faults

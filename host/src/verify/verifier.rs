@@ -31,7 +31,8 @@ pub struct Verifier {
     edited: bool,
     /// What is checked, and by what.
     checked: String,
-    build: Option<Build>,
+    /// `None` for the built-in simulator.
+    pub(super) build: Option<Build>,
 }
 
 /// The core in the testbench, with nothing added.
@@ -107,15 +108,6 @@ impl Verifier {
             }
         }
         Ok(observed)
-    }
-
-    pub(super) fn warning(&self) -> Option<&str> {
-        self.build.as_ref()?.warning.as_deref()
-    }
-
-    /// The simulator's, unless it is the builtin one.
-    pub(super) fn version(&self) -> Option<&str> {
-        Some(&self.build.as_ref()?.version)
     }
 }
 

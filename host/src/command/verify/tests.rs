@@ -3,7 +3,7 @@
 use super::*;
 use crate::regression::Reduction;
 use crate::regression::results::{Results, Status, Subject, TestResult};
-use crate::{Mismatch, Mismatches, Outcome, Scene};
+use crate::{Mismatch, Outcome, Scene};
 
 fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
     let scene = Scene::builder().resolution((4, 2)).max_iter(3);
@@ -18,17 +18,10 @@ fn plan(request: &VerifyRequest) -> Plan {
 
 /// Of 8 pixels and 100 cycles.
 fn scene(number: usize, is_wrong: bool) -> TestResult {
-    let mut mismatches = Mismatches::in_frame(4, 2);
+    let mut outcome = Outcome { rtl_cycles: Some(100), sim_cycles: Some(101), ..Outcome::new(4, 2) };
     if is_wrong {
-        mismatches.add(Mismatch { x: 1, y: 0, expected: 2, actual: Some(3) });
+        outcome.mismatches.add(Mismatch { x: 1, y: 0, expected: 2, actual: Some(3) });
     }
-    let outcome = Outcome {
-        mismatches,
-        faults: Vec::new(),
-        rtl_cycles: Some(100),
-        sim_cycles: Some(101),
-        stalls: None,
-    };
     let scene = Scene::builder().resolution((4, 2)).build().unwrap();
     TestResult { command: Some(format!("run {number}")), ..TestResult::of_scene(number, &scene, 5, &outcome) }
 }

@@ -17,7 +17,7 @@ use super::coverage::CodeTally;
 use super::script::SCRIPT_FILE;
 use crate::setting::RTL;
 use crate::system::files::Scratch;
-use crate::system::tools::{self, Ending, Found, IVERILOG, VERILATOR, VLOG, VSIM, VVP};
+use crate::system::tools::{self, Found, IVERILOG, VERILATOR, VLOG, VSIM, VVP};
 use crate::{Design, Error, Result};
 
 const PROGRAM: &str = "simulation";
@@ -115,20 +115,15 @@ impl<'a> Recipe<'a> {
             Simulator::Verilator | Simulator::Builtin => (VERILATOR.find()?, None),
         };
         let (scratch, names) = self.lay_out(simulator)?;
-        let compiled = |ending: &Ending| self.compiled(&compiler, ending);
+
         let cache_warning = match simulator {
             Simulator::Icarus => {
                 let args = ["-g2005", "-s", &self.top, "-o", PROGRAM].map(String::from);
                 let args: Vec<_> = args.into_iter().chain(self.define_flags()).chain(names).collect();
-                compiled(&compiler.run(scratch.path(), &args, |_| ())?).map(|()| None)?
+                self.compile(&compiler, &scratch, &args).map(|()| None)?
             }
-            Simulator::Questa => {
-                let compiled = |tool: &Found, ending: &Ending| self.compiled(tool, ending);
-                questa::build(&compiler, self, (&scratch, names), compiled).map(|()| None)?
-            }
-            Simulator::Verilator | Simulator::Builtin => {
-                verilator::build(&compiler, self, (&scratch, names), compiled)?
-            }
+            Simulator::Questa => questa::build(&compiler, self, &scratch, names).map(|()| None)?,
+            Simulator::Verilator | Simulator::Builtin => verilator::build(&compiler, self, &scratch, names)?,
         };
         let runtime_warning = runtime.as_ref().and_then(|runtime| runtime.tool.warning.clone());
         let warning = compiler.warning.or(runtime_warning).or(cache_warning);
@@ -162,22 +157,22 @@ impl<'a> Recipe<'a> {
         self.defines.iter().map(|name| format!("-D{name}"))
     }
 
-    /// An error that names a Verilog file is the user's if they edited it.
-    fn compiled(&self, tool: &Found, ending: &Ending) -> Result<()> {
-        match ending.succeeded() {
-            true => Ok(()),
-            false
-                if self.sources.edited && [".v:", ".v("].iter().any(|place| ending.tail.contains(place)) =>
-            {
-                let top = format!("{}.v", self.design.name());
-                let cause = match self.sources.files.iter().any(|(name, _)| *name == top) {
-                    true => String::new(),
-                    false => format!(": by its design.toml the top is {top}, and there is no such file"),
-                };
-                Err(Error::about(RTL, format!(": the Verilog doesn't compile{cause}{}", ending.tail)))
-            }
-            false => Err(tool.failure(ending)),
+    /// Runs a compiler in `scratch`. An error that names a Verilog file is the user's if they edited the Verilog.
+    fn compile(&self, tool: &Found, scratch: &Scratch, args: &[String]) -> Result<()> {
+        let ending = tool.run(scratch.path(), args, |_| ())?;
+        if ending.succeeded() {
+            return Ok(());
         }
+        let names_a_file = [".v:", ".v("].iter().any(|place| ending.tail.contains(place));
+        if !(self.sources.edited && names_a_file) {
+            return Err(tool.failure(&ending));
+        }
+        let top = format!("{}.v", self.design.name());
+        let cause = match self.sources.files.iter().any(|(name, _)| *name == top) {
+            true => String::new(),
+            false => format!(": by its design.toml the top is {top}, and there is no such file"),
+        };
+        Err(Error::about(RTL, format!(": the Verilog doesn't compile{cause}{}", ending.tail)))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Instrument, PROGRAM, Recipe};
 use crate::system::files::Scratch;
-use crate::system::tools::{Ending, Found, VLIB, VOPT};
+use crate::system::tools::{Found, VLIB, VOPT};
 use crate::{Design, Result};
 
 /// What starts each line that a simulation prints.
@@ -18,21 +18,16 @@ fn library(design: &Design) -> Vec<String> {
 }
 
 /// Leaves the elaborated design in `scratch`, which has the files of these `names`. `compiled` judges how a tool ended.
-pub(super) fn build(
-    vlog: &Found,
-    recipe: &Recipe,
-    (scratch, names): (&Scratch, Vec<String>),
-    compiled: impl Fn(&Found, &Ending) -> Result<()>,
-) -> Result<()> {
+pub(super) fn build(vlog: &Found, recipe: &Recipe, scratch: &Scratch, names: Vec<String>) -> Result<()> {
     VLIB.beside(vlog)?.run_to_success(scratch.path(), &["work"])?;
     let defines = recipe.defines.iter().map(|name| format!("+define+{name}"));
     let args: Vec<_> = ["-quiet".into()].into_iter().chain(defines).chain(names).collect();
-    compiled(vlog, &vlog.run(scratch.path(), &args, |_| ())?)?;
+    recipe.compile(vlog, scratch, &args)?;
 
     let (vopt, mut args) = (VOPT.beside(vlog)?, library(recipe.design));
     args.extend((recipe.instrument == Instrument::Waves).then(|| "+acc".into()));
     args.extend(["-quiet", &recipe.top, "-o", PROGRAM].map(String::from));
-    compiled(&vopt, &vopt.run(scratch.path(), &args, |_| ())?)
+    recipe.compile(&vopt, scratch, &args)
 }
 
 /// What vsim runs that design with, from a folder inside the build's.

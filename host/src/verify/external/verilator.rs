@@ -2,7 +2,7 @@
 
 use super::{Instrument, PROGRAM, Recipe};
 use crate::system::files::{Scratch, sha256};
-use crate::system::tools::{Ending, Found, cache};
+use crate::system::tools::{Found, cache};
 use crate::{Error, Result};
 
 /// Registers start at random values, which shows a missing reset. An edited file's lint warnings
@@ -32,8 +32,8 @@ const RUNTIME: [&str; 6] = [
 pub(super) fn build(
     verilator: &Found,
     recipe: &Recipe,
-    (scratch, names): (&Scratch, Vec<String>),
-    compiled: impl Fn(&Ending) -> Result<()>,
+    scratch: &Scratch,
+    names: Vec<String>,
 ) -> Result<Option<String>> {
     let own = match recipe.instrument {
         Instrument::Nothing => PLAIN.into(),
@@ -65,7 +65,7 @@ pub(super) fn build(
     args.extend(["--top-module".into(), recipe.top.clone()]);
     args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
     args.extend(recipe.define_flags().chain(names));
-    compiled(&verilator.run(scratch.path(), &args, |_| ())?)?;
+    recipe.compile(verilator, scratch, &args)?;
     if !program.exists() {
         return Err(Error::Environment("verilator ended well, and yet built no program".into()));
     }

@@ -13,7 +13,7 @@ pub(super) use capture::StreamMarks;
 use super::coverage::{Point, Tally};
 use super::episode::{Cue, Episode, Extent, SLACK};
 use super::{Outcome, StallCounts};
-use crate::{Design, Mismatches, Progress};
+use crate::{Design, Progress};
 
 /// The faults kept of an episode; one slip tends to repeat on every beat.
 const MOST_FAULTS: usize = 3;
@@ -283,13 +283,7 @@ impl<'a> Monitor<'a> {
 fn blank(episode: Option<&Episode>) -> Outcome {
     let trial = episode.and_then(|episode| episode.frame.as_ref()).map(|frame| &frame.trial);
     let (width, height) = trial.map_or((0, 0), |trial| (trial.job.width, trial.job.height));
-    Outcome {
-        mismatches: Mismatches::in_frame(width, height),
-        faults: Vec::new(),
-        rtl_cycles: None,
-        sim_cycles: trial.map(|trial| trial.report.cycles),
-        stalls: None,
-    }
+    Outcome { sim_cycles: trial.map(|trial| trial.report.cycles), ..Outcome::new(width, height) }
 }
 
 #[cfg(test)]

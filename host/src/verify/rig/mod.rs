@@ -9,7 +9,7 @@ pub(crate) use steps::require_steps;
 
 use super::coverage::Tally;
 use super::episode::Episode;
-use super::external::{Instrument, Recipe, Sources, Take};
+use super::external::{Build, Instrument, Recipe, Sources, Take};
 use super::monitor::{Drawn, Observed};
 use super::suite::{self, REACHING_IN, Selection};
 use super::vectors::{self, VectorBench, Vectors};
@@ -90,16 +90,17 @@ impl<'a> Rig<'a> {
 
     /// What is checked, and by what.
     pub fn checked(&self) -> String {
-        let version = self
-            .core
-            .as_ref()
-            .map(Verifier::version)
-            .or(self.arithmetic.as_ref().map(|bench| Some(bench.version())));
-        verifier::checked(self.design, self.simulator, self.sources, version.flatten())
+        let version = self.builds().next().map(|build| build.version.as_str());
+        verifier::checked(self.design, self.simulator, self.sources, version)
     }
 
     pub fn warning(&self) -> Option<&str> {
-        self.core.as_ref().and_then(Verifier::warning).or_else(|| self.arithmetic.as_ref()?.warning())
+        self.builds().find_map(|build| build.warning.as_deref())
+    }
+
+    fn builds(&self) -> impl Iterator<Item = &Build> {
+        let core = self.core.iter().flat_map(|core| &core.build);
+        core.chain(self.arithmetic.iter().map(|bench| &bench.build))
     }
 
     fn core(&self) -> &Verifier {
@@ -145,7 +146,7 @@ impl<'a> Rig<'a> {
         let failure = failed.next().map(|(&index, outcome)| {
             (index + 1, told(index, &all[index].title, &wrongs(outcome), failed.count()))
         });
-        Ok(CaseRun { failure, drawn: drawn.filter(|drawn| drawn.mismatches.count() > 0), tally, ..run })
+        Ok(CaseRun { failure, drawn, tally, ..run })
     }
 
     fn run_vectors(&self, selection: &Selection, take: &Take, vcd: Option<Draft>) -> Result<CaseRun> {

@@ -100,11 +100,7 @@ impl BoardBench {
         self.build.warning.as_deref()
     }
 
-    /// What `progress` will add up to, about.
-    pub fn length(script: &BoardScript) -> u64 {
-        script.nanoseconds
-    }
-
+    /// Runs a script. `progress` counts simulated nanoseconds.
     pub fn run(&self, script: &BoardScript, progress: Progress<'_>) -> Result<Sighting> {
         let mut cable = Cable::new(self.signalling, self.standard);
         let mut told = 0;

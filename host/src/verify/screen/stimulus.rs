@@ -17,7 +17,7 @@ const EXCHANGE_BYTES: f64 = 30.0;
 pub(crate) struct BoardScript {
     pub(super) text: String,
     /// About how long it takes.
-    pub(super) nanoseconds: u64,
+    pub nanoseconds: u64,
     random: SmallRng,
 }
 

@@ -30,7 +30,7 @@ const STEADY_VECTORS: usize = 16;
 pub(super) struct VectorBench {
     operators: Vec<Operator>,
     fold: u32,
-    build: Build,
+    pub build: Build,
 }
 
 /// A module's vectors, the same every time.
@@ -74,15 +74,7 @@ fn recipe<'a>(
         .map(|operator| (operator.kind.as_str(), ports(operator, true), ports(operator, false)));
     let values = BenchValues { core: design.name().as_str(), modules: modules.collect() };
     let bench = fill("vectors.v", include_str!("../../../templates/vectors.v"), &values);
-    Recipe {
-        design,
-        sources,
-        top: format!("{}_vectors", design.name()),
-        bench,
-        defines: &[],
-        instrument,
-        uncounted: Vec::new(),
-    }
+    Recipe { instrument, ..Recipe::plain(design, sources, format!("{}_vectors", design.name()), bench) }
 }
 
 /// The operators that the Verilog still has, under their names and with their ports.
@@ -134,14 +126,6 @@ impl VectorBench {
             operators: operators.into(),
             fold: design.fold(),
         })
-    }
-
-    pub fn version(&self) -> &str {
-        &self.build.version
-    }
-
-    pub fn warning(&self) -> Option<&str> {
-        self.build.warning.as_deref()
     }
 
     /// Runs the vectors at these indices.
