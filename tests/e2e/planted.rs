@@ -114,7 +114,7 @@ fn a_slower_edit_passes_with_its_cycles_unjudged() {
         edited(design, "arbiter", "wire picks = outstanding_not_full", "wire picks = ~outstanding_not_empty");
     let json = verify(&sandbox, "--resolution 12x3 --json").ok().json();
     assert!(number(&json["rtl_cycles"]) > number(&json["sim_cycles"]) + 50.0, "{json}");
-    verify(&sandbox, "--resolution 12x3").ok().says("not judged: the Verilog was edited");
+    verify(&sandbox, "--resolution 12x3").ok().says("not checked: the Verilog was edited");
 }
 
 #[test]

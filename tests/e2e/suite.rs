@@ -267,7 +267,7 @@ fn shards_and_jobs_split_a_run_and_change_nothing() {
         }
     }
     assert_eq!((names, iterations), (vec![], whole["iterations"].as_u64().unwrap()));
-    sandbox.run(&format!("{verify} shard.xml --shard 50/50")).ok().says("nothing was there to check");
+    sandbox.run(&format!("{verify} shard.xml --shard 50/50")).ok().says("there was nothing to check");
     for (flags, message) in [
         ("--shard 0/4", "--shard 0/4: shards are counted from 1"),
         ("--shard 5/4", "shards are counted from 1"),

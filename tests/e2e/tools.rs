@@ -125,7 +125,7 @@ fn a_simulator_that_ends_well_without_doing_its_work_has_failed() {
         .says("before the testbench did");
     with_stand_in("verilator", "echo Verilator 5.999", &VERIFY.replace("icarus", "verilator"))
         .exits(3)
-        .says("verilator ended well, and yet built no program");
+        .says("verilator succeeded, but built no program");
 }
 
 #[test]

@@ -62,7 +62,7 @@ impl CoreRun {
             // The failure stands whatever happens here, so an error is only a warning.
             match reporter.task("shrinking", 0, work) {
                 Ok(small) => results.reduction = small.map(|small| (first.number, small)),
-                Err(error) => reporter.warn(Some(format!("the failure is not made small: {error}"))),
+                Err(error) => reporter.warn(Some(format!("the failure could not be shrunk: {error}"))),
             }
         }
         Ok(results)

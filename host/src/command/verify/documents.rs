@@ -97,7 +97,7 @@ impl Summary<'_> {
         )
         .table(
             "The suite",
-            "A step is a frame, a story of register accesses, or a vector into one module.",
+            "A step is a frame, a sequence of register accesses, or a test vector for one module.",
             ["Case", "Steps", "Time", "Result"],
             &case_rows,
         )

@@ -56,7 +56,11 @@ impl VerifyRequest {
 
     fn screen_run(&self) -> Result<Run> {
         let presses = self.presses.len();
-        require!(presses <= MOST_PRESSES, PRESS, ": there are {presses} moves, and may be {MOST_PRESSES}");
+        require!(
+            presses <= MOST_PRESSES,
+            PRESS,
+            ": there are {presses} moves, and the limit is {MOST_PRESSES}"
+        );
         require!(
             self.simulator != Some(Simulator::Builtin),
             VIDEO,
@@ -66,7 +70,7 @@ impl VerifyRequest {
             require!(
                 !is_given,
                 setting,
-                "can't be given with {VIDEO}, unless {SUITE} has the core checked alone"
+                "can't be given with {VIDEO}, unless you add {SUITE} to check only the core"
             );
         }
         Ok(Run::Screen(ScreenRun { presses: self.presses.clone(), video: self.video }))

@@ -81,7 +81,7 @@ impl<'a> Summary<'a> {
         }
         let parts: Vec<_> = parts.into_iter().flatten().collect();
         match parts.join("; ") {
-            nothing if nothing.is_empty() => "nothing was there to check".into(),
+            nothing if nothing.is_empty() => "there was nothing to check".into(),
             line if results.failures().next().is_some() => format!("FAILED: {line}"),
             line => line,
         }
@@ -92,7 +92,7 @@ impl<'a> Summary<'a> {
         let scene = match &plan.scenes {
             _ if results.scenes().next().is_none() => None,
             Scenes::Random { generator, .. } => {
-                Some(format!("{} random ones from {SEED} {}", results.scenes().count(), generator.seed))
+                Some(format!("{} random scenes from {SEED} {}", results.scenes().count(), generator.seed))
             }
             Scenes::One(test) => Some(test.scene.to_string()),
             Scenes::None => None,
@@ -111,7 +111,7 @@ impl<'a> Summary<'a> {
             self.cycles(|figures| figures.sim_cycles)
                 .map(|cycles| format!(", {} predicted", grouped(cycles))),
         );
-        cycles.extend(results.unjudged.iter().map(|why| format!(" (not judged: {why})")));
+        cycles.extend(results.unjudged.iter().map(|why| format!(" (not checked: {why})")));
         let facts = [
             ("Scene", scene),
             ("Design", Some(plan.setup.design.to_string())),
@@ -199,14 +199,14 @@ impl<'a> Summary<'a> {
         parts.extend(reasons.into_iter().take(FAILURES_SHOWN).map(|reason| format!("not run: {reason}")));
         match (&results.reduction, failures.first()) {
             (Some((_, small)), _) => parts.push(format!(
-                "made small: {}\nto repeat it: {}\nits waveform: {} (wrong at {} ns)",
+                "shrunk: {}\nto repeat it: {}\nits waveform: {} (first error at {} ns)",
                 small.message,
                 small.command,
                 small.waveform.display(),
                 small.wrong_at_ns
             )),
             (None, Some(first)) if first.case().is_none() && first.number > 1 => parts.push(format!(
-                "If a scene passes alone, it needs those before it: {RANDOM} {} stops at the first.",
+                "If a scene passes alone, its failure depends on earlier scenes: {RANDOM} {} stops at the first failure.",
                 first.number
             )),
             _ => {}
@@ -261,7 +261,7 @@ fn on_screen(screen: BoardScreen, seen: &ScreenCheck) -> String {
     let ScreenCheck { standard, pixel_mhz, frames, late_rows, .. } = seen;
     let frames = if *frames == 1 { "1 frame".into() } else { format!("{frames} frames") };
     format!(
-        "{screen}\n{frames} held to {standard} at {pixel_mhz:.3} MHz; the last had {} late rows",
+        "{screen}\n{frames} checked against standard video timing ({standard}), at {pixel_mhz:.3} MHz; the last had {} late rows",
         late_rows.len()
     )
 }
@@ -271,7 +271,7 @@ fn covered(coverage: &Coverage) -> String {
     let share =
         |score: &Score| format!(", {} of {}", percent(score.hit as f64 / score.total as f64), score.name);
     let code: String = coverage.lines.iter().chain(&coverage.toggles).map(share).collect();
-    format!("{} of {} points{code}", grouped(hit as u64), grouped(total as u64))
+    format!("{} of {} coverage points{code}", grouped(hit as u64), grouped(total as u64))
 }
 
 fn missed(coverage: &Coverage) -> Option<String> {

@@ -58,7 +58,7 @@ fn one_scene_is_told_of_as_such() {
     );
     assert!(
         fact(&passed, "Scene").unwrap().contains("4x2")
-            && fact(&passed, "Covered") == Some("0 of 1,204 points")
+            && fact(&passed, "Covered") == Some("0 of 1,204 coverage points")
     );
 
     let (failed, _) = result(&request(|_| ()), vec![scene(1, true)]);
@@ -132,18 +132,18 @@ fn many_failures_are_counted_and_the_first_few_spelt_out() {
         (result.pixels, result.iterations, result.mismatches, result.rtl_cycles),
         (72, 45, 7, Some(900))
     );
-    assert_eq!((fact(&result, "Scene"), result.failures.len()), (Some("9 random ones from --seed 1"), 7));
+    assert_eq!((fact(&result, "Scene"), result.failures.len()), (Some("9 random scenes from --seed 1"), 7));
     let failure = result.failure.unwrap();
     assert!(
         failure.starts_with("7 of 9 scenes failed\n\nscene 3: 1 of 8")
             && failure.contains("to run it alone: run 7\n\nalso failed: scene 8; scene 9\n")
     );
-    assert!(failure.ends_with("‹random› 3 stops at the first."), "{failure}");
+    assert!(failure.ends_with("‹random› 3 stops at the first failure."), "{failure}");
 
     let (first, _) = self::result(&random, vec![scene(1, true)]);
     assert!(first.failure.unwrap().ends_with("to run it alone: run 1"));
     let (none, _) = self::result(&random, Vec::new());
-    assert_eq!([fact(&none, "Check"), fact(&none, "Scene")], [Some("nothing was there to check"), None]);
+    assert_eq!([fact(&none, "Check"), fact(&none, "Scene")], [Some("there was nothing to check"), None]);
 }
 
 #[test]
@@ -158,7 +158,7 @@ fn of_shards_the_first_failure_is_the_one_made_small() {
     }
     let result = Summary::new(&results, &plan).result();
     assert_eq!(fact(&result, "Checked"), Some("it"));
-    let ending = "made small: a pixel\nto repeat it: small 1\nits waveform: w.vcd (wrong at 5 ns)";
+    let ending = "shrunk: a pixel\nto repeat it: small 1\nits waveform: w.vcd (first error at 5 ns)";
     assert!(result.failure.as_ref().unwrap().ends_with(ending), "{:?}", result.failure);
 
     let suite = request(|request| request.suite = Some(true));

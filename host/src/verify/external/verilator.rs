@@ -67,7 +67,7 @@ pub(super) fn build(
     args.extend(recipe.define_flags().chain(names));
     recipe.compile(verilator, scratch, &args)?;
     if !program.exists() {
-        return Err(Error::Environment("verilator ended well, and yet built no program".into()));
+        return Err(Error::Environment("verilator succeeded, but built no program".into()));
     }
 
     let fresh = fresh.into_iter().map(|(_, key, path)| (key, path)).filter(|(_, path)| path.exists());

@@ -92,7 +92,7 @@ impl BoardBench {
             signalling,
             standard,
             stages,
-            checked: format!("{checked}, from the board's pins, with stand-ins for its PLLs"),
+            checked: format!("{checked}, from the board's pins, with mocks of its PLLs"),
         })
     }
 
