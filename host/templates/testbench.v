@@ -25,7 +25,7 @@
 {% endif %}
 //   l write data answer       the processor waits so many clocks to offer a write's address, to
 //                             offer its data, and to take an answer; at 0 it is always ready for one
-//   w address value spared    write a register, but for the bytes with a bit in spared
+//   w address value disabled    write a register, but for the bytes with a bit in disabled
 //   r address mask value      read a register; the masked bits must have this value
 //   W, R                      the same, without waiting for the answer; up to 15 of each at once
 //   p address mask clocks     read a register until the masked bits are all 1, at most this long
@@ -163,18 +163,18 @@ module {{ core }}_tb;
 
     // ---- Random stalls. Their density changes every 64 clocks. ----
 
-    reg [31:0] seed = 0, noise = 0, mood = 0;
+    reg [31:0] seed = 0, random_bits = 0, stall_density = 0;
     reg stall_aw = 0, stall_w = 0, stall_b = 0;
     reg [1:0] order = 0;
 
-    task shake;
+    task next_random;
         begin
-            noise = noise ^ (noise << 13);
-            noise = noise ^ (noise >> 17);
-            noise = noise ^ (noise << 5);
+            random_bits = random_bits ^ (random_bits << 13);
+            random_bits = random_bits ^ (random_bits >> 17);
+            random_bits = random_bits ^ (random_bits << 5);
             if (now[5:0] == 0) begin
-                mood = noise;
-                order <= mood[16] ? mood[15:14] : 2'd0;
+                stall_density = random_bits;
+                order <= stall_density[16] ? stall_density[15:14] : 2'd0;
             end
         end
     endtask
@@ -447,14 +447,14 @@ module {{ core }}_tb;
 
     reg [31:0] seen = 0, aw_stalled = 0, w_stalled = 0, b_awaited = 0;
 
-    task note(input integer number, input [8*48-1:0] what);
+    task cover_event(input integer number, input [8*48-1:0] what);
         begin
             if (!seen[number]) $display("seen %0s", what);
             seen[number] = 1;
         end
     endtask
 
-    task watch;
+    task sample_coverage;
         begin
 {% if is_stream %}
             w_stalled = tvalid && !tready ? w_stalled + 1 : 0;
@@ -464,7 +464,7 @@ module {{ core }}_tb;
             b_awaited = bursts_done != bursts_answered && !bvalid ? b_awaited + 1 : 0;
 {% endif %}
 {% for name, condition in events %}
-            if ({{ condition }}) note({{ loop.index0 }}, "{{ name }}");
+            if ({{ condition }}) cover_event({{ loop.index0 }}, "{{ name }}");
 {% endfor %}
         end
     endtask
@@ -472,7 +472,7 @@ module {{ core }}_tb;
     // ---- The script ----
 
     reg [7:0] command = 0;
-    reg [63:0] a, b, c, clock, preset, head_start = 0;
+    reg [63:0] a, b, c, clock, preset, preset_steps = 0;
     reg presets = 0;
 
 `ifdef MANDELPIPE_REACH_IN
@@ -482,7 +482,7 @@ module {{ core }}_tb;
         if (presets) dut.counters.{{ name }}_count <= preset[{{ bits - 1 }}:0];
 {% endfor %}
 {% for unit in range(rings) %}
-        if (head_start != 0 && dut.unit{{ unit }}.calculate.entry_first) dut.unit{{ unit }}.calculate.entry_steps <= head_start[{{ count_bits - 1 }}:0];
+        if (preset_steps != 0 && dut.unit{{ unit }}.calculate.entry_first) dut.unit{{ unit }}.calculate.entry_steps <= preset_steps[{{ count_bits - 1 }}:0];
 {% endfor %}
     end
 `endif
@@ -492,10 +492,10 @@ module {{ core }}_tb;
             got = $fscanf(script, " %c %h %h %h", command, a, b, c);
             clock = 0;
             if (seed != 0 && writes == writes_answered && reads == reads_answered) begin
-                aw_delay = {5'd0, noise[10:8]};
-                w_delay = {5'd0, noise[13:11]};
+                aw_delay = {5'd0, random_bits[10:8]};
+                w_delay = {5'd0, random_bits[13:11]};
                 ar_delay = aw_delay;
-                answer_delay = noise[14] ? {2'd0, noise[18], 2'd0, noise[17:15]} : 8'd0;
+                answer_delay = random_bits[14] ? {2'd0, random_bits[18], 2'd0, random_bits[17:15]} : 8'd0;
             end
             if (got != 4) begin
                 if ($feof(script) == 0 || got > 1) fault("script.txt has a line that can't be read");
@@ -507,7 +507,7 @@ module {{ core }}_tb;
         end
     endtask
 
-    task obey;
+    task execute;
         case (command)
             "z": begin
                 aresetn <= clock == a;
@@ -522,9 +522,9 @@ module {{ core }}_tb;
                 period = a;
                 latency = b;
                 seed = c[31:0];
-                noise = seed * 32'h9e3779b1;
-                {mood, aw_free, w_free, b_free, until_error, aw_delay, w_delay, ar_delay, answer_delay} = 0;
-                head_start = 0;
+                random_bits = seed * 32'h9e3779b1;
+                {stall_density, aw_free, w_free, b_free, until_error, aw_delay, w_delay, ar_delay, answer_delay} = 0;
+                preset_steps = 0;
                 allowed = ~64'd0;
                 order <= 0;
                 free_at <= 0;
@@ -590,7 +590,7 @@ module {{ core }}_tb;
                 command = 0;
             end
             "k": {preset, presets, command} = {a, 1'b1, 8'd0};
-            "j": {head_start, command} = {a, 8'd0};
+            "j": {preset_steps, command} = {a, 8'd0};
             "n": begin
                 if (trace) $display("clock %0d\nmark %0h", now, a);
                 command = 0;
@@ -629,11 +629,11 @@ module {{ core }}_tb;
     endtask
 
     always @(posedge aclk) if (!over) begin
-        if (seed != 0) shake;
-        stall_b = noise[5:4] < mood[13:12] || now < b_free;
+        if (seed != 0) next_random;
+        stall_b = random_bits[5:4] < stall_density[13:12] || now < b_free;
         if (aresetn) begin
             check_protocol;
-            if (trace) watch;
+            if (trace) sample_coverage;
             serve_memory;
             if (writes != writes_answered || reads != reads_answered || s_bvalid || s_rvalid) take_answers;
         end else begin
@@ -647,10 +647,10 @@ module {{ core }}_tb;
         was_reset = !aresetn;
         presets = 0;
         if (command == 0) fetch;
-        if (!over) obey;
+        if (!over) execute;
         offer_accesses;
-        stall_aw <= noise[1:0] < mood[9:8] || now < aw_free;
-        stall_w <= noise[3:2] < mood[11:10] || now < w_free;
+        stall_aw <= random_bits[1:0] < stall_density[9:8] || now < aw_free;
+        stall_w <= random_bits[3:2] < stall_density[11:10] || now < w_free;
 {% if is_stream %}
         may_end_row <= allowed != 0;
 {% endif %}

@@ -7,7 +7,7 @@ use super::results::{Results, TestResult};
 use crate::board::SerialDriver;
 use crate::compute::frames::iterations;
 use crate::events::Reporter;
-use crate::verify::Drawn;
+use crate::verify::CapturedFrame;
 use crate::{Result, render};
 
 pub(crate) struct BoardRun {
@@ -16,7 +16,7 @@ pub(crate) struct BoardRun {
 }
 
 impl BoardRun {
-    pub(super) fn carry_out(&mut self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+    pub(super) fn execute(&mut self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
         let tests: Vec<_> =
             plan.own_numbers().map(|number| Ok((number, plan.scene(number)?))).collect::<Result<_>>()?;
         let (board, mut results, mut last) = (&mut self.driver, Results::default(), None);
@@ -26,14 +26,14 @@ impl BoardRun {
                 let start = Instant::now();
                 let (outcome, actual) = board.run(&test.scene, &expected, progress)?;
                 let entry = TestResult::of_scene(number, &test.scene, iterations(&expected), &outcome);
-                let drawn = last.insert(Drawn {
+                let captured = last.insert(CapturedFrame {
                     actual,
                     expected: expected.into(),
                     mismatches: outcome.mismatches.clone(),
                 });
                 let command = Some(plan.commands.scene(&test, plan.is_whole_suite));
                 let seconds = start.elapsed().as_secs_f64();
-                plan.record(&mut results, TestResult { command, seconds, ..entry }, Some(drawn));
+                plan.record(&mut results, TestResult { command, seconds, ..entry }, Some(captured));
                 results.outcomes.push((number, test.scene, outcome));
                 if plan.fail_fast && results.failures().next().is_some() {
                     break;
@@ -43,8 +43,8 @@ impl BoardRun {
         })?;
         results.seconds = results.entries.iter().map(|entry| entry.seconds).sum();
         results.checked = format!("the board on {}", self.port);
-        (results.unjudged, results.retries) =
+        (results.why_cycles_unchecked, results.retries) =
             (Some("they are the sum over the tiles".into()), Some(board.traffic().retries));
-        Ok(Results { drawn: last.filter(|_| plan.scene_count() == 1), ..results })
+        Ok(Results { captured: last.filter(|_| plan.scene_count() == 1), ..results })
     }
 }

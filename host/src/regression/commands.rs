@@ -9,7 +9,7 @@ use crate::setting::{
 };
 use crate::setup::design::DesignSettings;
 use crate::setup::platform::PlatformSettings;
-use crate::verify::suite::{Cut, Selection};
+use crate::verify::suite::{Selection, Subframe};
 use crate::{Crop, Design};
 
 pub(crate) struct RerunCommands {
@@ -38,15 +38,16 @@ impl RerunCommands {
         self.design_values().with(CASE, Some(selection)).command("verify")
     }
 
-    pub(super) fn part_of_scene(&self, test: &TestScene, cut: Cut) -> String {
+    pub(super) fn part_of_scene(&self, test: &TestScene, subframe: Subframe) -> String {
         let (mut part, scene) = (test.clone(), &test.scene);
-        if (cut.crop.width, cut.crop.height) != (scene.width(), scene.height()) {
+        if (subframe.crop.width, subframe.crop.height) != (scene.width(), scene.height()) {
             let [x, y] = test.settings.crop.map_or([0, 0], |crop| [crop.x, crop.y]);
-            part.settings.crop = Some(Crop { x: x + cut.crop.x, y: y + cut.crop.y, ..cut.crop });
-            let has_rows = cut.crop.height > 1;
+            part.settings.crop =
+                Some(Crop { x: x + subframe.crop.x, y: y + subframe.crop.y, ..subframe.crop });
+            let has_rows = subframe.crop.height > 1;
             part.layout.stride = has_rows.then(|| test.layout.of(&self.design, scene).stride);
         }
-        part.settings.max_iter = Some(cut.max_iter);
+        part.settings.max_iter = Some(subframe.max_iter);
         let stalls = self.request.clone().only(&[STALL_SEED]);
         let values = self.design_values().overlaid(part.settings.drawing_values());
         values.overlaid(self.memory_values(&part)).overlaid(stalls).command("verify")

@@ -39,11 +39,11 @@ pub(crate) enum Run {
 }
 
 impl Run {
-    pub fn carry_out(&mut self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+    pub fn execute(&mut self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
         match self {
-            Self::Core(run) => run.carry_out(plan, reporter),
-            Self::Screen(run) => run.carry_out(plan, reporter),
-            Self::Board(run) => run.carry_out(plan, reporter),
+            Self::Core(run) => run.execute(plan, reporter),
+            Self::Screen(run) => run.execute(plan, reporter),
+            Self::Board(run) => run.execute(plan, reporter),
             Self::Cluster { array, jobs } => on_cluster(array, *jobs, plan, reporter),
         }
     }

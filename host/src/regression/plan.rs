@@ -12,7 +12,7 @@ use crate::output::report::Comparison;
 use crate::setup::Setup;
 use crate::setup::backend::OpenBackend;
 use crate::verify::suite::Selection;
-use crate::verify::{Drawn, Sources};
+use crate::verify::{CapturedFrame, Sources};
 use crate::{Palette, Result, Simulator};
 
 /// The scenes are numbered from 1, and the cases after them.
@@ -91,10 +91,10 @@ impl Plan {
     }
 
     /// Adds the result of a scene or a case. If its frame is the first wrong one, a report gets its pictures.
-    pub(super) fn record(&self, results: &mut Results, entry: TestResult, drawn: Option<&Drawn>) {
+    pub(super) fn record(&self, results: &mut Results, entry: TestResult, captured: Option<&CapturedFrame>) {
         if results.comparison.is_none()
             && let Some(palette) = self.palette
-            && let Some(Drawn { expected, actual, mismatches }) = drawn
+            && let Some(CapturedFrame { expected, actual, mismatches }) = captured
             && mismatches.count() > 0
         {
             let pictures = Comparison::new(entry.label(), palette, [expected, actual], mismatches);

@@ -37,7 +37,7 @@ pub(crate) struct RandomScenes {
 
 /// The numbers that make a frame long.
 #[derive(Clone, Copy, PartialEq)]
-enum Measure {
+enum Dimension {
     Width,
     Height,
     /// The clocks that a beat takes, in sixteenths and less one.
@@ -78,15 +78,15 @@ impl RandomScenes {
         let slowest = 16.0 * self.full_rate(design) / GBPS_RANGE.start();
         let is_sized = self.scene.resolution.is_some() || self.scene.crop.is_some();
         let ranges = [
-            (Measure::Width, is_sized, widest),
-            (Measure::Height, is_sized, highest),
+            (Dimension::Width, is_sized, widest),
+            (Dimension::Height, is_sized, highest),
             (
-                Measure::Pace,
+                Dimension::Pace,
                 self.platform.memory_gbps.is_some() || self.platform.dram.is_some() || random.gen_bool(0.4),
                 (slowest as u64).saturating_sub(16),
             ),
-            (Measure::Latency, self.keeps_latency, (*LATENCY_RANGE.end()).into()),
-            (Measure::MaxIter, self.scene.max_iter.is_some(), design.max_iter_limit().into()),
+            (Dimension::Latency, self.keeps_latency, (*LATENCY_RANGE.end()).into()),
+            (Dimension::MaxIter, self.scene.max_iter.is_some(), design.max_iter_limit().into()),
         ];
         let mut sizes = ranges.map(|(_, is_kept, most)| if is_kept { 0 } else { any_size(random, most) });
         if random.gen_bool(0.3) {
@@ -100,7 +100,7 @@ impl RandomScenes {
             // Next to a whole number of laps.
             let by_laps =
                 (design.unroll() * random.gen_range(0..=4) + random.gen_range(0..=2)).saturating_sub(1);
-            sizes[Measure::MaxIter as usize] = by_laps.min(design.max_iter_limit()).into();
+            sizes[Dimension::MaxIter as usize] = by_laps.min(design.max_iter_limit()).into();
         }
         // One number is lowered last, so that each gets to its far end in some scenes.
         let (favourite, view, places) = (random.gen_range(0..sizes.len()), self.view(random), random.r#gen());
@@ -111,11 +111,11 @@ impl RandomScenes {
             let test = self.sized(design, &view, sizes, places);
             let culprits = match &test {
                 Ok(test) => too_long(design, test, clocks)?,
-                Err(_) => vec![Measure::Width, Measure::Height],
+                Err(_) => vec![Dimension::Width, Dimension::Height],
             };
             let mut lowerable: Vec<_> = culprits
                 .into_iter()
-                .map(|extent| extent as usize)
+                .map(|dimension| dimension as usize)
                 .filter(|&n| !ranges[n].1 && sizes[n] > 0)
                 .collect();
             if lowerable.iter().any(|&n| n != favourite && sizes[n] > 0) {
@@ -204,24 +204,25 @@ impl RandomScenes {
 }
 
 /// The numbers that may be to blame, if the frame takes more than so many clocks.
-fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Measure>> {
+fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Dimension>> {
     let (scene, memory) = (&test.scene, test.platform.memory(design));
     let beats = u64::from(scene.height()) * u64::from(scene.width().div_ceil(design.dwells_per_beat()));
-    let sides_and =
-        |extent: Option<Measure>| Ok([Measure::Width, Measure::Height].into_iter().chain(extent).collect());
+    let sides_and = |dimension: Option<Dimension>| {
+        Ok([Dimension::Width, Dimension::Height].into_iter().chain(dimension).collect())
+    };
     if scene.pixels() > MOST_PIXELS.min(clocks * u64::from(design.units().min(scene.height()))) {
         return sides_and(None);
     } else if beats as f64 * memory.clocks_per_beat() > clocks as f64 {
-        return sides_and(Some(Measure::Pace));
+        return sides_and(Some(Dimension::Pace));
     } else if u64::from(memory.latency()) * u64::from(scene.height().div_ceil(32)) > clocks {
-        return sides_and(Some(Measure::Latency));
+        return sides_and(Some(Dimension::Latency));
     }
     // A frame that is too long with few steps is found so without computing many.
     let tried = (6..).step_by(4).map(|bits| 1 << bits).take_while(|&steps| steps < scene.max_iter());
     for steps in tried.chain([scene.max_iter()]) {
         let sooner = TestScene { scene: test.settings.clone().max_iter(steps).build()?, ..test.clone() };
         if sooner.trial(design, &Cpu::best())?.report.cycles > clocks {
-            return sides_and(Some(Measure::MaxIter));
+            return sides_and(Some(Dimension::MaxIter));
         }
     }
     Ok(Vec::new())

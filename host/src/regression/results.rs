@@ -6,18 +6,18 @@ use serde::{Deserialize, Serialize};
 
 use crate::output::report::Comparison;
 use crate::verify::suite::Selection;
-use crate::verify::{Drawn, StallCounts, Tally};
+use crate::verify::{CapturedFrame, CoverageData, StallCounts};
 use crate::{Frame, Outcome, Scene};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Results {
     /// By number.
     pub entries: Vec<TestResult>,
-    pub tally: Tally,
+    pub coverage: CoverageData,
     /// What was checked, and by what.
     pub checked: String,
     /// Why cycles are reported and not judged, if so.
-    pub unjudged: Option<String>,
+    pub why_cycles_unchecked: Option<String>,
     /// From the start of the first task to the end of the last, and before it. Of shards, the longest.
     pub seconds: f64,
     pub build_seconds: f64,
@@ -33,7 +33,7 @@ pub(crate) struct Results {
     pub outcomes: Vec<(usize, Scene, Outcome)>,
     /// What the design drew, if there is only one scene.
     #[serde(skip)]
-    pub drawn: Option<Drawn>,
+    pub captured: Option<CapturedFrame>,
     /// What a screen showed, as colours, if a whole picture came.
     #[serde(skip)]
     pub shown: Option<Frame>,
@@ -183,10 +183,10 @@ impl Results {
         }
         self.entries.extend(other.entries);
         self.outcomes.extend(other.outcomes);
-        self.drawn = self.drawn.take().or(other.drawn);
-        self.tally.merge(other.tally);
+        self.captured = self.captured.take().or(other.captured);
+        self.coverage.merge(other.coverage);
         self.checked = std::mem::take(&mut self.checked).max(other.checked);
-        self.unjudged = self.unjudged.take().or(other.unjudged);
+        self.why_cycles_unchecked = self.why_cycles_unchecked.take().or(other.why_cycles_unchecked);
         self.seconds = self.seconds.max(other.seconds);
         self.build_seconds = self.build_seconds.max(other.build_seconds);
         self.reduction = first(self.reduction.take(), other.reduction);

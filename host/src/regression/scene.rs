@@ -2,7 +2,7 @@
 
 use crate::analyse::platform::Platform;
 use crate::setup::design::LayoutSettings;
-use crate::verify::episode::Episode;
+use crate::verify::sequence::Sequence;
 use crate::{Backend, Bench, Design, Result, Scene, SceneBuilder, Trial};
 
 #[derive(Clone)]
@@ -21,15 +21,15 @@ impl TestScene {
     }
 
     /// What a testbench runs of it, and the sum of its dwells.
-    pub(super) fn episode(
+    pub(super) fn sequence(
         &self,
         design: &Design,
         reference: &dyn Backend,
         stall_seed: Option<u64>,
-    ) -> Result<(Episode, u64)> {
+    ) -> Result<(Sequence, u64)> {
         let trial = self.trial(design, reference)?;
         let (iterations, bench) =
             (trial.report.iterations, Bench::new(self.platform.memory(design), stall_seed));
-        Ok((Episode::of_scene(design, trial, bench), iterations))
+        Ok((Sequence::of_scene(design, trial, bench), iterations))
     }
 }

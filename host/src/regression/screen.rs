@@ -17,7 +17,7 @@ use crate::setting::{FORMAT, PRESS, RESOLUTION, RTL};
 use crate::setup::target;
 use crate::setup::video::{self, VideoSettings};
 use crate::text::grouped;
-use crate::verify::{BoardBench, BoardScript, Sighting, Sources};
+use crate::verify::{BoardScript, BoardTestbench, DecodedVideo, Sources};
 use crate::{Error, Frame, Job, Memory, Move, Outcome, Result, render, replay};
 
 /// A row that the model has within so many clocks of being late may be either.
@@ -34,7 +34,7 @@ pub(crate) struct ScreenRun {
 }
 
 impl ScreenRun {
-    pub(super) fn carry_out(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+    pub(super) fn execute(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
         let (screen, asked) =
             (plan.setup.screen.expect("a plan for a screen has one"), &plan.commands.platform);
         let (design, test) = (&plan.setup.design, plan.scene(1)?);
@@ -71,33 +71,35 @@ impl ScreenRun {
         }
         script.watch(pace.refresh_hz);
 
-        let (bench, build_seconds) =
-            reporter.timed("building", 0, |_| BoardBench::new(design, &project, &sources, plan.simulator))?;
+        let (bench, build_seconds) = reporter
+            .timed("building", 0, |_| BoardTestbench::new(design, &project, &sources, plan.simulator))?;
         reporter.warn(bench.warning());
-        let (sighting, seconds) =
+        let (decoded, seconds) =
             reporter.timed("running", script.nanoseconds, |done| bench.run(&script, done))?;
-        let judge = PictureJudge {
+        let check = PictureChecker {
             view: &view,
             reference: &reference,
             pace: &pace,
             mask: mask(connector),
             may_be_faster: sources.edited,
         };
-        let verdict = judge.judge(&sighting);
+        let findings = check.check(&decoded);
         let late = format!(
             "{} rows were late, as the model says; `simulate` has advice",
-            grouped(verdict.late_rows.len() as u64)
+            grouped(findings.late_rows.len() as u64)
         );
         reporter.warn(
-            (!verdict.late_rows.is_empty() && verdict.faults.is_empty()).then_some(&late).map(String::as_str),
+            (!findings.late_rows.is_empty() && findings.faults.is_empty())
+                .then_some(&late)
+                .map(String::as_str),
         );
 
-        let mut outcome = Outcome { faults: verdict.faults, ..Outcome::new(job.width, job.height) };
-        outcome.faults.splice(..0, sighting.fault.clone());
+        let mut outcome = Outcome { faults: findings.faults, ..Outcome::new(job.width, job.height) };
+        outcome.faults.splice(..0, decoded.fault.clone());
         let mut entry =
             TestResult { seconds, ..TestResult::of_scene(1, scene, iterations(&reference), &outcome) };
         if let Subject::Scene(Some(figures)) = &mut entry.subject {
-            figures.mismatches = verdict.wrong_pixels;
+            figures.mismatches = findings.wrong_pixels;
         }
         if !outcome.passed() {
             entry.status = Status::Failed(outcome.faults.join("\n"));
@@ -115,13 +117,13 @@ impl ScreenRun {
             seconds,
             build_seconds,
             screen: Some(ScreenCheck {
-                standard: sighting.standard.into(),
-                pixel_mhz: sighting.pixel_mhz,
-                frames: sighting.frames,
-                late_rows: verdict.late_rows,
+                standard: decoded.standard.into(),
+                pixel_mhz: decoded.pixel_mhz,
+                frames: decoded.frames,
+                late_rows: findings.late_rows,
                 render: rendering,
             }),
-            shown: picture(&job, &sighting.picture, connector),
+            shown: picture(&job, &decoded.picture, connector),
             ..Results::default()
         })
     }
@@ -167,7 +169,7 @@ impl ScreenRun {
 }
 
 /// Holds a picture to the reference's colours, and its late rows to the model's.
-struct PictureJudge<'a> {
+struct PictureChecker<'a> {
     view: &'a ScreenView,
     reference: &'a Frame,
     pace: &'a ScreenPace,
@@ -177,19 +179,18 @@ struct PictureJudge<'a> {
 }
 
 #[derive(Default)]
-struct PictureVerdict {
+struct PictureFindings {
     /// The first of each kind.
     faults: Vec<String>,
     wrong_pixels: u64,
     late_rows: Vec<u32>,
 }
 
-impl PictureJudge<'_> {
-    fn judge(&self, sighting: &Sighting) -> PictureVerdict {
+impl PictureChecker<'_> {
+    fn check(&self, decoded: &DecodedVideo) -> PictureFindings {
         let (palette, shades, width) = (self.view.palette(), self.view.shades(), self.reference.width());
-        let (mut verdict, mut first_wrong, mut mistimed) = (PictureVerdict::default(), None, None);
-        for (y, row) in
-            (0..).zip(sighting.picture.chunks(width as usize)).filter(|_| sighting.fault.is_none())
+        let (mut findings, mut first_wrong, mut mistimed) = (PictureFindings::default(), None, None);
+        for (y, row) in (0..).zip(decoded.picture.chunks(width as usize)).filter(|_| decoded.fault.is_none())
         {
             let slack = self.pace.slacks.get(y as usize).copied().unwrap_or(f64::INFINITY);
             let is_late = row.iter().all(|&colour| colour == LATE_COLOUR & self.mask);
@@ -201,7 +202,7 @@ impl PictureJudge<'_> {
                 ));
             }
             if is_late {
-                verdict.late_rows.push(y);
+                findings.late_rows.push(y);
                 continue;
             }
             for (x, &found) in (0..).zip(row) {
@@ -209,20 +210,20 @@ impl PictureJudge<'_> {
                     .expect("a dwell has this shade")
                     & self.mask;
                 if found != wanted {
-                    verdict.wrong_pixels += 1;
+                    findings.wrong_pixels += 1;
                     first_wrong.get_or_insert(format!(
                         "the first, at x={x}, y={y}, is #{found:06x} and should be #{wanted:06x}"
                     ));
                 }
             }
         }
-        let counts = [verdict.wrong_pixels, sighting.picture.len() as u64].map(grouped);
-        verdict.faults.extend(
+        let counts = [findings.wrong_pixels, decoded.picture.len() as u64].map(grouped);
+        findings.faults.extend(
             first_wrong
                 .map(|first| format!("{} of {} pixels differ on the screen; {first}", counts[0], counts[1])),
         );
-        verdict.faults.extend(mistimed);
-        verdict
+        findings.faults.extend(mistimed);
+        findings
     }
 }
 

@@ -7,7 +7,7 @@ use super::results::{Reduction, Subject, TestResult};
 use crate::Result;
 use crate::system::files::Draft;
 use crate::system::tools::cache;
-use crate::verify::{Instrument, Rig, Shrunk, Sources};
+use crate::verify::{Harness, Instrumentation, Shrunk, Sources};
 
 /// The testbenches' clock.
 const CLOCK_NS: u64 = 10;
@@ -27,21 +27,23 @@ pub(super) fn shrink(
         _ => cache::place_for_waveform(&format!("{:?} {:?}", sources.digests(), failed.failure()))?,
     };
     let (draft, names) = (Draft::new(&waveform)?, Vec::from_iter(case.map(|case| case.name.as_str())));
-    let rig = Rig::new(design, sources, plan.simulator, Instrument::Waves, (case.is_none(), &names))?;
-    let small = match (case, &failed.subject) {
+    let harness =
+        Harness::new(design, sources, plan.simulator, Instrumentation::Waves, (case.is_none(), &names))?;
+    let shrunk = match (case, &failed.subject) {
         (Some(case), &Subject::Case { failed_step: Some(step), .. }) => {
-            rig.shrink_case(case, step, draft)?.map(|small| small.map(|part| plan.commands.case(&part)))
+            harness.shrink_case(case, step, draft)?.map(|shrunk| shrunk.map(|part| plan.commands.case(&part)))
         }
         _ => {
             let test = plan.scene(failed.number)?;
-            let small = rig.shrink_scene(&test.episode(design, &*plan.reference, stall_seed)?.0, draft)?;
-            small.map(|small| small.map(|cut| plan.commands.part_of_scene(&test, cut)))
+            let shrunk =
+                harness.shrink_scene(&test.sequence(design, &*plan.reference, stall_seed)?.0, draft)?;
+            shrunk.map(|shrunk| shrunk.map(|subframe| plan.commands.part_of_scene(&test, subframe)))
         }
     };
-    Ok(small.map(|Shrunk { part, message, wrong_at }| Reduction {
+    Ok(shrunk.map(|Shrunk { part, message, first_error_at }| Reduction {
         command: part,
         message,
         waveform,
-        wrong_at_ns: wrong_at * CLOCK_NS + CLOCK_NS / 2,
+        wrong_at_ns: first_error_at * CLOCK_NS + CLOCK_NS / 2,
     }))
 }

@@ -13,7 +13,7 @@ use crate::events::Reporter;
 use crate::setting::VCD;
 use crate::system::files::Draft;
 use crate::verify::suite::{self, Selection};
-use crate::verify::{Instrument, Rig, Sources};
+use crate::verify::{Harness, Instrumentation, Sources};
 use crate::{Progress, Result, Simulator};
 
 /// Random scenes that share a run of the simulator, back to back.
@@ -42,7 +42,7 @@ pub(crate) struct CoreRun {
 struct Workers<'a> {
     run: &'a CoreRun,
     plan: &'a Plan,
-    rig: &'a Rig<'a>,
+    harness: &'a Harness<'a>,
     /// Hears of the only scene's pixels, or else of each scene and case.
     progress: Progress<'a>,
     counts_pixels: bool,
@@ -51,7 +51,7 @@ struct Workers<'a> {
 }
 
 impl CoreRun {
-    pub(super) fn carry_out(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+    pub(super) fn execute(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
         let vcd = self.vcd.as_deref().map(|path| Draft::for_setting(VCD, path, &["vcd", ""])).transpose()?;
         let sources = plan.sources()?;
         let mut results = self.simulate(plan, &sources, vcd, reporter)?;
@@ -61,7 +61,7 @@ impl CoreRun {
             let work = |_: Progress| shrink(plan, &sources, first, self.stall_seed, self.vcd.as_deref());
             // The failure stands whatever happens here, so an error is only a warning.
             match reporter.task("shrinking", 0, work) {
-                Ok(small) => results.reduction = small.map(|small| (first.number, small)),
+                Ok(shrunk) => results.reduction = shrunk.map(|shrunk| (first.number, shrunk)),
                 Err(error) => reporter.warn(Some(format!("the failure could not be shrunk: {error}"))),
             }
         }
@@ -80,10 +80,11 @@ impl CoreRun {
             plan.own_numbers().filter_map(|number| Some((number, plan.case(number)?))).collect();
         let names: Vec<_> = cases.iter().map(|(_, case)| case.name.as_str()).collect();
         let needs = (!scenes.is_empty(), &names[..]);
-        let build =
-            |_: Progress| Rig::new(&plan.setup.design, sources, plan.simulator, self.instrument(plan), needs);
-        let (rig, build_seconds) = reporter.timed("building", 0, build)?;
-        reporter.warn(rig.warning());
+        let build = |_: Progress| {
+            Harness::new(&plan.setup.design, sources, plan.simulator, self.instrumentation(plan), needs)
+        };
+        let (harness, build_seconds) = reporter.timed("building", 0, build)?;
+        reporter.warn(harness.warning());
 
         let pixels = match &plan.scenes {
             Scenes::One(test) if cases.is_empty() => Some(test.scene.pixels()),
@@ -96,27 +97,29 @@ impl CoreRun {
             .chain(cases.iter().map(|&(number, case)| Task::Case(number, case)));
         let (mut results, seconds) = reporter.timed("running", total, |progress| {
             let (counts_pixels, has_failed, vcd) = (pixels.is_some(), false.into(), vcd.into());
-            Workers { run: self, plan, rig: &rig, progress, counts_pixels, has_failed, vcd }
+            Workers { run: self, plan, harness: &harness, progress, counts_pixels, has_failed, vcd }
                 .all(tasks.collect())
         })?;
         let edited = sources.edited.then_some("the Verilog was edited");
-        results.unjudged = edited.or(self.stall_seed.map(|_| "the bus stalled at random")).map(String::from);
-        (results.checked, results.seconds, results.build_seconds) = (rig.checked(), seconds, build_seconds);
+        results.why_cycles_unchecked =
+            edited.or(self.stall_seed.map(|_| "the bus stalled at random")).map(String::from);
+        (results.checked, results.seconds, results.build_seconds) =
+            (harness.checked(), seconds, build_seconds);
         Ok(results)
     }
 
-    fn instrument(&self, plan: &Plan) -> Instrument {
+    fn instrumentation(&self, plan: &Plan) -> Instrumentation {
         let design = &plan.setup.design;
         let is_counted = self.coverage
             && plan.simulator == Simulator::Verilator
             && (plan.is_thorough() || !plan.cases.is_empty());
         match is_counted {
-            _ if self.vcd.is_some() => Instrument::Waves,
+            _ if self.vcd.is_some() => Instrumentation::Waves,
             true if design.units() * (design.unroll() + 1) <= MOST_STAGES_TOGGLED => {
-                Instrument::LinesAndToggles
+                Instrumentation::LinesAndToggles
             }
-            true => Instrument::Lines,
-            false => Instrument::Nothing,
+            true => Instrumentation::Lines,
+            false => Instrumentation::Nothing,
         }
     }
 }
@@ -175,14 +178,14 @@ impl Workers<'_> {
     fn scenes(&self, numbers: &[usize]) -> Result<Results> {
         let (plan, mut results) = (self.plan, Results::default());
         let tests: Vec<_> = numbers.iter().map(|&number| plan.scene(number)).collect::<Result<_>>()?;
-        let (episodes, iterations): (Vec<_>, Vec<_>) = tests
+        let (sequences, iterations): (Vec<_>, Vec<_>) = tests
             .iter()
-            .map(|test| test.episode(&plan.setup.design, &*plan.reference, self.run.stall_seed))
+            .map(|test| test.sequence(&plan.setup.design, &*plan.reference, self.run.stall_seed))
             .collect::<Result<_>>()?;
         // A frame that can't finish ends its run, and the next run takes up after it.
-        while let (done, rest @ [_, ..]) = (results.entries.len(), &episodes[results.entries.len()..]) {
+        while let (done, rest @ [_, ..]) = (results.entries.len(), &sequences[results.entries.len()..]) {
             let start = Instant::now();
-            let observed = self.rig.run_scenes(
+            let observed = self.harness.run_scenes(
                 rest,
                 self.take_vcd(),
                 if self.counts_pixels { self.progress } else { &|_| () },
@@ -191,13 +194,13 @@ impl Workers<'_> {
             for (n, outcome) in (done..).zip(observed.outcomes) {
                 let entry = TestResult::of_scene(numbers[n], &tests[n].scene, iterations[n], &outcome);
                 let command = Some(plan.commands.scene(&tests[n], plan.is_whole_suite));
-                let drawn = observed.drawn.as_ref().filter(|_| outcome.mismatches.count() > 0);
-                plan.record(&mut results, TestResult { command, seconds, ..entry }, drawn);
+                let captured = observed.captured.as_ref().filter(|_| outcome.mismatches.count() > 0);
+                plan.record(&mut results, TestResult { command, seconds, ..entry }, captured);
                 results.outcomes.push((numbers[n], tests[n].scene.clone(), outcome));
             }
-            results.tally.merge(observed.tally);
+            results.coverage.merge(observed.coverage);
             if plan.scene_count() == 1 {
-                results.drawn = observed.drawn;
+                results.captured = observed.captured;
             }
         }
         Ok(results)
@@ -206,11 +209,11 @@ impl Workers<'_> {
     fn case(&self, number: usize, selection: &Selection) -> Result<Results> {
         let (plan, start) = (self.plan, Instant::now());
         let run =
-            self.rig.run_case(selection, if plan.scene_count() == 0 { self.take_vcd() } else { None })?;
-        let mut results = Results { tally: run.tally, ..Results::default() };
+            self.harness.run_case(selection, if plan.scene_count() == 0 { self.take_vcd() } else { None })?;
+        let mut results = Results { coverage: run.coverage, ..Results::default() };
         let (failed_step, message) = run.failure.unzip();
         let status =
-            message.map(Status::Failed).or(run.out_of_reach.map(Status::Skipped)).unwrap_or(Status::Passed);
+            message.map(Status::Failed).or(run.skip_reason.map(Status::Skipped)).unwrap_or(Status::Passed);
         let entry = TestResult {
             number,
             subject: Subject::Case {
@@ -223,7 +226,7 @@ impl Workers<'_> {
             command: Some(plan.commands.case(selection)),
             seconds: start.elapsed().as_secs_f64(),
         };
-        plan.record(&mut results, entry, run.drawn.as_ref());
+        plan.record(&mut results, entry, run.captured.as_ref());
         Ok(results)
     }
 }

@@ -2,12 +2,12 @@
 
 mod builtin;
 mod coverage;
-pub(crate) mod episode;
 mod external;
+mod harness;
 mod monitor;
-mod rig;
 mod screen;
 pub(crate) mod script;
+pub(crate) mod sequence;
 mod shrink;
 mod stalls;
 pub(crate) mod suite;
@@ -18,13 +18,13 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use coverage::{Coverage, Score};
-pub(crate) use coverage::{Tally, largest_sides};
-pub(crate) use external::{Instrument, Sources, simulated_stages};
+pub(crate) use coverage::{CoverageData, largest_sides};
+pub(crate) use external::{Instrumentation, Sources, simulated_stages};
+pub(crate) use harness::{Harness, Shrunk, require_steps};
 use mandelpipe_hdl::choice;
 use mandelpipe_sim::dwells_at;
-pub(crate) use monitor::Drawn;
-pub(crate) use rig::{Rig, Shrunk, require_steps};
-pub(crate) use screen::{BoardBench, BoardScript, Sighting};
+pub(crate) use monitor::CapturedFrame;
+pub(crate) use screen::{BoardScript, BoardTestbench, DecodedVideo};
 pub(crate) use stalls::StallCounts;
 pub use verifier::Verifier;
 
@@ -136,7 +136,7 @@ impl Outcome {
         self.mismatches.count() == 0 && self.faults.is_empty()
     }
 
-    fn judge_cycles(&mut self) {
+    fn check_cycles(&mut self) {
         if let Some((rtl, sim)) = self.rtl_cycles.zip(self.sim_cycles)
             && rtl.abs_diff(sim) > (rtl / 100).max(50)
         {

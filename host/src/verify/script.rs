@@ -14,7 +14,7 @@ pub(crate) const SCRIPT_FILE: &str = "script.txt";
 /// The parts of a clock that the testbench counts a beat's time in.
 const TICKS: f64 = 65_536.0;
 
-/// The memory's channels, as [`ScriptLine::Hold`] takes them.
+/// The memory's channels, as [`ScriptLine::Stall`] takes them.
 pub(super) const AW: u8 = 1;
 pub(super) const W: u8 = 2;
 pub(super) const B: u8 = 4;
@@ -116,7 +116,7 @@ pub(crate) fn testbench(design: &Design) -> String {
 
 /// What must come first, for the memory to take an address or data. AXI allows each.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Precedence {
+pub(crate) enum ReadyOrder {
     Data = 1,
     Address = 2,
     Valid = 3,
@@ -127,20 +127,20 @@ pub(crate) enum Precedence {
 pub(crate) enum ScriptLine {
     Reset,
     Memory { memory: Memory, stall_seed: Option<u64> },
-    Hold { channels: u8, clocks: u64 },
-    Order(Precedence),
+    Stall { channels: u8, clocks: u64 },
+    Order(ReadyOrder),
     Allow { responses: u64 },
-    Refuse { burst: u32, response: u8 },
-    Pace { address: u8, data: u8, answer: u8 },
-    Write { address: u32, value: u32, spared: u8, is_posted: bool },
+    ErrorResponse { burst: u32, response: u8 },
+    AccessDelays { address: u8, data: u8, answer: u8 },
+    Write { address: u32, value: u32, disabled_bytes: u8, is_posted: bool },
     Read { address: u32, mask: u32, value: u32, is_posted: bool },
     Poll { address: u32, mask: u32, clocks: u64 },
     AwaitInterrupt { clocks: u64 },
     Irq { level: bool, clocks: u64 },
     RequireAnswered,
     Idle { clocks: u64 },
-    Preset { count: u64 },
-    HeadStart { steps: u32 },
+    PresetCounters { count: u64 },
+    PresetSteps { steps: u32 },
     Mark(usize),
 }
 
@@ -156,13 +156,13 @@ impl fmt::Display for ScriptLine {
                 let mut numbers = memory.dram().into_iter().flat_map(|dram| dram.values()).enumerate();
                 return numbers.try_for_each(|(number, value)| writeln!(f, "D {number:x} {value:x} 0"));
             }
-            Self::Hold { channels, clocks } => ('h', [channels.into(), clocks, 0]),
+            Self::Stall { channels, clocks } => ('h', [channels.into(), clocks, 0]),
             Self::Order(order) => ('o', [order as u64, 0, 0]),
             Self::Allow { responses } => ('a', [responses, 0, 0]),
-            Self::Refuse { burst, response } => ('b', [burst.into(), response.into(), 0]),
-            Self::Pace { address, data, answer } => ('l', [address, data, answer].map(u64::from)),
-            Self::Write { address, value, spared, is_posted } => {
-                (if is_posted { 'W' } else { 'w' }, [address, value, spared.into()].map(u64::from))
+            Self::ErrorResponse { burst, response } => ('b', [burst.into(), response.into(), 0]),
+            Self::AccessDelays { address, data, answer } => ('l', [address, data, answer].map(u64::from)),
+            Self::Write { address, value, disabled_bytes, is_posted } => {
+                (if is_posted { 'W' } else { 'w' }, [address, value, disabled_bytes.into()].map(u64::from))
             }
             Self::Read { address, mask, value, is_posted } => {
                 (if is_posted { 'R' } else { 'r' }, [address, mask, value].map(u64::from))
@@ -172,8 +172,8 @@ impl fmt::Display for ScriptLine {
             Self::Irq { level, clocks } => ('q', [level.into(), clocks, 0]),
             Self::RequireAnswered => ('e', [0; 3]),
             Self::Idle { clocks } => ('d', [clocks, 0, 0]),
-            Self::Preset { count } => ('k', [count, 0, 0]),
-            Self::HeadStart { steps } => ('j', [steps.into(), 0, 0]),
+            Self::PresetCounters { count } => ('k', [count, 0, 0]),
+            Self::PresetSteps { steps } => ('j', [steps.into(), 0, 0]),
             Self::Mark(number) => ('n', [number as u64, 0, 0]),
         };
         writeln!(f, "{letter} {a:x} {b:x} {c:x}")

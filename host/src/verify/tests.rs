@@ -3,7 +3,7 @@ use crate::{Cpu, Format};
 
 fn faults_at(rtl_cycles: Option<u64>, sim_cycles: Option<u64>) -> Vec<String> {
     let mut outcome = Outcome { rtl_cycles, sim_cycles, ..Outcome::new(1, 1) };
-    outcome.judge_cycles();
+    outcome.check_cycles();
     assert_eq!(outcome.passed(), outcome.faults.is_empty());
     outcome.faults
 }

@@ -2,15 +2,15 @@
 
 use std::fmt;
 
-use super::episode::{Episode, assemble};
-use super::external::{Build, Recipe, Sources, Take, simulated_stages};
+use super::external::{Build, BuildSpec, RunOptions, Sources, simulated_stages};
 use super::monitor::{Monitor, Observed};
+use super::sequence::{Sequence, assemble};
 use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
 use crate::system::files::Draft;
 use crate::{Design, Progress, Result};
 
 /// Lets the testbench set CYCLES and a pixel's count of steps, whose high bits are out of a simulation's reach.
-pub(super) const REACH_IN: &[&str] = &["MANDELPIPE_REACH_IN"];
+pub(super) const BACKDOOR_DEFINES: &[&str] = &["MANDELPIPE_REACH_IN"];
 
 /// A design built for one simulator, which can then run any frames.
 ///
@@ -36,52 +36,52 @@ pub struct Verifier {
 }
 
 /// The core in the testbench, with nothing added.
-pub(super) fn recipe<'a>(design: &'a Design, sources: &'a Sources) -> Recipe<'a> {
-    Recipe::plain(design, sources, script::testbench_module(design), script::testbench(design))
+pub(super) fn build_spec<'a>(design: &'a Design, sources: &'a Sources) -> BuildSpec<'a> {
+    BuildSpec::new(design, sources, script::testbench_module(design), script::testbench(design))
 }
 
 impl Verifier {
     /// Builds the design's own Verilog.
     pub fn new(design: &Design, simulator: Simulator) -> Result<Self> {
-        Self::build(&recipe(design, &Sources::new(design, None)), simulator)
+        Self::build(&build_spec(design, &Sources::new(design, None)), simulator)
     }
 
-    pub(super) fn build(recipe: &Recipe, simulator: Simulator) -> Result<Self> {
+    pub(super) fn build(spec: &BuildSpec, simulator: Simulator) -> Result<Self> {
         let build = match simulator {
-            Simulator::Builtin => builtin::require_room(recipe.design).map(|()| None)?,
-            _ => Some(recipe.build(simulator)?),
+            Simulator::Builtin => builtin::require_room(spec.design).map(|()| None)?,
+            _ => Some(spec.build(simulator)?),
         };
         let version = build.as_ref().map(|build| build.version.as_str());
-        let checked = checked(recipe.design, simulator, recipe.sources, version);
-        Ok(Self { design: recipe.design.clone(), edited: recipe.sources.edited, checked, build })
+        let checked = checked(spec.design, simulator, spec.sources, version);
+        Ok(Self { design: spec.design.clone(), edited: spec.sources.edited, checked, build })
     }
 
     /// Runs frames one after another, with one reset before the first. The trials must have been
     /// made for this design and the bench's memory. A frame that can't finish is the last outcome.
     pub fn run(&self, bench: Bench, trials: &[Trial], progress: Progress<'_>) -> Result<Vec<Outcome>> {
-        let episode = |trial: &Trial| Episode::of_scene(&self.design, trial.clone(), bench);
-        let episodes: Vec<_> = trials.iter().map(episode).collect();
-        Ok(self.play(&episodes, &Take::default(), None, progress)?.outcomes)
+        let sequence = |trial: &Trial| Sequence::of_scene(&self.design, trial.clone(), bench);
+        let sequences: Vec<_> = trials.iter().map(sequence).collect();
+        Ok(self.run_sequences(&sequences, &RunOptions::default(), None, progress)?.outcomes)
     }
 
     /// Runs episodes in a row. The waveform is kept even if a check fails: that is what it is for.
-    pub(super) fn play(
+    pub(super) fn run_sequences(
         &self,
-        episodes: &[Episode],
-        take: &Take,
+        sequences: &[Sequence],
+        options: &RunOptions,
         vcd: Option<Draft>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
-        let (design, (lines, cues)) = (&self.design, assemble(&self.design, episodes));
-        let mut monitor = Monitor::new(design, episodes, cues, progress);
+        let (design, (lines, markers)) = (&self.design, assemble(&self.design, sequences));
+        let mut monitor = Monitor::new(design, sequences, markers, progress);
         let (vcd, code) = match (&self.build, vcd) {
             (Some(build), vcd) => {
                 let stages = simulated_stages(design);
-                let remains = build.run(&script::text(&lines), stages, take, |line| monitor.line(line))?;
-                if remains.is_stuck {
+                let output = build.run(&script::text(&lines), stages, options, |line| monitor.line(line))?;
+                if output.is_stuck {
                     monitor.fault("simulated time stopped; is there a combinational loop?");
                 }
-                (vcd.map(|draft| draft.copied(&remains.waveform())).transpose()?, Some(remains.code()))
+                (vcd.map(|draft| draft.copied(&output.waveform())).transpose()?, Some(output.code()))
             }
             (None, Some(draft)) => {
                 (Some(draft.written(|out| builtin::run(design, &lines, &mut monitor, Some(out)))?), None)
@@ -93,11 +93,11 @@ impl Verifier {
         };
         vcd.map(Draft::publish).transpose()?;
         let mut observed = monitor.finish();
-        observed.tally.add_code(code.unwrap_or_default());
-        for (outcome, episode) in observed.outcomes.iter_mut().zip(episodes) {
-            let Some(frame) = &episode.frame else { continue };
+        observed.coverage.add_code(code.unwrap_or_default());
+        for (outcome, sequence) in observed.outcomes.iter_mut().zip(sequences) {
+            let Some(frame) = &sequence.frame else { continue };
             if !self.edited && frame.is_timed() {
-                outcome.judge_cycles();
+                outcome.check_cycles();
             }
             // An edit that moves no clock is held to every count too.
             let has_models_timing = frame.is_timed() && outcome.rtl_cycles == outcome.sim_cycles;

@@ -3,7 +3,7 @@
 `timescale 1ns / 1fs
 
 // A clock of SCALE times the input's period or, with no SCALE, of MHZ. `fifth` has every fifth of its edges.
-module stand_in_pll #(parameter real SCALE = 0.0, parameter real MHZ = 0.0) (
+module mock_pll #(parameter real SCALE = 0.0, parameter real MHZ = 0.0) (
     input wire in,
     output reg out = 1'b0,
     output reg fifth = 1'b0,
@@ -31,7 +31,7 @@ module EHXPLLL #(
     input wire CLKI, CLKFB, RST, STDBY,
     output wire CLKOP, CLKOS, CLKOS2, LOCK
 );
-    stand_in_pll #(.SCALE(1.0 * CLKI_DIV * CLKOS_DIV / (CLKFB_DIV * CLKOP_DIV))) pll (CLKI, CLKOS, CLKOS2, LOCK);
+    mock_pll #(.SCALE(1.0 * CLKI_DIV * CLKOS_DIV / (CLKFB_DIV * CLKOP_DIV))) pll (CLKI, CLKOS, CLKOS2, LOCK);
     assign CLKOP = 1'b0;
     initial if (CLKOS2_DIV != 0 && CLKOS2_DIV != 5 * CLKOS_DIV) $display("fault the pixel clock is not a fifth of the serialiser's");
 endmodule
@@ -47,7 +47,7 @@ module MMCME2_BASE #(
     input wire CLKIN1, CLKFBIN, PWRDWN, RST,
     output wire CLKFBOUT, CLKOUT0, LOCKED
 );
-    stand_in_pll #(.SCALE(DIVCLK_DIVIDE * CLKOUT0_DIVIDE_F / CLKFBOUT_MULT_F)) pll (CLKIN1, CLKOUT0, , LOCKED);
+    mock_pll #(.SCALE(DIVCLK_DIVIDE * CLKOUT0_DIVIDE_F / CLKFBOUT_MULT_F)) pll (CLKIN1, CLKOUT0, , LOCKED);
     assign CLKFBOUT = 1'b0;
 endmodule
 
@@ -79,7 +79,7 @@ module altera_pll #(
                 if (text[8*n +: 8] >= "0" && text[8*n +: 8] <= "9") hertz = 10 * hertz + {28'd0, text[8*n +: 4]};
         end
     endfunction
-    stand_in_pll #(.MHZ(hertz(output_clock_frequency0) / 1.0e6)) pll (refclk, outclk, , locked);
+    mock_pll #(.MHZ(hertz(output_clock_frequency0) / 1.0e6)) pll (refclk, outclk, , locked);
 endmodule
 
 `timescale 1ns / 1ps

@@ -2,8 +2,8 @@
 
 use std::fmt::Write;
 
-use crate::verify::episode::{Episode, opening};
 use crate::verify::script::{self, SCRIPT_FILE};
+use crate::verify::sequence::{Sequence, preamble};
 use crate::{Bench, Cpu, Design, Layout, Memory, Result, Scene, Trial};
 
 /// Small enough for any simulator, and odd, so that rows end in partial beats.
@@ -11,7 +11,7 @@ const RESOLUTION: (u32, u32) = (37, 13);
 
 pub(super) fn files(design: &Design) -> Result<[(String, String); 3]> {
     let memory = Memory::unlimited(8);
-    let mut commands = script::text(&opening(design));
+    let mut commands = script::text(&preamble(design));
     let mut expected = String::new();
     // The second row lies across a 4 KiB boundary.
     let stride = Layout::packed(design, RESOLUTION.0).stride + design.bus_bytes();
@@ -22,7 +22,7 @@ pub(super) fn files(design: &Design) -> Result<[(String, String); 3]> {
         let trial = Trial::new(design, &scene, Some(layout), memory, &Cpu::SCALAR)?;
         let size = u64::from(scene.height()) << 32 | u64::from(scene.width());
         let frame =
-            script::text(&Episode::of_scene(design, trial.clone(), Bench::new(memory, Some(0))).lines());
+            script::text(&Sequence::of_scene(design, trial.clone(), Bench::new(memory, Some(0))).lines());
         commands += &format!("f {:x} {stride:x} {size:x}\n{frame}c 0 0 0\n", layout.base);
         for (y, x) in (0..scene.height()).flat_map(|y| (0..scene.width()).map(move |x| (y, x))) {
             writeln!(expected, "{:08x}", trial.reference.dwell(x, y)).expect("a string takes every write");

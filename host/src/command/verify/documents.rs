@@ -46,7 +46,7 @@ impl Summary<'_> {
             return Ok(Page::default());
         };
         let test = plan.scene(entry.number)?;
-        let frame = self.results.drawn.as_ref().map(|drawn| &*drawn.expected);
+        let frame = self.results.captured.as_ref().map(|captured| &*captured.expected);
         let rendered = frame.is_none().then(|| render(&*plan.reference, &test.scene, &|_| ())).transpose()?;
         let frame = frame.or(rendered.as_ref()).expect("there is one or the other");
         let page = Page::default().picture(&test.scene, frame);
@@ -60,7 +60,7 @@ impl Summary<'_> {
     }
 
     fn tables(&self, page: Page) -> Page {
-        let shouted = |word: &str| {
+        let emphasised = |word: &str| {
             if ["failed", "not run"].contains(&word) { word.to_uppercase() } else { word.into() }
         };
         let case_rows: Vec<_> = (self.cases().into_iter())
@@ -68,7 +68,7 @@ impl Summary<'_> {
                 let steps = format!("{} of {}", grouped(case.steps as u64), grouped(case.all_steps as u64));
                 let [steps, time] =
                     if case.steps > 0 { [steps, duration(case.seconds)] } else { Default::default() };
-                [case.name, steps, time, shouted(case.result)]
+                [case.name, steps, time, emphasised(case.result)]
             })
             .collect();
 
@@ -82,7 +82,7 @@ impl Summary<'_> {
                 [figures.rtl_cycles, figures.sim_cycles, Some(figures.mismatches)]
             });
             let [rtl, sim, differing] = counts.map(|count| count.map_or("none".into(), grouped));
-            [name, rtl, sim, differing, shouted(entry.status.word())]
+            [name, rtl, sim, differing, emphasised(entry.status.word())]
         };
         let scene_rows: Vec<_> =
             scenes.iter().take(if scenes.len() > 1 { SCENES_LISTED } else { 0 }).map(row).collect();

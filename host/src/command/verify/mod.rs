@@ -151,7 +151,7 @@ impl VerifyRequest {
         let mut run = request.parse_run()?;
         request.fill_defaults(&run, reporter)?;
         let plan = request.plan(&run, request.values().unlike(&stored), reporter)?;
-        request.carry_out(&mut run, &plan, reporter)
+        request.execute(&mut run, &plan, reporter)
     }
 
     /// What the `design.toml` of the folder to check adds to the request.
@@ -175,7 +175,7 @@ impl VerifyRequest {
     }
 
     /// Runs the plan, and writes the files that are asked for.
-    fn carry_out(&self, run: &mut Run, plan: &Plan, reporter: &Reporter) -> Result<VerifyResult> {
+    fn execute(&self, run: &mut Run, plan: &Plan, reporter: &Reporter) -> Result<VerifyResult> {
         let pictures = match &plan.scenes {
             Scenes::One(test) => Some((self.output.prepare(&test.scene)?, &test.scene)),
             _ => None,
@@ -190,7 +190,7 @@ impl VerifyRequest {
             self.junit.as_deref().map(|path| Draft::for_setting(JUNIT, path, &["xml", ""])).transpose()?;
         let report = draft_report(self.report.as_deref())?;
 
-        let results = run.carry_out(plan, reporter)?;
+        let results = run.execute(plan, reporter)?;
         if let Some(path) = &self.shard_results {
             save_shard_result(path, &results)?;
         }
@@ -203,14 +203,14 @@ impl VerifyRequest {
             summary.page()?.save(draft, "verify", &title, reporter.warnings(), settings)?;
         }
         let result = summary.result();
-        match (pictures, &results.drawn, &results.shown) {
+        match (pictures, &results.captured, &results.shown) {
             // What a screen showed is most worth seeing when it is wrong.
             (Some((files, _)), _, Some(colours)) => {
                 let write = |file: PictureFile| file.write(Picture::of_colours(colours));
                 publish(files.into_iter().map(write).collect::<Result<_>>()?)?
             }
-            (Some((files, scene)), Some(drawn), _) if result.failure.is_none() => {
-                save(files, scene, &drawn.actual, reporter)?
+            (Some((files, scene)), Some(captured), _) if result.failure.is_none() => {
+                save(files, scene, &captured.actual, reporter)?
             }
             _ => {}
         }

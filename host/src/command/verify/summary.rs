@@ -25,7 +25,7 @@ pub(super) struct Summary<'a> {
 impl<'a> Summary<'a> {
     pub fn new(results: &'a Results, plan: &'a Plan) -> Self {
         let coverage = (results.retries.is_none() && results.screen.is_none())
-            .then(|| results.tally.coverage(&plan.setup.design));
+            .then(|| results.coverage.report(&plan.setup.design));
         Self { results, plan, coverage }
     }
 
@@ -111,7 +111,7 @@ impl<'a> Summary<'a> {
             self.cycles(|figures| figures.sim_cycles)
                 .map(|cycles| format!(", {} predicted", grouped(cycles))),
         );
-        cycles.extend(results.unjudged.iter().map(|why| format!(" (not checked: {why})")));
+        cycles.extend(results.why_cycles_unchecked.iter().map(|why| format!(" (not checked: {why})")));
         let facts = [
             ("Scene", scene),
             ("Design", Some(plan.setup.design.to_string())),
@@ -198,12 +198,12 @@ impl<'a> Summary<'a> {
         reasons.dedup();
         parts.extend(reasons.into_iter().take(FAILURES_SHOWN).map(|reason| format!("not run: {reason}")));
         match (&results.reduction, failures.first()) {
-            (Some((_, small)), _) => parts.push(format!(
+            (Some((_, shrunk)), _) => parts.push(format!(
                 "shrunk: {}\nto repeat it: {}\nits waveform: {} (first error at {} ns)",
-                small.message,
-                small.command,
-                small.waveform.display(),
-                small.wrong_at_ns
+                shrunk.message,
+                shrunk.command,
+                shrunk.waveform.display(),
+                shrunk.wrong_at_ns
             )),
             (None, Some(first)) if first.case().is_none() && first.number > 1 => parts.push(format!(
                 "If a scene passes alone, its failure depends on earlier scenes: {RANDOM} {} stops at the first failure.",
@@ -241,7 +241,7 @@ impl<'a> Summary<'a> {
             cases: self.cases(),
             failures: results.failures().map(failed).collect(),
             not_run: results.not_run().count(),
-            shrunk: results.reduction.clone().map(|(_, small)| small),
+            shrunk: results.reduction.clone().map(|(_, shrunk)| shrunk),
             retries: results.retries,
             video: results.screen.clone(),
             outcomes: results

@@ -49,7 +49,7 @@ fn fact<'a>(result: &'a VerifyResult, label: &str) -> Option<&'a str> {
 }
 
 #[test]
-fn one_scene_is_told_of_as_such() {
+fn one_scene_is_reported_in_pixels() {
     let (passed, _) = result(&request(|_| ()), vec![scene(1, false)]);
     assert_eq!((passed.failure.as_deref(), fact(&passed, "Check")), (None, Some("0 of 8 pixels differ")));
     assert_eq!(
@@ -147,14 +147,14 @@ fn many_failures_are_counted_and_the_first_few_spelt_out() {
 }
 
 #[test]
-fn of_shards_the_first_failure_is_the_one_made_small() {
+fn of_shards_the_first_failure_is_the_one_that_is_shrunk() {
     let plan = plan(&request(|request| request.random = Some(2)));
     let mut results = Results::default();
     for number in [3, 1, 2] {
         let (command, message) = (format!("small {number}"), "a pixel".into());
-        let small = Reduction { command, message, waveform: "w.vcd".into(), wrong_at_ns: 5 };
+        let shrunk = Reduction { command, message, waveform: "w.vcd".into(), wrong_at_ns: 5 };
         let (entries, checked) = (vec![case(number, "bus", 1, Status::Failed("no".into()))], "it".into());
-        results.merge(Results { entries, checked, reduction: Some((number, small)), ..Results::default() });
+        results.merge(Results { entries, checked, reduction: Some((number, shrunk)), ..Results::default() });
     }
     let result = Summary::new(&results, &plan).result();
     assert_eq!(fact(&result, "Checked"), Some("it"));

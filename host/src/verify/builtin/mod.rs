@@ -50,7 +50,7 @@ pub(super) fn run(
     stimulus.set("s_axi_bready", 1);
     stimulus.set("s_axi_rready", 1);
     for &step in steps {
-        match stimulus.obey(step) {
+        match stimulus.execute(step) {
             Ok(()) => {}
             Err(Stop::Waveform(cause)) => return Err(cause),
             Err(Stop::Fault(what)) => {
@@ -76,7 +76,7 @@ struct Stimulus<'a, 'm, 'w> {
 }
 
 impl Stimulus<'_, '_, '_> {
-    fn obey(&mut self, step: ScriptLine) -> Result<(), Stop> {
+    fn execute(&mut self, step: ScriptLine) -> Result<(), Stop> {
         match step {
             ScriptLine::Reset => {
                 self.set("aresetn", 0);
@@ -84,7 +84,7 @@ impl Stimulus<'_, '_, '_> {
                 self.set("aresetn", 1);
             }
             ScriptLine::Memory { memory, stall_seed } => self.receiver.behave_as(memory, stall_seed),
-            ScriptLine::Write { address, value, spared: 0, is_posted: false } => {
+            ScriptLine::Write { address, value, disabled_bytes: 0, is_posted: false } => {
                 self.send("s_axi_aw", "addr", address)?;
                 self.send("s_axi_w", "data", value)?;
                 self.wait_for("s_axi_bvalid", ACCESS_CLOCKS)?;
@@ -103,10 +103,10 @@ impl Stimulus<'_, '_, '_> {
             }
             ScriptLine::AwaitInterrupt { clocks } => {
                 self.wait_for("irq", clocks)?;
-                self.obey(ScriptLine::RequireAnswered)?;
+                self.execute(ScriptLine::RequireAnswered)?;
             }
             ScriptLine::Irq { level, clocks } => self.wait_until("irq", level, clocks)?,
-            ScriptLine::RequireAnswered if self.receiver.is_at_rest(&self.circuit) => {}
+            ScriptLine::RequireAnswered if self.receiver.is_idle(&self.circuit) => {}
             ScriptLine::RequireAnswered => {
                 return Err(Stop::Fault("the frame ended before its last write was answered".into()));
             }

@@ -7,15 +7,15 @@ use mandelpipe_sim::BeatPacer;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-use crate::verify::monitor::{Monitor, StreamMarks};
+use crate::verify::monitor::{Monitor, Sideband};
 use crate::{Design, Memory};
 
 pub(super) struct Receiver {
-    pace: Readiness,
+    back_pressure: BackPressure,
     port: ReceivingPort,
 }
 
-struct Readiness {
+struct BackPressure {
     pacer: BeatPacer,
     latency: u64,
     stalls: Option<SmallRng>,
@@ -44,15 +44,15 @@ impl Receiver {
             }
             false => ReceivingPort::Memory(Slave::new(design, circuit)),
         };
-        Self { pace: Readiness::of(Memory::unlimited(0), None), port }
+        Self { back_pressure: BackPressure::of(Memory::unlimited(0), None), port }
     }
 
     pub fn behave_as(&mut self, memory: Memory, stall_seed: Option<u64>) {
-        self.pace = Readiness::of(memory, stall_seed);
+        self.back_pressure = BackPressure::of(memory, stall_seed);
     }
 
     /// Whether all that was begun is over.
-    pub fn is_at_rest(&self, circuit: &Circuit) -> bool {
+    pub fn is_idle(&self, circuit: &Circuit) -> bool {
         match &self.port {
             ReceivingPort::Memory(slave) => slave.awaited.is_empty() && slave.responses_due.is_empty(),
             ReceivingPort::Stream([valid, ..]) => circuit.get(*valid) == 0,
@@ -61,31 +61,29 @@ impl Receiver {
 
     pub fn clock(&mut self, circuit: &mut Circuit, now: u64, monitor: &mut Monitor) {
         match &mut self.port {
-            ReceivingPort::Memory(slave) => slave.clock(&mut self.pace, circuit, now, monitor),
+            ReceivingPort::Memory(slave) => slave.clock(&mut self.back_pressure, circuit, now, monitor),
             &mut ReceivingPort::Stream([valid, ready, user, last, keep, data]) => {
-                let takes_beat = self.pace.is_willing() && self.pace.pacer.is_free(now);
+                let takes_beat = self.back_pressure.is_ready() && self.back_pressure.pacer.is_free(now);
                 circuit.set(ready, takes_beat);
                 circuit.tick();
                 if takes_beat && circuit.get(valid) == 1 {
-                    self.pace.pacer.accept(now, 0, false);
+                    self.back_pressure.pacer.accept(now, 0, false);
                     let [user, last] = [user, last].map(|pin| circuit.get(pin) == 1);
-                    monitor.streamed(
-                        StreamMarks { user, last, keep: circuit.get(keep) },
-                        &circuit.get_bytes(data),
-                    );
+                    monitor
+                        .streamed(Sideband { user, last, keep: circuit.get(keep) }, &circuit.get_bytes(data));
                 }
             }
         }
     }
 }
 
-impl Readiness {
+impl BackPressure {
     fn of(memory: Memory, stall_seed: Option<u64>) -> Self {
         let stalls = stall_seed.map(SmallRng::seed_from_u64);
         Self { pacer: BeatPacer::new(memory), latency: memory.latency().into(), stalls }
     }
 
-    fn is_willing(&mut self) -> bool {
+    fn is_ready(&mut self) -> bool {
         self.stalls.as_mut().is_none_or(|random| random.gen_bool(0.6))
     }
 }
@@ -101,11 +99,19 @@ impl Slave {
         }
     }
 
-    fn clock(&mut self, pace: &mut Readiness, circuit: &mut Circuit, now: u64, monitor: &mut Monitor) {
+    fn clock(
+        &mut self,
+        back_pressure: &mut BackPressure,
+        circuit: &mut Circuit,
+        now: u64,
+        monitor: &mut Monitor,
+    ) {
         let [awvalid, awready, awaddr, awlen, wvalid, wready, wstrb, wdata, bvalid] = self.pins;
-        let takes_address = pace.is_willing();
-        let takes_beat = pace.is_willing() && !self.awaited.is_empty() && pace.pacer.is_free(now);
-        let answers = pace.is_willing() && self.responses_due.pop_front_if(|due| *due <= now).is_some();
+        let takes_address = back_pressure.is_ready();
+        let takes_beat =
+            back_pressure.is_ready() && !self.awaited.is_empty() && back_pressure.pacer.is_free(now);
+        let answers =
+            back_pressure.is_ready() && self.responses_due.pop_front_if(|due| *due <= now).is_some();
         circuit.set(awready, takes_address);
         circuit.set(wready, takes_beat);
         circuit.set(bvalid, answers);
@@ -122,9 +128,10 @@ impl Slave {
         if let Some((address, is_last)) =
             self.awaited.pop_front_if(|_| takes_beat && circuit.get(wvalid) == 1)
         {
-            pace.pacer.accept(now, address, is_last);
+            back_pressure.pacer.accept(now, address, is_last);
             monitor.beat(address, circuit.get(wstrb), &circuit.get_bytes(wdata));
-            self.responses_due.extend(is_last.then_some(pace.pacer.written_at() + 1 + pace.latency));
+            self.responses_due
+                .extend(is_last.then_some(back_pressure.pacer.written_at() + 1 + back_pressure.latency));
         }
     }
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Whether each place in the Verilog was reached, in any instance of its module.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct CodeTally {
+pub(crate) struct CodeCoverage {
     /// Blocks and branches, each as its file, line, column and kind, with tabs between.
     lines: BTreeMap<String, bool>,
     /// A signal's file and name, with the bits that have rise and fall points and those that were hit.
@@ -14,17 +14,17 @@ pub(crate) struct CodeTally {
 }
 
 /// A place in the Verilog, and whether it was reached.
-pub(super) struct Place {
+pub(super) struct CoverItem {
     pub name: String,
     pub bit: Option<u32>,
     pub is_hit: bool,
 }
 
-impl CodeTally {
+impl CodeCoverage {
     /// From a `coverage.dat`, in which a point is `C '<fields>' <count>`. Each field starts with the
     /// character 1, and has the character 2 between its key and its value.
     pub fn read(text: &str) -> Self {
-        let mut tally = Self::default();
+        let mut code = Self::default();
         for (fields, count) in text.lines().filter_map(|line| line.strip_prefix("C '")?.rsplit_once("' ")) {
             let fields: Vec<_> =
                 fields.split('\u{1}').filter_map(|field| field.split_once('\u{2}')).collect();
@@ -33,13 +33,13 @@ impl CodeTally {
             let point = match field("page").starts_with("v_toggle") {
                 true => {
                     let (signal, change) = what.split_at(what.find(['[', ':']).unwrap_or(what.len()));
-                    tally.toggles.entry(format!("{file}: {signal}")).or_default().entry(change.into())
+                    code.toggles.entry(format!("{file}: {signal}")).or_default().entry(change.into())
                 }
-                false => tally.lines.entry(format!("{file}\t{:0>7}\t{}\t{what}", field("l"), field("n"))),
+                false => code.lines.entry(format!("{file}\t{:0>7}\t{}\t{what}", field("l"), field("n"))),
             };
             *point.or_default() |= count != "0";
         }
-        tally
+        code
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -53,17 +53,17 @@ impl CodeTally {
             .for_each(|(signal, theirs)| merge(self.toggles.entry(signal).or_default(), theirs));
     }
 
-    pub(super) fn lines(&self) -> Vec<Place> {
-        let place = |(key, &is_hit): (&String, &bool)| {
+    pub(super) fn lines(&self) -> Vec<CoverItem> {
+        let item = |(key, &is_hit): (&String, &bool)| {
             let fields: Vec<_> = key.split('\t').collect();
             let name = format!("{}:{} ({})", fields[0], fields[1].trim_start_matches('0'), fields[3]);
-            Place { name, bit: None, is_hit }
+            CoverItem { name, bit: None, is_hit }
         };
-        self.lines.iter().map(place).collect()
+        self.lines.iter().map(item).collect()
     }
 
     /// A bit has toggled if it both rose and fell. Verilator 5.006 tells only that it changed.
-    pub(super) fn toggles(&self) -> Vec<Place> {
+    pub(super) fn toggles(&self) -> Vec<CoverItem> {
         let mut bits = BTreeMap::new();
         for (signal, changes) in &self.toggles {
             for (change, is_hit) in changes {
@@ -72,7 +72,7 @@ impl CodeTally {
                 *bits.entry((signal, word, bit.trim_end_matches(']').parse().ok())).or_insert(true) &= is_hit;
             }
         }
-        let place = |((signal, word, bit), is_hit)| Place { name: format!("{signal}{word}"), bit, is_hit };
-        bits.into_iter().map(place).collect()
+        let item = |((signal, word, bit), is_hit)| CoverItem { name: format!("{signal}{word}"), bit, is_hit };
+        bits.into_iter().map(item).collect()
     }
 }

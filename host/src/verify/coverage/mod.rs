@@ -5,9 +5,9 @@ mod points;
 
 use std::collections::BTreeSet;
 
-pub(super) use code::CodeTally;
-use code::Place;
-pub(super) use points::{Point, Promise, Topic, Trait};
+pub(super) use code::CodeCoverage;
+use code::CoverItem;
+pub(super) use points::{Behaviour, CoverGroup, CoverPoint, VectorClass};
 pub(crate) use points::{largest_sides, reach};
 use serde::{Deserialize, Serialize};
 
@@ -15,9 +15,9 @@ use crate::Design;
 
 /// What has been hit so far. Tallies of runs on one design add up.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Tally {
-    points: BTreeSet<Point>,
-    code: CodeTally,
+pub(crate) struct CoverageData {
+    points: BTreeSet<CoverPoint>,
+    code: CodeCoverage,
 }
 
 /// What the checks that passed have covered.
@@ -48,12 +48,12 @@ pub struct Score {
     pub missed: Vec<String>,
 }
 
-impl Tally {
-    pub(super) fn hit(&mut self, points: impl IntoIterator<Item = Point>) {
+impl CoverageData {
+    pub(super) fn hit(&mut self, points: impl IntoIterator<Item = CoverPoint>) {
         self.points.extend(points);
     }
 
-    pub(super) fn add_code(&mut self, code: CodeTally) {
+    pub(super) fn add_code(&mut self, code: CodeCoverage) {
         self.code.merge(code);
     }
 
@@ -62,17 +62,17 @@ impl Tally {
         self.add_code(other.code);
     }
 
-    pub fn coverage(&self, design: &Design) -> Coverage {
-        let place = |point: &Point| Place {
+    pub fn report(&self, design: &Design) -> Coverage {
+        let item = |point: &CoverPoint| CoverItem {
             name: point.name.clone(),
             bit: point.bit,
             is_hit: self.points.contains(point),
         };
-        let of_topic = |points: &[Point]| {
-            Score::new(points[0].topic.title(), &points.iter().map(place).collect::<Vec<_>>())
+        let of_group = |points: &[CoverPoint]| {
+            Score::new(points[0].group.title(), &points.iter().map(item).collect::<Vec<_>>())
         };
         let kinds: Vec<_> =
-            Point::all(design).chunk_by(|one, next| one.topic == next.topic).map(of_topic).collect();
+            CoverPoint::all(design).chunk_by(|one, next| one.group == next.group).map(of_group).collect();
         let missed =
             kinds.iter().flat_map(|kind| kind.missed.iter().map(|name| format!("{}: {name}", kind.name)));
         let points = Score {
@@ -81,7 +81,7 @@ impl Tally {
             total: kinds.iter().map(|kind| kind.total).sum(),
             missed: missed.collect(),
         };
-        let counted = |name, places: Vec<Place>| (!places.is_empty()).then(|| Score::new(name, &places));
+        let counted = |name, items: Vec<CoverItem>| (!items.is_empty()).then(|| Score::new(name, &items));
         Coverage {
             points,
             kinds,
@@ -92,17 +92,17 @@ impl Tally {
 }
 
 impl Score {
-    fn new(name: &'static str, places: &[Place]) -> Self {
-        let missed: Vec<_> = places.iter().filter(|place| !place.is_hit).collect();
-        let are_neighbours = |one: &&Place, next: &&Place| {
+    fn new(name: &'static str, items: &[CoverItem]) -> Self {
+        let missed: Vec<_> = items.iter().filter(|item| !item.is_hit).collect();
+        let are_neighbours = |one: &&CoverItem, next: &&CoverItem| {
             one.name == next.name && one.bit.is_some_and(|bit| Some(bit + 1) == next.bit)
         };
-        let joined = |run: &[&Place]| match (&run[0].name, run[0].bit, run.len() as u32) {
+        let joined = |run: &[&CoverItem]| match (&run[0].name, run[0].bit, run.len() as u32) {
             (name, None, _) => name.clone(),
             (name, Some(bit), 1) => format!("{name}[{bit}]"),
             (name, Some(low), count) => format!("{name}[{}:{low}]", low + count - 1),
         };
-        let (total, hit) = (places.len(), places.len() - missed.len());
+        let (total, hit) = (items.len(), items.len() - missed.len());
         Self { name, hit, total, missed: missed.chunk_by(are_neighbours).map(joined).collect() }
     }
 }

@@ -11,7 +11,7 @@ use crate::{Design, Format, Frame, Job, Layout};
 
 /// A kind of point.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Topic {
+pub(crate) enum CoverGroup {
     /// A bit of a register was read as 1.
     Registers,
     /// A frame was right with a bit of an argument set or, for a number, would have changed with it.
@@ -21,12 +21,12 @@ pub(crate) enum Topic {
     /// The same for a bit of the dwell in a lane of the bus.
     Lanes,
     Corners,
-    Promises,
+    Behaviours,
     Bus,
     Arithmetic,
 }
 
-impl Topic {
+impl CoverGroup {
     pub fn title(self) -> &'static str {
         match self {
             Self::Registers => "register bits",
@@ -34,7 +34,7 @@ impl Topic {
             Self::Addresses => "address bits",
             Self::Lanes => "data bits",
             Self::Corners => "corners",
-            Self::Promises => "behaviours",
+            Self::Behaviours => "behaviours",
             Self::Bus => "bus events",
             Self::Arithmetic => "arithmetic",
         }
@@ -42,8 +42,8 @@ impl Topic {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Point {
-    pub topic: Topic,
+pub(crate) struct CoverPoint {
+    pub group: CoverGroup,
     pub name: String,
     pub bit: Option<u32>,
 }
@@ -67,7 +67,7 @@ macro_rules! listed {
 
 listed! {
     /// What the manual says that the core does.
-    Promise {
+    Behaviour {
         ResetValues "registers after reset",
         UnusedAddresses "unused addresses",
         ByteStrobes "byte strobes",
@@ -94,10 +94,10 @@ listed! {
     }
 }
 
-impl Promise {
+impl Behaviour {
     /// Those that a design makes.
     fn of(design: &Design) -> impl Iterator<Item = Self> {
-        Self::ALL.iter().copied().filter(|promise| match promise {
+        Self::ALL.iter().copied().filter(|behaviour| match behaviour {
             Self::Repeats => design.skip().repeats(),
             Self::Interior => design.skip().interior(),
             Self::BadResponse => !design.is_stream(),
@@ -108,7 +108,7 @@ impl Promise {
 
 listed! {
     /// What a vector for the arithmetic is meant to try.
-    Trait {
+    VectorClass {
         Ordinary "ordinary numbers",
         Ties "ties",
         Sticky "sticky bits",
@@ -119,10 +119,10 @@ listed! {
     }
 }
 
-impl Trait {
+impl VectorClass {
     /// Those that a kind of module has.
     pub fn of(kind: &str, format: Format) -> &'static [Self] {
-        use Trait::*;
+        use VectorClass::*;
         match kind {
             "iteration" if matches!(format, Format::Fixed(_)) => {
                 &[Ordinary, Cancellation, Underflow, Overflow, Limit]
@@ -135,9 +135,9 @@ impl Trait {
     }
 }
 
-impl From<Promise> for Point {
-    fn from(promise: Promise) -> Self {
-        Self::named(Topic::Promises, promise.name())
+impl From<Behaviour> for CoverPoint {
+    fn from(behaviour: Behaviour) -> Self {
+        Self::named(CoverGroup::Behaviours, behaviour.name())
     }
 }
 
@@ -169,27 +169,27 @@ const CORNERS: [&str; 12] = [
     "the highest address",
 ];
 
-impl Point {
-    fn named(topic: Topic, name: &str) -> Self {
-        Self { topic, name: name.into(), bit: None }
+impl CoverPoint {
+    fn named(group: CoverGroup, name: &str) -> Self {
+        Self { group, name: name.into(), bit: None }
     }
 
     /// A point for each bit that is set in `ones`.
-    fn bits(topic: Topic, name: &str, ones: u128) -> Vec<Self> {
-        Self::each(topic, name, (0..128).filter(|bit| ones >> bit & 1 == 1))
+    fn bits(group: CoverGroup, name: &str, ones: u128) -> Vec<Self> {
+        Self::each(group, name, (0..128).filter(|bit| ones >> bit & 1 == 1))
     }
 
     /// A point for each of these bits.
-    pub fn each(topic: Topic, name: &str, bits: impl IntoIterator<Item = u32>) -> Vec<Self> {
-        bits.into_iter().map(|bit| Self { topic, name: name.into(), bit: Some(bit) }).collect()
+    pub fn each(group: CoverGroup, name: &str, bits: impl IntoIterator<Item = u32>) -> Vec<Self> {
+        bits.into_iter().map(|bit| Self { group, name: name.into(), bit: Some(bit) }).collect()
     }
 
     pub fn bus(event: &str) -> Self {
-        Self::named(Topic::Bus, event)
+        Self::named(CoverGroup::Bus, event)
     }
 
-    pub fn arithmetic(kind: &str, tried: Trait) -> Self {
-        Self::named(Topic::Arithmetic, &format!("{kind}: {}", tried.name()))
+    pub fn arithmetic(kind: &str, class: VectorClass) -> Self {
+        Self::named(CoverGroup::Arithmetic, &format!("{kind}: {}", class.name()))
     }
 
     pub fn of_read(design: &Design, address: u32, value: u32) -> Vec<Self> {
@@ -198,7 +198,7 @@ impl Point {
                 .checked_sub(register.address)
                 .filter(|offset| 8 * offset < register.bits(design))?;
             Some(Self::each(
-                Topic::Registers,
+                CoverGroup::Registers,
                 register.name,
                 (0..32).filter(|bit| value >> bit & 1 == 1).map(|bit| bit + shift),
             ))
@@ -240,7 +240,7 @@ impl Point {
             end == u64::MAX >> (64 - design.addr_bits()),
         ];
         let corners = CORNERS.into_iter().zip(corners).filter(|(_, is_hit)| *is_hit);
-        let mut points: Vec<_> = corners.map(|(name, _)| Self::named(Topic::Corners, name)).collect();
+        let mut points: Vec<_> = corners.map(|(name, _)| Self::named(CoverGroup::Corners, name)).collect();
         let values = [
             base,
             if has_rows { stride.into() } else { 0 },
@@ -249,11 +249,11 @@ impl Point {
             job.max_iter.into(),
         ];
         for ((name, _), value) in shape_bits(design).into_iter().zip(values) {
-            points.extend(Self::bits(Topic::Arguments, name, value.into()));
+            points.extend(Self::bits(CoverGroup::Arguments, name, value.into()));
         }
-        points.extend(Self::bits(Topic::Addresses, "AWADDR", addresses.into()));
+        points.extend(Self::bits(CoverGroup::Addresses, "AWADDR", addresses.into()));
         for (lane, ones) in lanes.into_iter().enumerate() {
-            points.extend(Self::bits(Topic::Lanes, &format!("lane{lane}"), ones.into()));
+            points.extend(Self::bits(CoverGroup::Lanes, &format!("lane{lane}"), ones.into()));
         }
         points
     }
@@ -266,7 +266,7 @@ impl Point {
             let held = match (register.fields, register.access) {
                 ([], Access::Control) if register.name == reg::ABORT.name => 0,
                 ([], _) => {
-                    all.extend(Self::each(Topic::Registers, register.name, 0..register.bits(design)));
+                    all.extend(Self::each(CoverGroup::Registers, register.name, 0..register.bits(design)));
                     continue;
                 }
                 _ if register.name == reg::STATUS.name && design.is_stream() => {
@@ -274,7 +274,7 @@ impl Point {
                 }
                 (fields, _) => fields.iter().map(|field| u128::from(field.mask())).sum(),
             };
-            all.extend(Self::bits(Topic::Registers, register.name, held));
+            all.extend(Self::bits(CoverGroup::Registers, register.name, held));
         }
         // Only a frame on a knife's edge shows all the bits of a number.
         let numbers = JobNumber::ALL.map(|which| which.register(design.format()));
@@ -283,19 +283,19 @@ impl Point {
             .chain(numbers)
             .map(|register| (register.name, 0..register.bits(design)));
         for (name, bits) in shape_bits(design).into_iter().chain(numbers) {
-            all.extend(Self::each(Topic::Arguments, name, bits));
+            all.extend(Self::each(CoverGroup::Arguments, name, bits));
         }
-        all.extend(Self::each(Topic::Addresses, "AWADDR", address_bits(design)));
+        all.extend(Self::each(CoverGroup::Addresses, "AWADDR", address_bits(design)));
         for lane in 0..design.dwells_per_beat() {
-            all.extend(Self::each(Topic::Lanes, &format!("lane{lane}"), 0..Widths::of(design).count));
+            all.extend(Self::each(CoverGroup::Lanes, &format!("lane{lane}"), 0..Widths::of(design).count));
         }
         let corners = if design.is_stream() { &CORNERS[..FIRST_PLACE] } else { &CORNERS };
-        all.extend(corners.iter().map(|name| Self::named(Topic::Corners, name)));
-        all.extend(Promise::of(design).map(Self::from));
+        all.extend(corners.iter().map(|name| Self::named(CoverGroup::Corners, name)));
+        all.extend(Behaviour::of(design).map(Self::from));
         all.extend(bus_events(design).into_iter().map(|(event, _)| Self::bus(event)));
         for operator in Hierarchy::core(design).operators() {
-            let traits = Trait::of(&operator.kind, design.format());
-            all.extend(traits.iter().map(|&tried| Self::arithmetic(&operator.kind, tried)));
+            let classes = VectorClass::of(&operator.kind, design.format());
+            all.extend(classes.iter().map(|&class| Self::arithmetic(&operator.kind, class)));
         }
         all
     }

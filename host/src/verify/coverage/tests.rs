@@ -45,23 +45,23 @@ fn counts_of_lines_and_toggles_add_up_over_instances_and_runs() {
     let second = counted("line", 7, "block", 1)
         + &counted("branch", 20, "else", 0)
         + &toggles(&[("y:0->1", 0), ("y:1->0", 20)]);
-    let (mut tally, mut other) = (Tally::default(), Tally::default());
-    assert_eq!((tally.coverage(&design()).lines, tally.coverage(&design()).toggles), (None, None));
-    tally.add_code(CodeTally::read(&format!("# SystemC::Coverage-3\n{first}")));
-    other.add_code(CodeTally::read(&second));
-    other.hit([Promise::Abort.into()]);
-    tally.merge(other);
+    let (mut data, mut other) = (CoverageData::default(), CoverageData::default());
+    assert_eq!((data.report(&design()).lines, data.report(&design()).toggles), (None, None));
+    data.add_code(CodeCoverage::read(&format!("# SystemC::Coverage-3\n{first}")));
+    other.add_code(CodeCoverage::read(&second));
+    other.hit([Behaviour::Abort.into()]);
+    data.merge(other);
 
-    let Coverage { lines, toggles, points, .. } = tally.coverage(&design());
+    let Coverage { lines, toggles, points, .. } = data.report(&design());
     let figures = |score: Score| (score.hit, score.total, score.missed.join(", "));
     assert_eq!(figures(lines.unwrap()), (2, 4, "a.v:20 (if), a.v:100 (block)".into()));
     assert_eq!(figures(toggles.unwrap()), (1, 6, "a.v: m[3][0], a.v: x[10:9], a.v: x[12], a.v: z".into()));
-    assert_eq!((points.hit, points.total), (1, Point::all(&design()).len()));
+    assert_eq!((points.hit, points.total), (1, CoverPoint::all(&design()).len()));
 }
 
 #[test]
 fn a_design_has_only_the_points_that_it_can_reach() {
-    let kinds = Tally::default().coverage(&design()).kinds;
+    let kinds = CoverageData::default().report(&design()).kinds;
     let missed: Vec<_> =
         kinds.iter().map(|kind| format!("{}: {}", kind.name, kind.missed.join(" "))).collect();
     let numbers = "ANCHOR_RE[27:0] ANCHOR_IM[27:0] STEP_RE[27:0] STEP_IM[27:0] JULIA_RE[11:0] JULIA_IM[11:0] LIMIT[20:0]";
@@ -77,18 +77,19 @@ fn a_design_has_only_the_points_that_it_can_reach() {
     assert_eq!(missed[..4], expected);
     assert_eq!(kinds[4..].iter().map(|kind| kind.total).collect::<Vec<_>>(), [12, 21, 15, 5]);
     let skipping = design().to_builder().schedule(Schedule::Ring).skip(Skip::All).build().unwrap();
-    assert_eq!(Tally::default().coverage(&skipping).kinds[5].total, Promise::ALL.len());
-    assert_eq!(Tally::default().coverage(&Design::builder().build().unwrap()).kinds[7].total, 48);
+    assert_eq!(CoverageData::default().report(&skipping).kinds[5].total, Behaviour::ALL.len());
+    assert_eq!(CoverageData::default().report(&Design::builder().build().unwrap()).kinds[7].total, 48);
 }
 
-fn names(points: Vec<Point>) -> String {
-    let name = |point: Point| point.bit.map_or(point.name.clone(), |bit| format!("{}[{bit}]", point.name));
+fn names(points: Vec<CoverPoint>) -> String {
+    let name =
+        |point: CoverPoint| point.bit.map_or(point.name.clone(), |bit| format!("{}[{bit}]", point.name));
     points.into_iter().map(name).collect::<Vec<_>>().join(", ")
 }
 
 #[test]
 fn a_read_hits_the_bits_of_its_own_register() {
-    let read = |address, value| names(Point::of_read(&design(), address, value));
+    let read = |address, value| names(CoverPoint::of_read(&design(), address, value));
     assert_eq!(read(reg::BASE.address + 4, 5), "BASE[32], BASE[34]");
     assert_eq!(read(reg::BASE.address + 8, 2), "STRIDE[1]");
     assert_eq!(read(reg::LIMIT.address + 4, 1), "");
@@ -102,7 +103,7 @@ fn a_frame_hits_its_own_corners_and_bits() {
             (width, height, max_iter, Layout { base, stride });
         job.julia = (max_iter == 4).then(Default::default);
         frame.band().write(0, height - 1, last_row);
-        names(Point::of_frame(&design(), &job, &frame))
+        names(CoverPoint::of_frame(&design(), &job, &frame))
     };
     assert_eq!(hit([1, 1], 0, 0, 4, &[]), "one pixel, max_iter 0, the lowest address, WIDTH[0], HEIGHT[0]");
     assert_eq!(

@@ -13,7 +13,7 @@ pub(crate) use sources::Sources;
 use tempfile::TempDir;
 
 use super::Simulator;
-use super::coverage::CodeTally;
+use super::coverage::CodeCoverage;
 use super::script::SCRIPT_FILE;
 use crate::setting::RTL;
 use crate::system::files::Scratch;
@@ -24,7 +24,7 @@ const PROGRAM: &str = "simulation";
 
 /// What Verilator builds into a simulation. Icarus can always write waveforms, and counts nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Instrument {
+pub(crate) enum Instrumentation {
     Nothing,
     Waves,
     Lines,
@@ -33,14 +33,14 @@ pub(crate) enum Instrument {
 
 /// What a simulation is made from.
 #[derive(Clone)]
-pub(super) struct Recipe<'a> {
+pub(super) struct BuildSpec<'a> {
     pub design: &'a Design,
     pub sources: &'a Sources,
     /// The testbench's module, and its text.
     pub top: String,
     pub bench: String,
     pub defines: &'a [&'a str],
-    pub instrument: Instrument,
+    pub instrumentation: Instrumentation,
     /// The modules whose files are left out of the coverage.
     pub uncounted: Vec<String>,
 }
@@ -73,7 +73,7 @@ struct Runtime {
 
 /// How a simulation is run.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Take {
+pub(super) struct RunOptions {
     /// Picks the values that Verilator's registers start at.
     pub seed: u32,
     /// The clocks to write a waveform of. The run ends with them.
@@ -81,22 +81,22 @@ pub(super) struct Take {
 }
 
 /// What a run has left.
-pub(super) struct Remains {
+pub(super) struct RunOutput {
     folder: TempDir,
     /// Edited Verilog kept simulated time from going on.
     pub is_stuck: bool,
 }
 
-impl<'a> Recipe<'a> {
+impl<'a> BuildSpec<'a> {
     /// The sources in a testbench, with no defines and no instrument.
-    pub fn plain(design: &'a Design, sources: &'a Sources, top: String, bench: String) -> Self {
+    pub fn new(design: &'a Design, sources: &'a Sources, top: String, bench: String) -> Self {
         Self {
             design,
             sources,
             top,
             bench,
             defines: &[],
-            instrument: Instrument::Nothing,
+            instrumentation: Instrumentation::Nothing,
             uncounted: Vec::new(),
         }
     }
@@ -114,7 +114,7 @@ impl<'a> Recipe<'a> {
             }
             Simulator::Verilator | Simulator::Builtin => (VERILATOR.find()?, None),
         };
-        let (scratch, names) = self.lay_out(simulator)?;
+        let (scratch, names) = self.write_files(simulator)?;
 
         let cache_warning = match simulator {
             Simulator::Icarus => {
@@ -131,7 +131,7 @@ impl<'a> Recipe<'a> {
     }
 
     /// Whether it would build, and with no warning in the testbench, such as of a port that is too wide or open.
-    pub fn is_sound(&self, simulator: Simulator) -> Result<bool> {
+    pub fn passes_lint(&self, simulator: Simulator) -> Result<bool> {
         let is_users_fault = |error| if matches!(error, Error::Input(_)) { Ok(false) } else { Err(error) };
         // Warnings are judged below, by their file: one in an edited module must not put it out of reach. A
         // module without a timescale says nothing of its ports.
@@ -140,7 +140,7 @@ impl<'a> Recipe<'a> {
             Simulator::Icarus => (IVERILOG, "-g2005 -Wportbind -tnull -s"),
             _ => (VERILATOR, "--lint-only --timing -Wno-fatal -Wno-TIMESCALEMOD --top-module"),
         };
-        let (scratch, names) = self.lay_out(simulator)?;
+        let (scratch, names) = self.write_files(simulator)?;
         let (place, mut is_warned) = (format!("{}:", names[0]), false);
         let args =
             flags.split(' ').chain([&*self.top]).map(String::from).chain(self.define_flags()).chain(names);
@@ -149,8 +149,8 @@ impl<'a> Recipe<'a> {
         Ok(ending.succeeded() && !is_warned)
     }
 
-    fn lay_out(&self, simulator: Simulator) -> Result<(Scratch, Vec<String>)> {
-        self.sources.lay_out(format!("{}.v", self.top), &self.bench, simulator)
+    fn write_files(&self, simulator: Simulator) -> Result<(Scratch, Vec<String>)> {
+        self.sources.write_files(format!("{}.v", self.top), &self.bench, simulator)
     }
 
     fn define_flags(&self) -> impl Iterator<Item = String> {
@@ -182,19 +182,19 @@ impl Build {
         &self,
         script: &str,
         stages: u64,
-        take: &Take,
+        options: &RunOptions,
         mut on_line: impl FnMut(&str),
-    ) -> Result<Remains> {
+    ) -> Result<RunOutput> {
         let parent = self.scratch.path();
         let made = tempfile::tempdir_in(parent)
             .and_then(|made| fs::write(made.path().join(SCRIPT_FILE), script).map(|()| made));
         let folder = made.map_err(|cause| Error::file("write in", parent, cause))?;
         // A sign of life comes about every second or sooner, so a long silence means that time
         // has stopped, as it does in a combinational loop. Big designs are slow to load.
-        let patience = Duration::from_secs(30 + stages / 4);
-        let beat = (if self.runtime.is_some() { 1_000 } else { 500_000 } / stages).max(1);
-        let mut args = vec!["+trace".into(), format!("+beat={beat}")];
-        if let Some(Range { start, end }) = take.waves {
+        let timeout = Duration::from_secs(30 + stages / 4);
+        let heartbeat = (if self.runtime.is_some() { 1_000 } else { 500_000 } / stages).max(1);
+        let mut args = vec!["+trace".into(), format!("+beat={heartbeat}")];
+        if let Some(Range { start, end }) = options.waves {
             args.push(if start > 0 { format!("+from={start}") } else { "+vcd".into() });
             args.push(format!("+until={}", end.min(i64::MAX as u64)));
         }
@@ -209,11 +209,14 @@ impl Build {
         };
         let ending = match &self.runtime {
             Some(Runtime { tool, flags, .. }) => {
-                tool.run_watched(folder.path(), &[&flags[..], &args].concat(), patience, on_line)?
+                tool.run_watched(folder.path(), &[&flags[..], &args].concat(), timeout, on_line)?
             }
             None => {
-                args.extend(["+verilator+rand+reset+2".into(), format!("+verilator+seed+{}", take.seed + 1)]);
-                tools::run(parent.join(PROGRAM).as_os_str(), folder.path(), &args, patience, on_line)?
+                args.extend([
+                    "+verilator+rand+reset+2".into(),
+                    format!("+verilator+seed+{}", options.seed + 1),
+                ]);
+                tools::run(parent.join(PROGRAM).as_os_str(), folder.path(), &args, timeout, on_line)?
             }
         };
         // Edited Verilog can stop time or call $finish. With our own, that is the simulator's doing.
@@ -225,18 +228,18 @@ impl Build {
                 if has_started { "before the testbench did" } else { "without running the testbench" };
             return Err(Error::Environment(format!("the simulator ended {how_far}{}", ending.tail)));
         }
-        Ok(Remains { folder, is_stuck })
+        Ok(RunOutput { folder, is_stuck })
     }
 }
 
-impl Remains {
+impl RunOutput {
     pub fn waveform(&self) -> PathBuf {
         self.folder.path().join("waves.vcd")
     }
 
     /// Nothing, from a build that doesn't count.
-    pub fn code(&self) -> CodeTally {
+    pub fn code(&self) -> CodeCoverage {
         let counts = fs::read(self.folder.path().join("coverage.dat")).unwrap_or_default();
-        CodeTally::read(&String::from_utf8_lossy(&counts))
+        CodeCoverage::read(&String::from_utf8_lossy(&counts))
     }
 }

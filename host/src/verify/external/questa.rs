@@ -1,6 +1,6 @@
 //! Building for Questa, the one simulator here that can run Intel's encrypted library.
 
-use super::{Instrument, PROGRAM, Recipe};
+use super::{BuildSpec, Instrumentation, PROGRAM};
 use crate::system::files::Scratch;
 use crate::system::tools::{Found, VLIB, VOPT};
 use crate::{Design, Result};
@@ -17,17 +17,17 @@ fn library(design: &Design) -> Vec<String> {
     vec!["-L".into(), format!("{family}_ver")]
 }
 
-/// Leaves the elaborated design in `scratch`, which has the files of these `names`. `compiled` judges how a tool ended.
-pub(super) fn build(vlog: &Found, recipe: &Recipe, scratch: &Scratch, names: Vec<String>) -> Result<()> {
+/// Leaves the elaborated design in `scratch`, which has the files of these `names`. `compile` judges how a tool ended.
+pub(super) fn build(vlog: &Found, spec: &BuildSpec, scratch: &Scratch, names: Vec<String>) -> Result<()> {
     VLIB.beside(vlog)?.run_to_success(scratch.path(), &["work"])?;
-    let defines = recipe.defines.iter().map(|name| format!("+define+{name}"));
+    let defines = spec.defines.iter().map(|name| format!("+define+{name}"));
     let args: Vec<_> = ["-quiet".into()].into_iter().chain(defines).chain(names).collect();
-    recipe.compile(vlog, scratch, &args)?;
+    spec.compile(vlog, scratch, &args)?;
 
-    let (vopt, mut args) = (VOPT.beside(vlog)?, library(recipe.design));
-    args.extend((recipe.instrument == Instrument::Waves).then(|| "+acc".into()));
-    args.extend(["-quiet", &recipe.top, "-o", PROGRAM].map(String::from));
-    recipe.compile(&vopt, scratch, &args)
+    let (vopt, mut args) = (VOPT.beside(vlog)?, library(spec.design));
+    args.extend((spec.instrumentation == Instrumentation::Waves).then(|| "+acc".into()));
+    args.extend(["-quiet", &spec.top, "-o", PROGRAM].map(String::from));
+    spec.compile(&vopt, scratch, &args)
 }
 
 /// What vsim runs that design with, from a folder inside the build's.

@@ -57,7 +57,7 @@ impl Sources {
     }
 
     /// Copies them, after a testbench, to where no path can trouble a tool. Gives the names to compile.
-    pub(super) fn lay_out(
+    pub(super) fn write_files(
         &self,
         bench_file: String,
         bench: &str,

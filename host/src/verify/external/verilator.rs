@@ -1,6 +1,6 @@
 //! Building with Verilator, or finding the build in the cache.
 
-use super::{Instrument, PROGRAM, Recipe};
+use super::{BuildSpec, Instrumentation, PROGRAM};
 use crate::system::files::{Scratch, sha256};
 use crate::system::tools::{Found, cache};
 use crate::{Error, Result};
@@ -27,27 +27,27 @@ const RUNTIME: [&str; 6] = [
     "verilated_covergroup.o",
 ];
 
-/// Leaves the program in `scratch`, which has the files of these `names`. `compiled` judges how Verilator
+/// Leaves the program in `scratch`, which has the files of these `names`. `compile` judges how Verilator
 /// ended. Gives a warning if the build can't be kept.
 pub(super) fn build(
     verilator: &Found,
-    recipe: &Recipe,
+    spec: &BuildSpec,
     scratch: &Scratch,
     names: Vec<String>,
 ) -> Result<Option<String>> {
-    let own = match recipe.instrument {
-        Instrument::Nothing => PLAIN.into(),
-        Instrument::Waves => format!("{PLAIN} --trace"),
-        Instrument::Lines => COUNTING.into(),
-        Instrument::LinesAndToggles => format!("{COUNTING} --coverage-toggle"),
+    let own = match spec.instrumentation {
+        Instrumentation::Nothing => PLAIN.into(),
+        Instrumentation::Waves => format!("{PLAIN} --trace"),
+        Instrumentation::Lines => COUNTING.into(),
+        Instrumentation::LinesAndToggles => format!("{COUNTING} --coverage-toggle"),
     };
     let flags = format!("{FLAGS} {own} -o {PROGRAM} {CONFIGURATION_FILE}");
     let mut args: Vec<_> = flags.split_whitespace().map(String::from).collect();
     let machine = [std::env::consts::OS, std::env::consts::ARCH, &verilator.version];
     let setup = sha256(format!("{machine:?} {args:?} {COUNTING_FILES:?}"));
-    let configuration = configuration(recipe);
-    let digests = recipe.sources.digests();
-    let key = sha256(format!("{setup} {digests:?} {configuration} {:?} {}", recipe.defines, recipe.bench));
+    let configuration = configuration(spec);
+    let digests = spec.sources.digests();
+    let key = sha256(format!("{setup} {digests:?} {configuration} {:?} {}", spec.defines, spec.bench));
     let program = scratch.path().join(PROGRAM);
     // Only the version tells one Verilator's builds from another's.
     let is_cached = verilator.warning.is_none();
@@ -62,10 +62,10 @@ pub(super) fn build(
     let (kept, fresh): (Vec<_>, Vec<_>) =
         objects.iter().partition(|(_, key, path)| is_cached && cache::fetch(key, path));
     args.extend(kept.iter().flat_map(|(name, ..)| ["-MAKEFLAGS".into(), format!("--old-file={name}")]));
-    args.extend(["--top-module".into(), recipe.top.clone()]);
+    args.extend(["--top-module".into(), spec.top.clone()]);
     args.extend(["-j".into(), rayon::current_num_threads().to_string()]);
-    args.extend(recipe.define_flags().chain(names));
-    recipe.compile(verilator, scratch, &args)?;
+    args.extend(spec.define_flags().chain(names));
+    spec.compile(verilator, scratch, &args)?;
     if !program.exists() {
         return Err(Error::Environment("verilator succeeded, but built no program".into()));
     }
@@ -79,11 +79,11 @@ pub(super) fn build(
 }
 
 /// All stages run one copy of the code, which builds and runs faster than a flat design.
-fn configuration(recipe: &Recipe) -> String {
-    let core = recipe.design.name();
+fn configuration(spec: &BuildSpec) -> String {
+    let core = spec.design.name();
     let shared = ["stage", "unit"].map(|kind| format!("no_inline -module \"{core}_{kind}\"\n")).concat();
-    let model = recipe.design.primitive_model().map(|model| model.name.trim_end_matches(".v").to_string());
-    let uncounted = recipe.uncounted.iter().chain([&recipe.top]).chain(&model);
+    let model = spec.design.primitive_model().map(|model| model.name.trim_end_matches(".v").to_string());
+    let uncounted = spec.uncounted.iter().chain([&spec.top]).chain(&model);
     let uncounted: String = uncounted.map(|module| format!("coverage_off -file \"{module}.v\"\n")).collect();
     format!("`verilator_config\n{shared}{uncounted}")
 }

@@ -1,17 +1,17 @@
 //! Judges what a design does on its ports, whichever simulator runs it.
 
-mod capture;
+mod scoreboard;
 
 use std::collections::VecDeque;
 
 use mandelpipe_hdl::registers as reg;
 
-use capture::Capture;
-pub(crate) use capture::Drawn;
-pub(super) use capture::StreamMarks;
+pub(crate) use scoreboard::CapturedFrame;
+use scoreboard::Scoreboard;
+pub(super) use scoreboard::Sideband;
 
-use super::coverage::{Point, Tally};
-use super::episode::{Cue, Episode, Extent, SLACK};
+use super::coverage::{CoverPoint, CoverageData};
+use super::sequence::{Completeness, Marker, SLACK, Sequence};
 use super::{Outcome, StallCounts};
 use crate::{Design, Progress};
 
@@ -24,25 +24,25 @@ pub(crate) struct Observed {
     /// Up to the first episode that didn't finish.
     pub outcomes: Vec<Outcome>,
     /// The clock of the first thing that was wrong. For a hang, that of the last thing that happened.
-    pub wrong_at: Option<u64>,
+    pub first_error_at: Option<u64>,
     pub ended_at: u64,
     /// The first frame with a wrong pixel, or else the last.
-    pub drawn: Option<Drawn>,
+    pub captured: Option<CapturedFrame>,
     /// What the episodes that passed have covered.
-    pub tally: Tally,
+    pub coverage: CoverageData,
 }
 
 pub(super) struct Monitor<'a> {
     design: &'a Design,
-    episodes: &'a [Episode],
-    cues: Vec<&'a Cue>,
+    sequences: &'a [Sequence],
+    markers: Vec<&'a Marker>,
     progress: Progress<'a>,
     observed: Observed,
     /// Of the running episode.
     outcome: Outcome,
-    reached: Vec<Point>,
+    covered: Vec<CoverPoint>,
     /// The frames that are expected, the one being written first.
-    captures: VecDeque<Capture<'a>>,
+    scoreboards: VecDeque<Scoreboard<'a>>,
     counter: CycleCount,
     now: u64,
     /// The clock of the last beat or mark.
@@ -54,7 +54,7 @@ pub(super) struct Monitor<'a> {
 /// What is known of the time that CYCLES should show.
 #[derive(Default)]
 struct CycleCount {
-    launched_at: u64,
+    started_at: u64,
     ended_at: Option<u64>,
     /// The low word, and when it was read.
     low: (u32, u64),
@@ -63,22 +63,22 @@ struct CycleCount {
 }
 
 impl<'a> Monitor<'a> {
-    /// `cues` has the cue of each of the script's marks.
+    /// `markers` has the cue of each of the script's marks.
     pub fn new(
         design: &'a Design,
-        episodes: &'a [Episode],
-        cues: Vec<&'a Cue>,
+        sequences: &'a [Sequence],
+        markers: Vec<&'a Marker>,
         progress: Progress<'a>,
     ) -> Self {
         Self {
             design,
-            episodes,
-            cues,
+            sequences,
+            markers,
             progress,
             observed: Observed::default(),
-            outcome: blank(episodes.first()),
-            reached: Vec::new(),
-            captures: VecDeque::new(),
+            outcome: blank(sequences.first()),
+            covered: Vec::new(),
+            scoreboards: VecDeque::new(),
             counter: CycleCount::default(),
             now: 0,
             active_at: 0,
@@ -104,7 +104,7 @@ impl<'a> Monitor<'a> {
                 self.clock(clock);
                 number(keep).zip(hex::decode(data).ok()).map(|(keep, mut data)| {
                     data.reverse();
-                    self.streamed(StreamMarks { user: user == "1", last: last == "1", keep }, &data);
+                    self.streamed(Sideband { user: user == "1", last: last == "1", keep }, &data);
                 })
             }
             ("read", &[address, value]) => number(address)
@@ -112,7 +112,7 @@ impl<'a> Monitor<'a> {
                 .map(|(address, value)| self.read(address as u32, value as u32)),
             ("mark", &[mark]) => number(mark).map(|mark| self.mark(mark as usize)),
             ("clock", &[clock]) => return self.clock(clock),
-            ("seen", _) => return self.reached.push(Point::bus(rest.trim())),
+            ("seen", _) => return self.covered.push(CoverPoint::bus(rest.trim())),
             ("fault", _) => return self.testbench_fault(rest.trim()),
             _ => return,
         };
@@ -122,40 +122,41 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn beat(&mut self, address: u64, strobe: u128, data: &[u8]) {
-        self.take_in(|capture| capture.beat(address, strobe, data));
+        self.score_beat(|scoreboard| scoreboard.beat(address, strobe, data));
     }
 
-    pub fn streamed(&mut self, marks: StreamMarks, data: &[u8]) {
-        self.take_in(|capture| capture.streamed(marks, data));
+    pub fn streamed(&mut self, sideband: Sideband, data: &[u8]) {
+        self.score_beat(|scoreboard| scoreboard.streamed(sideband, data));
     }
 
     /// Gives a beat to the frame that is being written.
-    fn take_in(&mut self, beat: impl FnOnce(&mut Capture) -> Vec<String>) {
+    fn score_beat(&mut self, beat: impl FnOnce(&mut Scoreboard) -> Vec<String>) {
         self.active_at = self.now;
-        if self.captures.len() > 1 && self.captures[0].is_complete() {
+        if self.scoreboards.len() > 1 && self.scoreboards[0].is_complete() {
             self.close_first();
         }
-        let Some(capture) = self.captures.front_mut() else {
+        let Some(scoreboard) = self.scoreboards.front_mut() else {
             return self.fault("the design wrote when no frame was running");
         };
-        let before = capture.pixels();
-        let faults = beat(capture);
-        (self.progress)(capture.pixels() - before);
-        if capture.has_mismatch() {
-            self.observed.wrong_at.get_or_insert(self.now);
+        let before = scoreboard.pixels();
+        let faults = beat(scoreboard);
+        (self.progress)(scoreboard.pixels() - before);
+        if scoreboard.has_mismatch() {
+            self.observed.first_error_at.get_or_insert(self.now);
         }
         faults.iter().for_each(|fault| self.fault(fault));
     }
 
     pub fn read(&mut self, address: u32, value: u32) {
-        let is_belied = |(register, own): &(reg::Register, u32)| register.address == address && *own != value;
-        if let Some((register, _)) = reg::identity(self.design).into_iter().find(is_belied) {
+        let is_contradicted =
+            |(register, own): &(reg::Register, u32)| register.address == address && *own != value;
+        if let Some((register, _)) = reg::identity(self.design).into_iter().find(is_contradicted) {
             self.fault(&format!(
                 "by its {} register, the Verilog is not the design in design.toml; generate it again",
                 register.name
             ));
         }
-        self.reached.extend(Point::of_read(self.design, address, value));
+        self.covered.extend(CoverPoint::of_read(self.design, address, value));
         if address == reg::CYCLES.address {
             self.counter.low = (value, self.now);
         } else if address == reg::CYCLES.address + 4 {
@@ -169,25 +170,25 @@ impl<'a> Monitor<'a> {
     pub fn mark(&mut self, number: usize) {
         self.active_at = self.now;
         // An edit may print lines of its own.
-        match self.cues.get(number).copied() {
-            Some(Cue::Expect(expected)) => {
-                self.captures.push_back(Capture::new(expected, self.design.dwell_bits()))
+        match self.markers.get(number).copied() {
+            Some(Marker::Expect(expected)) => {
+                self.scoreboards.push_back(Scoreboard::new(expected, self.design.dwell_bits()))
             }
-            Some(Cue::Close) => self.close_all(),
-            Some(Cue::Launched) => {
-                self.counter = CycleCount { launched_at: self.now, ..CycleCount::default() }
+            Some(Marker::Close) => self.close_all(),
+            Some(Marker::Started) => {
+                self.counter = CycleCount { started_at: self.now, ..CycleCount::default() }
             }
-            Some(Cue::Ended) => (self.counter.ended_at, self.counter.lag) = (Some(self.now), None),
-            Some(Cue::Counted) => self.judge_count(),
-            Some(Cue::Reached(point)) => self.reached.push(point.clone()),
-            Some(Cue::Over) => self.end_episode(),
+            Some(Marker::Ended) => (self.counter.ended_at, self.counter.lag) = (Some(self.now), None),
+            Some(Marker::CheckCycles) => self.check_cycle_counter(),
+            Some(Marker::Cover(point)) => self.covered.push(point.clone()),
+            Some(Marker::EndOfSequence) => self.end_sequence(),
             None => {}
         }
     }
 
     pub fn fault(&mut self, what: &str) {
-        self.observed.wrong_at.get_or_insert(self.now);
-        let is_over = self.observed.outcomes.len() == self.episodes.len();
+        self.observed.first_error_at.get_or_insert(self.now);
+        let is_over = self.observed.outcomes.len() == self.sequences.len();
         let last = self.observed.outcomes.last_mut().filter(|_| is_over);
         let faults = &mut last.unwrap_or(&mut self.outcome).faults;
         if faults.len() < MOST_FAULTS {
@@ -196,16 +197,16 @@ impl<'a> Monitor<'a> {
     }
 
     pub fn finish(mut self) -> Observed {
-        if let Some(episode) = self.episodes.get(self.observed.outcomes.len()) {
+        if let Some(sequence) = self.sequences.get(self.observed.outcomes.len()) {
             if self.outcome.faults.is_empty() {
                 self.fault("the simulation ended before the frame did");
             }
             // In a longer story, the pixels that were still to come are beside the point.
-            if episode.frame.is_none() {
-                self.captures.retain(Capture::has_mismatch);
+            if sequence.frame.is_none() {
+                self.scoreboards.retain(Scoreboard::has_mismatch);
             }
             self.close_all();
-            self.end_episode();
+            self.end_sequence();
         }
         Observed { ended_at: self.now, ..self.observed }
     }
@@ -213,21 +214,21 @@ impl<'a> Monitor<'a> {
     fn clock(&mut self, digits: &str) {
         self.now = digits.parse().unwrap_or(self.now);
         if std::mem::take(&mut self.awaits_clock) {
-            self.observed.wrong_at = Some(self.now);
+            self.observed.first_error_at = Some(self.now);
         }
     }
 
     fn testbench_fault(&mut self, what: &str) {
-        if self.observed.wrong_at.is_none() {
-            self.observed.wrong_at = Some(self.active_at);
+        if self.observed.first_error_at.is_none() {
+            self.observed.first_error_at = Some(self.active_at);
             self.awaits_clock = !what.contains(" within ");
         }
         self.fault(what);
     }
 
-    fn judge_count(&mut self) {
+    fn check_cycle_counter(&mut self) {
         let counter = &mut self.counter;
-        let elapsed = counter.ended_at.unwrap_or(counter.low.1) - counter.launched_at;
+        let elapsed = counter.ended_at.unwrap_or(counter.low.1) - counter.started_at;
         let count = self.outcome.rtl_cycles.unwrap_or_default();
         let lag = i128::from(elapsed) - i128::from(count);
         match counter.lag.replace(lag) {
@@ -243,45 +244,45 @@ impl<'a> Monitor<'a> {
     }
 
     fn close_all(&mut self) {
-        while !self.captures.is_empty() {
+        while !self.scoreboards.is_empty() {
             self.close_first();
         }
     }
 
     fn close_first(&mut self) {
-        let capture = self.captures.pop_front().expect("a frame is expected");
-        let expected = capture.expected;
-        let (drawn, fault) = capture.close();
+        let scoreboard = self.scoreboards.pop_front().expect("a frame is expected");
+        let expected = scoreboard.expected;
+        let (captured, fault) = scoreboard.close();
         fault.into_iter().for_each(|fault| self.fault(fault));
-        let Some(drawn) = drawn else {
+        let Some(captured) = captured else {
             return;
         };
-        if drawn.mismatches.count() > 0 {
-            self.observed.wrong_at.get_or_insert(self.now);
-        } else if expected.extent == Extent::Whole {
-            self.reached.extend(Point::of_frame(self.design, &expected.job, &drawn.actual));
+        if captured.mismatches.count() > 0 {
+            self.observed.first_error_at.get_or_insert(self.now);
+        } else if expected.completeness == Completeness::Whole {
+            self.covered.extend(CoverPoint::of_frame(self.design, &expected.job, &captured.actual));
         }
         if self.outcome.mismatches.count() == 0 {
-            self.outcome.mismatches = drawn.mismatches.clone();
+            self.outcome.mismatches = captured.mismatches.clone();
         }
-        if self.observed.drawn.as_ref().is_none_or(|earlier| earlier.mismatches.count() == 0) {
-            self.observed.drawn = Some(drawn);
+        if self.observed.captured.as_ref().is_none_or(|earlier| earlier.mismatches.count() == 0) {
+            self.observed.captured = Some(captured);
         }
     }
 
-    fn end_episode(&mut self) {
-        let next = blank(self.episodes.get(self.observed.outcomes.len() + 1));
-        let (outcome, reached) = (std::mem::replace(&mut self.outcome, next), self.reached.drain(..));
+    fn end_sequence(&mut self) {
+        let next = blank(self.sequences.get(self.observed.outcomes.len() + 1));
+        let (outcome, covered) = (std::mem::replace(&mut self.outcome, next), self.covered.drain(..));
         if outcome.passed() {
-            self.observed.tally.hit(reached);
+            self.observed.coverage.hit(covered);
         }
         self.observed.outcomes.push(outcome);
     }
 }
 
 /// The outcome of an episode that has only begun.
-fn blank(episode: Option<&Episode>) -> Outcome {
-    let trial = episode.and_then(|episode| episode.frame.as_ref()).map(|frame| &frame.trial);
+fn blank(sequence: Option<&Sequence>) -> Outcome {
+    let trial = sequence.and_then(|sequence| sequence.frame.as_ref()).map(|frame| &frame.trial);
     let (width, height) = trial.map_or((0, 0), |trial| (trial.job.width, trial.job.height));
     Outcome { sim_cycles: trial.map(|trial| trial.report.cycles), ..Outcome::new(width, height) }
 }

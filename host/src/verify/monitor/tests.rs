@@ -1,7 +1,7 @@
 //! The monitor, on what a testbench might print.
 
 use super::*;
-use crate::verify::episode::{Firmware, assemble};
+use crate::verify::sequence::{SequenceBuilder, assemble};
 use crate::{Bench, Cpu, Layout, Memory, Scene, Trial};
 
 /// Two dwells of 16 bits in a beat.
@@ -21,23 +21,23 @@ fn trial() -> Trial {
 const FRAME: &str =
     "beat 100 f 00090000 10; beat 104 3 ffff0009 11; beat 110 f 00020000 12; beat 114 3 00000003 13";
 
-fn scene() -> Episode {
-    Episode::of_scene(&design(), trial(), Bench::new(Memory::unlimited(0), None))
+fn scene() -> Sequence {
+    Sequence::of_scene(&design(), trial(), Bench::new(Memory::unlimited(0), None))
 }
 
-fn story(write: impl FnOnce(&mut Firmware)) -> Episode {
+fn scenario(write: impl FnOnce(&mut SequenceBuilder)) -> Sequence {
     let design = design();
-    let mut firmware = Firmware::new(&design);
-    write(&mut firmware);
-    firmware.episode("")
+    let mut builder = SequenceBuilder::new(&design);
+    write(&mut builder);
+    builder.build("")
 }
 
 /// `;` parts the lines, and `*` stands for the next mark.
-fn watch(episodes: &[Episode], lines: &str) -> Observed {
+fn watch(sequences: &[Sequence], lines: &str) -> Observed {
     let (design, pixels) = (design(), std::sync::atomic::AtomicU64::new(0));
     let progress = |more| _ = pixels.fetch_add(more, std::sync::atomic::Ordering::Relaxed);
     let (mut monitor, mut marks) =
-        (Monitor::new(&design, episodes, assemble(&design, episodes).1, &progress), 0..);
+        (Monitor::new(&design, sequences, assemble(&design, sequences).1, &progress), 0..);
     for line in lines.split(';').map(str::trim) {
         line.matches('*').for_each(|_| monitor.line(&format!("mark {:x}", marks.next().unwrap())));
         monitor.line(line);
@@ -48,17 +48,17 @@ fn watch(episodes: &[Episode], lines: &str) -> Observed {
     observed
 }
 
-fn told(observed: &Observed) -> Vec<String> {
+fn messages(observed: &Observed) -> Vec<String> {
     observed.outcomes.iter().map(Outcome::to_string).collect()
 }
 
 fn of_scene(beats: &str) -> (String, Option<u64>) {
     let observed = watch(&[scene()], &format!("*; {beats}; clock 20; ***"));
-    (told(&observed).concat(), observed.wrong_at)
+    (messages(&observed).concat(), observed.first_error_at)
 }
 
 fn hits(observed: &Observed) -> usize {
-    observed.tally.coverage(&design()).points.hit
+    observed.coverage.report(&design()).points.hit
 }
 
 #[test]
@@ -68,20 +68,20 @@ fn a_right_frame_passes_with_its_cycles_its_pixels_and_its_points() {
         &format!("*; seen SLVERR; {FRAME}; **; clock 30; read 0c8 00000007; read 0cc 00000002; *; PASS"),
     );
     assert_eq!(
-        (told(&observed), observed.wrong_at, observed.ended_at),
+        (messages(&observed), observed.first_error_at, observed.ended_at),
         (vec!["0 of 6 pixels differ".into()], None, 30)
     );
     assert_eq!(
         (observed.outcomes[0].rtl_cycles, observed.outcomes[0].sim_cycles),
         (Some(2 << 32 | 7), Some(trial().report.cycles))
     );
-    let kinds = observed.tally.coverage(&design()).kinds;
+    let kinds = observed.coverage.report(&design()).kinds;
     assert_eq!(kinds.iter().map(|kind| kind.hit).collect::<Vec<_>>(), [4, 7, 3, 6, 2, 0, 1, 0]);
-    assert_eq!(observed.drawn.unwrap().actual, *trial().reference);
+    assert_eq!(observed.captured.unwrap().actual, *trial().reference);
 }
 
 #[test]
-fn a_wrong_dwell_is_located_timed_and_drawn() {
+fn a_wrong_dwell_is_located_timed_and_captured() {
     let observed = watch(
         &[scene(), scene()],
         &format!("*; {}; ****; {FRAME}; ***", FRAME.replace("00020000", "01020005")),
@@ -89,16 +89,16 @@ fn a_wrong_dwell_is_located_timed_and_drawn() {
     let wrong =
         "2 of 6 pixels differ\n  at x=0, y=1: expected 0, actual 5\n  at x=1, y=1: expected 2, actual 258";
     assert_eq!(
-        (told(&observed), observed.wrong_at),
+        (messages(&observed), observed.first_error_at),
         (vec![wrong.into(), "0 of 6 pixels differ".into()], Some(12))
     );
-    assert_eq!([0, 1, 2].map(|x| observed.drawn.as_ref().unwrap().actual.dwell(x, 1)), [5, 9, 3]);
+    assert_eq!([0, 1, 2].map(|x| observed.captured.as_ref().unwrap().actual.dwell(x, 1)), [5, 9, 3]);
     assert_eq!(hits(&watch(&[scene()], "*; seen SLVERR; ***")), 0);
 }
 
 #[test]
-fn each_episode_is_held_to_its_own_prediction() {
-    let observed = watch(&[story(|_| ()), scene()], &format!("**; {FRAME}; ***"));
+fn each_sequence_is_checked_against_its_own_prediction() {
+    let observed = watch(&[scenario(|_| ()), scene()], &format!("**; {FRAME}; ***"));
     assert_eq!([0, 1].map(|n| observed.outcomes[n].sim_cycles), [None, Some(trial().report.cycles)]);
 }
 
@@ -125,7 +125,7 @@ fn every_kind_of_stray_write_is_named() {
     assert_eq!(of_scene(&format!("{FRAME}; beat 200 0 ffffffff 14")), ("0 of 6 pixels differ".into(), None));
     assert_eq!(of_scene(&[FRAME; 3].join(";")).0.lines().count(), MOST_FAULTS + 1);
     let late = watch(&[scene()], &format!("*; {FRAME}; ***; beat 100 0 00000000 40"));
-    assert_eq!(told(&late), ["the design wrote when no frame was running\n0 of 6 pixels differ"]);
+    assert_eq!(messages(&late), ["the design wrote when no frame was running\n0 of 6 pixels differ"]);
 }
 
 #[test]
@@ -139,7 +139,7 @@ fn a_run_that_stops_short_has_failed() {
     let cut = watch(&[scene(), scene(), scene()], &format!("*; {FRAME}; ****; beat 100 f 00090000 50"));
     assert!(
         cut.outcomes.len() == 2
-            && told(&cut)[1].starts_with("the simulation ended before the frame did\n4 of 6")
+            && messages(&cut)[1].starts_with("the simulation ended before the frame did\n4 of 6")
     );
 
     // A hang is placed at the last sign of life, and any other fault at its own clock.
@@ -148,48 +148,51 @@ fn a_run_that_stops_short_has_failed() {
     {
         let observed = watch(&[scene()], &format!("*; {FRAME}; clock 60; fault {fault}; clock 120; FAIL"));
         assert_eq!(
-            (told(&observed), observed.wrong_at),
+            (messages(&observed), observed.first_error_at),
             (vec![format!("{fault}\n0 of 6 pixels differ")], Some(clock))
         );
     }
-    let after_a_slip = watch(&[scene()], "*; beat 100 f 00000000 5; fault W changed; clock 9");
-    assert_eq!(after_a_slip.wrong_at, Some(5));
-    let in_a_story = watch(&[story(|firmware| _ = firmware.run(&trial()))], "*; fault irq is low");
+    let after_an_error = watch(&[scene()], "*; beat 100 f 00000000 5; fault W changed; clock 9");
+    assert_eq!(after_an_error.first_error_at, Some(5));
+    let in_a_scenario = watch(&[scenario(|builder| _ = builder.run(&trial()))], "*; fault irq is low");
     assert_eq!(
-        (&in_a_story.outcomes[0].faults, in_a_story.outcomes[0].mismatches.count()),
+        (&in_a_scenario.outcomes[0].faults, in_a_scenario.outcomes[0].mismatches.count()),
         (&vec!["irq is low".into()], 0)
     );
 }
 
 #[test]
 fn a_frame_may_have_to_be_whole_or_not_to_be() {
-    let faults = |extent, has_dwells, beats: &str| {
-        let episode = story(|firmware| {
+    let faults = |completeness, has_dwells, beats: &str| {
+        let sequence = scenario(|builder| {
             if has_dwells {
-                firmware.expect_frame(&trial(), extent)
+                builder.expect_frame(&trial(), completeness)
             } else {
-                firmware.expect_job(&trial().job, extent)
+                builder.expect_job(&trial().job, completeness)
             }
             .close();
         });
-        let observed = watch(&[episode], &format!("*; {beats}; **"));
+        let observed = watch(&[sequence], &format!("*; {beats}; **"));
         (observed.outcomes[0].faults.concat(), observed.outcomes[0].mismatches.count(), hits(&observed) > 0)
     };
     let (start, wrong) = ("beat 100 f 00090000 1", FRAME.replace("0009", "0001"));
-    assert_eq!(faults(Extent::NotAll, true, start), (String::new(), 0, false));
+    assert_eq!(faults(Completeness::Partial, true, start), (String::new(), 0, false));
     assert_eq!(
-        faults(Extent::NotAll, true, FRAME).0,
+        faults(Completeness::Partial, true, FRAME).0,
         "the design wrote the whole frame, which it should have cut short"
     );
-    assert_eq!([faults(Extent::Any, true, FRAME).1, faults(Extent::Any, true, &wrong).1], [0, 2]);
-    assert_eq!(faults(Extent::Whole, false, &wrong), (String::new(), 0, false));
-    assert_eq!(faults(Extent::Whole, false, start).0, "the design left some pixels unwritten");
+    assert_eq!([faults(Completeness::Any, true, FRAME).1, faults(Completeness::Any, true, &wrong).1], [0, 2]);
+    assert_eq!(faults(Completeness::Whole, false, &wrong), (String::new(), 0, false));
+    assert_eq!(faults(Completeness::Whole, false, start).0, "the design left some pixels unwritten");
 }
 
 #[test]
 fn frames_back_to_back_are_told_apart() {
-    let twice = [story(|firmware| {
-        _ = firmware.expect_frame(&trial(), Extent::Whole).expect_frame(&trial(), Extent::Whole).close()
+    let twice = [scenario(|builder| {
+        _ = builder
+            .expect_frame(&trial(), Completeness::Whole)
+            .expect_frame(&trial(), Completeness::Whole)
+            .close()
     })];
     assert!(watch(&twice, &format!("**; {FRAME}; {FRAME}; **")).outcomes[0].passed());
     assert_eq!(watch(&twice, &format!("**; {FRAME}; **")).outcomes[0].mismatches.count(), 6);
@@ -203,8 +206,13 @@ fn frames_back_to_back_are_told_apart() {
 
 #[test]
 fn cycles_must_keep_time_with_the_testbench() {
-    let episode = [story(|firmware| {
-        _ = firmware.cue(Cue::Launched).cue(Cue::Counted).cue(Cue::Counted).cue(Cue::Ended).cue(Cue::Counted)
+    let sequence = [scenario(|builder| {
+        _ = builder
+            .marker(Marker::Started)
+            .marker(Marker::CheckCycles)
+            .marker(Marker::CheckCycles)
+            .marker(Marker::Ended)
+            .marker(Marker::CheckCycles)
     })];
     let faults = |[early, late, last]: [u64; 3]| {
         let read = |clock: u64, count: u64| {
@@ -216,7 +224,7 @@ fn cycles_must_keep_time_with_the_testbench() {
             read(400, late),
             read(2000, last)
         );
-        watch(&episode, &lines).outcomes[0].faults.concat()
+        watch(&sequence, &lines).outcomes[0].faults.concat()
     };
     assert_eq!([faults([195, 295, 800 - SLACK]), faults([200 + SLACK, 300 + SLACK, 800])], ["", ""]);
     assert_eq!(faults([195, 296, 800]), "CYCLES reads 296, and by its last reading should be 295");
@@ -226,7 +234,7 @@ fn cycles_must_keep_time_with_the_testbench() {
 
 #[test]
 fn another_design_is_named_as_such() {
-    let faults = |lines| watch(&[story(|_| ())], lines).outcomes[0].faults.concat();
+    let faults = |lines| watch(&[scenario(|_| ())], lines).outcomes[0].faults.concat();
     assert_eq!(faults("read 0e0 4d4e4450; mark ffff; hello; *"), "");
     assert!(
         faults("read 0e4 00010001; *").starts_with("by its SHAPE register, the Verilog is not the design")

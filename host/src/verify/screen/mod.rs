@@ -9,12 +9,12 @@ use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Button, Connector, Project};
 use mandelpipe_hdl::Signalling;
 use serde::Serialize;
-use standard::{Follower, PinLevels, Standard};
+use standard::{PinLevels, Standard, TimingChecker};
 pub(crate) use stimulus::BoardScript;
 use tmds::DviReceiver;
 use transmitter::Transmitter;
 
-use super::external::{Build, Recipe, Sources, Take, simulated_stages};
+use super::external::{Build, BuildSpec, RunOptions, Sources, simulated_stages};
 use super::{Simulator, verifier};
 use crate::{Design, Progress, Result};
 
@@ -24,7 +24,7 @@ const TOLERANCE: f64 = 0.005;
 const SAMPLES_IN_LINE: usize = 16;
 
 /// A board in its testbench.
-pub(crate) struct BoardBench {
+pub(crate) struct BoardTestbench {
     build: Build,
     signalling: Signalling,
     standard: &'static Standard,
@@ -34,7 +34,7 @@ pub(crate) struct BoardBench {
 }
 
 /// What a screen made of a run.
-pub(crate) struct Sighting {
+pub(crate) struct DecodedVideo {
     /// The standard that it was held to.
     pub standard: &'static str,
     /// The first way in which the signal was wrong. Nothing after that was decoded.
@@ -46,7 +46,7 @@ pub(crate) struct Sighting {
 }
 
 #[derive(Serialize)]
-struct BoardBenchValues<'a> {
+struct BoardTestbenchValues<'a> {
     core: &'a str,
     oscillator_mhz: f64,
     baud: u32,
@@ -60,7 +60,7 @@ struct BoardBenchValues<'a> {
     samples_in_line: usize,
 }
 
-impl BoardBench {
+impl BoardTestbench {
     /// `sources` have the board's files too, and `project` has a screen.
     pub fn new(design: &Design, project: &Project, sources: &Sources, simulator: Simulator) -> Result<Self> {
         let (target, mode) = (project.target(), project.raster().expect("it has a screen").mode);
@@ -68,7 +68,7 @@ impl BoardBench {
             target.board.as_ref().zip(target.connector()).expect("it has a screen");
         let (signalling, standard) = (connector.signalling(), Standard::of([mode.width, mode.height]));
         let [red, green, blue] = connector.depths();
-        let values = BoardBenchValues {
+        let values = BoardTestbenchValues {
             core: design.name().as_str(),
             oscillator_mhz: board.clock_mhz,
             baud: project.baud().expect("it has a board top"),
@@ -84,7 +84,7 @@ impl BoardBench {
             fill("the board's testbench", include_str!("../../../templates/screen/testbench.v"), &values)
                 + include_str!("../../../templates/screen/primitives.v");
         let top = format!("{}_board_tb", design.name());
-        let build = Recipe::plain(design, sources, top, bench).build(simulator)?;
+        let build = BuildSpec::new(design, sources, top, bench).build(simulator)?;
         let checked = verifier::checked(design, simulator, sources, Some(&build.version));
         let stages = simulated_stages(design);
         Ok(Self {
@@ -101,30 +101,30 @@ impl BoardBench {
     }
 
     /// Runs a script. `progress` counts simulated nanoseconds.
-    pub fn run(&self, script: &BoardScript, progress: Progress<'_>) -> Result<Sighting> {
-        let mut cable = Cable::new(self.signalling, self.standard);
-        let mut told = 0;
+    pub fn run(&self, script: &BoardScript, progress: Progress<'_>) -> Result<DecodedVideo> {
+        let mut sink = VideoSink::new(self.signalling, self.standard);
+        let mut reported = 0;
         let on_line = |line: &str| {
-            if cable.fault.is_none() {
-                cable.fault = cable.line(line).err();
+            if sink.fault.is_none() {
+                sink.fault = sink.line(line).err();
             }
-            let now = cable.last_time.0.min(script.nanoseconds);
-            if now > told {
-                progress(now - std::mem::replace(&mut told, now));
+            let now = sink.last_time.0.min(script.nanoseconds);
+            if now > reported {
+                progress(now - std::mem::replace(&mut reported, now));
             }
         };
-        if self.build.run(&script.text, self.stages, &Take::default(), on_line)?.is_stuck {
-            cable.fault.get_or_insert("simulated time stopped; is there a combinational loop?".into());
+        if self.build.run(&script.text, self.stages, &RunOptions::default(), on_line)?.is_stuck {
+            sink.fault.get_or_insert("simulated time stopped; is there a combinational loop?".into());
         }
-        Ok(cable.finish())
+        Ok(sink.finish())
     }
 }
 
 /// All that is at the far end of the cable.
-struct Cable {
+struct VideoSink {
     dvi: Option<DviReceiver>,
     transmitter: Option<Transmitter>,
-    receiver: Follower,
+    checker: TimingChecker,
     samples: u64,
     /// The first and the last time that the testbench gave, in nanoseconds, each with the samples so far.
     first_time: Option<(u64, u64)>,
@@ -132,12 +132,12 @@ struct Cable {
     fault: Option<String>,
 }
 
-impl Cable {
+impl VideoSink {
     fn new(signalling: Signalling, standard: &'static Standard) -> Self {
         Self {
             dvi: (signalling == Signalling::Dvi).then(DviReceiver::default),
             transmitter: (signalling == Signalling::Adv7513).then(Transmitter::default),
-            receiver: Follower::new(standard),
+            checker: TimingChecker::new(standard),
             samples: 0,
             first_time: None,
             last_time: (0, 0),
@@ -181,11 +181,12 @@ impl Cable {
                 colour: pins as u32 & 0xff_ffff,
             }),
         };
-        signal.map_or(Ok(()), |signal| self.receiver.clock(signal))
+        signal.map_or(Ok(()), |signal| self.checker.clock(signal))
     }
 
-    fn finish(self) -> Sighting {
-        let (Follower { standard, frames, picture, .. }, (end, samples)) = (self.receiver, self.last_time);
+    fn finish(self) -> DecodedVideo {
+        let (TimingChecker { standard, frames, picture, .. }, (end, samples)) =
+            (self.checker, self.last_time);
         let pixel_mhz = self
             .first_time
             .map_or(0.0, |(start, before)| (samples - before) as f64 * 1e3 / (end - start).max(1) as f64);
@@ -200,6 +201,6 @@ impl Cable {
             })
         };
         let fault = self.fault.or_else(unlocked).or_else(off_rate).or_else(|| self.transmitter?.fault());
-        Sighting { standard: standard.name, fault, pixel_mhz, frames, picture }
+        DecodedVideo { standard: standard.name, fault, pixel_mhz, frames, picture }
     }
 }

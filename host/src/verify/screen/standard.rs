@@ -56,7 +56,7 @@ pub(super) struct PinLevels {
 }
 
 /// Locks to the first vertical sync, and from then on knows what each clock must bring.
-pub(super) struct Follower {
+pub(super) struct TimingChecker {
     pub standard: &'static Standard,
     was_between_vsyncs: bool,
     /// Where the next clock lies, once it has locked.
@@ -81,7 +81,7 @@ impl Standard {
     }
 }
 
-impl Follower {
+impl TimingChecker {
     pub fn new(standard: &'static Standard) -> Self {
         Self {
             standard,

@@ -1,9 +1,9 @@
 //! Frames on a memory, or into a sink, that does all that AXI lets it.
 
-use super::jobs::Jobs;
-use crate::verify::coverage::Promise;
-use crate::verify::episode::{Episode, quick_bench};
-use crate::verify::script::{AW, B, Precedence, ScriptLine, W};
+use super::jobs::JobGenerator;
+use crate::verify::coverage::Behaviour;
+use crate::verify::script::{AW, B, ReadyOrder, ScriptLine, W};
+use crate::verify::sequence::{Sequence, default_bench};
 use crate::{Bench, Memory};
 
 /// The bursts that the core leaves unanswered, and a few more.
@@ -11,7 +11,7 @@ const MANY_BURSTS: u32 = 40;
 /// The most pixels in a frame that is to fill the queues.
 const MOST_PIXELS: u32 = 1 << 21;
 
-pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
+pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let design = jobs.design;
     let (units, lanes) = (design.units(), design.dwells_per_beat());
     let burst = (lanes * design.burst_beats()).min(1024);
@@ -20,13 +20,14 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
         ("short", [lanes.min(3), 2 * MANY_BURSTS + 3 * units]),
         ("long", [2 * burst + lanes + 1, 2 * units + 1]),
     ];
-    let mut episodes = Vec::new();
+    let mut sequences = Vec::new();
     for (length, size) in sizes {
-        let mut add = |what: &str, bench: Bench, hazards: Vec<ScriptLine>| {
+        let mut add = |what: &str, bench: Bench, memory_commands: Vec<ScriptLine>| {
             let job = jobs.busy(size);
-            let episode = jobs.frame_on(format!("{length} bursts, and {what}"), job, bench, hazards);
-            episodes.extend(episode.map(|episode| {
-                episode.reaching((bench.memory.clocks_per_beat() > 1.0).then(|| Promise::SlowMemory.into()))
+            let sequence = jobs.frame_on(format!("{length} bursts, and {what}"), job, bench, memory_commands);
+            sequences.extend(sequence.map(|sequence| {
+                sequence
+                    .covering((bench.memory.clocks_per_beat() > 1.0).then(|| Behaviour::SlowMemory.into()))
             }));
         };
         for latency in [0, 1, 300].into_iter().filter(|_| !design.is_stream()) {
@@ -37,7 +38,7 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
             );
         }
         for clocks in [1.5, 4.3, f64::from(3 * lanes) / f64::from(units) + 7.0] {
-            let memory = quick_bench().memory.limited(design, f64::from(design.bus_bytes()) / clocks);
+            let memory = default_bench().memory.limited(design, f64::from(design.bus_bytes()) / clocks);
             add(&format!("{clocks:.1} clocks a beat"), Bench::new(memory, None), Vec::new());
             add(
                 &format!("{clocks:.1} clocks a beat with random stalls"),
@@ -46,12 +47,12 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
             );
         }
         let orders = [
-            (Precedence::Data, "a memory that waits for data"),
-            (Precedence::Address, "a memory that waits for the address"),
-            (Precedence::Valid, "READY only after VALID"),
+            (ReadyOrder::Data, "a memory that waits for data"),
+            (ReadyOrder::Address, "a memory that waits for the address"),
+            (ReadyOrder::Valid, "READY only after VALID"),
         ];
         for (order, what) in orders.into_iter().skip(if design.is_stream() { 2 } else { 0 }) {
-            add(what, quick_bench(), vec![ScriptLine::Order(order)]);
+            add(what, default_bench(), vec![ScriptLine::Order(order)]);
         }
         for seed in 11..15 {
             add("random stalls", Bench::new(Memory::unlimited(seed as u32 % 3 * 20), Some(seed)), Vec::new());
@@ -62,14 +63,14 @@ pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
         false => &[(AW, "AW"), (W, "W"), (B, "B"), (AW | W, "AW and W")],
     };
     for &(channels, name) in stalled {
-        episodes
+        sequences
             .extend([false, true].into_iter().filter_map(|is_long| blocked(jobs, channels, name, is_long)));
     }
-    episodes
+    sequences
 }
 
 /// The memory stops until every queue is full, goes on for a moment, and stops again.
-fn blocked(jobs: &mut Jobs, channels: u8, name: &str, is_long: bool) -> Option<Episode> {
+fn blocked(jobs: &mut JobGenerator, channels: u8, name: &str, is_long: bool) -> Option<Sequence> {
     let design = jobs.design;
     let (units, lanes) = (design.units(), design.dwells_per_beat());
     let burst = if is_long { lanes * design.burst_beats() } else { lanes.min(4) };
@@ -81,9 +82,9 @@ fn blocked(jobs: &mut Jobs, channels: u8, name: &str, is_long: bool) -> Option<E
     let is_filling = job.width * job.height >= wanted;
 
     let clocks = jobs.trial(job.clone()).report.cycles.max(300) + 200;
-    let hold = |clocks| ScriptLine::Hold { channels, clocks };
-    let hazards = vec![hold(clocks), ScriptLine::Idle { clocks: clocks + 3 }, hold(300)];
+    let hold = |clocks| ScriptLine::Stall { channels, clocks };
+    let memory_commands = vec![hold(clocks), ScriptLine::Idle { clocks: clocks + 3 }, hold(300)];
     let title = format!("{} bursts, and a long stall on {name}", if is_long { "long" } else { "short" });
-    let episode = jobs.frame_on(title, job, quick_bench(), hazards)?;
-    Some(episode.reaching(is_filling.then(|| Promise::FullQueues.into())))
+    let sequence = jobs.frame_on(title, job, default_bench(), memory_commands)?;
+    Some(sequence.covering(is_filling.then(|| Behaviour::FullQueues.into())))
 }

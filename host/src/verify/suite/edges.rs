@@ -12,13 +12,13 @@ use mandelpipe_sim::dwells_at;
 use num_bigint::BigUint;
 use rand::Rng;
 
-use super::jobs::Jobs;
-use crate::verify::coverage::{Point, Topic};
-use crate::verify::episode::Episode;
+use super::jobs::JobGenerator;
+use crate::verify::coverage::{CoverGroup, CoverPoint};
+use crate::verify::sequence::Sequence;
 use crate::{Format, Job};
 
 /// The search for a register ends after so many draws in a row that show nothing new.
-const PATIENCE: u32 = 150;
+const MOST_FRUITLESS_DRAWS: u32 = 150;
 /// A bit is shown so often, since its fault may depend on another bit.
 const TIMES: u32 = 3;
 /// The stages, or the units, that each get edges of their own.
@@ -26,12 +26,12 @@ const PLACES: u32 = 4;
 
 /// One of a job's numbers.
 #[derive(Clone, Copy, PartialEq)]
-enum Knob {
+enum Argument {
     Offset(usize),
     Number(JobNumber),
 }
 
-impl Knob {
+impl Argument {
     fn register(self, format: Format) -> &'static Register {
         match self {
             Self::Offset(axis) => [&reg::OFFSET_X, &reg::OFFSET_Y][axis],
@@ -67,55 +67,56 @@ impl Knob {
     }
 }
 
-pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
-    let (design, knobs) =
-        (jobs.design, [0, 1].map(Knob::Offset).into_iter().chain(JobNumber::ALL.map(Knob::Number)));
-    knobs
-        .filter(|knob| knob.register(design.format()).bits(design) > 0)
-        .flat_map(|knob| edges(jobs, knob))
+pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
+    let (design, arguments) =
+        (jobs.design, [0, 1].map(Argument::Offset).into_iter().chain(JobNumber::ALL.map(Argument::Number)));
+    arguments
+        .filter(|argument| argument.register(design.format()).bits(design) > 0)
+        .flat_map(|argument| edges(jobs, argument))
         .collect()
 }
 
 /// Pairs of frames, until each bit has mattered as 0 and as 1 in each place, or no more are to be found.
-fn edges(jobs: &mut Jobs, knob: Knob) -> Vec<Episode> {
-    let (design, register) = (jobs.design, knob.register(jobs.design.format()));
+fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
+    let (design, register) = (jobs.design, argument.register(jobs.design.format()));
     let bits = register.bits(design);
-    let (mut shown, mut episodes, mut idle_draws) = (BTreeMap::<_, u32>::new(), Vec::new(), 0);
-    while idle_draws < PATIENCE {
+    let (mut times_covered, mut sequences, mut idle_draws) = (BTreeMap::<_, u32>::new(), Vec::new(), 0);
+    while idle_draws < MOST_FRUITLESS_DRAWS {
         idle_draws += 1;
-        let (job, other) = (draw(jobs, knob), draw(jobs, knob));
+        let (job, other) = (draw(jobs, argument), draw(jobs, argument));
         let pixel = [job.width - 1, jobs.random.gen_range(0..job.height)];
         let dwell =
-            |value: &BigUint| dwells_at(design, &knob.set(&job, value), &[pixel]).map(|dwells| dwells[0]);
-        let Some(pair) = bisect([knob.of(&job), knob.of(&other)], bits, dwell) else {
+            |value: &BigUint| dwells_at(design, &argument.set(&job, value), &[pixel]).map(|dwells| dwells[0]);
+        let Some(pair) = bisect([argument.of(&job), argument.of(&other)], bits, dwell) else {
             continue;
         };
         let place = match pair.each_ref().map(dwell).into_iter().flatten().min() {
-            Some(steps) if knob == Knob::Number(JobNumber::Limit) => steps % design.unroll(),
-            _ if knob.needs_unlike_rows(design.format()) => pixel[1] % design.units(),
+            Some(steps) if argument == Argument::Number(JobNumber::Limit) => steps % design.unroll(),
+            _ if argument.needs_unlike_rows(design.format()) => pixel[1] % design.units(),
             _ => 0,
         };
         for value in &pair {
             let (own, place) = (dwell(value), place % PLACES);
             let key = |bit: u32| (place, bit, value.bit(u64::from(bit)));
-            let news: Vec<u32> = (0..bits)
+            let new_bits: Vec<u32> = (0..bits)
                 .filter(|&bit| {
-                    shown.get(&key(bit)) < Some(&TIMES)
+                    times_covered.get(&key(bit)) < Some(&TIMES)
                         && dwell(&(value ^ (BigUint::from(1u8) << bit))) != own
                 })
                 .collect();
-            if !news.is_empty() {
-                news.iter().for_each(|&bit| *shown.entry(key(bit)).or_insert(0) += 1);
-                let points = Point::each(Topic::Arguments, register.name, news);
+            if !new_bits.is_empty() {
+                new_bits.iter().for_each(|&bit| *times_covered.entry(key(bit)).or_insert(0) += 1);
+                let points = CoverPoint::each(CoverGroup::Arguments, register.name, new_bits);
                 let title =
                     format!("{} {value:#x}, on an edge at x={}, y={}", register.name, pixel[0], pixel[1]);
-                episodes
-                    .extend(jobs.frame(title, knob.set(&job, value)).map(|episode| episode.reaching(points)));
+                sequences.extend(
+                    jobs.frame(title, argument.set(&job, value)).map(|sequence| sequence.covering(points)),
+                );
                 idle_draws = 0;
             }
         }
     }
-    episodes
+    sequences
 }
 
 /// Two neighbours with different dwells, between two values of one sign.
@@ -140,9 +141,9 @@ fn bisect(
 
 /// A small frame of random numbers. Its rows are alike, so that every unit meets the edge, unless the knob is
 /// one that tells them apart.
-fn draw(jobs: &mut Jobs, knob: Knob) -> Job {
+fn draw(jobs: &mut JobGenerator, argument: Argument) -> Job {
     let (design, is_float) = (jobs.design, !matches!(jobs.design.format(), Format::Fixed(_)));
-    let rows_differ = knob.needs_unlike_rows(design.format());
+    let rows_differ = argument.needs_unlike_rows(design.format());
     let size = [2, if rows_differ { 2 * design.units() } else { design.units() }];
     let mut job = jobs.over(size, [0.0; 4], 10);
     for (axis, side) in size.into_iter().enumerate() {
@@ -157,7 +158,7 @@ fn draw(jobs: &mut Jobs, knob: Knob) -> Job {
     if !rows_differ {
         jobs.set(&mut job, JobNumber::Step(1), 0.0);
     }
-    if matches!(knob, Knob::Number(JobNumber::Julia(_))) || jobs.random.gen_bool(0.3) {
+    if matches!(argument, Argument::Number(JobNumber::Julia(_))) || jobs.random.gen_bool(0.3) {
         let constant = [(); 2].map(|()| jobs.random.gen_range(-3.0..3.0));
         jobs.set_constant(&mut job, constant);
     }

@@ -8,123 +8,123 @@ use mandelpipe_hdl::{Encoding, Timing};
 use mandelpipe_sim::dwells_at;
 use rand::Rng;
 
-use super::jobs::Jobs;
-use crate::verify::coverage::{Promise, largest_sides};
-use crate::verify::episode::{ALL_RESPONSES, Episode, Extent, Firmware, SLACK};
+use super::jobs::JobGenerator;
+use crate::verify::coverage::{Behaviour, largest_sides};
 use crate::verify::script::{ScriptLine, W};
+use crate::verify::sequence::{ALL_RESPONSES, Completeness, SLACK, Sequence, SequenceBuilder};
 use crate::{Job, Layout};
 
 const RESPONSES: [(u8, &str); 2] = [(2, "SLVERR"), (3, "DECERR")];
 
-pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
-    let mut episodes = Vec::new();
+pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
+    let mut sequences = Vec::new();
     for response in RESPONSES.into_iter().filter(|_| !jobs.design.is_stream()) {
-        episodes.extend([1, 3, 5].map(|burst| refused(jobs, response, burst)));
-        episodes.extend(
+        sequences.extend([1, 3, 5].map(|burst| error_response(jobs, response, burst)));
+        sequences.extend(
             [START.mask(), START.mask() | AUTO_RESTART.mask()]
                 .map(|waiting| cancels(jobs, response, waiting)),
         );
     }
-    episodes.push(illegal_cancels(jobs));
-    let mut doubtful = shapes(jobs);
+    sequences.push(illegal_cancels(jobs));
+    let mut borderline = shapes(jobs);
     if !jobs.design.is_stream() {
-        doubtful.extend(tight_fits(jobs));
+        borderline.extend(tight_fits(jobs));
     }
-    doubtful.extend(numbers(jobs));
-    episodes.extend(doubtful.into_iter().map(|(what, job)| judged(jobs, &what, &job)));
-    episodes
+    borderline.extend(numbers(jobs));
+    sequences.extend(borderline.into_iter().map(|(what, job)| legality_check(jobs, &what, &job)));
+    sequences
 }
 
 /// A frame of five bursts, one of which is refused, and then one that is not.
-fn refused(jobs: &mut Jobs, (response, name): (u8, &str), burst: u32) -> Episode {
+fn error_response(jobs: &mut JobGenerator, (response, name): (u8, &str), burst: u32) -> Sequence {
     let job = jobs.plain([1, 5]);
-    let (trial, mut firmware) = (jobs.trial(job), Firmware::new(jobs.design));
-    firmware.load(&trial.job).line(ScriptLine::Refuse { burst, response }).start_frame(&trial);
-    firmware.finish(BAD_RESPONSE.mask()).expect(&reg::STATUS, BAD_RESPONSE.mask());
-    firmware.start_held(&trial).poll(READY).expect(&reg::STATUS, 0);
-    firmware
+    let (trial, mut builder) = (jobs.trial(job), SequenceBuilder::new(jobs.design));
+    builder.load(&trial.job).line(ScriptLine::ErrorResponse { burst, response }).start_frame(&trial);
+    builder.finish(BAD_RESPONSE.mask()).expect(&reg::STATUS, BAD_RESPONSE.mask());
+    builder.start_held(&trial).poll(READY).expect(&reg::STATUS, 0);
+    builder
         .allow(ALL_RESPONSES)
         .finish(0)
-        .reached(Promise::BadResponse)
-        .episode(format!("{name} for burst {burst} of 5"))
+        .cover(Behaviour::BadResponse)
+        .build(format!("{name} for burst {burst} of 5"))
 }
 
 /// The next frame, which `waiting` in CONTROL asks for, must not start.
-fn cancels(jobs: &mut Jobs, (response, name): (u8, &str), waiting: u32) -> Episode {
-    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).clear_flags().allow(0).line(ScriptLine::Refuse { burst: 1, response });
-    firmware.start_frame(&trial).poll(READY).write(&CONTROL, waiting).allow(ALL_RESPONSES);
-    firmware
+fn cancels(jobs: &mut JobGenerator, (response, name): (u8, &str), waiting: u32) -> Sequence {
+    let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
+    builder.load(&trial.job).clear_flags().allow(0).line(ScriptLine::ErrorResponse { burst: 1, response });
+    builder.start_frame(&trial).poll(READY).write(&CONTROL, waiting).allow(ALL_RESPONSES);
+    builder
         .finish(BAD_RESPONSE.mask())
         .idle(SLACK)
         .expect(&CONTROL, IDLE.mask())
-        .reached(Promise::ErrorCancels);
-    firmware.episode(format!("{name} with {waiting:#04x} in CONTROL"))
+        .cover(Behaviour::ErrorCancels);
+    builder.build(format!("{name} with {waiting:#04x} in CONTROL"))
 }
 
-fn illegal_cancels(jobs: &mut Jobs) -> Episode {
-    let (trial, mut firmware) = (jobs.tiny(), Firmware::new(jobs.design));
-    firmware.load(&trial.job).write(&reg::WIDTH, 0).write(&CONTROL, START.mask() | AUTO_RESTART.mask());
-    firmware.finish(ILLEGAL.mask()).idle(SLACK).expect(&CONTROL, IDLE.mask()).run(&trial);
-    firmware
+fn illegal_cancels(jobs: &mut JobGenerator) -> Sequence {
+    let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
+    builder.load(&trial.job).write(&reg::WIDTH, 0).write(&CONTROL, START.mask() | AUTO_RESTART.mask());
+    builder.finish(ILLEGAL.mask()).idle(SLACK).expect(&CONTROL, IDLE.mask()).run(&trial);
+    builder
         .write(&reg::HEIGHT, 0)
         .start()
         .finish(ILLEGAL.mask())
         .line(ScriptLine::Reset)
         .expect(&reg::STATUS, 0);
-    firmware
+    builder
         .enable_interrupt()
-        .reached(Promise::ErrorCancels)
-        .episode("ILLEGAL with AUTO_RESTART, and before a reset")
+        .cover(Behaviour::ErrorCancels)
+        .build("ILLEGAL with AUTO_RESTART, and before a reset")
 }
 
 /// The simulator says whether a job is legal. One that is can be too large to wait for, and is then aborted
 /// once it is under way.
-fn judged(jobs: &Jobs, what: &str, job: &Job) -> Episode {
-    let (mut firmware, timing) = (Firmware::new(jobs.design), Timing::of(jobs.design));
-    firmware.load(job);
+fn legality_check(jobs: &JobGenerator, what: &str, job: &Job) -> Sequence {
+    let (mut builder, timing) = (SequenceBuilder::new(jobs.design), Timing::of(jobs.design));
+    builder.load(job);
     let verdict = match dwells_at(jobs.design, job, &[]) {
         None => {
-            firmware
-                .taking(jobs.design.first_point().into())
+            builder
+                .extend_timeout(jobs.design.first_point().into())
                 .start()
                 .finish(ILLEGAL.mask())
-                .reached(Promise::Illegal);
+                .cover(Behaviour::Illegal);
             "illegal"
         }
         Some(_) if job.width * job.height.min(8) <= 4 && job.max_iter <= 8 => {
-            firmware
-                .taking((jobs.design.first_point() + 8 * timing.lap).into())
-                .expect_job(job, Extent::Whole);
-            firmware.start().finish(0).reached(Promise::JustLegal);
+            builder
+                .extend_timeout((jobs.design.first_point() + 8 * timing.lap).into())
+                .expect_job(job, Completeness::Whole);
+            builder.start().finish(0).cover(Behaviour::JustLegal);
             "legal"
         }
         Some(_) => {
             let planned = u64::from(jobs.design.first_point()) + SLACK / 4;
-            firmware
+            builder
                 .allow(0)
-                .line(ScriptLine::Hold { channels: W, clocks: planned })
-                .expect_job(job, Extent::Any);
-            firmware
+                .line(ScriptLine::Stall { channels: W, clocks: planned })
+                .expect_job(job, Completeness::Any);
+            builder
                 .start()
                 .idle(planned)
                 .write(&reg::ABORT, 1)
                 .allow(ALL_RESPONSES)
                 .finish(reg::ABORTED.mask())
-                .reached(Promise::JustLegal);
+                .cover(Behaviour::JustLegal);
             "legal"
         }
     };
-    firmware.episode(format!("{what}, which is {verdict}"))
+    builder.build(format!("{what}, which is {verdict}"))
 }
 
 /// Jobs with one argument out of range by a single bit, or only just in range.
-fn shapes(jobs: &mut Jobs) -> Vec<(String, Job)> {
-    let (design, sound, mut doubtful) = (jobs.design, jobs.plain([1, 1]), Vec::new());
+fn shapes(jobs: &mut JobGenerator) -> Vec<(String, Job)> {
+    let (design, legal, mut borderline) = (jobs.design, jobs.plain([1, 1]), Vec::new());
     let mut add = |what: String, change: &dyn Fn(&mut Job)| {
-        let mut job = sound.clone();
+        let mut job = legal.clone();
         change(&mut job);
-        doubtful.push((what, job));
+        borderline.push((what, job));
     };
     let (beat, most) = (design.bus_bytes(), design.max_iter_limit());
     let above =
@@ -137,7 +137,7 @@ fn shapes(jobs: &mut Jobs) -> Vec<(String, Job)> {
         add(format!("MAX_ITER {max_iter:#x}"), &|job| job.max_iter = max_iter);
     }
     if design.is_stream() {
-        return doubtful;
+        return borderline;
     }
     for base in (0..beat.ilog2()).chain(design.addr_bits()..64).map(|bit| 1 << bit) {
         add(format!("BASE {base:#x}"), &|job| job.layout.base = base);
@@ -153,18 +153,18 @@ fn shapes(jobs: &mut Jobs) -> Vec<(String, Job)> {
             });
         }
     }
-    doubtful
+    borderline
 }
 
 /// Frames that end at the top of the address space, and a beat or any power of two beyond it.
-fn tight_fits(jobs: &mut Jobs) -> Vec<(String, Job)> {
-    let (design, beat, mut doubtful) = (jobs.design, u128::from(jobs.design.bus_bytes()), Vec::new());
-    let (space, sound) = (1u128 << design.addr_bits(), jobs.plain([1, 1]));
+fn tight_fits(jobs: &mut JobGenerator) -> Vec<(String, Job)> {
+    let (design, beat, mut borderline) = (jobs.design, u128::from(jobs.design.bus_bytes()), Vec::new());
+    let (space, legal) = (1u128 << design.addr_bits(), jobs.plain([1, 1]));
     let mut add = |width: u32, height: u32, stride: u128, base: u128| {
-        let mut job = sound.clone();
+        let mut job = legal.clone();
         (job.width, job.height, job.layout) =
             (width, height, Layout { base: base as u64, stride: stride as u32 });
-        doubtful.push((format!("{width}x{height} at BASE {base:#x} with STRIDE {stride:#x}"), job));
+        borderline.push((format!("{width}x{height} at BASE {base:#x} with STRIDE {stride:#x}"), job));
     };
     for n in 0..24 {
         // Either side may be long, so long as the monitor can keep a bit for each pixel.
@@ -183,18 +183,18 @@ fn tight_fits(jobs: &mut Jobs) -> Vec<(String, Job)> {
         let stride_bit = bit.min(31);
         add(1, (1 << (bit - stride_bit)) + 1, 1 << stride_bit, 0);
     }
-    doubtful
+    borderline
 }
 
 /// In floating point, numbers on each side of what the core takes. Their dwells may be any.
-fn numbers(jobs: &mut Jobs) -> Vec<(String, Job)> {
+fn numbers(jobs: &mut JobGenerator) -> Vec<(String, Job)> {
     let mantissa_bits = match Encoding::of(jobs.design.format()) {
         Encoding::Single => 23,
         Encoding::Double => 52,
         Encoding::Fixed(_) | Encoding::Wide(_) => return Vec::new(),
     };
-    let (mut sound, mut doubtful) = (jobs.plain([1, 1]), Vec::new());
-    (sound.julia, sound.max_iter) = (Some(Default::default()), 1);
+    let (mut legal, mut borderline) = (jobs.plain([1, 1]), Vec::new());
+    (legal.julia, legal.max_iter) = (Some(Default::default()), 1);
     let (sign, exponent_bits) =
         (1 << (jobs.design.format().bits() - 1), mantissa_bits..jobs.design.format().bits() - 1);
     let [too_large, two, limit_too_large] = [17, 1, 33].map(|power| {
@@ -210,17 +210,17 @@ fn numbers(jobs: &mut Jobs) -> Vec<(String, Job)> {
             _ => vec![too_large - 1, too_large, (too_large - 1) | sign, too_large | sign, sign - 1],
         };
         for value in values.into_iter().chain(one_more_bit(two)) {
-            let mut job = sound.clone();
+            let mut job = legal.clone();
             job[which] = value.into();
-            doubtful.push((format!("{} {value:#x}", which.register(jobs.design.format()).name), job));
+            borderline.push((format!("{} {value:#x}", which.register(jobs.design.format()).name), job));
         }
     }
     for (axis, name) in ["OFFSET_X", "OFFSET_Y"].into_iter().enumerate() {
         for offset in (16..32).flat_map(|bit| [1 << bit, !(1 << bit)]).chain([-65_536, 65_535]) {
-            let mut job = sound.clone();
+            let mut job = legal.clone();
             job.offset[axis] = offset;
-            doubtful.push((format!("{name} {offset}"), job));
+            borderline.push((format!("{name} {offset}"), job));
         }
     }
-    doubtful
+    borderline
 }

@@ -8,8 +8,8 @@ use rand::{Rng, SeedableRng};
 
 use crate::scene::wrapped;
 use crate::verify::coverage::{largest_sides, reach};
-use crate::verify::episode::{Episode, PlainFrame, quick_bench};
 use crate::verify::script::ScriptLine;
+use crate::verify::sequence::{Sequence, SingleFrame, default_bench};
 use crate::{Bench, Design, Job, Layout, Trial};
 
 /// The fraction bits of a number in fixed point.
@@ -22,12 +22,12 @@ fn places(which: JobNumber, fraction: Fraction) -> u32 {
 }
 
 /// Makes jobs for a design, the same ones every time.
-pub(super) struct Jobs<'a> {
+pub(super) struct JobGenerator<'a> {
     pub design: &'a Design,
     pub random: SmallRng,
 }
 
-impl<'a> Jobs<'a> {
+impl<'a> JobGenerator<'a> {
     pub fn new(design: &'a Design, seed: u64) -> Self {
         Self { design, random: SmallRng::seed_from_u64(seed) }
     }
@@ -124,12 +124,12 @@ impl<'a> Jobs<'a> {
 
     /// For a job that is legal.
     pub fn trial(&self, job: Job) -> Trial {
-        Trial::of_job(self.design, job, quick_bench().memory).expect("the job was made for the design")
+        Trial::of_job(self.design, job, default_bench().memory).expect("the job was made for the design")
     }
 
     /// An episode that runs a job, if it is legal.
-    pub fn frame(&self, title: String, job: Job) -> Option<Episode> {
-        self.frame_on(title, job, quick_bench(), Vec::new())
+    pub fn frame(&self, title: String, job: Job) -> Option<Sequence> {
+        self.frame_on(title, job, default_bench(), Vec::new())
     }
 
     pub fn frame_on(
@@ -137,9 +137,9 @@ impl<'a> Jobs<'a> {
         title: String,
         job: Job,
         bench: Bench,
-        hazards: Vec<ScriptLine>,
-    ) -> Option<Episode> {
+        memory_commands: Vec<ScriptLine>,
+    ) -> Option<Sequence> {
         let trial = Trial::of_job(self.design, job, bench.memory)?;
-        Some(PlainFrame { trial, bench, hazards }.episode(self.design, title))
+        Some(SingleFrame { trial, bench, memory_commands }.sequence(self.design, title))
     }
 }

@@ -16,25 +16,25 @@ mod shapes;
 mod skipping;
 mod stopping;
 
-use jobs::Jobs;
+use jobs::JobGenerator;
 use mandelpipe_hdl::{Encoding, Hierarchy, Timing};
 use rand::seq::SliceRandom;
-pub(crate) use selection::{Cut, Selection};
+pub(crate) use selection::{Selection, Subframe};
 
 use super::Simulator;
-use super::coverage::Promise;
-use super::episode::Episode;
+use super::coverage::Behaviour;
+use super::sequence::Sequence;
 use crate::verify::external::simulated_stages;
 use crate::{Design, Skip};
 
 /// A case at the ports.
 struct PortCase {
     name: &'static str,
-    episodes: fn(&mut Jobs) -> Vec<Episode>,
+    sequences: fn(&mut JobGenerator) -> Vec<Sequence>,
 }
 
 /// The one case that needs signals inside the core.
-pub(super) const REACHING_IN: &str = "counters";
+pub(super) const BACKDOOR_CASE: &str = "counters";
 
 /// The one that only a design with short cuts has.
 const SKIPPING: &str = "skipping";
@@ -43,27 +43,30 @@ const SKIPPING: &str = "skipping";
 const ADDRESSES: &str = "addresses";
 
 const SHORT: [PortCase; 10] = [
-    PortCase { name: "corners", episodes: shapes::corners },
-    PortCase { name: "registers", episodes: registers::episodes },
+    PortCase { name: "corners", sequences: shapes::corners },
+    PortCase { name: "registers", sequences: registers::sequences },
     PortCase {
         name: "control",
-        episodes: |jobs| [control::episodes(jobs), counters::counting(jobs)].concat(),
+        sequences: |jobs| [control::sequences(jobs), counters::counting(jobs)].concat(),
     },
-    PortCase { name: REACHING_IN, episodes: counters::high_bits },
-    PortCase { name: "stopping", episodes: stopping::episodes },
-    PortCase { name: "errors", episodes: errors::episodes },
-    PortCase { name: ADDRESSES, episodes: shapes::addresses },
-    PortCase { name: "edges", episodes: edges::episodes },
-    PortCase { name: "bus", episodes: bus::episodes },
-    PortCase { name: SKIPPING, episodes: skipping::episodes },
+    PortCase { name: BACKDOOR_CASE, sequences: counters::high_bits },
+    PortCase { name: "stopping", sequences: stopping::sequences },
+    PortCase { name: "errors", sequences: errors::sequences },
+    PortCase { name: ADDRESSES, sequences: shapes::addresses },
+    PortCase { name: "edges", sequences: edges::sequences },
+    PortCase { name: "bus", sequences: bus::sequences },
+    PortCase { name: SKIPPING, sequences: skipping::sequences },
 ];
 
 /// The longest first, so that they end together on several cores.
 const LONG: [PortCase; 4] = [
-    PortCase { name: "deep", episodes: |jobs| orbits::deep(jobs, budget(jobs.design, Simulator::Verilator)) },
-    PortCase { name: "high", episodes: shapes::high },
-    PortCase { name: "orbits", episodes: orbits::chaotic },
-    PortCase { name: "wide", episodes: shapes::wide },
+    PortCase {
+        name: "deep",
+        sequences: |jobs| orbits::deep(jobs, budget(jobs.design, Simulator::Verilator)),
+    },
+    PortCase { name: "high", sequences: shapes::high },
+    PortCase { name: "orbits", sequences: orbits::chaotic },
+    PortCase { name: "wide", sequences: shapes::wide },
 ];
 
 /// A design's cases, in the order in which they run.
@@ -78,7 +81,7 @@ pub(crate) fn names(design: &Design) -> Vec<String> {
         .collect()
 }
 
-pub(super) fn is_at_the_ports(name: &str) -> bool {
+pub(super) fn is_port_case(name: &str) -> bool {
     SHORT.iter().chain(&LONG).any(|case| case.name == name)
 }
 
@@ -93,9 +96,9 @@ pub(super) fn seed(name: &str) -> u32 {
 }
 
 /// `None` for a case of vectors.
-pub(super) fn episodes(design: &Design, name: &str) -> Option<Vec<Episode>> {
+pub(super) fn sequences(design: &Design, name: &str) -> Option<Vec<Sequence>> {
     let case = SHORT.iter().chain(&LONG).find(|case| case.name == name)?;
-    Some((case.episodes)(&mut Jobs::new(design, seed(name).into())))
+    Some((case.sequences)(&mut JobGenerator::new(design, seed(name).into())))
 }
 
 /// The clocks that a case may take: about 15 seconds in Verilator and 5 in Icarus, but enough for a few frames
@@ -116,16 +119,16 @@ pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
 
 /// The indices of all the episodes or, if they don't fit in so many `clocks`, of a sample that does. The
 /// quickest one for each promise comes first.
-pub(super) fn affordable(design: &Design, episodes: &[Episode], mut clocks: u64) -> Vec<usize> {
-    let mut indices: Vec<_> = (0..episodes.len()).collect();
-    indices.shuffle(&mut Jobs::new(design, 0).random);
-    let quickest = |&promise: &Promise| {
-        let showing = (0..episodes.len()).filter(|&index| episodes[index].shows(&promise.into()));
-        showing.min_by_key(|&index| episodes[index].clocks)
+pub(super) fn affordable(design: &Design, sequences: &[Sequence], mut clocks: u64) -> Vec<usize> {
+    let mut indices: Vec<_> = (0..sequences.len()).collect();
+    indices.shuffle(&mut JobGenerator::new(design, 0).random);
+    let quickest = |&behaviour: &Behaviour| {
+        let covering = (0..sequences.len()).filter(|&index| sequences[index].covers(&behaviour.into()));
+        covering.min_by_key(|&index| sequences[index].clocks)
     };
-    let firsts: Vec<_> = Promise::ALL.iter().filter_map(quickest).collect();
+    let firsts: Vec<_> = Behaviour::ALL.iter().filter_map(quickest).collect();
     indices.sort_by_key(|index| !firsts.contains(index));
-    indices.retain(|&index| clocks.checked_sub(episodes[index].clocks).map(|left| clocks = left).is_some());
+    indices.retain(|&index| clocks.checked_sub(sequences[index].clocks).map(|left| clocks = left).is_some());
     indices.sort_unstable();
     indices
 }
@@ -135,18 +138,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_sample_fits_its_budget_and_keeps_every_promise_that_it_can() {
+    fn a_sample_fits_its_budget_and_covers_every_behaviour_that_it_can() {
         let design = Design::builder().build().unwrap();
-        let all = episodes(&design, "control").unwrap();
+        let all = sequences(&design, "control").unwrap();
         let sample: Vec<_> = affordable(&design, &all, 12_000).into_iter().map(|index| &all[index]).collect();
         assert!(
-            (11_500..=12_000).contains(&sample.iter().map(|episode| episode.clocks).sum::<u64>())
+            (11_500..=12_000).contains(&sample.iter().map(|sequence| sequence.clocks).sum::<u64>())
                 && sample.len() < all.len()
         );
-        for point in Promise::ALL.iter().map(|&promise| promise.into()) {
+        for point in Behaviour::ALL.iter().map(|&behaviour| behaviour.into()) {
             assert_eq!(
-                sample.iter().any(|one| one.shows(&point)),
-                all.iter().any(|one| one.shows(&point)),
+                sample.iter().any(|one| one.covers(&point)),
+                all.iter().any(|one| one.covers(&point)),
                 "{point:?}"
             );
         }

@@ -4,8 +4,8 @@ use mandelpipe_hdl::{Encoding, Timing};
 use mandelpipe_sim::dwells_at;
 use rand::Rng;
 
-use super::jobs::Jobs;
-use crate::verify::episode::Episode;
+use super::jobs::JobGenerator;
+use crate::verify::sequence::Sequence;
 use crate::{Design, Job};
 
 /// Views in which orbits wander long before they escape, so that an error in a last bit grows until it
@@ -36,7 +36,7 @@ const CROSSINGS: [[f64; 4]; 8] = [
 /// The most steps that the search for a slow escape looks at.
 const SEARCHED: u32 = 1 << 16;
 
-pub(super) fn chaotic(jobs: &mut Jobs) -> Vec<Episode> {
+pub(super) fn chaotic(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let size = [48, 2 * jobs.design.units()];
     // A finer view would have the same point in many pixels.
     let finest = match Encoding::of(jobs.design.format()) {
@@ -59,7 +59,7 @@ pub(super) fn chaotic(jobs: &mut Jobs) -> Vec<Episode> {
 
 /// For the high bits of a dwell. A count that goes wrong can hide behind max_iter, so each frame has pixels
 /// that reach it, in every lane, and beside them some that escape late.
-pub(super) fn deep(jobs: &mut Jobs, clocks: u64) -> Vec<Episode> {
+pub(super) fn deep(jobs: &mut JobGenerator, clocks: u64) -> Vec<Sequence> {
     let (design, lap) = (jobs.design, Timing::of(jobs.design).lap);
     let at_once = (lap / design.fold()).min(design.reorder_depth());
     let half = design.dwells_per_beat().max((at_once / 2).min(8));
@@ -76,7 +76,7 @@ pub(super) fn deep(jobs: &mut Jobs, clocks: u64) -> Vec<Episode> {
 }
 
 /// A row for each unit, all alike, that starts with `half` pixels in the set.
-fn slow_escapes(jobs: &mut Jobs, half: u32, max_iter: u32) -> Job {
+fn slow_escapes(jobs: &mut JobGenerator, half: u32, max_iter: u32) -> Job {
     let (design, searched) = (jobs.design, max_iter.min(SEARCHED));
     let mut best: Option<(u32, Job)> = None;
     for [mut inside, im, mut outside, _] in CROSSINGS {

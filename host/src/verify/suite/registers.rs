@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use mandelpipe_hdl::registers::{self as reg, Access};
 use rand::Rng;
 
-use super::jobs::Jobs;
-use crate::verify::coverage::Promise;
-use crate::verify::episode::{Episode, Firmware};
+use super::jobs::JobGenerator;
+use crate::verify::coverage::Behaviour;
 use crate::verify::script::ScriptLine;
+use crate::verify::sequence::{Sequence, SequenceBuilder};
 use crate::{Bench, Design, Memory};
 
 /// One past the last register that is not a wide number.
@@ -47,12 +47,12 @@ impl Arguments {
     }
 
     /// The line for a write, which is noted. Any address will do.
-    fn write(&mut self, address: u32, value: u32, spared: u8, is_posted: bool) -> ScriptLine {
+    fn write(&mut self, address: u32, value: u32, disabled_bytes: u8, is_posted: bool) -> ScriptLine {
         if let Some(word) = self.words.get_mut(&(address & !3)) {
-            let kept = u32::from_le_bytes([0, 1, 2, 3].map(|lane| 0xff * (spared >> lane & 1)));
+            let kept = u32::from_le_bytes([0, 1, 2, 3].map(|lane| 0xff * (disabled_bytes >> lane & 1)));
             word.value = (word.value & kept | value & !kept) & word.mask;
         }
-        ScriptLine::Write { address, value, spared, is_posted }
+        ScriptLine::Write { address, value, disabled_bytes, is_posted }
     }
 
     fn read(&self, address: u32, is_posted: bool) -> ScriptLine {
@@ -60,156 +60,162 @@ impl Arguments {
         ScriptLine::Read { address, mask: !0, value, is_posted }
     }
 
-    fn fill(&mut self, firmware: &mut Firmware, mut value: impl FnMut() -> u32) {
+    fn fill(&mut self, builder: &mut SequenceBuilder, mut value: impl FnMut() -> u32) {
         self.addresses()
             .into_iter()
-            .for_each(|address| _ = firmware.line(self.write(address, value(), 0, false)));
+            .for_each(|address| _ = builder.line(self.write(address, value(), 0, false)));
     }
 
-    fn check(&self, firmware: &mut Firmware) {
-        self.words.keys().for_each(|&address| _ = firmware.line(self.read(address, false)));
+    fn check(&self, builder: &mut SequenceBuilder) {
+        self.words.keys().for_each(|&address| _ = builder.line(self.read(address, false)));
     }
 }
 
 /// After a reset: the core must read as new. Puts it at rest again.
-pub(super) fn expect_new(firmware: &mut Firmware) {
+pub(super) fn expect_reset_values(builder: &mut SequenceBuilder) {
     let mut values =
-        BTreeMap::from(reg::identity(firmware.design).map(|(register, value)| (register.address, value)));
+        BTreeMap::from(reg::identity(builder.design).map(|(register, value)| (register.address, value)));
     values.insert(reg::CONTROL.address, reg::IDLE.mask());
-    firmware.await_irq(false);
+    builder.await_irq(false);
     // From the top, so that each word of CYCLES is read alone.
-    let wide = Arguments::new(firmware.design).addresses().into_iter().filter(|&address| address > MAP_END);
+    let wide = Arguments::new(builder.design).addresses().into_iter().filter(|&address| address > MAP_END);
     for address in (0..MAP_END).step_by(4).chain(wide).rev() {
-        firmware.expect_word(address, values.get(&address).copied().unwrap_or(0));
+        builder.expect_word(address, values.get(&address).copied().unwrap_or(0));
     }
-    firmware.enable_interrupt();
+    builder.enable_interrupt();
 }
 
-pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
-    let mut episodes = vec![after_reset(jobs.design)];
+pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
+    let mut sequences = vec![after_reset(jobs.design)];
     for _ in 0..4 {
-        episodes.extend(patterns(jobs));
+        sequences.extend(patterns(jobs));
     }
-    episodes.extend((2..reg::ADDRESS_BITS).map(|bit| unused_addresses(jobs, bit)));
-    episodes
-        .extend([0b1110, 0b1101, 0b1011, 0b0111, 0b1111, 0b1010, 0b0101].map(|spared| strobes(jobs, spared)));
-    episodes.push(command_strobes(jobs.design));
+    sequences.extend((2..reg::ADDRESS_BITS).map(|bit| unused_addresses(jobs, bit)));
+    sequences.extend(
+        [0b1110, 0b1101, 0b1011, 0b0111, 0b1111, 0b1010, 0b0101]
+            .map(|disabled_bytes| strobes(jobs, disabled_bytes)),
+    );
+    sequences.push(command_strobes(jobs.design));
     let paces = [(0, 0, 0), (0, 5, 0), (5, 0, 0), (0, 1, 1), (1, 0, 2), (0, 0, 12), (0, 9, 20), (9, 0, 20)];
     for (address, data, answer) in paces {
-        let mut firmware = Firmware::new(jobs.design);
-        firmware.line(ScriptLine::Pace { address, data, answer });
+        let mut builder = SequenceBuilder::new(jobs.design);
+        builder.line(ScriptLine::AccessDelays { address, data, answer });
         let title = format!(
             "accesses at once, with waits of {address}, {data} and {answer} for address, data and answer"
         );
-        episodes.push(overlapping(jobs, firmware).episode(title));
+        sequences.push(overlapping(jobs, builder).build(title));
     }
     for seed in 1..=4 {
-        let firmware = Firmware::on(jobs.design, Bench::new(Memory::unlimited(0), Some(seed)));
-        episodes.push(overlapping(jobs, firmware).episode("accesses at once, with random waits"));
+        let builder = SequenceBuilder::on(jobs.design, Bench::new(Memory::unlimited(0), Some(seed)));
+        sequences.push(overlapping(jobs, builder).build("accesses at once, with random waits"));
     }
-    episodes
+    sequences
 }
 
-fn after_reset(design: &Design) -> Episode {
-    let mut firmware = Firmware::new(design);
-    Arguments::new(design).fill(&mut firmware, || !0);
+fn after_reset(design: &Design) -> Sequence {
+    let mut builder = SequenceBuilder::new(design);
+    Arguments::new(design).fill(&mut builder, || !0);
     let all = reg::ON_DONE.mask() | reg::ON_READY.mask();
-    firmware.write(&reg::INTERRUPT_ENABLE, !0).expect(&reg::INTERRUPT_ENABLE, all);
-    firmware.write(&reg::GLOBAL_INTERRUPT, !0).expect(&reg::GLOBAL_INTERRUPT, 1);
-    firmware.write(&reg::INTERRUPT_STATUS, !0).expect(&reg::INTERRUPT_STATUS, all).await_irq(true);
-    firmware.write(&reg::CONTROL, !reg::START.mask());
-    expect_new(firmware.line(ScriptLine::Reset));
-    firmware.reached(Promise::ResetValues).episode("every register after a reset")
+    builder.write(&reg::INTERRUPT_ENABLE, !0).expect(&reg::INTERRUPT_ENABLE, all);
+    builder.write(&reg::GLOBAL_INTERRUPT, !0).expect(&reg::GLOBAL_INTERRUPT, 1);
+    builder.write(&reg::INTERRUPT_STATUS, !0).expect(&reg::INTERRUPT_STATUS, all).await_irq(true);
+    builder.write(&reg::CONTROL, !reg::START.mask());
+    expect_reset_values(builder.line(ScriptLine::Reset));
+    builder.cover(Behaviour::ResetValues).build("every register after a reset")
 }
 
 /// Random words, and then their inverses.
-fn patterns(jobs: &mut Jobs) -> [Episode; 2] {
+fn patterns(jobs: &mut JobGenerator) -> [Sequence; 2] {
     let mut arguments = Arguments::new(jobs.design);
     let values: Vec<u32> = arguments.words.keys().map(|_| jobs.random.r#gen()).collect();
     [0, !0].map(|inversion| {
-        let (mut firmware, mut values) = (Firmware::new(jobs.design), values.iter());
-        arguments.fill(&mut firmware, || values.next().expect("there is one for each") ^ inversion);
-        arguments.check(&mut firmware);
-        firmware.episode("every bit of every argument")
+        let (mut builder, mut values) = (SequenceBuilder::new(jobs.design), values.iter());
+        arguments.fill(&mut builder, || values.next().expect("there is one for each") ^ inversion);
+        arguments.check(&mut builder);
+        builder.build("every bit of every argument")
     })
 }
 
 /// Writes to the addresses that are one bit from a register's, and to what can only be read.
-fn unused_addresses(jobs: &mut Jobs, bit: u32) -> Episode {
-    let (design, mut firmware, mut arguments) =
-        (jobs.design, Firmware::new(jobs.design), Arguments::new(jobs.design));
+fn unused_addresses(jobs: &mut JobGenerator, bit: u32) -> Sequence {
+    let (design, mut builder, mut arguments) =
+        (jobs.design, SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));
     let words = |register: &'static reg::Register| {
         (0..register.bits(design).div_ceil(32)).map(|n| register.address + 4 * n)
     };
     let used: Vec<_> = reg::ALL.iter().flat_map(words).collect();
     let unused: Vec<_> =
         used.iter().map(|address| address ^ 1 << bit).filter(|address| !used.contains(address)).collect();
-    firmware.line(ScriptLine::Reset).enable_interrupt();
-    arguments.fill(&mut firmware, || jobs.random.r#gen::<u32>() | 1);
+    builder.line(ScriptLine::Reset).enable_interrupt();
+    arguments.fill(&mut builder, || jobs.random.r#gen::<u32>() | 1);
     let read_only = reg::ALL.iter().filter(|register| register.access == Access::Status).flat_map(words);
     for address in unused.iter().copied().chain(read_only) {
-        firmware.write_word(address, !0).write_word(address, 0);
+        builder.write_word(address, !0).write_word(address, 0);
     }
-    unused.iter().for_each(|&address| _ = firmware.expect_word(address, 0));
-    arguments.check(&mut firmware);
-    firmware.expect_identity();
-    firmware.expect(&reg::CONTROL, reg::IDLE.mask()).expect(&reg::STATUS, 0).expect(&reg::CYCLES, 0);
-    firmware.expect(&reg::GLOBAL_INTERRUPT, 1).expect(&reg::INTERRUPT_ENABLE, reg::ON_DONE.mask());
-    firmware.expect(&reg::INTERRUPT_STATUS, 0).reached(Promise::UnusedAddresses);
-    firmware.episode(format!("unused addresses that differ from a register's in bit {bit}"))
+    unused.iter().for_each(|&address| _ = builder.expect_word(address, 0));
+    arguments.check(&mut builder);
+    builder.expect_identity();
+    builder.expect(&reg::CONTROL, reg::IDLE.mask()).expect(&reg::STATUS, 0).expect(&reg::CYCLES, 0);
+    builder.expect(&reg::GLOBAL_INTERRUPT, 1).expect(&reg::INTERRUPT_ENABLE, reg::ON_DONE.mask());
+    builder.expect(&reg::INTERRUPT_STATUS, 0).cover(Behaviour::UnusedAddresses);
+    builder.build(format!("unused addresses that differ from a register's in bit {bit}"))
 }
 
-fn strobes(jobs: &mut Jobs, spared: u8) -> Episode {
-    let (mut firmware, mut arguments) = (Firmware::new(jobs.design), Arguments::new(jobs.design));
-    arguments.fill(&mut firmware, || jobs.random.r#gen());
+fn strobes(jobs: &mut JobGenerator, disabled_bytes: u8) -> Sequence {
+    let (mut builder, mut arguments) = (SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));
+    arguments.fill(&mut builder, || jobs.random.r#gen());
     for address in arguments.addresses() {
         // A master may give the address of the first byte that it writes.
-        let first_byte = spared.trailing_ones() % 4 * jobs.random.gen_range(0..2);
-        firmware.line(arguments.write(address + first_byte, !arguments.words[&address].value, spared, false));
+        let first_byte = disabled_bytes.trailing_ones() % 4 * jobs.random.gen_range(0..2);
+        builder.line(arguments.write(
+            address + first_byte,
+            !arguments.words[&address].value,
+            disabled_bytes,
+            false,
+        ));
     }
-    arguments.check(&mut firmware);
-    firmware.episode(format!("writes with WSTRB {:04b}", !spared & 0xf))
+    arguments.check(&mut builder);
+    builder.build(format!("writes with WSTRB {:04b}", !disabled_bytes & 0xf))
 }
 
 /// The control registers have all their bits in the first byte.
-fn command_strobes(design: &Design) -> Episode {
-    let mut firmware = Firmware::new(design);
-
+fn command_strobes(design: &Design) -> Sequence {
+    let mut builder = SequenceBuilder::new(design);
     let controls = [
         (reg::CONTROL, reg::IDLE.mask(), reg::AUTO_RESTART.mask()),
         (reg::GLOBAL_INTERRUPT, 1, 1),
         (reg::INTERRUPT_ENABLE, reg::ON_DONE.mask(), reg::ON_READY.mask()),
         (reg::INTERRUPT_STATUS, 0, reg::ON_READY.mask()),
     ];
-    firmware.clear_flags();
-    for (register, at_rest, flipped) in controls {
-        firmware.write_bytes(&register, !at_rest, 0b0001).expect(&register, at_rest);
-        firmware.write_bytes(&register, at_rest ^ flipped, 0b1110).expect(&register, at_rest ^ flipped);
-        let undoing = if register.name == reg::INTERRUPT_STATUS.name { flipped } else { at_rest };
-        firmware.write(&register, undoing).expect(&register, at_rest);
+    builder.clear_flags();
+    for (register, idle_value, flipped) in controls {
+        builder.write_bytes(&register, !idle_value, 0b0001).expect(&register, idle_value);
+        builder.write_bytes(&register, idle_value ^ flipped, 0b1110).expect(&register, idle_value ^ flipped);
+        let undoing = if register.name == reg::INTERRUPT_STATUS.name { flipped } else { idle_value };
+        builder.write(&register, undoing).expect(&register, idle_value);
     }
-    firmware.await_irq(false).reached(Promise::ByteStrobes).episode("byte strobes on the control registers")
+    builder.await_irq(false).cover(Behaviour::ByteStrobes).build("byte strobes on the control registers")
 }
 
 /// Writes half of the arguments while it reads the others, and offers each access before the last is answered.
-fn overlapping<'a>(jobs: &mut Jobs, mut firmware: Firmware<'a>) -> Firmware<'a> {
+fn overlapping<'a>(jobs: &mut JobGenerator, mut builder: SequenceBuilder<'a>) -> SequenceBuilder<'a> {
     let mut arguments = Arguments::new(jobs.design);
-    arguments.fill(&mut firmware, || jobs.random.r#gen());
+    arguments.fill(&mut builder, || jobs.random.r#gen());
     for group in arguments.addresses().chunks(8) {
         let (first, second) = group.split_at(group.len() / 2);
         for (written, read) in [(first, second), (second, first)] {
             for &address in written {
-                firmware.line(arguments.write(
+                builder.line(arguments.write(
                     address,
                     jobs.random.r#gen(),
                     jobs.random.gen_range(0..16) & 0b0110,
                     true,
                 ));
             }
-            read.iter().for_each(|&address| _ = firmware.line(arguments.read(address, true)));
-            firmware.line(arguments.read(MAP_END, false));
+            read.iter().for_each(|&address| _ = builder.line(arguments.read(address, true)));
+            builder.line(arguments.read(MAP_END, false));
         }
     }
-    arguments.check(&mut firmware);
-    firmware
+    arguments.check(&mut builder);
+    builder
 }

@@ -16,17 +16,17 @@ pub(crate) struct Selection {
     pub name: String,
     /// Counted from 1.
     pub steps: Option<RangeInclusive<usize>>,
-    pub cut: Option<Cut>,
+    pub subframe: Option<Subframe>,
 }
 
 /// What is left of a frame that has been made smaller. It keeps its base and stride.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Cut {
+pub(crate) struct Subframe {
     pub crop: Crop,
     pub max_iter: u32,
 }
 
-impl Cut {
+impl Subframe {
     pub fn whole(job: &Job) -> Self {
         Self { crop: Crop { x: 0, y: 0, width: job.width, height: job.height }, max_iter: job.max_iter }
     }
@@ -58,7 +58,7 @@ impl Cut {
 
 impl Selection {
     pub fn whole(name: &str) -> Self {
-        Self { name: name.into(), steps: None, cut: None }
+        Self { name: name.into(), steps: None, subframe: None }
     }
 
     /// It must be of one of these cases.
@@ -89,8 +89,9 @@ impl Selection {
                 let numbers: Option<Vec<_>> =
                     crop.split(['x', '+']).map(|number| number.parse().ok()).collect();
                 let [width, height, x, y] = numbers?.try_into().ok()?;
-                let cut = Cut { crop: Crop { x, y, width, height }, max_iter: max_iter.parse().ok()? };
-                Some(Self { steps: Some(steps(step)?), cut: Some(cut), ..named(name) })
+                let subframe =
+                    Subframe { crop: Crop { x, y, width, height }, max_iter: max_iter.parse().ok()? };
+                Some(Self { steps: Some(steps(step)?), subframe: Some(subframe), ..named(name) })
             }
             _ => None,
         }
@@ -114,7 +115,7 @@ impl fmt::Display for Selection {
             Some((first, last)) => write!(f, ":{first}-{last}")?,
             None => {}
         }
-        self.cut.iter().try_for_each(|Cut { crop: Crop { x, y, width, height }, max_iter }| {
+        self.subframe.iter().try_for_each(|Subframe { crop: Crop { x, y, width, height }, max_iter }| {
             write!(f, ":{width}x{height}+{x}+{y}:{max_iter}")
         })
     }
@@ -140,7 +141,7 @@ mod tests {
     }
 
     #[test]
-    fn a_cut_is_the_scenes_crop() {
+    fn a_subframe_is_the_scenes_crop() {
         for format in [Format::F32, Format::fixed(14).unwrap(), Format::fixed(200).unwrap()] {
             let design = Design::builder().format(format).build().unwrap();
             let scene = Scene::builder().format(format).resolution((20, 10)).max_iter(9);
@@ -150,10 +151,10 @@ mod tests {
             );
             let part =
                 scene.crop(crop).max_iter(4).build().unwrap().job(&design, Some(whole.layout)).unwrap();
-            assert_eq!(Cut { crop, max_iter: 4 }.of(&whole, format), Some(part));
-            assert_eq!(Cut::whole(&whole).of(&whole, format).as_ref(), Some(&whole));
+            assert_eq!(Subframe { crop, max_iter: 4 }.of(&whole, format), Some(part));
+            assert_eq!(Subframe::whole(&whole).of(&whole, format).as_ref(), Some(&whole));
             for (crop, max_iter) in [(Crop { x: 18, ..crop }, 4), (Crop { y: 7, ..crop }, 4), (crop, 10)] {
-                assert_eq!(Cut { crop, max_iter }.of(&whole, format), None);
+                assert_eq!(Subframe { crop, max_iter }.of(&whole, format), None);
             }
         }
     }

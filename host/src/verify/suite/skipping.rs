@@ -5,46 +5,49 @@
 
 use mandelpipe_hdl::{Encoding, Interior, JobNumber};
 
-use super::jobs::Jobs;
+use super::jobs::JobGenerator;
 use crate::Format;
 use crate::scene::wrapped;
-use crate::verify::coverage::Promise;
-use crate::verify::episode::Episode;
+use crate::verify::coverage::Behaviour;
+use crate::verify::sequence::Sequence;
 
 const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
-const ENDLESS: u32 = 1 << 14;
+const HANG_ITERATIONS: u32 = 1 << 14;
 /// Enough for nearly every point that lies a cell outside the set.
-const PATIENT: u32 = 200;
+const ESCAPE_ITERATIONS: u32 = 200;
 
 /// Julia constants whose orbits soon fall into a cycle of 1, 2, 3 and 4 steps, and the width of a view in it.
 const ATTRACTING: [([f64; 2], f64); 4] =
     [([-0.1, 0.15], 0.5), ([-1.0, 0.02], 0.2), ([-0.123, 0.745], 0.1), ([0.282, 0.530], 0.05)];
 
-pub(super) fn episodes(jobs: &mut Jobs) -> Vec<Episode> {
-    let (skip, mut episodes) = (jobs.design.skip(), Vec::new());
+pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
+    let (skip, mut sequences) = (jobs.design.skip(), Vec::new());
     if skip.repeats() {
-        episodes.extend([cycles(jobs), near_misses(jobs)].concat());
+        sequences.extend([cycles(jobs), near_misses(jobs)].concat());
     }
     if skip.interior() {
-        episodes.extend([spans(jobs), borders(jobs), look_alikes(jobs)].concat());
+        sequences.extend([spans(jobs), borders(jobs), look_alikes(jobs)].concat());
     }
-    episodes
+    sequences
 }
 
-fn cycles(jobs: &mut Jobs) -> Vec<Episode> {
+fn cycles(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let frame = |(constant, span): ([f64; 2], f64)| {
-        let mut job =
-            jobs.over([16, jobs.design.units()], [-span / 2.0, -span / 2.0, span / 2.0, span / 2.0], ENDLESS);
+        let mut job = jobs.over(
+            [16, jobs.design.units()],
+            [-span / 2.0, -span / 2.0, span / 2.0, span / 2.0],
+            HANG_ITERATIONS,
+        );
         jobs.set_constant(&mut job, constant);
         let title = format!("orbits that repeat, in the Julia set of {},{}", constant[0], constant[1]);
-        Some(jobs.frame(title, job)?.reaching([Promise::Repeats.into()]))
+        Some(jobs.frame(title, job)?.covering([Behaviour::Repeats.into()]))
     };
     ATTRACTING.into_iter().filter_map(frame).collect()
 }
 
 /// Orbits that start within a few last bits of a fixed point, and leave it so slowly that a lap changes only
 /// their last bits, or only one of their two parts.
-fn near_misses(jobs: &mut Jobs) -> Vec<Episode> {
+fn near_misses(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let design = jobs.design;
     let (last_bit, bits) = match Encoding::of(design.format()) {
         Encoding::Single => (0.5f64.powi(24), 24),
@@ -81,33 +84,33 @@ fn near_misses(jobs: &mut Jobs) -> Vec<Episode> {
 }
 
 /// Each span of each row of the table, above the real axis or below it in turn.
-fn spans(jobs: &mut Jobs) -> Vec<Episode> {
+fn spans(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let interior = Interior::of(jobs.design.format());
     let rows = (0..1 << Interior::CELL_BITS).map(|row: i32| if row % 2 == 0 { row } else { !row });
     let spans = rows.flat_map(|row| interior.spans(row).map(|span| (row, span)));
     let frame = |(row, span): (i32, std::ops::Range<i32>)| {
         let [first, last, im] = [span.start, span.end - 1, row].map(|cell| (f64::from(cell) + 0.5) * CELL);
-        let job = jobs.over([2, jobs.design.units()], [first, im, 2.0 * last - first, im], ENDLESS);
+        let job = jobs.over([2, jobs.design.units()], [first, im, 2.0 * last - first, im], HANG_ITERATIONS);
         let title = format!("the ends of the proved cells {span:?} in row {row}");
-        Some(jobs.frame(title, job)?.reaching([Promise::Interior.into()]))
+        Some(jobs.frame(title, job)?.covering([Behaviour::Interior.into()]))
     };
     spans.filter(|(_, span)| !span.is_empty()).filter_map(frame).collect()
 }
 
 /// A pixel in every cell around the set, so that a span which is too long meets one that escapes.
-fn borders(jobs: &mut Jobs) -> Vec<Episode> {
+fn borders(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::CELL_BITS);
     let frame = |first: u32| {
         let im = |row: u32| (f64::from(row) + 0.5) * CELL - 1.0;
         let corners = [-2.0 + CELL / 2.0, im(first), 1.0 + CELL / 2.0, im(first + rows)];
-        let job = jobs.over([3 << Interior::CELL_BITS, rows], corners, PATIENT);
+        let job = jobs.over([3 << Interior::CELL_BITS, rows], corners, ESCAPE_ITERATIONS);
         jobs.frame(format!("every cell in {rows} rows from im {}", im(first)), job)
     };
     (0..all_rows).step_by(rows as usize).filter_map(frame).collect()
 }
 
 /// Points that escape, and share the bits that tell a cell with some that are proved.
-fn look_alikes(jobs: &mut Jobs) -> Vec<Episode> {
+fn look_alikes(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let size = [8, 2 * jobs.design.units()];
     let [left, top, right, bottom] = [-0.4, 0.1, 0.2, 0.4];
     let mut views = Vec::new();

@@ -3,63 +3,69 @@
 use rand::Rng;
 use rand::seq::SliceRandom;
 
-use super::numbers::{Floats, patterned};
-use super::table::{Table, Vector, Wanted};
-use crate::verify::coverage::Trait;
+use super::numbers::{FloatGenerator, patterned};
+use super::table::{ExpectedOutput, Table, Vector};
+use crate::verify::coverage::VectorClass;
 
 pub(super) const ITERATION_PORTS: [&[&str]; 2] =
     [&["limit", "z_re", "z_im", "c_re", "c_im"], &["is_inside", "next_z_re", "next_z_im"]];
 
 /// `None` for a module that this has no vectors for.
-pub(super) fn table(kind: &str, traits: &[Trait], mut floats: Floats) -> Option<Table> {
+pub(super) fn table(kind: &str, classes: &[VectorClass], mut floats: FloatGenerator) -> Option<Table> {
     let ([one, two], least_im): ([[&[&str]; 2]; 2], _) =
         ([[&["a"], &["result"]], [&["a", "b"], &["result"]]], floats.least_im_exponent());
     let operation =
         kind.split_once('_').map_or(kind, |(_, operation)| operation).trim_end_matches("_stallable");
     Some(match operation {
-        "add" => Table::new(two, traits, |tried| sum(&mut floats, tried, 1)),
-        "add_flushing" => Table::new(two, traits, |tried| sum(&mut floats, tried, least_im)),
-        "multiply" => Table::new(two, traits, |tried| product(&mut floats, tried, 2, 1.0)),
-        "multiply_twice" => Table::new(two, traits, |tried| product(&mut floats, tried, 2, 2.0)),
+        "add" => Table::new(two, classes, |class| sum(&mut floats, class, 1)),
+        "add_flushing" => Table::new(two, classes, |class| sum(&mut floats, class, least_im)),
+        "multiply" => Table::new(two, classes, |class| product(&mut floats, class, 2, 1.0)),
+        "multiply_twice" => Table::new(two, classes, |class| product(&mut floats, class, 2, 2.0)),
         "multiply_add" => {
-            Table::new([&["a", "b", "c"], &["result"]], traits, |tried| multiply_add(&mut floats, tried))
+            Table::new([&["a", "b", "c"], &["result"]], classes, |class| multiply_add(&mut floats, class))
         }
-        "square" => Table::new(one, traits, |tried| product(&mut floats, tried, 1, 1.0)),
-        "from_integer" => Table::new(one, traits, |_| conversion(&mut floats)),
+        "square" => Table::new(one, classes, |class| product(&mut floats, class, 1, 1.0)),
+        "from_integer" => Table::new(one, classes, |_| conversion(&mut floats)),
         "compare_squares" => {
             let ports: [&[&str]; 2] = [&["limit", "a", "b"], &["difference", "sum_within_limit"]];
-            Table::new(ports, traits, |tried| comparison(&mut floats, tried))
+            Table::new(ports, classes, |class| comparison(&mut floats, class))
         }
-        "iteration" => Table::new(ITERATION_PORTS, traits, |tried| iteration(&mut floats, tried)),
+        "iteration" => Table::new(ITERATION_PORTS, classes, |class| iteration(&mut floats, class)),
         _ => return None,
     })
 }
 
 /// Results with an exponent below `least` become 0.
-fn addends(floats: &mut Floats, tried: Trait, least: i32) -> [u128; 2] {
+fn addends(floats: &mut FloatGenerator, class: VectorClass, least: i32) -> [u128; 2] {
     let largest = 2 * floats.bias - 1;
-    let exponent = floats.random.gen_range(match tried {
-        Trait::Underflow => 1..=least + floats.mantissa_bits as i32 + 3,
+    let exponent = floats.random.gen_range(match class {
+        VectorClass::Underflow => 1..=least + floats.mantissa_bits as i32 + 3,
         _ => 1..=largest,
     });
-    floats.addends(tried, exponent)
+    floats.addends(class, exponent)
 }
 
-fn sum(floats: &mut Floats, tried: Trait, least: i32) -> Vector {
-    let [a, b] = addends(floats, tried, least);
+fn sum(floats: &mut FloatGenerator, class: VectorClass, least: i32) -> Vector {
+    let [a, b] = addends(floats, class, least);
     let result = floats.flushed(floats.value(a) + floats.value(b), least);
-    Vector::new([a, b], vec![Wanted::float(result, floats.sign())])
+    Vector::new([a, b], vec![ExpectedOutput::float(result, floats.sign())])
 }
 
 /// A trait that has a bearing on rounding.
-fn any_rounding(floats: &mut Floats) -> Trait {
-    *[Trait::Ordinary, Trait::Ties, Trait::Sticky, Trait::Sticky, Trait::Overflow]
-        .choose(&mut floats.random)
-        .expect("there are some")
+fn any_rounding(floats: &mut FloatGenerator) -> VectorClass {
+    *[
+        VectorClass::Ordinary,
+        VectorClass::Ties,
+        VectorClass::Sticky,
+        VectorClass::Sticky,
+        VectorClass::Overflow,
+    ]
+    .choose(&mut floats.random)
+    .expect("there are some")
 }
 
 /// A limit that is the sum, or just below it, or one bit from it, as far as it is legal.
-fn limit_near(floats: &mut Floats, sum: f64) -> u128 {
+fn limit_near(floats: &mut FloatGenerator, sum: f64) -> u128 {
     let (sum, bit) = (floats.rounded(sum), floats.random.gen_range(0..floats.mantissa_bits + 5));
     let limit = *[sum, sum, sum.saturating_sub(1), sum.saturating_sub(1), sum ^ 1 << bit]
         .choose(&mut floats.random)
@@ -67,31 +73,31 @@ fn limit_near(floats: &mut Floats, sum: f64) -> u128 {
     limit.clamp(floats.rounded(2.0), floats.rounded(8_589_934_592.0) - 1)
 }
 
-fn comparison(floats: &mut Floats, tried: Trait) -> Vector {
-    let operands = match tried {
-        Trait::Limit => {
+fn comparison(floats: &mut FloatGenerator, class: VectorClass) -> Vector {
+    let operands = match class {
+        VectorClass::Limit => {
             let (rounding, exponent) = (any_rounding(floats), floats.bias + floats.random.gen_range(0..32));
             floats.addends(rounding, exponent)
         }
-        _ => addends(floats, tried, 1),
+        _ => addends(floats, class, 1),
     };
     let [a, b] = operands.map(|number| number & !floats.sign());
     let [sum, difference] = [floats.value(a) + floats.value(b), floats.value(a) - floats.value(b)];
-    let limit = if tried == Trait::Limit { limit_near(floats, sum) } else { floats.rounded(4.0) };
+    let limit = if class == VectorClass::Limit { limit_near(floats, sum) } else { floats.rounded(4.0) };
     let outputs = vec![
-        Wanted::float(floats.flushed(difference, 1), floats.sign()),
-        Wanted::exactly(floats.rounded(sum) <= limit),
+        ExpectedOutput::float(floats.flushed(difference, 1), floats.sign()),
+        ExpectedOutput::exactly(floats.rounded(sum) <= limit),
     ];
     Vector::new([limit, a, b], outputs)
 }
 
 /// `scale` times the product of two operands, or the square of one.
-fn product(floats: &mut Floats, tried: Trait, operands: usize, scale: f64) -> Vector {
-    let (bias, significands) = (floats.bias, floats.significands(tried, operands == 1));
+fn product(floats: &mut FloatGenerator, class: VectorClass, operands: usize, scale: f64) -> Vector {
+    let (bias, significands) = (floats.bias, floats.significands(class, operands == 1));
     // The sum of the biased exponents. At `bias` the product underflows, and it never overflows.
-    let total = match tried {
-        Trait::Underflow if floats.random.gen_ratio(3, 4) => bias + floats.random.gen_range(-3..=2),
-        Trait::Underflow => floats.random.gen_range(0..bias),
+    let total = match class {
+        VectorClass::Underflow if floats.random.gen_ratio(3, 4) => bias + floats.random.gen_range(-3..=2),
+        VectorClass::Underflow => floats.random.gen_range(0..bias),
         _ => floats.random.gen_range(bias..3 * bias - 4),
     };
     let first = if operands == 1 {
@@ -104,12 +110,12 @@ fn product(floats: &mut Floats, tried: Trait, operands: usize, scale: f64) -> Ve
     let b = if operands == 1 { a } else { floats.compose(second, significands[1]) };
     let inputs = if floats.random.r#gen() { [a, b] } else { [b, a] };
     let result = floats.flushed(scale * floats.value(a) * floats.value(b), 1);
-    Vector::new(inputs[..operands].iter().copied(), vec![Wanted::float(result, floats.sign())])
+    Vector::new(inputs[..operands].iter().copied(), vec![ExpectedOutput::float(result, floats.sign())])
 }
 
 /// The product is rounded before the sum. Where c nearly cancels it, a fused multiply-add would differ.
-fn multiply_add(floats: &mut Floats, tried: Trait) -> Vector {
-    let rounding = if tried == Trait::Cancellation { Trait::Ordinary } else { tried };
+fn multiply_add(floats: &mut FloatGenerator, class: VectorClass) -> Vector {
+    let rounding = if class == VectorClass::Cancellation { VectorClass::Ordinary } else { class };
     let (mut inputs, product) = loop {
         let factors: Vec<u128> =
             product(floats, rounding, 2, 1.0).inputs.iter().flat_map(u128::try_from).collect();
@@ -119,28 +125,28 @@ fn multiply_add(floats: &mut Floats, tried: Trait) -> Vector {
     };
     // With nothing added, the product's own rounding shows.
     let addend =
-        if product == 0 || floats.random.gen_ratio(1, 3) { 0 } else { floats.addend(tried, product) };
+        if product == 0 || floats.random.gen_ratio(1, 3) { 0 } else { floats.addend(class, product) };
     inputs.push(addend);
     let result = floats.flushed(floats.value(product) + floats.value(addend), 1);
-    Vector::new(inputs, vec![Wanted::float(result, floats.sign())])
+    Vector::new(inputs, vec![ExpectedOutput::float(result, floats.sign())])
 }
 
 /// A pixel's distance from the anchor pixel.
-fn conversion(floats: &mut Floats) -> Vector {
+fn conversion(floats: &mut FloatGenerator) -> Vector {
     let size = patterned(&mut floats.random, 17) as i32;
     let count = if size <= 1 << 16 && floats.random.r#gen() { -size } else { size };
-    let outputs = vec![Wanted::float(Some(floats.rounded(count.into())), floats.sign())];
+    let outputs = vec![ExpectedOutput::float(Some(floats.rounded(count.into())), floats.sign())];
     Vector::new([count.cast_unsigned()], outputs)
 }
 
 /// Only operands that a frame can give, so that a replacement may have subnormals or not.
-fn iteration(floats: &mut Floats, tried: Trait) -> Vector {
+fn iteration(floats: &mut FloatGenerator, class: VectorClass) -> Vector {
     let (bias, least_im) = (floats.bias, floats.least_im_exponent());
-    let rounding = if tried == Trait::Limit { any_rounding(floats) } else { tried };
-    let exponents = match tried {
-        Trait::Underflow => [bias - 10..bias + 1, least_im..least_im + 9],
-        Trait::Overflow if floats.random.r#gen() => [bias - 4..bias + 34, bias - 4..bias + 34],
-        Trait::Limit => [bias..bias + 16, bias - 12..bias + 4],
+    let rounding = if class == VectorClass::Limit { any_rounding(floats) } else { class };
+    let exponents = match class {
+        VectorClass::Underflow => [bias - 10..bias + 1, least_im..least_im + 9],
+        VectorClass::Overflow if floats.random.r#gen() => [bias - 4..bias + 34, bias - 4..bias + 34],
+        VectorClass::Limit => [bias..bias + 16, bias - 12..bias + 4],
         _ => [bias - 12..bias + 2, bias - 12..bias + 2],
     };
     let [re, im] = exponents.map(|range| floats.random.gen_range(range));
@@ -149,8 +155,8 @@ fn iteration(floats: &mut Floats, tried: Trait) -> Vector {
         false => [(); 2].map(|()| floats.significands(rounding, true)[0]),
     };
     let mut z = [floats.compose(re, significands[0]), floats.compose(im, significands[1])];
-    if tried == Trait::Cancellation {
-        z[1] = floats.addend(tried, z[0]);
+    if class == VectorClass::Cancellation {
+        z[1] = floats.addend(class, z[0]);
         z[1] = if floats.exponent(z[1]) < bias - 40 { 0 } else { z[1] };
     }
 
@@ -161,19 +167,19 @@ fn iteration(floats: &mut Floats, tried: Trait) -> Vector {
         let part = floats.addend(rounding, value);
         if (bias - 60..bias + 16).contains(&floats.exponent(part)) { part } else { 0 }
     });
-    c[1] = if tried == Trait::Underflow { 0 } else { c[1] };
-    let limit = match tried {
-        Trait::Limit => limit_near(floats, rr + ii),
-        Trait::Overflow => floats.rounded(4_294_967_296.0),
+    c[1] = if class == VectorClass::Underflow { 0 } else { c[1] };
+    let limit = match class {
+        VectorClass::Limit => limit_near(floats, rr + ii),
+        VectorClass::Overflow => floats.rounded(4_294_967_296.0),
         _ => floats.rounded(16.0),
     };
     let is_inside = floats.rounded(rr + ii) <= limit;
     let next = |axis: usize, least: i32| {
         let sum = floats.value(before_c[axis]) + floats.value(c[axis]);
-        Wanted::float(floats.flushed(sum, least).filter(|_| is_inside), floats.sign())
+        ExpectedOutput::float(floats.flushed(sum, least).filter(|_| is_inside), floats.sign())
     };
     Vector::new(
         [limit, z[0], z[1], c[0], c[1]],
-        vec![Wanted::exactly(is_inside), next(0, 1), next(1, least_im)],
+        vec![ExpectedOutput::exactly(is_inside), next(0, 1), next(1, least_im)],
     )
 }

@@ -3,23 +3,23 @@
 mod fixed;
 mod float;
 mod numbers;
-mod stream;
+mod stimulus;
 mod table;
 
 use std::collections::BTreeSet;
 
 use mandelpipe_constraints::text::fill;
 use mandelpipe_hdl::{Encoding, Hierarchy, Operator};
-use numbers::Floats;
+use numbers::FloatGenerator;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 use serde::Serialize;
-use stream::Stream;
+use stimulus::Stimulus;
 use table::Table;
 
 use super::Simulator;
-use super::coverage::{Point, Tally, Trait};
-use super::external::{Build, Instrument, Recipe, Sources, Take};
+use super::coverage::{CoverPoint, CoverageData, VectorClass};
+use super::external::{Build, BuildSpec, Instrumentation, RunOptions, Sources};
 use crate::system::files::Draft;
 use crate::{Design, Result};
 
@@ -27,7 +27,7 @@ use crate::{Design, Result};
 const STEADY_VECTORS: usize = 16;
 
 /// Some of a design's operators, side by side in a testbench.
-pub(super) struct VectorBench {
+pub(super) struct VectorTestbench {
     operators: Vec<Operator>,
     fold: u32,
     pub build: Build,
@@ -46,7 +46,7 @@ pub(super) struct VectorRun {
     pub wrong: BTreeSet<usize>,
     /// The first of them in words, and its clock.
     pub first: Option<(String, u64)>,
-    pub tally: Tally,
+    pub coverage: CoverageData,
 }
 
 /// Names and widths.
@@ -59,12 +59,12 @@ struct BenchValues<'a> {
     modules: Vec<(&'a str, Ports<'a>, Ports<'a>)>,
 }
 
-fn recipe<'a>(
+fn build_spec<'a>(
     design: &'a Design,
     sources: &'a Sources,
     operators: &[Operator],
-    instrument: Instrument,
-) -> Recipe<'a> {
+    instrumentation: Instrumentation,
+) -> BuildSpec<'a> {
     fn ports(operator: &Operator, are_inputs: bool) -> Ports<'_> {
         let ports = operator.ports.iter().map(|(port, _)| port).filter(|port| port.is_input == are_inputs);
         ports.map(|port| (port.name.as_str(), port.bits)).collect()
@@ -74,14 +74,18 @@ fn recipe<'a>(
         .map(|operator| (operator.kind.as_str(), ports(operator, true), ports(operator, false)));
     let values = BenchValues { core: design.name().as_str(), modules: modules.collect() };
     let bench = fill("vectors.v", include_str!("../../../templates/vectors.v"), &values);
-    Recipe { instrument, ..Recipe::plain(design, sources, format!("{}_vectors", design.name()), bench) }
+    BuildSpec {
+        instrumentation,
+        ..BuildSpec::new(design, sources, format!("{}_vectors", design.name()), bench)
+    }
 }
 
 /// The operators that the Verilog still has, under their names and with their ports.
 pub(super) fn reachable(design: &Design, sources: &Sources, simulator: Simulator) -> Result<Vec<Operator>> {
     let all = Hierarchy::core(design).operators();
-    let fits =
-        |operators: &[Operator]| recipe(design, sources, operators, Instrument::Nothing).is_sound(simulator);
+    let fits = |operators: &[Operator]| {
+        build_spec(design, sources, operators, Instrumentation::Nothing).passes_lint(simulator)
+    };
     if !sources.edited || fits(&all)? {
         return Ok(all);
     }
@@ -92,12 +96,13 @@ impl Vectors {
     /// # Panics
     /// If the design has no such module, or a new one that nobody has written vectors for.
     pub fn new(design: &Design, kind: &str, seed: u32) -> Self {
-        let (traits, random) = (Trait::of(kind, design.format()), SmallRng::seed_from_u64(seed.into()));
+        let (classes, random) =
+            (VectorClass::of(kind, design.format()), SmallRng::seed_from_u64(seed.into()));
         let table = match Encoding::of(design.format()) {
-            Encoding::Single => float::table(kind, traits, Floats::single(random)),
-            Encoding::Double => float::table(kind, traits, Floats::double(random)),
+            Encoding::Single => float::table(kind, classes, FloatGenerator::single(random)),
+            Encoding::Double => float::table(kind, classes, FloatGenerator::double(random)),
             Encoding::Fixed(fraction) | Encoding::Wide(fraction) => {
-                Some(fixed::table(fraction.bits(), design.fold(), traits, random))
+                Some(fixed::table(fraction.bits(), design.fold(), classes, random))
             }
         };
         Self { kind: kind.into(), table: table.unwrap_or_else(|| panic!("there are no vectors for {kind}")) }
@@ -113,16 +118,16 @@ impl Vectors {
     }
 }
 
-impl VectorBench {
+impl VectorTestbench {
     pub fn new(
         design: &Design,
         sources: &Sources,
         simulator: Simulator,
         operators: &[Operator],
-        instrument: Instrument,
+        instrumentation: Instrumentation,
     ) -> Result<Self> {
         Ok(Self {
-            build: recipe(design, sources, operators, instrument).build(simulator)?,
+            build: build_spec(design, sources, operators, instrumentation).build(simulator)?,
             operators: operators.into(),
             fold: design.fold(),
         })
@@ -133,30 +138,31 @@ impl VectorBench {
         &self,
         vectors: &Vectors,
         indices: &[usize],
-        take: &Take,
+        options: &RunOptions,
         vcd: Option<Draft>,
     ) -> Result<VectorRun> {
-        let mut run = self.stream(vectors, indices, false, take, vcd)?;
+        let mut run = self.simulate(vectors, indices, false, options, vcd)?;
         if run.wrong.is_empty() {
-            let traits = indices.chunk_by(|&one, &next| vectors.title(one) == vectors.title(next));
-            run.tally
-                .hit(traits.map(|alike| Point::arithmetic(&vectors.kind, vectors.table.vectors[alike[0]].0)));
+            let classes = indices.chunk_by(|&one, &next| vectors.title(one) == vectors.title(next));
+            run.coverage.hit(
+                classes.map(|alike| CoverPoint::arithmetic(&vectors.kind, vectors.table.vectors[alike[0]].0)),
+            );
         }
         Ok(run)
     }
 
     /// Whether the module's results are right once they have settled, however long that takes.
-    pub fn is_right_at_rest(&self, vectors: &Vectors) -> Result<bool> {
+    pub fn is_right_when_settled(&self, vectors: &Vectors) -> Result<bool> {
         let indices: Vec<_> = (0..STEADY_VECTORS).collect();
-        Ok(self.stream(vectors, &indices, true, &Take::default(), None)?.wrong.is_empty())
+        Ok(self.simulate(vectors, &indices, true, &RunOptions::default(), None)?.wrong.is_empty())
     }
 
-    fn stream(
+    fn simulate(
         &self,
         vectors: &Vectors,
         indices: &[usize],
         is_steady: bool,
-        take: &Take,
+        options: &RunOptions,
         vcd: Option<Draft>,
     ) -> Result<VectorRun> {
         let number = self
@@ -164,25 +170,25 @@ impl VectorBench {
             .iter()
             .position(|operator| operator.kind == vectors.kind)
             .expect("it is in the bench");
-        let stream =
-            Stream::new(&self.operators[number], &vectors.table, indices, self.fold as usize, is_steady);
+        let stimulus =
+            Stimulus::new(&self.operators[number], &vectors.table, indices, self.fold as usize, is_steady);
         let (mut run, mut clock) = (VectorRun::default(), 0);
-        let remains = self.build.run(&format!("{number}\n{}", stream.script), 1, take, |line| {
+        let output = self.build.run(&format!("{number}\n{}", stimulus.script), 1, options, |line| {
             let Some(printed) = line.strip_prefix("out ") else {
                 return;
             };
-            if let Some(slip) = stream.judge(clock, printed) {
-                run.wrong.insert(slip.index);
-                run.first.get_or_insert((slip.text, slip.clock as u64));
+            if let Some(error) = stimulus.check(clock, printed) {
+                run.wrong.insert(error.index);
+                run.first.get_or_insert((error.text, error.clock as u64));
             }
             clock += 1;
         })?;
-        if clock < stream.clocks() && take.waves.is_none() {
+        if clock < stimulus.clocks() && options.waves.is_none() {
             run.wrong.insert(indices[0]);
             run.first.get_or_insert(("the simulation ended before the vectors did".into(), clock as u64));
         }
-        vcd.map(|draft| draft.copied(&remains.waveform())?.publish()).transpose()?;
-        run.tally.add_code(remains.code());
+        vcd.map(|draft| draft.copied(&output.waveform())?.publish()).transpose()?;
+        run.coverage.add_code(output.code());
         Ok(run)
     }
 }

@@ -4,10 +4,10 @@ use num_bigint::BigInt;
 use rand::Rng;
 use rand::rngs::SmallRng;
 
-use crate::verify::coverage::Trait;
+use crate::verify::coverage::VectorClass;
 
 /// Draws the numbers of `f32` or `f64`, as their bits.
-pub(super) struct Floats {
+pub(super) struct FloatGenerator {
     pub mantissa_bits: u32,
     pub bias: i32,
     pub random: SmallRng,
@@ -34,7 +34,7 @@ pub(super) fn patterned(random: &mut SmallRng, bits: u32) -> u128 {
     patterned_long(random, bits).try_into().expect("a float has 64 bits at most")
 }
 
-impl Floats {
+impl FloatGenerator {
     pub fn single(random: SmallRng) -> Self {
         Self { mantissa_bits: 23, bias: 127, random }
     }
@@ -86,32 +86,33 @@ impl Floats {
     }
 
     /// Two numbers to add, the first with about this exponent.
-    pub fn addends(&mut self, tried: Trait, exponent: i32) -> [u128; 2] {
-        let a = match tried {
-            Trait::Overflow => {
+    pub fn addends(&mut self, class: VectorClass, exponent: i32) -> [u128; 2] {
+        let a = match class {
+            VectorClass::Overflow => {
                 let nearly_two = !self.random.gen_range(0..4);
                 self.compose(exponent, nearly_two)
             }
             _ => self.number(exponent),
         };
-        let b = self.addend(tried, a);
+        let b = self.addend(class, a);
         if self.random.r#gen() { [a, b] } else { [b, a] }
     }
 
     /// A number to add to `a`, and about as large or less.
-    pub fn addend(&mut self, tried: Trait, a: u128) -> u128 {
+    pub fn addend(&mut self, class: VectorClass, a: u128) -> u128 {
         let (bits, exponent) = (self.mantissa_bits, self.exponent(a));
-        match tried {
-            Trait::Ties | Trait::Sticky | Trait::Overflow => {
+        match class {
+            VectorClass::Ties | VectorClass::Sticky | VectorClass::Overflow => {
                 let gap = self.random.gen_range(0..=bits + 3);
                 // A carry or a borrow moves the half of the last place by one bit.
                 let half = (gap + self.random.gen_range(0..3)).saturating_sub(2).min(bits);
                 let tie = (self.random.r#gen::<u128>() << 1 | 1) << half;
-                let off = if tried == Trait::Ties { 0 } else { 1 << self.random.gen_range(0..half.max(1)) };
+                let off =
+                    if class == VectorClass::Ties { 0 } else { 1 << self.random.gen_range(0..half.max(1)) };
                 let significand = if self.random.gen_ratio(1, 4) { tie.wrapping_sub(off) } else { tie | off };
                 self.compose(exponent - gap as i32, significand)
             }
-            Trait::Cancellation | Trait::Underflow if self.random.gen_ratio(3, 4) => {
+            VectorClass::Cancellation | VectorClass::Underflow if self.random.gen_ratio(3, 4) => {
                 let differing = self.random.gen_range(0..=bits + 1);
                 let near = (a & !self.sign()).saturating_sub(patterned(&mut self.random, differing));
                 (!a & self.sign()) | if self.exponent(near) > 0 { near } else { 0 }
@@ -131,27 +132,27 @@ impl Floats {
     }
 
     /// Two significands to multiply, or with `is_square` one twice.
-    pub fn significands(&mut self, tried: Trait, is_square: bool) -> [u128; 2] {
+    pub fn significands(&mut self, class: VectorClass, is_square: bool) -> [u128; 2] {
         let (bits, one) = (self.mantissa_bits, 1u128 << self.mantissa_bits);
         let [mut a, mut b] = [(); 2].map(|()| one | patterned(&mut self.random, bits));
-        match tried {
-            Trait::Ties | Trait::Sticky => {
+        match class {
+            VectorClass::Ties | VectorClass::Sticky => {
                 // The half of the last place, which is a bit higher in a product of 2 or more.
                 let half = bits - self.random.gen_range(0..2);
-                let lowest = if tried == Trait::Ties { half } else { self.random.gen_range(0..half) };
+                let lowest = if class == VectorClass::Ties { half } else { self.random.gen_range(0..half) };
                 let zeros =
                     if is_square { lowest / 2 } else { self.random.gen_range(0..=lowest.min(bits - 1)) };
                 a = one | (self.random.r#gen::<u128>() << 1 | 1) << zeros & (one - 1);
                 // Each bit of the factor in turn puts right one more of the product's low bits.
-                let (wanted, first, shift) =
+                let (expected, first, shift) =
                     (1 << half | 1 << lowest, if is_square { zeros + 2 } else { 0 }, u32::from(is_square));
                 b = if is_square { a } else { b };
                 for bit in (first..bits).take_while(|bit| bit + zeros + shift <= half) {
-                    b ^= (((if is_square { b } else { a }) * b) ^ wanted) >> (bit + zeros + shift) << bit
+                    b ^= (((if is_square { b } else { a }) * b) ^ expected) >> (bit + zeros + shift) << bit
                         & 1 << bit;
                 }
             }
-            Trait::Overflow | Trait::Underflow if self.random.r#gen() => {
+            VectorClass::Overflow | VectorClass::Underflow if self.random.r#gen() => {
                 let two = 2 * one * one;
                 b = (if is_square { two.isqrt() } else { two / a } + self.random.gen_range(0..4) - 2)
                     .clamp(one, 2 * one - 1);

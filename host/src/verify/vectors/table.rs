@@ -2,29 +2,29 @@
 
 use num_bigint::{BigInt, BigUint};
 
-use crate::verify::coverage::Trait;
+use crate::verify::coverage::VectorClass;
 
 /// The vectors of each trait, and of those that need a limit of their own and so an empty pipeline.
 const EACH: usize = 8_000;
 const EACH_WITH_LIMIT: usize = 2_000;
 /// Wide and folded modules get fewer, down to this share.
-const THINNEST: usize = 24;
+const MOST_THINNING: usize = 24;
 
 pub(super) struct Table {
     /// The ports that each vector has values for. `limit`, if it is there, holds for a whole frame.
     pub inputs: &'static [&'static str],
     pub outputs: &'static [&'static str],
-    pub vectors: Vec<(Trait, Vector)>,
+    pub vectors: Vec<(VectorClass, Vector)>,
 }
 
 pub(super) struct Vector {
     /// A port takes the low bits of each.
     pub inputs: Vec<BigInt>,
-    pub outputs: Vec<Wanted>,
+    pub outputs: Vec<ExpectedOutput>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Wanted {
+pub(super) struct ExpectedOutput {
     /// `None` if anything will do.
     pub value: Option<BigUint>,
     /// The bits that may be either.
@@ -32,12 +32,12 @@ pub(super) struct Wanted {
 }
 
 impl Vector {
-    pub fn new(inputs: impl IntoIterator<Item: Into<BigInt>>, outputs: Vec<Wanted>) -> Self {
+    pub fn new(inputs: impl IntoIterator<Item: Into<BigInt>>, outputs: Vec<ExpectedOutput>) -> Self {
         Self { inputs: inputs.into_iter().map(Into::into).collect(), outputs }
     }
 }
 
-impl Wanted {
+impl ExpectedOutput {
     pub const ANYTHING: Self = Self { value: None, free: 0 };
 
     pub fn exactly(value: impl Into<BigUint>) -> Self {
@@ -62,21 +62,21 @@ impl Wanted {
 impl Table {
     pub fn new(
         ports: [&'static [&'static str]; 2],
-        traits: &[Trait],
-        draw: impl FnMut(Trait) -> Vector,
+        classes: &[VectorClass],
+        draw: impl FnMut(VectorClass) -> Vector,
     ) -> Self {
-        Self::thinned(ports, traits, 1, draw)
+        Self::thinned(ports, classes, 1, draw)
     }
 
     /// For a module whose vectors each take `cost` times as long.
     pub fn thinned(
         [inputs, outputs]: [&'static [&'static str]; 2],
-        traits: &[Trait],
+        classes: &[VectorClass],
         cost: usize,
-        mut draw: impl FnMut(Trait) -> Vector,
+        mut draw: impl FnMut(VectorClass) -> Vector,
     ) -> Self {
-        let count = |tried| if tried == Trait::Limit { EACH_WITH_LIMIT } else { EACH } / cost.min(THINNEST);
-        let each = traits.iter().flat_map(|&tried| std::iter::repeat_n(tried, count(tried)));
-        Self { inputs, outputs, vectors: each.map(|tried| (tried, draw(tried))).collect() }
+        let count = |class| if class == VectorClass::Limit { EACH_WITH_LIMIT } else { EACH } / cost.min(MOST_THINNING);
+        let each = classes.iter().flat_map(|&class| std::iter::repeat_n(class, count(class)));
+        Self { inputs, outputs, vectors: each.map(|class| (class, draw(class))).collect() }
     }
 }

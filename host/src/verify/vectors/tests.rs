@@ -1,4 +1,4 @@
-use super::table::Wanted;
+use super::table::ExpectedOutput;
 use super::*;
 use crate::Format;
 
@@ -12,11 +12,11 @@ fn vectors(format: Format, kind: &str) -> (Operator, Vectors) {
 type Operation = fn(&[f64]) -> f64;
 
 /// For each vector of a trait, the bits that rounding an exact `f32` result drops, with the half at the top.
-fn dropped(kind: &str, tried: Trait, exact: Operation) -> Vec<u64> {
+fn dropped(kind: &str, class: VectorClass, exact: Operation) -> Vec<u64> {
     let (_, vectors) = vectors(Format::F32, kind);
-    let of_trait = vectors.table.vectors.iter().filter(|(its, _)| *its == tried);
+    let of_class = vectors.table.vectors.iter().filter(|(its, _)| *its == class);
     let value = |bits| f64::from(f32::from_bits(u32::try_from(bits).unwrap()));
-    of_trait
+    of_class
         .map(|(_, vector)| exact(&vector.inputs.iter().map(value).collect::<Vec<_>>()).to_bits() << 35)
         .collect()
 }
@@ -29,9 +29,10 @@ fn ties_are_ties_and_each_sticky_bit_comes_alone() {
         ("f32_square", |x| x[0] * x[0]),
     ];
     for (kind, exact) in operations {
-        let ties = dropped(kind, Trait::Ties, exact).into_iter().filter(|&bits| bits == 1 << 63).count();
+        let ties =
+            dropped(kind, VectorClass::Ties, exact).into_iter().filter(|&bits| bits == 1 << 63).count();
         assert!(ties > 1_000, "{kind}: {ties}");
-        let sticky = dropped(kind, Trait::Sticky, exact);
+        let sticky = dropped(kind, VectorClass::Sticky, exact);
         // The low bits of a square are an even power of two, times one more than a multiple of 8.
         let places = (1..=22).filter(|&place| kind != "f32_square" || place > 2);
         for place in places {
@@ -43,39 +44,39 @@ fn ties_are_ties_and_each_sticky_bit_comes_alone() {
 #[test]
 fn a_result_may_differ_only_where_it_is_free() {
     let (sign, one) = (1 << 31, 0x3f80_0000);
-    let accepted = |wanted: Wanted| {
+    let accepted = |expected: ExpectedOutput| {
         [Some(0), Some(sign), Some(one), Some(one | sign), None]
-            .map(|found| wanted.accepts(found.map(Into::into)))
+            .map(|found| expected.accepts(found.map(Into::into)))
     };
-    assert_eq!(accepted(Wanted::float(Some(sign), sign)), [true, true, false, false, false]);
-    assert_eq!(accepted(Wanted::float(Some(one), sign)), [false, false, true, false, false]);
-    assert_eq!(accepted(Wanted::exactly(false)), [true, false, false, false, false]);
-    assert_eq!(accepted(Wanted::float(None, sign)), [true; 5]);
+    assert_eq!(accepted(ExpectedOutput::float(Some(sign), sign)), [true, true, false, false, false]);
+    assert_eq!(accepted(ExpectedOutput::float(Some(one), sign)), [false, false, true, false, false]);
+    assert_eq!(accepted(ExpectedOutput::exactly(false)), [true, false, false, false, false]);
+    assert_eq!(accepted(ExpectedOutput::float(None, sign)), [true; 5]);
 }
 
 /// The indices of the vectors that are judged on each clock.
-fn judged(stream: &Stream) -> Vec<(usize, usize)> {
-    (0..stream.clocks() + 1)
-        .filter_map(|clock| stream.judge(clock, "x x x").map(|slip| (clock, slip.index)))
+fn checked(stimulus: &Stimulus) -> Vec<(usize, usize)> {
+    (0..stimulus.clocks() + 1)
+        .filter_map(|clock| stimulus.check(clock, "x x x").map(|error| (clock, error.index)))
         .collect()
 }
 
 #[test]
-fn each_vector_is_judged_when_its_results_come() {
+fn each_vector_is_checked_when_its_results_come() {
     let (operator, vectors) = vectors(Format::fixed(8).unwrap(), "iteration");
     let last = vectors.count() - 1;
-    let stream = Stream::new(&operator, &vectors.table, &[0, 1, 2, last], 1, false);
+    let stimulus = Stimulus::new(&operator, &vectors.table, &[0, 1, 2, last], 1, false);
     // The last has a limit of its own, and waits for the pipeline to empty.
-    assert_eq!(judged(&stream), [(4, 0), (5, 1), (6, 2), (11, last)]);
-    assert_eq!(judged(&Stream::new(&operator, &vectors.table, &[0, 1], 1, true)), [(127, 0), (255, 1)]);
+    assert_eq!(checked(&stimulus), [(4, 0), (5, 1), (6, 2), (11, last)]);
+    assert_eq!(checked(&Stimulus::new(&operator, &vectors.table, &[0, 1], 1, true)), [(127, 0), (255, 1)]);
 
     let [limit, z_re, z_im, c_re] =
         [0, 1, 2, 3].map(|n| i64::try_from(&vectors.table.vectors[1].1.inputs[n]).unwrap());
-    let lines: Vec<Vec<_>> = stream.script.lines().map(|line| line.split(' ').collect()).collect();
+    let lines: Vec<Vec<_>> = stimulus.script.lines().map(|line| line.split(' ').collect()).collect();
     let c_lag = operator.ports.iter().find(|(port, _)| port.name == "c_re").unwrap().1 as usize;
     assert_eq!(lines[1][..3], [limit, z_re & 0x3fff, z_im & 0x3fff].map(|value| format!("{value:x}")));
     assert!(c_lag > 0 && lines[1 + c_lag][3] == format!("{:x}", c_re & 0xfff));
-    let text = stream.judge(5, "x x x").unwrap().text;
+    let text = stimulus.check(5, "x x x").unwrap().text;
     assert!(
         text.starts_with(&format!("with limit = {limit:#x}, z_re = {:#x}, ", z_re & 0x3fff))
             && text.contains(" is 0xx, not 0x"),
@@ -91,9 +92,9 @@ fn a_folded_module_is_left_quiet_first_and_a_steady_operand_outlasts_its_pulse()
     let clocks_with = |name: &str, value: &str, is_steady| -> Vec<usize> {
         let mut inputs = operator.ports.iter().filter(|(port, _)| port.is_input);
         let column = inputs.position(|(port, _)| port.name == name).unwrap();
-        let stream = Stream::new(&operator, &vectors.table, &[0, 1], 9, is_steady);
+        let stimulus = Stimulus::new(&operator, &vectors.table, &[0, 1], 9, is_steady);
         let lines =
-            stream.script.lines().zip(0..).filter(|(line, _)| line.split(' ').nth(column) == Some(value));
+            stimulus.script.lines().zip(0..).filter(|(line, _)| line.split(' ').nth(column) == Some(value));
         lines.map(|(_, clock)| clock).collect()
     };
     assert_eq!([false, true].map(|is_steady| clocks_with("start", "1", is_steady)), [[8, 17], [8, 136]]);
@@ -104,12 +105,12 @@ fn a_folded_module_is_left_quiet_first_and_a_steady_operand_outlasts_its_pulse()
 #[test]
 fn a_result_must_hold_through_a_stall() {
     let (operator, vectors) = vectors(Format::F32, "f32_add_stallable");
-    let stream = Stream::new(&operator, &vectors.table, &Vec::from_iter(0..40), 1, false);
-    let lines: Vec<_> = stream.script.lines().collect();
+    let stimulus = Stimulus::new(&operator, &vectors.table, &Vec::from_iter(0..40), 1, false);
+    let lines: Vec<_> = stimulus.script.lines().collect();
     let stalls = lines.iter().filter(|line| line.starts_with("0 ")).count();
     assert!((10..40).contains(&stalls) && lines[0] != lines[1].replacen('1', "0", 1));
-    for (clock, index) in judged(&stream) {
+    for (clock, index) in checked(&stimulus) {
         assert_eq!(lines[..clock].iter().filter(|line| line.starts_with("1 ")).count(), index + 9);
     }
-    assert!(judged(&stream).len() > 40 + stalls / 2);
+    assert!(checked(&stimulus).len() > 40 + stalls / 2);
 }

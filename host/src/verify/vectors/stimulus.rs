@@ -11,7 +11,7 @@ use crate::scene::wrapped;
 /// Longer than any version of a module takes.
 const SETTLING: usize = 128;
 
-pub(super) struct Stream<'a> {
+pub(super) struct Stimulus<'a> {
     operator: &'a Operator,
     table: &'a Table,
     /// Each vector's index, and the clock of its first operand. Only clocks with `enable` high count.
@@ -33,7 +33,7 @@ pub(super) struct WrongOutput {
     pub text: String,
 }
 
-impl<'a> Stream<'a> {
+impl<'a> Stimulus<'a> {
     /// The vectors at these indices, one in every `fold` clocks and with the module's own timing. With `is_steady` each is held
     /// until any pipeline has settled.
     pub fn new(
@@ -53,7 +53,7 @@ impl<'a> Stream<'a> {
             starts.push((index, end));
             end += if is_steady { SETTLING } else { fold };
         }
-        let mut stream = Self {
+        let mut stimulus = Self {
             operator,
             table,
             starts,
@@ -66,9 +66,9 @@ impl<'a> Stream<'a> {
         for time in 0..end + latency + 1 {
             // Stalls of one to three clocks come at uneven times, with other operands on offer.
             let stalls = if is_stallable && time * time % 11 < 3 { 1 + time % 3 } else { 0 };
-            (0..=stalls).rev().for_each(|left| stream.add_line(time, left == 0));
+            (0..=stalls).rev().for_each(|left| stimulus.add_line(time, left == 0));
         }
-        stream
+        stimulus
     }
 
     /// The vector whose first operand came last, at or before this time.
@@ -95,16 +95,16 @@ impl<'a> Stream<'a> {
     }
 
     /// Judges the outputs that were printed on a clock, in the order of the ports.
-    pub fn judge(&self, clock: usize, printed: &str) -> Option<WrongOutput> {
+    pub fn check(&self, clock: usize, printed: &str) -> Option<WrongOutput> {
         let (time, outputs) =
             (*self.times.get(clock)?, self.operator.ports.iter().filter(|(port, _)| !port.is_input));
         outputs.zip(printed.split(' ')).find_map(|((port, latency), found)| {
             let begun = time.checked_sub(if self.is_steady { SETTLING - 1 } else { *latency as usize })?;
             let (index, _) = Some(self.latest(begun)).filter(|&(_, start)| start == begun)?;
             let vector = &self.table.vectors[index].1;
-            let wanted =
+            let expected =
                 &vector.outputs[self.table.outputs.iter().position(|output| *output == port.name)?];
-            (!wanted.accepts(BigUint::parse_bytes(found.as_bytes(), 16))).then(|| {
+            (!expected.accepts(BigUint::parse_bytes(found.as_bytes(), 16))).then(|| {
                 let operand = |(name, value): (&&str, _)| {
                     let bits = self
                         .operator
@@ -122,7 +122,7 @@ impl<'a> Stream<'a> {
                     text: format!(
                         "with {operands}: {} is 0x{found}, not 0x{:0digits$x}",
                         port.name,
-                        wanted.value.clone().unwrap_or_default()
+                        expected.value.clone().unwrap_or_default()
                     ),
                 }
             })

@@ -2,8 +2,8 @@
 
 use crate::error::require;
 use crate::setting::CASE;
-use crate::verify::episode::Episode;
-use crate::verify::shrink::part_of;
+use crate::verify::sequence::Sequence;
+use crate::verify::shrink::subframe_sequence;
 use crate::verify::suite::{self, Selection};
 use crate::verify::vectors::Vectors;
 use crate::{Design, Error, Result, Simulator};
@@ -14,32 +14,32 @@ const NO_SUCH_PART: &str = "that step has no frame with such a part";
 
 /// Refuses steps that a case doesn't have.
 pub(crate) fn require_steps(design: &Design, simulator: Simulator, selection: &Selection) -> Result<()> {
-    match suite::episodes(design, &selection.name) {
-        Some(all) => episodes(design, simulator, selection, &all).map(drop),
+    match suite::sequences(design, &selection.name) {
+        Some(all) => sequences(design, simulator, selection, &all).map(drop),
         None => vectors(simulator, selection, &Vectors::new(design, &selection.name, 0)).map(drop),
     }
 }
 
 /// Their indices, and themselves.
-pub(super) fn episodes(
+pub(super) fn sequences(
     design: &Design,
     simulator: Simulator,
     selection: &Selection,
-    all: &[Episode],
-) -> Result<(Vec<usize>, Vec<Episode>)> {
+    all: &[Sequence],
+) -> Result<(Vec<usize>, Vec<Sequence>)> {
     let affordable = || suite::affordable(design, all, suite::budget(design, simulator));
     let indices = selection.indices(all.len())?.unwrap_or_else(affordable);
-    let episode = |&index: &usize| match selection.cut {
+    let sequence = |&index: &usize| match selection.subframe {
         None => Some(all[index].clone()),
-        Some(cut) => part_of(design, all[index].frame.as_ref()?, cut),
+        Some(subframe) => subframe_sequence(design, all[index].frame.as_ref()?, subframe),
     };
-    let episodes = indices.iter().map(episode).collect::<Option<_>>();
-    Ok((indices, episodes.ok_or_else(|| Error::about(CASE, format!("{selection}: {NO_SUCH_PART}")))?))
+    let sequences = indices.iter().map(sequence).collect::<Option<_>>();
+    Ok((indices, sequences.ok_or_else(|| Error::about(CASE, format!("{selection}: {NO_SUCH_PART}")))?))
 }
 
 /// Their indices.
 pub(super) fn vectors(simulator: Simulator, selection: &Selection, all: &Vectors) -> Result<Vec<usize>> {
-    require!(selection.cut.is_none(), CASE, "{selection}: {NO_SUCH_PART}");
+    require!(selection.subframe.is_none(), CASE, "{selection}: {NO_SUCH_PART}");
     let every = if simulator == Simulator::Icarus { VECTORS_SAMPLED } else { 1 };
     Ok(selection.indices(all.count())?.unwrap_or_else(|| (0..all.count()).step_by(every).collect()))
 }

@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use crate::verify::episode::{Expected, Extent};
 use crate::verify::little_endian;
+use crate::verify::sequence::{Completeness, ExpectedFrame};
 use crate::{Frame, Mismatch, Mismatches};
 
 /// A frame as a design wrote it, and as it should be.
 #[derive(Clone, Debug)]
-pub(crate) struct Drawn {
+pub(crate) struct CapturedFrame {
     /// A dwell above max_iter is stored as max_iter, and a pixel that was never written as 0.
     pub actual: Frame,
     pub expected: Arc<Frame>,
@@ -17,32 +17,32 @@ pub(crate) struct Drawn {
 
 /// What comes with a stream's beat: TUSER, TLAST and TKEEP.
 #[derive(Clone, Copy)]
-pub(in crate::verify) struct StreamMarks {
+pub(in crate::verify) struct Sideband {
     pub user: bool,
     pub last: bool,
     pub keep: u128,
 }
 
-pub(super) struct Capture<'a> {
-    pub expected: &'a Expected,
+pub(super) struct Scoreboard<'a> {
+    pub expected: &'a ExpectedFrame,
     dwell_bytes: usize,
     /// A bit for each pixel.
     written: Vec<u64>,
     pixels: u64,
     /// `None` if any dwells will do.
-    drawn: Option<Drawn>,
+    captured: Option<CapturedFrame>,
 }
 
-impl<'a> Capture<'a> {
-    pub fn new(expected: &'a Expected, dwell_bits: u32) -> Self {
+impl<'a> Scoreboard<'a> {
+    pub fn new(expected: &'a ExpectedFrame, dwell_bits: u32) -> Self {
         let (width, height) = (expected.job.width, expected.job.height);
-        let drawn = expected.dwells.clone().map(|expected| Drawn {
+        let captured = expected.dwells.clone().map(|expected| CapturedFrame {
             actual: Frame::new(width, height, expected.max_iter()).expect("there was memory for its like"),
             expected,
             mismatches: Mismatches::in_frame(width, height),
         });
         let written = vec![0; (u64::from(width) * u64::from(height)).div_ceil(64) as usize];
-        Self { expected, dwell_bytes: dwell_bits as usize / 8, written, pixels: 0, drawn }
+        Self { expected, dwell_bytes: dwell_bits as usize / 8, written, pixels: 0, captured }
     }
 
     /// The pixels that have been written.
@@ -55,7 +55,7 @@ impl<'a> Capture<'a> {
     }
 
     pub fn has_mismatch(&self) -> bool {
-        self.drawn.as_ref().is_some_and(|drawn| drawn.mismatches.count() > 0)
+        self.captured.as_ref().is_some_and(|captured| captured.mismatches.count() > 0)
     }
 
     /// Takes in a beat, and gives all that is wrong with it but for its dwells.
@@ -81,7 +81,7 @@ impl<'a> Capture<'a> {
     }
 
     /// The same for the next beat of a stream, whose place follows from the pixels before it.
-    pub fn streamed(&mut self, marks: StreamMarks, data: &[u8]) -> Vec<String> {
+    pub fn streamed(&mut self, sideband: Sideband, data: &[u8]) -> Vec<String> {
         if self.is_complete() {
             return vec!["the design sent a beat after the frame's last".into()];
         }
@@ -89,15 +89,12 @@ impl<'a> Capture<'a> {
         let (x, y) = ((self.pixels % width) as u32, (self.pixels / width) as u32);
         let left = (width as u32 - x) as usize;
         let count = left.min(data.len() / size);
-        let wanted = StreamMarks {
-            user: self.pixels == 0,
-            last: count == left,
-            keep: u128::MAX >> (128 - count * size),
-        };
+        let wanted =
+            Sideband { user: self.pixels == 0, last: count == left, keep: u128::MAX >> (128 - count * size) };
         let signals = [
-            ("TUSER", marks.user.into(), wanted.user.into()),
-            ("TLAST", marks.last.into(), wanted.last.into()),
-            ("TKEEP", marks.keep, wanted.keep),
+            ("TUSER", sideband.user.into(), wanted.user.into()),
+            ("TLAST", sideband.last.into(), wanted.last.into()),
+            ("TKEEP", sideband.keep, wanted.keep),
         ];
         let wrong = signals.into_iter().filter(|(_, found, wanted)| found != wanted);
         let mut faults: Vec<_> = wrong
@@ -112,20 +109,22 @@ impl<'a> Capture<'a> {
     }
 
     /// The frame is over. Gives the fault, if it is one that only the frame as a whole has.
-    pub fn close(mut self) -> (Option<Drawn>, Option<&'static str>) {
+    pub fn close(mut self) -> (Option<CapturedFrame>, Option<&'static str>) {
         let job = &self.expected.job;
-        let fault = match (self.expected.extent, self.is_complete()) {
-            (Extent::NotAll, true) => {
+        let fault = match (self.expected.completeness, self.is_complete()) {
+            (Completeness::Partial, true) => {
                 Some("the design wrote the whole frame, which it should have cut short")
             }
-            (Extent::Whole, false) if self.drawn.is_none() => Some("the design left some pixels unwritten"),
-            (Extent::Whole, false) => {
+            (Completeness::Whole, false) if self.captured.is_none() => {
+                Some("the design left some pixels unwritten")
+            }
+            (Completeness::Whole, false) => {
                 for (y, x) in (0..job.height).flat_map(|y| (0..job.width).map(move |x| (y, x))) {
-                    if let (false, Some(drawn)) = (self.mark(x, y), &mut self.drawn) {
-                        drawn.mismatches.add(Mismatch {
+                    if let (false, Some(captured)) = (self.mark(x, y), &mut self.captured) {
+                        captured.mismatches.add(Mismatch {
                             x,
                             y,
-                            expected: drawn.expected.dwell(x, y),
+                            expected: captured.expected.dwell(x, y),
                             actual: None,
                         });
                     }
@@ -134,7 +133,7 @@ impl<'a> Capture<'a> {
             }
             _ => None,
         };
-        (self.drawn, fault)
+        (self.captured, fault)
     }
 
     /// Marks a pixel as written, and says whether it was already.
@@ -151,7 +150,7 @@ impl<'a> Capture<'a> {
             return Some(format!("the pixel at x={x}, y={y} was written twice"));
         }
         self.pixels += 1;
-        let Drawn { actual, expected, mismatches } = self.drawn.as_mut()?;
+        let CapturedFrame { actual, expected, mismatches } = self.captured.as_mut()?;
         actual.band().write(x, y, &[dwell.min(expected.max_iter())]);
         if dwell != expected.dwell(x, y) {
             mismatches.add(Mismatch { x, y, expected: expected.dwell(x, y), actual: Some(dwell) });

@@ -7,28 +7,28 @@ use mandelpipe_hdl::Operator;
 pub(crate) use shrinking::Shrunk;
 pub(crate) use steps::require_steps;
 
-use super::coverage::Tally;
-use super::episode::Episode;
-use super::external::{Build, Instrument, Recipe, Sources, Take};
-use super::monitor::{Drawn, Observed};
-use super::suite::{self, REACHING_IN, Selection};
-use super::vectors::{self, VectorBench, Vectors};
-use super::verifier::{self, REACH_IN, Verifier};
+use super::coverage::CoverageData;
+use super::external::{Build, BuildSpec, Instrumentation, RunOptions, Sources};
+use super::monitor::{CapturedFrame, Observed};
+use super::sequence::Sequence;
+use super::suite::{self, BACKDOOR_CASE, Selection};
+use super::vectors::{self, VectorTestbench, Vectors};
+use super::verifier::{self, BACKDOOR_DEFINES, Verifier};
 use super::{Outcome, Simulator};
 use crate::system::files::Draft;
 use crate::text::grouped;
 use crate::{Design, Error, Progress, Result};
 
-pub(crate) struct Rig<'a> {
+pub(crate) struct Harness<'a> {
     design: &'a Design,
     sources: &'a Sources,
     simulator: Simulator,
     /// The operators that can be tested alone, and whether the core's counters can be set.
     operators: Vec<Operator>,
-    reaches_in: bool,
+    has_backdoor: bool,
     /// Each is there if it is needed.
     core: Option<Verifier>,
-    arithmetic: Option<VectorBench>,
+    arithmetic: Option<VectorTestbench>,
 }
 
 /// How a design did on a case.
@@ -38,24 +38,24 @@ pub(crate) struct CaseRun {
     pub steps: usize,
     pub all_steps: usize,
     /// Why nothing was checked, if so.
-    pub out_of_reach: Option<String>,
+    pub skip_reason: Option<String>,
     /// The first step that failed, from 1, and what there is to say of it.
     pub failure: Option<(usize, String)>,
-    pub drawn: Option<Drawn>,
-    pub tally: Tally,
+    pub captured: Option<CapturedFrame>,
+    pub coverage: CoverageData,
 }
 
-impl<'a> Rig<'a> {
+impl<'a> Harness<'a> {
     /// For these cases, and for scenes if there are any.
     pub fn new(
         design: &'a Design,
         sources: &'a Sources,
         simulator: Simulator,
-        instrument: Instrument,
+        instrumentation: Instrumentation,
         (has_scenes, cases): (bool, &[&str]),
     ) -> Result<Self> {
-        let has_vectors = cases.iter().any(|name| !suite::is_at_the_ports(name));
-        let is_counted = matches!(instrument, Instrument::Lines | Instrument::LinesAndToggles);
+        let has_vectors = cases.iter().any(|name| !suite::is_port_case(name));
+        let is_counted = matches!(instrumentation, Instrumentation::Lines | Instrumentation::LinesAndToggles);
         let operators = if has_vectors || is_counted {
             vectors::reachable(design, sources, simulator)?
         } else {
@@ -64,28 +64,28 @@ impl<'a> Rig<'a> {
         // Counting the toggles in every stage is slow, and the vectors count them in one.
         let uncounted =
             operators.iter().map(|operator| format!("{}_{}", design.name(), operator.kind)).collect();
-        let recipe = Recipe { instrument, uncounted, ..verifier::recipe(design, sources) };
+        let spec = BuildSpec { instrumentation, uncounted, ..verifier::build_spec(design, sources) };
         let build_core = || {
             // One build then serves every shard and every case.
-            let reaching =
-                (is_counted || !cases.is_empty()).then(|| Recipe { defines: REACH_IN, ..recipe.clone() });
-            match reaching.map(|reaching| Verifier::build(&reaching, simulator)) {
-                Some(Err(Error::Input(_))) | None => Ok((Verifier::build(&recipe, simulator)?, false)),
+            let with_backdoor = (is_counted || !cases.is_empty())
+                .then(|| BuildSpec { defines: BACKDOOR_DEFINES, ..spec.clone() });
+            match with_backdoor.map(|with_backdoor| Verifier::build(&with_backdoor, simulator)) {
+                Some(Err(Error::Input(_))) | None => Ok((Verifier::build(&spec, simulator)?, false)),
                 Some(built) => built.map(|core| (core, true)),
             }
         };
-        let has_core = has_scenes || cases.iter().any(|name| suite::is_at_the_ports(name));
+        let has_core = has_scenes || cases.iter().any(|name| suite::is_port_case(name));
         let (core, arithmetic) = rayon::join(
             || has_core.then(build_core).transpose(),
             || {
                 (has_vectors && !operators.is_empty())
-                    .then(|| VectorBench::new(design, sources, simulator, &operators, instrument))
+                    .then(|| VectorTestbench::new(design, sources, simulator, &operators, instrumentation))
                     .transpose()
             },
         );
-        let (core, reaches_in) = core?.unzip();
-        let reaches_in = reaches_in == Some(true);
-        Ok(Self { design, sources, simulator, core, arithmetic: arithmetic?, operators, reaches_in })
+        let (core, has_backdoor) = core?.unzip();
+        let has_backdoor = has_backdoor == Some(true);
+        Ok(Self { design, sources, simulator, core, arithmetic: arithmetic?, operators, has_backdoor })
     }
 
     /// What is checked, and by what.
@@ -104,53 +104,60 @@ impl<'a> Rig<'a> {
     }
 
     fn core(&self) -> &Verifier {
-        self.core.as_ref().expect("the rig was made for this")
+        self.core.as_ref().expect("the harness was built with the core")
     }
 
     /// Runs scenes in a row. With `vcd` the rig must have been made for waves.
     pub fn run_scenes(
         &self,
-        episodes: &[Episode],
+        sequences: &[Sequence],
         vcd: Option<Draft>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
-        let take = Take { seed: 0, waves: vcd.as_ref().map(|_| 0..u64::MAX) };
-        self.core().play(episodes, &take, vcd, progress)
+        let options = RunOptions { seed: 0, waves: vcd.as_ref().map(|_| 0..u64::MAX) };
+        self.core().run_sequences(sequences, &options, vcd, progress)
     }
 
     /// The same. A waveform is of all that is selected.
     pub fn run_case(&self, selection: &Selection, vcd: Option<Draft>) -> Result<CaseRun> {
-        let take = Take { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
-        match suite::episodes(self.design, &selection.name) {
-            Some(episodes) => self.run_episodes(selection, &episodes, &take, vcd),
-            None => self.run_vectors(selection, &take, vcd),
+        let options =
+            RunOptions { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
+        match suite::sequences(self.design, &selection.name) {
+            Some(sequences) => self.run_sequences(selection, &sequences, &options, vcd),
+            None => self.run_vectors(selection, &options, vcd),
         }
     }
 
-    fn run_episodes(
+    fn run_sequences(
         &self,
         selection: &Selection,
-        all: &[Episode],
-        take: &Take,
+        all: &[Sequence],
+        options: &RunOptions,
         vcd: Option<Draft>,
     ) -> Result<CaseRun> {
-        let (indices, episodes) = steps::episodes(self.design, self.simulator, selection, all)?;
+        let (indices, sequences) = steps::sequences(self.design, self.simulator, selection, all)?;
         let run = CaseRun { steps: indices.len(), all_steps: all.len(), ..CaseRun::default() };
-        if selection.name == REACHING_IN && !self.reaches_in {
-            return Ok(run.unreached("the counters that it sets are not where they were"));
+        if selection.name == BACKDOOR_CASE && !self.has_backdoor {
+            return Ok(run.skipped("the counters that it sets are not where they were"));
         } else if indices.is_empty() {
-            return Ok(run.unreached("every step would take too long"));
+            return Ok(run.skipped("every step would take too long"));
         }
-        let Observed { outcomes, drawn, tally, .. } = self.core().play(&episodes, take, vcd, &|_| ())?;
+        let Observed { outcomes, captured, coverage, .. } =
+            self.core().run_sequences(&sequences, options, vcd, &|_| ())?;
         let mut failed = indices.iter().zip(&outcomes).filter(|(_, outcome)| !outcome.passed());
         let failure = failed.next().map(|(&index, outcome)| {
-            (index + 1, told(index, &all[index].title, &wrongs(outcome), failed.count()))
+            (index + 1, failure_message(index, &all[index].title, &describe_failure(outcome), failed.count()))
         });
-        Ok(CaseRun { failure, drawn, tally, ..run })
+        Ok(CaseRun { failure, captured, coverage, ..run })
     }
 
-    fn run_vectors(&self, selection: &Selection, take: &Take, vcd: Option<Draft>) -> Result<CaseRun> {
-        let vectors = Vectors::new(self.design, &selection.name, take.seed);
+    fn run_vectors(
+        &self,
+        selection: &Selection,
+        options: &RunOptions,
+        vcd: Option<Draft>,
+    ) -> Result<CaseRun> {
+        let vectors = Vectors::new(self.design, &selection.name, options.seed);
         let module = format!("{}_{}", self.design.name(), selection.name);
         let indices = steps::vectors(self.simulator, selection, &vectors)?;
         let run = CaseRun { steps: indices.len(), all_steps: vectors.count(), ..CaseRun::default() };
@@ -159,34 +166,35 @@ impl<'a> Rig<'a> {
             .as_ref()
             .filter(|_| self.operators.iter().any(|operator| operator.kind == selection.name))
         else {
-            return Ok(run.unreached(&format!("there is no module {module} with its usual ports")));
+            return Ok(run.skipped(&format!("there is no module {module} with its usual ports")));
         };
-        let found = bench.run(&vectors, &indices, take, vcd)?;
+        let found = bench.run(&vectors, &indices, options, vcd)?;
         let Some((&index, (what, _))) = found.wrong.first().zip(found.first) else {
-            return Ok(CaseRun { tally: found.tally, ..run });
+            return Ok(CaseRun { coverage: found.coverage, ..run });
         };
         // The frames then tell whether the circuit around it has been changed to suit.
         let is_mostly_wrong = selection.steps.is_none() && 2 * found.wrong.len() > indices.len();
-        if self.sources.edited && is_mostly_wrong && bench.is_right_at_rest(&vectors)? {
-            return Ok(run.unreached(&format!("{module} gives its results with another timing")));
+        if self.sources.edited && is_mostly_wrong && bench.is_right_when_settled(&vectors)? {
+            return Ok(run.skipped(&format!("{module} gives its results with another timing")));
         }
-        let message = told(index, vectors.title(index), &format!("{module}, {what}"), found.wrong.len() - 1);
-        Ok(CaseRun { failure: Some((index + 1, message)), tally: found.tally, ..run })
+        let message =
+            failure_message(index, vectors.title(index), &format!("{module}, {what}"), found.wrong.len() - 1);
+        Ok(CaseRun { failure: Some((index + 1, message)), coverage: found.coverage, ..run })
     }
 }
 
 impl CaseRun {
-    fn unreached(self, why: &str) -> Self {
-        Self { steps: 0, out_of_reach: Some(why.into()), ..self }
+    fn skipped(self, why: &str) -> Self {
+        Self { steps: 0, skip_reason: Some(why.into()), ..self }
     }
 }
 
 /// An outcome, without its count of pixels if none differs.
-fn wrongs(outcome: &Outcome) -> String {
+fn describe_failure(outcome: &Outcome) -> String {
     if outcome.mismatches.count() > 0 { outcome.to_string() } else { outcome.faults.join("\n") }
 }
 
-fn told(index: usize, title: &str, what: &str, others: usize) -> String {
+fn failure_message(index: usize, title: &str, what: &str, others: usize) -> String {
     let others = match others {
         0 => String::new(),
         1 => "\n1 later step fails too".into(),

@@ -7,125 +7,125 @@ use std::sync::Arc;
 
 use mandelpipe_hdl::registers::{self as reg, Register};
 
-use super::coverage::Point;
+use super::coverage::CoverPoint;
 use super::script::ScriptLine;
 use super::{Bench, StallCounts, Trial};
 use crate::{Design, Frame, Job, Memory};
 
 /// The clocks that a correct edit, such as a wrapper with registers, may add between a cause and its effect.
 pub(super) const SLACK: u64 = 64;
-/// For [`Firmware::allow`].
+/// For [`SequenceBuilder::allow`].
 pub(super) const ALL_RESPONSES: u64 = u64::MAX;
 /// About what a register access takes.
 const ACCESS_CLOCKS: u64 = 6;
 
 /// The default memory for a sequence: it has a short latency, and never stalls.
-pub(super) fn quick_bench() -> Bench {
+pub(super) fn default_bench() -> Bench {
     Bench::new(Memory::unlimited(4), None)
 }
 
 /// How much of a frame must be written.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Extent {
+pub(super) enum Completeness {
     Whole,
     Any,
-    NotAll,
+    Partial,
 }
 
 /// A frame that the design is about to write.
 #[derive(Clone, Debug)]
-pub(super) struct Expected {
+pub(super) struct ExpectedFrame {
     pub job: Job,
     /// `None` if any will do.
     pub dwells: Option<Arc<Frame>>,
-    pub extent: Extent,
+    pub completeness: Completeness,
 }
 
 /// What the monitor is told when the script gets to a place.
 #[derive(Clone, Debug)]
-pub(super) enum Cue {
+pub(super) enum Marker {
     /// This frame comes after those that are expected already.
-    Expect(Expected),
+    Expect(ExpectedFrame),
     /// Every frame that was expected is over.
     Close,
     /// A frame has just been started.
-    Launched,
+    Started,
     /// It has just ended.
     Ended,
     /// CYCLES has been read. It must be the time from the launch to that read, or to the end.
-    Counted,
+    CheckCycles,
     /// The checks so far have shown this.
-    Reached(Point),
+    Cover(CoverPoint),
     /// The episode is over.
-    Over,
+    EndOfSequence,
 }
 
 #[derive(Clone, Debug)]
 pub(super) enum Action {
     Line(ScriptLine),
-    Cue(Cue),
+    Marker(Marker),
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Episode {
+pub(crate) struct Sequence {
     pub title: String,
     pub(super) actions: Vec<Action>,
     /// About how long it takes.
     pub(super) clocks: u64,
     /// If it is one frame and no more, which can then be cut down.
-    pub(super) frame: Option<PlainFrame>,
+    pub(super) frame: Option<SingleFrame>,
 }
 
 /// A frame that is started, and left to end.
 #[derive(Clone, Debug)]
-pub(super) struct PlainFrame {
+pub(super) struct SingleFrame {
     pub trial: Trial,
     pub bench: Bench,
     /// What the memory does once it has started.
-    pub hazards: Vec<ScriptLine>,
+    pub memory_commands: Vec<ScriptLine>,
 }
 
-impl PlainFrame {
-    pub fn episode(self, design: &Design, title: String) -> Episode {
-        let mut firmware = Firmware::on(design, self.bench);
-        firmware.load(&self.trial.job).start_frame(&self.trial);
-        self.hazards.iter().for_each(|&hazard| _ = firmware.line(hazard));
-        firmware.finish(0).read_cycles().read_stalls();
-        Episode { frame: Some(self), ..firmware.episode(title) }
+impl SingleFrame {
+    pub fn sequence(self, design: &Design, title: String) -> Sequence {
+        let mut builder = SequenceBuilder::on(design, self.bench);
+        builder.load(&self.trial.job).start_frame(&self.trial);
+        self.memory_commands.iter().for_each(|&command| _ = builder.line(command));
+        builder.finish(0).read_cycles().read_stalls();
+        Sequence { frame: Some(self), ..builder.build(title) }
     }
 
     /// Whether the model knows how long it takes.
     pub fn is_timed(&self) -> bool {
-        self.bench.stall_seed.is_none() && self.hazards.is_empty()
+        self.bench.stall_seed.is_none() && self.memory_commands.is_empty()
     }
 }
 
-impl Episode {
+impl Sequence {
     /// A scene's frame, whose arguments are read back too.
     pub(crate) fn of_scene(design: &Design, trial: Trial, bench: Bench) -> Self {
-        let mut firmware = Firmware::on(design, bench);
-        firmware.load(&trial.job);
+        let mut builder = SequenceBuilder::on(design, bench);
+        builder.load(&trial.job);
         for (address, value) in trial.job.writes(design) {
-            firmware.expect_word(address, value);
+            builder.expect_word(address, value);
         }
-        firmware.start_frame(&trial).finish(0).read_cycles().read_stalls();
+        builder.start_frame(&trial).finish(0).read_cycles().read_stalls();
         Self {
-            frame: Some(PlainFrame { trial, bench, hazards: Vec::new() }),
-            ..firmware.episode(String::new())
+            frame: Some(SingleFrame { trial, bench, memory_commands: Vec::new() }),
+            ..builder.build(String::new())
         }
     }
 
     /// The same, which shows these points if it passes.
-    pub(super) fn reaching(mut self, points: impl IntoIterator<Item = Point>) -> Self {
+    pub(super) fn covering(mut self, points: impl IntoIterator<Item = CoverPoint>) -> Self {
         let last = self.actions.len() - 1;
-        self.actions.splice(last..last, points.into_iter().map(|point| Action::Cue(Cue::Reached(point))));
+        self.actions.splice(last..last, points.into_iter().map(|point| Action::Marker(Marker::Cover(point))));
         self
     }
 
-    pub(super) fn shows(&self, point: &Point) -> bool {
+    pub(super) fn covers(&self, point: &CoverPoint) -> bool {
         self.actions
             .iter()
-            .any(|action| matches!(action, Action::Cue(Cue::Reached(reached)) if reached == point))
+            .any(|action| matches!(action, Action::Marker(Marker::Cover(cover)) if cover == point))
     }
 
     /// Its script, for a testbench that has no monitor.
@@ -136,61 +136,61 @@ impl Episode {
 }
 
 /// Resets the machine, checks that it is this design, and puts it at rest.
-pub(crate) fn opening(design: &Design) -> Vec<ScriptLine> {
-    let mut firmware = Firmware { design, actions: Vec::new(), clocks: 0, patience: 0 };
-    firmware
+pub(crate) fn preamble(design: &Design) -> Vec<ScriptLine> {
+    let mut builder = SequenceBuilder { design, actions: Vec::new(), clocks: 0, timeout: 0 };
+    builder
         .line(ScriptLine::Reset)
         .line(ScriptLine::Memory { memory: Memory::unlimited(0), stall_seed: None });
-    firmware.expect_identity().enable_interrupt().episode(String::new()).lines()
+    builder.expect_identity().enable_interrupt().build(String::new()).lines()
 }
 
 /// The script that runs episodes in a row, and the cue for each of its marks.
-pub(super) fn assemble<'a>(design: &Design, episodes: &'a [Episode]) -> (Vec<ScriptLine>, Vec<&'a Cue>) {
-    let (mut lines, mut cues) = (opening(design), Vec::new());
-    for action in episodes.iter().flat_map(|episode| &episode.actions) {
+pub(super) fn assemble<'a>(design: &Design, sequences: &'a [Sequence]) -> (Vec<ScriptLine>, Vec<&'a Marker>) {
+    let (mut lines, mut markers) = (preamble(design), Vec::new());
+    for action in sequences.iter().flat_map(|sequence| &sequence.actions) {
         match action {
             Action::Line(line) => lines.push(*line),
-            Action::Cue(cue) => {
-                lines.push(ScriptLine::Mark(cues.len()));
-                cues.push(cue);
+            Action::Marker(marker) => {
+                lines.push(ScriptLine::Mark(markers.len()));
+                markers.push(marker);
             }
         }
     }
-    (lines, cues)
+    (lines, markers)
 }
 
 /// Writes an episode, as a driver for the core would.
-pub(super) struct Firmware<'a> {
+pub(super) struct SequenceBuilder<'a> {
     pub design: &'a Design,
     actions: Vec<Action>,
     clocks: u64,
     /// The clocks after which the design is taken to hang, with room for stalls and for slower edits.
-    patience: u64,
+    timeout: u64,
 }
 
-impl<'a> Firmware<'a> {
+impl<'a> SequenceBuilder<'a> {
     /// With a memory that is quick and takes everything.
     pub fn new(design: &'a Design) -> Self {
-        Self::on(design, quick_bench())
+        Self::on(design, default_bench())
     }
 
     pub fn on(design: &'a Design, Bench { memory, stall_seed }: Bench) -> Self {
         let memory = if design.is_stream() { memory.as_sink() } else { memory };
         let actions = vec![Action::Line(ScriptLine::Memory { memory, stall_seed })];
-        Self { design, actions, clocks: 0, patience: 2_000 }
+        Self { design, actions, clocks: 0, timeout: 2_000 }
     }
 
-    pub fn episode(&mut self, title: impl Into<String>) -> Episode {
-        let actions = std::mem::take(&mut self.cue(Cue::Over).actions);
-        Episode { title: title.into(), actions, clocks: self.clocks, frame: None }
+    pub fn build(&mut self, title: impl Into<String>) -> Sequence {
+        let actions = std::mem::take(&mut self.marker(Marker::EndOfSequence).actions);
+        Sequence { title: title.into(), actions, clocks: self.clocks, frame: None }
     }
 
     pub fn line(&mut self, line: ScriptLine) -> &mut Self {
         match line {
             ScriptLine::Write { .. } | ScriptLine::Read { .. } => self.clocks += ACCESS_CLOCKS,
             ScriptLine::Idle { clocks } => self.clocks += clocks,
-            ScriptLine::Hold { clocks, .. } => {
-                (self.patience, self.clocks) = (self.patience + clocks, self.clocks + clocks)
+            ScriptLine::Stall { clocks, .. } => {
+                (self.timeout, self.clocks) = (self.timeout + clocks, self.clocks + clocks)
             }
             _ => {}
         }
@@ -198,13 +198,13 @@ impl<'a> Firmware<'a> {
         self
     }
 
-    pub fn cue(&mut self, cue: Cue) -> &mut Self {
-        self.actions.push(Action::Cue(cue));
+    pub fn marker(&mut self, marker: Marker) -> &mut Self {
+        self.actions.push(Action::Marker(marker));
         self
     }
 
-    pub fn reached(&mut self, point: impl Into<Point>) -> &mut Self {
-        self.cue(Cue::Reached(point.into()))
+    pub fn cover(&mut self, point: impl Into<CoverPoint>) -> &mut Self {
+        self.marker(Marker::Cover(point.into()))
     }
 
     pub fn idle(&mut self, clocks: u64) -> &mut Self {
@@ -217,26 +217,26 @@ impl<'a> Firmware<'a> {
     }
 
     pub fn write_word(&mut self, address: u32, value: u32) -> &mut Self {
-        self.line(ScriptLine::Write { address, value, spared: 0, is_posted: false })
+        self.line(ScriptLine::Write { address, value, disabled_bytes: 0, is_posted: false })
     }
 
     pub fn write(&mut self, register: &Register, value: u32) -> &mut Self {
         self.write_word(register.address, value)
     }
 
-    /// Writes a register, except for the bytes that have a bit set in `spared`.
-    pub fn write_bytes(&mut self, register: &Register, value: u32, spared: u8) -> &mut Self {
-        self.line(ScriptLine::Write { address: register.address, value, spared, is_posted: false })
+    /// Writes a register, except for the bytes that have a bit set in `disabled_bytes`.
+    pub fn write_bytes(&mut self, register: &Register, value: u32, disabled_bytes: u8) -> &mut Self {
+        self.line(ScriptLine::Write { address: register.address, value, disabled_bytes, is_posted: false })
     }
 
     /// Writes a register without waiting for the response.
     pub fn post(&mut self, register: &Register, value: u32) -> &mut Self {
-        self.line(ScriptLine::Write { address: register.address, value, spared: 0, is_posted: true })
+        self.line(ScriptLine::Write { address: register.address, value, disabled_bytes: 0, is_posted: true })
     }
 
     /// Delays the address and the data of each later register write by this many clocks.
     pub fn delay_writes(&mut self, clocks: u64) -> &mut Self {
-        self.line(ScriptLine::Pace { address: clocks as u8, data: clocks as u8, answer: 0 })
+        self.line(ScriptLine::AccessDelays { address: clocks as u8, data: clocks as u8, answer: 0 })
     }
 
     pub fn expect_bits(&mut self, address: u32, mask: u32, value: u32) -> &mut Self {
@@ -266,13 +266,13 @@ impl<'a> Firmware<'a> {
         self.line(ScriptLine::Poll {
             address: reg::CONTROL.address,
             mask: field.mask(),
-            clocks: self.patience,
+            clocks: self.timeout,
         })
     }
 
     /// Waits for `irq` to have a level.
     pub fn await_irq(&mut self, level: bool) -> &mut Self {
-        self.line(ScriptLine::Irq { level, clocks: if level { self.patience } else { SLACK } })
+        self.line(ScriptLine::Irq { level, clocks: if level { self.timeout } else { SLACK } })
     }
 
     pub fn enable_interrupt(&mut self) -> &mut Self {
@@ -293,22 +293,26 @@ impl<'a> Firmware<'a> {
         self.write(&reg::CONTROL, reg::START.mask())
     }
 
-    pub fn expect_frame(&mut self, trial: &Trial, extent: Extent) -> &mut Self {
+    pub fn expect_frame(&mut self, trial: &Trial, completeness: Completeness) -> &mut Self {
         let (job, cycles) = (trial.job.clone(), trial.report.cycles);
         let beats = u64::from(job.height) * u64::from(job.width.div_ceil(self.design.dwells_per_beat()));
-        self.patience += 4 * cycles + 16 * beats;
-        self.clocks += if extent == Extent::Whole { cycles } else { 0 };
-        self.cue(Cue::Expect(Expected { job, dwells: Some(trial.reference.clone()), extent }))
+        self.timeout += 4 * cycles + 16 * beats;
+        self.clocks += if completeness == Completeness::Whole { cycles } else { 0 };
+        self.marker(Marker::Expect(ExpectedFrame {
+            job,
+            dwells: Some(trial.reference.clone()),
+            completeness,
+        }))
     }
 
     /// For a frame whose dwells may be any.
-    pub fn expect_job(&mut self, job: &Job, extent: Extent) -> &mut Self {
-        self.cue(Cue::Expect(Expected { job: job.clone(), dwells: None, extent }))
+    pub fn expect_job(&mut self, job: &Job, completeness: Completeness) -> &mut Self {
+        self.marker(Marker::Expect(ExpectedFrame { job: job.clone(), dwells: None, completeness }))
     }
 
     /// Starts the loaded frame, and expects all of its pixels.
     pub fn start_frame(&mut self, trial: &Trial) -> &mut Self {
-        self.expect_frame(trial, Extent::Whole).start()
+        self.expect_frame(trial, Completeness::Whole).start()
     }
 
     /// Starts the loaded frame with the memory's responses withheld, so that it can't end until some are allowed.
@@ -317,14 +321,14 @@ impl<'a> Firmware<'a> {
     }
 
     /// Allows for so many more clocks, in which the design is at work.
-    pub fn taking(&mut self, clocks: u64) -> &mut Self {
-        (self.patience, self.clocks) = (self.patience + 4 * clocks, self.clocks + clocks);
+    pub fn extend_timeout(&mut self, clocks: u64) -> &mut Self {
+        (self.timeout, self.clocks) = (self.timeout + 4 * clocks, self.clocks + clocks);
         self
     }
 
     /// Waits for the interrupt, and clears it.
     pub fn await_end(&mut self) -> &mut Self {
-        self.line(ScriptLine::AwaitInterrupt { clocks: self.patience }).cue(Cue::Ended).clear_interrupt()
+        self.line(ScriptLine::AwaitInterrupt { clocks: self.timeout }).marker(Marker::Ended).clear_interrupt()
     }
 
     /// Waits for the last frame to end with this STATUS, and for the machine to be idle.
@@ -335,7 +339,7 @@ impl<'a> Firmware<'a> {
 
     /// Every frame that was expected is over, and the bus is quiet.
     pub fn close(&mut self) -> &mut Self {
-        self.line(ScriptLine::RequireAnswered).cue(Cue::Close)
+        self.line(ScriptLine::RequireAnswered).marker(Marker::Close)
     }
 
     /// Runs a frame from start to end.
