@@ -20,9 +20,9 @@ use crate::{Progress, Result};
 
 const MOST_SHARDS: u32 = 10_000;
 const SCRIPT: &str = "shard.sh";
-/// The time between two questions to the controller grows to this.
+/// The interval at which Slurm's controller is polled grows to this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-/// A file that a node has written may take so long to show on a shared file system.
+/// A file that a node has written may take this long to appear on a shared file system.
 const FILE_DELAY: Duration = Duration::from_secs(5);
 /// The lines of a dead shard's output that are shown.
 const LAST_LINES: usize = 5;
@@ -31,20 +31,20 @@ const LAST_LINES: usize = 5;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct JobArray {
-    /// How many: 1 to 10,000.
+    /// The number of shards, from 1 to 10,000.
     pub shards: u32,
     /// The `mandelpipe` program and the arguments that make this same request. Each shard adds its own.
     pub command: Vec<String>,
 }
 
 impl JobArray {
-    /// So many shards of this command.
+    /// Splits this command into `shards` shards.
     pub fn new(shards: u32, command: Vec<String>) -> Self {
         Self { shards, command }
     }
 }
 
-/// The row of a request's `shard`.
+/// The settings table's row for a request's `shard`.
 pub(crate) fn shard_row() -> Field<Option<(u32, u32)>> {
     let parse = |text: &str| {
         let numbers = parse::list(text, &['/'], parse::whole::<u32>).map(<(u32, u32)>::from);
@@ -53,7 +53,7 @@ pub(crate) fn shard_row() -> Field<Option<(u32, u32)>> {
     field(SHARD, Syntax::new("I/N", parse, |(index, count)| format!("{index}/{count}")))
 }
 
-/// The row of a request's `slurm`. It leaves the command to the caller.
+/// The settings table's row for a request's `slurm`. The caller fills in the command.
 pub(crate) fn slurm_row() -> Field<Option<JobArray>> {
     let get = |array: &Option<JobArray>| array.as_ref().map(|array| array.shards);
     Field::new(SLURM, whole_in("N", 1..=MOST_SHARDS), get, |array, shards| {
@@ -62,7 +62,7 @@ pub(crate) fn slurm_row() -> Field<Option<JobArray>> {
     })
 }
 
-/// One of so many parts of a list of work, counted from 1.
+/// One of `count` parts of a list of work, counted from 1.
 #[derive(Clone, Copy)]
 pub(crate) struct Shard {
     pub index: u32,
@@ -79,7 +79,7 @@ impl Shard {
         Ok(Self { index, count })
     }
 
-    /// Its part of so many items, by their numbers from 1. They are dealt out in turn.
+    /// The numbers of this shard's items, out of 1 to `all`. Items go to the shards in round-robin order.
     pub fn items(self, all: usize) -> impl Iterator<Item = usize> + use<> {
         (self.index as usize..=all).step_by(self.count as usize)
     }
@@ -98,13 +98,14 @@ impl fmt::Display for Shard {
     }
 }
 
-/// In a shard of a job array: leaves its result where [`JobArray::run`] has told it to.
+/// Saves a shard's result in the file from which [`JobArray::run`] will read it.
 pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<()> {
     Draft::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.publish()
 }
 
 impl JobArray {
-    /// Runs the shards on so many cores each, and waits for them. Gives each one's result, or what is known of its death.
+    /// Runs the shards with `jobs` cores each, and waits for them. Returns each shard's result, or a message if it
+    /// died.
     pub(crate) fn run<T: DeserializeOwned>(
         &self,
         jobs: u32,

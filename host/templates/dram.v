@@ -1,7 +1,7 @@
-    // ---- A DRAM behind its controller, as `mandelpipe simulate --memory` has it ----
+    // ---- A DRAM behind its controller, as `mandelpipe simulate --memory` models it ----
     //
     // The controller takes a batch at a time: a beat, or those beats of a burst that share a word.
-    // Times are in its own clocks since the frame's first batch, but for dram_origin and dram_left_at.
+    // Times are in its own clocks since the frame's first batch, except for dram_origin and dram_left_at.
 
     localparam DRAM_BUFFERED = {{ buffered }};
     localparam [63:0] CLOSED = ~64'd0, FOREIGN = ~64'd1;
@@ -28,7 +28,7 @@
         end
     endfunction
 
-    // The last number starts it afresh.
+    // Sets one timing parameter. Setting the last one resets the model.
     task set_dram(input [63:0] number, input [63:0] to);
         begin
             case (number)

@@ -1,31 +1,31 @@
 // Self-checking testbench for {{ core }}, in Verilog-2001. Run it in the folder with script.txt.
 // Its last line is PASS, or FAIL after a line that starts with "fault".
 //
-// It plays a processor on the AXI4-Lite port and {{ "a sink on the stream" if is_stream else "a memory on the AXI4 port" }}, and checks both
+// It models a processor on the AXI4-Lite port and {{ "a sink on the stream" if is_stream else "a memory on the AXI4 port" }}, and checks both
 // protocols. Each line of script.txt is a letter and three hexadecimal numbers:
 //
 //   z clocks 0 0              hold aresetn low
 {% if is_stream %}
 //   m period 0 seed           the sink: a beat takes period / 65536 clocks; a seed other than 0 adds
 //                             random stalls to every channel of both ports. It undoes h, o, a, l and j
-//   h 1 clocks 0              the sink takes nothing for so long; 0 clocks lets go
+//   h 1 clocks 0              the sink stalls for this many clocks; 0 ends the stall
 //   o 3 0 0                   it is ready only once a beat is offered
-//   a count 0 0               it takes the last beats of only so many more rows
+//   a count 0 0               it takes the last beats of only this many more rows
 {% else %}
 //   m period latency seed     the memory: a beat takes period / 65536 clocks, and a response comes
 //                             latency idle clocks after the last; a seed other than 0 adds random
 //                             stalls to every channel of both ports. It undoes h, o, a, b, l and j
 //   D number value 0          one of a DRAM's numbers, in their order. It then takes the period's place,
 //                             until the next m
-//   h channels clocks 0       the memory holds up AW (1), W (2) and B (4) for so long; 0 lets go
+//   h channels clocks 0       the memory stalls AW (1), W (2) and B (4) for this long; 0 ends the stall
 //   o order 0 0               it takes an address only once data is offered (1), data only once it
 //                             has the address (2), or either only once it is offered (3)
-//   a count 0 0               it answers only so many more bursts
+//   a count 0 0               it answers only this many more bursts
 //   b count response 0        it gives this BRESP to the count-th burst from now
 {% endif %}
-//   l write data answer       the processor waits so many clocks to offer a write's address, to
+//   l write data answer       the processor waits these numbers of clocks to offer a write's address, to
 //                             offer its data, and to take an answer; at 0 it is always ready for one
-//   w address value disabled    write a register, but for the bytes with a bit in disabled
+//   w address value disabled  write a register, except the bytes with a bit set in disabled
 //   r address mask value      read a register; the masked bits must have this value
 //   W, R                      the same, without waiting for the answer; up to 15 of each at once
 //   p address mask clocks     read a register until the masked bits are all 1, at most this long
@@ -34,14 +34,14 @@
 //   e 0 0 0                   every write to the memory must be answered
 //   d clocks 0 0              do nothing
 //   k count 0 0               set CYCLES, and any stall counters; needs MANDELPIPE_REACH_IN
-//   j steps 0 0               in a ring, count each pixel's steps from so many; likewise
+//   j steps 0 0               in a ring, start each pixel's iteration count at steps; needs the same define
 //   n number 0 0              with +trace, print this number
 //   f base stride size        from now on, compare what is written with the next frame in
 //                             expected.hex; size is height * 2^32 + width
 //   c 0 0 0                   that frame must be complete
 //
 // expected.hex has a dwell on each line, as eight digits.
-// +trace prints each beat and read, and +beat=N a sign of life every N clocks. +vcd writes waves.vcd,
+// +trace prints each beat and read, and +beat=N a heartbeat every N clocks. +vcd writes waves.vcd,
 // and +from=N does so from that clock on. +until=N ends the run at that clock.
 // Define MANDELPIPE_FATAL to have a failure end in $fatal, and so in the exit status.
 //
@@ -92,7 +92,7 @@ module {{ core }}_tb;
     reg [1:0] bresp = 0;
 {% endif %}
 
-    // A payload is inverted while it is not valid, so that a design can't lean on it.
+    // A payload is inverted while it is not valid, so that a design can't depend on it.
     {{ core }} dut (
         .aclk(aclk), .aresetn(aresetn), .irq(irq),
         .s_axi_awaddr(s_awvalid ? s_awaddr : ~s_awaddr), .s_axi_awprot(3'd0),
@@ -350,7 +350,7 @@ module {{ core }}_tb;
         end
     endtask
 
-    // ---- The pixels ----
+    // ---- The scoreboard ----
 
     reg [63:0] base, stride, width, height, first_pixel = 0, pixels_seen, x, y, place;
     reg [31:0] wanted, found, line_bytes;  // a line of expected.hex may end in LF or in CRLF
@@ -390,7 +390,7 @@ module {{ core }}_tb;
     endtask
 
 {% endif %}
-    // ---- The rules of the handshakes ----
+    // ---- Protocol checks ----
 
     reg b_held = 0, r_held = 0, was_reset = 0;
     reg [31:0] r_was;
@@ -443,7 +443,7 @@ module {{ core }}_tb;
         end
     endtask
 
-    // ---- What the design has been put through. With +trace, each is printed the first time. ----
+    // ---- Coverage of bus events. With +trace, each is printed the first time. ----
 
     reg [31:0] seen = 0, aw_stalled = 0, w_stalled = 0, b_awaited = 0;
 

@@ -20,7 +20,7 @@ pub(crate) struct RerunCommands {
 }
 
 impl RerunCommands {
-    /// The request itself, cut down to one of its scenes.
+    /// The original command, restricted to one of its scenes.
     pub(super) fn scene(&self, test: &TestScene, has_suite: bool) -> String {
         let mut values = self.request.clone();
         if values.has(RANDOM) {
@@ -33,7 +33,7 @@ impl RerunCommands {
         if has_suite { values.with_off(SUITE) } else { values }.command("verify")
     }
 
-    /// A case, or a part of one.
+    /// The command for a case, or for a part of one.
     pub(super) fn case(&self, selection: &Selection) -> String {
         self.design_values().with(CASE, Some(selection)).command("verify")
     }

@@ -26,7 +26,7 @@ use crate::Result;
 use crate::cluster::JobArray;
 use crate::events::Reporter;
 
-/// Where a plan is carried out.
+/// Where a plan is executed.
 pub(crate) enum Run {
     /// The core's Verilog, in a simulator.
     Core(CoreRun),
@@ -34,7 +34,7 @@ pub(crate) enum Run {
     Screen(ScreenRun),
     /// A board on a serial port.
     Board(Box<BoardRun>),
-    /// The same request in shards, each of which is a `Core` with so many jobs.
+    /// The same request split into shards. Each is a `Core` run with `jobs` simulations at once.
     Cluster { array: JobArray, jobs: u32 },
 }
 
@@ -50,7 +50,7 @@ impl Run {
 }
 
 fn on_cluster(array: &JobArray, jobs: u32, plan: &Plan, reporter: &Reporter) -> Result<Results> {
-    // Verilog that can't be read would kill every shard.
+    // Unreadable Verilog would fail in every shard, so it is reported before they are submitted.
     plan.sources()?;
     let is_complete =
         |shard, results: &Results| results.entries.iter().map(|it| it.number).eq(plan.numbers(shard));

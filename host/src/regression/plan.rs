@@ -56,12 +56,12 @@ impl Plan {
         shard.items(self.scene_count() + self.cases.len())
     }
 
-    /// Those that this process runs.
+    /// The numbers of the scenes and cases that this process runs.
     pub(super) fn own_numbers(&self) -> impl Iterator<Item = usize> + use<> {
         self.numbers(self.shard.unwrap_or_default())
     }
 
-    /// `None` for a scene's number.
+    /// The case with this number, or `None` if the number is a scene's.
     pub(super) fn case(&self, number: usize) -> Option<&Selection> {
         self.cases.get(number.checked_sub(self.scene_count() + 1)?)
     }
@@ -74,7 +74,7 @@ impl Plan {
         }
     }
 
-    /// Whether it sets out to cover the design, so that what it misses is news.
+    /// Whether the run aims at full coverage, so that missed points are worth listing.
     pub fn is_thorough(&self) -> bool {
         self.is_whole_suite || matches!(self.scenes, Scenes::Random { .. })
     }

@@ -1,4 +1,4 @@
-//! The size of a frame that is left open.
+//! Chooses a frame's size when the request doesn't give one.
 
 use crate::verify::simulated_stages;
 use crate::{Cpu, Design, Memory, SceneBuilder, Simulator, Trial};

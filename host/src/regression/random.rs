@@ -1,4 +1,4 @@
-//! Random scenes, in random places of a memory with a random pace.
+//! Random scenes, with random addresses and random memory timing.
 //!
 //! Each number is drawn over its whole range, with every count of bits as likely as any other. Most such frames
 //! would take years, so numbers are then lowered, one at a time, until the frame fits its share of the time.
@@ -21,11 +21,11 @@ const EDGES: [[f64; 2]; 6] =
 
 /// A scene may take as long as a case of the suite, divided by a random number up to this.
 const SHARES: u64 = 128;
-/// With one of the first few, it gets all of that time, and one of its numbers starts at the far end.
+/// If that number is at most this, the scene gets the whole time, and one of its dimensions starts at its maximum.
 const EXTREME_SHARES: u64 = 4;
 const MOST_PIXELS: u64 = 1 << 18;
 
-/// What every scene keeps.
+/// A generator of random scenes. The settings that it is given stay fixed in every scene.
 pub(crate) struct RandomScenes {
     pub seed: u64,
     pub scene: SceneBuilder,
@@ -40,13 +40,13 @@ pub(crate) struct RandomScenes {
 enum Dimension {
     Width,
     Height,
-    /// The clocks that a beat takes, in sixteenths and less one.
+    /// The clocks that a beat takes beyond the first, in sixteenths.
     Pace,
     Latency,
     MaxIter,
 }
 
-/// From 0 to `most`, which itself comes often too.
+/// A random number from 0 to `most`. Every bit length is equally likely, and `most` itself is frequent.
 fn any_size(random: &mut SmallRng, most: u64) -> u64 {
     let bits = random.gen_range(0..=u64::BITS + 1 - most.leading_zeros());
     let top = 1u128 << bits >> 1;
@@ -97,12 +97,12 @@ impl RandomScenes {
             });
         }
         if random.gen_bool(0.25) {
-            // Next to a whole number of laps.
+            // Put max_iter next to a whole number of laps.
             let by_laps =
                 (design.unroll() * random.gen_range(0..=4) + random.gen_range(0..=2)).saturating_sub(1);
             sizes[Dimension::MaxIter as usize] = by_laps.min(design.max_iter_limit()).into();
         }
-        // One number is lowered last, so that each gets to its far end in some scenes.
+        // One dimension is lowered last, so that each reaches its maximum in some scenes.
         let (favourite, view, places) = (random.gen_range(0..sizes.len()), self.view(random), random.r#gen());
         if is_extreme && !ranges[favourite].1 {
             sizes[favourite] = ranges[favourite].2;
@@ -163,7 +163,7 @@ impl RandomScenes {
         varied
     }
 
-    /// `places` is the seed of its base and stride, which must suit its size.
+    /// Makes the scene with these dimensions. `places` seeds its base and stride, which must suit its size.
     fn sized(&self, design: &Design, view: &SceneBuilder, sizes: [u64; 5], places: u64) -> Result<TestScene> {
         let ([width, height, pace, latency, max_iter], mut settings) = (sizes, view.clone());
         if view.crop.is_none() {
@@ -203,7 +203,7 @@ impl RandomScenes {
     }
 }
 
-/// The numbers that may be to blame, if the frame takes more than so many clocks.
+/// Returns the dimensions that may be to blame if the frame takes more than `clocks`, and none if it fits.
 fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Dimension>> {
     let (scene, memory) = (&test.scene, test.platform.memory(design));
     let beats = u64::from(scene.height()) * u64::from(scene.width().div_ceil(design.dwells_per_beat()));
@@ -217,7 +217,7 @@ fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Dimens
     } else if u64::from(memory.latency()) * u64::from(scene.height().div_ceil(32)) > clocks {
         return sides_and(Some(Dimension::Latency));
     }
-    // A frame that is too long with few steps is found so without computing many.
+    // Low values of max_iter are tried first, so that a frame that is far too long is rejected quickly.
     let tried = (6..).step_by(4).map(|bits| 1 << bits).take_while(|&steps| steps < scene.max_iter());
     for steps in tried.chain([scene.max_iter()]) {
         let sooner = TestScene { scene: test.settings.clone().max_iter(steps).build()?, ..test.clone() };

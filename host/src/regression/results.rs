@@ -1,4 +1,4 @@
-//! What has been checked so far. The results of tasks, and of shards, add up.
+//! The results of a regression. Those of several tasks or shards can be merged.
 
 use std::path::PathBuf;
 
@@ -11,24 +11,24 @@ use crate::{Frame, Outcome, Scene};
 
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Results {
-    /// By number.
+    /// The scenes and cases, in the order of their numbers.
     pub entries: Vec<TestResult>,
     pub coverage: CoverageData,
-    /// What was checked, and by what.
+    /// A description of what was checked, and in which simulator.
     pub checked: String,
-    /// Why cycles are reported and not judged, if so.
+    /// Why the cycle count is reported but not checked, if that is so.
     pub why_cycles_unchecked: Option<String>,
-    /// From the start of the first task to the end of the last, and before it. Of shards, the longest.
+    /// The time to run all the tasks, and the time to build. For a job array, each is the slowest shard's.
     pub seconds: f64,
     pub build_seconds: f64,
     /// The requests that were sent again, on a board.
     pub retries: Option<u64>,
     /// What was decoded from a board's video pins.
     pub screen: Option<ScreenCheck>,
-    /// The first failure made small, and the first wrong picture, each with its entry's number.
+    /// The first failure after shrinking, and the first wrong picture, each with its entry's number.
     pub reduction: Option<(usize, Reduction)>,
     pub comparison: Option<(usize, Comparison)>,
-    /// Of the scenes that this process ran.
+    /// The outcomes of the scenes that this process ran.
     #[serde(skip)]
     pub outcomes: Vec<(usize, Scene, Outcome)>,
     /// What the design drew, if there is only one scene.
@@ -42,20 +42,20 @@ pub(crate) struct Results {
 /// A scene or a case of the suite.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct TestResult {
-    /// From 1: the scenes, and then the cases.
+    /// Its number, from 1. The cases come after the scenes.
     pub number: usize,
     pub subject: Subject,
     pub status: Status,
-    /// What runs it alone.
+    /// The command that runs it alone.
     pub command: Option<String>,
     pub seconds: f64,
 }
 
 #[derive(Serialize, Deserialize)]
 pub(crate) enum Subject {
-    /// With `None` if it never ran.
+    /// A scene, whose figures are `None` if it never ran.
     Scene(Option<SceneFigures>),
-    /// With the steps that ran, those that it has, and the first that failed.
+    /// A case, with the number of steps that ran, the number that it has, and the first that failed.
     Case { name: String, steps: usize, all_steps: usize, failed_step: Option<usize> },
 }
 
@@ -71,7 +71,7 @@ pub(crate) struct SceneFigures {
     pub faults: Vec<String>,
 }
 
-/// Each but the first has its reason.
+/// How a scene or a case ended, with the reason unless it passed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Status {
     Passed,
@@ -82,33 +82,33 @@ pub(crate) enum Status {
     NotRun(String),
 }
 
-/// A small run that fails as a larger one did.
+/// A failure that has been shrunk to a small test.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reduction {
     /// The command that repeats it.
     pub command: String,
-    /// What is wrong in it.
+    /// Its failure message.
     pub message: String,
-    /// Its waveform around the first wrong event.
+    /// Its waveform around the first error.
     pub waveform: PathBuf,
-    /// When that event is, in the waveform's nanoseconds.
+    /// The time of that error in the waveform, in nanoseconds.
     pub wrong_at_ns: u64,
 }
 
-/// What a screen made of a simulated board's pins.
+/// The result of decoding a simulated board's video pins.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ScreenCheck {
-    /// The timing standard that every clock was held to.
+    /// The timing standard that every clock was checked against.
     pub standard: String,
     /// The pixel clock, as it was measured.
     pub pixel_mhz: f64,
-    /// The whole frames that came. The last one's pixels were checked.
+    /// The number of complete frames. The last one's pixels were checked.
     pub frames: u32,
     /// The rows of that frame that were shown as late.
     pub late_rows: Vec<u32>,
-    /// After presses: the command that renders the view that they led to, if one gives just that view.
+    /// The command that renders the view that the button presses led to, if a command can give exactly that view.
     pub render: Option<String>,
 }
 
@@ -128,7 +128,7 @@ impl TestResult {
         Self { number, subject: Subject::Scene(Some(figures)), status, command: None, seconds: 0.0 }
     }
 
-    /// A case, or without one a scene, that didn't run.
+    /// The result of a case that didn't run, or of a scene if `case` is `None`.
     pub fn left_out(number: usize, case: Option<&Selection>, status: Status) -> Self {
         let subject = case.map_or(Subject::Scene(None), |case| Subject::Case {
             name: case.to_string(),
@@ -176,7 +176,7 @@ impl Status {
 }
 
 impl Results {
-    /// Call [`Results::sort`] after the last.
+    /// Adds another task's or shard's results. Call [`Results::sort`] after the last merge.
     pub fn merge(&mut self, other: Self) {
         fn first<T>(ours: Option<(usize, T)>, theirs: Option<(usize, T)>) -> Option<(usize, T)> {
             ours.into_iter().chain(theirs).min_by_key(|(number, _)| *number)

@@ -20,7 +20,7 @@ impl TestScene {
         Trial::new(design, &self.scene, Some(layout), self.platform.memory(design), reference)
     }
 
-    /// What a testbench runs of it, and the sum of its dwells.
+    /// Returns the sequence that runs the scene, and the sum of its dwells.
     pub(super) fn sequence(
         &self,
         design: &Design,

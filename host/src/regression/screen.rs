@@ -20,9 +20,9 @@ use crate::text::grouped;
 use crate::verify::{BoardScript, BoardTestbench, DecodedVideo, Sources};
 use crate::{Error, Frame, Job, Memory, Move, Outcome, Result, render, replay};
 
-/// A row that the model has within so many clocks of being late may be either.
+/// A row may be either late or on time if the model puts it within this many clocks of its deadline.
 const MARGINAL_CLOCKS: f64 = 32.0;
-/// Time enough for the board to take in a change, before it starts to draw.
+/// The time that the board needs to apply a change before it starts to draw.
 const RESTART_SECONDS: f64 = 0.001;
 /// The kinds of module that hold a board's first scene.
 const SCENE_MODULES: [&str; 2] = ["view", "palette_ram"];
@@ -128,7 +128,7 @@ impl ScreenRun {
         })
     }
 
-    /// The board's Verilog, and whether it is a folder's that starts on another scene.
+    /// Returns the board's Verilog, and whether it comes from a folder that was generated with another first scene.
     fn board_sources(plan: &Plan, project: &Project, reporter: &Reporter) -> Result<(Sources, bool)> {
         let (design, core) = (&plan.setup.design, plan.sources()?);
         let own = |(path, text): (String, String)| {
@@ -168,7 +168,7 @@ impl ScreenRun {
     }
 }
 
-/// Holds a picture to the reference's colours, and its late rows to the model's.
+/// Checks a picture's colours against the reference, and its late rows against the timing model.
 struct PictureChecker<'a> {
     view: &'a ScreenView,
     reference: &'a Frame,
@@ -180,7 +180,7 @@ struct PictureChecker<'a> {
 
 #[derive(Default)]
 struct PictureFindings {
-    /// The first of each kind.
+    /// The first fault of each kind.
     faults: Vec<String>,
     wrong_pixels: u64,
     late_rows: Vec<u32>,
@@ -231,7 +231,8 @@ fn mask(connector: &Connector) -> u32 {
     connector.depths().into_iter().fold(0, |mask, bits| mask << 8 | (0xff00 >> bits & 0xff))
 }
 
-/// A ladder of fewer bits still reaches full brightness.
+/// Makes a frame of the decoded colours. They are scaled, since a resistor ladder with fewer than 8 bits still
+/// reaches full brightness.
 fn picture(job: &Job, colours: &[u32], connector: &Connector) -> Option<Frame> {
     let mut frame = Frame::new(job.width, job.height, Job::MAX_ITER).ok().filter(|_| !colours.is_empty())?;
     let depths = connector.depths();

@@ -12,7 +12,7 @@ use crate::verify::{Harness, Instrumentation, Shrunk, Sources};
 /// The testbenches' clock.
 const CLOCK_NS: u64 = 10;
 
-/// `vcd` is where the run was asked to save its waveforms.
+/// Shrinks a failed scene or case. `vcd` is where the run was asked to save its waveforms.
 pub(super) fn shrink(
     plan: &Plan,
     sources: &Sources,
@@ -22,7 +22,7 @@ pub(super) fn shrink(
 ) -> Result<Option<Reduction>> {
     let (design, case) = (&plan.setup.design, plan.case(failed.number));
     let waveform = match vcd {
-        // It holds a frame that passed.
+        // That file holds only the scene's frame, which passed, so the failure's waveform replaces it.
         Some(path) if case.is_some() && plan.is_whole_suite => path.into(),
         _ => cache::place_for_waveform(&format!("{:?} {:?}", sources.digests(), failed.failure()))?,
     };

@@ -1,4 +1,4 @@
-//! Running a regression on a core in a simulator, on several cores.
+//! Runs a regression on the core in a simulator, with several simulations at once.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -16,7 +16,7 @@ use crate::verify::suite::{self, Selection};
 use crate::verify::{Harness, Instrumentation, Sources};
 use crate::{Progress, Result, Simulator};
 
-/// Random scenes that share a run of the simulator, back to back.
+/// The number of random scenes that share one run of the simulator.
 const SCENES_PER_RUN: usize = 25;
 /// Verilator takes about 40 ms a stage to set up its counts of toggles, in every run.
 const MOST_STAGES_TOGGLED: u32 = 80;
@@ -43,7 +43,7 @@ struct Workers<'a> {
     run: &'a CoreRun,
     plan: &'a Plan,
     harness: &'a Harness<'a>,
-    /// Hears of the only scene's pixels, or else of each scene and case.
+    /// Counts pixels if there is only one scene, and otherwise counts scenes and cases.
     progress: Progress<'a>,
     counts_pixels: bool,
     has_failed: AtomicBool,
@@ -125,7 +125,7 @@ impl CoreRun {
 }
 
 impl Workers<'_> {
-    /// For the first run that asks.
+    /// Gives the waveform file to the first run that asks for it.
     fn take_vcd(&self) -> Option<Draft> {
         self.vcd.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
@@ -182,7 +182,7 @@ impl Workers<'_> {
             .iter()
             .map(|test| test.sequence(&plan.setup.design, &*plan.reference, self.run.stall_seed))
             .collect::<Result<_>>()?;
-        // A frame that can't finish ends its run, and the next run takes up after it.
+        // A frame that can't finish ends its run, and a new run continues with the next scene.
         while let (done, rest @ [_, ..]) = (results.entries.len(), &sequences[results.entries.len()..]) {
             let start = Instant::now();
             let observed = self.harness.run_scenes(

@@ -1,4 +1,8 @@
-//! Running the Verilog through its AXI ports, and holding it to the reference and the model.
+//! Simulates the Verilog through its AXI ports, and checks it against the reference and the timing model.
+//!
+//! A test is a `Sequence` of script lines for the testbench. A `Monitor` reads what the testbench prints, and gives
+//! each frame's beats to a `Scoreboard`. The `suite` has the directed test cases, `vectors` tests the arithmetic
+//! modules alone, and a `Harness` holds the simulations that they all run on.
 
 mod builtin;
 mod coverage;
@@ -54,7 +58,7 @@ impl Simulator {
     }
 }
 
-/// A frame to run, with what the reference and the model say of it.
+/// A frame to run, with the reference's dwells and the timing model's prediction for it.
 #[derive(Clone, Debug)]
 pub struct Trial {
     pub(crate) job: Job,
@@ -62,18 +66,18 @@ pub struct Trial {
     pub(crate) report: Report,
 }
 
-/// What surrounds the design.
+/// The conditions under which the testbench runs a design.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Bench {
     /// The memory behind the AXI4 port.
     pub memory: Memory,
-    /// Adds random stalls to every channel. Cycles are then not judged.
+    /// Adds random stalls to every channel. The cycle count is then not checked.
     pub stall_seed: Option<u64>,
 }
 
 impl Bench {
-    /// This memory, and random stalls if there is a seed for them.
+    /// Uses this memory, and adds random stalls if there is a seed for them.
     pub fn new(memory: Memory, stall_seed: Option<u64>) -> Self {
         Self { memory, stall_seed }
     }
@@ -93,7 +97,8 @@ impl Trial {
         Ok(Self { report: replay(design, &job, memory, &reference), job, reference: reference.into() })
     }
 
-    /// For register values that no scene need have, with the simulator's dwells. `None` if they are illegal.
+    /// Makes a trial from raw register values, which need not match any scene. The dwells come from the model.
+    /// Returns `None` if the values are illegal.
     fn of_job(design: &Design, job: Job, memory: Memory) -> Option<Self> {
         dwells_at(design, &job, &[])?;
         let mut frame = Frame::new(job.width, job.height, job.max_iter).ok()?;
@@ -155,7 +160,7 @@ impl fmt::Display for Outcome {
     }
 }
 
-/// A dwell as a design writes it to memory.
+/// Decodes a dwell from the bytes that a design wrote to memory.
 pub(crate) fn little_endian(bytes: &[u8]) -> u32 {
     bytes.iter().rev().fold(0, |dwell, &byte| dwell << 8 | u32::from(byte))
 }

@@ -1,4 +1,4 @@
-//! The testbench, and the lines of the script that it obeys.
+//! Generates the core's testbench, and the script that drives it.
 
 use std::fmt;
 
@@ -11,7 +11,7 @@ use crate::{Design, Memory, Schedule};
 
 pub(crate) const SCRIPT_FILE: &str = "script.txt";
 
-/// The parts of a clock that the testbench counts a beat's time in.
+/// The testbench measures a beat's time in fractions of a clock, with this many to a clock.
 const TICKS: f64 = 65_536.0;
 
 /// The memory's channels, as [`ScriptLine::Stall`] takes them.
@@ -19,7 +19,7 @@ pub(super) const AW: u8 = 1;
 pub(super) const W: u8 = 2;
 pub(super) const B: u8 = 4;
 
-/// What the testbench tells of, each with its condition in Verilog.
+/// The bus events that the testbench reports for coverage, each with its condition in Verilog.
 pub(super) fn bus_events(design: &Design) -> Vec<(&'static str, &'static str)> {
     let own = match design.is_stream() {
         true => &STREAM_EVENTS[..],
@@ -68,7 +68,7 @@ struct TestbenchValues<'a> {
     /// AWSIZE.
     size: u32,
     lite_bits: u32,
-    /// The units that carry a pixel's steps from lap to lap, and the width of that count.
+    /// The number of units that are rings, and the width of a pixel's iteration count.
     rings: u32,
     count_bits: u32,
     /// The name and the bits of each stall counter.
@@ -114,7 +114,7 @@ pub(crate) fn testbench(design: &Design) -> String {
     fill("testbench.v", include_str!("../../templates/testbench.v"), &values)
 }
 
-/// What must come first, for the memory to take an address or data. AXI allows each.
+/// What the memory waits for before it raises READY for an address or for data. AXI allows all three.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ReadyOrder {
     Data = 1,

@@ -1,7 +1,7 @@
-//! Episodes: what is done to a design, and what must come of it.
+//! Test sequences: the stimulus for a design, and the results that it must give.
 //!
-//! Each finds the design at rest, with its interrupt on for the end of a frame, and leaves it so. Any
-//! choice of episodes can therefore run in a row.
+//! Each sequence starts and ends with the design idle and its end-of-frame interrupt enabled. Any choice of sequences
+//! can therefore run one after another.
 
 use std::sync::Arc;
 
@@ -14,9 +14,9 @@ use crate::{Design, Frame, Job, Memory};
 
 /// The clocks that a correct edit, such as a wrapper with registers, may add between a cause and its effect.
 pub(super) const SLACK: u64 = 64;
-/// For [`SequenceBuilder::allow`].
+/// The count for [`SequenceBuilder::allow`] that removes the limit.
 pub(super) const ALL_RESPONSES: u64 = u64::MAX;
-/// About what a register access takes.
+/// The approximate length of one register access.
 const ACCESS_CLOCKS: u64 = 6;
 
 /// The default memory for a sequence: it has a short latency, and never stalls.
@@ -36,27 +36,27 @@ pub(super) enum Completeness {
 #[derive(Clone, Debug)]
 pub(super) struct ExpectedFrame {
     pub job: Job,
-    /// `None` if any will do.
+    /// The expected dwells, or `None` if they are not checked.
     pub dwells: Option<Arc<Frame>>,
     pub completeness: Completeness,
 }
 
-/// What the monitor is told when the script gets to a place.
+/// An instruction to the monitor, which takes effect when the script reaches it.
 #[derive(Clone, Debug)]
 pub(super) enum Marker {
-    /// This frame comes after those that are expected already.
+    /// Expect this frame after those that are already expected.
     Expect(ExpectedFrame),
     /// Every frame that was expected is over.
     Close,
     /// A frame has just been started.
     Started,
-    /// It has just ended.
+    /// The frame has just ended.
     Ended,
-    /// CYCLES has been read. It must be the time from the launch to that read, or to the end.
+    /// CYCLES has been read. It must equal the clocks from the frame's start to that read, or to the frame's end.
     CheckCycles,
-    /// The checks so far have shown this.
+    /// The checks so far have hit this coverage point.
     Cover(CoverPoint),
-    /// The episode is over.
+    /// The sequence is over.
     EndOfSequence,
 }
 
@@ -70,18 +70,18 @@ pub(super) enum Action {
 pub(crate) struct Sequence {
     pub title: String,
     pub(super) actions: Vec<Action>,
-    /// About how long it takes.
+    /// The approximate length of the sequence.
     pub(super) clocks: u64,
-    /// If it is one frame and no more, which can then be cut down.
+    /// Set if the sequence is a single frame, which can be cropped to shrink a failure.
     pub(super) frame: Option<SingleFrame>,
 }
 
-/// A frame that is started, and left to end.
+/// A frame that is started, and then runs to its end without any other register access.
 #[derive(Clone, Debug)]
 pub(super) struct SingleFrame {
     pub trial: Trial,
     pub bench: Bench,
-    /// What the memory does once it has started.
+    /// Commands for the memory, such as stalls, that follow the start of the frame.
     pub memory_commands: Vec<ScriptLine>,
 }
 
@@ -94,14 +94,14 @@ impl SingleFrame {
         Sequence { frame: Some(self), ..builder.build(title) }
     }
 
-    /// Whether the model knows how long it takes.
+    /// Whether the timing model can predict the frame's cycle count.
     pub fn is_timed(&self) -> bool {
         self.bench.stall_seed.is_none() && self.memory_commands.is_empty()
     }
 }
 
 impl Sequence {
-    /// A scene's frame, whose arguments are read back too.
+    /// Runs a scene's frame, and also reads its arguments back.
     pub(crate) fn of_scene(design: &Design, trial: Trial, bench: Bench) -> Self {
         let mut builder = SequenceBuilder::on(design, bench);
         builder.load(&trial.job);
@@ -115,7 +115,7 @@ impl Sequence {
         }
     }
 
-    /// The same, which shows these points if it passes.
+    /// Adds coverage points that count as hit if the sequence passes.
     pub(super) fn covering(mut self, points: impl IntoIterator<Item = CoverPoint>) -> Self {
         let last = self.actions.len() - 1;
         self.actions.splice(last..last, points.into_iter().map(|point| Action::Marker(Marker::Cover(point))));
@@ -128,14 +128,14 @@ impl Sequence {
             .any(|action| matches!(action, Action::Marker(Marker::Cover(cover)) if cover == point))
     }
 
-    /// Its script, for a testbench that has no monitor.
+    /// The script without its markers, for a testbench that runs without a monitor.
     pub(crate) fn lines(&self) -> Vec<ScriptLine> {
         let line = |action: &Action| if let Action::Line(line) = action { Some(*line) } else { None };
         self.actions.iter().filter_map(line).collect()
     }
 }
 
-/// Resets the machine, checks that it is this design, and puts it at rest.
+/// The start of every script: it resets the core, checks its identity registers, and enables its interrupt.
 pub(crate) fn preamble(design: &Design) -> Vec<ScriptLine> {
     let mut builder = SequenceBuilder { design, actions: Vec::new(), clocks: 0, timeout: 0 };
     builder
@@ -144,7 +144,7 @@ pub(crate) fn preamble(design: &Design) -> Vec<ScriptLine> {
     builder.expect_identity().enable_interrupt().build(String::new()).lines()
 }
 
-/// The script that runs episodes in a row, and the cue for each of its marks.
+/// Joins sequences into one script. Also returns the marker for each of the script's marks.
 pub(super) fn assemble<'a>(design: &Design, sequences: &'a [Sequence]) -> (Vec<ScriptLine>, Vec<&'a Marker>) {
     let (mut lines, mut markers) = (preamble(design), Vec::new());
     for action in sequences.iter().flat_map(|sequence| &sequence.actions) {
@@ -159,17 +159,17 @@ pub(super) fn assemble<'a>(design: &Design, sequences: &'a [Sequence]) -> (Vec<S
     (lines, markers)
 }
 
-/// Writes an episode, as a driver for the core would.
+/// Builds a sequence from the register accesses that a driver for the core would make.
 pub(super) struct SequenceBuilder<'a> {
     pub design: &'a Design,
     actions: Vec<Action>,
     clocks: u64,
-    /// The clocks after which the design is taken to hang, with room for stalls and for slower edits.
+    /// The clocks after which the design is considered hung. It leaves room for stalls and for slower edits.
     timeout: u64,
 }
 
 impl<'a> SequenceBuilder<'a> {
-    /// With a memory that is quick and takes everything.
+    /// Starts a sequence on the [`default_bench`].
     pub fn new(design: &'a Design) -> Self {
         Self::on(design, default_bench())
     }
@@ -211,7 +211,7 @@ impl<'a> SequenceBuilder<'a> {
         self.line(ScriptLine::Idle { clocks })
     }
 
-    /// Lets the memory answer so many more bursts.
+    /// Lets the memory answer only this many more bursts.
     pub fn allow(&mut self, responses: u64) -> &mut Self {
         self.line(ScriptLine::Allow { responses })
     }
@@ -270,7 +270,7 @@ impl<'a> SequenceBuilder<'a> {
         })
     }
 
-    /// Waits for `irq` to have a level.
+    /// Waits for `irq` to reach this level.
     pub fn await_irq(&mut self, level: bool) -> &mut Self {
         self.line(ScriptLine::Irq { level, clocks: if level { self.timeout } else { SLACK } })
     }
@@ -305,7 +305,7 @@ impl<'a> SequenceBuilder<'a> {
         }))
     }
 
-    /// For a frame whose dwells may be any.
+    /// Expects a frame, without checking its dwells.
     pub fn expect_job(&mut self, job: &Job, completeness: Completeness) -> &mut Self {
         self.marker(Marker::Expect(ExpectedFrame { job: job.clone(), dwells: None, completeness }))
     }
@@ -320,7 +320,7 @@ impl<'a> SequenceBuilder<'a> {
         self.allow(0).start_frame(trial)
     }
 
-    /// Allows for so many more clocks, in which the design is at work.
+    /// Allows for this many more clocks of work in the design.
     pub fn extend_timeout(&mut self, clocks: u64) -> &mut Self {
         (self.timeout, self.clocks) = (self.timeout + 4 * clocks, self.clocks + clocks);
         self
@@ -331,13 +331,13 @@ impl<'a> SequenceBuilder<'a> {
         self.line(ScriptLine::AwaitInterrupt { clocks: self.timeout }).marker(Marker::Ended).clear_interrupt()
     }
 
-    /// Waits for the last frame to end with this STATUS, and for the machine to be idle.
+    /// Waits for the last frame to end with this STATUS, and checks that the core is idle.
     pub fn finish(&mut self, status: u32) -> &mut Self {
         let (done, unread) = (reg::DONE.mask() | reg::IDLE.mask(), !reg::READY.mask());
         self.await_end().expect(&reg::STATUS, status).expect_bits(reg::CONTROL.address, unread, done).close()
     }
 
-    /// Every frame that was expected is over, and the bus is quiet.
+    /// Checks that every expected frame is over, and that the bus is idle.
     pub fn close(&mut self) -> &mut Self {
         self.line(ScriptLine::RequireAnswered).marker(Marker::Close)
     }

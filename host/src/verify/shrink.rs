@@ -1,15 +1,15 @@
-//! Making a failure small.
+//! Searches for the fewest steps, and the smallest frame, that still fail.
 
 use super::sequence::{Sequence, SingleFrame};
 use super::suite::Subframe;
 use super::{Outcome, Trial};
 use crate::{Crop, Design, Result};
 
-/// The most runs that are spent on cutting a frame down.
+/// The most simulations that are spent on shrinking one frame.
 const MOST_RUNS: u32 = 60;
 
-/// The shortest run of steps that ends with `last` and still fails, trying lengths that double. Gives its
-/// first step and what it showed.
+/// Finds a short run of steps that ends with `last` and still fails, by doubling its length. Returns the run's first
+/// step and its failure.
 pub(super) fn fewest_steps<T>(
     last: usize,
     mut fails: impl FnMut(usize) -> Result<Option<T>>,
@@ -24,7 +24,7 @@ pub(super) fn fewest_steps<T>(
     }
 }
 
-/// A part of a frame, as an episode. `None` if it is no part, or illegal.
+/// Makes a sequence that runs a part of a frame. Returns `None` if the part is outside the frame, or illegal.
 pub(super) fn subframe_sequence(
     design: &Design,
     frame: &SingleFrame,
@@ -34,7 +34,7 @@ pub(super) fn subframe_sequence(
     Some(SingleFrame { trial, ..frame.clone() }.sequence(design, String::new()))
 }
 
-/// Cuts a frame down for as long as it still `fails`, and within about so many `clocks` in all.
+/// Shrinks a frame for as long as it still `fails`, simulating about `clocks` clocks at most.
 pub(super) fn smallest_subframe(
     design: &Design,
     (frame, mut outcome): (&SingleFrame, Outcome),
@@ -61,7 +61,7 @@ pub(super) fn smallest_subframe(
     Ok(best)
 }
 
-/// What to try next, the boldest first.
+/// The subframes to try next, with the largest reductions first.
 fn smaller(subframe: Subframe, outcome: &Outcome) -> Vec<Subframe> {
     let Crop { x, y, width, height } = subframe.crop;
     let (mut crops, mut max_iters) = (Vec::new(), vec![0]);
@@ -86,7 +86,7 @@ fn smaller(subframe: Subframe, outcome: &Outcome) -> Vec<Subframe> {
     let crops = crops.into_iter().filter(|crop| crop.width > 0 && crop.height > 0 && *crop != subframe.crop);
     let max_iters = max_iters.into_iter().filter(|&max_iter| max_iter < subframe.max_iter);
     let mut candidates: Vec<_> = crops.map(|crop| Subframe { crop, ..subframe }).collect();
-    // Fewer steps make every later try quicker, so they come soon.
+    // A lower max_iter makes every later attempt quicker, so it is tried early.
     let soon = candidates.len().min(4);
     candidates.splice(soon..soon, max_iters.map(|max_iter| Subframe { max_iter, ..subframe }));
     candidates
@@ -106,8 +106,8 @@ mod tests {
         assert_eq!(fewest(None), None);
     }
 
-    /// What is left of a frame of 64 by 40 pixels, and the runs that it took. `wrong` gives the first wrong
-    /// pixel of a frame's part, or that it fails without one.
+    /// Shrinks a frame of 64 by 40 pixels, and returns the result and the number of runs. `wrong` gives `None` if a
+    /// subframe passes, and otherwise its first wrong pixel, if it has one.
     fn shrunk(clocks: u64, wrong: impl Fn(Subframe) -> Option<Option<[u32; 2]>>) -> (String, u32) {
         let (design, bench) = (Design::builder().build().unwrap(), Bench::new(Memory::unlimited(0), None));
         let scene =

@@ -1,4 +1,4 @@
-//! What a design's stall counters read, beside what the model says that they should.
+//! A design's stall counters, and their comparison with the timing model's counts.
 
 use mandelpipe_hdl::registers::STALL_COUNTERS;
 use serde::{Deserialize, Serialize};
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::text::grouped;
 use crate::{Activity, Report};
 
-/// In the order of [`STALL_COUNTERS`].
+/// The counts, in the order of [`STALL_COUNTERS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct StallCounts([u64; 6]);
 
@@ -22,19 +22,20 @@ impl StallCounts {
         STALL_COUNTERS.iter().flat_map(|register| [register.address, register.address + 4])
     }
 
-    /// Takes in the word that was read at one of the [`StallCounts::addresses`].
+    /// Stores the word that was read at one of the [`StallCounts::addresses`].
     pub fn set(&mut self, address: u32, word: u32) {
         let place = Self::addresses().position(|known| known == address).expect("it is a counter's");
         let (count, shift) = (&mut self.0[place / 2], 32 * (place % 2));
         *count = *count & !(u64::from(u32::MAX) << shift) | u64::from(word) << shift;
     }
 
-    /// Those of two frames together.
+    /// Adds the counts of two frames.
     pub fn plus(self, other: Self) -> Self {
         Self(std::array::from_fn(|n| self.0[n].saturating_add(other.0[n])))
     }
 
-    /// A fault for each count that isn't the model's. Only the busy ones are the same on any memory.
+    /// Returns a fault for each count that differs from the model's. Only the busy counts are independent of the
+    /// memory, so the others are checked only if the timing is the model's.
     pub fn faults(self, predicted: Self, has_models_timing: bool) -> Vec<String> {
         let counts = STALL_COUNTERS.iter().map(|register| register.name).zip(self.0).zip(predicted.0);
         let wrong =
@@ -46,7 +47,8 @@ impl StallCounts {
             .collect()
     }
 
-    /// How submit, calculate, writeback and the bus spent frames of so many pixels and cycles.
+    /// The busy, blocked and starved clocks of submit, calculate, writeback and the bus. `pixels` and `cycles` are
+    /// totals over the frames that were counted.
     pub fn activities(self, units: u32, pixels: u64, cycles: u64) -> [Activity; 4] {
         let of = |clocks: u64, busy: u64, blocked: u64| {
             let mut activity = Activity::default();

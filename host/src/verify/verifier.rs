@@ -9,7 +9,8 @@ use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
 use crate::system::files::Draft;
 use crate::{Design, Progress, Result};
 
-/// Lets the testbench set CYCLES and a pixel's count of steps, whose high bits are out of a simulation's reach.
+/// Lets the testbench preset CYCLES and a pixel's iteration count. No simulation is long enough to reach their high
+/// bits by counting.
 pub(super) const BACKDOOR_DEFINES: &[&str] = &["MANDELPIPE_REACH_IN"];
 
 /// A design built for one simulator, which can then run any frames.
@@ -29,13 +30,13 @@ pub(super) const BACKDOOR_DEFINES: &[&str] = &["MANDELPIPE_REACH_IN"];
 pub struct Verifier {
     design: Design,
     edited: bool,
-    /// What is checked, and by what.
+    /// A description of what is checked, and in which simulator.
     checked: String,
     /// `None` for the built-in simulator.
     pub(super) build: Option<Build>,
 }
 
-/// The core in the testbench, with nothing added.
+/// Specifies a build of the core in its testbench, with no defines and no instrumentation.
 pub(super) fn build_spec<'a>(design: &'a Design, sources: &'a Sources) -> BuildSpec<'a> {
     BuildSpec::new(design, sources, script::testbench_module(design), script::testbench(design))
 }
@@ -64,7 +65,7 @@ impl Verifier {
         Ok(self.run_sequences(&sequences, &RunOptions::default(), None, progress)?.outcomes)
     }
 
-    /// Runs episodes in a row. The waveform is kept even if a check fails: that is what it is for.
+    /// Runs sequences one after another. The waveform is kept even if a check fails, since that is when it is needed.
     pub(super) fn run_sequences(
         &self,
         sequences: &[Sequence],
@@ -99,7 +100,7 @@ impl Verifier {
             if !self.edited && frame.is_timed() {
                 outcome.check_cycles();
             }
-            // An edit that moves no clock is held to every count too.
+            // If an edit leaves the cycle count unchanged, all of its stall counters must match the model too.
             let has_models_timing = frame.is_timed() && outcome.rtl_cycles == outcome.sim_cycles;
             if let Some(stalls) = outcome.stalls.filter(|_| outcome.passed()) {
                 outcome
@@ -111,7 +112,7 @@ impl Verifier {
     }
 }
 
-/// What is checked, and by what.
+/// Describes what is checked, and in which simulator.
 pub(super) fn checked(
     design: &Design,
     simulator: Simulator,
@@ -135,7 +136,7 @@ pub(super) fn checked(
     format!("{}{primitive}", what.trim_end())
 }
 
-/// What is checked, and by what.
+/// Describes what is checked, and in which simulator.
 impl fmt::Display for Verifier {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.checked)

@@ -1,4 +1,4 @@
-// Stand-ins for the vendors' primitives. Each PLL makes the rate that its parameters say, from its input's.
+// Mocks of the vendors' primitives. Each PLL derives its output frequency from its parameters and its input clock.
 
 `timescale 1ns / 1fs
 

@@ -1,4 +1,4 @@
-// Testbench for {{ core }}_board: it works the buttons and the serial line, and prints what is on the video pins.
+// Testbench for {{ core }}_board: it drives the buttons and the serial line, and prints what is on the video pins.
 // Each line of script.txt is a letter and a hexadecimal number:
 //
 //   r 0            wait until the board is out of reset
@@ -16,7 +16,7 @@ module {{ core }}_board_tb;
     localparam [63:0] FRAME = {{ frame_clocks }};
     localparam IN_LINE = {{ samples_in_line }};
 
-    // The PLLs' stand-ins need only its first few cycles.
+    // The mock PLLs need only its first few cycles.
     reg oscillator = 1'b0;
     initial repeat (16) #(OSCILLATOR_NS / 2) oscillator = ~oscillator;
 
@@ -37,7 +37,7 @@ module {{ core }}_board_tb;
         .oscillator(oscillator), .uart_rx(uart_rx), .uart_tx(uart_tx), .led()
     );
 
-    // ---- The pins. A screen recovers its clock from the signal; here the board's own times the samples ----
+    // ---- The pins. A screen recovers its clock from the signal; here the board's own clock samples them ----
 
     reg [40*IN_LINE-1:0] line;
     reg [63:0] samples = 0;

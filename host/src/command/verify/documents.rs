@@ -38,8 +38,8 @@ impl Summary<'_> {
         Ok(self.tables(self.plan.setup.add_to(page.coverage(self.coverage.as_ref()))))
     }
 
-    /// The first scene that failed, or else the first: its picture and, unless a board ran it, what the model
-    /// says of it.
+    /// Starts the page with the first scene that failed, or else the first scene. It shows the picture and, unless a
+    /// board ran the scene, the timing model's analysis.
     fn first_scene(&self) -> Result<Page> {
         let (plan, setup, design) = (self.plan, &self.plan.setup, &self.plan.setup.design);
         let Some(entry) = self.results.scenes().min_by_key(|entry| entry.failure().is_none()) else {

@@ -141,7 +141,7 @@ impl VerifyRequest {
         self.run_with(&Reporter::new(observer))
     }
 
-    /// The same. A report shows the warnings that the reporter has had already too.
+    /// Runs the request with an existing reporter, so that a report also shows the warnings that it already has.
     pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<VerifyResult> {
         let (mut request, stored) = (self.clone(), self.stored_values()?);
         Self::table().apply(&mut request, &stored)?;

@@ -1,4 +1,4 @@
-//! From a request to what is to be checked: the design, the scenes and the cases.
+//! Turns a request into a plan: the design, the scenes and the cases to check.
 
 use super::VerifyRequest;
 use crate::cluster::Shard;
@@ -18,7 +18,7 @@ use crate::{Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
 const BOARD_SIDE: u32 = 256;
 
 impl VerifyRequest {
-    /// `quoted` are the settings that a command needs to make this request.
+    /// Makes the plan. `quoted` has the settings that a command line needs to repeat this request.
     pub(super) fn plan(&self, run: &Run, quoted: Values, reporter: &Reporter) -> Result<Plan> {
         let (design, target) = match run {
             Run::Board(board) => (self.agreed_with(board.driver.design())?, None),
@@ -112,7 +112,7 @@ impl VerifyRequest {
         Ok(Scenes::Random { count, generator: generator.into() })
     }
 
-    /// Where the request leaves it open, the scene is one that the design can run, and soon.
+    /// Makes the only scene. Settings that the request leaves open are chosen so that the design can run it quickly.
     fn only_scene(
         &self,
         given: SceneBuilder,
@@ -136,7 +136,7 @@ impl VerifyRequest {
         Ok(TestScene { settings, scene, layout: self.layout, platform: setup.platform })
     }
 
-    /// The design that a board holds, unless the request or its folder says that it should be another.
+    /// Returns the design that a board holds, or an error if the request or its folder asks for another.
     fn agreed_with(&self, held: &Design) -> Result<Design> {
         let asked = self.design.values().with(FORMAT, self.scene.format);
         for (setting, text) in asked.only(&parameters_that(|parameter| parameter.is_reported)).iter() {

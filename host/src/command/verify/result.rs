@@ -30,18 +30,18 @@ pub struct VerifyResult {
     pub seconds: f64,
     /// The time to build the simulation.
     pub build_seconds: f64,
-    /// What was checked, and by what.
+    /// A description of what was checked, and in which simulator or on which board.
     pub checked: String,
-    /// Everything but the scenes' pixels that was wrong, and each case that failed.
+    /// Every fault other than a scene's wrong pixels, and each case that failed.
     pub faults: Vec<String>,
     pub(super) scenes: usize,
     pub(super) cases: Vec<CaseResult>,
     pub(super) failures: Vec<FailedScene>,
     /// The scenes and cases whose shard died.
     pub not_run: usize,
-    /// The first failure, made small.
+    /// The first failure, shrunk to a small test.
     pub shrunk: Option<Reduction>,
-    /// What was covered. A board can't tell.
+    /// The coverage, which is not measured on a board.
     pub coverage: Option<Coverage>,
     /// On a board: the requests that had to be sent again.
     pub retries: Option<u64>,
@@ -65,9 +65,9 @@ pub struct VerifyResult {
 pub(super) struct CaseResult {
     pub name: String,
     pub result: &'static str,
-    /// Unless it passed.
+    /// Why it failed or didn't run.
     pub reason: Option<String>,
-    /// Those that ran, and those that it has.
+    /// The number of steps that ran, and the number that the case has.
     pub steps: usize,
     pub all_steps: usize,
     pub seconds: f64,
@@ -83,7 +83,7 @@ pub(super) struct FailedScene {
 }
 
 impl VerifyResult {
-    /// Whether a check failed, and was not only left undone.
+    /// Whether a check ran and failed. Checks that were not run don't count.
     pub(crate) fn has_failed_check(&self) -> bool {
         !self.failures.is_empty()
     }

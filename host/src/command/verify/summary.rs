@@ -1,4 +1,4 @@
-//! A regression's results in words, and as a result.
+//! Summarises a regression's results, as text and as a `VerifyResult`.
 
 use super::result::{CaseResult, FailedScene, VerifyResult};
 use crate::analyse::screen::BoardScreen;
@@ -11,9 +11,9 @@ use crate::text::{Fact, duration, grouped, percent};
 use crate::verify::StallCounts;
 use crate::{Coverage, Score};
 
-/// The failures that are spelt out.
+/// The number of failures that are described in full.
 const FAILURES_SHOWN: usize = 5;
-/// About the characters in a line of what was missed.
+/// The approximate width of a line of missed coverage, in characters.
 const MISSED_WIDTH: usize = 90;
 
 pub(super) struct Summary<'a> {
@@ -33,12 +33,12 @@ impl<'a> Summary<'a> {
         self.results.entries.iter().filter_map(TestResult::figures)
     }
 
-    /// `None` unless there are scenes, and each has such a count.
+    /// Sums a cycle count over the scenes. Returns `None` if there are no scenes, or one lacks that count.
     fn cycles(&self, of: fn(&SceneFigures) -> Option<u64>) -> Option<u64> {
         self.figures().next().and_then(|_| self.figures().map(of).sum())
     }
 
-    /// `None` unless there are scenes, and the stall counters were read after each.
+    /// Sums the stall counters over the scenes. Returns `None` if there are no scenes, or one lacks them.
     fn stages(&self) -> Option<StageTable> {
         let counts: Vec<_> = self.figures().map(|figures| figures.stalls).collect::<Option<_>>()?;
         let (counts, cycles) =
@@ -47,7 +47,7 @@ impl<'a> Summary<'a> {
         Some(StageTable(counts.activities(self.plan.setup.design.units(), pixels, cycles)))
     }
 
-    /// The result in a line.
+    /// The result in one line.
     pub fn headline(&self) -> String {
         let results = self.results;
         let counted = |entries: Vec<&TestResult>, what: &str| {
@@ -286,7 +286,7 @@ fn missed(coverage: &Coverage) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// As many as fit in about so many characters, and a count of the others.
+/// Lists as many names as fit in about `width` characters, and counts the rest.
 fn first_of(names: &[String], width: usize) -> String {
     let fitting =
         (1..=names.len()).take_while(|&count| count == 1 || names[..count].join("; ").len() <= width).count();

@@ -1,4 +1,4 @@
-//! What is made of a regression's results.
+//! Tests of how a regression's results are summarised.
 
 use super::*;
 use crate::regression::Reduction;
@@ -16,7 +16,7 @@ fn plan(request: &VerifyRequest) -> Plan {
     request.plan(&request.parse_run().unwrap(), request.values(), &Reporter::silent()).unwrap()
 }
 
-/// Of 8 pixels and 100 cycles.
+/// The result of a scene with 8 pixels and 100 cycles.
 fn scene(number: usize, is_wrong: bool) -> TestResult {
     let mut outcome = Outcome { rtl_cycles: Some(100), sim_cycles: Some(101), ..Outcome::new(4, 2) };
     if is_wrong {
@@ -31,7 +31,7 @@ fn case(number: usize, name: &str, steps: usize, status: Status) -> TestResult {
     TestResult { subject, ..TestResult::left_out(number, None, status) }
 }
 
-/// Each entry comes in results of its own, the last first. Gives the JUnit too.
+/// Merges the entries one at a time in reverse order, and returns the result and its JUnit XML.
 fn result(request: &VerifyRequest, entries: Vec<TestResult>) -> (VerifyResult, String) {
     let (plan, mut results) = (plan(request), Results::default());
     entries

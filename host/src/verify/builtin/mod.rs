@@ -1,4 +1,4 @@
-//! Obeys a script in rust-hdl's simulator, which runs the netlist and can't run the testbench.
+//! Executes a script in the built-in simulator, which runs the netlist and can't run the Verilog testbench.
 
 mod receiver;
 
@@ -16,9 +16,9 @@ use crate::setting::SIMULATOR;
 /// A register access takes a few clocks; one that takes this many never will end.
 const ACCESS_CLOCKS: u64 = 1000;
 
-/// Refuses a design whose netlist would take over a gigabyte, since every stage is kept apart in it.
+/// Refuses a design whose netlist would take over a gigabyte. The netlist has a separate copy of every stage.
 pub(super) fn require_room(design: &Design) -> crate::Result<()> {
-    // For each bit of a stage's numbers. Measured from q4.8 to q4.508, it is 1.5 to 7 kB.
+    // The memory for each stage and each bit of the format. From q4.8 to q4.508 it measures 1.5 to 7 kB.
     const STAGE_BYTES: f64 = 5e3;
     const RAM_WORD_BYTES: f64 = 16.0;
     let stage_bits = f64::from(design.units() * (design.unroll() + 1)) * f64::from(design.format().bits());

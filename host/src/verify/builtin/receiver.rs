@@ -1,4 +1,4 @@
-//! What takes the frame from the netlist: a memory, or a stream's sink.
+//! Models of what receives the frame from the netlist: an AXI4 memory, or a stream's sink.
 
 use std::collections::VecDeque;
 
@@ -51,7 +51,7 @@ impl Receiver {
         self.back_pressure = BackPressure::of(memory, stall_seed);
     }
 
-    /// Whether all that was begun is over.
+    /// Whether no transaction is outstanding.
     pub fn is_idle(&self, circuit: &Circuit) -> bool {
         match &self.port {
             ReceivingPort::Memory(slave) => slave.awaited.is_empty() && slave.responses_due.is_empty(),

@@ -1,4 +1,4 @@
-//! Verilator's count of the lines that ran and the bits that changed.
+//! Code coverage from Verilator: the lines that ran and the bits that toggled.
 
 use std::collections::BTreeMap;
 
@@ -9,11 +9,11 @@ use serde::{Deserialize, Serialize};
 pub(crate) struct CodeCoverage {
     /// Blocks and branches, each as its file, line, column and kind, with tabs between.
     lines: BTreeMap<String, bool>,
-    /// A signal's file and name, with the bits that have rise and fall points and those that were hit.
+    /// For each signal, by file and name, whether each rise and fall of its bits was seen.
     toggles: BTreeMap<String, BTreeMap<String, bool>>,
 }
 
-/// A place in the Verilog, and whether it was reached.
+/// A line, a signal bit or a coverage point, and whether it was hit.
 pub(super) struct CoverItem {
     pub name: String,
     pub bit: Option<u32>,
@@ -21,8 +21,8 @@ pub(super) struct CoverItem {
 }
 
 impl CodeCoverage {
-    /// From a `coverage.dat`, in which a point is `C '<fields>' <count>`. Each field starts with the
-    /// character 1, and has the character 2 between its key and its value.
+    /// Parses a `coverage.dat`, in which a point is `C '<fields>' <count>`. Each field starts with the character 1,
+    /// and has the character 2 between its key and its value.
     pub fn read(text: &str) -> Self {
         let mut code = Self::default();
         for (fields, count) in text.lines().filter_map(|line| line.strip_prefix("C '")?.rsplit_once("' ")) {

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Design;
 
-/// What has been hit so far. Tallies of runs on one design add up.
+/// The functional and code coverage that has been collected. Data from several runs of one design can be merged.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct CoverageData {
     points: BTreeSet<CoverPoint>,
@@ -24,27 +24,27 @@ pub(crate) struct CoverageData {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Coverage {
-    /// The points that the suite aims at, of all kinds.
+    /// All the functional coverage points.
     pub points: Score,
     /// The same points, by kind.
     pub kinds: Vec<Score>,
     /// The Verilog's blocks and branches that ran, if Verilator counted them.
     pub lines: Option<Score>,
-    /// Its signals' bits that both rose and fell, likewise.
+    /// The signal bits that both rose and fell, if Verilator counted them.
     pub toggles: Option<Score>,
 }
 
-/// How many of some things were hit.
+/// The coverage of one kind of item, such as lines or bus events.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Score {
-    /// What the things are.
+    /// The kind of item.
     pub name: &'static str,
-    /// Those that were hit.
+    /// The number of items that were hit.
     pub hit: usize,
-    /// All of them.
+    /// The total number of items.
     pub total: usize,
-    /// The others, with neighbouring bits joined as in `CYCLES[63:20]`.
+    /// The items that were missed, with neighbouring bits joined as in `CYCLES[63:20]`.
     pub missed: Vec<String>,
 }
 

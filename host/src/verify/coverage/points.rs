@@ -1,4 +1,4 @@
-//! The points that verification should hit in a design.
+//! A design's functional coverage points.
 
 use std::ops::Range;
 
@@ -9,16 +9,17 @@ use serde::{Deserialize, Serialize};
 use crate::verify::script::bus_events;
 use crate::{Design, Format, Frame, Job, Layout};
 
-/// A kind of point.
+/// A group of related coverage points.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum CoverGroup {
     /// A bit of a register was read as 1.
     Registers,
-    /// A frame was right with a bit of an argument set or, for a number, would have changed with it.
+    /// A frame passed with a bit of an argument set. For a coordinate or the limit, a dwell had to depend on that
+    /// bit.
     Arguments,
-    /// A frame was right in which a bit of an address was set.
+    /// A frame passed in which a bit of a write address was set.
     Addresses,
-    /// The same for a bit of the dwell in a lane of the bus.
+    /// A frame passed in which a bit of the dwell was set in one lane of the bus.
     Lanes,
     Corners,
     Behaviours,
@@ -66,7 +67,7 @@ macro_rules! listed {
 }
 
 listed! {
-    /// What the manual says that the core does.
+    /// A documented behaviour of the core.
     Behaviour {
         ResetValues "registers after reset",
         UnusedAddresses "unused addresses",
@@ -95,7 +96,7 @@ listed! {
 }
 
 impl Behaviour {
-    /// Those that a design makes.
+    /// The behaviours that a design has.
     fn of(design: &Design) -> impl Iterator<Item = Self> {
         Self::ALL.iter().copied().filter(|behaviour| match behaviour {
             Self::Repeats => design.skip().repeats(),
@@ -107,7 +108,7 @@ impl Behaviour {
 }
 
 listed! {
-    /// What a vector for the arithmetic is meant to try.
+    /// The kind of operands that a test vector has.
     VectorClass {
         Ordinary "ordinary numbers",
         Ties "ties",
@@ -120,7 +121,7 @@ listed! {
 }
 
 impl VectorClass {
-    /// Those that a kind of module has.
+    /// The classes that apply to a kind of module.
     pub fn of(kind: &str, format: Format) -> &'static [Self] {
         use VectorClass::*;
         match kind {
@@ -141,18 +142,19 @@ impl From<Behaviour> for CoverPoint {
     }
 }
 
-/// The bytes that a design's addresses reach. A stream has no such limit.
+/// The size of a design's address space, in bytes. A stream has no such limit.
 pub(crate) fn reach(design: &Design) -> u128 {
     1 << if design.is_stream() { 64 } else { design.addr_bits() }
 }
 
-/// The widest frame of one row, and the highest of one beat a row, that a design's addresses reach.
+/// The largest width and the largest height that fit in a design's address space, each when the other is as small as
+/// possible.
 pub(crate) fn largest_sides(design: &Design) -> [u32; 2] {
     let fitting = |bytes: u32| (reach(design) / u128::from(bytes)).min(Job::MAX_SIDE.into()) as u32;
     [design.dwell_bits() / 8, design.bus_bytes()].map(fitting)
 }
 
-/// The corners from here on are places in memory.
+/// The corners from this index on concern the frame's place in memory, so a stream doesn't have them.
 const FIRST_PLACE: usize = 7;
 const CORNERS: [&str; 12] = [
     "one pixel",
@@ -206,7 +208,7 @@ impl CoverPoint {
         reg::ALL.iter().find_map(points).unwrap_or_default()
     }
 
-    /// Those of a frame that was written whole, and right.
+    /// The points that are hit by a frame that was written completely and correctly.
     pub fn of_frame(design: &Design, job: &Job, frame: &Frame) -> Vec<Self> {
         let (Layout { base, stride }, row_bytes) = (job.layout, Layout::packed(design, job.width).stride);
         let (mut lanes, mut dwells) = (vec![0; design.dwells_per_beat() as usize], Vec::new());
@@ -258,7 +260,7 @@ impl CoverPoint {
         points
     }
 
-    /// Every point that a design has, by topic.
+    /// Every coverage point that a design has, in the order of their groups.
     pub fn all(design: &Design) -> Vec<Self> {
         let mut all = Vec::new();
         let constants = reg::identity(design).map(|(register, _)| register.name);
@@ -276,7 +278,7 @@ impl CoverPoint {
             };
             all.extend(Self::bits(CoverGroup::Registers, register.name, held));
         }
-        // Only a frame on a knife's edge shows all the bits of a number.
+        // These bits are hit only by the `edges` case, in which a single bit decides a dwell.
         let numbers = JobNumber::ALL.map(|which| which.register(design.format()));
         let numbers = [&reg::OFFSET_X, &reg::OFFSET_Y]
             .into_iter()
@@ -301,7 +303,7 @@ impl CoverPoint {
     }
 }
 
-/// Those that a beat's address can have set.
+/// The bits that can be set in a beat's address.
 fn address_bits(design: &Design) -> Range<u32> {
     if design.is_stream() { 0..0 } else { design.bus_bytes().ilog2()..design.addr_bits() }
 }

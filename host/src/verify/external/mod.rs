@@ -31,12 +31,12 @@ pub(crate) enum Instrumentation {
     LinesAndToggles,
 }
 
-/// What a simulation is made from.
+/// The inputs from which a simulation is built.
 #[derive(Clone)]
 pub(super) struct BuildSpec<'a> {
     pub design: &'a Design,
     pub sources: &'a Sources,
-    /// The testbench's module, and its text.
+    /// The name of the testbench's module, and its Verilog.
     pub top: String,
     pub bench: String,
     pub defines: &'a [&'a str],
@@ -45,14 +45,14 @@ pub(super) struct BuildSpec<'a> {
     pub uncounted: Vec<String>,
 }
 
-/// A design's work for a simulator on each clock, in stages. The rest of a unit counts as one, and each counts once
-/// for every 32 bits of a wide format.
+/// Estimates a simulator's work on each clock, in stages. The rest of a unit counts as one stage, and in a wide
+/// format each stage counts once for every 32 bits.
 pub(crate) fn simulated_stages(design: &Design) -> u64 {
     let words = if design.format().is_wide() { design.format().bits() / 32 } else { 1 };
     (design.units() * (design.unroll() + 1) * words).into()
 }
 
-/// A simulation that is ready to run, any number of times at once.
+/// A built simulation. Several runs may use it at once.
 #[derive(Debug)]
 pub(super) struct Build {
     scratch: Scratch,
@@ -67,28 +67,28 @@ pub(super) struct Build {
 struct Runtime {
     tool: Found,
     flags: Vec<String>,
-    /// What it puts before each line of the simulation's.
+    /// The prefix that the tool adds to each line that the simulation prints.
     line_start: &'static str,
 }
 
-/// How a simulation is run.
+/// The options for one run of a simulation.
 #[derive(Clone, Debug, Default)]
 pub(super) struct RunOptions {
     /// Picks the values that Verilator's registers start at.
     pub seed: u32,
-    /// The clocks to write a waveform of. The run ends with them.
+    /// The range of clocks to record in a waveform. The run stops at the end of it.
     pub waves: Option<Range<u64>>,
 }
 
-/// What a run has left.
+/// The files that a run has written, and how it ended.
 pub(super) struct RunOutput {
     folder: TempDir,
-    /// Edited Verilog kept simulated time from going on.
+    /// Whether edited Verilog stopped simulated time from advancing.
     pub is_stuck: bool,
 }
 
 impl<'a> BuildSpec<'a> {
-    /// The sources in a testbench, with no defines and no instrument.
+    /// Puts the sources in a testbench, with no defines and no instrumentation.
     pub fn new(design: &'a Design, sources: &'a Sources, top: String, bench: String) -> Self {
         Self {
             design,
@@ -130,11 +130,12 @@ impl<'a> BuildSpec<'a> {
         Ok(Build { scratch, runtime, version: compiler.version, warning, edited: self.sources.edited })
     }
 
-    /// Whether it would build, and with no warning in the testbench, such as of a port that is too wide or open.
+    /// Whether the sources compile with no warning in the testbench, such as for a port that is unconnected or has
+    /// another width.
     pub fn passes_lint(&self, simulator: Simulator) -> Result<bool> {
         let is_users_fault = |error| if matches!(error, Error::Input(_)) { Ok(false) } else { Err(error) };
-        // Warnings are judged below, by their file: one in an edited module must not put it out of reach. A
-        // module without a timescale says nothing of its ports.
+        // Only warnings in the testbench's file count, since one inside an edited module is no reason to skip its
+        // tests. A missing timescale says nothing about a module's ports.
         let (tool, flags) = match simulator {
             Simulator::Questa => return self.build(simulator).map(|_| true).or_else(is_users_fault),
             Simulator::Icarus => (IVERILOG, "-g2005 -Wportbind -tnull -s"),
@@ -177,7 +178,7 @@ impl<'a> BuildSpec<'a> {
 }
 
 impl Build {
-    /// Runs a script on so many `stages`, and hands on each line that is printed.
+    /// Runs a script, and passes each printed line to `on_line`. `stages` is the design's [`simulated_stages`].
     pub fn run(
         &self,
         script: &str,
@@ -189,8 +190,8 @@ impl Build {
         let made = tempfile::tempdir_in(parent)
             .and_then(|made| fs::write(made.path().join(SCRIPT_FILE), script).map(|()| made));
         let folder = made.map_err(|cause| Error::file("write in", parent, cause))?;
-        // A sign of life comes about every second or sooner, so a long silence means that time
-        // has stopped, as it does in a combinational loop. Big designs are slow to load.
+        // The testbench prints a heartbeat about once a second, so a long silence means that time has stopped, as it
+        // does in a combinational loop. Large designs are slow to load.
         let timeout = Duration::from_secs(30 + stages / 4);
         let heartbeat = (if self.runtime.is_some() { 1_000 } else { 500_000 } / stages).max(1);
         let mut args = vec!["+trace".into(), format!("+beat={heartbeat}")];
@@ -219,7 +220,7 @@ impl Build {
                 tools::run(parent.join(PROGRAM).as_os_str(), folder.path(), &args, timeout, on_line)?
             }
         };
-        // Edited Verilog can stop time or call $finish. With our own, that is the simulator's doing.
+        // Edited Verilog can stop time or call $finish. If the Verilog is unedited, the simulator is at fault.
         let is_stuck = self.edited && (ending.status.is_none() || ending.tail.contains("did not converge"));
         if !is_stuck && !ending.succeeded() {
             return Err(tools::failure("the simulation", &ending));
@@ -237,7 +238,7 @@ impl RunOutput {
         self.folder.path().join("waves.vcd")
     }
 
-    /// Nothing, from a build that doesn't count.
+    /// Reads the code coverage. It is empty if the build doesn't measure any.
     pub fn code(&self) -> CodeCoverage {
         let counts = fs::read(self.folder.path().join("coverage.dat")).unwrap_or_default();
         CodeCoverage::read(&String::from_utf8_lossy(&counts))

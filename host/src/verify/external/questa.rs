@@ -17,7 +17,7 @@ fn library(design: &Design) -> Vec<String> {
     vec!["-L".into(), format!("{family}_ver")]
 }
 
-/// Leaves the elaborated design in `scratch`, which has the files of these `names`. `compile` judges how a tool ended.
+/// Compiles and elaborates the files with these `names` in `scratch`.
 pub(super) fn build(vlog: &Found, spec: &BuildSpec, scratch: &Scratch, names: Vec<String>) -> Result<()> {
     VLIB.beside(vlog)?.run_to_success(scratch.path(), &["work"])?;
     let defines = spec.defines.iter().map(|name| format!("+define+{name}"));
@@ -30,7 +30,7 @@ pub(super) fn build(vlog: &Found, spec: &BuildSpec, scratch: &Scratch, names: Ve
     spec.compile(&vopt, scratch, &args)
 }
 
-/// What vsim runs that design with, from a folder inside the build's.
+/// The flags with which vsim runs the elaborated design, from a subfolder of the build.
 pub(super) fn run_flags(design: &Design) -> Vec<String> {
     let flags = ["-c", "-quiet", "-lib", "../work", "-do", "run -all; quit -f", PROGRAM].map(String::from);
     [library(design), flags.into()].concat()

@@ -15,7 +15,7 @@ pub(crate) struct Sources {
 }
 
 impl Sources {
-    /// These files, or else the design's own.
+    /// Uses these files, or generates the design's own if there are none.
     pub fn new(design: &Design, files: Option<Vec<(String, Vec<u8>)>>) -> Self {
         let own: Vec<_> =
             design.verilog().into_iter().map(|file| (file.name, file.text.into_bytes())).collect();
@@ -29,8 +29,8 @@ impl Sources {
         Self { files, edited, model }
     }
 
-    /// The same with what surrounds the core on a board: `own`, or in its place what a folder has. Gives the names
-    /// of the folder's files that are not as in `own` too.
+    /// Adds a board's files: those `found` in a folder, or else the generated ones in `own`. Also returns the names
+    /// of the folder's files that differ from the generated ones.
     pub fn with_board(
         mut self,
         own: Vec<(String, Vec<u8>)>,
@@ -56,7 +56,8 @@ impl Sources {
         self.files.iter().map(|(name, text)| (name.as_str(), sha256(text))).chain(model).collect()
     }
 
-    /// Copies them, after a testbench, to where no path can trouble a tool. Gives the names to compile.
+    /// Writes the testbench and the sources to a scratch folder, under names that every tool accepts. Returns the
+    /// names to compile, with the testbench first.
     pub(super) fn write_files(
         &self,
         bench_file: String,

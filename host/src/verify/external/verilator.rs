@@ -27,8 +27,7 @@ const RUNTIME: [&str; 6] = [
     "verilated_covergroup.o",
 ];
 
-/// Leaves the program in `scratch`, which has the files of these `names`. `compile` judges how Verilator
-/// ended. Gives a warning if the build can't be kept.
+/// Builds the files with these `names` into a program in `scratch`. Returns a warning if the build can't be cached.
 pub(super) fn build(
     verilator: &Found,
     spec: &BuildSpec,
@@ -49,7 +48,7 @@ pub(super) fn build(
     let digests = spec.sources.digests();
     let key = sha256(format!("{setup} {digests:?} {configuration} {:?} {}", spec.defines, spec.bench));
     let program = scratch.path().join(PROGRAM);
-    // Only the version tells one Verilator's builds from another's.
+    // The cache is keyed by Verilator's version, so it is not used if the version is in doubt.
     let is_cached = verilator.warning.is_none();
     if is_cached && cache::fetch(&key, &program) {
         return Ok(None);

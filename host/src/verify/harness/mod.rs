@@ -1,4 +1,4 @@
-//! The simulations that a design's scenes and cases run on.
+//! The test harness: the built simulations that a design's scenes and test cases run on.
 
 mod shrinking;
 mod steps;
@@ -23,10 +23,11 @@ pub(crate) struct Harness<'a> {
     design: &'a Design,
     sources: &'a Sources,
     simulator: Simulator,
-    /// The operators that can be tested alone, and whether the core's counters can be set.
+    /// The arithmetic modules that can be tested alone.
     operators: Vec<Operator>,
+    /// Whether the testbench can preset the core's counters.
     has_backdoor: bool,
-    /// Each is there if it is needed.
+    /// Each testbench is built only if a scene or a case needs it.
     core: Option<Verifier>,
     arithmetic: Option<VectorTestbench>,
 }
@@ -34,19 +35,19 @@ pub(crate) struct Harness<'a> {
 /// How a design did on a case.
 #[derive(Default)]
 pub(crate) struct CaseRun {
-    /// The steps that were to run, and those that it has.
+    /// The number of steps that were selected, and the number that the case has.
     pub steps: usize,
     pub all_steps: usize,
-    /// Why nothing was checked, if so.
+    /// Why the case was skipped, if it was.
     pub skip_reason: Option<String>,
-    /// The first step that failed, from 1, and what there is to say of it.
+    /// The first step that failed, counted from 1, and its message.
     pub failure: Option<(usize, String)>,
     pub captured: Option<CapturedFrame>,
     pub coverage: CoverageData,
 }
 
 impl<'a> Harness<'a> {
-    /// For these cases, and for scenes if there are any.
+    /// Builds the testbenches that these cases need, and the core's if there are scenes.
     pub fn new(
         design: &'a Design,
         sources: &'a Sources,
@@ -61,12 +62,12 @@ impl<'a> Harness<'a> {
         } else {
             Vec::new()
         };
-        // Counting the toggles in every stage is slow, and the vectors count them in one.
+        // Counting the toggles in every stage is slow, so the arithmetic is counted only in the vector testbench.
         let uncounted =
             operators.iter().map(|operator| format!("{}_{}", design.name(), operator.kind)).collect();
         let spec = BuildSpec { instrumentation, uncounted, ..verifier::build_spec(design, sources) };
         let build_core = || {
-            // One build then serves every shard and every case.
+            // With the backdoor built in, one build serves every shard and every case.
             let with_backdoor = (is_counted || !cases.is_empty())
                 .then(|| BuildSpec { defines: BACKDOOR_DEFINES, ..spec.clone() });
             match with_backdoor.map(|with_backdoor| Verifier::build(&with_backdoor, simulator)) {
@@ -88,7 +89,7 @@ impl<'a> Harness<'a> {
         Ok(Self { design, sources, simulator, core, arithmetic: arithmetic?, operators, has_backdoor })
     }
 
-    /// What is checked, and by what.
+    /// Describes what is checked, and in which simulator.
     pub fn checked(&self) -> String {
         let version = self.builds().next().map(|build| build.version.as_str());
         verifier::checked(self.design, self.simulator, self.sources, version)
@@ -107,7 +108,7 @@ impl<'a> Harness<'a> {
         self.core.as_ref().expect("the harness was built with the core")
     }
 
-    /// Runs scenes in a row. With `vcd` the rig must have been made for waves.
+    /// Runs scenes one after another. `vcd` needs a harness that was built with [`Instrumentation::Waves`].
     pub fn run_scenes(
         &self,
         sequences: &[Sequence],
@@ -118,7 +119,7 @@ impl<'a> Harness<'a> {
         self.core().run_sequences(sequences, &options, vcd, progress)
     }
 
-    /// The same. A waveform is of all that is selected.
+    /// Runs the selected steps of a case. The waveform covers all of them.
     pub fn run_case(&self, selection: &Selection, vcd: Option<Draft>) -> Result<CaseRun> {
         let options =
             RunOptions { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
@@ -172,7 +173,8 @@ impl<'a> Harness<'a> {
         let Some((&index, (what, _))) = found.wrong.first().zip(found.first) else {
             return Ok(CaseRun { coverage: found.coverage, ..run });
         };
-        // The frames then tell whether the circuit around it has been changed to suit.
+        // An edit may have changed the module's latency. The frames then show whether the logic around it was changed
+        // to match.
         let is_mostly_wrong = selection.steps.is_none() && 2 * found.wrong.len() > indices.len();
         if self.sources.edited && is_mostly_wrong && bench.is_right_when_settled(&vectors)? {
             return Ok(run.skipped(&format!("{module} gives its results with another timing")));
@@ -189,7 +191,7 @@ impl CaseRun {
     }
 }
 
-/// An outcome, without its count of pixels if none differs.
+/// Describes an outcome, leaving out the count of pixels if none differs.
 fn describe_failure(outcome: &Outcome) -> String {
     if outcome.mismatches.count() > 0 { outcome.to_string() } else { outcome.faults.join("\n") }
 }

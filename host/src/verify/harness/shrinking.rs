@@ -1,4 +1,4 @@
-//! Making a failure small, and recording it.
+//! Shrinks a failing scene or case, and records its waveform.
 
 use mandelpipe_hdl::Timing;
 
@@ -12,15 +12,15 @@ use crate::verify::shrink::{fewest_steps, smallest_subframe, subframe_sequence};
 use crate::verify::suite::{self, Selection, Subframe};
 use crate::verify::vectors::Vectors;
 
-/// A waveform goes on for so many clocks after what was wrong.
+/// A waveform continues for this many clocks after the first error.
 const CLOCKS_AFTER_ERROR: u64 = 32;
 
-/// A failure, made small.
+/// A failure that has been shrunk.
 pub(crate) struct Shrunk<T> {
-    /// What is left.
+    /// The part of the test that still fails.
     pub part: T,
     pub message: String,
-    /// The clock on which it goes wrong.
+    /// The clock of the first error.
     pub first_error_at: u64,
 }
 
@@ -31,7 +31,8 @@ impl<T> Shrunk<T> {
 }
 
 impl Harness<'_> {
-    /// Makes a scene's failure small, in a rig for waves. `None` if it doesn't fail alone.
+    /// Shrinks a failing scene. The harness must be built with waveforms. Returns `None` if the scene passes when it
+    /// runs alone.
     pub fn shrink_scene(&self, sequence: &Sequence, vcd: Draft) -> Result<Option<Shrunk<Subframe>>> {
         let Some(outcome) = self.failure(std::slice::from_ref(sequence), 0)? else {
             return Ok(None);
@@ -40,7 +41,7 @@ impl Harness<'_> {
         self.record_waveform(subframe, &[sequence], 0, vcd)
     }
 
-    /// The same for a case, of which this step was the first to fail.
+    /// Shrinks a failing case. `step` is the first step that failed, counted from 1.
     pub fn shrink_case(
         &self,
         selection: &Selection,
@@ -81,7 +82,7 @@ impl Harness<'_> {
             Vectors::new(self.design, &whole.name, options.seed),
             self.arithmetic.as_ref().expect("it has run"),
         );
-        // A fault in a pipeline can take the wrong operand from either side.
+        // A faulty pipeline can take an operand from an earlier or a later vector, so both sides are kept.
         let around = |first: usize| (first..(2 * step - 1 - first).min(vectors.count())).collect::<Vec<_>>();
         let fails = |first: usize| Ok(bench.run(&vectors, &around(first), &options, None)?.first);
         let Some((first, (what, first_error_at))) = fewest_steps(step - 1, fails)? else {
@@ -96,7 +97,7 @@ impl Harness<'_> {
         Ok(Some(Shrunk { part, message: what, first_error_at }))
     }
 
-    /// The outcome of the first episode that fails.
+    /// Returns the outcome of the first sequence that fails.
     fn failure(&self, sequences: &[Sequence], seed: u32) -> Result<Option<Outcome>> {
         let observed =
             self.core().run_sequences(sequences, &RunOptions { seed, waves: None }, None, &|_| ())?;
@@ -118,7 +119,7 @@ impl Harness<'_> {
         ))
     }
 
-    /// Runs what is left once to find the first wrong event, and again for the waveform around it.
+    /// Runs the shrunk test once to find its first error, and again to record the waveform around that.
     fn record_waveform<T>(
         &self,
         part: T,
@@ -131,7 +132,8 @@ impl Harness<'_> {
         let Some(outcome) = observed.outcomes.iter().find(|outcome| !outcome.passed()) else {
             return Ok(None);
         };
-        // Long enough for a pixel's last lap and its way out, but a waveform grows with the stages too.
+        // The window covers a pixel's last lap and its writeback. It is shorter in a large design, to limit the
+        // file's size.
         let stages = simulated_stages(self.design);
         let before = (u64::from(Timing::of(self.design).lap) + 256).min(64 + 8_192 / stages);
         let first_error_at = observed.first_error_at.unwrap_or(observed.ended_at);

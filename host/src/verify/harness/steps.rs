@@ -1,4 +1,4 @@
-//! The steps of a case that are to run.
+//! Selects the steps of a case to run.
 
 use crate::error::require;
 use crate::setting::CASE;
@@ -8,7 +8,7 @@ use crate::verify::suite::{self, Selection};
 use crate::verify::vectors::Vectors;
 use crate::{Design, Error, Result, Simulator};
 
-/// Icarus runs one vector in so many.
+/// Icarus runs only one vector out of this many.
 const VECTORS_SAMPLED: usize = 16;
 const NO_SUCH_PART: &str = "that step has no frame with such a part";
 
@@ -20,7 +20,7 @@ pub(crate) fn require_steps(design: &Design, simulator: Simulator, selection: &S
     }
 }
 
-/// Their indices, and themselves.
+/// Returns the indices of the selected sequences, and the sequences themselves.
 pub(super) fn sequences(
     design: &Design,
     simulator: Simulator,
@@ -37,7 +37,7 @@ pub(super) fn sequences(
     Ok((indices, sequences.ok_or_else(|| Error::about(CASE, format!("{selection}: {NO_SUCH_PART}")))?))
 }
 
-/// Their indices.
+/// Returns the indices of the selected vectors.
 pub(super) fn vectors(simulator: Simulator, selection: &Selection, all: &Vectors) -> Result<Vec<usize>> {
     require!(selection.subframe.is_none(), CASE, "{selection}: {NO_SUCH_PART}");
     let every = if simulator == Simulator::Icarus { VECTORS_SAMPLED } else { 1 };

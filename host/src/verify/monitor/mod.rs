@@ -1,4 +1,4 @@
-//! Judges what a design does on its ports, whichever simulator runs it.
+//! The monitor, which checks the transactions on a design's ports in any simulator.
 
 mod scoreboard;
 
@@ -15,20 +15,20 @@ use super::sequence::{Completeness, Marker, SLACK, Sequence};
 use super::{Outcome, StallCounts};
 use crate::{Design, Progress};
 
-/// The faults kept of an episode; one slip tends to repeat on every beat.
+/// The most faults that are kept for one sequence, since one bug tends to repeat on every beat.
 const MOST_FAULTS: usize = 3;
 
-/// What a run of episodes has shown.
+/// The results of a run of sequences.
 #[derive(Debug, Default)]
 pub(crate) struct Observed {
-    /// Up to the first episode that didn't finish.
+    /// One outcome for each sequence, up to the first that didn't finish.
     pub outcomes: Vec<Outcome>,
-    /// The clock of the first thing that was wrong. For a hang, that of the last thing that happened.
+    /// The clock of the first error. For a hang, it is the clock of the last activity.
     pub first_error_at: Option<u64>,
     pub ended_at: u64,
     /// The first frame with a wrong pixel, or else the last.
     pub captured: Option<CapturedFrame>,
-    /// What the episodes that passed have covered.
+    /// The coverage of the sequences that passed.
     pub coverage: CoverageData,
 }
 
@@ -38,20 +38,20 @@ pub(super) struct Monitor<'a> {
     markers: Vec<&'a Marker>,
     progress: Progress<'a>,
     observed: Observed,
-    /// Of the running episode.
+    /// The outcome and the coverage points of the sequence that is running.
     outcome: Outcome,
     covered: Vec<CoverPoint>,
-    /// The frames that are expected, the one being written first.
+    /// A scoreboard for each expected frame. The first is for the frame that is being written.
     scoreboards: VecDeque<Scoreboard<'a>>,
     counter: CycleCount,
     now: u64,
     /// The clock of the last beat or mark.
     active_at: u64,
-    /// The testbench has told of a fault, and its clock comes next.
+    /// Whether the testbench has reported a fault, and will print that fault's clock next.
     awaits_clock: bool,
 }
 
-/// What is known of the time that CYCLES should show.
+/// The times that CYCLES is checked against.
 #[derive(Default)]
 struct CycleCount {
     started_at: u64,
@@ -63,7 +63,7 @@ struct CycleCount {
 }
 
 impl<'a> Monitor<'a> {
-    /// `markers` has the cue of each of the script's marks.
+    /// `markers` has the marker for each of the script's marks.
     pub fn new(
         design: &'a Design,
         sequences: &'a [Sequence],
@@ -86,7 +86,7 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    /// A line that the testbench printed.
+    /// Handles a line that the testbench printed.
     pub fn line(&mut self, line: &str) {
         let (kind, rest) = line.split_once(' ').unwrap_or_default();
         let words: Vec<_> = rest.split(' ').collect();
@@ -129,7 +129,7 @@ impl<'a> Monitor<'a> {
         self.score_beat(|scoreboard| scoreboard.streamed(sideband, data));
     }
 
-    /// Gives a beat to the frame that is being written.
+    /// Gives a beat to the scoreboard of the frame that is being written.
     fn score_beat(&mut self, beat: impl FnOnce(&mut Scoreboard) -> Vec<String>) {
         self.active_at = self.now;
         if self.scoreboards.len() > 1 && self.scoreboards[0].is_complete() {
@@ -166,10 +166,10 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    /// The script has got to one of its marks.
+    /// Acts on a mark that the script has reached.
     pub fn mark(&mut self, number: usize) {
         self.active_at = self.now;
-        // An edit may print lines of its own.
+        // Edited Verilog may print lines of its own, so an unknown mark is ignored.
         match self.markers.get(number).copied() {
             Some(Marker::Expect(expected)) => {
                 self.scoreboards.push_back(Scoreboard::new(expected, self.design.dwell_bits()))
@@ -201,7 +201,7 @@ impl<'a> Monitor<'a> {
             if self.outcome.faults.is_empty() {
                 self.fault("the simulation ended before the frame did");
             }
-            // In a longer story, the pixels that were still to come are beside the point.
+            // Unless the sequence is a single frame, the pixels that were still to come are not reported as missing.
             if sequence.frame.is_none() {
                 self.scoreboards.retain(Scoreboard::has_mismatch);
             }
@@ -280,7 +280,7 @@ impl<'a> Monitor<'a> {
     }
 }
 
-/// The outcome of an episode that has only begun.
+/// The outcome of a sequence that has only just begun.
 fn blank(sequence: Option<&Sequence>) -> Outcome {
     let trial = sequence.and_then(|sequence| sequence.frame.as_ref()).map(|frame| &frame.trial);
     let (width, height) = trial.map_or((0, 0), |trial| (trial.job.width, trial.job.height));

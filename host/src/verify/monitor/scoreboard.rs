@@ -1,4 +1,4 @@
-//! What a design has written of one frame.
+//! The scoreboard, which compares the pixels of one frame with the reference as they are written.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub(crate) struct CapturedFrame {
     pub mismatches: Mismatches,
 }
 
-/// What comes with a stream's beat: TUSER, TLAST and TKEEP.
+/// The sideband signals of a stream's beat: TUSER, TLAST and TKEEP.
 #[derive(Clone, Copy)]
 pub(in crate::verify) struct Sideband {
     pub user: bool,
@@ -29,7 +29,7 @@ pub(super) struct Scoreboard<'a> {
     /// A bit for each pixel.
     written: Vec<u64>,
     pixels: u64,
-    /// `None` if any dwells will do.
+    /// `None` if the dwells are not checked.
     captured: Option<CapturedFrame>,
 }
 
@@ -58,7 +58,8 @@ impl<'a> Scoreboard<'a> {
         self.captured.as_ref().is_some_and(|captured| captured.mismatches.count() > 0)
     }
 
-    /// Takes in a beat, and gives all that is wrong with it but for its dwells.
+    /// Records a beat that was written to memory, and returns its faults. Wrong dwells are kept as mismatches
+    /// instead.
     pub fn beat(&mut self, address: u64, strobe: u128, data: &[u8]) -> Vec<String> {
         let (job, size, mut faults) = (&self.expected.job, self.dwell_bytes, Vec::new());
         let (stride, whole) = (u64::from(job.layout.stride), (1 << size) - 1);
@@ -80,7 +81,7 @@ impl<'a> Scoreboard<'a> {
         faults
     }
 
-    /// The same for the next beat of a stream, whose place follows from the pixels before it.
+    /// Records a stream's next beat, and returns its faults. Its position follows from the pixels before it.
     pub fn streamed(&mut self, sideband: Sideband, data: &[u8]) -> Vec<String> {
         if self.is_complete() {
             return vec!["the design sent a beat after the frame's last".into()];
@@ -108,7 +109,7 @@ impl<'a> Scoreboard<'a> {
         faults
     }
 
-    /// The frame is over. Gives the fault, if it is one that only the frame as a whole has.
+    /// Ends the frame. Returns what was captured, and a fault if too much or too little of the frame was written.
     pub fn close(mut self) -> (Option<CapturedFrame>, Option<&'static str>) {
         let job = &self.expected.job;
         let fault = match (self.expected.completeness, self.is_complete()) {

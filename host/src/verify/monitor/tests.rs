@@ -1,4 +1,4 @@
-//! The monitor, on what a testbench might print.
+//! Tests of the monitor, with lines that a testbench might print.
 
 use super::*;
 use crate::verify::sequence::{SequenceBuilder, assemble};
@@ -32,7 +32,7 @@ fn scenario(write: impl FnOnce(&mut SequenceBuilder)) -> Sequence {
     builder.build("")
 }
 
-/// `;` parts the lines, and `*` stands for the next mark.
+/// `;` separates the lines, and `*` stands for the next mark.
 fn watch(sequences: &[Sequence], lines: &str) -> Observed {
     let (design, pixels) = (design(), std::sync::atomic::AtomicU64::new(0));
     let progress = |more| _ = pixels.fetch_add(more, std::sync::atomic::Ordering::Relaxed);
@@ -142,7 +142,7 @@ fn a_run_that_stops_short_has_failed() {
             && messages(&cut)[1].starts_with("the simulation ended before the frame did\n4 of 6")
     );
 
-    // A hang is placed at the last sign of life, and any other fault at its own clock.
+    // A hang is timed at the last activity, and any other fault at its own clock.
     for (fault, clock) in
         [("the design did not finish within 99 clocks", 13), ("WLAST disagrees with AWLEN", 120)]
     {

@@ -18,9 +18,9 @@ use super::external::{Build, BuildSpec, RunOptions, Sources, simulated_stages};
 use super::{Simulator, verifier};
 use crate::{Design, Progress, Result};
 
-/// The share by which the standards let a pixel clock be off.
+/// The relative error that the standards allow in a pixel clock.
 const TOLERANCE: f64 = 0.005;
-/// The pixels' worth of pins that the testbench prints on a line, each as ten hexadecimal digits.
+/// The samples of the pins that the testbench prints on one line. Each is ten hexadecimal digits.
 const SAMPLES_IN_LINE: usize = 16;
 
 /// A board in its testbench.
@@ -29,18 +29,18 @@ pub(crate) struct BoardTestbench {
     signalling: Signalling,
     standard: &'static Standard,
     stages: u64,
-    /// What is checked, and by what.
+    /// A description of what is checked, and in which simulator.
     pub checked: String,
 }
 
-/// What a screen made of a run.
+/// The video that was decoded from a board's pins.
 pub(crate) struct DecodedVideo {
-    /// The standard that it was held to.
+    /// The timing standard that the signal was checked against.
     pub standard: &'static str,
-    /// The first way in which the signal was wrong. Nothing after that was decoded.
+    /// The first error in the signal. Nothing after it was decoded.
     pub fault: Option<String>,
     pub pixel_mhz: f64,
-    /// The whole frames, and the last one's colours as 0xRRGGBB.
+    /// The number of complete frames, and the last one's colours as 0xRRGGBB.
     pub frames: u32,
     pub picture: Vec<u32>,
 }
@@ -52,7 +52,7 @@ struct BoardTestbenchValues<'a> {
     baud: u32,
     is_dvi: bool,
     has_transmitter: bool,
-    /// Each colour's name, and its pins.
+    /// Each colour's name, and its number of pins.
     colours: [(&'static str, u32); 3],
     pins: Vec<String>,
     buttons: Vec<Button>,
@@ -61,7 +61,7 @@ struct BoardTestbenchValues<'a> {
 }
 
 impl BoardTestbench {
-    /// `sources` have the board's files too, and `project` has a screen.
+    /// Builds the testbench. `sources` must include the board's files, and `project` must have a screen.
     pub fn new(design: &Design, project: &Project, sources: &Sources, simulator: Simulator) -> Result<Self> {
         let (target, mode) = (project.target(), project.raster().expect("it has a screen").mode);
         let (board, connector): (_, &Connector) =
@@ -120,7 +120,8 @@ impl BoardTestbench {
     }
 }
 
-/// All that is at the far end of the cable.
+/// A model of everything that the video pins drive: a DVI receiver or an HDMI transmitter, if the board needs one,
+/// and the display.
 struct VideoSink {
     dvi: Option<DviReceiver>,
     transmitter: Option<Transmitter>,
@@ -145,7 +146,7 @@ impl VideoSink {
         }
     }
 
-    /// A line that the testbench printed.
+    /// Handles a line that the testbench printed.
     fn line(&mut self, line: &str) -> std::result::Result<(), String> {
         let unknown = || format!("the testbench printed a line with unknown (X) bits: {line}");
         let number = |word: &str| word.parse::<u64>().map_err(|_| unknown());
@@ -169,7 +170,8 @@ impl VideoSink {
         }
     }
 
-    /// For DVI, ten bits of each of {clock, red, green, blue}. Otherwise {enable, vsync, hsync, red, green, blue}.
+    /// Handles one pixel clock's sample. For DVI it has ten bits of each of {clock, red, green, blue}. Otherwise it
+    /// is {enable, vsync, hsync, red, green, blue}.
     fn sample(&mut self, pins: u64) -> std::result::Result<(), String> {
         self.samples += 1;
         let bit = |n: u32| pins >> n & 1 == 1;

@@ -1,4 +1,4 @@
-//! A screen's side of a picture: it knows the standards' timings, and holds every clock of the signal to them.
+//! Checks every clock of a video signal against a timing standard, and collects the picture.
 //!
 //! The figures are written as the standards have them, and not taken from the circuits' own table.
 
@@ -55,14 +55,14 @@ pub(super) struct PinLevels {
     pub colour: u32,
 }
 
-/// Locks to the first vertical sync, and from then on knows what each clock must bring.
+/// Locks to the first vertical sync, and from then on checks the signals on every clock.
 pub(super) struct TimingChecker {
     pub standard: &'static Standard,
     was_between_vsyncs: bool,
     /// Where the next clock lies, once it has locked.
     place: Option<[u32; 2]>,
     drawing: Vec<u32>,
-    /// The whole frames so far, and the last of them.
+    /// The number of complete frames so far, and the last of them.
     pub frames: u32,
     pub picture: Vec<u32>,
 }
@@ -93,7 +93,7 @@ impl TimingChecker {
         }
     }
 
-    /// The error is the first way in which the signal breaks the standard.
+    /// Checks one pixel clock. The error says how the signal breaks the standard.
     pub fn clock(&mut self, signal: PinLevels) -> Result<(), String> {
         let standard = self.standard;
         let pulses = signal.syncs.map(|levels| levels.map(|level| level == standard.is_positive));

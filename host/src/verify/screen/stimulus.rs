@@ -1,4 +1,4 @@
-//! What is done to a simulated board: the lines of the script that its testbench obeys.
+//! The stimulus for a simulated board, as a script for its testbench.
 
 use std::fmt::Write;
 
@@ -6,17 +6,17 @@ use mandelpipe_hdl::screen::SETTLING_SECONDS;
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
-/// A contact changes so many times as it closes or opens, with up to so many nanoseconds between.
+/// A button's contact bounces this many times as it closes or opens, at most `LONGEST_BOUNCE` nanoseconds apart.
 const BOUNCES: u32 = 9;
 const LONGEST_BOUNCE: u64 = 400_000;
 /// A button is left alone for this many of the board's settling times.
 const REST: f64 = 1.1;
-/// About the bytes of a request and its reply, with the pause that ends it.
+/// The approximate length of a request, its reply and the pause after it, in bytes.
 const EXCHANGE_BYTES: f64 = 30.0;
 
 pub(crate) struct BoardScript {
     pub(super) text: String,
-    /// About how long it takes.
+    /// The script's approximate length in simulated time.
     pub nanoseconds: u64,
     random: SmallRng,
 }
@@ -35,7 +35,7 @@ impl BoardScript {
         self.line('q', 0, EXCHANGE_BYTES * 10.0 / f64::from(baud));
     }
 
-    /// Presses the buttons that have a bit in `chord`, and lets them go. Each bounces by itself, both times.
+    /// Presses and releases the buttons that have a bit set in `chord`. Each bounces independently, both times.
     pub fn press(&mut self, chord: u32) {
         for last in [chord, 0] {
             for _ in 0..BOUNCES {

@@ -1,4 +1,4 @@
-//! A DVI receiver: finds the symbols in each lane's bits, decodes them, and holds them to the coding's rules.
+//! A DVI receiver, which finds the symbols in each lane's bits, decodes them, and checks the TMDS coding rules.
 //!
 //! It is written from the receiver's side of DVI 1.0, and shares nothing with the encoder.
 
@@ -6,7 +6,7 @@ use super::standard::PinLevels;
 
 /// The blanking symbols for C1 C0 = 00, 01, 10 and 11, as the specification prints them: the first bit sent is on the left.
 const BLANKING: [u32; 4] = [0b00_1010_1011, 0b11_0101_0100, 0b00_1010_1010, 0b11_0101_0101];
-/// A lane has found its symbols' edges once it has seen so many blanking ones in a row.
+/// A lane locks to the symbol boundaries once it has seen this many blanking symbols in a row.
 const LOCKING_RUN: u32 = 12;
 const SYMBOL: u32 = 0x3ff;
 
@@ -23,7 +23,7 @@ struct TmdsLane {
     /// For each place where a symbol might start, the blanking symbols in a row.
     runs: [u32; 10],
     start: Option<u32>,
-    /// The ones less the zeros, since the last blanking.
+    /// The running disparity: the number of ones minus the number of zeros since the last blanking.
     disparity: i32,
 }
 
@@ -125,7 +125,7 @@ mod tests {
 
     use super::*;
 
-    /// A lane that has locked, and then these symbols.
+    /// Locks a lane, and then decodes these symbols.
     fn received(symbols: &[u32]) -> Result<Vec<Symbol>, String> {
         let mut lane = TmdsLane::default();
         let blanks = std::iter::repeat_n(0b11_0101_0100, 20);

@@ -1,4 +1,4 @@
-//! An ADV7513's side of its I²C bus: it takes writes to its registers, and says whether they would give a picture.
+//! A model of the ADV7513's I²C slave. It records register writes, and checks that they would give a picture.
 
 use std::collections::BTreeMap;
 
@@ -25,16 +25,16 @@ const NEEDED: [(u8, u8, u8, &str); 13] = [
 
 #[derive(Default)]
 pub(super) struct Transmitter {
-    /// Whether SCL and SDA are low, and since when SCL has been as it is.
+    /// Whether SCL and SDA are low, and the time of SCL's last change.
     are_low: [bool; 2],
     since: u64,
-    /// What has come since a start.
+    /// The bits that have been received since a start condition.
     bits: Option<Vec<bool>>,
     registers: BTreeMap<u8, u8>,
 }
 
 impl Transmitter {
-    /// The levels of SCL and SDA from this nanosecond on.
+    /// Handles a change of SCL or SDA at this time, in nanoseconds.
     pub fn change(&mut self, now: u64, [scl, sda]: [bool; 2]) -> Result<(), String> {
         let [was_scl, was_sda] = std::mem::replace(&mut self.are_low, [!scl, !sda]).map(|is_low| !is_low);
         if scl != was_scl {
@@ -56,7 +56,7 @@ impl Transmitter {
         Ok(())
     }
 
-    /// A stop's own rise of SCL gives one more bit than the three bytes have.
+    /// Handles a complete transfer. SCL rises once more for the stop condition, so three bytes give 28 bits.
     fn write(&mut self, bits: &[bool]) -> Result<(), String> {
         let byte =
             |nine: &[bool]| nine[8].then(|| nine[..8].iter().fold(0, |byte, &bit| byte << 1 | u8::from(bit)));
@@ -71,7 +71,7 @@ impl Transmitter {
         }
     }
 
-    /// The first setting that it still lacks.
+    /// Describes the first required setting that has not been written.
     pub fn fault(&self) -> Option<String> {
         let is_set = |register, mask: u8, value| {
             self.registers.get(&register).is_some_and(|held| held & mask == value)

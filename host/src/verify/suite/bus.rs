@@ -1,4 +1,4 @@
-//! Frames on a memory, or into a sink, that does all that AXI lets it.
+//! Frames under every kind of back-pressure and ordering that AXI allows a memory or a sink.
 
 use super::jobs::JobGenerator;
 use crate::verify::coverage::Behaviour;
@@ -6,7 +6,7 @@ use crate::verify::script::{AW, B, ReadyOrder, ScriptLine, W};
 use crate::verify::sequence::{Sequence, default_bench};
 use crate::{Bench, Memory};
 
-/// The bursts that the core leaves unanswered, and a few more.
+/// A few more bursts than the core can have outstanding.
 const MANY_BURSTS: u32 = 40;
 /// The most pixels in a frame that is to fill the queues.
 const MOST_PIXELS: u32 = 1 << 21;
@@ -15,7 +15,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let design = jobs.design;
     let (units, lanes) = (design.units(), design.dwells_per_beat());
     let burst = (lanes * design.burst_beats()).min(1024);
-    // Many bursts of one beat, and fewer that are as long as can be.
+    // The first size gives many bursts of one beat, and the second gives fewer of the maximum length.
     let sizes = [
         ("short", [lanes.min(3), 2 * MANY_BURSTS + 3 * units]),
         ("long", [2 * burst + lanes + 1, 2 * units + 1]),
@@ -69,7 +69,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     sequences
 }
 
-/// The memory stops until every queue is full, goes on for a moment, and stops again.
+/// The memory stalls until every FIFO is full, runs for a moment, and stalls again.
 fn blocked(jobs: &mut JobGenerator, channels: u8, name: &str, is_long: bool) -> Option<Sequence> {
     let design = jobs.design;
     let (units, lanes) = (design.units(), design.dwells_per_beat());

@@ -1,7 +1,6 @@
-//! Starting frames, and hearing of their ends.
+//! Starting frames, and the flags and interrupts that report their ends.
 //!
-//! A frame that must still be running is kept so by a memory that doesn't answer, so nothing here leans on
-//! the core's speed.
+//! When a frame must still be running, the memory withholds its responses. No test here depends on the core's speed.
 
 use mandelpipe_hdl::JobNumber;
 use mandelpipe_hdl::registers::{
@@ -43,7 +42,7 @@ fn handshake(jobs: &mut JobGenerator) -> Sequence {
     builder.close().cover(Behaviour::ControlBits).build("CONTROL through a frame")
 }
 
-/// Spoils one word as soon as the frame has taken it, and then all the others.
+/// Overwrites one argument word as soon as the frame has latched it, and then all the others.
 fn latching(jobs: &mut JobGenerator, word: usize) -> Sequence {
     let mut job = jobs.busy([4 * jobs.design.dwells_per_beat().min(8) + 1, 3 * jobs.design.units()]);
     let [first, end] =
@@ -117,7 +116,7 @@ fn interrupts(jobs: &mut JobGenerator, is_allowed: bool, enabled: u32) -> Sequen
     builder.build(format!("GLOBAL_INTERRUPT {}, INTERRUPT_ENABLE {enabled}", u8::from(is_allowed)))
 }
 
-/// An event must not be lost to the access that would clear it on the same clock.
+/// An event must not be lost when an access that clears its flag comes on the same clock.
 fn coincidences(jobs: &mut JobGenerator, delay: u64) -> Sequence {
     let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
     builder.load(&trial.job).clear_flags().allow(0).expect_frame(&trial, Completeness::Whole);

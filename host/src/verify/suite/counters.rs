@@ -18,7 +18,7 @@ pub(super) fn counting(jobs: &mut JobGenerator) -> Vec<Sequence> {
     vec![counts_clocks(jobs, 1 << 8), counts_clocks(jobs, 1 << 13)]
 }
 
-/// These set the counters from outside.
+/// Sequences that preset the counters through the testbench's backdoor.
 pub(super) fn high_bits(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let mut sequences = vec![every_bit(jobs), carries(jobs), pairs(jobs)];
     sequences.extend(jobs.design.counters().then(|| stall_bits(jobs)));
@@ -34,7 +34,7 @@ pub(super) fn high_bits(jobs: &mut JobGenerator) -> Vec<Sequence> {
     sequences
 }
 
-/// Every pixel's count begins at `start`, so its dwell is so much more than it would be.
+/// Presets every pixel's iteration count to `start`, which adds `start` to each dwell.
 fn preset_steps(jobs: &mut JobGenerator, start: u32, max_iter: u32) -> Sequence {
     let (design, lanes) = (jobs.design, jobs.design.dwells_per_beat());
     let job = jobs.over([(3 * lanes).max(24), design.units()], [-0.1, 0.0, 2.2, 0.01], max_iter - start);
@@ -80,7 +80,8 @@ fn every_bit(jobs: &mut JobGenerator) -> Sequence {
     builder.read_cycles().marker(Marker::CheckCycles).build("every bit of CYCLES, which a start clears")
 }
 
-/// They are set after a frame, and then while the last beats of one wait, which carries into the high bits.
+/// Presets the stall counters after a frame, and again while a frame's last beats are stalled, so that they carry
+/// into their high bits.
 fn stall_bits(jobs: &mut JobGenerator) -> Sequence {
     let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
     let high_bits = reg::BUS_BUSY.bits(jobs.design) - 32;

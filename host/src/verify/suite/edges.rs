@@ -1,8 +1,8 @@
-//! Frames on a knife's edge.
+//! Frames in which a single bit of an argument decides a dwell.
 //!
-//! The last bit of an anchor or a limit changes a dwell only by rare luck. So each number is bisected, in
-//! the simulator, down to two neighbouring values that give a pixel two dwells. A fault in any of its bits
-//! then moves one of the two across the edge.
+//! The last bit of an anchor or a limit rarely changes a dwell. So each number is bisected, with the model,
+//! down to two neighbouring values that give one pixel different dwells. That boundary is called an edge. A fault in
+//! any of the number's bits then moves one of the two values across it.
 
 use std::collections::BTreeMap;
 
@@ -17,11 +17,11 @@ use crate::verify::coverage::{CoverGroup, CoverPoint};
 use crate::verify::sequence::Sequence;
 use crate::{Format, Job};
 
-/// The search for a register ends after so many draws in a row that show nothing new.
+/// The search for a register's edges ends after this many draws in a row that cover nothing new.
 const MOST_FRUITLESS_DRAWS: u32 = 150;
-/// A bit is shown so often, since its fault may depend on another bit.
+/// Each bit is covered this many times, since a fault in it may depend on another bit.
 const TIMES: u32 = 3;
-/// The stages, or the units, that each get edges of their own.
+/// The number of stages, or of units, that each get edges of their own.
 const PLACES: u32 = 4;
 
 /// One of a job's numbers.
@@ -39,7 +39,8 @@ impl Argument {
         }
     }
 
-    /// Whether its edge lies in one row. In fixed point the anchor's last bits count only in a sum with steps.
+    /// Whether the argument's edge shows only if the rows differ. In fixed point, the anchor's last bits matter only
+    /// when steps are added to it.
     fn needs_unlike_rows(self, format: Format) -> bool {
         matches!(
             (self, format),
@@ -76,7 +77,8 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
         .collect()
 }
 
-/// Pairs of frames, until each bit has mattered as 0 and as 1 in each place, or no more are to be found.
+/// Generates pairs of frames until each bit has decided a dwell as 0 and as 1 in each stage or unit, or no more can
+/// be found.
 fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
     let (design, register) = (jobs.design, argument.register(jobs.design.format()));
     let bits = register.bits(design);
@@ -119,7 +121,7 @@ fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
     sequences
 }
 
-/// Two neighbours with different dwells, between two values of one sign.
+/// Finds two neighbouring values that give different dwells, between two values of the same sign.
 fn bisect(
     mut ends: [BigUint; 2],
     bits: u32,
@@ -139,8 +141,8 @@ fn bisect(
     Some([low, high])
 }
 
-/// A small frame of random numbers. Its rows are alike, so that every unit meets the edge, unless the knob is
-/// one that tells them apart.
+/// A small frame with random arguments. Its rows are identical, so that every unit meets the edge, unless this
+/// argument needs them to differ.
 fn draw(jobs: &mut JobGenerator, argument: Argument) -> Job {
     let (design, is_float) = (jobs.design, !matches!(jobs.design.format(), Format::Fixed(_)));
     let rows_differ = argument.needs_unlike_rows(design.format());
@@ -149,7 +151,7 @@ fn draw(jobs: &mut JobGenerator, argument: Argument) -> Job {
     for (axis, side) in size.into_iter().enumerate() {
         let reach = if is_float { 1 << jobs.random.gen_range(0..=16) } else { 0 };
         job.offset[axis] = jobs.random.gen_range(-reach..reach.max(1));
-        // The last bit of a step shows in a sum that it makes most of.
+        // The last bit of a step matters only if the anchor is small beside it.
         let near = if is_float && jobs.random.gen_bool(0.3) { 0.01 } else { 2.7 };
         let [anchor, extent] = [near, 5.0].map(|most: f64| jobs.random.gen_range(-most..most));
         jobs.set(&mut job, JobNumber::Anchor(axis), anchor);

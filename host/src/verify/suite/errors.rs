@@ -1,4 +1,4 @@
-//! Writes that the memory refuses, and arguments that the core must.
+//! Error responses from the memory, and illegal arguments that the core must reject.
 
 use mandelpipe_hdl::JobNumber;
 use mandelpipe_hdl::registers::{
@@ -35,7 +35,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     sequences
 }
 
-/// A frame of five bursts, one of which is refused, and then one that is not.
+/// Runs a frame of five bursts, one of which gets an error response, and then a frame with no error.
 fn error_response(jobs: &mut JobGenerator, (response, name): (u8, &str), burst: u32) -> Sequence {
     let job = jobs.plain([1, 5]);
     let (trial, mut builder) = (jobs.trial(job), SequenceBuilder::new(jobs.design));
@@ -49,7 +49,7 @@ fn error_response(jobs: &mut JobGenerator, (response, name): (u8, &str), burst: 
         .build(format!("{name} for burst {burst} of 5"))
 }
 
-/// The next frame, which `waiting` in CONTROL asks for, must not start.
+/// An error must cancel the next frame, which is requested by writing `waiting` to CONTROL.
 fn cancels(jobs: &mut JobGenerator, (response, name): (u8, &str), waiting: u32) -> Sequence {
     let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
     builder.load(&trial.job).clear_flags().allow(0).line(ScriptLine::ErrorResponse { burst: 1, response });
@@ -78,8 +78,8 @@ fn illegal_cancels(jobs: &mut JobGenerator) -> Sequence {
         .build("ILLEGAL with AUTO_RESTART, and before a reset")
 }
 
-/// The simulator says whether a job is legal. One that is can be too large to wait for, and is then aborted
-/// once it is under way.
+/// Checks that the core accepts a job only if the model does. A legal job that is too large to wait for is
+/// aborted once it has started.
 fn legality_check(jobs: &JobGenerator, what: &str, job: &Job) -> Sequence {
     let (mut builder, timing) = (SequenceBuilder::new(jobs.design), Timing::of(jobs.design));
     builder.load(job);
@@ -186,7 +186,7 @@ fn tight_fits(jobs: &mut JobGenerator) -> Vec<(String, Job)> {
     borderline
 }
 
-/// In floating point, numbers on each side of what the core takes. Their dwells may be any.
+/// Floating-point jobs with a number just inside or just outside the legal range. Their dwells are not checked.
 fn numbers(jobs: &mut JobGenerator) -> Vec<(String, Job)> {
     let mantissa_bits = match Encoding::of(jobs.design.format()) {
         Encoding::Single => 23,

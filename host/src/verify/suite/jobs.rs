@@ -1,4 +1,4 @@
-//! The frames that the cases are made of.
+//! Generates the frames that the test cases run.
 
 use mandelpipe_hdl::{Encoding, Fraction, JobNumber};
 use num_bigint::{BigInt, BigUint};
@@ -21,7 +21,7 @@ fn places(which: JobNumber, fraction: Fraction) -> u32 {
     }
 }
 
-/// Makes jobs for a design, the same ones every time.
+/// Generates jobs for a design. A seed always gives the same jobs.
 pub(super) struct JobGenerator<'a> {
     pub design: &'a Design,
     pub random: SmallRng,
@@ -32,7 +32,7 @@ impl<'a> JobGenerator<'a> {
         Self { design, random: SmallRng::seed_from_u64(seed) }
     }
 
-    /// A number's bits in one of the job's registers. In fixed point it is rounded towards 0.
+    /// Encodes a number for one of the job's registers. In fixed point it is rounded towards 0.
     pub fn exact(&self, which: JobNumber, value: f64) -> BigUint {
         match Encoding::of(self.design.format()) {
             Encoding::Single => (value as f32).to_bits().into(),
@@ -65,12 +65,12 @@ impl<'a> JobGenerator<'a> {
         (0..2).for_each(|axis| self.set(job, JobNumber::Julia(axis), constant[axis]));
     }
 
-    /// Sets LIMIT to this radius², or to the number before it.
+    /// Sets LIMIT to this radius², or to the next lower number if the radius is exclusive.
     pub fn set_limit(&self, job: &mut Job, radius_squared: f64, is_inclusive: bool) {
         job[JobNumber::Limit] = self.exact(JobNumber::Limit, radius_squared) - u8::from(!is_inclusive);
     }
 
-    /// A random number.
+    /// A random number below `bound`.
     pub fn below(&mut self, bound: &BigUint) -> BigUint {
         match u128::try_from(bound) {
             Ok(bound) => self.random.gen_range(0..bound).into(),
@@ -78,8 +78,8 @@ impl<'a> JobGenerator<'a> {
         }
     }
 
-    /// The Mandelbrot set from one corner to another, in a frame of this size or as much of it as the
-    /// addresses reach.
+    /// A job for the Mandelbrot set between two corners. The size is reduced if the frame would not fit in the
+    /// address space.
     pub fn over(&mut self, [width, height]: [u32; 2], corners: [f64; 4], max_iter: u32) -> Job {
         let (design, mut job) = (self.design, Job::default());
         job.width = width.clamp(1, largest_sides(design)[0]);
@@ -101,7 +101,7 @@ impl<'a> JobGenerator<'a> {
         self.over(size, [re, im, 2.1, -2.1], self.design.unroll().clamp(3, 8))
     }
 
-    /// A frame in which neighbours have unlike dwells, so that pixels overtake each other.
+    /// A frame in which neighbouring pixels have different dwells, so that they overtake each other.
     pub fn busy(&mut self, size: [u32; 2]) -> Job {
         if self.design.max_iter_limit() < 10 {
             return self.plain(size);
@@ -110,24 +110,24 @@ impl<'a> JobGenerator<'a> {
         self.over(size, [re, im, -1.3, 0.06], 31)
     }
 
-    /// One pixel, and so one burst.
+    /// A frame of one pixel, which is written in one burst.
     pub fn tiny(&mut self) -> Trial {
         let job = self.plain([1, 1]);
         self.trial(job)
     }
 
-    /// A frame with two rows or more for every unit, which end in a part of a beat.
+    /// A frame with at least two rows for every unit. Each row ends in a partial beat.
     pub fn small(&mut self) -> Trial {
         let job = self.plain([self.design.dwells_per_beat() + 1, 2 * self.design.units() + 1]);
         self.trial(job)
     }
 
-    /// For a job that is legal.
+    /// Makes a trial of a job, which must be legal.
     pub fn trial(&self, job: Job) -> Trial {
         Trial::of_job(self.design, job, default_bench().memory).expect("the job was made for the design")
     }
 
-    /// An episode that runs a job, if it is legal.
+    /// A sequence that runs a job, or `None` if the job is illegal.
     pub fn frame(&self, title: String, job: Job) -> Option<Sequence> {
         self.frame_on(title, job, default_bench(), Vec::new())
     }

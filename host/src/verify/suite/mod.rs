@@ -1,7 +1,7 @@
-//! The suite: cases that are fitted to a design, and the same every time.
+//! The suite of directed test cases. They are generated to suit the design, and are the same on every run.
 //!
-//! A case is a list of steps. Those here are episodes at the core's ports. Each module of the arithmetic has a
-//! case too, whose steps are vectors.
+//! A case is a list of steps. In the cases here, each step is a sequence at the core's ports. Each arithmetic module
+//! has a case too, whose steps are test vectors.
 
 mod bus;
 mod control;
@@ -27,19 +27,19 @@ use super::sequence::Sequence;
 use crate::verify::external::simulated_stages;
 use crate::{Design, Skip};
 
-/// A case at the ports.
+/// A test case that drives the core's ports.
 struct PortCase {
     name: &'static str,
     sequences: fn(&mut JobGenerator) -> Vec<Sequence>,
 }
 
-/// The one case that needs signals inside the core.
+/// The only case that needs backdoor access to signals inside the core.
 pub(super) const BACKDOOR_CASE: &str = "counters";
 
-/// The one that only a design with short cuts has.
+/// The case that only a design with short cuts has.
 const SKIPPING: &str = "skipping";
 
-/// The one that a stream doesn't have.
+/// The case that a design with a stream port doesn't have.
 const ADDRESSES: &str = "addresses";
 
 const SHORT: [PortCase; 10] = [
@@ -58,7 +58,7 @@ const SHORT: [PortCase; 10] = [
     PortCase { name: SKIPPING, sequences: skipping::sequences },
 ];
 
-/// The longest first, so that they end together on several cores.
+/// The slow cases. The longest is first, so that they end at about the same time on several cores.
 const LONG: [PortCase; 4] = [
     PortCase {
         name: "deep",
@@ -90,12 +90,12 @@ pub(crate) fn is_long(name: &str) -> bool {
     LONG.iter().any(|case| case.name == name)
 }
 
-/// A number of the case's own, for all that is random in it.
+/// The seed for everything that is random in a case.
 pub(super) fn seed(name: &str) -> u32 {
     name.bytes().fold(0, |seed, byte| (seed * 31 + u32::from(byte)) % 1_000_003)
 }
 
-/// `None` for a case of vectors.
+/// Generates a case's sequences. Returns `None` for a case of test vectors.
 pub(super) fn sequences(design: &Design, name: &str) -> Option<Vec<Sequence>> {
     let case = SHORT.iter().chain(&LONG).find(|case| case.name == name)?;
     Some((case.sequences)(&mut JobGenerator::new(design, seed(name).into())))
@@ -117,8 +117,8 @@ pub(crate) fn budget(design: &Design, simulator: Simulator) -> u64 {
     }
 }
 
-/// The indices of all the episodes or, if they don't fit in so many `clocks`, of a sample that does. The
-/// quickest one for each promise comes first.
+/// Returns the indices of all the sequences or, if they don't fit in `clocks`, of a sample that does. The sample
+/// starts with the quickest sequence for each behaviour.
 pub(super) fn affordable(design: &Design, sequences: &[Sequence], mut clocks: u64) -> Vec<usize> {
     let mut indices: Vec<_> = (0..sequences.len()).collect();
     indices.shuffle(&mut JobGenerator::new(design, 0).random);

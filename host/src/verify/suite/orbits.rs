@@ -57,8 +57,8 @@ pub(super) fn chaotic(jobs: &mut JobGenerator) -> Vec<Sequence> {
     CHAOTIC.into_iter().filter_map(frame).collect()
 }
 
-/// For the high bits of a dwell. A count that goes wrong can hide behind max_iter, so each frame has pixels
-/// that reach it, in every lane, and beside them some that escape late.
+/// Tests the high bits of a dwell. max_iter can hide a wrong count, so each frame has pixels that reach it in every
+/// lane, and beside them some that escape late.
 pub(super) fn deep(jobs: &mut JobGenerator, clocks: u64) -> Vec<Sequence> {
     let (design, lap) = (jobs.design, Timing::of(jobs.design).lap);
     let at_once = (lap / design.fold()).min(design.reorder_depth());
@@ -75,7 +75,7 @@ pub(super) fn deep(jobs: &mut JobGenerator, clocks: u64) -> Vec<Sequence> {
     lesser.chain([most]).filter_map(frame).collect()
 }
 
-/// A row for each unit, all alike, that starts with `half` pixels in the set.
+/// A frame with one identical row for each unit. The row starts with `half` pixels inside the set.
 fn slow_escapes(jobs: &mut JobGenerator, half: u32, max_iter: u32) -> Job {
     let (design, searched) = (jobs.design, max_iter.min(SEARCHED));
     let mut best: Option<(u32, Job)> = None;

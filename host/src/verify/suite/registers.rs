@@ -14,13 +14,13 @@ use crate::{Bench, Design, Memory};
 /// One past the last register that is not a wide number.
 pub(super) const MAP_END: u32 = 0x130;
 
-/// What each word of the arguments holds, by address.
+/// A model of the argument registers, by word address.
 struct Arguments {
     words: BTreeMap<u32, HeldWord>,
 }
 
 struct HeldWord {
-    /// The bits that it has.
+    /// The bits that are implemented.
     mask: u32,
     value: u32,
 }
@@ -46,7 +46,7 @@ impl Arguments {
         self.words.keys().copied().collect()
     }
 
-    /// The line for a write, which is noted. Any address will do.
+    /// Updates the model for a write to any address, and returns the script line for it.
     fn write(&mut self, address: u32, value: u32, disabled_bytes: u8, is_posted: bool) -> ScriptLine {
         if let Some(word) = self.words.get_mut(&(address & !3)) {
             let kept = u32::from_le_bytes([0, 1, 2, 3].map(|lane| 0xff * (disabled_bytes >> lane & 1)));
@@ -71,13 +71,13 @@ impl Arguments {
     }
 }
 
-/// After a reset: the core must read as new. Puts it at rest again.
+/// Checks that every register has its reset value, and then enables the interrupt again.
 pub(super) fn expect_reset_values(builder: &mut SequenceBuilder) {
     let mut values =
         BTreeMap::from(reg::identity(builder.design).map(|(register, value)| (register.address, value)));
     values.insert(reg::CONTROL.address, reg::IDLE.mask());
     builder.await_irq(false);
-    // From the top, so that each word of CYCLES is read alone.
+    // The addresses are read downwards, so that the high word of CYCLES is not latched by a read of the low word.
     let wide = Arguments::new(builder.design).addresses().into_iter().filter(|&address| address > MAP_END);
     for address in (0..MAP_END).step_by(4).chain(wide).rev() {
         builder.expect_word(address, values.get(&address).copied().unwrap_or(0));
@@ -136,7 +136,7 @@ fn patterns(jobs: &mut JobGenerator) -> [Sequence; 2] {
     })
 }
 
-/// Writes to the addresses that are one bit from a register's, and to what can only be read.
+/// Writes to the unused addresses that differ from a register's in one bit, and to the read-only registers.
 fn unused_addresses(jobs: &mut JobGenerator, bit: u32) -> Sequence {
     let (design, mut builder, mut arguments) =
         (jobs.design, SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));

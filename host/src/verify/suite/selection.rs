@@ -1,4 +1,4 @@
-//! Naming a case, or a part of one.
+//! Parses `--case`, which selects a test case or a part of one.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -10,16 +10,16 @@ use crate::scene::wrapped;
 use crate::setting::CASE;
 use crate::{Crop, Error, Format, Job, Result};
 
-/// `NAME[:FIRST[-LAST][:WxH+X+Y:MAX_ITER]]`
+/// A case or a part of one, written as `NAME[:FIRST[-LAST][:WxH+X+Y:MAX_ITER]]`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Selection {
     pub name: String,
-    /// Counted from 1.
+    /// The steps, counted from 1.
     pub steps: Option<RangeInclusive<usize>>,
     pub subframe: Option<Subframe>,
 }
 
-/// What is left of a frame that has been made smaller. It keeps its base and stride.
+/// A crop of a frame, possibly with a lower max_iter. It keeps the frame's base and stride.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Subframe {
     pub crop: Crop,
@@ -31,7 +31,7 @@ impl Subframe {
         Self { crop: Crop { x: 0, y: 0, width: job.width, height: job.height }, max_iter: job.max_iter }
     }
 
-    /// `None` if it is no part of the job.
+    /// Returns the job for this part of `job`, or `None` if it lies outside it.
     pub fn of(self, job: &Job, format: Format) -> Option<Job> {
         let Crop { x, y, width, height } = self.crop;
         if x.checked_add(width)? > job.width
@@ -61,7 +61,7 @@ impl Selection {
         Self { name: name.into(), steps: None, subframe: None }
     }
 
-    /// It must be of one of these cases.
+    /// Parses a selection, whose case must be one of `names`.
     pub fn parse(text: &str, names: &[String]) -> Result<Self> {
         let selection = Self::read(text.trim()).ok_or_else(|| {
             Error::about(CASE, format!("{text}: expected NAME, NAME:STEP, NAME:FIRST-LAST or NAME:STEP:WxH+X+Y:MAX_ITER, with steps from 1"))
@@ -97,7 +97,7 @@ impl Selection {
         }
     }
 
-    /// The indices of the steps that it names, in a case of so many. `None` if it leaves them open.
+    /// Returns the indices of the selected steps in a case of `count` steps, or `None` if no steps were named.
     pub fn indices(&self, count: usize) -> Result<Option<Vec<usize>>> {
         let Some(steps) = &self.steps else {
             return Ok(None);

@@ -1,4 +1,4 @@
-//! Frames of every size, in every place.
+//! Frames with boundary sizes and addresses.
 
 use rand::Rng;
 
@@ -7,7 +7,7 @@ use crate::verify::coverage::largest_sides;
 use crate::verify::sequence::Sequence;
 use crate::{Format, Job, Layout};
 
-/// The long sides go up to here in the short case.
+/// The largest power of two that `corners` uses as a side. `wide` and `high` go on from there.
 const SHORT_SIDE: u32 = 1 << 8;
 
 fn sized(jobs: &mut JobGenerator, size: [u32; 2]) -> Option<Sequence> {
@@ -15,12 +15,13 @@ fn sized(jobs: &mut JobGenerator, size: [u32; 2]) -> Option<Sequence> {
     jobs.frame(format!("{}x{} pixels", job.width, job.height), job)
 }
 
-/// Powers of two and the next number, where a count has one bit set before or after it is made one less.
+/// Each power of two and the number after it, so that a counter has a single bit set before or after it is
+/// decremented.
 fn near_powers(bits: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
     bits.flat_map(|bit| [1 << bit, (1 << bit) + 1])
 }
 
-/// Small frames: each end of a beat, of a burst and of a round of the units, and each end of a lap.
+/// Small frames with sizes around a beat, a burst and the number of units, and with max_iter around whole laps.
 pub(super) fn corners(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let (design, mut sequences) = (jobs.design, Vec::new());
     let (lanes, units, unroll) = (design.dwells_per_beat(), design.units(), design.unroll());
@@ -81,7 +82,7 @@ fn returning(jobs: &mut JobGenerator) -> Option<Sequence> {
     jobs.frame("orbits that escape and come back".into(), job)
 }
 
-/// Long rows, for the counts of columns.
+/// Long rows, which test the column counters.
 pub(super) fn wide(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let widest = largest_sides(jobs.design)[0];
     let widths =
@@ -89,7 +90,7 @@ pub(super) fn wide(jobs: &mut JobGenerator) -> Vec<Sequence> {
     widths.filter_map(|width| sized(jobs, [width, jobs.design.units().min(8)])).collect()
 }
 
-/// Long columns, for the counts of rows.
+/// Long columns, which test the row counters.
 pub(super) fn high(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let highest = largest_sides(jobs.design)[1];
     let heights = (SHORT_SIDE.ilog2() + 1..highest.ilog2()).map(|bit| 1 << bit).chain([highest - 1, highest]);
@@ -113,7 +114,7 @@ pub(super) fn addresses(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let size =
         |job: &Job, stride: u32| u64::from(job.height - 1) * u64::from(stride) + u64::from(job.layout.stride);
     for bit in beat.ilog2()..design.addr_bits() {
-        // The carry comes within a row, in the row of one unit after another.
+        // The carry happens in mid-row, and each bit puts it in another unit's row.
         let before = |job: &Job| u64::from(job.layout.stride * (bit % job.height) + beat);
         add(jobs, 2, rows, &|job| Layout { base: (1u64 << bit).saturating_sub(before(job)), ..job.layout });
         add(jobs, 1, rows, &|job| Layout { base: 1 << bit, ..job.layout });

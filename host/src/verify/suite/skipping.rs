@@ -1,7 +1,7 @@
 //! Frames for the short cuts: each must be taken where it may be, and nowhere else.
 //!
-//! One that is not taken changes no dwell. So those frames have a max_iter that would pass for a hang, unless
-//! the dwells have only 8 bits. Then only the count of cycles shows it.
+//! A missed short cut changes no dwell. These frames therefore have a max_iter so high that a missed one looks like a
+//! hang. With 8-bit dwells that is not possible, and only the cycle count shows it.
 
 use mandelpipe_hdl::{Encoding, Interior, JobNumber};
 
@@ -13,7 +13,7 @@ use crate::verify::sequence::Sequence;
 
 const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
 const HANG_ITERATIONS: u32 = 1 << 14;
-/// Enough for nearly every point that lies a cell outside the set.
+/// Enough iterations for nearly every point that lies one cell outside the set to escape.
 const ESCAPE_ITERATIONS: u32 = 200;
 
 /// Julia constants whose orbits soon fall into a cycle of 1, 2, 3 and 4 steps, and the width of a view in it.
@@ -109,7 +109,7 @@ fn borders(jobs: &mut JobGenerator) -> Vec<Sequence> {
     (0..all_rows).step_by(rows as usize).filter_map(frame).collect()
 }
 
-/// Points that escape, and share the bits that tell a cell with some that are proved.
+/// Points that escape, although the bits that index the table match those of a proved cell.
 fn look_alikes(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let size = [8, 2 * jobs.design.units()];
     let [left, top, right, bottom] = [-0.4, 0.1, 0.2, 0.4];

@@ -16,7 +16,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let first_burst = jobs.tiny().report.cycles;
     let mut sequences =
         vec![ignored(jobs), cancels(jobs, START.mask()), cancels(jobs, START.mask() | AUTO_RESTART.mask())];
-    // While the frame is planned, while the pipes fill, around the first burst, and in full flow.
+    // The delays fall while the frame is planned, while the FIFOs fill, around the first burst, and in steady state.
     let early = [0, 12, 24, 33, 36, 39, 50, first_burst / 2];
     let late =
         (0..2 * PHASES).map(|clocks| first_burst - 20 + clocks).chain((1..=4).map(|n| first_burst + 75 * n));
@@ -32,7 +32,8 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     sequences
 }
 
-/// A frame with a burst for each clock of `delay` and many more, unless it is to have long bursts.
+/// A frame that is still running after `delay` clocks. It has many more single-beat bursts than that, unless it is to
+/// have long bursts.
 fn endless(jobs: &mut JobGenerator, delay: u64, has_long_bursts: bool) -> (Trial, Completeness) {
     let (design, rows) = (jobs.design, delay as u32 + 300);
     let size = match has_long_bursts {
@@ -44,7 +45,7 @@ fn endless(jobs: &mut JobGenerator, delay: u64, has_long_bursts: bool) -> (Trial
     (jobs.trial(job), completeness)
 }
 
-/// The memory holds up some `channels` from a little before the abort.
+/// Aborts a frame. The memory stalls these `channels` from just before the abort.
 fn abort(jobs: &mut JobGenerator, delay: u64, stall_seed: Option<u64>, channels: u8) -> Sequence {
     let ((trial, completeness), next) = (endless(jobs, delay, stall_seed.is_some()), jobs.small());
     let mut builder = SequenceBuilder::on(jobs.design, Bench { stall_seed, ..default_bench() });
@@ -72,7 +73,7 @@ fn ignored(jobs: &mut JobGenerator) -> Sequence {
     builder.build("ABORT between frames, and writes that are no ABORT")
 }
 
-/// The next frame, which `waiting` in CONTROL asks for, must not start.
+/// An abort must cancel the next frame, which is requested by writing `waiting` to CONTROL.
 fn cancels(jobs: &mut JobGenerator, waiting: u32) -> Sequence {
     let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
     builder.load(&trial.job).clear_flags().allow(0).expect_frame(&trial, Completeness::Any);
@@ -83,7 +84,7 @@ fn cancels(jobs: &mut JobGenerator, waiting: u32) -> Sequence {
     builder.build(format!("ABORT with {waiting:#04x} in CONTROL"))
 }
 
-/// It hits the end of one frame or the start of the next, and must be lost in neither case.
+/// The abort arrives at the end of one frame or at the start of the next, and must not be lost in either case.
 fn between_frames(jobs: &mut JobGenerator, delay: u64) -> Sequence {
     let (trial, mut builder) = (jobs.tiny(), SequenceBuilder::new(jobs.design));
     builder.load(&trial.job).clear_flags().allow(0);
@@ -114,7 +115,8 @@ fn reset_after(jobs: &mut JobGenerator, delay: u64, channels: u8, n: u64) -> Seq
         .line(ScriptLine::Stall { channels, clocks: delay + 100 })
         .idle(delay);
 
-    // The registers' port is busy too: an answer waits on each side, with another access behind it.
+    // The AXI4-Lite port is busy too: a write response and a read response are waiting, each with another access
+    // behind it.
     builder.line(ScriptLine::AccessDelays { address: 0, data: 0, answer: 100 });
     for _ in 0..2 {
         builder.post(&reg::WIDTH, 1);

@@ -19,7 +19,7 @@ fn power_of_two(exponent: u32) -> BigInt {
     BigInt::from(1) << exponent
 }
 
-/// A number of so many bits besides its sign.
+/// A random number with `bits` bits and a sign.
 fn signed(random: &mut SmallRng, bits: u32) -> BigInt {
     patterned_long(random, bits) - random.gen_range(0..2i128) * power_of_two(bits)
 }
@@ -36,7 +36,7 @@ fn iteration(random: &mut SmallRng, fraction: u32, class: VectorClass) -> Vector
             z[1] = &z[0] * [-1, 1][random.gen_range(0..2)]
                 + (signed(random, fraction) >> random.gen_range(0..fraction));
         }
-        // A new z reaches ±24. Its low bits alone would be inside.
+        // A new z can reach ±24. These values would seem to be inside if only their low bits were compared.
         VectorClass::Overflow => {
             z = z.map(|part| {
                 let further = 4 * random.gen_range(-6..=6i128) * random.gen_range(0..2);

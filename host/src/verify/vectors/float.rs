@@ -10,7 +10,7 @@ use crate::verify::coverage::VectorClass;
 pub(super) const ITERATION_PORTS: [&[&str]; 2] =
     [&["limit", "z_re", "z_im", "c_re", "c_im"], &["is_inside", "next_z_re", "next_z_im"]];
 
-/// `None` for a module that this has no vectors for.
+/// Generates a module's vectors. Returns `None` for an unknown kind of module.
 pub(super) fn table(kind: &str, classes: &[VectorClass], mut floats: FloatGenerator) -> Option<Table> {
     let ([one, two], least_im): ([[&[&str]; 2]; 2], _) =
         ([[&["a"], &["result"]], [&["a", "b"], &["result"]]], floats.least_im_exponent());
@@ -51,7 +51,7 @@ fn sum(floats: &mut FloatGenerator, class: VectorClass, least: i32) -> Vector {
     Vector::new([a, b], vec![ExpectedOutput::float(result, floats.sign())])
 }
 
-/// A trait that has a bearing on rounding.
+/// A random class that affects rounding.
 fn any_rounding(floats: &mut FloatGenerator) -> VectorClass {
     *[
         VectorClass::Ordinary,
@@ -64,7 +64,7 @@ fn any_rounding(floats: &mut FloatGenerator) -> VectorClass {
     .expect("there are some")
 }
 
-/// A limit that is the sum, or just below it, or one bit from it, as far as it is legal.
+/// A limit that equals the sum, is just below it, or differs from it in one bit, clamped to the legal range.
 fn limit_near(floats: &mut FloatGenerator, sum: f64) -> u128 {
     let (sum, bit) = (floats.rounded(sum), floats.random.gen_range(0..floats.mantissa_bits + 5));
     let limit = *[sum, sum, sum.saturating_sub(1), sum.saturating_sub(1), sum ^ 1 << bit]
@@ -131,7 +131,7 @@ fn multiply_add(floats: &mut FloatGenerator, class: VectorClass) -> Vector {
     Vector::new(inputs, vec![ExpectedOutput::float(result, floats.sign())])
 }
 
-/// A pixel's distance from the anchor pixel.
+/// A vector for the conversion of a pixel's distance from the anchor pixel.
 fn conversion(floats: &mut FloatGenerator) -> Vector {
     let size = patterned(&mut floats.random, 17) as i32;
     let count = if size <= 1 << 16 && floats.random.r#gen() { -size } else { size };
@@ -139,7 +139,7 @@ fn conversion(floats: &mut FloatGenerator) -> Vector {
     Vector::new([count.cast_unsigned()], outputs)
 }
 
-/// Only operands that a frame can give, so that a replacement may have subnormals or not.
+/// Uses only operands that can occur in a frame, so that a replacement module passes with or without subnormals.
 fn iteration(floats: &mut FloatGenerator, class: VectorClass) -> Vector {
     let (bias, least_im) = (floats.bias, floats.least_im_exponent());
     let rounding = if class == VectorClass::Limit { any_rounding(floats) } else { class };

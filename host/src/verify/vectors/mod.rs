@@ -1,4 +1,4 @@
-//! Vectors straight into the arithmetic's modules, since a fault in rounding rarely changes a dwell.
+//! Test vectors that are applied directly to the arithmetic modules, since a rounding fault rarely changes a dwell.
 
 mod fixed;
 mod float;
@@ -23,7 +23,7 @@ use super::external::{Build, BuildSpec, Instrumentation, RunOptions, Sources};
 use crate::system::files::Draft;
 use crate::{Design, Result};
 
-/// The vectors with which an edited module shows that it does the same work in another time.
+/// The number of vectors that are used to check whether an edited module gives the right results at another latency.
 const STEADY_VECTORS: usize = 16;
 
 /// Some of a design's operators, side by side in a testbench.
@@ -33,7 +33,7 @@ pub(super) struct VectorTestbench {
     pub build: Build,
 }
 
-/// A module's vectors, the same every time.
+/// A module's test vectors, which are the same on every run.
 pub(super) struct Vectors {
     kind: String,
     table: Table,
@@ -44,7 +44,7 @@ pub(super) struct Vectors {
 pub(super) struct VectorRun {
     /// The indices of the vectors that gave a wrong output.
     pub wrong: BTreeSet<usize>,
-    /// The first of them in words, and its clock.
+    /// A description of the first wrong output, and its clock.
     pub first: Option<(String, u64)>,
     pub coverage: CoverageData,
 }
@@ -112,7 +112,7 @@ impl Vectors {
         self.table.vectors.len()
     }
 
-    /// What a vector is meant to try.
+    /// The name of a vector's class.
     pub fn title(&self, index: usize) -> &'static str {
         self.table.vectors[index].0.name()
     }

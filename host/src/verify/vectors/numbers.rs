@@ -6,14 +6,15 @@ use rand::rngs::SmallRng;
 
 use crate::verify::coverage::VectorClass;
 
-/// Draws the numbers of `f32` or `f64`, as their bits.
+/// Generates random `f32` or `f64` numbers, as their bit patterns.
 pub(super) struct FloatGenerator {
     pub mantissa_bits: u32,
     pub bias: i32,
     pub random: SmallRng,
 }
 
-/// So many random bits, often in runs or nearly alone, since those carry far and make ties.
+/// A random number of `bits` bits. It often has long runs or nearly isolated bits, since those cause long carries and
+/// ties.
 pub(super) fn patterned_long(random: &mut SmallRng, bits: u32) -> BigInt {
     let kind = random.gen_range(0..8);
     let any = (0..=bits / 128).fold(BigInt::ZERO, |high, _| (high << 128) + random.r#gen::<u128>());
@@ -29,7 +30,7 @@ pub(super) fn patterned_long(random: &mut SmallRng, bits: u32) -> BigInt {
     pattern & ((BigInt::from(1) << bits) - 1u8)
 }
 
-/// The same for a part of a float.
+/// [`patterned_long`] for a field of a float.
 pub(super) fn patterned(random: &mut SmallRng, bits: u32) -> u128 {
     patterned_long(random, bits).try_into().expect("a float has 64 bits at most")
 }
@@ -60,7 +61,7 @@ impl FloatGenerator {
         if self.bias == 127 { f32::from_bits(number as u32).into() } else { f64::from_bits(number as u64) }
     }
 
-    /// One operation in `f64` and then this gives what that operation in `f32` would.
+    /// Rounds to the format. After one operation in `f64`, this gives the same result as that operation in `f32`.
     pub fn rounded(&self, value: f64) -> u128 {
         if self.bias == 127 { (value as f32).to_bits().into() } else { value.to_bits().into() }
     }
@@ -73,7 +74,7 @@ impl FloatGenerator {
         (!is_at_threshold).then(|| if self.exponent(number) < least { 0 } else { number })
     }
 
-    /// With a random sign. It is 0 if the exponent is too low.
+    /// Composes a number with a random sign. It is 0 if the exponent is too low.
     pub fn compose(&mut self, exponent: i32, significand: u128) -> u128 {
         let sign = if self.random.r#gen() { self.sign() } else { 0 };
         let mantissa = significand & ((1 << self.mantissa_bits) - 1);
@@ -98,7 +99,7 @@ impl FloatGenerator {
         if self.random.r#gen() { [a, b] } else { [b, a] }
     }
 
-    /// A number to add to `a`, and about as large or less.
+    /// A number to add to `a`, of about the same magnitude or less.
     pub fn addend(&mut self, class: VectorClass, a: u128) -> u128 {
         let (bits, exponent) = (self.mantissa_bits, self.exponent(a));
         match class {
@@ -131,7 +132,7 @@ impl FloatGenerator {
         }
     }
 
-    /// Two significands to multiply, or with `is_square` one twice.
+    /// Two significands to multiply. With `is_square` they are equal.
     pub fn significands(&mut self, class: VectorClass, is_square: bool) -> [u128; 2] {
         let (bits, one) = (self.mantissa_bits, 1u128 << self.mantissa_bits);
         let [mut a, mut b] = [(); 2].map(|()| one | patterned(&mut self.random, bits));
@@ -143,7 +144,7 @@ impl FloatGenerator {
                 let zeros =
                     if is_square { lowest / 2 } else { self.random.gen_range(0..=lowest.min(bits - 1)) };
                 a = one | (self.random.r#gen::<u128>() << 1 | 1) << zeros & (one - 1);
-                // Each bit of the factor in turn puts right one more of the product's low bits.
+                // Each bit of the factor is chosen in turn to correct one more of the product's low bits.
                 let (expected, first, shift) =
                     (1 << half | 1 << lowest, if is_square { zeros + 2 } else { 0 }, u32::from(is_square));
                 b = if is_square { a } else { b };

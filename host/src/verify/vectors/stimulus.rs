@@ -1,4 +1,4 @@
-//! Vectors as a module's inputs on every clock, and its outputs judged.
+//! Turns vectors into a module's inputs on every clock, and checks its outputs.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use num_bigint::BigUint;
 use super::table::Table;
 use crate::scene::wrapped;
 
-/// Longer than any version of a module takes.
+/// More clocks than the latency of any version of a module.
 const SETTLING: usize = 128;
 
 pub(super) struct Stimulus<'a> {
@@ -21,7 +21,7 @@ pub(super) struct Stimulus<'a> {
     is_folded: bool,
     /// A line of inputs for every clock.
     pub script: String,
-    /// For each line, the clocks before it that count.
+    /// For each line, the number of clocks before it on which `enable` is high.
     times: Vec<usize>,
 }
 
@@ -34,8 +34,8 @@ pub(super) struct WrongOutput {
 }
 
 impl<'a> Stimulus<'a> {
-    /// The vectors at these indices, one in every `fold` clocks and with the module's own timing. With `is_steady` each is held
-    /// until any pipeline has settled.
+    /// Applies the vectors at these indices, one every `fold` clocks, with each input delayed as the module needs.
+    /// With `is_steady`, each is held until any pipeline has settled.
     pub fn new(
         operator: &'a Operator,
         table: &'a Table,
@@ -94,7 +94,7 @@ impl<'a> Stimulus<'a> {
         self.times.push(time);
     }
 
-    /// Judges the outputs that were printed on a clock, in the order of the ports.
+    /// Checks the outputs that were printed on a clock, in the order of the ports.
     pub fn check(&self, clock: usize, printed: &str) -> Option<WrongOutput> {
         let (time, outputs) =
             (*self.times.get(clock)?, self.operator.ports.iter().filter(|(port, _)| !port.is_input));

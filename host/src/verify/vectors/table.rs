@@ -4,10 +4,11 @@ use num_bigint::{BigInt, BigUint};
 
 use crate::verify::coverage::VectorClass;
 
-/// The vectors of each trait, and of those that need a limit of their own and so an empty pipeline.
+/// The number of vectors in each class. There are fewer of those with their own limit, since each needs an empty
+/// pipeline.
 const EACH: usize = 8_000;
 const EACH_WITH_LIMIT: usize = 2_000;
-/// Wide and folded modules get fewer, down to this share.
+/// Wide and folded modules get fewer vectors, by up to this factor.
 const MOST_THINNING: usize = 24;
 
 pub(super) struct Table {
@@ -25,9 +26,9 @@ pub(super) struct Vector {
 
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct ExpectedOutput {
-    /// `None` if anything will do.
+    /// `None` if the output is not checked.
     pub value: Option<BigUint>,
-    /// The bits that may be either.
+    /// The don't-care bits.
     free: u128,
 }
 
@@ -52,7 +53,7 @@ impl ExpectedOutput {
         }
     }
 
-    /// `None` has unknown (X) bits.
+    /// Whether an output matches. `found` is `None` if it has unknown (X) bits.
     pub fn accepts(&self, found: Option<BigUint>) -> bool {
         let free = BigUint::from(self.free);
         self.value.as_ref().is_none_or(|value| found.is_some_and(|found| found | &free == value | &free))
@@ -68,7 +69,7 @@ impl Table {
         Self::thinned(ports, classes, 1, draw)
     }
 
-    /// For a module whose vectors each take `cost` times as long.
+    /// Makes a smaller table, for a module whose vectors each take `cost` times as long.
     pub fn thinned(
         [inputs, outputs]: [&'static [&'static str]; 2],
         classes: &[VectorClass],

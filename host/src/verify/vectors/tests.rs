@@ -11,7 +11,8 @@ fn vectors(format: Format, kind: &str) -> (Operator, Vectors) {
 
 type Operation = fn(&[f64]) -> f64;
 
-/// For each vector of a trait, the bits that rounding an exact `f32` result drops, with the half at the top.
+/// For each vector of a class, the bits that are dropped when the exact result is rounded to `f32`, with the half bit
+/// at the top.
 fn dropped(kind: &str, class: VectorClass, exact: Operation) -> Vec<u64> {
     let (_, vectors) = vectors(Format::F32, kind);
     let of_class = vectors.table.vectors.iter().filter(|(its, _)| *its == class);
@@ -54,7 +55,7 @@ fn a_result_may_differ_only_where_it_is_free() {
     assert_eq!(accepted(ExpectedOutput::float(None, sign)), [true; 5]);
 }
 
-/// The indices of the vectors that are judged on each clock.
+/// The indices of the vectors that are checked on each clock.
 fn checked(stimulus: &Stimulus) -> Vec<(usize, usize)> {
     (0..stimulus.clocks() + 1)
         .filter_map(|clock| stimulus.check(clock, "x x x").map(|error| (clock, error.index)))
