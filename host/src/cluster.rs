@@ -13,7 +13,7 @@ use crate::events::Reporter;
 use crate::schema::syntax::whole_in;
 use crate::schema::{Field, Syntax, field, parse};
 use crate::setting::{JOBS, SHARD, SHARD_RESULTS, SLURM};
-use crate::system::files::{Draft, Scratch};
+use crate::system::files::{AtomicFile, Scratch};
 use crate::system::tools::slurm::{Slurm, Submission};
 use crate::text::shell_word;
 use crate::{Progress, Result};
@@ -100,7 +100,7 @@ impl fmt::Display for Shard {
 
 /// In a shard of a job array: leaves its result where [`JobArray::run`] has told it to.
 pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<()> {
-    Draft::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.publish()
+    AtomicFile::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.commit()
 }
 
 impl JobArray {

@@ -5,7 +5,7 @@ use std::path::Path;
 use mandelpipe_constraints::text::one_line;
 
 /// A line of a summary: a label, and its text.
-pub(crate) type Fact = (&'static str, String);
+pub(crate) type SummaryLine = (&'static str, String);
 
 /// 1234567 as "1,234,567".
 pub(crate) fn grouped(number: impl Into<u64>) -> String {

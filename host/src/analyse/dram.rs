@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::error::require;
 use crate::setting::MEMORY;
-use crate::system::files::{Assignment, Given};
+use crate::system::files::{AssignedValue, Assignment};
 use crate::text::{grouped, path_word, percent};
 use crate::{Design, Error, Memory, Result};
 
@@ -21,7 +21,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 /// Names a built-in memory, which has the keys that a file leaves out.
 const BASE: &str = "base";
 /// Of the time, what refresh and the other masters may take together.
-const MOST_TAKEN: f64 = 0.95;
+const MAX_TAKEN: f64 = 0.95;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Quantity {
@@ -82,7 +82,7 @@ pub struct Dram {
 
 /// What a frame made of a DRAM.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct DramAccount {
+pub(crate) struct DramStats {
     name: String,
     peak_gbps: f64,
     /// The shares of the frame's time: that with a write, and that of refresh and the other masters.
@@ -120,8 +120,8 @@ impl Dram {
         path_word(&self.name_or_file)
     }
 
-    pub(crate) fn account(&self, used: DramUse, seconds: f64) -> DramAccount {
-        DramAccount {
+    pub(crate) fn stats(&self, used: DramUse, seconds: f64) -> DramStats {
+        DramStats {
             name: self.name_or_file.display().to_string(),
             peak_gbps: self.figures.peak_gbps(),
             writing: used.words as f64 / (seconds * self.figures.controller_mhz * 1e6),
@@ -132,7 +132,7 @@ impl Dram {
     }
 }
 
-impl std::fmt::Display for DramAccount {
+impl std::fmt::Display for DramStats {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let ([writing, taken], Self { name, peak_gbps, .. }) =
             ([self.writing, self.taken].map(percent), self);
@@ -160,7 +160,7 @@ fn figures(assignments: &[Assignment], path: &Path) -> Result<DramFigures> {
     for assignment in assignments {
         let (name, place) = (assignment.plain_key(), &assignment.place);
         require!(!seen.contains(&name), "{place}: {} is set twice", assignment.key);
-        let text = if let Given::One(text) = &assignment.value { text.trim() } else { "" };
+        let text = if let AssignedValue::One(text) = &assignment.value { text.trim() } else { "" };
         if let Some(key) = KEYS.iter().find(|key| key.name == name) {
             given.push((key, key.value(text).map_err(|why| assignment.refused(&why))?));
         } else if name == BASE {
@@ -192,10 +192,10 @@ fn figures(assignments: &[Assignment], path: &Path) -> Result<DramFigures> {
         figures.others_percent
     );
     require!(
-        figures.share_taken() <= MOST_TAKEN,
+        figures.share_taken() <= MAX_TAKEN,
         "{path}: refresh (trfc-ns in each trefi-ns) and others-percent take {} of the time, and may take {}",
         percent(figures.share_taken()),
-        percent(MOST_TAKEN)
+        percent(MAX_TAKEN)
     );
     Ok(figures)
 }

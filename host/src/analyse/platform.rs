@@ -29,7 +29,7 @@ pub(crate) struct Platform {
 
 /// A frame's dwells on a board's serial line, without the requests and the framing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct LineLoad {
+pub(crate) struct UartLoad {
     /// With dwells of 8, 16 and 32 bits.
     bytes: [f64; 3],
     baud: u32,
@@ -38,7 +38,7 @@ pub(crate) struct LineLoad {
 
 /// The least time from asking a board for a frame to having it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wait {
+pub(crate) struct UartTime {
     pub seconds: f64,
     pub baud: u32,
 }
@@ -66,7 +66,7 @@ impl Platform {
     }
 
     /// On a board, what its line has to carry. The frame has the scene's rows, or evenly spaced ones.
-    pub fn line_load(&self, scene: &Scene, frame: &Frame) -> Option<LineLoad> {
+    pub fn uart_load(&self, scene: &Scene, frame: &Frame) -> Option<UartLoad> {
         let (baud, height) = (self.baud?, u64::from(frame.height()));
         let rows = u64::from(SAMPLE_PIXELS / frame.width()).min(height);
         let (mut dwells, mut row) = (Vec::new(), Vec::new());
@@ -78,20 +78,20 @@ impl Platform {
             let plain = dwells.len() as u64 * u64::from(dwell_bits / 8);
             code::size(&dwells, dwell_bits).min(plain) as f64 * f64::from(scene.height()) / rows as f64
         };
-        Some(LineLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
+        Some(UartLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
     }
 }
 
-impl LineLoad {
+impl UartLoad {
     /// A board sends one tile while it computes the next, so the slower of the two sets the time.
-    pub fn wait(&self, design: &Design, cycles: u64) -> Wait {
+    pub fn wait(&self, design: &Design, cycles: u64) -> UartTime {
         let bytes = self.bytes[(design.dwell_bits() / 8).ilog2() as usize];
         let sending = bytes * BITS_PER_BYTE / f64::from(self.baud);
-        Wait { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
+        UartTime { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
     }
 }
 
-impl fmt::Display for Wait {
+impl fmt::Display for UartTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (time, baud) = (duration(self.seconds), grouped(self.baud));
         write!(f, "at least {time} until the frame has come over the board's UART, at {baud} baud")

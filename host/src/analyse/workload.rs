@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use crate::{Design, Layout, Memory, Skip};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
-const FEWEST_SAMPLE_ROWS: u32 = 8;
+const MIN_SAMPLE_ROWS: u32 = 8;
 /// The share of the clocks by which cheap pixels overrun the bus that no buffer wins back.
 const UNBUFFERED: f64 = 0.5;
 /// A short cut is worth trying if the pixels that it might end have this share of the iterations.
@@ -27,21 +27,21 @@ pub(crate) struct Workload<'a> {
 
 /// What a row costs one unit with nothing else in its way: `per_row` + `per_step` · its steps.
 #[derive(Clone, Copy)]
-pub(crate) struct Pace {
+pub(crate) struct RowCost {
     per_row: f64,
     per_step: f64,
-    depths: Depths,
+    interior_steps: InteriorSteps,
 }
 
 /// The mean steps of a pixel that reaches max_iter.
 #[derive(Clone, Copy)]
-struct Depths {
+struct InteriorSteps {
     proved: f64,
     unproved: f64,
 }
 
 /// How the rows fall to some number of units, as counts of rows with their loads.
-pub(crate) struct Deal {
+pub(crate) struct RowSplit {
     by_unit: Vec<(f64, Load)>,
     /// The units' first rows, then their second rows, and so on.
     by_round: Vec<(f64, Load)>,
@@ -54,7 +54,7 @@ pub(crate) struct Cycles {
     pub cautious: u64,
 }
 
-impl Depths {
+impl InteriorSteps {
     fn steps(self, load: Load) -> f64 {
         load.escaping as f64 + self.proved * load.proved as f64 + self.unproved * load.unproved as f64
     }
@@ -64,7 +64,7 @@ impl<'a> Workload<'a> {
     pub fn new(trace: &'a Trace<'a>) -> Self {
         let frame = trace.frame();
         let (width, height) = (frame.width(), frame.height());
-        let rows = (SAMPLE_PIXELS / width).max(FEWEST_SAMPLE_ROWS).min(height);
+        let rows = (SAMPLE_PIXELS / width).max(MIN_SAMPLE_ROWS).min(height);
         // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
         let place = |row: u32| ((4 * u64::from(row) + 1) * u64::from(height) / (4 * u64::from(rows))) as u32;
         let sample: Vec<_> = (0..rows).map(place).collect();
@@ -113,34 +113,34 @@ impl<'a> Workload<'a> {
         let unit = design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
         let frame = self.trace.frame();
         let per_beat = memory.sustained(design, layout, [frame.width(), frame.height()]);
-        self.estimate(design, (per_beat, memory.latency()), self.pace(&unit), &self.deal(design))
+        self.estimate(design, (per_beat, memory.latency()), self.row_cost(&unit), &self.row_split(design))
     }
 
     /// Replays the sample on one unit of a design with this unroll, reorder depth and short cuts.
-    pub fn pace(&self, unit: &Design) -> Pace {
+    pub fn row_cost(&self, unit: &Design) -> RowCost {
         let report = self.trace.replay_rows(unit, Memory::unlimited(0), &self.sample);
         let (entry, steps) = (report.units[0].calculate, report.steps as f64);
         let clocks = (entry.busy + entry.blocked) as f64;
         let per_step = clocks / entry.busy as f64 * f64::from(unit.fold()) / f64::from(unit.unroll());
-        Pace {
+        RowCost {
             per_row: (clocks - per_step * steps) / self.sample.len() as f64,
             per_step,
-            depths: self.depths(unit, steps),
+            interior_steps: self.interior_steps(unit, steps),
         }
     }
 
     /// From the steps that a design took on the sample.
-    fn depths(&self, design: &Design, steps: f64) -> Depths {
+    fn interior_steps(&self, design: &Design, steps: f64) -> InteriorSteps {
         let Load { escaping, proved, unproved } = self.sample_load;
         let mean =
             |steps: f64, pixels: u64| if pixels == 0 { self.max_iter() } else { steps / pixels as f64 };
         let deep_steps = steps - escaping as f64;
         if design.skip().interior() {
             let one_lap = self.max_iter().min(design.unroll().into());
-            Depths { proved: one_lap, unproved: mean(deep_steps - one_lap * proved as f64, unproved) }
+            InteriorSteps { proved: one_lap, unproved: mean(deep_steps - one_lap * proved as f64, unproved) }
         } else {
             let both = mean(deep_steps, proved + unproved);
-            Depths { proved: both, unproved: both }
+            InteriorSteps { proved: both, unproved: both }
         }
     }
 
@@ -148,7 +148,7 @@ impl<'a> Workload<'a> {
         self.trace.frame().max_iter().into()
     }
 
-    pub fn deal(&self, design: &Design) -> Deal {
+    pub fn row_split(&self, design: &Design) -> RowSplit {
         let (units, height) = (design.units(), self.trace.frame().height());
         let mut by_unit = vec![(0.0, Load::default()); units as usize];
         let mut by_round = vec![(0.0, Load::default()); height.div_ceil(units) as usize];
@@ -160,16 +160,23 @@ impl<'a> Workload<'a> {
                 }
             }
         }
-        Deal { by_unit, by_round }
+        RowSplit { by_unit, by_round }
     }
 
     /// `memory` is the clocks that a beat takes, and the latency.
-    pub fn estimate(&self, design: &Design, memory: (f64, u32), pace: Pace, deal: &Deal) -> Cycles {
+    pub fn estimate(
+        &self,
+        design: &Design,
+        memory: (f64, u32),
+        row_cost: RowCost,
+        row_split: &RowSplit,
+    ) -> Cycles {
         let (per_beat, latency) = memory;
         let (timing, frame, units) = (Timing::of(design), self.trace.frame(), f64::from(design.units()));
-        let clocks =
-            |&(rows, load): &(f64, Load)| rows * pace.per_row + pace.depths.steps(load) * pace.per_step;
-        let slowest_unit = deal.by_unit.iter().map(clocks).fold(0.0, f64::max);
+        let clocks = |&(rows, load): &(f64, Load)| {
+            rows * row_cost.per_row + row_cost.interior_steps.steps(load) * row_cost.per_step
+        };
+        let slowest_unit = row_split.by_unit.iter().map(clocks).fold(0.0, f64::max);
 
         let (width, beats) = (f64::from(frame.width()), frame.width().div_ceil(design.dwells_per_beat()));
         let per_burst = f64::from(latency + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
@@ -177,10 +184,10 @@ impl<'a> Workload<'a> {
             f64::from(beats.div_ceil(design.burst_beats())) * per_burst.max(timing.grant_interval.into()),
         );
         let in_rounds: f64 =
-            deal.by_round.iter().map(|round| (clocks(round) / round.0).max(round.0 * on_bus)).sum();
+            row_split.by_round.iter().map(|round| (clocks(round) / round.0).max(round.0 * on_bus)).sum();
         let buffered = slowest_unit.max(in_rounds);
-        let waits = self.waits(design, pace.depths, units * on_bus / width);
-        let unbuffered = slowest_unit + waits * width * deal.by_round.len() as f64;
+        let waits = self.waits(design, row_cost.interior_steps, units * on_bus / width);
+        let unbuffered = slowest_unit + waits * width * row_split.by_round.len() as f64;
 
         let slowest_pixel = f64::from(Laps::new(design, frame.max_iter()).of(self.longest_dwell(design)));
         let ends = f64::from(design.first_point() + latency) + slowest_pixel * f64::from(timing.lap);
@@ -189,15 +196,17 @@ impl<'a> Workload<'a> {
     }
 
     /// A pixel's mean wait with no buffer at all, when it would take the longer of its laps and its `turn` on the bus.
-    fn waits(&self, design: &Design, depths: Depths, turn: f64) -> f64 {
+    fn waits(&self, design: &Design, interior_steps: InteriorSteps, turn: f64) -> f64 {
         let (frame, load) = (self.trace.frame(), self.sample_load);
         let (laps, fold) = (Laps::new(design, frame.max_iter()), f64::from(design.fold()));
         let escaping =
             self.histogram.iter().map(|&(dwell, share)| share * (turn - fold * f64::from(laps.of(dwell))));
-        let deep = [(load.proved, depths.proved), (load.unproved, depths.unproved)].map(|(pixels, steps)| {
-            let share = pixels as f64 / (self.sample.len() as f64 * f64::from(frame.width()));
-            share * (turn - fold * (steps / f64::from(design.unroll())).ceil().max(1.0)).max(0.0)
-        });
+        let deep = [(load.proved, interior_steps.proved), (load.unproved, interior_steps.unproved)].map(
+            |(pixels, steps)| {
+                let share = pixels as f64 / (self.sample.len() as f64 * f64::from(frame.width()));
+                share * (turn - fold * (steps / f64::from(design.unroll())).ceil().max(1.0)).max(0.0)
+            },
+        );
         escaping.take_while(|&wait| wait > 0.0).chain(deep).sum()
     }
 

@@ -10,7 +10,7 @@ use crate::{Job, Result, Scene};
 /// The default, and the least that `auto` chooses.
 pub(super) const LEAST: u32 = 256;
 /// The search ends at so many steps, unless pixels are still escaping by then.
-pub(super) const PATIENCE: u32 = 1 << 20;
+pub(super) const SEARCH_LIMIT: u32 = 1 << 20;
 const SAMPLE_PIXELS: usize = 1024;
 /// So many of those may escape after the chosen max_iter. With 1% there would be ten.
 const LATE_PIXELS: usize = 3;
@@ -45,7 +45,7 @@ pub(super) fn search(scene: &Scene, prefers_least: bool, is_cancelled: IsCancell
         let longest: u32 = escapes.iter().rev().nth(late_pixels).copied().unwrap_or(0);
         let enough = (longest + 1).next_power_of_two().max(LEAST);
         let is_over =
-            undecided.len() <= late_pixels / 3 || steps >= (4 * enough).clamp(PATIENCE, Job::MAX_ITER);
+            undecided.len() <= late_pixels / 3 || steps >= (4 * enough).clamp(SEARCH_LIMIT, Job::MAX_ITER);
         let early = escapes.partition_point(|&dwell| dwell < LEAST);
         let may_escape = escapes.len() + if is_over { 0 } else { undecided.len() };
         let keeps_least = prefers_least && 2 * early >= may_escape;

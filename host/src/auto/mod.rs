@@ -42,12 +42,12 @@ impl SceneBuilder {
             AutoRule::Never => exact.round(exact.format())?,
             rule => {
                 let fastest = format::fastest(&trial_scene(&exact), is_cancelled)?;
-                let (format, doubt) = allowed_format(&exact, fastest)?;
-                let is_told = doubt.is_none() && (rule == AutoRule::Always || format != Format::F32);
-                exact.notes.extend(is_told.then(|| {
+                let (format, warning) = allowed_format(&exact, fastest)?;
+                let has_note = warning.is_none() && (rule == AutoRule::Always || format != Format::F32);
+                exact.notes.extend(has_note.then(|| {
                     format!("{FORMAT} {format} is the fastest that gets at most {TOLERANCE_PERCENT}% of the pixels wrong")
                 }));
-                exact.round(format)?.with_warning(doubt)
+                exact.round(format)?.with_warning(warning)
             }
         })
     }
@@ -92,13 +92,13 @@ impl SceneBuilder {
 
     /// The same scene in settings that flags can say: with values for `auto`, and a span and a radius for a
     /// location's. Gives that scene too, which has the notes on those choices.
-    pub(crate) fn settled(&self) -> Result<(Self, Scene)> {
+    pub(crate) fn resolved(&self) -> Result<(Self, Scene)> {
         let scene = self.build()?;
         Ok((self.with_choices_of(&scene).with_location_as(scene.settings()), scene))
     }
 
     /// The same, but unless max_iter was chosen, it is no more than the design accepts.
-    pub(crate) fn within_reach_of(&self, design: &Design) -> Result<Self> {
+    pub(crate) fn with_max_iter_for(&self, design: &Design) -> Result<Self> {
         if self.max_iter.is_some() || (self.preset.is_some() && self.auto_max_iter != Some(true)) {
             return Ok(self.clone());
         }
@@ -111,8 +111,8 @@ impl SceneBuilder {
     }
 
     /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.
-    pub(crate) fn suited_to(&self, design: &Design) -> Result<Self> {
-        self.clone().format(self.format.unwrap_or(design.format())).within_reach_of(design)
+    pub(crate) fn for_board(&self, design: &Design) -> Result<Self> {
+        self.clone().format(self.format.unwrap_or(design.format())).with_max_iter_for(design)
     }
 
     /// The same, with the values of a scene in place of `auto`.
@@ -160,7 +160,7 @@ impl SceneBuilder {
         match self.max_iter_rule() {
             _ if !has_escapes => Some(format!(
                 "the view seems to lie inside the set: no pixel that was tried escapes within {} steps",
-                grouped(max_iter::PATIENCE)
+                grouped(max_iter::SEARCH_LIMIT)
             )),
             AutoRule::Always => {
                 Some(format!("{MAX_ITER} {max_iter}: more would change under 1% of the pixels"))

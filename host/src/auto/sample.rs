@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use crate::compute::backend::require_wanted;
+use crate::compute::backend::check_cancelled;
 use crate::compute::reference::Cutoff;
 use crate::{Cpu, IsCancelled, Result, Scene};
 
@@ -36,5 +36,5 @@ pub(super) fn dwells(
     let blocks = pixels.par_chunks(BLOCK).zip(dwells.par_chunks_mut(BLOCK)).with_max_len(1);
     let blocks = blocks.filter(|_| !is_cancelled());
     blocks.for_each(|(pixels, out)| cpu.listed(scene, pixels, Cutoff { steps, is_cancelled }, out));
-    require_wanted(is_cancelled).map(|()| dwells)
+    check_cancelled(is_cancelled).map(|()| dwells)
 }

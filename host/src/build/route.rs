@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::resources::yosys::Yosys;
 use crate::setting::{ROUTE, TARGET};
 use crate::system::files::Scratch;
-use crate::system::tools::{Found, Tool};
+use crate::system::tools::{InstalledTool, Tool};
 use crate::{Design, Error, Result, Tiling, build::generate};
 
 const PACKED: &str = "packed.bit";
@@ -52,7 +52,7 @@ pub struct CriticalPath {
 
 /// Runs the steps of the generated `build.sh`, in a folder of its own.
 pub(crate) struct Router {
-    nextpnr: Found,
+    nextpnr: InstalledTool,
     steps: BuildSteps,
     scratch: Scratch,
 }
@@ -73,7 +73,7 @@ fn build_steps(project: &Project) -> Result<&BuildSteps> {
 }
 
 /// The program that makes a bitstream of the routed project.
-pub(crate) fn find_packer(project: &Project) -> Result<Found> {
+pub(crate) fn find_packer(project: &Project) -> Result<InstalledTool> {
     Tool::from(build_steps(project)?.packer()).find()
 }
 
@@ -120,7 +120,7 @@ impl Router {
         }
     }
 
-    fn run(&self, tool: &Found, arguments: &str) -> Result<()> {
+    fn run(&self, tool: &InstalledTool, arguments: &str) -> Result<()> {
         tool.run_to_success(self.scratch.path(), &arguments.split_whitespace().collect::<Vec<_>>())
     }
 }

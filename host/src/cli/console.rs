@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use crate::events::{Event, Reporter};
 use crate::setting::as_flags;
-use crate::text::Fact;
+use crate::text::SummaryLine;
 use crate::{Error, Result};
 
 /// What a command found.
@@ -134,6 +134,6 @@ fn time_left(state: &ProgressState, out: &mut dyn fmt::Write) {
 }
 
 /// Lines of a label and a text, with the texts in one column.
-pub(super) fn facts(lines: &[Fact]) -> String {
+pub(super) fn facts(lines: &[SummaryLine]) -> String {
     lines.iter().map(|(label, text)| format!("{label:<9} {}\n", text.replace('\n', "\n          "))).collect()
 }

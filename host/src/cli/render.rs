@@ -2,7 +2,7 @@
 
 use super::command::Command;
 use super::console::{Answer, Console, facts};
-use super::shares::division_facts;
+use super::shares::work_split_facts;
 use crate::Result;
 use crate::command::{RenderRequest, RenderResult};
 use crate::schema::{Settings, Values};
@@ -50,7 +50,7 @@ fn text(result: &RenderResult) -> String {
             format!("{received} bytes in, {sent} out, {trips} round trips, {retries} retries"),
         ));
     }
-    lines.extend(division_facts(&result.division, each * result.pixels));
+    lines.extend(work_split_facts(&result.work_split, each * result.pixels));
     lines.extend(result.mismatches.iter().map(|found| ("Compared", found.to_string())));
     facts(&lines)
 }

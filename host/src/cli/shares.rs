@@ -1,15 +1,15 @@
 //! What is printed of how a back end shared out its work.
 
-use crate::setup::backend::{Division, Half};
-use crate::text::{Fact, grouped, percent};
+use crate::setup::backend::{DeviceWork, WorkSplit};
+use crate::text::{SummaryLine, grouped, percent};
 
 /// What subdivision saved, and who did how much of a frame of so many pixels.
-pub(super) fn division_facts(division: &Division, all_pixels: u64) -> Vec<Fact> {
+pub(super) fn work_split_facts(work_split: &WorkSplit, all_pixels: u64) -> Vec<SummaryLine> {
     let computed = |share| ("Computed", format!("{} of the pixels; the others were filled", percent(share)));
-    let half = |(label, (_, Half { slices, pixels })): (_, &(_, Half))| {
+    let half = |(label, (_, DeviceWork { slices, pixels })): (_, &(_, DeviceWork))| {
         let share = percent(*pixels as f64 / all_pixels as f64);
         (label, format!("{share} of the pixels, in {} slices", grouped(*slices)))
     };
-    let halves = ["CPU", "GPU"].into_iter().zip(&division.shares).map(half);
-    division.computed_share.map(computed).into_iter().chain(halves).collect()
+    let halves = ["CPU", "GPU"].into_iter().zip(&work_split.shares).map(half);
+    work_split.computed_share.map(computed).into_iter().chain(halves).collect()
 }

@@ -12,7 +12,7 @@ use crate::schema::syntax::{path, whole_in, word};
 use crate::schema::{Settings, field, settings};
 use crate::setting::{DESIGNS, FORMATS, MODEL};
 use crate::setup::target::{TargetChoice, target_row};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Error, Family, Format, Resources, Result};
 
 settings! {
@@ -111,11 +111,12 @@ impl CalibrateRequest {
     /// Puts new counts in a table, and gives the text of those alone.
     fn measure(&self, path: &Path, families: &[Family], reporter: &Reporter) -> Result<String> {
         let calibration = Calibration::new(families, &self.formats, self.designs);
-        let (draft, kept) = (Draft::for_setting(MODEL, path, &["tsv", ""])?, calibration.kept_of(path)?);
+        let (output, kept) =
+            (AtomicFile::for_setting(MODEL, path, &["tsv", ""])?, calibration.kept_of(path)?);
         let text = reporter.task("synthesising", calibration.runs(), |done| {
             calibration.measure(done, |it| reporter.warn(it))
         })?;
-        draft.save(format!("{text}{kept}"))?;
+        output.save(format!("{text}{kept}"))?;
         Ok(text)
     }
 }

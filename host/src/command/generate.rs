@@ -23,7 +23,7 @@ use crate::system::files::LockedFolder;
 use crate::{Design, Format, Result, Scene, SceneBuilder};
 
 /// A deeper scene would take too long to compute, just to say how it does on the screen.
-const MOST_PACED_STEPS: u32 = 4096;
+const MAX_PACED_STEPS: u32 = 4096;
 
 settings! {
     /// Writes a design's Verilog, its testbench, its C header and its target's project.
@@ -117,15 +117,15 @@ impl GenerateRequest {
         );
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
-        request.carry_out(reporter)
+        defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.execute(reporter)
     }
 
-    fn carry_out(&self, reporter: &Reporter) -> Result<GenerateResult> {
+    fn execute(&self, reporter: &Reporter) -> Result<GenerateResult> {
         let (design, target) = self.design.resolve(&self.scene.build()?, self.layout)?;
         let folder = LockedFolder::take(OUT, &self.out)?;
         let of_scene = self.video.scene_values(&self.scene).overlaid(self.layout.values());
-        let reachable = self.scene.within_reach_of(&design)?;
+        let reachable = self.scene.with_max_iter_for(&design)?;
         let scene = reachable.build()?;
         let screen = self.video.screen(&design, target.as_ref(), self.clock_mhz)?;
         let setup =
@@ -141,7 +141,7 @@ impl GenerateRequest {
         let job = job.transpose()?;
         reporter.warn(job.as_ref().and(scene.warning()));
 
-        let pace = screen.zip(job.as_ref()).filter(|_| scene.max_iter() <= MOST_PACED_STEPS);
+        let pace = screen.zip(job.as_ref()).filter(|_| scene.max_iter() <= MAX_PACED_STEPS);
         let pace =
             pace.map(|(screen, job)| video::pace(screen, &design, &scene, job, reporter)).transpose()?;
 

@@ -13,7 +13,7 @@ use crate::scene::{Sampling, WhereNeeded, scene_with_files, supersample_row};
 use crate::schema::syntax::{choice, flag, text};
 use crate::schema::{Settings, field, group, settings};
 use crate::setting::{BACKEND, COMPARE, MAX_ITER, OUTPUT, SERIAL, SUBDIVIDE, SUPERSAMPLE};
-use crate::setup::backend::{BackendKind, BackendSettings, BoardPort, Division};
+use crate::setup::backend::{BackendKind, BackendSettings, BoardPort, WorkSplit};
 use crate::setup::saving::{OutputSettings, save, save_rows};
 use crate::setup::target::baud_row;
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
@@ -91,7 +91,7 @@ pub struct RenderResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) link: Option<LinkTraffic>,
     #[serde(flatten)]
-    pub(crate) division: Division,
+    pub(crate) work_split: WorkSplit,
     /// The pixels that subdivision changed, if they were compared. Serialised as their count.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "json::optional_count")]
     pub mismatches: Option<Mismatches>,
@@ -124,7 +124,7 @@ impl RenderRequest {
         let mut settings = self.scene.clone();
         settings.where_needed = WhereNeeded { format: true, max_iter: true };
         if let Some(design) = board.as_ref().and_then(|board| board.abilities().design) {
-            settings = settings.suited_to(&design)?;
+            settings = settings.for_board(&design)?;
         }
         let sampling =
             reporter.task("choosing the format", 0, |_| settings.supersampled(self.supersample))?;
@@ -143,7 +143,7 @@ impl RenderRequest {
         };
         reporter.describe(samples);
 
-        let (pixels, draw) = (scene.pixels(), if *factor == 1 { plainly } else { in_strips });
+        let (pixels, draw) = (scene.pixels(), if *factor == 1 { in_one_piece } else { in_strips });
         let (effort, iterations, seconds) = draw(&*backend, &sampling, &mut frame, files, reporter)?;
         let is_black = iterations == samples.pixels() * u64::from(scene.max_iter());
         if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
@@ -152,7 +152,7 @@ impl RenderRequest {
                 "no pixel escaped in {max_iter} steps; {MAX_ITER} auto finds how many this view needs"
             ));
         }
-        let division = Division::new(&self.options, &effort, samples.pixels(), reporter);
+        let work_split = WorkSplit::new(&self.options, &effort, samples.pixels(), reporter);
         let compare = || {
             let in_full = BackendSettings { subdivide: false, ..self.options }.open_for(
                 self.backend,
@@ -174,7 +174,7 @@ impl RenderRequest {
             card: (self.backend == BackendKind::Gpu)
                 .then_some(CardTimes { kernel_seconds, transfer_seconds }),
             link: effort.link,
-            division,
+            work_split,
             mismatches: compared,
             effort,
             frame,
@@ -184,7 +184,7 @@ impl RenderRequest {
 }
 
 /// Computes the frame and then saves it. Gives the iterations and the seconds too.
-fn plainly(
+fn in_one_piece(
     backend: &dyn Backend,
     Sampling { picture: scene, .. }: &Sampling,
     frame: &mut Frame,

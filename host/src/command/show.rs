@@ -64,7 +64,7 @@ impl ShowRequest {
         let mut board = RemoteScreen::open(&self.serial, self.baud.unwrap_or(DEFAULT_BAUD))?;
         let (design, (width, height), mut settings) = (board.design.clone(), board.size, self.scene.clone());
         settings.resolution.get_or_insert(board.size);
-        let scene = settings.suited_to(&design)?.build()?;
+        let scene = settings.for_board(&design)?.build()?;
         require!(
             (scene.width(), scene.height()) == board.size,
             RESOLUTION,

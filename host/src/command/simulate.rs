@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use mandelpipe_sim::Trace;
 use serde::Serialize;
 
-use crate::analyse::dram::DramAccount;
-use crate::analyse::platform::Wait;
+use crate::analyse::dram::DramStats;
+use crate::analyse::platform::UartTime;
 use crate::analyse::screen::ScreenPace;
 use crate::analyse::stages::StageTable;
-use crate::analyse::verdict::{Bottleneck, Case, work};
+use crate::analyse::verdict::{Bottleneck, TimedRun, work};
 use crate::compute::frames::require_memory;
 use crate::events::{Observer, Reporter};
 use crate::json;
@@ -24,10 +24,10 @@ use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::{OutputSettings, draft_report, report_row, save};
+use crate::setup::saving::{OutputSettings, report_file, report_row, save};
 use crate::setup::video::VideoSettings;
-use crate::system::files::Draft;
-use crate::text::{Fact, duration, grouped, percent};
+use crate::system::files::AtomicFile;
+use crate::text::{SummaryLine, duration, grouped, percent};
 use crate::{Design, Format, Frame, Mismatches, Report, Result, Scene, SceneBuilder, check};
 
 settings! {
@@ -114,7 +114,7 @@ pub struct SimulateResult {
     pub video: Option<ScreenPace>,
     /// With a DRAM: what the frame made of it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) memory: Option<DramAccount>,
+    pub(crate) memory: Option<DramStats>,
     pub(crate) stages: StageTable,
     #[serde(serialize_with = "json::map")]
     pub(crate) pipes: [(&'static str, PipeFill); 3],
@@ -149,7 +149,7 @@ pub struct SimulateResult {
     #[serde(skip)]
     pub failure: Option<String>,
     #[serde(skip)]
-    pub(crate) summary: Vec<Fact>,
+    pub(crate) summary: Vec<SummaryLine>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -175,18 +175,19 @@ impl SimulateRequest {
             &mut request.platform.clock_mhz,
             reporter,
         )?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
-        request.carry_out(reporter)
+        defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.execute(reporter)
     }
 
-    fn carry_out(&self, reporter: &Reporter) -> Result<SimulateResult> {
+    fn execute(&self, reporter: &Reporter) -> Result<SimulateResult> {
         let scene = self.scene.build()?;
         let (design, target) = self.design.resolve(&scene, self.layout)?;
         let job = scene.job(&design, Some(self.layout.of(&design, &scene)))?;
         let screen = self.video.screen(&design, target.as_ref(), self.platform.clock_mhz)?;
         require_memory(&scene)?;
-        let (files, page) = (self.output.prepare(&scene)?, draft_report(self.report.as_deref())?);
-        let trace = self.trace.as_ref().map(|path| Draft::for_setting(TRACE, path, &["json"])).transpose()?;
+        let (files, page) = (self.output.prepare(&scene)?, report_file(self.report.as_deref())?);
+        let trace =
+            self.trace.as_ref().map(|path| AtomicFile::for_setting(TRACE, path, &["json"])).transpose()?;
         let reference = self.reference.open_for(&scene, reporter)?;
         reporter.describe(&scene);
         let setup = Setup::with_screen(design, target, &self.platform, screen, reporter)?;
@@ -200,14 +201,14 @@ impl SimulateRequest {
         if failure.is_none() {
             save(files, &scene, &frame, reporter)?;
         }
-        let case = Case { design, job: &job, report: &report };
-        if let Some(draft) = trace {
-            reporter.task("tracing", 0, |_| save_trace(draft, &setup, &case, &scene, &frame))?;
+        let run = TimedRun { design, job: &job, report: &report };
+        if let Some(output) = trace {
+            reporter.task("tracing", 0, |_| save_trace(output, &setup, &run, &scene, &frame))?;
         }
         let (verdict, advice_seconds) =
-            reporter.timed("trying changes", 0, |_| Ok(setup.verdict(&case, &scene, &frame, self.layout)))?;
-        let wait = setup.platform.line_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
-        let page = page.map(|draft| (draft, Page::default().run(&case, &verdict, clock, wait)));
+            reporter.timed("trying changes", 0, |_| Ok(setup.verdict(&run, &scene, &frame, self.layout)))?;
+        let wait = setup.platform.uart_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
+        let page = page.map(|output| (output, Page::default().run(&run, &verdict, clock, wait)));
 
         let video = screen.map(|screen| screen.pace(design, &job, &frame, report.cycles));
         let dram = self.platform.memory.as_ref().zip(report.dram);
@@ -226,9 +227,9 @@ impl SimulateRequest {
             clock_mhz: clock.mhz,
             frame_seconds: clock.seconds(report.cycles),
             wait_seconds: wait.map(|wait| wait.seconds),
-            memory: dram.map(|(dram, used)| dram.account(used, clock.seconds(report.cycles))),
+            memory: dram.map(|(dram, used)| dram.stats(used, clock.seconds(report.cycles))),
             stages: StageTable::of(&report),
-            pipes: case.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
+            pipes: run.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
             bottleneck: verdict.bottleneck,
             verdict: verdict.to_string(),
             advice: advice.map(|advice| advice.settings.clone()),
@@ -244,27 +245,27 @@ impl SimulateRequest {
             activity: report,
             failure,
         };
-        result.summary.extend(result.memory.as_ref().map(|account| ("Memory", account.to_string())));
+        result.summary.extend(result.memory.as_ref().map(|stats| ("Memory", stats.to_string())));
         result.summary.extend(result.video.as_ref().map(|pace| ("Screen", pace.to_string())));
-        if let Some((draft, page)) = page {
+        if let Some((output, page)) = page {
             let page = setup.add_to(result.add_to(page, &scene));
-            page.save(draft, "simulate", &design.to_string(), reporter.warnings(), &self.values())?;
+            page.save(output, "simulate", &design.to_string(), reporter.warnings(), &self.values())?;
         }
         Ok(result)
     }
 }
 
 /// The windows depend on the frame's cycles, so the timing model runs once more.
-fn save_trace(draft: Draft, setup: &Setup, case: &Case, scene: &Scene, frame: &Frame) -> Result<()> {
-    let (design, clock) = (case.design, setup.platform.clock);
-    let mut profile = blank_profile(design, case.report.cycles);
-    Trace::new(design, case.job, frame).record(design, setup.memory(), &mut profile);
+fn save_trace(output: AtomicFile, setup: &Setup, run: &TimedRun, scene: &Scene, frame: &Frame) -> Result<()> {
+    let (design, clock) = (run.design, setup.platform.clock);
+    let mut profile = blank_profile(design, run.report.cycles);
+    Trace::new(design, run.job, frame).record(design, setup.memory(), &mut profile);
     let file =
         TraceFile { design, scene: scene.to_string(), height: scene.height(), clock, profile: &profile };
-    draft.written(|out| file.write(out))?.publish()
+    output.written(|out| file.write(out))?.commit()
 }
 
-fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<Wait>) -> Vec<Fact> {
+fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>) -> Vec<SummaryLine> {
     let (design, clock) = (&setup.design, setup.platform.clock);
     let (time, utilization) = (duration(clock.seconds(report.cycles)), report.utilization(design.unroll()));
     let mut facts = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
@@ -278,7 +279,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<Wait>) ->
 }
 
 impl SimulateResult {
-    pub(crate) fn host_times(&self) -> Fact {
+    pub(crate) fn host_times(&self) -> SummaryLine {
         let [simulated, checked, advised] =
             [self.seconds, self.check_seconds, self.advice_seconds].map(duration);
         ("Host", format!("simulated in {simulated}, checked in {checked}, tried changes in {advised}"))

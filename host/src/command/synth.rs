@@ -20,7 +20,7 @@ use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::target::{self, baud_row, project_clock_row};
 use crate::setup::video::{self, VideoSettings};
-use crate::system::files::{Draft, NewFolders};
+use crate::system::files::{AtomicFile, NewFolders};
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
 
 settings! {
@@ -131,14 +131,14 @@ impl SynthRequest {
         require_named(OUT, self.out.as_deref())?;
         let mut request = self.clone();
         self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
-        defaults::settle(&mut request.scene, &mut request.design, &self.video, reporter)?;
-        request.carry_out(reporter)
+        defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
+        request.execute(reporter)
     }
 
-    fn carry_out(&self, reporter: &Reporter) -> Result<SynthResult> {
+    fn execute(&self, reporter: &Reporter) -> Result<SynthResult> {
         let (design, target) = self.design.resolve(&self.scene.build()?, LayoutSettings::default())?;
         let target = target.unwrap_or_else(|| self.usual_target(&design, reporter));
-        let view = || ScreenView::new(&self.scene.within_reach_of(&design)?.build()?);
+        let view = || ScreenView::new(&self.scene.with_max_iter_for(&design)?.build()?);
         let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;
         let setup = screen.map(|screen| video::setup(screen, &design, &view()?)).transpose()?;
         let project = (self.route || screen.is_some())
@@ -151,8 +151,9 @@ impl SynthRequest {
         reporter.warn(yosys.tool.warning.as_deref());
         let mut folders = NewFolders::default();
         let bitstream = self.out.as_deref().zip(routed_project);
-        let bitstream =
-            bitstream.map(|(out, project)| draft(out, project, &mut folders, reporter)).transpose()?;
+        let bitstream = bitstream
+            .map(|(out, project)| bitstream_file(out, project, &mut folders, reporter))
+            .transpose()?;
 
         let measure = |_: Progress| {
             let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;
@@ -173,8 +174,8 @@ impl SynthRequest {
             result.failure = self
                 .timing_failure(routed.fmax_mhz, &project)
                 .or_else(|| video_failure(&routed.video_clocks));
-            if let Some(draft) = bitstream.filter(|_| result.failure.is_none()) {
-                draft.copied(&reporter.task("packing", 0, |_| router.pack())?)?.publish()?;
+            if let Some(output) = bitstream.filter(|_| result.failure.is_none()) {
+                output.copied(&reporter.task("packing", 0, |_| router.pack())?)?.commit()?;
                 result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
             }
             result.tools += &format!(", nextpnr {}", router.version());
@@ -208,7 +209,12 @@ fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
 }
 
 /// Checks, before the long work, all that a bitstream needs.
-fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, reporter: &Reporter) -> Result<Draft> {
+fn bitstream_file(
+    folder: &Path,
+    project: &Project,
+    folders: &mut NewFolders,
+    reporter: &Reporter,
+) -> Result<AtomicFile> {
     require!(
         project.target().has_board_top(),
         OUT,
@@ -222,7 +228,7 @@ fn draft(folder: &Path, project: &Project, folders: &mut NewFolders, reporter: &
     );
     reporter.warn(find_packer(project)?.warning.as_deref());
     folders.make(folder)?;
-    Draft::new(&folder.join(project.bitstream()))
+    AtomicFile::new(&folder.join(project.bitstream()))
 }
 
 impl SynthResult {

@@ -123,7 +123,7 @@ impl GivenSettings<'_> {
                 "lines are counted only for the suite and for ‹random› scenes",
             ),
             rule(in_cases && self.has(RTL), &scene, "a ‹case› has scenes of its own"),
-            rule(in_cases && self.is_design_settled(), POINTS, "a ‹case› has scenes of its own"),
+            rule(in_cases && self.is_design_fixed(), POINTS, "a ‹case› has scenes of its own"),
             rule(
                 in_cases,
                 &[BASE, STRIDE, STALL_SEED, REFERENCE, CLOCK_MHZ, MEMORY, MEMORY_GBPS, MEMORY_LATENCY],
@@ -151,7 +151,7 @@ impl GivenSettings<'_> {
                 "the counts are the same at any rate, and there is no ‹route›",
             ),
             rule(
-                self.is_design_settled() && !self.has_screen(),
+                self.is_design_fixed() && !self.has_screen(),
                 POINTS,
                 "the circuit is the same for any view",
             ),
@@ -185,7 +185,7 @@ impl GivenSettings<'_> {
     }
 
     /// Whether the format and max_iter are settled without a look at the view.
-    fn is_design_settled(&self) -> bool {
+    fn is_design_fixed(&self) -> bool {
         self.has(FORMAT) && !self.is(FORMAT, "auto") && !self.is(MAX_ITER, "auto")
     }
 

@@ -16,7 +16,7 @@ pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 /// Says whether nobody waits for the work any more.
 pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
-pub(crate) fn require_wanted(is_cancelled: IsCancelled) -> Result<()> {
+pub(crate) fn check_cancelled(is_cancelled: IsCancelled) -> Result<()> {
     if is_cancelled() { Err(Error::Environment("the request was cancelled".into())) } else { Ok(()) }
 }
 
@@ -54,7 +54,7 @@ pub trait Backend: Sync {
         let least_rows = least_rows.max(least_pixels.div_ceil(scene.width())).max(1);
         let (mut top, mut rows, mut effort) = (0, least_rows, Effort::default());
         while top < scene.height() {
-            require_wanted(is_cancelled)?;
+            check_cancelled(is_cancelled)?;
             let (slice, start) = (scene.rows(top, rows), Instant::now());
             let band;
             (band, out) = out.split_at(slice.height());

@@ -58,29 +58,30 @@ impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
             (None, ..=LIGHT_FRAME) => count,
             (None, weight) => (LIGHT_RUN * u64::from(count) / weight) as u32,
         };
-        let ledger = Mutex::new(Ledger { waiting, least, taken: [0; 2], shares: Default::default() });
-        let slicer = Slicer { scene, count, progress, ledger };
+        let queue = Mutex::new(WorkQueue { waiting, least, taken: [0; 2], shares: Default::default() });
+        let scheduler = Scheduler { scene, count, progress, queue };
 
         // One of rayon's threads sits out, to leave a core to the thread that drives the GPU.
-        let spared = (rayon::current_num_threads() > 1).then(|| rayon::current_thread_index().unwrap_or(0));
-        let first = slicer.take(GPU);
+        let idle_thread =
+            (rayon::current_num_threads() > 1).then(|| rayon::current_thread_index().unwrap_or(0));
+        let first = scheduler.take(GPU);
         rayon::in_place_scope(|scope| {
-            if slicer.has_waiting() {
+            if scheduler.has_waiting() {
                 scope.spawn_broadcast(|_, thread| {
-                    if spared != Some(thread.index()) {
-                        slicer.work(CPU, &self.cpu, slicer.take(CPU));
+                    if idle_thread != Some(thread.index()) {
+                        scheduler.work(CPU, &self.cpu, scheduler.take(CPU));
                     }
                 });
             }
-            slicer.work(GPU, &self.gpu, first);
+            scheduler.work(GPU, &self.gpu, first);
         });
         // A half may have failed, and handed slices back, after the other had seen none left.
-        slicer.work(GPU, &self.gpu, slicer.take(GPU));
-        if slicer.has_waiting() {
-            rayon::broadcast(|_| slicer.work(CPU, &self.cpu, slicer.take(CPU)));
+        scheduler.work(GPU, &self.gpu, scheduler.take(GPU));
+        if scheduler.has_waiting() {
+            rayon::broadcast(|_| scheduler.work(CPU, &self.cpu, scheduler.take(CPU)));
         }
 
-        let shares = slicer.ledger().shares.clone();
+        let shares = scheduler.queue().shares.clone();
         match shares.each_ref().map(|share| &share.failure) {
             [Some(cpu), Some(gpu)] => Err(Error::Environment(format!("{gpu}; and on the CPU: {cpu}"))),
             _ => Ok(Effort { shares: Some(shares), ..Effort::default() }),
@@ -101,7 +102,7 @@ struct Slices<'a> {
 }
 
 /// Which slices are left, and who has done the others.
-struct Ledger<'a> {
+struct WorkQueue<'a> {
     waiting: Vec<Slices<'a>>,
     /// The fewest slices that the GPU takes at a time.
     least: u32,
@@ -110,10 +111,10 @@ struct Ledger<'a> {
     shares: [Share; 2],
 }
 
-impl Ledger<'_> {
+impl WorkQueue<'_> {
     /// The slices that the GPU should take of those `left`: once its pace is known, as many as it
     /// would do while the CPU does the rest.
-    fn gpu_helping(&self, left: u32) -> u32 {
+    fn gpu_batch(&self, left: u32) -> u32 {
         let [cpu, gpu] = self.taken.map(f64::from);
         let part = if gpu == 0.0 { PROBE } else { gpu / (cpu + gpu) };
         let part = if part >= DOMINANT { 1.0 } else { part };
@@ -122,20 +123,20 @@ impl Ledger<'_> {
 }
 
 /// Hands a frame's slices out to the two halves.
-struct Slicer<'a> {
+struct Scheduler<'a> {
     scene: &'a Scene,
     count: u32,
     progress: Progress<'a>,
-    ledger: Mutex<Ledger<'a>>,
+    queue: Mutex<WorkQueue<'a>>,
 }
 
-impl<'a> Slicer<'a> {
-    fn ledger(&self) -> MutexGuard<'_, Ledger<'a>> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+impl<'a> Scheduler<'a> {
+    fn queue(&self) -> MutexGuard<'_, WorkQueue<'a>> {
+        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn has_waiting(&self) -> bool {
-        !self.ledger().waiting.is_empty()
+        !self.queue().waiting.is_empty()
     }
 
     /// The first row of a slice.
@@ -144,47 +145,47 @@ impl<'a> Slicer<'a> {
     }
 
     /// The next work for a half, unless there is none or it has failed.
-    fn take(&self, half: usize) -> Option<Slices<'a>> {
-        let mut ledger = self.ledger();
-        if ledger.shares[half].failure.is_some() {
+    fn take(&self, device: usize) -> Option<Slices<'a>> {
+        let mut queue = self.queue();
+        if queue.shares[device].failure.is_some() {
             return None;
         }
-        let Slices { slices: Range { start, end }, out } = ledger.waiting.pop()?;
-        let cut = if half == GPU { start + ledger.gpu_helping(end - start) } else { end - 1 };
+        let Slices { slices: Range { start, end }, out } = queue.waiting.pop()?;
+        let cut = if device == GPU { start + queue.gpu_batch(end - start) } else { end - 1 };
         let (above, below) = out.split_at(self.top(cut) - self.top(start));
         let (above, below) =
             (Slices { slices: start..cut, out: above }, Slices { slices: cut..end, out: below });
-        let (taken, rest) = if half == GPU { (above, below) } else { (below, above) };
-        ledger.taken[half] += taken.slices.len() as u32;
+        let (taken, rest) = if device == GPU { (above, below) } else { (below, above) };
+        queue.taken[device] += taken.slices.len() as u32;
         if !rest.slices.is_empty() {
-            ledger.waiting.push(rest);
+            queue.waiting.push(rest);
         }
         Some(taken)
     }
 
     /// Computes `next`, and then whatever else the half can take.
-    fn work(&self, half: usize, backend: &dyn Backend, mut next: Option<Slices<'a>>) {
+    fn work(&self, device: usize, backend: &dyn Backend, mut next: Option<Slices<'a>>) {
         while let Some(mut run) = next {
             let part = self.scene.rows(self.top(run.slices.start), run.out.height());
             // Progress waits for success, since a run that fails is done again.
             match backend.compute(&part, run.out.reborrow(), &|_| ()) {
                 Ok(_) => {
                     (self.progress)(part.pixels());
-                    let share = &mut self.ledger().shares[half];
+                    let share = &mut self.queue().shares[device];
                     share.slices += run.slices.len() as u32;
                     share.pixels += part.pixels();
                 }
                 Err(error) => {
-                    let mut ledger = self.ledger();
-                    ledger.shares[half].failure.get_or_insert(error);
-                    ledger.waiting.push(run);
+                    let mut queue = self.queue();
+                    queue.shares[device].failure.get_or_insert(error);
+                    queue.waiting.push(run);
                 }
             }
-            if half == CPU {
+            if device == CPU {
                 // The GPU's pixels are copied into the frame by these same threads, and that goes first.
                 while rayon::yield_now() == Some(rayon::Yield::Executed) {}
             }
-            next = self.take(half);
+            next = self.take(device);
         }
     }
 }

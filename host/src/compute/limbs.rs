@@ -15,7 +15,7 @@ pub(crate) const LIMB_MASK: i32 = (1 << LIMB_BITS) - 1;
 pub(crate) const DOUBT: i32 = 1 << (63 - 2 * LIMB_BITS);
 
 /// Each number is its limbs, the lowest first.
-pub(crate) struct Limbed {
+pub(crate) struct LimbNumbers {
     /// These two have a limb more than a coordinate, for the guard bits. Their top limbs may have wrapped.
     pub anchor: [Vec<i32>; 2],
     pub step: [Vec<i32>; 2],
@@ -26,7 +26,7 @@ pub(crate) struct Limbed {
     pub masks: Vec<i32>,
 }
 
-impl Limbed {
+impl LimbNumbers {
     /// The fewest limbs that hold a coordinate.
     pub fn fewest(fraction: u32) -> usize {
         fraction.div_ceil(LIMB_BITS) as usize + 1

@@ -20,13 +20,13 @@ pub(crate) struct PictureStrip<'a> {
 }
 
 /// Between sRGB's levels and amounts of light.
-struct Light {
+struct SrgbTable {
     of_level: [f32; 256],
     /// The light at which each level gives way to the next.
-    borders: [f32; 255],
+    thresholds: [f32; 255],
 }
 
-impl Light {
+impl SrgbTable {
     fn new() -> Self {
         let light = |level: f64| match level / 255.0 {
             low @ ..=0.04045 => (low / 12.92) as f32,
@@ -34,7 +34,7 @@ impl Light {
         };
         Self {
             of_level: std::array::from_fn(|n| light(n as f64)),
-            borders: std::array::from_fn(|n| light(n as f64 + 0.5)),
+            thresholds: std::array::from_fn(|n| light(n as f64 + 0.5)),
         }
     }
 
@@ -45,8 +45,8 @@ impl Light {
             (0..3).for_each(|n| sums[n] += self.of_level[usize::from(colour[n])]);
             (alphas, count) = (alphas + u32::from(colour[3]), count + 1);
         }
-        let [red, green, blue] =
-            sums.map(|sum| self.borders.partition_point(|&border| border <= sum / count as f32) as u8);
+        let [red, green, blue] = sums
+            .map(|sum| self.thresholds.partition_point(|&threshold| threshold <= sum / count as f32) as u8);
         [red, green, blue, ((alphas + count / 2) / count) as u8]
     }
 }
@@ -58,7 +58,7 @@ pub(crate) fn supersample(
     progress: Progress<'_>,
     mut take: impl FnMut(PictureStrip<'_>) -> Result<()>,
 ) -> Result<Effort> {
-    let (colouring, light, side) = (picture.colouring(), Light::new(), *factor as usize);
+    let (colouring, srgb, side) = (picture.colouring(), SrgbTable::new(), *factor as usize);
     let (rows, mut effort) = ((STRIP_SAMPLES / (factor * samples.width())).max(1), Effort::default());
     for top in (0..picture.height()).step_by(rows as usize) {
         let strip = samples.rows(factor * top, factor * rows);
@@ -68,7 +68,7 @@ pub(crate) fn supersample(
             (factor * y..).zip(&mut *lines).for_each(|(y, line)| frame.read_row(y, line));
             let pixel = |x: usize| {
                 let dwells = lines.iter().flat_map(|line| &line[side * x..][..side]);
-                Colouring::packed(light.mean(dwells.map(|&dwell| colouring.rgba(dwell))))
+                Colouring::packed(srgb.mean(dwells.map(|&dwell| colouring.rgba(dwell))))
             };
             (0..picture.width() as usize).map(pixel).collect()
         };
@@ -85,10 +85,10 @@ mod tests {
 
     #[test]
     fn one_colour_is_its_own_mean_and_half_of_white_is_188() {
-        let light = Light::new();
+        let srgb = SrgbTable::new();
         for (level, count) in (0..=255).flat_map(|level| [1, 9, 256].map(|count| (level, count))) {
-            assert_eq!(light.mean(std::iter::repeat_n([level; 4], count)), [level; 4]);
+            assert_eq!(srgb.mean(std::iter::repeat_n([level; 4], count)), [level; 4]);
         }
-        assert_eq!(light.mean([[0; 4], [255; 4]].into_iter()), [188, 188, 188, 128]);
+        assert_eq!(srgb.mean([[0; 4], [255; 4]].into_iter()), [188, 188, 188, 128]);
     }
 }

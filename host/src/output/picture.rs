@@ -7,7 +7,7 @@ use crate::error::require;
 use crate::scene::palette::Colouring;
 use crate::scene::{PNG_KEYWORD, Sampling, saved_text};
 use crate::setting::{MAX_ITER, OUTPUT};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Error, Frame, Result, Scene};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -22,7 +22,7 @@ enum FileKind {
 
 /// A file that a frame will be written to.
 pub(crate) struct PictureFile {
-    draft: Draft,
+    output: AtomicFile,
     kind: FileKind,
 }
 
@@ -79,7 +79,11 @@ impl PictureFile {
     pub fn prepare(paths: &[PathBuf], plain: bool, scene: &Scene) -> Result<Vec<Self>> {
         let kinds: Vec<_> =
             paths.iter().map(|path| FileKind::of(path, plain, scene)).collect::<Result<_>>()?;
-        paths.iter().zip(kinds).map(|(path, kind)| Ok(Self { draft: Draft::new(path)?, kind })).collect()
+        paths
+            .iter()
+            .zip(kinds)
+            .map(|(path, kind)| Ok(Self { output: AtomicFile::new(path)?, kind }))
+            .collect()
     }
 
     /// Whether it holds colours, and not dwells.
@@ -87,8 +91,8 @@ impl PictureFile {
         matches!(self.kind, FileKind::Png | FileKind::Ppm { .. } | FileKind::Rgba)
     }
 
-    pub fn write(self, picture: Picture) -> Result<Draft> {
-        self.draft.written(|out| self.kind.encode(picture, out))
+    pub fn write(self, picture: Picture) -> Result<AtomicFile> {
+        self.output.written(|out| self.kind.encode(picture, out))
     }
 }
 

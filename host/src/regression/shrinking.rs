@@ -5,7 +5,7 @@ use std::path::Path;
 use super::plan::Plan;
 use super::results::{Reduction, Subject, TestResult};
 use crate::Result;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::system::tools::cache;
 use crate::verify::{Instrument, Rig, Shrunk, Sources};
 
@@ -26,7 +26,7 @@ pub(super) fn shrink(
         Some(path) if case.is_some() && plan.is_whole_suite => path.into(),
         _ => cache::place_for_waveform(&format!("{:?} {:?}", sources.digests(), failed.failure()))?,
     };
-    let (draft, names) = (Draft::new(&waveform)?, Vec::from_iter(case.map(|case| case.name.as_str())));
+    let (draft, names) = (AtomicFile::new(&waveform)?, Vec::from_iter(case.map(|case| case.name.as_str())));
     let rig = Rig::new(design, sources, plan.simulator, Instrument::Waves, (case.is_none(), &names))?;
     let small = match (case, &failed.subject) {
         (Some(case), &Subject::Case { failed_step: Some(step), .. }) => {

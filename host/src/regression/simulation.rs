@@ -11,7 +11,7 @@ use super::results::{Results, Status, Subject, TestResult};
 use super::shrinking::shrink;
 use crate::events::Reporter;
 use crate::setting::VCD;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::verify::suite::{self, Selection};
 use crate::verify::{Instrument, Rig, Sources};
 use crate::{Progress, Result, Simulator};
@@ -47,12 +47,13 @@ struct Workers<'a> {
     progress: Progress<'a>,
     counts_pixels: bool,
     has_failed: AtomicBool,
-    vcd: Mutex<Option<Draft>>,
+    vcd: Mutex<Option<AtomicFile>>,
 }
 
 impl CoreRun {
     pub(super) fn carry_out(&self, plan: &Plan, reporter: &Reporter) -> Result<Results> {
-        let vcd = self.vcd.as_deref().map(|path| Draft::for_setting(VCD, path, &["vcd", ""])).transpose()?;
+        let vcd =
+            self.vcd.as_deref().map(|path| AtomicFile::for_setting(VCD, path, &["vcd", ""])).transpose()?;
         let sources = plan.sources()?;
         let mut results = self.simulate(plan, &sources, vcd, reporter)?;
         let first =
@@ -72,7 +73,7 @@ impl CoreRun {
         &self,
         plan: &Plan,
         sources: &Sources,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
         reporter: &Reporter,
     ) -> Result<Results> {
         let (cases, scenes): (Vec<_>, Vec<_>) =
@@ -124,7 +125,7 @@ impl CoreRun {
 
 impl Workers<'_> {
     /// For the first run that asks.
-    fn take_vcd(&self) -> Option<Draft> {
+    fn take_vcd(&self) -> Option<AtomicFile> {
         self.vcd.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 

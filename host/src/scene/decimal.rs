@@ -8,7 +8,7 @@ use num_bigint::{BigInt, Sign};
 use super::ratio::Ratio;
 
 /// These bound the time that arithmetic on a user's numbers can take. The widest format uses 158 digits.
-const MOST_DIGITS: usize = 100_000;
+const MAX_DIGITS: usize = 100_000;
 const LARGEST_EXPONENT: i32 = 100_000;
 /// A message shows no more digits of a number.
 const SHOWN_DIGITS: usize = 24;
@@ -45,7 +45,7 @@ pub enum DecimalError {
     #[error("expected a finite number, such as 2.5 or 1e-9")]
     Malformed,
     /// It has too many digits.
-    #[error("a number may have {MOST_DIGITS} digits at most")]
+    #[error("a number may have {MAX_DIGITS} digits at most")]
     Long,
     /// Its exponent is too far from 0.
     #[error("an exponent must be -{LARGEST_EXPONENT} to {LARGEST_EXPONENT}")]
@@ -141,7 +141,7 @@ impl FromStr for Decimal {
         if !is_digits(&digits) || !is_digits(unsigned(exponent)) {
             return Err(DecimalError::Malformed);
         }
-        if digits.len() > MOST_DIGITS {
+        if digits.len() > MAX_DIGITS {
             return Err(DecimalError::Long);
         }
         let exponent = exponent.parse().ok().filter(|n| (-LARGEST_EXPONENT..=LARGEST_EXPONENT).contains(n));
@@ -208,7 +208,7 @@ mod tests {
         for text in ["1e999999999", "1e-100001", "1e99999999999999999999", "1e-2147483648"] {
             assert_eq!(text.parse::<Decimal>(), Err(DecimalError::Exponent), "{text}");
         }
-        let longest = "7".repeat(MOST_DIGITS);
+        let longest = "7".repeat(MAX_DIGITS);
         assert_eq!(decimal(&format!(".{longest}")).nearest(), 7.0 / 9.0);
         assert_eq!(format!("{longest}7").parse::<Decimal>(), Err(DecimalError::Long));
     }

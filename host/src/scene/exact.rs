@@ -33,16 +33,16 @@ pub(super) enum Radius {
 }
 
 /// Why a format can't hold a scene.
-pub(super) enum Unfit {
+pub(super) enum RoundError {
     /// Nothing finer would mend it.
-    Plainly(Error),
+    Invalid(Error),
     /// A number is too small for it. A finer format may do.
     TooSmall(Error),
 }
 
-impl From<Error> for Unfit {
+impl From<Error> for RoundError {
     fn from(error: Error) -> Self {
-        Self::Plainly(error)
+        Self::Invalid(error)
     }
 }
 
@@ -74,7 +74,7 @@ impl ExactNumbers {
         Self { offset, size: size.map(|side| side.max(2)), ..self.clone() }
     }
 
-    pub fn round(&self, format: Format) -> std::result::Result<Numbers, Unfit> {
+    pub fn round(&self, format: Format) -> std::result::Result<Numbers, RoundError> {
         if self.axes.iter().any(|axis| axis.step.is_zero()) {
             let why = "the step between pixels is 0; the view has no width or no height";
             return Err(self.source.refused(why).into());
@@ -92,7 +92,7 @@ impl ExactNumbers {
         (0..2).flat_map(|axis| [0, self.size[axis] as i32 - 1].map(|n| (axis, self.offset[axis] + n)))
     }
 
-    fn float<T: Real>(&self, format: Format) -> std::result::Result<FloatNumbers<T>, Unfit> {
+    fn float<T: Real>(&self, format: Format) -> std::result::Result<FloatNumbers<T>, RoundError> {
         let (radius, source, least) = (self.radius.in_format(format), &self.source, T::LEAST_INPUT);
         let is_in_range = |n: f64| (2f64.powi(least)..=REACH).contains(&T::nearest(n).into().abs());
         let is_allowed = |n: &Decimal| n.nearest() == 0.0 || is_in_range(n.nearest());
@@ -107,7 +107,7 @@ impl ExactNumbers {
         check()?;
         if !self.axes.iter().all(|axis| is_allowed(&axis.anchor) && is_in_range(axis.float_step)) {
             let why = format!("the view's anchor and its step between pixels {rule}");
-            return Err(Unfit::TooSmall(source.refused(&why)));
+            return Err(RoundError::TooSmall(source.refused(&why)));
         }
         let nearest = |n: &Decimal| T::nearest(n.nearest());
         let numbers = FloatNumbers {
@@ -122,10 +122,10 @@ impl ExactNumbers {
         }
     }
 
-    fn fixed(&self, format: Format, fraction: u32) -> std::result::Result<FixedNumbers, Unfit> {
+    fn fixed(&self, format: Format, fraction: u32) -> std::result::Result<FixedNumbers, RoundError> {
         let numbers = self.fixed_in_range(format, fraction)?;
         match numbers.step.iter().any(BigInt::is_zero) {
-            true => Err(Unfit::TooSmall(
+            true => Err(RoundError::TooSmall(
                 self.source.refused(&format!("the step between pixels rounds to 0 in {format}")),
             )),
             false => Ok(numbers),

@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::exact::{ExactNumbers, Radius};
-use super::fineness::Fineness;
+use super::precision::Precision;
 use super::preset::Defaults;
 use super::view::{View, ViewSource};
 use super::{Crop, Decimal, Scene, SceneBuilder, whole_set};
@@ -14,7 +14,7 @@ use crate::{Format, Job, Result};
 
 #[derive(Clone)]
 pub(crate) struct ExactScene {
-    fineness: Fineness,
+    precision: Precision,
     /// With nothing left to a default but the radius, which may depend on the format.
     pub(super) settings: SceneBuilder,
     /// The `m` of the `ultra` palette.
@@ -89,7 +89,7 @@ impl SceneBuilder {
             ..self.with_only(view)
         };
         Ok(ExactScene {
-            fineness: Fineness::of(exact),
+            precision: Precision::of(exact),
             settings,
             colour_scale,
             notes: self.from_location.notes.clone(),
@@ -144,32 +144,32 @@ impl ExactScene {
 
     /// Its width and height, which are its crop's if it has one.
     pub fn size(&self) -> (u32, u32) {
-        self.fineness.exact.size.into()
+        self.precision.exact.size.into()
     }
 
     /// Whether the format holds the scene, and has a few bits below the distance between two pixels.
     pub fn is_resolved_by(&self, format: Format) -> bool {
-        self.fineness.is_resolved_by(format)
+        self.precision.is_resolved_by(format)
     }
 
     /// The whole bits that the format has below the distance between two pixels.
     pub fn spare_bits(&self, format: Format) -> f64 {
-        self.fineness.room(format).floor()
+        self.precision.spare_bits(format).floor()
     }
 
     /// Why no format can draw the scene, if none can.
     pub fn require_a_format(&self) -> Result<()> {
-        self.fineness.require_a_format()
+        self.precision.require_a_format()
     }
 
     /// The scene in which `auto` tries pixels. It has a radius that every format holds, so that they can be compared.
     /// With `is_whole` it is the frame that this may be a crop of.
     pub fn for_trial(&self, is_whole: bool) -> Self {
         let (exact, whole) =
-            (&self.fineness.exact, self.settings.resolution.expect("the settings are whole"));
+            (&self.precision.exact, self.settings.resolution.expect("the settings are whole"));
         let framed = if is_whole { exact.uncropped(whole.into()) } else { exact.clone() };
         Self {
-            fineness: Fineness::of(ExactNumbers {
+            precision: Precision::of(ExactNumbers {
                 radius: Radius::Chosen(exact.radius.in_every_format()),
                 ..framed
             }),
@@ -187,9 +187,9 @@ impl ExactScene {
     /// Rounds its numbers, once, to a format.
     pub fn round(&self, format: Format) -> Result<Scene> {
         let (exact, numbers, warning) =
-            (&self.fineness.exact, self.fineness.round(format)?, self.fineness.warning(format));
+            (&self.precision.exact, self.precision.round(format)?, self.precision.warning(format));
         Ok(Scene {
-            exact: Arc::new(self.settled_in(format)),
+            exact: Arc::new(self.with_format(format)),
             format,
             numbers,
             width: exact.size[0],
@@ -203,19 +203,19 @@ impl ExactScene {
 
     /// The same with this format in its settings. A location's radius becomes one that the format has, and then stays
     /// so in any other.
-    fn settled_in(&self, format: Format) -> Self {
-        let (mut settled, radius) = (self.clone(), self.fineness.exact.radius.in_format(format));
-        settled.fineness.exact.radius = Radius::Chosen(radius.clone());
-        if let Radius::Preferred(preferred) = &self.fineness.exact.radius
+    fn with_format(&self, format: Format) -> Self {
+        let (mut resolved, radius) = (self.clone(), self.precision.exact.radius.in_format(format));
+        resolved.precision.exact.radius = Radius::Chosen(radius.clone());
+        if let Radius::Preferred(preferred) = &self.precision.exact.radius
             && *preferred != radius
         {
             let preferred = preferred.brief();
-            settled.notes.push(format!(
+            resolved.notes.push(format!(
                 "the location's radius of {preferred} is out of range in {format}, so this takes {RADIUS} {radius}"
             ));
-            settled.fineness = Fineness::of(settled.fineness.exact);
+            resolved.precision = Precision::of(resolved.precision.exact);
         }
-        settled.settings = settled.settings.format(format).exact_radius(radius);
-        settled
+        resolved.settings = resolved.settings.format(format).exact_radius(radius);
+        resolved
     }
 }

@@ -7,11 +7,11 @@ mod builder;
 mod decimal;
 mod exact;
 mod exact_scene;
-mod fineness;
 mod job;
 mod location;
 mod numbers;
 pub(crate) mod palette;
+mod precision;
 mod preset;
 mod ratio;
 mod sample;
@@ -201,7 +201,7 @@ impl Scene {
 
     /// The format that this one is judged against: `f64`, unless that is too coarse for the view or coarser than a
     /// wide format. Then it is fixed point that resolves the view, with at least 64 bits more than this one.
-    pub(crate) fn yardstick(&self) -> Format {
+    pub(crate) fn baseline_format(&self) -> Format {
         let resolves = |format: &Format| self.in_format(*format).is_ok_and(|scene| scene.warning.is_none());
         let finer = (self.format.bits().max(64) + 60..Fraction::MOST).step_by(64).chain([Fraction::MOST]);
         let in_f64 = Some(Format::F64).filter(|_| !self.format.is_wide());

@@ -10,20 +10,20 @@ use num_traits::ToPrimitive;
 /// numbers as long as ours may be takes seconds to find.
 #[derive(Clone, Debug)]
 pub(crate) struct Ratio {
-    above: BigInt,
+    numerator: BigInt,
     /// Above 0.
-    below: BigInt,
+    denominator: BigInt,
 }
 
 impl Ratio {
     pub fn power_of_ten(exponent: i32) -> Self {
         let (power, one) = (BigInt::from(10).pow(exponent.unsigned_abs()), BigInt::from(1));
-        if exponent < 0 { Self { above: one, below: power } } else { power.into() }
+        if exponent < 0 { Self { numerator: one, denominator: power } } else { power.into() }
     }
 
     /// So many units of 2^−`bits`.
     pub fn binary(units: BigInt, bits: u32) -> Self {
-        Self { above: units, below: BigInt::from(1) << bits }
+        Self { numerator: units, denominator: BigInt::from(1) << bits }
     }
 
     /// The very value of a finite `f64`.
@@ -34,28 +34,28 @@ impl Ratio {
     }
 
     pub fn is_zero(&self) -> bool {
-        self.above.sign() == Sign::NoSign
+        self.numerator.sign() == Sign::NoSign
     }
 
     pub fn is_negative(&self) -> bool {
-        self.above.sign() == Sign::Minus
+        self.numerator.sign() == Sign::Minus
     }
 
     pub fn abs(&self) -> Self {
-        Self { above: self.above.magnitude().clone().into(), below: self.below.clone() }
+        Self { numerator: self.numerator.magnitude().clone().into(), denominator: self.denominator.clone() }
     }
 
     /// The nearest whole number, with ties to even.
     pub fn rounded(&self) -> BigInt {
-        let (floor, rest) = self.above.div_mod_floor(&self.below);
+        let (floor, rest) = self.numerator.div_mod_floor(&self.denominator);
         let twice_rest = rest * 2;
-        let is_up = twice_rest > self.below || (twice_rest == self.below && floor.is_odd());
+        let is_up = twice_rest > self.denominator || (twice_rest == self.denominator && floor.is_odd());
         floor + u8::from(is_up)
     }
 
     /// The same in units of 2^−`bits`.
     pub fn in_units(&self, bits: u32) -> BigInt {
-        Self { above: &self.above << bits, below: self.below.clone() }.rounded()
+        Self { numerator: &self.numerator << bits, denominator: self.denominator.clone() }.rounded()
     }
 
     /// The logarithm of its size, even where that size is beyond an `f64`.
@@ -74,13 +74,16 @@ impl Ratio {
     fn scientific(&self) -> (f64, f64) {
         let cut = |whole: &BigInt| whole.bits().saturating_sub(64);
         let top = |whole: &BigInt| (whole.magnitude() >> cut(whole)).to_f64().expect("64 bits are in range");
-        (top(&self.above) / top(&self.below), cut(&self.above) as f64 - cut(&self.below) as f64)
+        (
+            top(&self.numerator) / top(&self.denominator),
+            cut(&self.numerator) as f64 - cut(&self.denominator) as f64,
+        )
     }
 }
 
 impl<T: Into<BigInt>> From<T> for Ratio {
     fn from(whole: T) -> Self {
-        Self { above: whole.into(), below: 1.into() }
+        Self { numerator: whole.into(), denominator: 1.into() }
     }
 }
 
@@ -88,8 +91,8 @@ impl Add for &Ratio {
     type Output = Ratio;
 
     fn add(self, other: Self) -> Ratio {
-        let above = &self.above * &other.below + &other.above * &self.below;
-        Ratio { above, below: &self.below * &other.below }
+        let numerator = &self.numerator * &other.denominator + &other.numerator * &self.denominator;
+        Ratio { numerator, denominator: &self.denominator * &other.denominator }
     }
 }
 
@@ -97,8 +100,8 @@ impl Sub for &Ratio {
     type Output = Ratio;
 
     fn sub(self, other: Self) -> Ratio {
-        let above = &self.above * &other.below - &other.above * &self.below;
-        Ratio { above, below: &self.below * &other.below }
+        let numerator = &self.numerator * &other.denominator - &other.numerator * &self.denominator;
+        Ratio { numerator, denominator: &self.denominator * &other.denominator }
     }
 }
 
@@ -106,7 +109,10 @@ impl Mul for &Ratio {
     type Output = Ratio;
 
     fn mul(self, other: Self) -> Ratio {
-        Ratio { above: &self.above * &other.above, below: &self.below * &other.below }
+        Ratio {
+            numerator: &self.numerator * &other.numerator,
+            denominator: &self.denominator * &other.denominator,
+        }
     }
 }
 
@@ -115,7 +121,12 @@ impl Div for &Ratio {
 
     fn div(self, other: Self) -> Ratio {
         assert!(!other.is_zero(), "a divisor is checked where it is read");
-        let (above, below) = (&self.above * &other.below, &self.below * &other.above);
-        if other.is_negative() { Ratio { above: -above, below: -below } } else { Ratio { above, below } }
+        let (numerator, denominator) =
+            (&self.numerator * &other.denominator, &self.denominator * &other.numerator);
+        if other.is_negative() {
+            Ratio { numerator: -numerator, denominator: -denominator }
+        } else {
+            Ratio { numerator, denominator }
+        }
     }
 }

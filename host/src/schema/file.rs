@@ -7,7 +7,7 @@ use mandelpipe_constraints::text::{hidden_cause, unknown_key};
 use super::{Kind, Spec, Values};
 use crate::error::require;
 use crate::setting::{OUTPUT, POWER_COMMAND};
-use crate::system::files::{Assignment, Given};
+use crate::system::files::{AssignedValue, Assignment};
 use crate::{Error, Result, Setting};
 
 impl Values {
@@ -48,14 +48,14 @@ fn setting_of<'s>(assignment: &Assignment, mut specs: impl Iterator<Item = &'s S
 /// An assignment's values, as they would be typed on a command line.
 fn texts(spec: &Spec, assignment: &Assignment) -> Result<Vec<String>> {
     let texts = match (&spec.kind, &assignment.value) {
-        (Kind::Flag, Given::Switch(false)) => Vec::new(),
-        (_, Given::Switch(is_on)) => vec![is_on.to_string()],
+        (Kind::Flag, AssignedValue::Switch(false)) => Vec::new(),
+        (_, AssignedValue::Switch(is_on)) => vec![is_on.to_string()],
         (Kind::Flag, _) => return Err(assignment.refused("expected true or false, without quotes")),
-        (_, Given::List(items)) if spec.repeats => items.clone(),
-        (Kind::Size, Given::List(items)) => vec![items.join("x")],
-        (_, Given::List(items)) => vec![items.join(",")],
-        (Kind::Input, Given::One(name)) => vec![assignment.beside(name)],
-        (_, Given::One(text)) => vec![text.clone()],
+        (_, AssignedValue::List(items)) if spec.repeats => items.clone(),
+        (Kind::Size, AssignedValue::List(items)) => vec![items.join("x")],
+        (_, AssignedValue::List(items)) => vec![items.join(",")],
+        (Kind::Input, AssignedValue::One(name)) => vec![assignment.beside(name)],
+        (_, AssignedValue::One(text)) => vec![text.clone()],
     };
     // "C:\new\table.png" is sound TOML, with a line break and a tab in it.
     let cause = hidden_cause(&assignment.written);

@@ -128,30 +128,30 @@ impl BackendSettings {
 
 /// What subdivision saved, and who did how much. What doesn't apply to the back end is left out.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Division {
+pub(crate) struct WorkSplit {
     #[serde(skip_serializing_if = "Option::is_none")]
     computed_pixels: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub computed_share: Option<f64>,
     #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "json::map")]
-    pub shares: Vec<(&'static str, Half)>,
+    pub shares: Vec<(&'static str, DeviceWork)>,
 }
 
 /// What one half of a hybrid did.
 #[derive(Clone, Debug, Serialize)]
-pub(crate) struct Half {
+pub(crate) struct DeviceWork {
     pub slices: u32,
     pub pixels: u64,
 }
 
-impl Division {
+impl WorkSplit {
     /// Warns of a half that failed.
     pub(crate) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, reporter: &Reporter) -> Self {
         let shares = || effort.shares.iter().flatten();
         for error in shares().filter_map(|share| share.failure.as_ref()) {
             reporter.warn(Some(format!("{error}; the other half took over")));
         }
-        let halves = shares().map(|share| Half { slices: share.slices, pixels: share.pixels });
+        let halves = shares().map(|share| DeviceWork { slices: share.slices, pixels: share.pixels });
         let computed_pixels = settings.subdivide.then(|| pixels - effort.filled);
         Self {
             computed_pixels,

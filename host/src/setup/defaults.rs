@@ -13,31 +13,31 @@ const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
 
 /// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
 /// view is too fine for that and the design can have another.
-pub(crate) fn settle_scene(
+pub(crate) fn apply_to_scene(
     scene: &mut SceneBuilder,
     design: &DesignSettings,
     reporter: &Reporter,
 ) -> Result<()> {
     scene.where_needed.format = is_format_open(scene, design);
     let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
-    let (settled, made) = scene.settled()?;
+    let (resolved, made) = scene.resolved()?;
     made.notes().iter().for_each(|note| reporter.note(note));
     // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
     reporter.warn(made.warning().filter(|_| is_chosen));
-    *scene = settled;
+    *scene = resolved;
     Ok(())
 }
 
 /// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
 /// does, or else the smallest.
-pub(crate) fn settle(
+pub(crate) fn apply(
     scene: &mut SceneBuilder,
     design: &mut DesignSettings,
     video: &VideoSettings,
     reporter: &Reporter,
 ) -> Result<()> {
     let is_format_open = is_format_open(scene, design);
-    settle_scene(scene, design, reporter)?;
+    apply_to_scene(scene, design, reporter)?;
     let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
         return Ok(());
     };

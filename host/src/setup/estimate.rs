@@ -4,7 +4,7 @@ use std::fmt;
 
 use mandelpipe_constraints::{Resources, Target};
 
-use super::{misfit, target};
+use super::{fit, target};
 use crate::Design;
 use crate::events::Reporter;
 use crate::resources::model::{Model, Room};
@@ -34,7 +34,7 @@ impl Estimate {
     /// Warns if the design can't fit, is fuller than its vendor's guideline, or has bursts too long for the part.
     pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
         let estimate = Self::of(model, design, target);
-        reporter.warn(misfit::warning(Room::new(target, model, None), design, estimate.used));
+        reporter.warn(fit::warning(Room::new(target, model, None), design, estimate.used));
         reporter.warn(target::bursts_warning(design, target));
         estimate
     }

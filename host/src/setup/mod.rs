@@ -4,7 +4,7 @@ pub(crate) mod backend;
 pub(crate) mod defaults;
 pub(crate) mod design;
 pub(crate) mod estimate;
-pub(crate) mod misfit;
+pub(crate) mod fit;
 pub(crate) mod platform;
 pub(crate) mod saving;
 pub(crate) mod stored;
@@ -18,7 +18,7 @@ use mandelpipe_constraints::Target;
 
 use crate::analyse::platform::Platform;
 use crate::analyse::screen::BoardScreen;
-use crate::analyse::verdict::{Adviser, Case, Verdict};
+use crate::analyse::verdict::{Adviser, TimedRun, Verdict};
 use crate::events::Reporter;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
@@ -93,14 +93,14 @@ impl Setup {
     }
 
     /// The verdict on a run of the scene, with advice that fits the target.
-    pub fn verdict(&self, case: &Case, scene: &Scene, frame: &Frame, layout: LayoutSettings) -> Verdict {
+    pub fn verdict(&self, run: &TimedRun, scene: &Scene, frame: &Frame, layout: LayoutSettings) -> Verdict {
         let place = self.part.as_deref().map(|(target, model, _)| {
             let room = Room::for_advice(target, model, &self.design);
             move |design: Design| room.spread(&design).map(|(spread, _)| spread)
         });
         let (layout, place) =
             (&|design: &Design| layout.of(design, scene), place.as_ref().map(|place| place as _));
-        Adviser { scene, frame, platform: self.platform, layout, place }.verdict(case)
+        Adviser { scene, frame, platform: self.platform, layout, place }.verdict(run)
     }
 
     /// Adds the resources to a page, if there is a target.

@@ -8,7 +8,7 @@ use crate::scene::Sampling;
 use crate::schema::syntax::{flag, path};
 use crate::schema::{Field, field, settings};
 use crate::setting::{OUTPUT, PLAIN, REPORT};
-use crate::system::files::{Draft, publish};
+use crate::system::files::{AtomicFile, commit};
 use crate::{Frame, Progress, Result, Scene};
 
 const WAITING_ROWS: usize = 64;
@@ -42,7 +42,7 @@ impl OutputSettings {
 /// Writes the frame to every file, or to none.
 pub(crate) fn save(files: Vec<PictureFile>, scene: &Scene, frame: &Frame, reporter: &Reporter) -> Result<()> {
     let write = |_: Progress| files.into_iter().map(|file| file.write(Picture::of(scene, frame))).collect();
-    publish(reporter.task("saving", 0, write)?)
+    commit(reporter.task("saving", 0, write)?)
 }
 
 /// Writes the rows of colours that `draw` hands over to every file, or to none. Each file has a thread, so that no
@@ -61,13 +61,13 @@ pub(crate) fn save_rows<T>(
         // A writer that has stopped says why when it is joined.
         let drawn = draw(&|row| senders.iter().for_each(|sender| _ = sender.send(row.to_vec())));
         drop(senders);
-        let drafts: Vec<_> =
+        let written: Vec<_> =
             writers.into_iter().map(|writer| writer.join().expect("a writer doesn't panic")).collect();
         let drawn = drawn?;
-        publish(drafts.into_iter().collect::<Result<_>>()?).map(|()| drawn)
+        commit(written.into_iter().collect::<Result<_>>()?).map(|()| drawn)
     })
 }
 
-pub(crate) fn draft_report(path: Option<&Path>) -> Result<Option<Draft>> {
-    path.map(|path| Draft::for_setting(REPORT, path, &["html", "htm"])).transpose()
+pub(crate) fn report_file(path: Option<&Path>) -> Result<Option<AtomicFile>> {
+    path.map(|path| AtomicFile::for_setting(REPORT, path, &["html", "htm"])).transpose()
 }

@@ -19,9 +19,9 @@ use crate::{
 };
 
 /// The board of a request that names none.
-const USUAL_BOARD: &str = "ulx3s-85f";
+const DEFAULT_BOARD: &str = "ulx3s-85f";
 /// More rows than this seldom win a race, and make the RAM harder to route.
-const USUAL_RACING_ROWS: u32 = 128;
+const DEFAULT_RACING_ROWS: u32 = 128;
 /// On an ECP5, that many rows lie too far apart for a pixel clock above this, and get a quarter as many.
 const ECP5_WIDE_RAM_MHZ: f64 = 70.0;
 /// A default clock is a multiple of this, and at least twice it.
@@ -89,8 +89,8 @@ impl VideoSettings {
         };
         self.imply_core(design)?;
         let target = design.target.get_or_insert_with(|| {
-            reporter.note(&format!("no {TARGET}, so the board is {USUAL_BOARD}"));
-            USUAL_BOARD.into()
+            reporter.note(&format!("no {TARGET}, so the board is {DEFAULT_BOARD}"));
+            DEFAULT_BOARD.into()
         });
         let target = target.load_once()?;
         VideoClock::of(&target, mode)?;
@@ -156,7 +156,7 @@ impl VideoSettings {
         let fits_in = |most: u64| move |&rows: &u32| taken + rams(rows) <= most;
         let is_too_fast = target.family == Family::Ecp5 && mode.pixel_mhz > ECP5_WIDE_RAM_MHZ;
         let halves = || {
-            std::iter::successors(Some(USUAL_RACING_ROWS / if is_too_fast { 4 } else { 1 }), |rows| {
+            std::iter::successors(Some(DEFAULT_RACING_ROWS / if is_too_fast { 4 } else { 1 }), |rows| {
                 Some(rows / 2).filter(|&rows| rows >= Raster::FEWEST_ROWS)
             })
         };

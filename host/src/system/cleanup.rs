@@ -5,43 +5,43 @@ use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fs, io};
 
-pub(crate) enum Leftover {
+pub(crate) enum CleanupItem {
     Path(PathBuf),
     ProcessGroup(u32),
     SlurmJob(String),
 }
 
-static LEFTOVERS: Mutex<BTreeMap<u64, Leftover>> = Mutex::new(BTreeMap::new());
+static REGISTRY: Mutex<BTreeMap<u64, CleanupItem>> = Mutex::new(BTreeMap::new());
 
-fn leftovers() -> MutexGuard<'static, BTreeMap<u64, Leftover>> {
-    LEFTOVERS.lock().unwrap_or_else(PoisonError::into_inner)
+fn registry() -> MutexGuard<'static, BTreeMap<u64, CleanupItem>> {
+    REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps something on the list for as long as it lives.
 #[derive(Debug)]
-pub(crate) struct Watch(u64);
+pub(crate) struct CleanupGuard(u64);
 
-impl Drop for Watch {
+impl Drop for CleanupGuard {
     fn drop(&mut self) {
-        leftovers().remove(&self.0);
+        registry().remove(&self.0);
     }
 }
 
 /// Makes something and lists it, with no moment between for an interrupt to miss it.
-pub(crate) fn watched<T, E>(
+pub(crate) fn register<T, E>(
     make: impl FnOnce() -> Result<T, E>,
-    leftover: impl FnOnce(&T) -> Leftover,
-) -> Result<(T, Watch), E> {
-    let mut list = leftovers();
+    item: impl FnOnce(&T) -> CleanupItem,
+) -> Result<(T, CleanupGuard), E> {
+    let mut list = registry();
     let made = make()?;
     let key = list.last_key_value().map_or(0, |(key, _)| key + 1);
-    list.insert(key, leftover(&made));
-    Ok((made, Watch(key)))
+    list.insert(key, item(&made));
+    Ok((made, CleanupGuard(key)))
 }
 
-/// Runs `work` to its end before any interrupt is acted on. It must not make or drop a [`Watch`].
+/// Runs `work` to its end before any interrupt is acted on. It must not make or drop a [`CleanupGuard`].
 pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
-    let _list = leftovers();
+    let _list = registry();
     work()
 }
 
@@ -70,12 +70,12 @@ pub(crate) fn on_interrupt() -> io::Result<()> {
 #[cfg(unix)]
 fn exit(code: i32) -> ! {
     // The lock is never released, so no other thread can make anything new.
-    let list = leftovers();
-    for leftover in list.values().rev() {
-        match leftover {
-            Leftover::ProcessGroup(leader) => kill_group(*leader),
-            Leftover::SlurmJob(id) => cancel_job(id),
-            Leftover::Path(path) => drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))),
+    let list = registry();
+    for item in list.values().rev() {
+        match item {
+            CleanupItem::ProcessGroup(leader) => kill_group(*leader),
+            CleanupItem::SlurmJob(id) => cancel_job(id),
+            CleanupItem::Path(path) => drop(fs::remove_file(path).or_else(|_| fs::remove_dir_all(path))),
         }
     }
     std::process::exit(code)

@@ -6,7 +6,7 @@ use super::episode::{Episode, assemble};
 use super::external::{Build, Recipe, Sources, Take, simulated_stages};
 use super::monitor::{Monitor, Observed};
 use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Design, Progress, Result};
 
 /// Lets the testbench set CYCLES and a pixel's count of steps, whose high bits are out of a simulation's reach.
@@ -68,7 +68,7 @@ impl Verifier {
         &self,
         episodes: &[Episode],
         take: &Take,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
         let (design, (lines, cues)) = (&self.design, assemble(&self.design, episodes));
@@ -90,7 +90,7 @@ impl Verifier {
                 (None, None)
             }
         };
-        vcd.map(Draft::publish).transpose()?;
+        vcd.map(AtomicFile::commit).transpose()?;
         let mut observed = monitor.finish();
         observed.tally.add_code(code.unwrap_or_default());
         for (outcome, episode) in observed.outcomes.iter_mut().zip(episodes) {

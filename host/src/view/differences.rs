@@ -19,7 +19,7 @@ pub(super) struct Differences {
 }
 
 impl Differences {
-    pub fn between(frame: &Frame, finer: &Frame, yardstick: &Scene) -> Self {
+    pub fn between(frame: &Frame, finer: &Frame, baseline: &Scene) -> Self {
         let (mut ours, mut theirs, mut bits) = (Vec::new(), Vec::new(), Vec::new());
         for y in 0..frame.height() {
             frame.read_row(y, &mut ours);
@@ -39,8 +39,8 @@ impl Differences {
         written.expect("the bits match the size");
         Self {
             count: bits.iter().map(|byte| u64::from(byte.count_ones())).sum(),
-            against: yardstick.format(),
-            is_beyond_f64: yardstick.warning().is_some(),
+            against: baseline.format(),
+            is_beyond_f64: baseline.warning().is_some(),
             map: base64::prelude::BASE64_STANDARD.encode(png),
         }
     }

@@ -2,25 +2,25 @@
 //!
 //! A request holds its whole view, so any number of pages can share a server. None reads or writes a file.
 
+mod app;
 mod assets;
 mod backends;
 mod device;
 mod differences;
 mod forecast;
+mod frame_cache;
 mod guard;
-mod opening;
+mod initial_state;
 mod pools;
 mod query;
-mod recent;
 mod reply;
 mod server;
-mod site;
 mod task;
 
+pub(crate) use app::App;
 pub(crate) use backends::{Backends, is_offered};
 pub(crate) use forecast::{Forecast, Modeller};
-pub(crate) use opening::Opening;
+pub(crate) use initial_state::InitialState;
 pub(crate) use query::ViewQuery;
 pub(crate) use server::Server;
-pub(crate) use site::Site;
 pub(crate) use task::ViewTask;

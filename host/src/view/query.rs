@@ -16,7 +16,7 @@ use crate::{ColourMap, Error, Result, Scene, SceneBuilder, Setting};
 
 /// These hold a 5K screen, and bound the memory that a request can take.
 pub(super) const LONGEST_SIDE: u32 = 8192;
-pub(super) const MOST_PIXELS: u64 = 1 << 24;
+pub(super) const MAX_PIXELS: u64 = 1 << 24;
 /// The design's parameters that a page can change.
 pub(super) const DESIGN_CONTROLS: [Setting; 3] = [UNITS, UNROLL, SKIP];
 /// The key of a strip of the frame, which is its first row and its height.
@@ -84,9 +84,9 @@ impl ViewQuery {
         let AddressSettings { scene, backend, design } = AddressSettings::from_values(&without_file)?;
         if let Some((width, height)) = scene.resolution {
             require!(
-                width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MOST_PIXELS,
+                width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MAX_PIXELS,
                 RESOLUTION,
-                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and {MOST_PIXELS} in all; \
+                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and {MAX_PIXELS} in all; \
                  `render` draws more"
             );
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::Result;
-use crate::compute::backend::require_wanted;
+use crate::compute::backend::check_cancelled;
 
 #[derive(Default)]
 struct TaskProgress {
@@ -57,7 +57,7 @@ impl ViewTask {
     }
 
     pub fn check(&self) -> Result<()> {
-        require_wanted(&|| self.is_cancelled())
+        check_cancelled(&|| self.is_cancelled())
     }
 
     /// Adds so many pixels to the work that there is to do.

@@ -3,8 +3,8 @@
 //! Every design that fits gets a quick estimate. The timing model then replays the whole frame on
 //! the most promising, for as long as a budget of pixels lasts.
 
+mod bus;
 mod space;
-mod ways;
 
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
@@ -12,17 +12,17 @@ use std::collections::{HashMap, HashSet};
 use mandelpipe_constraints::Resources;
 use mandelpipe_sim::Trace;
 use rayon::prelude::*;
-pub(crate) use space::Space;
+pub(crate) use space::DesignSpace;
 
 use crate::analyse::workload::Workload;
 use crate::{Design, Frame, Report, Result, Scene};
 
 /// The pixels to replay in all: some seconds' worth.
 const BUDGET_PIXELS: u64 = 1 << 28;
-const FEWEST_REPLAYS: u64 = 4;
-const MOST_REPLAYS: u64 = 2000;
+const MIN_REPLAYS: u64 = 4;
+const MAX_REPLAYS: u64 = 2000;
 /// The cycles of up to so many orbits are worked out once, and kept for all the replays.
-const MOST_PREPARED_ORBITS: u64 = 1 << 25;
+const MAX_PREPARED_ORBITS: u64 = 1 << 25;
 /// Replays run so many at a time, on any number of threads, so that the result is always the same.
 const BATCH: usize = 8;
 /// An estimate this far above the best replay is taken at its word.
@@ -37,7 +37,7 @@ pub(crate) struct Candidate {
     /// The largest share that it takes of any of the part's resources.
     pub share: f64,
     /// The sum of all four shares, which settles ties.
-    bulk: f64,
+    share_sum: f64,
     pub cycles: u64,
     /// Whether `cycles` comes from the whole frame. If not it is an estimate.
     pub is_simulated: bool,
@@ -53,11 +53,11 @@ pub(crate) struct Ranking {
 }
 
 /// `None` if nothing fits.
-pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
+pub(crate) fn explore(space: &DesignSpace, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
     let trace = &Trace::new(&space.base, &scene.job(&space.base, None)?, frame);
     let workload = &Workload::new(trace);
     let mut all = estimates(space, scene, workload);
-    let replays = (BUDGET_PIXELS / scene.pixels()).clamp(FEWEST_REPLAYS, MOST_REPLAYS) as usize;
+    let replays = (BUDGET_PIXELS / scene.pixels()).clamp(MIN_REPLAYS, MAX_REPLAYS) as usize;
     let mut search = Search { space, scene, trace, workload, reports: HashMap::new(), simulated: Vec::new() };
 
     // Designs of one size differ little, so the first replays go to the best of each size.
@@ -91,26 +91,29 @@ pub(crate) fn explore(space: &Space, scene: &Scene, frame: &Frame) -> Result<Opt
     }))
 }
 
-fn candidate(space: &Space, design: Design, used: Resources, cycles: u64) -> Candidate {
+fn candidate(space: &DesignSpace, design: Design, used: Resources, cycles: u64) -> Candidate {
     let shares = used.shares_of(space.room.target.capacity);
-    let (share, bulk) = (shares.into_iter().fold(0.0, f64::max), shares.iter().sum());
-    Candidate { design, share, bulk, cycles, is_simulated: false }
+    let (share, share_sum) = (shares.into_iter().fold(0.0, f64::max), shares.iter().sum());
+    Candidate { design, share, share_sum, cycles, is_simulated: false }
 }
 
 /// Every design that fits, the most promising first.
-fn estimates(space: &Space, scene: &Scene, workload: &Workload) -> Vec<Candidate> {
+fn estimates(space: &DesignSpace, scene: &Scene, workload: &Workload) -> Vec<Candidate> {
     let skips = space.skips(workload.skips());
     skips.iter().for_each(|&skip| workload.prepare(skip));
     let of_kind = |kind| skips.iter().flat_map(move |&skip| space.shapes(&kind, skip, scene));
     let shapes: Vec<_> = space.kinds().into_iter().flat_map(of_kind).collect();
-    let shapes: Vec<_> = shapes.into_par_iter().map(|shape| (workload.pace(&shape), shape)).collect();
+    let shapes: Vec<_> = shapes.into_par_iter().map(|shape| (workload.row_cost(&shape), shape)).collect();
     let with_units = |units: u32| {
-        let (mut deals, mut found, ways) = (HashMap::new(), Vec::new(), space.ways_out(units, scene));
-        for ((pace, shape), way) in shapes.iter().flat_map(|shape| ways.iter().map(move |way| (shape, way))) {
-            if let Some((design, used)) = space.variant(shape, units, way) {
-                let deal = deals.entry(design.partition()).or_insert_with(|| workload.deal(&design));
-                let memory = (way.clocks_per_beat, space.platform.memory(&design).latency());
-                let cycles = workload.estimate(&design, memory, *pace, deal).likely;
+        let (mut splits, mut found, configs) = (HashMap::new(), Vec::new(), space.bus_configs(units, scene));
+        for ((row_cost, shape), config) in
+            shapes.iter().flat_map(|shape| configs.iter().map(move |config| (shape, config)))
+        {
+            if let Some((design, used)) = space.variant(shape, units, config) {
+                let row_split =
+                    splits.entry(design.partition()).or_insert_with(|| workload.row_split(&design));
+                let memory = (config.clocks_per_beat, space.platform.memory(&design).latency());
+                let cycles = workload.estimate(&design, memory, *row_cost, row_split).likely;
                 found
                     .extend(scene.job(&design, None).is_ok().then(|| candidate(space, design, used, cycles)));
             }
@@ -127,11 +130,11 @@ fn sort(candidates: &mut [Candidate]) {
 }
 
 fn by_size(a: &Candidate, b: &Candidate) -> Ordering {
-    a.share.total_cmp(&b.share).then(a.bulk.total_cmp(&b.bulk))
+    a.share.total_cmp(&b.share).then(a.share_sum.total_cmp(&b.share_sum))
 }
 
 struct Search<'a> {
-    space: &'a Space<'a>,
+    space: &'a DesignSpace<'a>,
     scene: &'a Scene,
     trace: &'a Trace<'a>,
     workload: &'a Workload<'a>,
@@ -151,7 +154,7 @@ impl Search<'_> {
         });
         candidates.truncate(most - self.reports.len());
         for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
-            if self.workload.orbits(skip) <= MOST_PREPARED_ORBITS {
+            if self.workload.orbits(skip) <= MAX_PREPARED_ORBITS {
                 (0..self.scene.height()).into_par_iter().for_each(|y| self.trace.prepare(skip, y));
             }
         }

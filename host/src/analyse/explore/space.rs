@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use mandelpipe_constraints::Resources;
 use mandelpipe_hdl::{DesignBuilder, Timing};
 
-use super::ways::WayOut;
+use super::bus::BusConfig;
 use crate::analyse::platform::Platform;
 use crate::resources::model::Room;
 use crate::{Design, Operators, Scene, Schedule, Skip, Tiling};
@@ -13,7 +13,7 @@ use crate::{Design, Operators, Scene, Schedule, Skip, Tiling};
 /// Up to here every unroll is tried, and from here on steps of an eighth.
 const EVERY_UNROLL: u32 = 32;
 
-pub(crate) struct Space<'a> {
+pub(crate) struct DesignSpace<'a> {
     /// Has the parameters that are not searched.
     pub base: Design,
     /// The parameters that the user has fixed.
@@ -41,7 +41,7 @@ fn reorder_depths(usual: &Design, max_iter: u32) -> Vec<u32> {
     }
 }
 
-impl Space<'_> {
+impl DesignSpace<'_> {
     pub(super) fn units(&self, height: u32) -> Vec<u32> {
         given_or(self.fixed.units, Design::UNITS.filter(|&units| units <= height))
     }
@@ -90,12 +90,14 @@ impl Space<'_> {
                 .filter_map(move |depth| unit.clone().unroll(unroll).reorder_depth(depth).build().ok())
         };
         let shapes = given_or(self.fixed.unroll, unrolls).into_iter().flat_map(of_unroll);
-        let ways = self.ways_out(units, scene);
-        shapes.filter(|shape| ways.iter().any(|way| self.variant(shape, units, way).is_some())).collect()
+        let configs = self.bus_configs(units, scene);
+        shapes
+            .filter(|shape| configs.iter().any(|config| self.variant(shape, units, config).is_some()))
+            .collect()
     }
 
     /// Those that are worth trying with so many units. A DRAM may gain from a wider bus than they can fill.
-    pub(super) fn ways_out(&self, units: u32, scene: &Scene) -> Vec<WayOut> {
+    pub(super) fn bus_configs(&self, units: u32, scene: &Scene) -> Vec<BusConfig> {
         let (base, has_dram) = (&self.base, self.platform.dram.is_some());
         let narrowest = if base.is_stream() { base.dwell_bits() } else { 32 };
         let is_useful = |&bits: &u32| has_dram || bits == narrowest || bits < 4 * units * base.dwell_bits();
@@ -105,19 +107,24 @@ impl Space<'_> {
             .filter_map(|bits| base.to_builder().units(units).dies(1).bus_bits(bits).build().ok());
         let keeps = [self.fixed.burst_beats.is_some(), self.fixed.partition.is_some()];
         let on_bus = |design: Design| match has_dram {
-            true => WayOut::to_dram(&design, self.platform, scene, keeps),
-            false => vec![WayOut::plain(&design, self.platform, keeps[0])],
+            true => BusConfig::for_dram(&design, self.platform, scene, keeps),
+            false => vec![BusConfig::for_rate(&design, self.platform, keeps[0])],
         };
         designs.flat_map(on_bus).collect()
     }
 
     /// The shape on so many units with a way out, if that fits. Depth alone buys a pipe no speed, so it
     /// has the usual depth unless only a single register fits: that has the longest paths.
-    pub(super) fn variant(&self, shape: &Design, units: u32, way: &WayOut) -> Option<(Design, Resources)> {
-        let design = shape.to_builder().units(units).bus_bits(way.bus_bits).partition(way.partition);
+    pub(super) fn variant(
+        &self,
+        shape: &Design,
+        units: u32,
+        config: &BusConfig,
+    ) -> Option<(Design, Resources)> {
+        let design = shape.to_builder().units(units).bus_bits(config.bus_bits).partition(config.partition);
         let depths = [self.base.pipe_depth(), self.fixed.pipe_depth.unwrap_or(1)];
-        let mut options = way.bursts.iter().flat_map(|&beats| depths.map(|depth| (beats, depth)));
-        options.find_map(|(beats, depth)| self.admit(&design.clone().burst_beats(beats).pipe_depth(depth)))
+        let mut options = config.bursts.iter().flat_map(|&beats| depths.map(|depth| (beats, depth)));
+        options.find_map(|(beats, depth)| self.fitting(&design.clone().burst_beats(beats).pipe_depth(depth)))
     }
 
     /// The designs that fit and are one step from this one in a depth, the bus or its bursts.
@@ -132,11 +139,11 @@ impl Space<'_> {
             (fixed.reorder_depth, same().reorder_depth(design.reorder_depth() / 2)),
             (fixed.burst_beats, same().burst_beats(design.burst_beats() / 4)),
         ];
-        steps.iter().filter(|(given, _)| given.is_none()).filter_map(|(_, step)| self.admit(step)).collect()
+        steps.iter().filter(|(given, _)| given.is_none()).filter_map(|(_, step)| self.fitting(step)).collect()
     }
 
     /// The design if it fits. Where the tiling trades DSPs for LUTs, it gets the one that takes less of the part.
-    fn admit(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
+    fn fitting(&self, design: &DesignBuilder) -> Option<(Design, Resources)> {
         let has_choice = self.fixed.tiling.is_none() && self.room.model.has_portable(self.base.format());
         let share =
             |used: Resources| used.shares_of(self.room.target.capacity).into_iter().fold(0.0, f64::max);

@@ -4,16 +4,16 @@ use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
 use super::changes::{changes, settings_between, stages};
-use super::{Case, Cause, NOTABLE, Verdict};
+use super::{Cause, NOTABLE, TimedRun, Verdict};
 use crate::analyse::platform::Platform;
 use crate::analyse::workload::Workload;
 use crate::setting::MEMORY_GBPS;
 use crate::{Design, Frame, Layout, Scene, Skip};
 
 /// The share of the cycles that advice must save.
-const LEAST_GAIN: f64 = 0.02;
+const MIN_GAIN: f64 = 0.02;
 /// The same by a cautious estimate, on a frame that is too large to replay.
-const LEAST_ESTIMATED_GAIN: f64 = 0.08;
+const MIN_ESTIMATED_GAIN: f64 = 0.08;
 /// The pixels to replay in all: some tenths of a second's worth, once their orbits are known.
 const BUDGET_PIXELS: u64 = 1 << 24;
 /// A dearer change must be this much faster than a cheaper one.
@@ -57,26 +57,26 @@ struct Proposal {
 
 impl Adviser<'_> {
     /// The verdict on a run of the scene, with the best change that was found.
-    pub fn verdict(&self, case: &Case) -> Verdict {
-        let trace = Trace::new(case.design, case.job, self.frame);
+    pub fn verdict(&self, run: &TimedRun) -> Verdict {
+        let trace = Trace::new(run.design, run.job, self.frame);
         let workload = Workload::new(&trace);
         let skip = workload.skips().pop().unwrap_or_default();
-        let (blamed, mut proposals) = (case.blamed(), self.proposals(case, skip));
-        let is_larger = |new: &Design| stages(new) > stages(case.design);
+        let (main_cause, mut proposals) = (run.main_cause(), self.proposals(run, skip));
+        let is_larger = |new: &Design| stages(new) > stages(run.design);
         let can_grow = proposals.iter().any(|proposal| is_larger(&proposal.design));
-        let could_relieve = proposals.iter().any(|proposal| proposal.cause == blamed);
-        let is_simulated = self.time(case, &trace, &workload, &mut proposals);
-        let least = if is_simulated { LEAST_GAIN } else { LEAST_ESTIMATED_GAIN };
-        proposals.retain(|proposal| proposal.gain(case) >= least);
+        let could_relieve = proposals.iter().any(|proposal| proposal.cause == main_cause);
+        let is_simulated = self.time(run, &trace, &workload, &mut proposals);
+        let least = if is_simulated { MIN_GAIN } else { MIN_ESTIMATED_GAIN };
+        proposals.retain(|proposal| proposal.gain(run) >= least);
 
-        let Some(best) = best(case, proposals) else {
-            let could_grow = || changes(case, skip, &Some).iter().any(|(_, new)| is_larger(new));
-            let is_full = blamed == Cause::Calculation && !can_grow && could_grow();
-            return Verdict { is_full, ..case.verdict_on(blamed) };
+        let Some(best) = best(run, proposals) else {
+            let could_grow = || changes(run, skip, &Some).iter().any(|(_, new)| is_larger(new));
+            let is_full = main_cause == Cause::Calculation && !can_grow && could_grow();
+            return Verdict { is_full, ..run.verdict_on(main_cause) };
         };
         // A large gain shows the cause better than the stalls do. More arithmetic makes up for
         // nearly any loss, though, so its gain counts only where the blamed cause's own remedies failed.
-        let gain = best.gain(case);
+        let gain = best.gain(run);
         let shows_cause = gain >= NOTABLE && (best.cause != Cause::Calculation || could_relieve);
         let memory_gbps = best.platform.memory_gbps.filter(|&gbps| Some(gbps) != self.platform.memory_gbps);
         let advice = Advice {
@@ -87,38 +87,38 @@ impl Adviser<'_> {
             gain,
             is_simulated,
         };
-        Verdict { advice: Some(advice), ..case.verdict_on(if shows_cause { best.cause } else { blamed }) }
+        Verdict { advice: Some(advice), ..run.verdict_on(if shows_cause { best.cause } else { main_cause }) }
     }
 
-    fn proposals(&self, case: &Case, skip: Skip) -> Vec<Proposal> {
+    fn proposals(&self, run: &TimedRun, skip: Skip) -> Vec<Proposal> {
         let proposal = |cause, settings, design: Design, platform| {
             let layout = self.scene.job(&design, Some((self.layout)(&design))).ok()?.layout;
             Some(Proposal { cause, settings, design, layout, platform, cycles: 0 })
         };
-        let changes = changes(case, skip, self.place.unwrap_or(&Some)).into_iter();
+        let changes = changes(run, skip, self.place.unwrap_or(&Some)).into_iter();
         let changes = changes
-            .map(|(cause, new)| proposal(cause, settings_between(case.design, &new), new, self.platform));
+            .map(|(cause, new)| proposal(cause, settings_between(run.design, &new), new, self.platform));
         // A target's memory is what it is.
-        let faster =
-            self.platform.memory_gbps.filter(|_| self.place.is_none() && case.report.bus.blocked > 0);
+        let faster = self.platform.memory_gbps.filter(|_| self.place.is_none() && run.report.bus.blocked > 0);
         let faster = faster.map(|gbps| {
             let platform = Platform { memory_gbps: Some(2.0 * gbps), ..self.platform };
-            proposal(
-                Cause::Downstream,
-                format!("{MEMORY_GBPS} {}", 2.0 * gbps),
-                case.design.clone(),
-                platform,
-            )
+            proposal(Cause::Downstream, format!("{MEMORY_GBPS} {}", 2.0 * gbps), run.design.clone(), platform)
         });
         changes.chain(faster).flatten().collect()
     }
 
     /// Gives the proposals their cycles, and says whether those come from the whole frame. If the budget
     /// doesn't reach for all of them, it goes to those that an estimate favours.
-    fn time(&self, case: &Case, trace: &Trace, workload: &Workload, proposals: &mut Vec<Proposal>) -> bool {
+    fn time(
+        &self,
+        run: &TimedRun,
+        trace: &Trace,
+        workload: &Workload,
+        proposals: &mut Vec<Proposal>,
+    ) -> bool {
         let replays = (BUDGET_PIXELS / self.scene.pixels()) as usize;
         if proposals.len() > replays {
-            workload.prepare(case.design.skip());
+            workload.prepare(run.design.skip());
             proposals.par_iter_mut().for_each(|proposal| {
                 let estimate = workload.of(
                     &proposal.design,
@@ -131,7 +131,7 @@ impl Adviser<'_> {
                 return false;
             }
             let mut favoured = Vec::new();
-            while let Some(n) = place_of_best(case, proposals).filter(|_| favoured.len() < replays) {
+            while let Some(n) = index_of_best(run, proposals).filter(|_| favoured.len() < replays) {
                 favoured.push(proposals.remove(n));
             }
             *proposals = favoured;
@@ -158,20 +158,20 @@ fn prepare(trace: &Trace, proposals: &[Proposal]) {
 }
 
 impl Proposal {
-    fn gain(&self, case: &Case) -> f64 {
-        1.0 - self.cycles as f64 / case.report.cycles as f64
+    fn gain(&self, run: &TimedRun) -> f64 {
+        1.0 - self.cycles as f64 / run.report.cycles as f64
     }
 }
 
-fn best(case: &Case, mut proposals: Vec<Proposal>) -> Option<Proposal> {
-    place_of_best(case, &proposals).map(|n| proposals.swap_remove(n))
+fn best(run: &TimedRun, mut proposals: Vec<Proposal>) -> Option<Proposal> {
+    index_of_best(run, &proposals).map(|n| proposals.swap_remove(n))
 }
 
 /// A notable gain from ending a stall comes first, then one from a short cut, and then any from more arithmetic.
-fn place_of_best(case: &Case, proposals: &[Proposal]) -> Option<usize> {
-    let rank = |proposal: &Proposal| match proposal.gain(case) >= NOTABLE {
+fn index_of_best(run: &TimedRun, proposals: &[Proposal]) -> Option<usize> {
+    let rank = |proposal: &Proposal| match proposal.gain(run) >= NOTABLE {
         true if proposal.cause != Cause::Calculation => 0,
-        true if proposal.design.skip() != case.design.skip() => 1,
+        true if proposal.design.skip() != run.design.skip() => 1,
         _ => 2,
     };
     let first = proposals.iter().map(rank).min()?;

@@ -2,18 +2,18 @@
 
 use mandelpipe_hdl::Timing;
 
-use super::{Case, Cause};
+use super::{Cause, TimedRun};
 use crate::setting::marked;
 use crate::{Design, DesignBuilder, Partition, Schedule, Skip};
 
 /// Each change that can be built and has a `place`, with the cause that it is aimed at. Of the changes for
 /// one cause, the cheaper come first. `skip` has the short cuts that the frame has a use for.
 pub(super) fn changes(
-    case: &Case,
+    run: &TimedRun,
     skip: Skip,
     place: &dyn Fn(Design) -> Option<Design>,
 ) -> Vec<(Cause, Design)> {
-    let (design, job) = (case.design, case.job);
+    let (design, job) = (run.design, run.job);
     let (units, unroll) = (design.units(), design.unroll());
     let same = || design.to_builder();
     let resized = |units, unroll| shaped(design, design.schedule(), units, unroll);
@@ -25,7 +25,7 @@ pub(super) fn changes(
     let longer = [(4 * design.burst_beats()).max(16), 2 * design.burst_beats()];
     let longer = longer.map(|beats| same().burst_beats(beats.min(design.longest_burst())));
     // A DRAM's pace depends on the order of the addresses, and on how the bus compares with its word.
-    let for_dram = |option: DesignBuilder| case.report.dram.and_then(|_| only(option));
+    let for_dram = |option: DesignBuilder| run.report.dram.and_then(|_| only(option));
     let other_rows = Partition::ALL.iter().copied().find(|&rows| rows != design.partition());
     let narrower =
         [8, 16].into_iter().filter(|&bits| bits < design.dwell_bits() && job.max_iter >> bits == 0);
@@ -63,7 +63,7 @@ pub(super) fn changes(
         (Cause::Downstream, for_dram(same().partition(other_rows))),
         (Cause::Downstream, for_dram(same().burst_beats(design.longest_burst()))),
         (Cause::Downstream, for_dram(on_bus(design, same(), 4 * design.bus_bits()))),
-        (Cause::Turns, first(&mut roomier.map(|dwells| same().row_buffer(dwells)))),
+        (Cause::RowOrder, first(&mut roomier.map(|dwells| same().row_buffer(dwells)))),
         (Cause::ReorderDepth, first(&mut deeper.map(|depth| same().reorder_depth(depth)))),
         (
             Cause::ReorderDepth,

@@ -24,7 +24,7 @@ enum Cause {
     ReorderDepth,
     Imbalance,
     /// A stream's units wait for each other.
-    Turns,
+    RowOrder,
 }
 
 /// What limits a design's speed on a frame.
@@ -66,7 +66,7 @@ impl Bottleneck {
 
 pub(crate) struct Verdict {
     pub bottleneck: Bottleneck,
-    finding: String,
+    explanation: String,
     pub advice: Option<Advice>,
     /// Whether more arithmetic is wanted, and the target has no room for it.
     is_full: bool,
@@ -74,7 +74,7 @@ pub(crate) struct Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.finding, if self.is_full { " The part is full." } else { "" })?;
+        write!(f, "{}{}", self.explanation, if self.is_full { " The part is full." } else { "" })?;
         self.advice.iter().try_for_each(|Advice { settings, gain, is_simulated, .. }| {
             let gain =
                 if *is_simulated { percent(*gain) } else { format!("an estimated {:.0}%", 100.0 * gain) };
@@ -84,13 +84,13 @@ impl fmt::Display for Verdict {
 }
 
 /// The facts that a verdict rests on.
-pub(crate) struct Case<'a> {
+pub(crate) struct TimedRun<'a> {
     pub design: &'a Design,
     pub job: &'a Job,
     pub report: &'a Report,
 }
 
-impl Case<'_> {
+impl TimedRun<'_> {
     /// Each pipe's peak fill in any unit, and its depth.
     pub fn pipes(&self) -> [(&'static str, u32, u32); 3] {
         let peak = |of: fn(&UnitReport) -> u32| self.report.units.iter().map(of).max().unwrap_or(0);
@@ -103,11 +103,11 @@ impl Case<'_> {
 
     /// The limit by the stalls alone, with no advice.
     pub fn verdict(&self) -> Verdict {
-        self.verdict_on(self.blamed())
+        self.verdict_on(self.main_cause())
     }
 
     /// Blames each idle clock at the calculations' entries on a cause, and gives the largest.
-    fn blamed(&self) -> Cause {
+    fn main_cause(&self) -> Cause {
         let (report, bus) = (self.report, self.report.bus);
         let downstream = self.of_units(backed_up) + self.of_frame(report.cycles - self.last_finish());
         let bus_in_use =
@@ -117,7 +117,7 @@ impl Case<'_> {
             // The bus may be full too, but relieving it would leave the units no faster.
             Cause::Calculation
         } else if self.design.is_stream() && bus_in_use <= 1.0 - NOTABLE && downstream >= worst {
-            Cause::Turns
+            Cause::RowOrder
         } else if bus_in_use > 1.0 - NOTABLE || (downstream >= worst && bus_in_use > NOTABLE) {
             Cause::Downstream
         } else if self.without_slot() >= worst {
@@ -131,13 +131,13 @@ impl Case<'_> {
 
     fn verdict_on(&self, cause: Cause) -> Verdict {
         let (bus, awaiting) = (self.report.bus, self.report.awaiting_responses);
-        let (bottleneck, finding, share) = match cause {
+        let (bottleneck, explanation, share) = match cause {
             Cause::Downstream if self.design.is_stream() && bus.blocked > bus.busy / 10 => (
                 Bottleneck::Memory,
                 "The stream's sink is the limit: it takes all that it can on",
                 self.of_frame(bus.busy + bus.blocked),
             ),
-            Cause::Turns => (
+            Cause::RowOrder => (
                 Bottleneck::RowBuffer,
                 "The row buffer is the limit: rows leave in order, and units wait for their turn on",
                 self.of_units(backed_up),
@@ -181,8 +181,8 @@ impl Case<'_> {
                 (Bottleneck::Calculation, "The calculation is the limit: the units are busy on", self.busy())
             }
         };
-        let finding = format!("{finding} {} of the clocks.", percent(share));
-        Verdict { bottleneck, finding, advice: None, is_full: false }
+        let explanation = format!("{explanation} {} of the clocks.", percent(share));
+        Verdict { bottleneck, explanation, advice: None, is_full: false }
     }
 
     fn busy(&self) -> f64 {

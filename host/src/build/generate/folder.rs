@@ -9,7 +9,7 @@ use std::path::{Component, Path};
 
 use crate::error::require;
 use crate::setting::{FORCE, OUT};
-use crate::system::files::{Draft, LockedFolder, NewFolders, publish, sha256, with_lf};
+use crate::system::files::{AtomicFile, LockedFolder, NewFolders, commit, sha256, with_lf};
 use crate::{Error, Result};
 
 const MANIFEST: &str = ".mandelpipe.sha256";
@@ -64,10 +64,10 @@ pub(crate) fn update(folder: &LockedFolder, files: &Files, force: bool) -> Resul
     let draft = |(name, contents): (&str, &[u8])| {
         let path = folder.join(name);
         folders.make(path.parent().unwrap_or(folder))?;
-        Draft::new(&path)?.filled(contents)
+        AtomicFile::new(&path)?.filled(contents)
     };
     let all = files.iter().map(|(name, contents)| (name.as_str(), &contents[..]));
-    publish(all.chain([(MANIFEST, manifest.as_bytes())]).map(draft).collect::<Result<_>>()?)?;
+    commit(all.chain([(MANIFEST, manifest.as_bytes())]).map(draft).collect::<Result<_>>()?)?;
     for name in stale.into_iter().filter(|name| folder.join(name).exists()) {
         let path = folder.join(name);
         fs::remove_file(&path).map_err(|cause| Error::file("remove", &path, cause))?;

@@ -3,10 +3,10 @@
 use mandelpipe_constraints::text::one_line;
 
 use crate::command::bench::{BenchPower, PartPower};
-use crate::text::{Fact, duration, grouped};
+use crate::text::{SummaryLine, duration, grouped};
 
 /// The whole, what it rests on, and each part.
-pub(super) fn fact(power: &BenchPower) -> Fact {
+pub(super) fn fact(power: &BenchPower) -> SummaryLine {
     let whole = match power.watts.zip(power.joules_per_frame) {
         Some(both) => drawn(both),
         None if power.parts.iter().any(|part| part.watts.is_some()) => "measured only in part".into(),

@@ -2,10 +2,10 @@
 
 use super::power;
 use crate::analyse::clock::Clock;
-use crate::cli::shares::division_facts;
+use crate::cli::shares::work_split_facts;
 use crate::command::bench::{BenchPower, Modelled};
 use crate::command::{Basis, BenchRow, BenchTimes, SweepPoint};
-use crate::text::{self, Fact, grouped};
+use crate::text::{self, SummaryLine, grouped};
 
 const COLUMNS: [&str; 8] = ["test", "atts", "units", "median", "mean", "stddev", "min", "max"];
 
@@ -45,8 +45,8 @@ fn power_rows(times: &BenchTimes, power: &BenchPower) -> String {
 }
 
 /// What the table's times rest on, and how the check went.
-pub(super) fn remarks(times: &BenchTimes) -> Vec<Fact> {
-    let mut lines = division_facts(&times.division, times.pixels);
+pub(super) fn remarks(times: &BenchTimes) -> Vec<SummaryLine> {
+    let mut lines = work_split_facts(&times.work_split, times.pixels);
     if let Some(Modelled { cycles, clock_mhz, link_gbps, modelled_rows, wait, .. }) = times.modelled {
         let source = match times.basis {
             Basis::Estimated => {

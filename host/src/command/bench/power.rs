@@ -79,7 +79,7 @@ impl PowerMeters {
             // Alone, since a meter at the wall takes in the other sensors' parts.
             (Some(line), _) => {
                 let blamed = |cause| Error::Environment(format!("{POWER_COMMAND} {cause}"));
-                vec![metered(METER, Ok(MeterCommand::tried(line).map_err(blamed)?))]
+                vec![metered(METER, Ok(MeterCommand::checked(line).map_err(blamed)?))]
             }
             _ if !request.power => return Ok(None),
             (None, Some(BackendKind::Cpu)) => vec![cpu()],

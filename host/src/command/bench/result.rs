@@ -5,8 +5,8 @@ use std::fmt;
 use serde::{Serialize, Serializer};
 
 use super::power::BenchPower;
-use crate::analyse::platform::Wait;
-use crate::setup::backend::Division;
+use crate::analyse::platform::UartTime;
+use crate::setup::backend::WorkSplit;
 use crate::{Mismatches, Scene};
 
 /// The times of one scene, or of a sweep.
@@ -48,7 +48,7 @@ pub struct BenchTimes {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power: Option<BenchPower>,
     #[serde(flatten)]
-    pub(crate) division: Division,
+    pub(crate) work_split: WorkSplit,
     #[serde(skip)]
     pub(crate) scene: Scene,
     #[serde(skip)]
@@ -73,7 +73,7 @@ pub struct Modelled {
     /// On a board: the least time until the frame has come over its serial line.
     pub wait_seconds: Option<f64>,
     #[serde(skip)]
-    pub(crate) wait: Option<Wait>,
+    pub(crate) wait: Option<UartTime>,
 }
 
 /// Where a time comes from.
@@ -173,7 +173,7 @@ impl BenchTimes {
             ],
             modelled: None,
             power: None,
-            division: Division::default(),
+            work_split: WorkSplit::default(),
             scene: scene.clone(),
             mismatches,
         }
@@ -183,8 +183,8 @@ impl BenchTimes {
         Self { modelled: Some(modelled), ..self }
     }
 
-    pub(super) fn with_division(self, division: Division) -> Self {
-        Self { division, ..self }
+    pub(super) fn with_division(self, work_split: WorkSplit) -> Self {
+        Self { work_split, ..self }
     }
 
     pub(super) fn with_power(self, power: Option<BenchPower>) -> Self {

@@ -8,7 +8,7 @@ use super::{ALTIS_SIZES, BenchRequest};
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::events::Reporter;
 use crate::setup::Setup;
-use crate::setup::backend::{BackendKind, Division, OpenBackend};
+use crate::setup::backend::{BackendKind, OpenBackend, WorkSplit};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::{
     Backend, Cpu, Design, Effort, Frame, FramePort, Mismatches, Partition, Progress, Result, Scene, Schedule,
@@ -108,12 +108,14 @@ fn measure(
         };
         (0..request.passes).map(pass).collect::<Result<Vec<_>>>()
     })?;
-    let division = Division::new(&request.options, &effort, scene.pixels(), reporter);
+    let work_split = WorkSplit::new(&request.options, &effort, scene.pixels(), reporter);
     let mismatches = verified(reference, scene, &frame, reporter)?;
     // On frames of its own, so that reading the sensors slows no timed pass.
     let again = || fill(backend, scene, &mut frame, &|_| ()).map(drop);
     let power = meters.map(|meters| meters.of_frames(again, reporter)).transpose()?;
-    Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches).with_division(division).with_power(power))
+    Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches)
+        .with_division(work_split)
+        .with_power(power))
 }
 
 fn fill(backend: &dyn Backend, scene: &Scene, frame: &mut Frame, progress: Progress) -> Result<Effort> {
@@ -152,7 +154,7 @@ fn model(
     let pass =
         Pass { kernel: platform.clock.seconds(cycles), transfer: bytes as f64 / (request.link_gbps * 1e9) };
     let basis = if sample.height() == scene.height() { Basis::Modelled } else { Basis::Estimated };
-    let wait = platform.line_load(scene, &frame).map(|load| load.wait(design, cycles));
+    let wait = platform.uart_load(scene, &frame).map(|load| load.wait(design, cycles));
     let modelled = Modelled {
         cycles,
         clock_mhz: platform.clock.mhz,

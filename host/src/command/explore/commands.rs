@@ -2,7 +2,7 @@
 
 use mandelpipe_constraints::Project;
 
-use super::findings::Findings;
+use super::searches::Searches;
 use crate::analyse::screen::BoardScreen;
 use crate::schema::{Settings, Values};
 use crate::setting::{
@@ -17,7 +17,7 @@ use crate::{Design, Operators, Setting};
 /// The parameters that a design's flags always spell out.
 const SEARCHED: [Setting; 7] = [UNITS, UNROLL, PIPE_DEPTH, REORDER_DEPTH, BUS_BITS, DWELL_BITS, BURST_BEATS];
 
-impl Findings<'_> {
+impl Searches<'_> {
     /// The command that generates the winner.
     pub(super) fn generate(&self) -> String {
         let (clock_mhz, baud) = self.possible_rates();

@@ -1,19 +1,19 @@
 //! Ranking the designs that fit a target, in one format or several.
 
 mod commands;
-mod findings;
 mod outcome;
 mod result;
+mod searches;
 pub(crate) mod tables;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use findings::{Finding, Findings};
 pub use result::{ExploreResult, FormatFinding, RankedDesign};
+use searches::{FormatSearch, Searches};
 
-use crate::analyse::explore::{Candidate, Space, explore};
+use crate::analyse::explore::{Candidate, DesignSpace, explore};
 use crate::analyse::screen::BoardScreen;
 use crate::compute::frames::require_memory;
 use crate::error::require;
@@ -28,7 +28,7 @@ use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::{draft_report, report_row};
+use crate::setup::saving::{report_file, report_row};
 use crate::setup::target;
 use crate::setup::video::VideoSettings;
 use crate::{
@@ -134,12 +134,12 @@ impl ExploreRequest {
             &mut request.platform.clock_mhz,
             reporter,
         )?;
-        request.settle(reporter)?;
-        request.carry_out(target, reporter)
+        request.choose_formats(reporter)?;
+        request.execute(target, reporter)
     }
 
     /// Chooses the fastest format if that is asked for, and for a location a radius that every format holds.
-    fn settle(&mut self, reporter: &Reporter) -> Result<()> {
+    fn choose_formats(&mut self, reporter: &Reporter) -> Result<()> {
         let is_fixed = |format: &Format| matches!(format, Format::Fixed(_));
         if self.scene.auto_format == Some(true) && !self.formats.is_empty() {
             let fastest = self.scene.clone().format(None).radius(2.0).build()?;
@@ -154,10 +154,10 @@ impl ExploreRequest {
             .find(is_fixed)
             .or(self.formats.first().copied())
             .or(self.scene.format);
-        defaults::settle_scene(&mut self.scene, &self.design, reporter)
+        defaults::apply_to_scene(&mut self.scene, &self.design, reporter)
     }
 
-    fn carry_out(&self, target: Target, reporter: &Reporter) -> Result<ExploreResult> {
+    fn execute(&self, target: Target, reporter: &Reporter) -> Result<ExploreResult> {
         let model = self.model.as_ref().map(|path| Model::read(path, target.family)).transpose()?;
         let smallest = self.smallest(&self.scene.clone().format(self.formats()[0]).build()?, &target)?;
         let screen = self.video.screen(&smallest, Some(&target), self.platform.clock_mhz)?;
@@ -168,44 +168,44 @@ impl ExploreRequest {
             require_memory(&scene)?;
             Ok((self.space(&scene, &target, &model, screen)?, scene))
         };
-        let searches: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
-        let report = draft_report(self.report.as_deref())?;
+        let spaces: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
+        let report = report_file(self.report.as_deref())?;
         let platform = self.platform.for_target(Some(&target));
         reporter.warn(target::rates_warning(platform.clock, platform.baud, Some(&target)));
 
         let start = Instant::now();
-        let compares = searches.len() > 1 || self.max_changed.is_some();
-        let yardstick =
-            searches.iter().map(|(_, scene)| scene.yardstick()).max_by_key(|format| format.bits());
-        let yardstick = yardstick.expect("there is always a format");
-        let search = |(space, scene): &(Space, Scene)| {
-            self.search(space, scene, screen, compares.then_some(yardstick), report.is_some(), reporter)
+        let compares = spaces.len() > 1 || self.max_changed.is_some();
+        let baseline =
+            spaces.iter().map(|(_, scene)| scene.baseline_format()).max_by_key(|format| format.bits());
+        let baseline = baseline.expect("there is always a format");
+        let search = |(space, scene): &(DesignSpace, Scene)| {
+            self.search(space, scene, screen, compares.then_some(baseline), report.is_some(), reporter)
         };
-        let findings: Vec<_> = searches.iter().map(search).collect::<Result<_>>()?;
-        let ranked = findings.iter().filter_map(|finding| Some((finding, finding.ranking.as_ref().ok()?)));
+        let searches: Vec<_> = spaces.iter().map(search).collect::<Result<_>>()?;
+        let ranked = searches.iter().filter_map(|search| Some((search, search.ranking.as_ref().ok()?)));
         let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
-            let why = |finding: &Finding| {
-                Some(format!("{}: {}", finding.scene.format(), finding.ranking.as_ref().err()?))
+            let why = |search: &FormatSearch| {
+                Some(format!("{}: {}", search.scene.format(), search.ranking.as_ref().err()?))
             };
-            let reasons: Vec<_> = findings.iter().filter_map(why).collect();
+            let reasons: Vec<_> = searches.iter().filter_map(why).collect();
             return Err(Error::about(
                 TARGET,
                 format!("{}: no design will do\n  {}", target.name, reasons.join("\n  ")),
             ));
         };
         let seconds = start.elapsed().as_secs_f64();
-        let found = Findings {
+        let found = Searches {
             request: self,
             target: &target,
             model: &model,
-            all: &findings,
+            all: &searches,
             best,
-            yardstick,
+            baseline,
             seconds,
         };
-        if let Some(draft) = report {
+        if let Some(output) = report {
             let title = format!("The fastest designs for {}", target.name);
-            found.page()?.save(draft, "explore", &title, reporter.warnings(), &self.values())?;
+            found.page()?.save(output, "explore", &title, reporter.warnings(), &self.values())?;
         }
         Ok(found.result())
     }
@@ -242,7 +242,7 @@ impl ExploreRequest {
         target: &'a Target,
         model: &'a Model,
         screen: Option<BoardScreen>,
-    ) -> Result<Space<'a>> {
+    ) -> Result<DesignSpace<'a>> {
         let base = self.smallest(scene, target)?;
         let bus_bits = self.design.bus_bits.or(screen.map(|_| base.dwell_bits()));
         scene.job(&base, None)?;
@@ -258,7 +258,7 @@ impl ExploreRequest {
         let room = Room::new(target, model, self.margin);
         let [luts, dsps] = [(room.budget.luts, self.max_luts), (room.budget.dsps, self.max_dsps)]
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
-        Ok(Space {
+        Ok(DesignSpace {
             base,
             fixed: self.design.parameters.clone().bus_bits(bus_bits),
             room,
@@ -269,25 +269,25 @@ impl ExploreRequest {
 
     fn search(
         &self,
-        space: &Space,
+        space: &DesignSpace,
         scene: &Scene,
         screen: Option<BoardScreen>,
-        yardstick: Option<Format>,
+        baseline: Option<Format>,
         wants_page: bool,
         reporter: &Reporter,
-    ) -> Result<Finding> {
+    ) -> Result<FormatSearch> {
         reporter.warn(scene.warning());
         reporter.warn(space.room.model.warning(&space.base));
         let (reference, format) = (self.reference.open_for(scene, reporter)?, scene.format());
         let frame = reporter
             .task(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
-        let compare = |yardstick| {
-            let exact = scene.in_format(yardstick)?;
+        let compare = |baseline| {
+            let exact = scene.in_format(baseline)?;
             let check = |done: Progress| check(&*reference, &exact, &frame, done);
-            reporter.task(&format!("comparing with {yardstick}"), scene.pixels(), check)
+            reporter.task(&format!("comparing with {baseline}"), scene.pixels(), check)
         };
-        let differences = yardstick.filter(|&yardstick| yardstick != format).map(compare).transpose()?;
-        let changed = yardstick
+        let differences = baseline.filter(|&baseline| baseline != format).map(compare).transpose()?;
+        let changed = baseline
             .map(|_| differences.as_ref().map_or(0.0, |found| found.count() as f64 / scene.pixels() as f64));
 
         let ranking = if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
@@ -303,18 +303,18 @@ impl ExploreRequest {
         let pace = screen.zip(winner).map(pace).transpose()?;
         let page = match wants_page {
             true => {
-                let title = format!("Where {} differs", yardstick.unwrap_or(format));
+                let title = format!("Where {} differs", baseline.unwrap_or(format));
                 Page::default().picture(scene, &frame).differences(differences.as_ref(), &title)
             }
             false => Page::default(),
         };
-        let line_load = space.platform.carrying(&space.base).line_load(scene, &frame);
-        Ok(Finding { scene: scene.clone(), changed, ranking, line_load, pace, page })
+        let uart_load = space.platform.carrying(&space.base).uart_load(scene, &frame);
+        Ok(FormatSearch { scene: scene.clone(), changed, ranking, uart_load, pace, page })
     }
 }
 
-fn why_nothing_fits(space: &Space) -> String {
-    let Space { room, base, .. } = space;
+fn why_nothing_fits(space: &DesignSpace) -> String {
+    let DesignSpace { room, base, .. } = space;
     let used = room.model.estimate_on(room.target, base);
     let on_a_die = || {
         let is_crowded = !room.crowded(base, used).fits_in(room.budget);

@@ -2,33 +2,33 @@
 
 use mandelpipe_constraints::fabric::Fabric;
 
-use super::findings::{Finding, Findings};
 use super::result::{ExploreResult, FormatFinding, RankedDesign};
+use super::searches::{FormatSearch, Searches};
 use super::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::Result;
 use crate::analyse::explore::Candidate;
-use crate::analyse::verdict::Case;
+use crate::analyse::verdict::TimedRun;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
 use crate::setting::{DWELL_BITS, as_flags};
 use crate::setup::estimate::Estimate;
-use crate::setup::misfit;
+use crate::setup::fit;
 use crate::setup::target::describe;
-use crate::text::{Fact, duration, grouped};
+use crate::text::{SummaryLine, duration, grouped};
 
-impl Findings<'_> {
+impl Searches<'_> {
     pub fn result(&self) -> ExploreResult {
-        let format = |finding: &Finding| FormatFinding {
-            format: finding.scene.format(),
-            changed: finding.changed,
-            cycles: finding.ranking.as_ref().ok().map(|ranking| ranking.front[0].cycles),
-            passed_over: finding.ranking.as_ref().err().cloned(),
+        let format = |search: &FormatSearch| FormatFinding {
+            format: search.scene.format(),
+            changed: search.changed,
+            cycles: search.ranking.as_ref().ok().map(|ranking| ranking.front[0].cycles),
+            passed_over: search.ranking.as_ref().err().cloned(),
         };
         let [fitting, simulated] = self.counts();
         ExploreResult {
             designs: self.fronts().into_iter().map(|candidate| self.ranked(candidate)).collect(),
             formats: self.all.iter().map(format).collect(),
-            compared_with: self.yardstick,
+            compared_with: self.baseline,
             generate: self.generate(),
             target: self.target.clone(),
             calibrated: self.model.is_calibrated(),
@@ -48,8 +48,8 @@ impl Findings<'_> {
         let ((best, ranking), design) = (self.best, self.winner());
         let job = best.scene.job(design, None)?;
         // A winner gets no advice: what would help it has been tried, or doesn't fit.
-        let case = Case { design, job: &job, report: &ranking.report };
-        let note = format!("A pixel has changed if its dwell is not the one that {} gives.", self.yardstick);
+        let run = TimedRun { design, job: &job, report: &ranking.report };
+        let note = format!("A pixel has changed if its dwell is not the one that {} gives.", self.baseline);
         // The winner and the wait lead the page, so they need no line among the facts.
         let mut facts = [self.winner_facts(), self.search_facts()].concat();
         facts.retain(|(label, _)| !["Winner", "Wait"].contains(label));
@@ -58,16 +58,16 @@ impl Findings<'_> {
             .table(
                 "Formats",
                 &note,
-                format_heading(self.yardstick).each_ref().map(String::as_str),
+                format_heading(self.baseline).each_ref().map(String::as_str),
                 &self.format_rows(),
             )
             .table("Pareto front", FRONT_NOTE, DESIGN_HEADING, &self.design_rows())
-            .run(&case, &case.verdict(), self.clock(), self.wait(&ranking.front[0]))
+            .run(&run, &run.verdict(), self.clock(), self.wait(&ranking.front[0]))
             .resources(self.model.estimate_on(self.target, design), self.target, self.model)
             .command("Build the winner", self.generate()))
     }
 
-    fn search_facts(&self) -> Vec<Fact> {
+    fn search_facts(&self) -> Vec<SummaryLine> {
         let ([fitting, simulated], time) = (self.counts().map(grouped), duration(self.seconds));
         vec![
             ("Scene", self.best.0.scene.to_string()),
@@ -88,7 +88,7 @@ impl Findings<'_> {
         if self.target.dies > 1 { format!("{room}, on each die") } else { room }
     }
 
-    fn winner_facts(&self) -> Vec<Fact> {
+    fn winner_facts(&self) -> Vec<SummaryLine> {
         let mut lines = vec![
             ("Winner", self.winner().to_string()),
             ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
@@ -111,7 +111,7 @@ impl Findings<'_> {
             self.winner(),
         );
         let used = model.estimate_on(self.target, winner);
-        misfit::warning(Room::new(self.target, &model, None), winner, used).is_some()
+        fit::warning(Room::new(self.target, &model, None), winner, used).is_some()
     }
 
     /// The resources are the core's alone, as `synth` counts them.

@@ -4,7 +4,7 @@ use serde::{Serialize, Serializer};
 
 use crate::analyse::screen::ScreenPace;
 use crate::json;
-use crate::text::Fact;
+use crate::text::SummaryLine;
 use crate::{Design, Format, Operators, Resources, Skip, Target, Tiling};
 
 /// The fastest designs that fit a target.
@@ -36,9 +36,9 @@ pub struct ExploreResult {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub video: Option<ScreenPace>,
     #[serde(skip)]
-    pub(crate) search_facts: Vec<Fact>,
+    pub(crate) search_facts: Vec<SummaryLine>,
     #[serde(skip)]
-    pub(crate) winner_facts: Vec<Fact>,
+    pub(crate) winner_facts: Vec<SummaryLine>,
     #[serde(skip)]
     pub(crate) design_rows: Vec<[String; 14]>,
     #[serde(skip)]

@@ -1,6 +1,6 @@
 //! The tables that the console and the page both show.
 
-use super::findings::{Finding, Findings};
+use super::searches::{FormatSearch, Searches};
 use crate::analyse::explore::Candidate;
 use crate::setting::as_flags;
 use crate::text::{duration, grouped, percent};
@@ -25,11 +25,11 @@ pub(crate) const DESIGN_HEADING: [&str; 14] = [
 pub(crate) const FRONT_NOTE: &str =
     "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
 
-pub(crate) fn format_heading(yardstick: Format) -> [String; 4] {
-    ["Format".into(), format!("Pixels changed from {yardstick}"), "Fastest design".into(), "Time".into()]
+pub(crate) fn format_heading(baseline: Format) -> [String; 4] {
+    ["Format".into(), format!("Pixels changed from {baseline}"), "Fastest design".into(), "Time".into()]
 }
 
-impl Findings<'_> {
+impl Searches<'_> {
     pub(super) fn design_rows(&self) -> Vec<[String; 14]> {
         let row = |candidate: &Candidate| {
             let (design, about) = (&candidate.design, if candidate.is_simulated { "" } else { "~" });
@@ -69,8 +69,8 @@ impl Findings<'_> {
 
     /// There are none unless the formats were compared.
     pub(super) fn format_rows(&self) -> Vec<[String; 4]> {
-        let row = |finding: &Finding| {
-            let (design, time) = match &finding.ranking {
+        let row = |search: &FormatSearch| {
+            let (design, time) = match &search.ranking {
                 Ok(ranking) => {
                     let Candidate { design, cycles, .. } = &ranking.front[0];
                     (
@@ -81,8 +81,8 @@ impl Findings<'_> {
                 Err(why) => (format!("none: {}", as_flags(why)), String::new()),
             };
             Some([
-                finding.scene.format().to_string(),
-                format!("{:.3}%", 100.0 * finding.changed?),
+                search.scene.format().to_string(),
+                format!("{:.3}%", 100.0 * search.changed?),
                 design,
                 time,
             ])

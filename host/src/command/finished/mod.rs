@@ -1,6 +1,6 @@
 //! Setting what Vivado or Quartus made of a design beside the resource model's estimate.
 
-mod doubts;
+mod warnings;
 
 use std::path::{Path, PathBuf};
 
@@ -22,7 +22,7 @@ use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::stored::stored_values;
 use crate::setup::target::project_clock_row;
 use crate::setup::video::VideoSettings;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Design, Error, Resources, Result, SceneBuilder, Target};
 
 settings! {
@@ -145,7 +145,7 @@ impl FinishedRequest {
         if let Some(file) = &file {
             Self::table().apply(&mut request, &stored_values(self, file)?)?;
         }
-        defaults::settle(&mut request.scene, &mut request.design, &request.video, reporter)?;
+        defaults::apply(&mut request.scene, &mut request.design, &request.video, reporter)?;
         let (design, target) = request.design.resolve(&request.scene.build()?, LayoutSettings::default())?;
         let target = target.ok_or_else(|| {
             let folder = self.from.display();
@@ -169,26 +169,26 @@ impl FinishedRequest {
         let build =
             FinishedBuild::read(&self.from, &wanted, &|why| reporter.note(&format!("passed over {why}")))?;
         let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
-        let outdated = file.as_ref().and_then(|file| doubts::outdated(&build, file));
-        let other_size = doubts::other_size(&build, result.estimated);
+        let outdated = file.as_ref().and_then(|file| warnings::outdated(&build, file));
+        let other_size = warnings::other_size(&build, result.estimated);
         // A wrong row would spoil every estimate near it.
-        let (doubt, remedy) = match file {
+        let (warning, remedy) = match file {
             Some(_) => (&outdated, "Build again, or touch the reports if the design is the same".into()),
             None => (&other_size, format!("Give the build's own flags, or put its {DESIGN_FILE} beside it")),
         };
-        if let Some((path, why)) = self.model.as_ref().zip(doubt.as_ref()) {
+        if let Some((path, why)) = self.model.as_ref().zip(warning.as_ref()) {
             return Err(Error::about(MODEL, format!("{}: {why}. {remedy}", path.display())));
         }
         reporter.warn(outdated.as_deref());
-        reporter.warn(request.clock_mhz.and_then(|mhz| doubts::other_clock(&build, mhz)));
+        reporter.warn(request.clock_mhz.and_then(|mhz| warnings::other_clock(&build, mhz)));
         reporter.warn(other_size.as_deref());
         for (_, why) in result.unread.iter().filter(|(_, why)| result.failure.as_ref() != Some(why)) {
             reporter.warn(Some(why));
         }
 
         if let Some(path) = &self.model {
-            let draft = Draft::for_setting(MODEL, path, &["tsv", ""])?;
-            draft.save(corrected_table(path, &result.target, &result.design, result.used)?)?;
+            let output = AtomicFile::for_setting(MODEL, path, &["tsv", ""])?;
+            output.save(corrected_table(path, &result.target, &result.design, result.used)?)?;
             result.model = Some(path.clone());
         }
         Ok(result)

@@ -1,7 +1,7 @@
 //! A run's results as JUnit XML, and as a web page.
 
 use super::summary::Summary;
-use crate::analyse::verdict::Case;
+use crate::analyse::verdict::TimedRun;
 use crate::output::junit::{Mark, TestCase, junit};
 use crate::output::report::Page;
 use crate::regression::results::{Status, TestResult};
@@ -55,7 +55,7 @@ impl Summary<'_> {
         }
         let (layout, setup): (LayoutSettings, _) = (test.layout, setup.on(test.platform));
         let job = test.scene.job(design, Some(layout.of(design, &test.scene)))?;
-        let case = Case { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
+        let case = TimedRun { design, job: &job, report: &replay(design, &job, setup.memory(), frame) };
         Ok(page.run(&case, &setup.verdict(&case, &test.scene, frame, layout), setup.platform.clock, None))
     }
 

@@ -27,10 +27,10 @@ use crate::setting::{
 use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::{OutputSettings, draft_report, report_row, save};
+use crate::setup::saving::{OutputSettings, report_file, report_row, save};
 use crate::setup::stored::stored_values;
 use crate::setup::video::VideoSettings;
-use crate::system::files::{Draft, publish};
+use crate::system::files::{AtomicFile, commit};
 use crate::{Move, Result, SceneBuilder, Simulator};
 
 settings! {
@@ -186,9 +186,12 @@ impl VerifyRequest {
             OUTPUT,
             ": a screen shows colours, so with {VIDEO} take .png, .ppm or .rgba"
         );
-        let junit =
-            self.junit.as_deref().map(|path| Draft::for_setting(JUNIT, path, &["xml", ""])).transpose()?;
-        let report = draft_report(self.report.as_deref())?;
+        let junit = self
+            .junit
+            .as_deref()
+            .map(|path| AtomicFile::for_setting(JUNIT, path, &["xml", ""]))
+            .transpose()?;
+        let report = report_file(self.report.as_deref())?;
 
         let results = run.carry_out(plan, reporter)?;
         if let Some(path) = &self.shard_results {
@@ -207,7 +210,7 @@ impl VerifyRequest {
             // What a screen showed is most worth seeing when it is wrong.
             (Some((files, _)), _, Some(colours)) => {
                 let write = |file: PictureFile| file.write(Picture::of_colours(colours));
-                publish(files.into_iter().map(write).collect::<Result<_>>()?)?
+                commit(files.into_iter().map(write).collect::<Result<_>>()?)?
             }
             (Some((files, scene)), Some(drawn), _) if result.failure.is_none() => {
                 save(files, scene, &drawn.actual, reporter)?

@@ -121,7 +121,7 @@ impl VerifyRequest {
         simulator: Simulator,
         reporter: &Reporter,
     ) -> Result<TestScene> {
-        let mut settings = given.within_reach_of(&setup.design)?;
+        let mut settings = given.with_max_iter_for(&setup.design)?;
         if settings.resolution.is_none() && settings.preset.is_none() && settings.crop.is_none() {
             let side = match run {
                 Run::Board(_) => BOARD_SIDE,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::analyse::stages::StageTable;
 use crate::regression::{Reduction, ScreenCheck};
-use crate::text::Fact;
+use crate::text::SummaryLine;
 use crate::{Coverage, Design, Outcome, Scene};
 
 /// How a design did. The counts of pixels and cycles are sums over the scenes, without the suite.
@@ -58,7 +58,7 @@ pub struct VerifyResult {
     #[serde(skip)]
     pub failure: Option<String>,
     #[serde(skip)]
-    pub(crate) summary: Vec<Fact>,
+    pub(crate) summary: Vec<SummaryLine>,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -82,7 +82,7 @@ impl VerifyRequest {
         match run {
             // A board's format is its own.
             Run::Board(_) => Ok(()),
-            _ => defaults::settle(scene, design, video, reporter),
+            _ => defaults::apply(scene, design, video, reporter),
         }
     }
 }

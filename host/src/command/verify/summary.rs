@@ -7,7 +7,7 @@ use crate::cluster::Shard;
 use crate::regression::results::{Results, SceneFigures, Status, Subject, TestResult};
 use crate::regression::{Plan, Scenes, ScreenCheck};
 use crate::setting::{RANDOM, SEED, as_flags};
-use crate::text::{Fact, duration, grouped, percent};
+use crate::text::{SummaryLine, duration, grouped, percent};
 use crate::verify::StallCounts;
 use crate::{Coverage, Score};
 
@@ -87,7 +87,7 @@ impl<'a> Summary<'a> {
         }
     }
 
-    pub fn facts(&self) -> Vec<Fact> {
+    pub fn facts(&self) -> Vec<SummaryLine> {
         let (results, plan) = (self.results, self.plan);
         let scene = match &plan.scenes {
             _ if results.scenes().next().is_none() => None,

@@ -3,11 +3,11 @@
 use mandelpipe_sim::Trace;
 use rayon::prelude::*;
 
-use crate::analyse::verdict::Case;
+use crate::analyse::verdict::TimedRun;
 use crate::events::Reporter;
 use crate::setting::as_flags;
 use crate::setup::Setup;
-use crate::setup::defaults::settle;
+use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
 use crate::setup::target::describe;
@@ -46,7 +46,12 @@ impl Modeller for Forecaster {
         settings.unroll = query.design.unroll.or(settings.unroll);
         settings.skip = query.design.skip.or(settings.skip);
         settings.fold = settings.fold.filter(|_| scene.format().is_wide());
-        settle(&mut scene.settings().clone(), &mut settings, &VideoSettings::default(), &Reporter::silent())?;
+        defaults::apply(
+            &mut scene.settings().clone(),
+            &mut settings,
+            &VideoSettings::default(),
+            &Reporter::silent(),
+        )?;
         let (design, target) = settings.resolve(scene, LayoutSettings::default())?;
         let job = scene.job(&design, None)?;
 
@@ -67,7 +72,7 @@ impl Modeller for Forecaster {
         })?;
         let report = trace.replay(design, job.layout, setup.memory());
 
-        let verdict = Case { design, job: &job, report: &report }.verdict();
+        let verdict = TimedRun { design, job: &job, report: &report }.verdict();
         let seconds = clock.seconds(report.cycles);
         Ok(Forecast {
             design: design.to_string(),
@@ -83,7 +88,7 @@ impl Modeller for Forecaster {
             verdict: verdict.to_string(),
             wait: setup
                 .platform
-                .line_load(scene, &frame)
+                .uart_load(scene, &frame)
                 .map(|load| load.wait(design, report.cycles).to_string()),
             warnings: reporter.warnings().iter().map(|text| as_flags(text)).collect(),
         })

@@ -13,7 +13,7 @@ use crate::setting::{BACKEND, HTTP_PORT, SERIAL};
 use crate::setup::backend::{BackendKind, BoardPort};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::view::{Backends, Opening, Server, Site, is_offered};
+use crate::view::{App, Backends, InitialState, Server, is_offered};
 use crate::{Design, Error, Result, SceneBuilder};
 use forecast::Forecaster;
 
@@ -78,7 +78,7 @@ impl ViewRequest {
         let board = backends.board_design()?;
         let scene = match board.as_ref().filter(|_| kind == BackendKind::Board) {
             Some(design) => {
-                let scene = self.scene.suited_to(design)?;
+                let scene = self.scene.for_board(design)?;
                 backends.get(kind)?.prepare(&scene.build()?)?;
                 scene
             }
@@ -87,11 +87,11 @@ impl ViewRequest {
         let settings = self.modelled(board.as_ref());
         let (design, target) = settings.resolve(&scene.build_quickly()?, LayoutSettings::default())?;
         self.platform.require_suited_to(&design)?;
-        let opening =
-            Opening::new(&auto::with_auto_max_iter(scene, &design)?, &design, kind, board.as_ref())?;
+        let initial_state =
+            InitialState::new(&auto::with_auto_max_iter(scene, &design)?, &design, kind, board.as_ref())?;
         backends.get(kind)?;
         let forecaster = Forecaster::new(&settings, target, self.platform.clone());
-        let server = Server::start(self.http_port, Site::new(opening, backends, Box::new(forecaster)))?;
+        let server = Server::start(self.http_port, App::new(initial_state, backends, Box::new(forecaster)))?;
         Ok(Viewer { address: format!("http://{}/", server.address()), server })
     }
 

@@ -20,7 +20,7 @@ use crate::schema::syntax::{flag, path, some_choices, whole_in};
 use crate::schema::{Settings, field, group, settings};
 use crate::setting::{BACKEND, FILM, FIRST_FRAME, FORCE, FRAMES, FROM_SPAN, OUT, OUTPUT};
 use crate::setup::backend::{BackendKind, BackendSettings};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::system::tools::ffmpeg::{FilmEncoder, FilmFile};
 use crate::{Backend, Decimal, Error, Format, Progress, Result, SceneBuilder};
 use folder::FrameFolder;
@@ -142,7 +142,7 @@ impl ZoomRequest {
         }
 
         let is_sent = film.is_some() || stream.is_some();
-        let mut outlets = FrameOutlets { film, stream };
+        let mut sinks = FrameSinks { film, stream };
         let (numbers, samples) = (self.first_frame..path.frames, ends[1].samples.pixels());
         let (kept, mut sum) = (found.kept.range(numbers.clone()).count() as u32, 0);
         let drawn = numbers.len() as u32 - kept;
@@ -155,19 +155,19 @@ impl ZoomRequest {
                         std::fs::read(&file).map_err(|cause| Error::file("read", &file, cause))?
                     }
                     file => {
-                        let draft = file.as_deref().map(Draft::new).transpose()?;
+                        let output = file.as_deref().map(AtomicFile::new).transpose()?;
                         let picture = draw(&*backend, &path.frame(number)?, progress, &mut sum)?;
                         let picture = if has_pngs { picture.png() } else { picture.ppm() };
-                        draft.map(|draft| draft.save(&picture)).transpose()?;
+                        output.map(|output| output.save(&picture)).transpose()?;
                         picture
                     }
                 };
-                outlets.send(number, &picture)?;
+                sinks.send(number, &picture)?;
             }
             Ok(())
         })?;
         let finish = |film: FilmEncoder| reporter.timed("encoding", 0, |_| film.finish());
-        let encoding_seconds = outlets.film.map(finish).transpose()?.map_or(0.0, |((), seconds)| seconds);
+        let encoding_seconds = sinks.film.map(finish).transpose()?.map_or(0.0, |((), seconds)| seconds);
         Ok(ZoomResult {
             frames: path.frames,
             drawn,
@@ -182,12 +182,12 @@ impl ZoomRequest {
 }
 
 /// What takes every frame, in order.
-struct FrameOutlets<'a> {
+struct FrameSinks<'a> {
     film: Option<FilmEncoder>,
     stream: Option<&'a mut dyn Write>,
 }
 
-impl FrameOutlets<'_> {
+impl FrameSinks<'_> {
     fn send(&mut self, number: u32, picture: &[u8]) -> Result<()> {
         self.film = self.film.take().map(|film| film.add(picture)).transpose()?;
         let sent =

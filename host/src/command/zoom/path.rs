@@ -10,7 +10,7 @@ use crate::{Decimal, Error, Format, Progress, Result, SceneBuilder};
 /// By default the span halves in so many frames: a second of video.
 const FRAMES_PER_HALVING: f64 = 30.0;
 /// The default span of frame 0, unless that would cut the set off.
-const USUAL_FIRST_SPAN: f64 = 4.0;
+const DEFAULT_FIRST_SPAN: f64 = 4.0;
 /// A frame's span has so many figures after its first. The last bits of a logarithm differ between machines.
 const SPAN_PLACES: i32 = 7;
 
@@ -48,7 +48,7 @@ impl ZoomPath {
             None => {
                 let shape = (&span.ratio() / &height.ratio()).approximate();
                 let whole = whole_set::span(julia, shape, settings.format);
-                (whole_set::center(julia), Decimal::shortest(whole.nearest().max(USUAL_FIRST_SPAN)))
+                (whole_set::center(julia), Decimal::shortest(whole.nearest().max(DEFAULT_FIRST_SPAN)))
             }
         };
         require!(first_span.is_positive(), FROM_SPAN, "{first_span:?}: must be above 0");

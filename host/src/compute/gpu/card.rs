@@ -14,7 +14,7 @@ use cudarc::driver::{
 };
 use cudarc::nvrtc::{self, CompileError, CompileOptions};
 
-use super::launch::{Allowance, Launch};
+use super::launch::{Launch, LaunchBudget};
 use super::program::{STRIP, SceneWords, THREADS};
 use crate::compute::subdivide::{Origin, SPLIT, Squares};
 use crate::{Error, Frame, Job, Result, Scene};
@@ -82,12 +82,12 @@ pub(super) fn timed<T>(stream: &CudaStream, launch: impl FnOnce() -> Result<T>) 
 }
 
 /// The verdicts on a frame's squares of one size.
-pub(super) struct CardVerdicts {
+pub(super) struct SquareFills {
     squares: Squares,
     dwells: CudaSlice<u32>,
 }
 
-impl CardVerdicts {
+impl SquareFills {
     pub fn new(stream: &Arc<CudaStream>, squares: Squares) -> Result<Self> {
         Ok(Self { squares, dwells: stream.alloc_zeros(squares.count())? })
     }
@@ -97,7 +97,7 @@ impl CardVerdicts {
 pub(super) struct Kernels {
     stream: Arc<CudaStream>,
     dwell_bytes: u64,
-    pub allowance: Allowance,
+    pub budget: LaunchBudget,
     render: CudaFunction,
     survey: CudaFunction,
     finish: CudaFunction,
@@ -123,7 +123,7 @@ impl Kernels {
         Ok(Self {
             stream: stream.clone(),
             dwell_bytes: Frame::size(1, 1, scene.max_iter()),
-            allowance: allowance(stream, &module.load_function("pace")?, scene)?,
+            budget: budget(stream, &module.load_function("pace")?, scene)?,
             render: module.load_function("render")?,
             survey: module.load_function("survey")?,
             finish: module.load_function("finish")?,
@@ -150,11 +150,11 @@ impl Kernels {
         &self,
         scene: &Scene,
         origin: Origin,
-        parents: Option<&CardVerdicts>,
-        verdicts: &mut CardVerdicts,
+        parents: Option<&SquareFills>,
+        fills: &mut SquareFills,
         filled: &mut CudaSlice<u64>,
     ) -> Result<()> {
-        let Squares { side, columns, rows } = verdicts.squares;
+        let Squares { side, columns, rows } = fills.squares;
         let above =
             Squares { side: side * SPLIT, columns: columns.div_ceil(SPLIT), rows: rows.div_ceil(SPLIT) };
         assert!(parents.is_none_or(|parents| parents.squares == above) && filled.len() == 1);
@@ -171,19 +171,13 @@ impl Kernels {
             };
             // SAFETY: the arguments are the kernel's. Each block writes its own square's verdict and
             // reads its parent's, and both lists are as long as their squares are many.
-            unsafe { launch.arg(&mut verdicts.dwells).arg(&mut *filled).arg(first).launch(blocks) }.map(drop)
+            unsafe { launch.arg(&mut fills.dwells).arg(&mut *filled).arg(first).launch(blocks) }.map(drop)
         })
     }
 
     /// Queues the filling or computing of a tile that starts at row `top` of the surveyed frame.
-    pub fn finish(
-        &self,
-        tile: &Scene,
-        top: u32,
-        verdicts: &CardVerdicts,
-        out: &mut CudaSlice<u8>,
-    ) -> Result<()> {
-        let Squares { side, columns, rows } = verdicts.squares;
+    pub fn finish(&self, tile: &Scene, top: u32, fills: &SquareFills, out: &mut CudaSlice<u8>) -> Result<()> {
+        let Squares { side, columns, rows } = fills.squares;
         assert!(tile.width().div_ceil(side) == columns && top + tile.height() <= rows * side);
         assert!(side.is_multiple_of(STRIP) && top.is_multiple_of(STRIP), "a block lies within one square");
         let (grid, steps) =
@@ -191,7 +185,7 @@ impl Kernels {
         let tile = SceneWords::of(tile).argument();
         self.in_launches(grid, steps, |first, blocks| {
             let mut launch = self.stream.launch_builder(&self.finish);
-            launch.arg(&tile).arg(&mut *out).arg(&top).arg(&side).arg(&verdicts.dwells).arg(first);
+            launch.arg(&tile).arg(&mut *out).arg(&top).arg(&side).arg(&fills.dwells).arg(first);
             // SAFETY: the arguments are the kernel's. It writes only the tile's pixels, which `out`
             // holds, and reads only the verdicts on their squares, which were checked to exist.
             unsafe { launch.launch(blocks) }.map(drop)
@@ -211,7 +205,7 @@ impl Kernels {
         steps_in_block: u64,
         mut launch: impl FnMut(&[u32; 2], LaunchConfig) -> std::result::Result<(), DriverError>,
     ) -> Result<()> {
-        for Launch { first, size } in self.allowance.launches(grid, steps_in_block) {
+        for Launch { first, size } in self.budget.launches(grid, steps_in_block) {
             if first != [0, 0] {
                 // Windows sends waiting launches to the card as one, and its watchdog times them as one.
                 self.stream.synchronize()?;
@@ -245,7 +239,7 @@ fn architecture(stream: &CudaStream) -> Result<i32> {
 }
 
 /// Times the `pace` kernel on the whole card, since cards and formats differ a thousandfold.
-fn allowance(stream: &Arc<CudaStream>, pace: &CudaFunction, scene: &Scene) -> Result<Allowance> {
+fn budget(stream: &Arc<CudaStream>, pace: &CudaFunction, scene: &Scene) -> Result<LaunchBudget> {
     let attribute = |name| stream.context().attribute(name);
     let multiprocessors = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?.cast_unsigned();
     let has_watchdog = attribute(CU_DEVICE_ATTRIBUTE_KERNEL_EXEC_TIMEOUT)? != 0;
@@ -265,5 +259,9 @@ fn allowance(stream: &Arc<CudaStream>, pace: &CudaFunction, scene: &Scene) -> Re
         steps *= 4;
         seconds = time(steps)?;
     }
-    Ok(Allowance::new(f64::from(count * THREADS) * f64::from(steps) / seconds, has_watchdog, multiprocessors))
+    Ok(LaunchBudget::new(
+        f64::from(count * THREADS) * f64::from(steps) / seconds,
+        has_watchdog,
+        multiprocessors,
+    ))
 }

@@ -8,7 +8,7 @@ const SECONDS: f64 = 120.0;
 
 /// How much one launch may do.
 #[derive(Clone, Copy)]
-pub(super) struct Allowance {
+pub(super) struct LaunchBudget {
     /// The most steps, if no pixel escapes or repeats.
     pub steps: u64,
     /// With fewer blocks than it has multiprocessors, a card would finish no sooner.
@@ -22,7 +22,7 @@ pub(super) struct Launch {
     pub size: [u32; 2],
 }
 
-impl Allowance {
+impl LaunchBudget {
     pub fn new(steps_per_second: f64, has_watchdog: bool, multiprocessors: u32) -> Self {
         let (seconds, fewest_blocks) =
             if has_watchdog { (SECONDS_UNDER_A_WATCHDOG, multiprocessors) } else { (SECONDS, u32::MAX) };
@@ -49,9 +49,8 @@ mod tests {
     #[test]
     fn launches_cover_each_block_once_and_keep_to_the_allowance() {
         for (steps_in_block, most_blocks) in [(0, 70), (3, 70), (10, 25), (35, 7), (50, 5), (u64::MAX, 3)] {
-            let (mut runs, allowance) = ([[0; 7]; 10], Allowance::new(1000.0, true, 3));
-            for Launch { first: [x, y], size: [width, height] } in allowance.launches([7, 10], steps_in_block)
-            {
+            let (mut runs, budget) = ([[0; 7]; 10], LaunchBudget::new(1000.0, true, 3));
+            for Launch { first: [x, y], size: [width, height] } in budget.launches([7, 10], steps_in_block) {
                 assert!(width * height <= most_blocks, "{steps_in_block}: {width} x {height}");
                 for (row, column) in (y..y + height).flat_map(|row| (x..x + width).map(move |x| (row, x))) {
                     runs[row as usize][column as usize] += 1;
@@ -63,7 +62,7 @@ mod tests {
 
     #[test]
     fn without_a_watchdog_a_grid_is_one_launch() {
-        let launches: Vec<_> = Allowance::new(1000.0, false, 3).launches([7, 10], u64::MAX).collect();
+        let launches: Vec<_> = LaunchBudget::new(1000.0, false, 3).launches([7, 10], u64::MAX).collect();
         assert_eq!(launches, [Launch { first: [0, 0], size: [7, 10] }]);
     }
 }

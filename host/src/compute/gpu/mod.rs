@@ -17,7 +17,7 @@ use cudarc::driver::{CudaSlice, CudaStream};
 
 use crate::compute::subdivide::{Origin, Squares};
 use crate::{Abilities, Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
-use card::{CardVerdicts, Kernels, timed};
+use card::{Kernels, SquareFills, timed};
 use program::STRIP;
 use tile::TileBuffer;
 
@@ -30,12 +30,12 @@ pub struct Gpu {
     name: String,
     stream: Arc<CudaStream>,
     tile_bytes: u64,
-    kept: Arc<Mutex<Kept>>,
+    cache: Arc<Mutex<Cache>>,
 }
 
 /// What is slow to make, and so is kept from one scene to the next.
 #[derive(Default)]
-struct Kept {
+struct Cache {
     /// By their source.
     kernels: HashMap<String, Kernels>,
     tile: Option<TileBuffer>,
@@ -46,7 +46,7 @@ impl Gpu {
     pub fn open() -> Result<Self> {
         let stream = card::open()?;
         let (name, (free, _)) = (stream.context().name()?, stream.context().mem_get_info()?);
-        Ok(Self { name, stream, tile_bytes: TILE_BYTES.min(free as u64 / 2), kept: Arc::default() })
+        Ok(Self { name, stream, tile_bytes: TILE_BYTES.min(free as u64 / 2), cache: Arc::default() })
     }
 
     /// The card's UUID, as NVIDIA's tools write it.
@@ -59,18 +59,17 @@ impl Gpu {
     /// The rows in each tile but the last: no more than one launch may do, so that progress shows.
     fn tile_rows(&self, scene: &Scene, kernels: &Kernels) -> u32 {
         let by_size = self.tile_bytes / Frame::size(scene.width(), 1, scene.max_iter());
-        let by_time =
-            kernels.allowance.steps / (u64::from(scene.width()) * u64::from(scene.max_iter().max(1)));
+        let by_time = kernels.budget.steps / (u64::from(scene.width()) * u64::from(scene.max_iter().max(1)));
         (by_size.min(by_time) as u32 / STRIP).max(1) * STRIP
     }
 
     /// Calls `work` with the scene's kernels and room for its tiles.
-    fn equipped<T>(
+    fn with_kernels<T>(
         &self,
         scene: &Scene,
         work: impl FnOnce(&Kernels, &mut TileBuffer) -> Result<T>,
     ) -> Result<T> {
-        let Kept { kernels, tile } = &mut *self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let Cache { kernels, tile } = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let kernels = match kernels.entry(program::source(scene)) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(Kernels::compile(&self.stream, scene)?),
@@ -127,11 +126,11 @@ impl Backend for Gpu {
     }
 
     fn prepare(&self, scene: &Scene) -> Result<()> {
-        self.equipped(scene, |_, _| Ok(self.stream.synchronize()?))
+        self.with_kernels(scene, |_, _| Ok(self.stream.synchronize()?))
     }
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
-        self.equipped(scene, |kernels, tile| {
+        self.with_kernels(scene, |kernels, tile| {
             self.tiles(scene, kernels, tile, out, progress, |part, _, dwells| kernels.render(part, dwells))
         })
     }
@@ -148,14 +147,14 @@ impl Backend for Subdivided<Gpu> {
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let (gpu, stream, origin) = (&self.0, &self.0.stream, Origin::of(scene));
-        gpu.equipped(scene, |kernels, tile| {
-            let levels = Squares::levels(scene).map(|squares| CardVerdicts::new(stream, squares));
+        gpu.with_kernels(scene, |kernels, tile| {
+            let levels = Squares::levels(scene).map(|squares| SquareFills::new(stream, squares));
             let (mut levels, mut filled) = (levels.collect::<Result<Vec<_>>>()?, stream.alloc_zeros(1)?);
             let (smallest, survey_seconds) = timed(stream, || {
                 let mut parents = None;
-                for verdicts in &mut levels {
-                    kernels.survey(scene, origin, parents, verdicts, &mut filled)?;
-                    parents = Some(&*verdicts);
+                for fills in &mut levels {
+                    kernels.survey(scene, origin, parents, fills, &mut filled)?;
+                    parents = Some(&*fills);
                 }
                 Ok(parents.expect("there is always a level"))
             })?;

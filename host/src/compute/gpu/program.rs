@@ -2,7 +2,7 @@
 
 use mandelpipe_hdl::{Fraction, Interior};
 
-use crate::compute::limbs::{DOUBT, LIMB_BITS, Limbed};
+use crate::compute::limbs::{DOUBT, LIMB_BITS, LimbNumbers};
 use crate::compute::subdivide::SPLIT;
 use crate::scene::{FixedNumbers, FloatNumbers, NarrowNumbers, Numbers, Real};
 use crate::{Frame, Scene};
@@ -22,8 +22,8 @@ pub(super) fn source(scene: &Scene) -> String {
     let mut limbs = String::new();
     let arithmetic = match &scene.numbers {
         Numbers::Wide(numbers) => {
-            let count = Limbed::fewest(numbers.fraction);
-            let mask = Limbed::new(numbers, false, count).masks[0];
+            let count = LimbNumbers::fewest(numbers.fraction);
+            let mask = LimbNumbers::new(numbers, false, count).masks[0];
             limbs = format!("#define LIMBS {count}\n");
             let constants =
                 format!("const int LIMB_BITS = {LIMB_BITS}, DOUBT = {DOUBT}, LOWEST_MASK = {mask};\n");
@@ -126,8 +126,8 @@ fn float_bits<T: Real>(numbers: &FloatNumbers<T>, inclusive: bool) -> Pairs {
 }
 
 fn limb_bits(numbers: &FixedNumbers, inclusive: bool) -> Pairs {
-    let Limbed { anchor, step, julia, limit, .. } =
-        Limbed::new(numbers, inclusive, Limbed::fewest(numbers.fraction));
+    let LimbNumbers { anchor, step, julia, limit, .. } =
+        LimbNumbers::new(numbers, inclusive, LimbNumbers::fewest(numbers.fraction));
     let longest = limit.len();
     let bits = |limbs: Vec<i32>| {
         let mut words: Vec<_> = limbs.into_iter().map(i32::cast_unsigned).collect();

@@ -5,7 +5,7 @@ use std::fs;
 use std::process::Command;
 
 use super::program::{STRIP, SceneWords, source};
-use crate::compute::limbs::{Limbed, samples};
+use crate::compute::limbs::{LimbNumbers, samples};
 use crate::{Cpu, Format, Scene, render};
 
 const STAND_INS: &str = "
@@ -97,7 +97,7 @@ fn the_kernel_source_agrees_with_the_plain_loop() {
 #[test]
 fn a_wide_step_agrees_with_big_integers_in_every_bit() {
     for fraction in [61, 84, 85, 124, 252, 508] {
-        let (scene, samples) = samples::steps(fraction, Limbed::fewest(fraction), 2000);
+        let (scene, samples) = samples::steps(fraction, LimbNumbers::fewest(fraction), 2000);
         let given: Vec<_> =
             samples.iter().flat_map(|sample| [&sample.z, &sample.c]).flatten().flatten().copied().collect();
         let wanted =

@@ -16,25 +16,25 @@ const PIECE: usize = 2 << 20;
 pub(super) struct TileBuffer {
     pub dwells: CudaSlice<u8>,
     /// The card fills one while the threads empty the other.
-    landings: [PinnedHostSlice<u8>; 2],
+    staging: [PinnedHostSlice<u8>; 2],
 }
 
 impl TileBuffer {
     pub fn new(stream: &Arc<CudaStream>, size: usize) -> Result<Self> {
-        let landing = || pinned(stream, size.min(PART));
-        Ok(Self { dwells: stream.alloc_zeros(size)?, landings: [landing()?, landing()?] })
+        let buffer = || pinned(stream, size.min(PART));
+        Ok(Self { dwells: stream.alloc_zeros(size)?, staging: [buffer()?, buffer()?] })
     }
 
     /// Copies the tile's first bytes to `out`. The driver could do so in one call, but on one
     /// thread, which takes several times as long as the link.
     pub fn download(&mut self, out: &mut [u8]) -> Result<()> {
         let (stream, size) = (self.dwells.stream(), out.len());
-        let fetch = |start: usize, landing: &mut PinnedHostSlice<u8>| {
+        let fetch = |start: usize, buffer: &mut PinnedHostSlice<u8>| {
             // cudarc copies as many bytes as the destination has. The copy runs on after the call.
             let part = self.dwells.slice(start..size.min(start + PART));
-            stream.memcpy_dtoh(&part, &mut landing.as_mut_slice()?[..part.len()])
+            stream.memcpy_dtoh(&part, &mut buffer.as_mut_slice()?[..part.len()])
         };
-        let [mut arrived, mut next] = self.landings.each_mut();
+        let [mut arrived, mut next] = self.staging.each_mut();
         fetch(0, arrived)?;
         for (part, end) in out.chunks_mut(PART).zip((PART..).step_by(PART)) {
             stream.synchronize()?;

@@ -7,7 +7,7 @@ use super::Line;
 use crate::Scene;
 use crate::scene::NarrowNumbers;
 
-pub(super) const MOST_FRACTION_BITS: u32 = 28;
+pub(super) const MAX_FRACTION_BITS: u32 = 28;
 const LANES: usize = 32;
 /// Steps between two looks at the lanes.
 const ROUND: u32 = 8;

@@ -11,7 +11,7 @@ use std::fmt;
 use fearless_simd::{Level, Simd, SimdFloatElement, dispatch};
 use rayon::prelude::*;
 
-use crate::compute::backend::require_wanted;
+use crate::compute::backend::check_cancelled;
 use crate::scene::{FloatNumbers, Numbers, Real};
 use crate::{Backend, Band, Effort, IsCancelled, Progress, Result, Scene};
 
@@ -133,7 +133,7 @@ impl Cpu {
         // The wide kernel is the only one that is so slow that it must look in the middle of an orbit.
         let fewest = match &scene.numbers {
             Numbers::Wide(_) => scene.width().max(scene.height()),
-            Numbers::Fixed(numbers) if numbers.fraction > fixed::MOST_FRACTION_BITS => 1,
+            Numbers::Fixed(numbers) if numbers.fraction > fixed::MAX_FRACTION_BITS => 1,
             Numbers::F32(_) | Numbers::F64(_) | Numbers::Fixed(_) => VECTOR_PIXELS,
         };
         let length = (STEPS_AT_ONCE / scene.max_iter().max(1)).max(1).next_multiple_of(fewest) as usize;
@@ -188,7 +188,7 @@ impl Cpu {
                 of_float(level, (scene, numbers), pixels, cutoff.steps, out)
             }
             (Some(level), Numbers::Fixed(numbers)) => match pixels {
-                Pixels::Line(line) if numbers.fraction <= fixed::MOST_FRACTION_BITS => {
+                Pixels::Line(line) if numbers.fraction <= fixed::MAX_FRACTION_BITS => {
                     let numbers = &numbers.narrow();
                     dispatch!(level, simd => fixed::line(simd, scene, numbers, line, out));
                 }
@@ -232,7 +232,7 @@ impl Backend for Cpu {
                 row.write(0, 0, dwells);
             }
         });
-        require_wanted(is_cancelled).map(|()| Effort::default())
+        check_cancelled(is_cancelled).map(|()| Effort::default())
     }
 }
 

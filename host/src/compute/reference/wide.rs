@@ -6,7 +6,7 @@ use fearless_simd::{Level, SimdMask, dispatch};
 
 use super::{Cutoff, Pixels};
 use crate::Scene;
-use crate::compute::limbs::{DOUBT, LIMB_BITS, LIMB_MASK, Limbed};
+use crate::compute::limbs::{DOUBT, LIMB_BITS, LIMB_MASK, LimbNumbers};
 use crate::scene::FixedNumbers;
 
 /// Steps between two looks at whether a z repeats, or has reached max_iter.
@@ -14,7 +14,7 @@ const ROUND: u32 = 16;
 /// Steps between two looks at whether the work is cancelled.
 const LONG_ROUND: u64 = 256 * ROUND as u64;
 /// The most lanes that a vector has.
-const MOST_LANES: usize = 8;
+const MAX_LANES: usize = 8;
 
 pub(super) fn dwells(
     level: Level,
@@ -27,9 +27,9 @@ pub(super) fn dwells(
     /// Each count of limbs has its own code, so only some have any.
     macro_rules! with_limbs {
         ($($count:literal)*) => {
-            match Limbed::fewest(numbers.fraction) {
+            match LimbNumbers::fewest(numbers.fraction) {
                 $(..=$count => {
-                    let numbers = Limbed::new(numbers, scene.inclusive, $count);
+                    let numbers = LimbNumbers::new(numbers, scene.inclusive, $count);
                     dispatch!(level, simd => in_lanes::<_, $count>(simd, scene, &numbers, pixels, cutoff, out))
                 })*
                 _ => unreachable!("no format is so wide"),
@@ -57,7 +57,7 @@ struct LaneWork {
 fn in_lanes<S: Simd, const N: usize>(
     simd: S,
     scene: &Scene,
-    numbers: &Limbed,
+    numbers: &LimbNumbers,
     pixels: Pixels,
     cutoff: Cutoff,
     out: &mut [u32],
@@ -69,7 +69,7 @@ fn in_lanes<S: Simd, const N: usize>(
     masks.iter_mut().zip(&numbers.masks).for_each(|(lanes, &limb)| *lanes = splat(limb));
     limit.as_flattened_mut().iter_mut().zip(&numbers.limit).for_each(|(lanes, &limb)| *lanes = splat(limb));
 
-    let (mut tasks, mut waiting, mut now) = ([None::<LaneWork>; MOST_LANES], 0..out.len(), 0);
+    let (mut tasks, mut waiting, mut now) = ([None::<LaneWork>; MAX_LANES], 0..out.len(), 0);
     let mut margins = zero;
     loop {
         for (lane, place) in tasks.iter_mut().enumerate().take(S::i64s::LEN) {
@@ -232,7 +232,7 @@ mod tests {
     fn check<S: Simd, const N: usize>(simd: S, fraction: u32) {
         let (scene, samples) = samples::steps(fraction, N, 1000);
         let (Numbers::Fixed(numbers) | Numbers::Wide(numbers)) = &scene.numbers else { unreachable!() };
-        let Limbed { masks, limit, .. } = Limbed::new(numbers, false, N);
+        let LimbNumbers { masks, limit, .. } = LimbNumbers::new(numbers, false, N);
         let splat = |limb: &i32| S::i64s::splat(simd, (*limb).into());
         let number = |limbs: &Vec<i32>| std::array::from_fn(|n| splat(&limbs[n]));
         let limit: Vec<_> = limit.iter().map(splat).collect();

@@ -9,12 +9,12 @@ use crate::compute::reference::{Line, in_tasks};
 use crate::{Backend, Band, Cpu, Crop, Effort, Progress, Result, Scene};
 
 /// For each square of one size, the dwell to fill it with, if any.
-struct Verdicts {
+struct SquareFills {
     squares: Squares,
     dwells: Vec<Option<u32>>,
 }
 
-impl Verdicts {
+impl SquareFills {
     fn row(&self, row: u32) -> &[Option<u32>] {
         &self.dwells[(row * self.squares.columns) as usize..][..self.squares.columns as usize]
     }
@@ -22,10 +22,10 @@ impl Verdicts {
 
 impl Subdivided<Cpu> {
     /// The verdicts on the smallest squares, and the pixels that they save.
-    fn survey(&self, scene: &Scene) -> (Verdicts, u64) {
+    fn survey(&self, scene: &Scene) -> (SquareFills, u64) {
         let (origin, filled) = (Origin::of(scene), AtomicU64::new(0));
-        let survey_level = |parents: Option<Verdicts>, squares @ Squares { side, columns, rows }| {
-            let verdict = |n: u32| {
+        let survey_level = |parents: Option<SquareFills>, squares @ Squares { side, columns, rows }| {
+            let fill = |n: u32| {
                 let (column, row) = (n % columns, n / columns);
                 parents.as_ref().and_then(|all| all.row(row / SPLIT)[(column / SPLIT) as usize]).or_else(
                     || {
@@ -40,8 +40,8 @@ impl Subdivided<Cpu> {
                     },
                 )
             };
-            let dwells = (0..columns * rows).into_par_iter().with_max_len(4).map(verdict).collect();
-            Some(Verdicts { squares, dwells })
+            let dwells = (0..columns * rows).into_par_iter().with_max_len(4).map(fill).collect();
+            Some(SquareFills { squares, dwells })
         };
         let smallest = Squares::levels(scene).fold(None, survey_level).expect("there is always a level");
         (smallest, filled.into_inner())
@@ -72,11 +72,11 @@ impl Backend for Subdivided<Cpu> {
     }
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
-        let (verdicts, filled) = self.survey(scene);
-        let side = verdicts.squares.side;
+        let (fills, filled) = self.survey(scene);
+        let side = fills.squares.side;
         in_tasks(scene, out, progress, |y, mut row, dwells| {
             let mut x = 0;
-            for run in verdicts.row(y / side).chunk_by(|a, b| a == b) {
+            for run in fills.row(y / side).chunk_by(|a, b| a == b) {
                 let count = (run.len() as u32 * side).min(scene.width() - x);
                 if let Some(dwell) = run[0] {
                     row.fill(x, 0, count, dwell);

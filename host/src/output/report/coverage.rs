@@ -6,7 +6,7 @@ use crate::Score;
 use crate::text::{grouped, percent};
 
 /// The most that a row lists of what was missed.
-const MOST_MISSED: usize = 400;
+const MAX_MISSED: usize = 400;
 
 #[derive(Clone, Serialize)]
 pub(super) struct CoverageRow {
@@ -25,8 +25,8 @@ impl CoverageRow {
             hit: grouped(score.hit as u64),
             total: grouped(score.total as u64),
             share: percent(score.hit as f64 / score.total as f64),
-            missed: score.missed.iter().take(MOST_MISSED).cloned().collect(),
-            unlisted: score.missed.len().saturating_sub(MOST_MISSED),
+            missed: score.missed.iter().take(MAX_MISSED).cloned().collect(),
+            unlisted: score.missed.len().saturating_sub(MAX_MISSED),
         }
     }
 }

@@ -19,20 +19,20 @@ use serde::Serialize;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::Ranking;
-use crate::analyse::platform::Wait;
-use crate::analyse::verdict::{Case, Verdict};
+use crate::analyse::platform::UartTime;
+use crate::analyse::verdict::{TimedRun, Verdict};
 use crate::resources::model::Model;
 use crate::schema::Values;
 use crate::setting::as_flags;
-use crate::system::files::Draft;
-use crate::text::Fact;
+use crate::system::files::AtomicFile;
+use crate::text::SummaryLine;
 use crate::{Coverage, Design, Frame, Mismatches, Result, Scene};
 
 /// A page under construction. A section that is never given is left out.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Page {
     winner: Option<String>,
-    facts: Vec<Fact>,
+    facts: Vec<SummaryLine>,
     check: Option<CheckSection>,
     picture: Option<PictureSection>,
     differences: Option<DifferencesSection>,
@@ -92,7 +92,7 @@ impl Page {
         Self { winner: Some(design.to_string()), ..self }
     }
 
-    pub fn facts(self, lines: &[Fact]) -> Self {
+    pub fn facts(self, lines: &[SummaryLine]) -> Self {
         Self { facts: lines.to_vec(), ..self }
     }
 
@@ -135,8 +135,8 @@ impl Page {
     }
 
     /// The verdict, the dataflow and the timeline of a run of the timing model, and on a board the wait for its frame.
-    pub fn run(self, case: &Case, verdict: &Verdict, clock: Clock, wait: Option<Wait>) -> Self {
-        Self { run: Some(RunSection::new(case, verdict, clock, wait)), ..self }
+    pub fn run(self, run: &TimedRun, verdict: &Verdict, clock: Clock, wait: Option<UartTime>) -> Self {
+        Self { run: Some(RunSection::new(run, verdict, clock, wait)), ..self }
     }
 
     pub fn resources(self, used: Resources, target: &Target, model: &Model) -> Self {
@@ -176,7 +176,7 @@ impl Page {
     /// was.
     pub fn save(
         mut self,
-        draft: Draft,
+        output: AtomicFile,
         kind: &str,
         title: &str,
         warnings: Vec<String>,
@@ -186,6 +186,6 @@ impl Page {
         let (version, style) = (env!("CARGO_PKG_VERSION"), include_str!("../../../templates/report.css"));
         let warnings = warnings.iter().map(|warning| as_flags(warning)).collect();
         let document = Document { page: self, kind, title, warnings, version, style };
-        draft.save(fill("report.html", include_str!("../../../templates/report.html"), &document))
+        output.save(fill("report.html", include_str!("../../../templates/report.html"), &document))
     }
 }

@@ -5,9 +5,9 @@ use serde::Serialize;
 use super::images;
 use crate::Skip;
 use crate::analyse::clock::Clock;
-use crate::analyse::platform::Wait;
+use crate::analyse::platform::UartTime;
 use crate::analyse::stages::StageTable;
-use crate::analyse::verdict::{Case, Verdict};
+use crate::analyse::verdict::{TimedRun, Verdict};
 use crate::setting::as_flags;
 use crate::text::{duration, grouped, percent};
 
@@ -40,8 +40,8 @@ struct PipeBar {
 }
 
 impl RunSection {
-    pub fn new(case: &Case, verdict: &Verdict, clock: Clock, wait: Option<Wait>) -> Self {
-        let (design, report) = (case.design, case.report);
+    pub fn new(run: &TimedRun, verdict: &Verdict, clock: Clock, wait: Option<UartTime>) -> Self {
+        let (design, report) = (run.design, run.report);
         let time = |part: f64| duration(part * clock.seconds(report.cycles));
         let bar = |(name, peak, depth): (_, u32, u32)| PipeBar {
             name,
@@ -67,10 +67,10 @@ impl RunSection {
             verdict: as_flags(&verdict.to_string()),
             units,
             unroll: design.unroll(),
-            stages: StageTable::of(case.report)
+            stages: StageTable::of(run.report)
                 .rows()
                 .map(|(name, activity)| (name, activity.shares().map(percent))),
-            pipes: case.pipes().map(bar),
+            pipes: run.pipes().map(bar),
             timeline: images::timeline(&report.units, report.cycles),
             timeline_height: strip * units as u32,
             unit_labels: labelled.map(|n| (n, n as u32 * strip + strip / 2)).collect(),
@@ -80,7 +80,7 @@ impl RunSection {
 }
 
 /// The wait for a board's frame, and what it means.
-fn waiting(wait: Wait, frame_seconds: f64) -> (String, String) {
+fn waiting(wait: UartTime, frame_seconds: f64) -> (String, String) {
     let (baud, ratio) = (grouped(wait.baud), wait.seconds / frame_seconds);
     let longer = match ratio {
         2.0.. => format!(": {} times the frame's time", grouped(ratio.round() as u64)),

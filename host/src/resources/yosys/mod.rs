@@ -9,7 +9,7 @@ use mandelpipe_hdl::{Hierarchy, Tree};
 use serde_json::Value;
 
 use crate::system::files::Scratch;
-use crate::system::tools::{Found, YOSYS};
+use crate::system::tools::{InstalledTool, YOSYS};
 use crate::{Design, Error, Name, Result};
 
 /// Above this size the design is not synthesised whole, which would take hours.
@@ -41,7 +41,7 @@ impl Synthesis {
 }
 
 pub(crate) struct Yosys {
-    pub tool: Found,
+    pub tool: InstalledTool,
     family: Family,
 }
 

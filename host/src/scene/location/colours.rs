@@ -68,7 +68,7 @@ pub(super) fn from_kfr(keys: &Keys) -> Result<ColourMap> {
     let per_entry = stops.len() as f64 / TABLE as f64;
     let divisor =
         keys.only("IterDiv")?.map(Key::positive).transpose()?.map_or(1.0, |divisor| divisor.nearest());
-    let offset = keys.only("ColorOffset")?.map_or(Ok(0.0), Key::roughly)?;
+    let offset = keys.only("ColorOffset")?.map_or(Ok(0.0), Key::as_f64)?;
     let (rate, shift) = (per_entry / divisor, per_entry * offset);
     require!(rate.is_finite() && shift.is_finite(), "{}: IterDiv or ColorOffset is out of range", keys.file);
     Ok(ColourMap { file: keys.file.to_string(), stops, rate, shift })

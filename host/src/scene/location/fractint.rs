@@ -1,7 +1,7 @@
 //! Fractint's parameter files: entries of `name { key=value … }`.
 
-use super::keys::{Key, gist, shown};
-use super::{Decimal, Keys, Spot, ViewExtent, midway, other_test, unstretched};
+use super::keys::{Key, short_reason, shown};
+use super::{Decimal, ImportedLocation, Keys, ViewExtent, escape_test_note, midway, stretch_note};
 use crate::error::require;
 use crate::setting::ENTRY;
 use crate::{Error, Result};
@@ -74,14 +74,15 @@ fn unclosed(file: &str, line: usize) -> Error {
 fn listing(entries: &[ParEntry]) -> String {
     let line = |(number, ParEntry { name, keys }): (usize, &ParEntry)| {
         let kind = keys.last("type").map_or("mandel".into(), |key| shown(&key.value));
-        let remark = site_of(keys).err().map_or(String::new(), |refusal| format!(" ({})", gist(&refusal)));
+        let remark =
+            location_of(keys).err().map_or(String::new(), |refusal| format!(" ({})", short_reason(&refusal)));
         format!("\n  {number:>3}  {:<19} {kind}{remark}", shown(name))
     };
     let more = entries.len().checked_sub(LISTED + 1).map(|more| format!("\n  and {} more", more + 1));
     (1..).zip(entries).take(LISTED).map(line).chain(more).collect()
 }
 
-pub(super) fn site(file: &str, text: &str, chosen: Option<&str>) -> Result<Spot> {
+pub(super) fn location(file: &str, text: &str, chosen: Option<&str>) -> Result<ImportedLocation> {
     let entries = entries(file, text)?;
     require!(!entries.is_empty(), "{file}: there is no `name {{ … }}`, which a Fractint parameter file has");
     let Some(chosen) = chosen else {
@@ -91,7 +92,7 @@ pub(super) fn site(file: &str, text: &str, chosen: Option<&str>) -> Result<Spot>
             "{file} has {count} entries; choose one with {ENTRY} and its name or number:{}",
             listing(&entries)
         );
-        return site_of(&entries[0].keys);
+        return location_of(&entries[0].keys);
     };
     let named: Vec<_> = entries.iter().filter(|entry| entry.name.eq_ignore_ascii_case(chosen)).collect();
     let numbered = || entries.get(chosen.parse::<usize>().ok()?.checked_sub(1)?);
@@ -103,7 +104,7 @@ pub(super) fn site(file: &str, text: &str, chosen: Option<&str>) -> Result<Spot>
     );
     let missing =
         || Error::about(ENTRY, format!("{chosen}: {file} has no such entry; it has:{}", listing(&entries)));
-    site_of(&named.first().copied().or_else(numbered).ok_or_else(missing)?.keys)
+    location_of(&named.first().copied().or_else(numbered).ok_or_else(missing)?.keys)
 }
 
 fn is_julia(keys: &Keys) -> Result<bool> {
@@ -115,7 +116,7 @@ fn is_julia(keys: &Keys) -> Result<bool> {
     })
 }
 
-fn site_of(keys: &Keys) -> Result<Spot> {
+fn location_of(keys: &Keys) -> Result<ImportedLocation> {
     let is_julia = is_julia(keys)?;
     // In the Mandelbrot set the parameters move the first z, and so does `initorbit`.
     let moving = ["invert", "initorbit"].into_iter().chain((!is_julia).then_some("params"));
@@ -136,25 +137,25 @@ fn site_of(keys: &Keys) -> Result<Spot> {
         Ok::<_, Error>([part(0), part(1)])
     };
     let test = keys.last("bailoutest").filter(|key| !key.value.eq_ignore_ascii_case("mod"));
-    let mut site = Spot {
+    let mut location = ImportedLocation {
         center: [if is_julia { 0.0 } else { -0.5 }, 0.0].map(Decimal::shortest),
         extent: ViewExtent { width: 4.into(), height: 3.into() },
         is_flipped: false,
         julia: is_julia.then(constant).transpose()?,
         iterations: keys.last("maxiter").map_or(Ok(Decimal::shortest(ITERATIONS)), Key::count)?,
         radius: keys.last("bailout").map(Key::root).transpose()?,
-        notes: test.into_iter().map(other_test).collect(),
+        notes: test.into_iter().map(escape_test_note).collect(),
     };
     let (centred, corners) = (keys.last("center-mag"), keys.last("corners"));
     match centred.filter(|key| corners.is_none_or(|corners| corners.line() <= key.line())) {
-        Some(key) => centre(&mut site, key)?,
-        None => corners.map_or(Ok(()), |key| frame(&mut site, key))?,
+        Some(key) => centre(&mut location, key)?,
+        None => corners.map_or(Ok(()), |key| frame(&mut location, key))?,
     }
-    Ok(site)
+    Ok(location)
 }
 
 /// From `RE/IM/MAG`, which a stretch, a rotation and a skew may follow.
-fn centre(site: &mut Spot, key: &Key) -> Result<()> {
+fn centre(location: &mut ImportedLocation, key: &Key) -> Result<()> {
     let numbers = key.numbers(&['/'])?;
     let [re, im, magnification, more @ ..] = &numbers[..] else {
         return Err(key.refused("expected a centre's two parts and a magnification"));
@@ -165,21 +166,21 @@ fn centre(site: &mut Spot, key: &Key) -> Result<()> {
     more.iter().skip(1).try_for_each(|angle| key.require_upright(angle.nearest()))?;
     match more.first().map_or(1.0, Decimal::nearest) {
         ..0.0 => return Err(mirrored(key)),
-        stretch if (stretch - 1.0).abs() > NO_STRETCH => site.notes.push(unstretched(key)),
+        stretch if (stretch - 1.0).abs() > NO_STRETCH => location.notes.push(stretch_note(key)),
         _ => {}
     }
-    (site.center, site.extent) = ([re.clone(), im.clone()], ViewExtent::zoomed(2, magnification));
+    (location.center, location.extent) = ([re.clone(), im.clone()], ViewExtent::zoomed(2, magnification));
     Ok(())
 }
 
 /// From `LEFT/RIGHT/BOTTOM/TOP`, which the bottom left corner may follow.
-fn frame(site: &mut Spot, key: &Key) -> Result<()> {
+fn frame(location: &mut ImportedLocation, key: &Key) -> Result<()> {
     let numbers = key.numbers(&['/'])?;
     let ([left, right, bottom, top] | [left, right, bottom, top, _, _]) = &numbers[..] else {
         return Err(key.refused("expected 4 or 6 numbers"));
     };
     if numbers.len() == 6 && [&numbers[4], &numbers[5]] != [left, bottom] {
-        return Err(key.turned());
+        return Err(key.rotated());
     }
     let [width, height] = [(left, right), (bottom, top)].map(|(from, to)| &to.ratio() - &from.ratio());
     if width.is_negative() {
@@ -188,8 +189,9 @@ fn frame(site: &mut Spot, key: &Key) -> Result<()> {
     if width.is_zero() || height.is_zero() {
         return Err(key.refused("the view has no width or no height"));
     }
-    (site.center, site.is_flipped) = ([midway(left, right), midway(bottom, top)], height.is_negative());
-    site.extent = ViewExtent { width, height: height.abs() };
+    (location.center, location.is_flipped) =
+        ([midway(left, right), midway(bottom, top)], height.is_negative());
+    location.extent = ViewExtent { width, height: height.abs() };
     Ok(())
 }
 

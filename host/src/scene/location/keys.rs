@@ -31,7 +31,7 @@ pub(super) fn shown(text: &str) -> String {
 }
 
 /// What a key's refusal finds, without the key and without what mandelpipe does.
-pub(super) fn gist(refusal: &Error) -> String {
+pub(super) fn short_reason(refusal: &Error) -> String {
     let text = refusal.to_string();
     text.rsplit(": ").next().and_then(|why| why.split(", and ").next()).unwrap_or_default().into()
 }
@@ -101,7 +101,7 @@ impl Key {
         self.refused("this moves the first z or the plane, and mandelpipe draws only the usual set")
     }
 
-    pub fn turned(&self) -> Error {
+    pub fn rotated(&self) -> Error {
         self.refused("the view is rotated or skewed, and mandelpipe draws only upright ones")
     }
 
@@ -136,7 +136,7 @@ impl Key {
     }
 
     /// A switch is 0 or 1.
-    pub fn roughly(&self) -> Result<f64> {
+    pub fn as_f64(&self) -> Result<f64> {
         match &*self.value.to_lowercase() {
             "false" | "#f" => Ok(0.0),
             "true" | "#t" => Ok(1.0),
@@ -145,17 +145,17 @@ impl Key {
     }
 
     pub fn is_on(&self) -> Result<bool> {
-        Ok(self.roughly()? != 0.0)
+        Ok(self.as_f64()? != 0.0)
     }
 
     pub fn require_plain(&self, value: f64) -> Result<()> {
-        if self.roughly()? == value { Ok(()) } else { Err(self.other_formula()) }
+        if self.as_f64()? == value { Ok(()) } else { Err(self.other_formula()) }
     }
 
     /// For an angle among its numbers.
     pub fn require_upright(&self, degrees: f64) -> Result<()> {
         let from_upright = ((degrees + 180.0).rem_euclid(360.0) - 180.0).abs();
-        if from_upright < NO_ANGLE { Ok(()) } else { Err(self.turned()) }
+        if from_upright < NO_ANGLE { Ok(()) } else { Err(self.rotated()) }
     }
 }
 

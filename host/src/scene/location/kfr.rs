@@ -1,7 +1,7 @@
 //! Kalles Fraktaler's files: lines of `Key: value`.
 
 use super::keys::Key;
-use super::{Decimal, Keys, Spot, ViewExtent, other_test, unstretched};
+use super::{Decimal, ImportedLocation, Keys, ViewExtent, escape_test_note, stretch_note};
 use crate::Result;
 
 const KIND: &str = "a Kalles Fraktaler location";
@@ -49,7 +49,7 @@ fn only_squares(formula: &Key) -> bool {
 
 fn require_mandelbrot(keys: &Keys) -> Result<()> {
     for key in keys.every("FractalType") {
-        if let Some((_, name)) = OTHER_TYPES.iter().find(|(number, _)| key.roughly() == Ok(*number)) {
+        if let Some((_, name)) = OTHER_TYPES.iter().find(|(number, _)| key.as_f64() == Ok(*number)) {
             return Err(
                 key.refused(&format!("this is another formula, {name}, and mandelpipe draws only z² + c"))
             );
@@ -61,19 +61,19 @@ fn require_mandelbrot(keys: &Keys) -> Result<()> {
     other.map_or(Ok(()), |formula| Err(formula.other_formula()))
 }
 
-pub(super) fn site(keys: &Keys) -> Result<Spot> {
+pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     require_mandelbrot(keys)?;
     for key in ["Rotate", "RotateAngle"].into_iter().flat_map(|name| keys.every(name)) {
-        key.require_upright(key.roughly()?)?;
+        key.require_upright(key.as_f64()?)?;
     }
     let mut notes = Vec::new();
     for (name, plain) in [("Ratio", 360.0), ("StretchAmount", 0.0)] {
-        if let Some(key) = keys.only(name)?.filter(|key| key.roughly() != Ok(plain)) {
-            notes.push(unstretched(key));
+        if let Some(key) = keys.only(name)?.filter(|key| key.as_f64() != Ok(plain)) {
+            notes.push(stretch_note(key));
         }
     }
     // Preset 1 is the usual distance.
-    notes.extend(keys.only("BailoutNormPreset")?.filter(|key| key.roughly() != Ok(1.0)).map(other_test));
+    notes.extend(keys.only("BailoutNormPreset")?.filter(|key| key.as_f64() != Ok(1.0)).map(escape_test_note));
     let radius = match keys.only("BailoutRadiusPreset")? {
         Some(preset) => Some(match RADII.get(preset.count()?.nearest() as usize) {
             Some(&radius) => Decimal::shortest(radius),
@@ -83,7 +83,7 @@ pub(super) fn site(keys: &Keys) -> Result<Spot> {
         }),
         None => None,
     };
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [keys.required("Re", KIND)?.number()?, keys.required("Im", KIND)?.number()?],
         extent: ViewExtent::zoomed(4, &keys.required("Zoom", KIND)?.positive()?),
         is_flipped: !keys.only("ImagPointsUp")?.map_or(Ok(false), |key| key.is_on())?,

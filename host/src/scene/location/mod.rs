@@ -42,7 +42,7 @@ pub struct Location {
 }
 
 /// What another program's file says.
-struct Spot {
+struct ImportedLocation {
     center: [Decimal; 2],
     extent: ViewExtent,
     /// Whether +i points down.
@@ -54,7 +54,7 @@ struct Spot {
     notes: Vec<String>,
 }
 
-impl Spot {
+impl ImportedLocation {
     fn in_file(self, name: &str) -> Location {
         let Self { center, extent, is_flipped, julia, iterations, radius, notes } = self;
         let settings =
@@ -103,14 +103,14 @@ impl Location {
     }
 
     fn parse(name: &str, ending: &str, text: &str, entry: Option<&str>) -> Result<Self> {
-        let site = match ending {
-            "kfr" => kfr::site(&kfr::keys(name, text)),
-            "toml" => tables::site(&tables::keys(name, text)?),
-            "xpf" => xaos::site(name, text),
-            "par" => fractint::site(name, text, entry),
+        let location = match ending {
+            "kfr" => kfr::location(&kfr::keys(name, text)),
+            "toml" => tables::location(&tables::keys(name, text)?),
+            "xpf" => xaos::location(name, text),
+            "par" => fractint::location(name, text, entry),
             _ => return saved::location(&tables::keys(name, text)?),
         };
-        Ok(site?.in_file(name))
+        Ok(location?.in_file(name))
     }
 }
 
@@ -119,12 +119,12 @@ fn ending(path: &Path) -> String {
 }
 
 /// The note on a key that stretches the view.
-fn unstretched(key: impl std::fmt::Display) -> String {
+fn stretch_note(key: impl std::fmt::Display) -> String {
     format!("{key}: pixels are square here, so the view is not stretched")
 }
 
 /// The note on a key that asks for another escape test.
-fn other_test(key: impl std::fmt::Display) -> String {
+fn escape_test_note(key: impl std::fmt::Display) -> String {
     format!("{key}: the escape test here is always on re² + im²")
 }
 

@@ -4,7 +4,7 @@ use mandelpipe_constraints::text::{hidden_cause, line_at, line_of};
 use toml::de::{DeTable, DeValue};
 
 use super::keys::{Key, shown};
-use super::{Decimal, Keys, Spot, ViewExtent, unstretched};
+use super::{Decimal, ImportedLocation, Keys, ViewExtent, stretch_note};
 use crate::{Error, Result};
 
 /// The two ways in which Fraktaler 3 spells z² + c.
@@ -54,7 +54,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
 }
 
 /// Fraktaler 3 leaves out whatever has its default.
-pub(super) fn site(keys: &Keys) -> Result<Spot> {
+pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     let own = [
         "program",
         "location.real",
@@ -74,7 +74,7 @@ fn or_usual(keys: &Keys, name: &str, read: fn(&Key) -> Result<Decimal>, usual: f
     keys.only(name)?.map_or(Ok(Decimal::shortest(usual)), read)
 }
 
-fn fraktaler(keys: &Keys) -> Result<Spot> {
+fn fraktaler(keys: &Keys) -> Result<ImportedLocation> {
     keys.require_plain(&PLAIN_FRAKTALER)?;
     let squares = |key: &&Key| {
         SQUARINGS.iter().any(|words| key.value.to_lowercase().split_whitespace().eq(words.iter().copied()))
@@ -82,13 +82,13 @@ fn fraktaler(keys: &Keys) -> Result<Spot> {
     if let Some(key) = keys.every("formula.opcodes").find(|key| !squares(key)) {
         return Err(key.other_formula());
     }
-    keys.every("transform.rotate").try_for_each(|key| key.require_upright(key.roughly()?))?;
+    keys.every("transform.rotate").try_for_each(|key| key.require_upright(key.as_f64()?))?;
     let is_on = |name| keys.only(name)?.map_or(Ok(false), Key::is_on);
     if let Some(key) = keys.only("transform.exponential_map")?.filter(|key| key.is_on() != Ok(false)) {
         return Err(key.refused("mandelpipe draws only flat views"));
     }
     let stretch = keys.only("transform.stretch_amount")?.filter(|key| key.is_on() != Ok(false));
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [
             or_usual(keys, "location.real", Key::number, 0.0)?,
             or_usual(keys, "location.imag", Key::number, 0.0)?,
@@ -98,24 +98,24 @@ fn fraktaler(keys: &Keys) -> Result<Spot> {
         julia: None,
         iterations: or_usual(keys, "bailout.iterations", Key::count, 1024.0)?,
         radius: Some(or_usual(keys, "bailout.escape_radius", Key::positive, 625.0)?),
-        notes: stretch.into_iter().map(unstretched).collect(),
+        notes: stretch.into_iter().map(stretch_note).collect(),
     })
 }
 
-fn rust_fractal(keys: &Keys) -> Result<Spot> {
+fn rust_fractal(keys: &Keys) -> Result<ImportedLocation> {
     const KIND: &str = "a location of rust-fractal";
     keys.require_plain(&[("fractal_power", 2.0)])?;
     if let Some(key) = keys.every("fractal_type").find(|key| !key.value.eq_ignore_ascii_case("mandelbrot")) {
         return Err(key.other_formula());
     }
-    keys.every("rotate").try_for_each(|key| key.require_upright(key.roughly()?))?;
+    keys.every("rotate").try_for_each(|key| key.require_upright(key.as_f64()?))?;
     let real = keys.only("real")?.ok_or_else(|| {
         Error::input(format!(
             "{}: there is no `real`, as rust-fractal writes, and no `location.real`, as Fraktaler 3 does",
             keys.file
         ))
     })?;
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [real.number()?, keys.required("imag", KIND)?.number()?],
         extent: ViewExtent::zoomed(4, &keys.required("zoom", KIND)?.positive()?),
         is_flipped: true,

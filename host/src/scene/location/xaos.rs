@@ -1,7 +1,7 @@
 //! XaoS's position files: commands in brackets, each of which replaces any like it before.
 
 use super::keys::Key;
-use super::{Decimal, Keys, Spot, ViewExtent};
+use super::{Decimal, ImportedLocation, Keys, ViewExtent};
 use crate::{Error, Result};
 
 /// What XaoS takes for a file that doesn't say.
@@ -45,7 +45,7 @@ fn unclosed(file: &str, line: usize) -> Error {
     Error::input(format!("{file}:{line}: this command has no `)` at its end"))
 }
 
-pub(super) fn site(file: &str, text: &str) -> Result<Spot> {
+pub(super) fn location(file: &str, text: &str) -> Result<ImportedLocation> {
     let keys = keys(file, text)?;
     let is_other = |key: &&Key| !key.value.trim_start_matches('\'').eq_ignore_ascii_case("mandel");
     if let Some(key) = keys.last("formula").filter(is_other) {
@@ -54,7 +54,7 @@ pub(super) fn site(file: &str, text: &str) -> Result<Spot> {
     if let Some(key) = keys.last("plane").filter(|key| key.is_on() != Ok(false)) {
         return Err(key.refused("this is another plane, and mandelpipe draws only the usual one"));
     }
-    keys.last("angle").map_or(Ok(()), |key| key.require_upright(key.roughly()?))?;
+    keys.last("angle").map_or(Ok(()), |key| key.require_upright(key.as_f64()?))?;
     let pair = |name| keys.last(name).map_or(Ok([0.0; 2].map(Decimal::shortest)), |key| key.array(&[' ']));
     let is_julia = keys.last("julia").map_or(Ok(false), Key::is_on)?;
     if let Some(key) = keys.last("perturbation").filter(|_| !is_julia)
@@ -69,7 +69,7 @@ pub(super) fn site(file: &str, text: &str) -> Result<Spot> {
     if !width.is_positive() || !height.is_positive() {
         return Err(view.refused("the width and the height must be above 0"));
     }
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [re, im],
         extent: ViewExtent { width: width.ratio(), height: height.ratio() },
         is_flipped: true,

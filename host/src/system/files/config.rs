@@ -16,7 +16,7 @@ pub(crate) const SETTINGS_VERSION: i64 = 1;
 pub(crate) struct Assignment {
     /// As it was written.
     pub key: String,
-    pub value: Given,
+    pub value: AssignedValue,
     /// The value as it was written.
     pub written: String,
     /// The file and the line.
@@ -25,7 +25,7 @@ pub(crate) struct Assignment {
 }
 
 /// A value, with its numbers and strings as they would be typed on a command line.
-pub(crate) enum Given {
+pub(crate) enum AssignedValue {
     Switch(bool),
     One(String),
     List(Vec<String>),
@@ -56,7 +56,7 @@ impl Assignment {
             let assignment = Self {
                 place: place(key.span().start),
                 key: key.into_inner().into(),
-                value: Given::of(&value, text),
+                value: AssignedValue::of(&value, text),
                 written: text[value.span()].into(),
                 file: path.into(),
             };
@@ -92,7 +92,7 @@ impl Assignment {
     }
 }
 
-impl Given {
+impl AssignedValue {
     fn of(value: &Spanned<DeValue>, text: &str) -> Self {
         match value.get_ref() {
             DeValue::Boolean(is_on) => Self::Switch(*is_on),

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::followed;
+use super::follow_links;
 use crate::{Error, Result};
 
 /// When this is dropped, those that are empty are removed.
@@ -13,7 +13,7 @@ pub(crate) struct NewFolders(Vec<PathBuf>);
 impl NewFolders {
     /// Makes whatever is missing of a folder and those above it.
     pub fn make(&mut self, folder: &Path) -> Result<()> {
-        let place = followed(folder);
+        let place = follow_links(folder);
         if place.as_os_str().is_empty() || place.is_dir() {
             return Ok(());
         }

@@ -4,7 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use super::NewFolders;
-use super::draft::remove_if_abandoned;
+use super::atomic::remove_if_abandoned;
 use crate::{Error, Result, Setting};
 
 /// If the folder had to be made and is still empty when this is dropped, it is removed.

@@ -1,7 +1,7 @@
 //! The files that we read and write.
 
+mod atomic;
 mod config;
-mod draft;
 mod folders;
 mod lock;
 mod scratch;
@@ -10,8 +10,8 @@ mod settings;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-pub(crate) use config::{Assignment, Given, SETTINGS_VERSION};
-pub(crate) use draft::{Draft, publish};
+pub(crate) use atomic::{AtomicFile, commit};
+pub(crate) use config::{AssignedValue, Assignment, SETTINGS_VERSION};
 pub(crate) use folders::NewFolders;
 pub(crate) use lock::LockedFolder;
 pub(crate) use scratch::Scratch;
@@ -19,11 +19,11 @@ pub(crate) use settings::{read_foreign, read_settings};
 use sha2::{Digest, Sha256};
 
 /// Where a path's links lead, whether or not there is anything there yet.
-fn followed(path: &Path) -> PathBuf {
+fn follow_links(path: &Path) -> PathBuf {
     // A loop of links is left for the system to refuse.
-    const MOST_LINKS: usize = 64;
+    const MAX_LINKS: usize = 64;
     let next = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link.components().as_path()).ok()?));
-    std::iter::successors(Some(path.into()), next).take(MOST_LINKS).last().unwrap_or_default()
+    std::iter::successors(Some(path.into()), next).take(MAX_LINKS).last().unwrap_or_default()
 }
 
 /// Text with the line ends that we write. Git on Windows checks a folder out with CRLF.

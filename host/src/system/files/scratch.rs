@@ -5,14 +5,14 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::system::cleanup::{self, Leftover, Watch};
+use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result};
 
 /// It is removed when it is dropped.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     folder: TempDir,
-    _watch: Watch,
+    _guard: CleanupGuard,
 }
 
 impl Scratch {
@@ -37,9 +37,9 @@ impl Scratch {
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
         let make = || tempfile::Builder::new().prefix(prefix).tempdir_in(parent);
-        let made = cleanup::watched(make, |folder| Leftover::Path(folder.path().into()));
-        let (folder, _watch) = made.map_err(|cause| Error::file("make a folder in", parent, cause))?;
-        Ok(Self { folder, _watch })
+        let made = cleanup::register(make, |folder| CleanupItem::Path(folder.path().into()));
+        let (folder, _guard) = made.map_err(|cause| Error::file("make a folder in", parent, cause))?;
+        Ok(Self { folder, _guard })
     }
 
     pub fn path(&self) -> &Path {

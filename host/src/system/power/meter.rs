@@ -9,41 +9,41 @@ use crate::system::tools::shell;
 use crate::{Error, Result};
 
 /// For one reading. A vendor's tool can take seconds to open its card.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 /// Between two runs, so that starting them adds little to the load.
 const PAUSE: Duration = Duration::from_millis(100);
 /// More than any one machine draws. It catches microwatts, which Linux's own sensors are in.
-const MOST_WATTS: f64 = 100_000.0;
+const MAX_WATTS: f64 = 100_000.0;
 
 /// A line for the shell, which prints one reading and ends.
 pub(crate) struct MeterCommand {
     line: String,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl MeterCommand {
     /// Takes one reading, so that a command that doesn't work is found before any long work.
-    pub fn tried(line: &str) -> Result<Self> {
-        let meter = Self { line: line.into(), patience: PATIENCE };
+    pub fn checked(line: &str) -> Result<Self> {
+        let meter = Self { line: line.into(), timeout: TIMEOUT };
         meter.watts().map(|_| meter)
     }
 
     fn watts(&self) -> Result<f64> {
         let fault = |what| Error::Environment(format!("`{}` {what}", one_line(&self.line)));
         let reply =
-            shell::run(&self.line, self.patience).map_err(|cause| fault(format!("can't run: {cause}")))?;
-        let complaints: String = reply.stderr.lines().map(|line| format!("\n  {}", one_line(line))).collect();
+            shell::run(&self.line, self.timeout).map_err(|cause| fault(format!("can't run: {cause}")))?;
+        let stderr: String = reply.stderr.lines().map(|line| format!("\n  {}", one_line(line))).collect();
         let printed = |why: &str| match reply.stdout.trim() {
             "" => format!("printed nothing; {why}"),
             text => format!("printed `{}`; {why}", excerpt(text)),
         };
         match reply.status {
             _ if reply.is_cut_short => Err(printed("that is far more than one number")),
-            None => Err(format!("didn't end within {:?}; it must print one reading and end", self.patience)),
+            None => Err(format!("didn't end within {:?}; it must print one reading and end", self.timeout)),
             Some(status) if !status.success() => Err(format!("failed ({status})")),
             Some(_) => watts_in(&reply.stdout).map_err(printed),
         }
-        .map_err(|what| fault(what + &complaints))
+        .map_err(|what| fault(what + &stderr))
     }
 }
 
@@ -70,7 +70,7 @@ fn watts_in(text: &str) -> std::result::Result<f64, &'static str> {
     let Ok(watts) = number.trim_end().parse::<f64>() else { return Err(why_no_number(text)) };
     if !["", "w", "watt", "watts"].contains(&&*unit.to_lowercase()) {
         Err("the unit must be watts")
-    } else if watts > MOST_WATTS {
+    } else if watts > MAX_WATTS {
         Err("that is too much to be in watts")
     } else if watts > 0.0 {
         Ok(watts)
@@ -124,7 +124,7 @@ mod tests {
     #[test]
     fn a_command_that_does_not_end_is_given_up_on() {
         for line in ["sleep 99", "echo 5; exec sleep 99 >&- 2>&-", "while echo 5; do sleep 0.1; done"] {
-            let meter = MeterCommand { line: line.into(), patience: Duration::from_millis(200) };
+            let meter = MeterCommand { line: line.into(), timeout: Duration::from_millis(200) };
             assert!(meter.watts().unwrap_err().to_string().contains("didn't end within 200ms"), "{line}");
         }
     }

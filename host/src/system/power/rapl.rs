@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::window::{MeanPower, PowerWindow, Sensor};
 use crate::{Error, Result};
 
-const USUAL_FOLDER: &str = "/sys/class/powercap";
+const DEFAULT_FOLDER: &str = "/sys/class/powercap";
 /// Names another, as a container needs where the host's is mounted elsewhere.
 const FOLDER_VARIABLE: &str = "MANDELPIPE_POWERCAP";
 
@@ -23,7 +23,7 @@ struct RaplZone {
 impl RaplPackages {
     pub fn find() -> Result<Self> {
         let folder = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
-        Self::within(folder.as_deref().map_or(Path::new(USUAL_FOLDER), Path::new))
+        Self::within(folder.as_deref().map_or(Path::new(DEFAULT_FOLDER), Path::new))
     }
 
     fn within(folder: &Path) -> Result<Self> {

@@ -11,7 +11,7 @@ const WARM_UP: Duration = Duration::from_secs(1);
 /// The least time of the readings: 20 steps of the slowest counter that we know.
 const SHORTEST: Duration = Duration::from_secs(2);
 /// Even of a sensor so slow that they take longer than that.
-const FEWEST_READINGS: usize = 3;
+const MIN_READINGS: usize = 3;
 /// Between two readings of a sensor that costs next to nothing. Altis-SYCL reads its GPU as often.
 pub(super) const BRIEF_PAUSE: Duration = Duration::from_millis(20);
 
@@ -58,7 +58,7 @@ pub(crate) fn while_repeating(
     let window = &PowerWindow::default();
     thread::scope(|scope| {
         // However this ends, the readers must stop, since the scope waits for them.
-        let _closer = ClosesWindow(window);
+        let _closer = CloseOnDrop(window);
         let readers: std::io::Result<Vec<_>> = (sensors.iter())
             .map(|sensor| thread::Builder::new().spawn_scoped(scope, || sensor.read(window)))
             .collect();
@@ -77,9 +77,9 @@ pub(crate) fn while_repeating(
     })
 }
 
-struct ClosesWindow<'a>(&'a PowerWindow);
+struct CloseOnDrop<'a>(&'a PowerWindow);
 
-impl Drop for ClosesWindow<'_> {
+impl Drop for CloseOnDrop<'_> {
     fn drop(&mut self) {
         self.0.close();
     }
@@ -112,7 +112,7 @@ impl PowerWindow {
         loop {
             let value = read()?;
             readings.push((start.elapsed().as_secs_f64(), value));
-            if readings.len() >= FEWEST_READINGS && self.is_closed.load(Ordering::Relaxed) {
+            if readings.len() >= MIN_READINGS && self.is_closed.load(Ordering::Relaxed) {
                 return Ok(readings);
             }
             thread::sleep(pause);

@@ -7,7 +7,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use crate::system::files::{Draft, sha256};
+use crate::system::files::{AtomicFile, sha256};
 use crate::{Error, Result};
 
 /// Beyond this many entries, the least recently used go.
@@ -44,12 +44,12 @@ pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
         return Ok(());
     };
     fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
-    let draft = Draft::new(&folder.join(format!("{PREFIX}{key}")))?.written(|out| {
+    let output = AtomicFile::new(&folder.join(format!("{PREFIX}{key}")))?.written(|out| {
         let program = fs::read(program)?;
         out.write_all(sha256(&program).as_bytes())?;
         out.write_all(&program)
     })?;
-    draft.publish()?;
+    output.commit()?;
     trim(&folder, PREFIX, ENTRIES);
     Ok(())
 }

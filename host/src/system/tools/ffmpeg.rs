@@ -6,10 +6,10 @@ use std::path::Path;
 use std::time::Instant;
 
 use super::process::Process;
-use super::{FOREVER, Found, Tool, command_in};
+use super::{FOREVER, InstalledTool, Tool, command_in};
 use crate::error::require;
 use crate::setting::{OUTPUT, RESOLUTION};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Error, Result};
 
 const FFMPEG: Tool = Tool {
@@ -24,8 +24,8 @@ const LONGEST_SIDE: u32 = 16_384;
 
 /// A film that has been checked, and not begun.
 pub(crate) struct FilmFile {
-    ffmpeg: Found,
-    draft: Draft,
+    ffmpeg: InstalledTool,
+    output: AtomicFile,
     size: (u32, u32),
 }
 
@@ -38,14 +38,14 @@ pub(crate) struct FilmEncoder {
 
 impl FilmFile {
     pub fn new(path: &Path, size @ (width, height): (u32, u32)) -> Result<Self> {
-        let draft = Draft::for_setting(OUTPUT, path, &["mp4"])?;
+        let output = AtomicFile::for_setting(OUTPUT, path, &["mp4"])?;
         require!(
             width.max(height) <= LONGEST_SIDE,
             RESOLUTION,
             "{width}x{height}: a film may have {LONGEST_SIDE} pixels a side"
         );
         // It needs no temporary folder.
-        Ok(Self { ffmpeg: FFMPEG.find_in(Path::new("."))?, draft, size })
+        Ok(Self { ffmpeg: FFMPEG.find_in(Path::new("."))?, output, size })
     }
 
     pub fn warning(&self) -> Option<&str> {
@@ -67,7 +67,7 @@ impl FilmFile {
              -c:v libx264 -crf 18 -movflags +faststart -f mp4"
         );
         let mut output = OsString::from("file:");
-        output.push(self.draft.path());
+        output.push(self.output.path());
         let args: Vec<_> = options.split(' ').map(OsString::from).chain([output]).collect();
 
         let started = io::pipe().and_then(|(reader, input)| {
@@ -93,20 +93,20 @@ impl FilmEncoder {
 
     /// Waits for the last frames, and moves the film into place.
     pub fn finish(self) -> Result<()> {
-        self.end()?.publish()
+        self.end()?.commit()
     }
 
-    fn end(self) -> Result<Draft> {
-        let Self { process, input, file: FilmFile { ffmpeg, draft, .. } } = self;
+    fn end(self) -> Result<AtomicFile> {
+        let Self { process, input, file: FilmFile { ffmpeg, output, .. } } = self;
         drop(input);
-        let ending = process.finish(Instant::now() + FOREVER, |_, _| ());
-        let ending = ending.map_err(|cause| Error::file("run", ffmpeg.name.as_ref(), cause))?;
-        if !ending.succeeded() {
-            return Err(ffmpeg.failure(&ending));
+        let exit = process.finish(Instant::now() + FOREVER, |_, _| ());
+        let exit = exit.map_err(|cause| Error::file("run", ffmpeg.name.as_ref(), cause))?;
+        if !exit.succeeded() {
+            return Err(ffmpeg.failure(&exit));
         }
-        match draft.path().metadata().is_ok_and(|file| file.len() > 0) {
-            true => Ok(draft),
-            false => Err(Error::Environment(format!("ffmpeg wrote no film{}", ending.tail))),
+        match output.path().metadata().is_ok_and(|file| file.len() > 0) {
+            true => Ok(output),
+            false => Err(Error::Environment(format!("ffmpeg wrote no film{}", exit.tail))),
         }
     }
 }

@@ -4,13 +4,13 @@ use std::io;
 use std::process::{Child, Command, ExitStatus};
 use std::time::{Duration, Instant};
 
-use crate::system::cleanup::{self, Leftover, Watch};
+use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 
 /// Killed when it is dropped, or on an interrupt.
 pub(super) struct ChildGroup {
     leader: Child,
-    is_spared: bool,
-    _watch: Watch,
+    is_detached: bool,
+    _guard: CleanupGuard,
 }
 
 impl ChildGroup {
@@ -18,9 +18,9 @@ impl ChildGroup {
     pub fn start(mut command: Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        let (leader, _watch) =
-            cleanup::watched(|| command.spawn(), |child| Leftover::ProcessGroup(child.id()))?;
-        Ok(Self { leader, is_spared: false, _watch })
+        let (leader, _guard) =
+            cleanup::register(|| command.spawn(), |child| CleanupItem::ProcessGroup(child.id()))?;
+        Ok(Self { leader, is_detached: false, _guard })
     }
 
     /// How the first process ended, if it did so in time.
@@ -34,14 +34,14 @@ impl ChildGroup {
     }
 
     /// Leaves alone whatever is still running.
-    pub fn spare(mut self) {
-        self.is_spared = true;
+    pub fn detach(mut self) {
+        self.is_detached = true;
     }
 }
 
 impl Drop for ChildGroup {
     fn drop(&mut self) {
-        if !self.is_spared {
+        if !self.is_detached {
             cleanup::kill_group(self.leader.id());
             let _ = self.leader.kill().and_then(|()| self.leader.wait());
         }

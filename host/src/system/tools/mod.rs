@@ -14,8 +14,8 @@ use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use mandelpipe_constraints::Program;
-pub(crate) use process::Ending;
 use process::Process;
+pub(crate) use process::ProcessExit;
 
 use crate::system::files::Scratch;
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ use crate::{Error, Result};
 /// For builds, which may rightly be silent for hours.
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
 /// For telling a version.
-const PROMPTLY: Duration = Duration::from_secs(15);
+const VERSION_TIMEOUT: Duration = Duration::from_secs(15);
 /// PyPI's tools compile themselves on their first run, after a line that starts with these words.
 const FIRST_RUN: (&str, Duration) = ("Preparing to run", Duration::from_secs(600));
 
@@ -83,7 +83,7 @@ const SCANCEL: Tool = Tool { names: &["scancel"], ..SBATCH };
 
 /// A tool that is present, and not known to be too old.
 #[derive(Clone, Debug)]
-pub(crate) struct Found {
+pub(crate) struct InstalledTool {
     name: &'static str,
     pub version: String,
     /// It is there if the tool gave no version, as one that was built outside its repository may not.
@@ -102,44 +102,44 @@ impl Tool {
     }
 
     /// Icarus needs a temporary folder even to tell its version.
-    pub fn find(self) -> Result<Found> {
+    pub fn find(self) -> Result<InstalledTool> {
         self.find_in(Scratch::new()?.path())
     }
 
-    fn find_in(self, folder: &Path) -> Result<Found> {
+    fn find_in(self, folder: &Path) -> Result<InstalledTool> {
         let (name, oldest, install) = (self.required()?, self.oldest, self.install);
         let mut version = None;
         let on_line = |line: &str, deadline: &mut Instant| match line.starts_with(FIRST_RUN.0) {
             true => *deadline = Instant::now() + FIRST_RUN.1,
             false => version = version.take().or_else(|| version_in(line)),
         };
-        let ending = run_within(name.as_ref(), folder, &[self.version_flag], PROMPTLY, on_line)?;
-        if ending.status.is_none() {
-            return Err(failure(&format!("`{name} {}`", self.version_flag), &ending));
+        let exit = run_within(name.as_ref(), folder, &[self.version_flag], VERSION_TIMEOUT, on_line)?;
+        if exit.status.is_none() {
+            return Err(failure(&format!("`{name} {}`", self.version_flag), &exit));
         }
         match version {
             Some((number, version)) if Some(number) >= version_in(oldest).map(|(number, _)| number) => {
-                Ok(Found { name, version, warning: None })
+                Ok(InstalledTool { name, version, warning: None })
             }
             Some((_, version)) => Err(Error::Environment(format!(
                 "{name} {version} is too old; install {oldest} or later with {install}"
             ))),
-            None if ending.succeeded() => {
+            None if exit.succeeded() => {
                 let flag = self.version_flag;
                 let warning =
                     format!("`{name} {flag}` gave no version, so it is taken to be {oldest} or later");
-                Ok(Found { name, version: "(unknown version)".into(), warning: Some(warning) })
+                Ok(InstalledTool { name, version: "(unknown version)".into(), warning: Some(warning) })
             }
             None => Err(Error::Environment(format!(
                 "`{name} {}` failed and gave no version; reinstall it with {install}{}",
-                self.version_flag, ending.tail
+                self.version_flag, exit.tail
             ))),
         }
     }
 
     /// A tool that comes with another, and so has its version.
-    pub fn beside(self, other: &Found) -> Result<Found> {
-        Ok(Found { name: self.required()?, ..other.clone() })
+    pub fn beside(self, other: &InstalledTool) -> Result<InstalledTool> {
+        Ok(InstalledTool { name: self.required()?, ..other.clone() })
     }
 
     fn required(self) -> Result<&'static str> {
@@ -153,7 +153,7 @@ impl Tool {
     }
 }
 
-impl Found {
+impl InstalledTool {
     /// Runs the tool in `folder`. Paths in `args` should be relative: not every tool can handle
     /// spaces, accents or absolute paths.
     pub fn run(
@@ -161,48 +161,48 @@ impl Found {
         folder: &Path,
         args: &[impl AsRef<OsStr>],
         on_line: impl FnMut(&str),
-    ) -> Result<Ending> {
-        self.run_watched(folder, args, FOREVER, on_line)
+    ) -> Result<ProcessExit> {
+        self.run_with_timeout(folder, args, FOREVER, on_line)
     }
 
-    /// Like [`Found::run`], but kills the tool if it prints nothing for `patience`.
-    pub fn run_watched(
+    /// Like [`InstalledTool::run`], but kills the tool if it prints nothing for `timeout`.
+    pub fn run_with_timeout(
         &self,
         folder: &Path,
         args: &[impl AsRef<OsStr>],
-        patience: Duration,
+        timeout: Duration,
         on_line: impl FnMut(&str),
-    ) -> Result<Ending> {
-        run(self.name.as_ref(), folder, args, patience, on_line)
+    ) -> Result<ProcessExit> {
+        run(self.name.as_ref(), folder, args, timeout, on_line)
     }
 
     pub fn run_to_success(&self, folder: &Path, args: &[impl AsRef<OsStr>]) -> Result<()> {
-        let ending = self.run(folder, args, |_| ())?;
-        if ending.succeeded() { Ok(()) } else { Err(self.failure(&ending)) }
+        let exit = self.run(folder, args, |_| ())?;
+        if exit.succeeded() { Ok(()) } else { Err(self.failure(&exit)) }
     }
 
     /// The error for a run that should have succeeded.
-    pub fn failure(&self, ending: &Ending) -> Error {
-        failure(self.name, ending)
+    pub fn failure(&self, exit: &ProcessExit) -> Error {
+        failure(self.name, exit)
     }
 }
 
-pub(crate) fn failure(name: &str, ending: &Ending) -> Error {
-    let how = ending.status.map_or("it stopped responding".into(), |status| status.to_string());
-    Error::Environment(format!("{name} failed ({how}){}", ending.tail))
+pub(crate) fn failure(name: &str, exit: &ProcessExit) -> Error {
+    let how = exit.status.map_or("it stopped responding".into(), |status| status.to_string());
+    Error::Environment(format!("{name} failed ({how}){}", exit.tail))
 }
 
-/// Runs any program in `folder`, and kills it if it prints nothing for `patience`.
+/// Runs any program in `folder`, and kills it if it prints nothing for `timeout`.
 pub(crate) fn run(
     program: &OsStr,
     folder: &Path,
     args: &[impl AsRef<OsStr>],
-    patience: Duration,
+    timeout: Duration,
     mut on_line: impl FnMut(&str),
-) -> Result<Ending> {
-    run_within(program, folder, args, patience, |line, deadline| {
+) -> Result<ProcessExit> {
+    run_within(program, folder, args, timeout, |line, deadline| {
         on_line(line);
-        *deadline = Instant::now() + patience;
+        *deadline = Instant::now() + timeout;
     })
 }
 
@@ -213,7 +213,7 @@ fn run_within(
     args: &[impl AsRef<OsStr>],
     time: Duration,
     on_line: impl FnMut(&str, &mut Instant),
-) -> Result<Ending> {
+) -> Result<ProcessExit> {
     let finished = command_in(program, folder, args)
         .and_then(|command| Process::start(command, Stdio::null())?.finish(Instant::now() + time, on_line));
     finished.map_err(|cause| Error::file("run", program.as_ref(), cause))

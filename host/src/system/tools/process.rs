@@ -13,14 +13,14 @@ use super::group::ChildGroup;
 const TAIL_LINES: usize = 15;
 
 /// How a program ended.
-pub(crate) struct Ending {
+pub(crate) struct ProcessExit {
     /// `None` if it was killed for taking too long.
     pub status: Option<ExitStatus>,
     /// Its lines that speak of an error, or else its last ones.
     pub tail: String,
 }
 
-impl Ending {
+impl ProcessExit {
     pub fn succeeded(&self) -> bool {
         self.status.is_some_and(|status| status.success())
     }
@@ -49,7 +49,7 @@ impl Process {
         mut self,
         mut deadline: Instant,
         mut on_line: impl FnMut(&str, &mut Instant),
-    ) -> io::Result<Ending> {
+    ) -> io::Result<ProcessExit> {
         let (mut last, mut errors) = (VecDeque::new(), Vec::new());
         let status = loop {
             match self.lines.recv_deadline(deadline) {
@@ -72,9 +72,9 @@ impl Process {
             }
         };
         if status.is_some() {
-            self.group.spare();
+            self.group.detach();
         }
         let tail = if errors.is_empty() { last.into() } else { errors };
-        Ok(Ending { status, tail: tail.iter().map(|line| format!("\n  {line}")).collect() })
+        Ok(ProcessExit { status, tail: tail.iter().map(|line| format!("\n  {line}")).collect() })
     }
 }

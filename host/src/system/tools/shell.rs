@@ -11,7 +11,7 @@ use super::group::ChildGroup;
 /// The bytes that are kept of each stream.
 const KEPT: u64 = 2048;
 /// For a stream to end once its writers have. One that has left the group may hold it open for good.
-const LAST_WORDS: Duration = Duration::from_secs(2);
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a command line did.
 pub(crate) struct ShellReply {
@@ -25,7 +25,7 @@ pub(crate) struct ShellReply {
 }
 
 /// Runs `line` as it was typed, with no input. Whatever it has started ends with it.
-pub(crate) fn run(line: &str, patience: Duration) -> io::Result<ShellReply> {
+pub(crate) fn run(line: &str, timeout: Duration) -> io::Result<ShellReply> {
     let ((stdout, to_stdout), (stderr, to_stderr)) = (io::pipe()?, io::pipe()?);
     let mut command = Command::new("sh");
     command.args(["-c", "--", line]).stdin(Stdio::null()).stdout(to_stdout).stderr(to_stderr);
@@ -33,9 +33,9 @@ pub(crate) fn run(line: &str, patience: Duration) -> io::Result<ShellReply> {
     // Closing its output ends a command that pours out text. Complaints are no reason to end it.
     let stdout = start_of(stdout, drop)?;
     let stderr = start_of(stderr, |mut rest| _ = io::copy(&mut rest, &mut io::sink()))?;
-    let status = group.wait_until(Instant::now() + patience)?;
+    let status = group.wait_until(Instant::now() + timeout)?;
     drop(group);
-    let deadline = Instant::now() + LAST_WORDS;
+    let deadline = Instant::now() + DRAIN_TIMEOUT;
     let [stdout, stderr] = [stdout, stderr].map(|bytes| bytes.recv_deadline(deadline).unwrap_or_default());
     Ok(ShellReply {
         status,

@@ -4,26 +4,26 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use super::{Found, SBATCH, SCANCEL, SQUEUE};
-use crate::system::cleanup::{self, Leftover, Watch};
+use super::{InstalledTool, SBATCH, SCANCEL, SQUEUE};
+use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result};
 
 /// Slurm's commands try for about a minute to reach their controller.
-const ANSWER: Duration = Duration::from_secs(120);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
 /// A controller that is silent for so long is given up on.
-const OUTAGE: Duration = Duration::from_secs(600);
+const MAX_OUTAGE: Duration = Duration::from_secs(600);
 
 /// It is cancelled if it is dropped, or the process interrupted, before it has ended.
 pub(crate) struct Submission {
     pub id: String,
-    squeue: Found,
+    squeue: InstalledTool,
     answered_at: Instant,
     /// Until it has ended.
-    watch: Option<Watch>,
+    guard: Option<CleanupGuard>,
 }
 
 /// Its three commands, which are looked for before any work is done.
-pub(crate) struct Slurm([Found; 3]);
+pub(crate) struct Slurm([InstalledTool; 3]);
 
 impl Slurm {
     pub fn find() -> Result<Self> {
@@ -59,8 +59,8 @@ impl Slurm {
             };
             id.map(String::from).ok_or_else(refusal)
         };
-        let (id, watch) = cleanup::watched(submit, |id| Leftover::SlurmJob(id.clone()))?;
-        Ok(Submission { id, squeue, answered_at: Instant::now(), watch: Some(watch) })
+        let (id, guard) = cleanup::register(submit, |id| CleanupItem::SlurmJob(id.clone()))?;
+        Ok(Submission { id, squeue, answered_at: Instant::now(), guard: Some(guard) })
     }
 }
 
@@ -69,26 +69,26 @@ impl Submission {
     pub fn unfinished(&mut self) -> Result<Option<BTreeSet<u32>>> {
         let (args, mut tasks) =
             (["--noheader", "--array", "--all", "--format=%K", "--jobs", &self.id], BTreeSet::new());
-        let ending = self
-            .squeue
-            .run_watched(Path::new("."), &args, ANSWER, |line| tasks.extend(line.trim().parse::<u32>()))?;
+        let exit = self.squeue.run_with_timeout(Path::new("."), &args, COMMAND_TIMEOUT, |line| {
+            tasks.extend(line.trim().parse::<u32>())
+        })?;
         // Slurm soon forgets a job that has ended.
-        if !ending.succeeded() && !ending.tail.contains("Invalid job id") {
-            return if self.answered_at.elapsed() < OUTAGE {
+        if !exit.succeeded() && !exit.tail.contains("Invalid job id") {
+            return if self.answered_at.elapsed() < MAX_OUTAGE {
                 Ok(None)
             } else {
-                Err(self.squeue.failure(&ending))
+                Err(self.squeue.failure(&exit))
             };
         }
         self.answered_at = Instant::now();
-        self.watch.take_if(|_| tasks.is_empty());
+        self.guard.take_if(|_| tasks.is_empty());
         Ok(Some(tasks))
     }
 }
 
 impl Drop for Submission {
     fn drop(&mut self) {
-        if self.watch.is_some() {
+        if self.guard.is_some() {
             cleanup::cancel_job(&self.id);
         }
     }

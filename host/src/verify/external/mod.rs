@@ -17,7 +17,7 @@ use super::coverage::CodeTally;
 use super::script::SCRIPT_FILE;
 use crate::setting::RTL;
 use crate::system::files::Scratch;
-use crate::system::tools::{self, Ending, Found, IVERILOG, VERILATOR, VLOG, VSIM, VVP};
+use crate::system::tools::{self, IVERILOG, InstalledTool, ProcessExit, VERILATOR, VLOG, VSIM, VVP};
 use crate::{Design, Error, Result};
 
 const PROGRAM: &str = "simulation";
@@ -65,7 +65,7 @@ pub(super) struct Build {
 
 #[derive(Debug)]
 struct Runtime {
-    tool: Found,
+    tool: InstalledTool,
     flags: Vec<String>,
     /// What it puts before each line of the simulation's.
     line_start: &'static str,
@@ -115,7 +115,7 @@ impl<'a> Recipe<'a> {
             Simulator::Verilator | Simulator::Builtin => (VERILATOR.find()?, None),
         };
         let (scratch, names) = self.lay_out(simulator)?;
-        let compiled = |ending: &Ending| self.compiled(&compiler, ending);
+        let compiled = |ending: &ProcessExit| self.compiled(&compiler, ending);
         let cache_warning = match simulator {
             Simulator::Icarus => {
                 let args = ["-g2005", "-s", &self.top, "-o", PROGRAM].map(String::from);
@@ -123,7 +123,7 @@ impl<'a> Recipe<'a> {
                 compiled(&compiler.run(scratch.path(), &args, |_| ())?).map(|()| None)?
             }
             Simulator::Questa => {
-                let compiled = |tool: &Found, ending: &Ending| self.compiled(tool, ending);
+                let compiled = |tool: &InstalledTool, ending: &ProcessExit| self.compiled(tool, ending);
                 questa::build(&compiler, self, (&scratch, names), compiled).map(|()| None)?
             }
             Simulator::Verilator | Simulator::Builtin => {
@@ -163,7 +163,7 @@ impl<'a> Recipe<'a> {
     }
 
     /// An error that names a Verilog file is the user's if they edited it.
-    fn compiled(&self, tool: &Found, ending: &Ending) -> Result<()> {
+    fn compiled(&self, tool: &InstalledTool, ending: &ProcessExit) -> Result<()> {
         match ending.succeeded() {
             true => Ok(()),
             false
@@ -214,7 +214,7 @@ impl Build {
         };
         let ending = match &self.runtime {
             Some(Runtime { tool, flags, .. }) => {
-                tool.run_watched(folder.path(), &[&flags[..], &args].concat(), patience, on_line)?
+                tool.run_with_timeout(folder.path(), &[&flags[..], &args].concat(), patience, on_line)?
             }
             None => {
                 args.extend(["+verilator+rand+reset+2".into(), format!("+verilator+seed+{}", take.seed + 1)]);

@@ -2,7 +2,7 @@
 
 use super::{Instrument, PROGRAM, Recipe};
 use crate::system::files::Scratch;
-use crate::system::tools::{Ending, Found, VLIB, VOPT};
+use crate::system::tools::{InstalledTool, ProcessExit, VLIB, VOPT};
 use crate::{Design, Result};
 
 /// What starts each line that a simulation prints.
@@ -19,10 +19,10 @@ fn library(design: &Design) -> Vec<String> {
 
 /// Leaves the elaborated design in `scratch`, which has the files of these `names`. `compiled` judges how a tool ended.
 pub(super) fn build(
-    vlog: &Found,
+    vlog: &InstalledTool,
     recipe: &Recipe,
     (scratch, names): (&Scratch, Vec<String>),
-    compiled: impl Fn(&Found, &Ending) -> Result<()>,
+    compiled: impl Fn(&InstalledTool, &ProcessExit) -> Result<()>,
 ) -> Result<()> {
     VLIB.beside(vlog)?.run_to_success(scratch.path(), &["work"])?;
     let defines = recipe.defines.iter().map(|name| format!("+define+{name}"));

@@ -2,7 +2,7 @@
 
 use super::{Instrument, PROGRAM, Recipe};
 use crate::system::files::{Scratch, sha256};
-use crate::system::tools::{Ending, Found, cache};
+use crate::system::tools::{InstalledTool, ProcessExit, cache};
 use crate::{Error, Result};
 
 /// Registers start at random values, which shows a missing reset. An edited file's lint warnings
@@ -30,10 +30,10 @@ const RUNTIME: [&str; 6] = [
 /// Leaves the program in `scratch`, which has the files of these `names`. `compiled` judges how Verilator
 /// ended. Gives a warning if the build can't be kept.
 pub(super) fn build(
-    verilator: &Found,
+    verilator: &InstalledTool,
     recipe: &Recipe,
     (scratch, names): (&Scratch, Vec<String>),
-    compiled: impl Fn(&Ending) -> Result<()>,
+    compiled: impl Fn(&ProcessExit) -> Result<()>,
 ) -> Result<Option<String>> {
     let own = match recipe.instrument {
         Instrument::Nothing => PLAIN.into(),

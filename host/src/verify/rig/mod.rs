@@ -15,7 +15,7 @@ use super::suite::{self, REACHING_IN, Selection};
 use super::vectors::{self, VectorBench, Vectors};
 use super::verifier::{self, REACH_IN, Verifier};
 use super::{Outcome, Simulator};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::text::grouped;
 use crate::{Design, Error, Progress, Result};
 
@@ -110,7 +110,7 @@ impl<'a> Rig<'a> {
     pub fn run_scenes(
         &self,
         episodes: &[Episode],
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
         let take = Take { seed: 0, waves: vcd.as_ref().map(|_| 0..u64::MAX) };
@@ -118,7 +118,7 @@ impl<'a> Rig<'a> {
     }
 
     /// The same. A waveform is of all that is selected.
-    pub fn run_case(&self, selection: &Selection, vcd: Option<Draft>) -> Result<CaseRun> {
+    pub fn run_case(&self, selection: &Selection, vcd: Option<AtomicFile>) -> Result<CaseRun> {
         let take = Take { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
         match suite::episodes(self.design, &selection.name) {
             Some(episodes) => self.run_episodes(selection, &episodes, &take, vcd),
@@ -131,7 +131,7 @@ impl<'a> Rig<'a> {
         selection: &Selection,
         all: &[Episode],
         take: &Take,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<CaseRun> {
         let (indices, episodes) = steps::episodes(self.design, self.simulator, selection, all)?;
         let run = CaseRun { steps: indices.len(), all_steps: all.len(), ..CaseRun::default() };
@@ -148,7 +148,7 @@ impl<'a> Rig<'a> {
         Ok(CaseRun { failure, drawn: drawn.filter(|drawn| drawn.mismatches.count() > 0), tally, ..run })
     }
 
-    fn run_vectors(&self, selection: &Selection, take: &Take, vcd: Option<Draft>) -> Result<CaseRun> {
+    fn run_vectors(&self, selection: &Selection, take: &Take, vcd: Option<AtomicFile>) -> Result<CaseRun> {
         let vectors = Vectors::new(self.design, &selection.name, take.seed);
         let module = format!("{}_{}", self.design.name(), selection.name);
         let indices = steps::vectors(self.simulator, selection, &vectors)?;

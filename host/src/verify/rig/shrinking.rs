@@ -4,7 +4,7 @@ use mandelpipe_hdl::Timing;
 
 use super::{Rig, steps, wrongs};
 use crate::Result;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::verify::Outcome;
 use crate::verify::episode::Episode;
 use crate::verify::external::{Take, simulated_stages};
@@ -32,7 +32,7 @@ impl<T> Shrunk<T> {
 
 impl Rig<'_> {
     /// Makes a scene's failure small, in a rig for waves. `None` if it doesn't fail alone.
-    pub fn shrink_scene(&self, episode: &Episode, vcd: Draft) -> Result<Option<Shrunk<Cut>>> {
+    pub fn shrink_scene(&self, episode: &Episode, vcd: AtomicFile) -> Result<Option<Shrunk<Cut>>> {
         let Some(outcome) = self.failure(std::slice::from_ref(episode), 0)? else {
             return Ok(None);
         };
@@ -45,7 +45,7 @@ impl Rig<'_> {
         &self,
         selection: &Selection,
         step: usize,
-        vcd: Draft,
+        vcd: AtomicFile,
     ) -> Result<Option<Shrunk<Selection>>> {
         let (seed, whole) = (suite::seed(&selection.name), Selection::whole(&selection.name));
         let Some(all) = suite::episodes(self.design, &selection.name) else {
@@ -74,7 +74,12 @@ impl Rig<'_> {
         }
     }
 
-    fn shrink_vectors(&self, whole: Selection, step: usize, vcd: Draft) -> Result<Option<Shrunk<Selection>>> {
+    fn shrink_vectors(
+        &self,
+        whole: Selection,
+        step: usize,
+        vcd: AtomicFile,
+    ) -> Result<Option<Shrunk<Selection>>> {
         let take = Take { seed: suite::seed(&whole.name), waves: None };
         let (vectors, bench) = (
             Vectors::new(self.design, &whole.name, take.seed),
@@ -108,7 +113,13 @@ impl Rig<'_> {
     }
 
     /// Runs what is left once to find the first wrong event, and again for the waveform around it.
-    fn recorded<T>(&self, part: T, episodes: &[Episode], seed: u32, vcd: Draft) -> Result<Option<Shrunk<T>>> {
+    fn recorded<T>(
+        &self,
+        part: T,
+        episodes: &[Episode],
+        seed: u32,
+        vcd: AtomicFile,
+    ) -> Result<Option<Shrunk<T>>> {
         let observed = self.core().play(episodes, &Take { seed, waves: None }, None, &|_| ())?;
         let Some(outcome) = observed.outcomes.iter().find(|outcome| !outcome.passed()) else {
             return Ok(None);

@@ -20,7 +20,7 @@ use table::Table;
 use super::Simulator;
 use super::coverage::{Point, Tally, Trait};
 use super::external::{Build, Instrument, Recipe, Sources, Take};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Design, Result};
 
 /// The vectors with which an edited module shows that it does the same work in another time.
@@ -150,7 +150,7 @@ impl VectorBench {
         vectors: &Vectors,
         indices: &[usize],
         take: &Take,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<VectorRun> {
         let mut run = self.stream(vectors, indices, false, take, vcd)?;
         if run.wrong.is_empty() {
@@ -173,7 +173,7 @@ impl VectorBench {
         indices: &[usize],
         is_steady: bool,
         take: &Take,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<VectorRun> {
         let number = self
             .operators
@@ -197,7 +197,7 @@ impl VectorBench {
             run.wrong.insert(indices[0]);
             run.first.get_or_insert(("the simulation ended before the vectors did".into(), clock as u64));
         }
-        vcd.map(|draft| draft.copied(&remains.waveform())?.publish()).transpose()?;
+        vcd.map(|draft| draft.copied(&remains.waveform())?.commit()).transpose()?;
         run.tally.add_code(remains.code());
         Ok(run)
     }

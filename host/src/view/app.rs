@@ -6,10 +6,10 @@ use serde_json::json;
 use super::backends::Backends;
 use super::differences::Differences;
 use super::forecast::Modeller;
-use super::opening::Opening;
+use super::frame_cache::FrameCache;
+use super::initial_state::InitialState;
 use super::pools::Pools;
 use super::query::ViewQuery;
-use super::recent::Recent;
 use super::reply::Reply;
 use super::task::{Tasks, ViewTask};
 use crate::output::picture::Picture;
@@ -17,29 +17,29 @@ use crate::setting::as_flags;
 use crate::setup::backend::BackendKind;
 use crate::{Format, Frame, Result, Scene};
 
-pub(crate) struct Site {
-    opening: Opening,
+pub(crate) struct App {
+    initial_state: InitialState,
     backends: Backends,
     modeller: Box<dyn Modeller>,
-    recent: Recent,
+    frame_cache: FrameCache,
     pools: Pools,
     pub(super) tasks: Tasks,
 }
 
-impl Site {
-    pub fn new(opening: Opening, backends: Backends, modeller: Box<dyn Modeller>) -> Self {
+impl App {
+    pub fn new(initial_state: InitialState, backends: Backends, modeller: Box<dyn Modeller>) -> Self {
         Self {
-            opening,
+            initial_state,
             backends,
             modeller,
-            recent: Recent::default(),
+            frame_cache: FrameCache::default(),
             pools: Pools::new(),
             tasks: Tasks::default(),
         }
     }
 
     pub(super) fn status(&self) -> Reply {
-        Reply::json(&json!({ "run": self.opening.run, "progress": self.tasks.progress() }))
+        Reply::json(&json!({ "run": self.initial_state.run, "progress": self.tasks.progress() }))
     }
 
     pub(super) fn answer(&self, path: &str, query: &str, task: &ViewTask) -> Result<Reply> {
@@ -47,12 +47,13 @@ impl Site {
     }
 
     fn route(&self, path: &str, address: &str, task: &ViewTask) -> Result<Reply> {
-        let query = ViewQuery::parse(address, self.opening.colour_map.as_ref(), |settings| match path {
-            "/preview" => settings.build_quickly(),
-            _ => settings.build_unless(&|| task.is_cancelled()),
-        })?;
+        let query =
+            ViewQuery::parse(address, self.initial_state.colour_map.as_ref(), |settings| match path {
+                "/preview" => settings.build_quickly(),
+                _ => settings.build_unless(&|| task.is_cancelled()),
+            })?;
         match path {
-            "/opening" => Ok(Reply::json(&self.opening)),
+            "/opening" => Ok(Reply::json(&self.initial_state)),
             "/scene" => self.describe(&query),
             "/pixels" | "/preview" => self.pixels(&query, task),
             "/picture.png" => self.picture(&query, task),
@@ -81,7 +82,7 @@ impl Site {
         let part = rows.as_ref().map_or(scene.clone(), |rows| scene.rows(rows.start, rows.end - rows.start));
         let frame = self.backends.compute(*backend, &part, task)?;
         if let Some(rows) = rows {
-            self.recent.keep(scene, *backend, rows.start, &frame);
+            self.frame_cache.keep(scene, *backend, rows.start, &frame);
         }
         let (colours, mut dwells) = (scene.colouring(), Vec::new());
         let mut pixels = Vec::with_capacity(part.pixels() as usize);
@@ -101,7 +102,7 @@ impl Site {
     }
 
     fn differences(&self, query: &ViewQuery, task: &ViewTask) -> Result<Reply> {
-        let fine = query.scene.in_format(query.scene.yardstick())?;
+        let fine = query.scene.in_format(query.scene.baseline_format())?;
         let frame = self.frame(&query.scene, query.backend, task)?;
         // A board has only one format.
         let finer =
@@ -110,7 +111,7 @@ impl Site {
     }
 
     fn frame(&self, scene: &Scene, backend: BackendKind, task: &ViewTask) -> Result<Frame> {
-        self.recent.whole(scene, backend).map_or_else(|| self.backends.compute(backend, scene, task), Ok)
+        self.frame_cache.whole(scene, backend).map_or_else(|| self.backends.compute(backend, scene, task), Ok)
     }
 }
 
@@ -118,6 +119,6 @@ impl Site {
 /// same and takes a fraction of the time, so the page shows that meanwhile.
 fn draft_format(ViewQuery { scene, is_format_auto, .. }: &ViewQuery) -> Option<Format> {
     let is_slow = *is_format_auto && scene.format().is_wide();
-    (is_slow && scene.in_format(Format::F64).is_ok_and(|draft| draft.warning().is_none()))
+    (is_slow && scene.in_format(Format::F64).is_ok_and(|in_f64| in_f64.warning().is_none()))
         .then_some(Format::F64)
 }

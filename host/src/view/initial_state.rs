@@ -4,7 +4,7 @@ use std::time::SystemTime;
 
 use serde::Serialize;
 
-use super::query::{DESIGN_CONTROLS, LONGEST_SIDE, MOST_PIXELS, ViewQuery};
+use super::query::{DESIGN_CONTROLS, LONGEST_SIDE, MAX_PIXELS, ViewQuery};
 use crate::scene::{FIGURES, Ratio};
 use crate::schema::{Settings, Values};
 use crate::setting::{
@@ -18,7 +18,7 @@ use crate::{ColourMap, Decimal, Design, Format, Palette, Result, Scene, SceneBui
 const AUTO: &str = "auto";
 
 #[derive(Serialize)]
-pub(crate) struct Opening {
+pub(crate) struct InitialState {
     /// Differs from one run of the server to the next, so that a page can tell that it was restarted.
     pub(super) run: String,
     /// It has no span if nothing chose one, and the page then fits the whole set to its window.
@@ -27,7 +27,7 @@ pub(crate) struct Opening {
     least_height: Option<f64>,
     /// The design's parameters that the page can change.
     design: Values,
-    board: Option<BoardReach>,
+    board: Option<BoardLimits>,
     /// Those that an address may have.
     keys: Vec<&'static str>,
     formats: Vec<String>,
@@ -41,12 +41,12 @@ pub(crate) struct Opening {
 
 /// What the board can draw.
 #[derive(Serialize)]
-struct BoardReach {
+struct BoardLimits {
     format: String,
     max_iter: u32,
 }
 
-impl Opening {
+impl InitialState {
     /// The page has square pixels and +i upwards, so of a view by its corners it keeps the middle and the extent.
     pub fn new(
         chosen: &SceneBuilder,
@@ -95,13 +95,13 @@ impl Opening {
             least_height: (has_corners && !has_size).then_some(height),
             design: DesignSettings::from(design).values().only(&DESIGN_CONTROLS),
             board: board
-                .map(|it| BoardReach { format: it.format().to_string(), max_iter: it.max_iter_limit() }),
+                .map(|it| BoardLimits { format: it.format().to_string(), max_iter: it.max_iter_limit() }),
             keys: ViewQuery::keys(),
             formats: [AUTO.into()].into_iter().chain(listed.map(|format| format.to_string())).collect(),
             palettes: Palette::ALL.iter().map(Palette::to_string).chain(own_palette).collect(),
             skips: Skip::ALL.iter().map(Skip::to_string).collect(),
             longest_side: LONGEST_SIDE,
-            most_pixels: MOST_PIXELS,
+            most_pixels: MAX_PIXELS,
             colour_map: chosen.colour_map.clone(),
         })
     }
@@ -118,7 +118,7 @@ fn text(number: &Decimal) -> String {
 /// The point at the middle pixel, and the width and the height.
 fn middle_and_extent(scene: &Scene) -> Result<([Decimal; 2], [Decimal; 2])> {
     // It is in f64 that the digits of a view by its corners come out round.
-    let finer = scene.in_format(scene.yardstick())?;
+    let finer = scene.in_format(scene.baseline_format())?;
     let ([center, step], settings) = (finer.centre_and_step(), scene.settings());
     let digits = |number: &Ratio| match finer.format() {
         Format::F64 => Decimal::shortest(number.approximate()),

@@ -3,40 +3,40 @@
 use super::ExploreRequest;
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
-use crate::analyse::platform::{LineLoad, Wait};
+use crate::analyse::platform::{UartLoad, UartTime};
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::output::report::Page;
 use crate::resources::model::Model;
 use crate::{Design, Format, Scene, Target};
 
 /// What was found for one format.
-pub(super) struct Finding {
+pub(super) struct FormatSearch {
     pub scene: Scene,
     /// The share of the pixels that differ from the yardstick's, if that was asked.
     pub changed: Option<f64>,
     /// The ranking, or why there is none.
     pub ranking: std::result::Result<Ranking, String>,
     /// On a board, what its line has to carry.
-    pub line_load: Option<LineLoad>,
+    pub uart_load: Option<UartLoad>,
     /// How the fastest design does on the screen, if there is one.
     pub pace: Option<ScreenPace>,
     /// Has the format's picture.
     pub page: Page,
 }
 
-pub(super) struct Findings<'a> {
+pub(super) struct Searches<'a> {
     pub request: &'a ExploreRequest,
     pub target: &'a Target,
     pub model: &'a Model,
-    pub all: &'a [Finding],
+    pub all: &'a [FormatSearch],
     /// The finding with the fastest design, and its ranking.
-    pub best: (&'a Finding, &'a Ranking),
+    pub best: (&'a FormatSearch, &'a Ranking),
     /// What formats are compared with.
-    pub yardstick: Format,
+    pub baseline: Format,
     pub seconds: f64,
 }
 
-impl Findings<'_> {
+impl Searches<'_> {
     pub fn clock(&self) -> Clock {
         self.request.platform.for_target(Some(self.target)).with_screen(self.screen()).clock
     }
@@ -45,8 +45,8 @@ impl Findings<'_> {
         self.best.0.pace.as_ref().map(|pace| pace.screen)
     }
 
-    pub fn wait(&self, candidate: &Candidate) -> Option<Wait> {
-        self.best.0.line_load.map(|load| load.wait(&candidate.design, candidate.cycles))
+    pub fn wait(&self, candidate: &Candidate) -> Option<UartTime> {
+        self.best.0.uart_load.map(|load| load.wait(&candidate.design, candidate.cycles))
     }
 
     pub fn winner(&self) -> &Design {
@@ -54,7 +54,7 @@ impl Findings<'_> {
     }
 
     pub fn rankings(&self) -> impl Iterator<Item = &Ranking> {
-        self.all.iter().filter_map(|finding| finding.ranking.as_ref().ok())
+        self.all.iter().filter_map(|search| search.ranking.as_ref().ok())
     }
 
     /// The designs on every format's front, the fastest first.

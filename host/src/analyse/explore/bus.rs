@@ -8,7 +8,7 @@ use crate::{Design, Layout, Partition, Scene};
 /// On a DRAM, longer bursts or blocks of rows must be this much faster to be worth a design of their own.
 const WORTH_TRYING: f64 = 1.02;
 
-pub(super) struct WayOut {
+pub(super) struct BusConfig {
     pub bus_bits: u32,
     /// The first of these that fits is taken.
     pub bursts: Vec<u32>,
@@ -17,10 +17,10 @@ pub(super) struct WayOut {
     pub clocks_per_beat: f64,
 }
 
-impl WayOut {
+impl BusConfig {
     /// The one for a design's bus on a memory with only a rate: the usual burst, or a longer one if the bus would
     /// otherwise wait for the memory's answers.
-    pub fn plain(design: &Design, platform: Platform, keeps_burst: bool) -> Self {
+    pub fn for_rate(design: &Design, platform: Platform, keeps_burst: bool) -> Self {
         let (timing, memory, usual) = (Timing::of(design), platform.memory(design), design.burst_beats());
         let (round_trip, clocks_per_beat) =
             (memory.latency() + timing.grant_to_beat, memory.clocks_per_beat());
@@ -32,13 +32,13 @@ impl WayOut {
     }
 
     /// Those for a design's bus on a DRAM: its own, and each that changes banks and rows enough less often.
-    pub fn to_dram(design: &Design, platform: Platform, scene: &Scene, keeps: [bool; 2]) -> Vec<Self> {
+    pub fn for_dram(design: &Design, platform: Platform, scene: &Scene, keeps: [bool; 2]) -> Vec<Self> {
         let ([keeps_burst, keeps_rows], usual) = (keeps, design.burst_beats());
         let longest = if keeps_burst { usual } else { design.longest_burst() };
         let bursts =
             std::iter::successors(Some(usual), |beats| Some(2 * beats).filter(|&beats| beats <= longest));
         let blocks = Some(Partition::Block).filter(|_| !keeps_rows && design.units() > 1);
-        let mut ways: Vec<Self> = Vec::new();
+        let mut configs: Vec<Self> = Vec::new();
         for (beats, partition) in bursts
             .flat_map(|beats| [design.partition()].into_iter().chain(blocks).map(move |rows| (beats, rows)))
         {
@@ -51,10 +51,11 @@ impl WayOut {
             let (layout, size) = (Layout::packed(&design, scene.width()), [scene.width(), scene.height()]);
             let clocks_per_beat = platform.memory(&design).sustained(&design, layout, size);
             // Blocks leave units idle on most frames, so they are never a reason to pass over interleaved rows.
-            let mut rivals =
-                ways.iter().filter(|way| partition == Partition::Block || way.partition == partition);
-            if rivals.all(|way| way.clocks_per_beat > WORTH_TRYING * clocks_per_beat) {
-                ways.push(Self {
+            let mut rivals = configs
+                .iter()
+                .filter(|config| partition == Partition::Block || config.partition == partition);
+            if rivals.all(|config| config.clocks_per_beat > WORTH_TRYING * clocks_per_beat) {
+                configs.push(Self {
                     bus_bits: design.bus_bits(),
                     bursts: vec![beats],
                     partition,
@@ -62,6 +63,6 @@ impl WayOut {
                 });
             }
         }
-        ways
+        configs
     }
 }

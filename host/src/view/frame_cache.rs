@@ -8,7 +8,7 @@ use crate::setup::backend::BackendKind;
 use crate::{Frame, Scene};
 
 #[derive(Default)]
-pub(super) struct Recent(Mutex<Option<Strips>>);
+pub(super) struct FrameCache(Mutex<Option<Strips>>);
 
 struct Strips {
     scene: Scene,
@@ -17,7 +17,7 @@ struct Strips {
     rows: Vec<Vec<u32>>,
 }
 
-impl Recent {
+impl FrameCache {
     /// Keeps the scene's rows from `top`, and forgets any other scene.
     pub fn keep(&self, scene: &Scene, backend: BackendKind, top: u32, strip: &Frame) {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);

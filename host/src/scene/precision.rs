@@ -4,7 +4,7 @@
 use mandelpipe_hdl::{Encoding, Fraction};
 use num_bigint::BigInt;
 
-use super::exact::{ExactNumbers, Radius, Unfit};
+use super::exact::{ExactNumbers, Radius, RoundError};
 use super::{Numbers, Ratio, Real};
 use crate::setting::{FORMAT, RADIUS};
 use crate::{Error, Format, Result};
@@ -12,7 +12,7 @@ use crate::{Error, Format, Result};
 /// The points along each side of a Julia set's view whose orbits are followed.
 const SAMPLES: u32 = 4;
 /// The most steps that each is followed for.
-const FOLLOWED: u32 = 4096;
+const MAX_ORBIT_STEPS: u32 = 4096;
 /// Orbits are followed in `f64` if pixels lie at least 2 to this power apart.
 const SHALLOW: f64 = -40.0;
 /// A format resolves a view if it has so many bits below the distance between two pixels.
@@ -20,13 +20,13 @@ const GUARD: f64 = 4.0;
 
 /// The least of some distances between neighbouring pixels' numbers.
 #[derive(Clone, Copy)]
-struct Gap {
+struct Spacing {
     distance: f64,
     /// Over the power of two at or below the numbers' size.
     relative: f64,
 }
 
-impl Gap {
+impl Spacing {
     const NONE: Self = Self { distance: f64::INFINITY, relative: f64::INFINITY };
 
     fn new(distance: f64, size: f64) -> Self {
@@ -38,7 +38,7 @@ impl Gap {
     }
 
     /// The bits that a format has below it.
-    fn room(self, format: Format) -> f64 {
+    fn spare_bits(self, format: Format) -> f64 {
         let float = |bits: f64, least: i32| (self.relative + bits).min(self.distance - f64::from(least));
         match Encoding::of(format) {
             Encoding::Single => float(23.0, f32::LEAST_INPUT),
@@ -54,54 +54,60 @@ impl Gap {
 
 /// What a view asks of a format.
 #[derive(Clone)]
-pub(super) struct Fineness {
+pub(super) struct Precision {
     pub exact: ExactNumbers,
-    pixels: Gap,
+    pixels: Spacing,
     /// Along each of some orbits of a Julia set. Its pixels share one c, so two that meet at any step
     /// stay together, and z² + c draws them closer wherever z is small.
-    orbits: Vec<Gap>,
+    orbits: Vec<Spacing>,
 }
 
 fn widest() -> Format {
     Format::fixed(Fraction::MOST).expect("it is a format")
 }
 
-impl Fineness {
+impl Precision {
     pub fn of(exact: ExactNumbers) -> Self {
         let anchors = exact.axes.each_ref().map(|axis| axis.anchor.ratio());
         let point = |axis: usize, pixels: &Ratio| &anchors[axis] + &(pixels * &exact.axes[axis].step);
-        let gap = |(axis, pixels): (usize, i32)| {
-            Gap::new(exact.axes[axis].step.log2(), point(axis, &pixels.into()).log2())
+        let spacing = |(axis, pixels): (usize, i32)| {
+            Spacing::new(exact.axes[axis].step.log2(), point(axis, &pixels.into()).log2())
         };
-        let pixels =
-            exact.ends().filter(|&(axis, _)| exact.size[axis] > 1).map(gap).fold(Gap::NONE, Gap::least);
+        let pixels = exact
+            .ends()
+            .filter(|&(axis, _)| exact.size[axis] > 1)
+            .map(spacing)
+            .fold(Spacing::NONE, Spacing::least);
 
         let start = |axis: usize, n: u32| {
             let across = (f64::from(n) + 0.5) / f64::from(SAMPLES) * f64::from(exact.size[axis] - 1);
             point(axis, &Ratio::of_float(f64::from(exact.offset[axis]) + across))
         };
         // No format resolves a view that is deeper, whatever its orbits do.
-        let julia =
-            exact.julia.as_ref().filter(|_| pixels.distance.is_finite() && pixels.room(widest()) >= 0.0);
+        let julia = exact
+            .julia
+            .as_ref()
+            .filter(|_| pixels.distance.is_finite() && pixels.spare_bits(widest()) >= 0.0);
         let orbits = julia.map_or(Vec::new(), |c| {
             let [columns, rows] = [0, 1].map(|axis| (0..SAMPLES).map(|n| start(axis, n)).collect::<Vec<_>>());
             let (c, radius) = (c.each_ref().map(|part| part.ratio()), exact.radius.in_format(Format::F64));
-            let orbit = OrbitGauge::new(&c, pixels.distance, radius.nearest(), exact.max_iter.min(FOLLOWED));
-            rows.iter().flat_map(|im| columns.iter().map(|re| orbit.tightest([re, im]))).collect()
+            let orbit =
+                OrbitTracer::new(&c, pixels.distance, radius.nearest(), exact.max_iter.min(MAX_ORBIT_STEPS));
+            rows.iter().flat_map(|im| columns.iter().map(|re| orbit.min_spacing([re, im]))).collect()
         });
         Self { exact, pixels, orbits }
     }
 
     /// The scene's numbers in a format. If it is too coarse for them, the error says what would do.
     pub fn round(&self, format: Format) -> Result<Numbers> {
-        self.exact.round(format).map_err(|unfit| match unfit {
-            Unfit::Plainly(error) => error,
-            Unfit::TooSmall(error)
+        self.exact.round(format).map_err(|error| match error {
+            RoundError::Invalid(error) => error,
+            RoundError::TooSmall(error)
                 if self.coarseness(format).is_none() && !matches!(format, Format::Fixed(_)) =>
             {
                 error
             }
-            Unfit::TooSmall(error) => error.with_advice(&self.advice()),
+            RoundError::TooSmall(error) => error.with_advice(&self.advice()),
         })
     }
 
@@ -113,16 +119,16 @@ impl Fineness {
 
     /// Whether the format holds the scene, with [`GUARD`] bits to spare.
     pub fn is_resolved_by(&self, format: Format) -> bool {
-        self.room(format) >= GUARD && self.exact.round(format).is_ok()
+        self.spare_bits(format) >= GUARD && self.exact.round(format).is_ok()
     }
 
     /// Why no format can draw the scene, if none can.
     pub fn require_a_format(&self) -> Result<()> {
-        if self.room(Format::F64) >= GUARD {
+        if self.spare_bits(Format::F64) >= GUARD {
             // The fault is not the depth, and floating point has the wider limits to be judged by.
             return self.round(Format::F64).map(drop);
         }
-        if self.room(widest()) < 0.0 && self.pixels.distance.is_finite() {
+        if self.spare_bits(widest()) < 0.0 && self.pixels.distance.is_finite() {
             return Err(self.exact.source.refused(&self.too_deep()));
         }
         if let Radius::Chosen(radius) = &self.exact.radius
@@ -137,38 +143,38 @@ impl Fineness {
 
     /// What goes wrong, if the format is too coarse for the view.
     fn coarseness(&self, format: Format) -> Option<&'static str> {
-        match self.pixels.room(format) {
+        match self.pixels.spare_bits(format) {
             ..0.0 => Some("neighbouring pixels coincide"),
-            _ if self.room(format) < 0.0 => Some("neighbouring pixels merge as they are iterated"),
+            _ if self.spare_bits(format) < 0.0 => Some("neighbouring pixels merge as they are iterated"),
             _ => None,
         }
     }
 
     /// The bits that a format has below the distance between neighbouring pixels, and between the typical
     /// pair's orbits.
-    pub fn room(&self, format: Format) -> f64 {
-        let mut rooms: Vec<_> = self.orbits.iter().map(|gap| gap.room(format)).collect();
-        rooms.sort_by(f64::total_cmp);
-        self.pixels.room(format).min(rooms.get(rooms.len() / 2).copied().unwrap_or(f64::INFINITY))
+    pub fn spare_bits(&self, format: Format) -> f64 {
+        let mut spare: Vec<_> = self.orbits.iter().map(|spacing| spacing.spare_bits(format)).collect();
+        spare.sort_by(f64::total_cmp);
+        self.pixels.spare_bits(format).min(spare.get(spare.len() / 2).copied().unwrap_or(f64::INFINITY))
     }
 
     /// What to do about a format that is too coarse.
     fn advice(&self) -> String {
-        if self.room(widest()) < 0.0 && self.room(Format::F64) < GUARD {
+        if self.spare_bits(widest()) < 0.0 && self.spare_bits(Format::F64) < GUARD {
             return self.too_deep();
         }
         match self.exact.round(widest()) {
-            Err(Unfit::Plainly(error)) if !self.is_resolved_by(Format::F64) => {
+            Err(RoundError::Invalid(error)) if !self.is_resolved_by(Format::F64) => {
                 format!("only fixed point is fine enough, but {error}")
             }
-            Err(Unfit::TooSmall(_)) if !self.is_resolved_by(Format::F64) => self.too_deep(),
+            Err(RoundError::TooSmall(_)) if !self.is_resolved_by(Format::F64) => self.too_deep(),
             _ => format!("{FORMAT} auto chooses one that is fine enough"),
         }
     }
 
     fn too_deep(&self) -> String {
         let steps = self.exact.axes.iter().map(|axis| -axis.step.log2());
-        let bits = steps.fold(f64::from(Fraction::MOST) - self.room(widest()), f64::max).ceil();
+        let bits = steps.fold(f64::from(Fraction::MOST) - self.spare_bits(widest()), f64::max).ceil();
         format!(
             "the view is too deep for any format: it needs {bits} fraction bits, and {} is the widest",
             widest()
@@ -177,7 +183,7 @@ impl Fineness {
 }
 
 /// Follows the orbits of a Julia set, as finely as its view needs.
-struct OrbitGauge {
+struct OrbitTracer {
     /// In units of 2^−`bits`.
     c: [BigInt; 2],
     bits: u32,
@@ -187,7 +193,7 @@ struct OrbitGauge {
     steps: u32,
 }
 
-impl OrbitGauge {
+impl OrbitTracer {
     fn new(c: &[Ratio; 2], distance: f64, radius: f64, steps: u32) -> Self {
         // Near 0 a step squares the distance, which doubles its bits.
         let bits = 2 * (-distance).max(0.0) as u32 + 64;
@@ -195,7 +201,7 @@ impl OrbitGauge {
     }
 
     /// The least gap between an orbit and its neighbour.
-    fn tightest(&self, start: [&Ratio; 2]) -> Gap {
+    fn min_spacing(&self, start: [&Ratio; 2]) -> Spacing {
         let value = |units: &BigInt| Ratio::binary(units.clone(), self.bits).approximate();
         let start = start.map(|part| part.in_units(self.bits));
         if self.distance >= SHALLOW {
@@ -211,8 +217,8 @@ impl OrbitGauge {
     }
 
     /// Orbits that don't escape close in on each other in any format, so only their first step counts.
-    fn along(&self, mut orbit: impl Iterator<Item = [f64; 2]>) -> Gap {
-        let (mut first, mut least, mut distance) = (None, Gap::NONE, self.distance);
+    fn along(&self, mut orbit: impl Iterator<Item = [f64; 2]>) -> Spacing {
+        let (mut first, mut least, mut distance) = (None, Spacing::NONE, self.distance);
         let mut next = || orbit.next().expect("an orbit has no end");
         let [mut re, mut im] = next();
         for _ in 0..self.steps {
@@ -223,7 +229,7 @@ impl OrbitGauge {
             // A z that is nearer to 0 than to its neighbour moves off from that by the distance's square.
             distance += (1.0 + size.log2()).max(distance);
             [re, im] = next();
-            least = least.least(Gap::new(distance, re.abs().max(im.abs()).log2()));
+            least = least.least(Spacing::new(distance, re.abs().max(im.abs()).log2()));
             first.get_or_insert(least);
         }
         first.unwrap_or(least)

@@ -6,31 +6,31 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use super::{followed, sha256};
+use super::{follow_links, sha256};
 use crate::error::require;
-use crate::system::cleanup::{self, Leftover, Watch};
+use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result, Setting};
 
 const PREFIX: &str = ".mandelpipe-";
 /// A draft's name has so many characters after that.
 const NAME_LENGTH: usize = 6;
 
-/// A file being written beside its final place. Dropped without [`publish`], it leaves no trace. If the process is
+/// A file being written beside its final place. Dropped without [`commit`], it leaves no trace. If the process is
 /// killed, the next draft of the same file removes it.
-pub(crate) struct Draft {
+pub(crate) struct AtomicFile {
     file: NamedTempFile,
     /// As the user named it.
     name: PathBuf,
     /// With links followed.
     target: PathBuf,
-    _watch: Watch,
+    _guard: CleanupGuard,
 }
 
-impl Draft {
+impl AtomicFile {
     /// Fails at once if `path` could not be written later.
     pub fn new(path: &Path) -> Result<Self> {
         let failed = |cause: &dyn std::fmt::Display| Error::file("write", path, cause);
-        let target = followed(path);
+        let target = follow_links(path);
         let existing = match fs::metadata(&target) {
             Ok(existing) if !existing.is_file() => return Err(failed(&"it is not a regular file")),
             Ok(existing) if existing.permissions().readonly() => return Err(failed(&"it is read-only")),
@@ -50,12 +50,12 @@ impl Draft {
                 tempfile::Builder::new().prefix(PREFIX).rand_bytes(NAME_LENGTH).make_in(folder, create)
             })
         };
-        let (file, _watch) =
-            cleanup::watched(make, |file| Leftover::Path(file.path().into())).map_err(|e| failed(&e))?;
+        let (file, _guard) =
+            cleanup::register(make, |file| CleanupItem::Path(file.path().into())).map_err(|e| failed(&e))?;
         if let Some(existing) = existing {
             file.as_file().set_permissions(existing.permissions()).map_err(|e| failed(&e))?;
         }
-        Ok(Self { file, name: path.into(), target, _watch })
+        Ok(Self { file, name: path.into(), target, _guard })
     }
 
     /// A file that a setting names. Holding it to its `endings` keeps a slip from replacing a source.
@@ -95,29 +95,29 @@ impl Draft {
 
     /// Fills this one file and moves it into place.
     pub fn save(self, contents: impl AsRef<[u8]>) -> Result<()> {
-        self.filled(contents)?.publish()
+        self.filled(contents)?.commit()
     }
 
     /// Moves this one file into place.
-    pub fn publish(self) -> Result<()> {
-        publish(vec![self])
+    pub fn commit(self) -> Result<()> {
+        commit(vec![self])
     }
 }
 
 /// Removes a file if it is a draft that no run is writing.
 pub(super) fn remove_if_abandoned(path: &Path) {
     let rest = path.file_name().and_then(|name| name.to_str()?.strip_prefix(PREFIX));
-    let is_draft =
+    let is_ours =
         rest.is_some_and(|rest| rest.len() == NAME_LENGTH && rest.chars().all(char::is_alphanumeric));
-    if is_draft && path.is_file() && File::open(path).is_ok_and(|file| file.try_lock().is_ok()) {
+    if is_ours && path.is_file() && File::open(path).is_ok_and(|file| file.try_lock().is_ok()) {
         let _ = fs::remove_file(path);
     }
 }
 
 /// Moves finished drafts into place. An interrupt comes before all of them or after.
-pub(crate) fn publish(drafts: Vec<Draft>) -> Result<()> {
-    let (files, _watches): (Vec<_>, Vec<_>) =
-        drafts.into_iter().map(|d| ((d.file, d.name, d.target), d._watch)).unzip();
+pub(crate) fn commit(files: Vec<AtomicFile>) -> Result<()> {
+    let (files, _guards): (Vec<_>, Vec<_>) =
+        files.into_iter().map(|it| ((it.file, it.name, it.target), it._guard)).unzip();
     cleanup::uninterrupted(|| {
         files.into_iter().try_for_each(|(file, name, target)| {
             file.persist(target).map(drop).map_err(|failure| Error::file("write", &name, failure.error))
