@@ -113,7 +113,7 @@ fn many_units_get_advice_that_helps() {
 fn a_frame_too_large_to_replay_gets_advice_from_an_estimate() {
     let (before, gain) = followed("--resolution 4200x4000 --max-iter 16 --units 8 --bus-bits 32");
     assert!(
-        before["verdict"].as_str().unwrap().contains("saves an estimated") && gain > Some(0.25),
+        before["verdict"].as_str().unwrap().contains("to save an estimated") && gain > Some(0.25),
         "{before}"
     );
 }

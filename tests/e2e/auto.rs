@@ -165,7 +165,7 @@ fn a_black_picture_is_explained() {
         run.says("the view seems to lie inside the set").says("max_iter 256");
     }
     let few = format!("render --center {SEAHORSE} --span 1e-9 --resolution 64x48 --max-iter 300");
-    sandbox.run(&few).ok().says("no pixel escaped in 300 steps; --max-iter auto");
+    sandbox.run(&few).ok().says("no pixel escaped in 300 iterations; --max-iter auto");
 }
 
 #[test]

@@ -318,7 +318,7 @@ fn the_latest_step_is_taken_whatever_its_name_and_a_tie_is_refused() {
     let (sandbox, synth) = with_reports("arty-a7-35");
     let placed = sandbox.read("run/mandelpipe_board_utilization_placed.rpt");
     sandbox.write("run/a.rpt", placed.replace("Fully Placed", "Synthesized").replace("5210", "6000"));
-    let run = sandbox.run(&format!("{synth} --json")).ok().says("passed over run/a.rpt");
+    let run = sandbox.run(&format!("{synth} --json")).ok().says("ignored run/a.rpt");
     assert_eq!(run.json()["used"]["luts"], 5210);
 
     let timing = sandbox.read("run/mandelpipe_board_timing_summary_routed.rpt");

@@ -138,7 +138,7 @@ fn a_number_in_a_file_is_read_by_its_digits_as_on_the_command_line() {
 
     sandbox.write("scene.toml", "max-iter = 1e1\nresolution = [0x1, 9_20]\ncenter = [0, 0]\nspan = 0.000_1");
     let run = sandbox.run("render --config scene.toml --json").ok();
-    let black = "note: no pixel escaped in 10 steps; --max-iter auto finds how many this view needs\n";
+    let black = "note: no pixel escaped in 10 iterations; --max-iter auto finds how many this view needs\n";
     assert_eq!((&run.json()["iterations"], &*run.stderr), (&9200.into(), black));
 }
 

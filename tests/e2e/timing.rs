@@ -97,7 +97,7 @@ fn on_a_board_the_wait_includes_the_uart() {
         ("explore --span 3", 49),
         ("bench --preset altis-1 --schedule ring --dwell-bits 16", 50),
     ] {
-        let wait = format!("Wait      at least {ms}.");
+        let wait = format!("UART      at least {ms}.");
         sandbox.run(&format!("{command} {board}")).ok().says(&wait).says("1,000,000 baud");
     }
     assert!(has_null(&simulate(&format!("{scene} --target ecp5-85f")), "wait_seconds"));

@@ -7,7 +7,7 @@ use mandelpipe_sim::DramFigures;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::screen::BoardScreen;
-use crate::text::{duration, grouped};
+use crate::text::{SummaryLine, duration, grouped};
 use crate::{Design, Frame, Memory, Scene};
 
 /// A byte on the serial line has a start bit and a stop bit.
@@ -91,9 +91,15 @@ impl UartLoad {
     }
 }
 
+impl UartTime {
+    pub fn summary_line(self) -> SummaryLine {
+        ("UART", self.to_string())
+    }
+}
+
 impl fmt::Display for UartTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (time, baud) = (duration(self.seconds), grouped(self.baud));
-        write!(f, "at least {time} until the frame has come over the board's UART, at {baud} baud")
+        write!(f, "at least {time} until the frame reaches the host, at {baud} baud")
     }
 }

@@ -159,7 +159,7 @@ impl SceneBuilder {
         let least = max_iter::LEAST;
         match self.max_iter_rule() {
             _ if !has_escapes => Some(format!(
-                "the view seems to lie inside the set: no pixel that was tried escapes within {} steps",
+                "the view seems to lie inside the set: no pixel that was tried escapes within {} iterations",
                 grouped(max_iter::SEARCH_LIMIT)
             )),
             AutoRule::Always => {

@@ -149,7 +149,7 @@ impl RenderRequest {
         if is_black && self.scene.max_iter.is_some() && scene.settings().crop.is_none() {
             let max_iter = scene.max_iter();
             reporter.note(&format!(
-                "no pixel escaped in {max_iter} steps; {MAX_ITER} auto finds how many this view needs"
+                "no pixel escaped in {max_iter} iterations; {MAX_ITER} auto finds how many this view needs"
             ));
         }
         let work_split = WorkSplit::new(&self.options, &effort, samples.pixels(), reporter);

@@ -274,7 +274,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>
         ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
         ("Work", format!("{}, utilization {}", work(design, report), percent(utilization))),
     ]);
-    facts.extend(wait.map(|wait| ("Wait", wait.to_string())));
+    facts.extend(wait.map(UartTime::summary_line));
     facts
 }
 

@@ -39,7 +39,7 @@ export async function showForecast({ chosen, frame }, task) {
     Design: forecast.design,
     Target: forecast.target,
     Size: forecast.size,
-    Wait: forecast.wait,
+    UART: forecast.wait,
   });
   element("facts").replaceChildren(
     ...facts.flatMap(([label, text]) =>

@@ -78,7 +78,7 @@ impl fmt::Display for Verdict {
         self.advice.iter().try_for_each(|Advice { settings, gain, is_simulated, .. }| {
             let gain =
                 if *is_simulated { percent(*gain) } else { format!("an estimated {:.0}%", 100.0 * gain) };
-            write!(f, " A change saves {gain} of the cycles. Try {settings}.")
+            write!(f, " Try {settings} to save {gain} of the cycles.")
         })
     }
 }

@@ -63,7 +63,7 @@ pub(super) fn remarks(times: &BenchTimes) -> Vec<SummaryLine> {
             "Times",
             format!("modelled{source}: {cycles} cycles at {clock}, a link of {link_gbps} GB/s"),
         ));
-        lines.extend(wait.map(|wait| ("Wait", wait.to_string())));
+        lines.extend(wait.map(|wait| wait.summary_line()));
     }
     lines.extend(times.power.iter().map(power::fact));
     lines.extend(times.mismatches.iter().map(|found| ("Check", found.to_string())));

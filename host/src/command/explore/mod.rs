@@ -66,7 +66,7 @@ settings! {
         /// The most LUTs to use.
         #[setting(field(MAX_LUTS, whole::<u64>("N")))]
         pub max_luts: Option<u64>,
-        /// Pass over formats that change more of the pixels than this, against `f64`, or against finer fixed point in a
+        /// Reject formats in which more than this share of the pixels differ from `f64`, or from finer fixed point in a
         /// deep view.
         #[setting(field(MAX_CHANGED, real_in("PERCENT", 0.0..=100.0)))]
         pub max_changed: Option<f64>,

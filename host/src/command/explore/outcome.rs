@@ -7,6 +7,7 @@ use super::searches::{FormatSearch, Searches};
 use super::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::Result;
 use crate::analyse::explore::Candidate;
+use crate::analyse::platform::UartTime;
 use crate::analyse::verdict::TimedRun;
 use crate::output::report::Page;
 use crate::resources::model::{Model, Room};
@@ -50,9 +51,8 @@ impl Searches<'_> {
         // A winner gets no advice: what would help it has been tried, or doesn't fit.
         let run = TimedRun { design, job: &job, report: &ranking.report };
         let note = format!("A pixel has changed if its dwell is not the one that {} gives.", self.baseline);
-        // The winner and the wait lead the page, so they need no line among the facts.
-        let mut facts = [self.winner_facts(), self.search_facts()].concat();
-        facts.retain(|(label, _)| !["Winner", "Wait"].contains(label));
+        // The page's headline has the winner and the UART's time, so only the details are listed.
+        let facts = [self.winner_details(), self.search_facts()].concat();
         Ok((best.page.clone().winner(design).facts(&facts))
             .pareto(&self.rankings().collect::<Vec<_>>(), self.clock())
             .table(
@@ -72,32 +72,38 @@ impl Searches<'_> {
         vec![
             ("Scene", self.best.0.scene.to_string()),
             ("Target", format!("{} at {}", describe(self.target), self.clock())),
-            ("Room", self.room()),
+            ("Budget", self.budget()),
             ("Searched", format!("{fitting} designs that fit, {simulated} simulated in full, in {time}")),
         ]
     }
 
-    fn room(&self) -> String {
+    fn budget(&self) -> String {
         let (guideline, capacity) = (Fabric::of(self.target.family).guideline, self.target.capacity);
         let shares = capacity.named().into_iter().zip(guideline.percents);
         let shares: Vec<_> = shares.map(|((name, _), most)| format!("{most}% of the {name}")).collect();
-        let room = match guideline.vendor.filter(|_| self.request.margin.is_none()) {
+        let budget = match guideline.vendor.filter(|_| self.request.margin.is_none()) {
             Some(vendor) => format!("{vendor}'s guideline: {}", shares.join(", ")),
-            None => format!("{}% left free", self.request.margin.unwrap_or(100.0 - guideline.percents[0])),
+            None => format!(
+                "{}% of each resource is left free",
+                self.request.margin.unwrap_or(100.0 - guideline.percents[0])
+            ),
         };
-        if self.target.dies > 1 { format!("{room}, on each die") } else { room }
+        if self.target.dies > 1 { format!("{budget}, on each die") } else { budget }
     }
 
     fn winner_facts(&self) -> Vec<SummaryLine> {
-        let mut lines = vec![
-            ("Winner", self.winner().to_string()),
-            ("Size", Estimate::of(self.model, self.winner(), self.target).to_string()),
-        ];
+        let mut lines = vec![("Winner", self.winner().to_string())];
+        lines.extend(self.winner_details());
+        lines.extend(self.wait(&self.best.1.front[0]).map(UartTime::summary_line));
+        lines
+    }
+
+    fn winner_details(&self) -> Vec<SummaryLine> {
+        let mut lines = vec![("Size", Estimate::of(self.model, self.winner(), self.target).to_string())];
         let chose_narrow = self.request.design.dwell_bits.is_none() && self.winner().dwell_bits() == 8;
         let limit =
             format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
         lines.extend(chose_narrow.then_some(("Dwells", as_flags(&limit))));
-        lines.extend(self.wait(&self.best.1.front[0]).map(|wait| ("Wait", wait.to_string())));
         lines.extend(self.best.0.pace.as_ref().map(|pace| ("Screen", pace.to_string())));
         let note =
             "`generate` will warn of this design, since it goes by the built-in table and the guideline";

@@ -20,7 +20,7 @@ pub(crate) const DESIGN_HEADING: [&str; 14] = [
     "Flip-flops",
     "DSPs",
     "RAMs",
-    "Of the part",
+    "Utilization",
 ];
 pub(crate) const FRONT_NOTE: &str =
     "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";

@@ -167,7 +167,7 @@ impl FinishedRequest {
         let top = format!("{}{}", design.name(), if has_shell { "_board" } else { "" });
         let wanted = WantedBuild { part: &target.part, top: &top, clock_mhz: request.clock_mhz };
         let build =
-            FinishedBuild::read(&self.from, &wanted, &|why| reporter.note(&format!("passed over {why}")))?;
+            FinishedBuild::read(&self.from, &wanted, &|why| reporter.note(&format!("ignored {why}")))?;
         let mut result = FinishedResult::of(&build, design, target, screen, has_shell);
         let outdated = file.as_ref().and_then(|file| warnings::outdated(&build, file));
         let other_size = warnings::other_size(&build, result.estimated);
