@@ -45,6 +45,13 @@ pub(crate) fn table<const N: usize>(left: usize, heading: [&str; N], rows: &[[St
     rows().map(line).collect()
 }
 
+/// The start of a text, on one line, for a message to quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_CHARS: usize = 60;
+    let more = if text.chars().nth(MAX_CHARS).is_some() { "…" } else { "" };
+    one_line(&text.chars().take(MAX_CHARS).collect::<String>()) + more
+}
+
 /// A word as a POSIX shell needs it, on one line.
 pub(crate) fn shell_word(word: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() || "-_.,/=+:".contains(c);

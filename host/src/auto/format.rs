@@ -8,7 +8,7 @@ use mandelpipe_hdl::Fraction;
 use super::sample;
 use crate::IsCancelled;
 use crate::compute::limbs::LIMB_BITS;
-use crate::scene::ExactScene;
+use crate::scene::{ExactScene, widest_format};
 use crate::{Format, Result, Scene};
 
 /// The share of the pixels that may differ.
@@ -21,10 +21,6 @@ const LAST_SAMPLE: u64 = 2048;
 /// the next format is twice as slow as `f32`, and over ten times as slow as `f64`.
 const LAST_FLOAT_SAMPLE: u64 = 65_536;
 
-pub(super) fn widest() -> Format {
-    Format::fixed(Fraction::MOST).expect("it is a format")
-}
-
 /// The formats that `auto` chooses from and that resolve the scene, the fastest first.
 ///
 /// Fixed point is computed in limbs, so a format is no faster than the widest one with as many. Of up to 64 bits, it
@@ -32,7 +28,7 @@ pub(super) fn widest() -> Format {
 pub(super) fn candidates(scene: &ExactScene) -> impl Iterator<Item = Format> {
     let fractions = (3 * LIMB_BITS..=Fraction::MOST - LIMB_BITS).step_by(LIMB_BITS as usize);
     let all = [Format::F32, Format::F64].into_iter().chain(fractions.filter_map(Format::fixed));
-    all.chain([widest()]).filter(|&format| scene.is_resolved_by(format))
+    all.chain([widest_format()]).filter(|&format| scene.is_resolved_by(format))
 }
 
 /// The first of the [`candidates`] that agrees with the next, or else the last.

@@ -9,11 +9,11 @@ mod sample;
 
 use crate::IsCancelled;
 use crate::error::require;
-use crate::scene::{ExactScene, Sampling, WhereNeeded};
+use crate::scene::{ExactScene, Sampling, WhereNeeded, widest_format};
 use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};
 use crate::text::grouped;
 use crate::{Crop, Design, Format, Job, Result, Scene, SceneBuilder};
-use format::{TOLERANCE_PERCENT, candidates, widest};
+use format::{TOLERANCE_PERCENT, candidates};
 use max_iter::MaxIterChoice;
 
 /// Whether a setting is left to `auto`.
@@ -149,7 +149,7 @@ impl SceneBuilder {
         }
         let trial = trial_scene(&self.clone().max_iter(Job::MAX_ITER).exact()?);
         // In f32, an orbit that creeps past a fixed point can stall, and seem to repeat.
-        let format = candidates(&trial).find(|&format| format != Format::F32).unwrap_or(widest());
+        let format = candidates(&trial).find(|&format| format != Format::F32).unwrap_or(widest_format());
         // What is wrong with a scene is told when it is rounded to its own format.
         let scene = trial.round(format).ok().filter(|scene| scene.warning().is_none());
         scene.map(|scene| max_iter::search(&scene, rule == AutoRule::WhereNeeded, is_cancelled)).transpose()
@@ -182,14 +182,14 @@ fn trial_scene(scene: &ExactScene) -> ExactScene {
 fn allowed_format(scene: &ExactScene, found: Option<Format>) -> Result<(Format, Option<String>)> {
     let risk = format!("over {TOLERANCE_PERCENT}% of the pixels may be wrong");
     match found {
-        Some(format) if format != widest() && scene.is_resolved_by(format) => Ok((format, None)),
-        _ if scene.is_resolved_by(Format::F64) && !scene.is_resolved_by(widest()) => Ok((
+        Some(format) if format != widest_format() && scene.is_resolved_by(format) => Ok((format, None)),
+        _ if scene.is_resolved_by(Format::F64) && !scene.is_resolved_by(widest_format()) => Ok((
             Format::F64,
             Some(format!("{risk} in f64; a {RADIUS} of 2 to 4 allows fixed point, which is finer")),
         )),
         _ => {
             scene.require_a_format()?;
-            let (format, bits) = (widest(), scene.spare_bits(widest()));
+            let (format, bits) = (widest_format(), scene.spare_bits(widest_format()));
             Ok((
                 format,
                 Some(format!("{format} is the widest format, and has {bits} bits below a pixel; {risk}")),

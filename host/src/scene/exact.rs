@@ -13,6 +13,10 @@ use crate::{Error, Format, Result};
 /// No floating-point scene reaches further, so nothing overflows before a point escapes.
 const REACH: f64 = 65_536.0;
 
+pub(crate) fn widest_format() -> Format {
+    Format::fixed(Fraction::MOST).expect("it is a format")
+}
+
 /// A scene's numbers before they are rounded.
 #[derive(Clone)]
 pub(super) struct ExactNumbers {
@@ -54,7 +58,7 @@ impl Radius {
     /// The nearest that fixed point has, and so floating point too.
     pub fn in_every_format(&self) -> Decimal {
         let (Self::Chosen(radius) | Self::Preferred(radius)) = self;
-        Self::Preferred(radius.clone()).in_format(Format::fixed(Fraction::MOST).expect("it is a format"))
+        Self::Preferred(radius.clone()).in_format(widest_format())
     }
 
     pub fn in_format(&self, format: Format) -> Decimal {

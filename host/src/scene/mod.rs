@@ -29,6 +29,7 @@ use mandelpipe_hdl::Fraction;
 pub use builder::SceneBuilder;
 pub(crate) use builder::WhereNeeded;
 pub use decimal::{Decimal, DecimalError};
+pub(crate) use exact::widest_format;
 pub(crate) use exact_scene::ExactScene;
 pub(crate) use job::wrapped;
 pub use location::Location;

@@ -4,7 +4,7 @@
 use mandelpipe_hdl::{Encoding, Fraction};
 use num_bigint::BigInt;
 
-use super::exact::{ExactNumbers, Radius, RoundError};
+use super::exact::{ExactNumbers, Radius, RoundError, widest_format};
 use super::{Numbers, Ratio, Real};
 use crate::setting::{FORMAT, RADIUS};
 use crate::{Error, Format, Result};
@@ -62,10 +62,6 @@ pub(super) struct Precision {
     orbits: Vec<Spacing>,
 }
 
-fn widest() -> Format {
-    Format::fixed(Fraction::MOST).expect("it is a format")
-}
-
 impl Precision {
     pub fn of(exact: ExactNumbers) -> Self {
         let anchors = exact.axes.each_ref().map(|axis| axis.anchor.ratio());
@@ -87,7 +83,7 @@ impl Precision {
         let julia = exact
             .julia
             .as_ref()
-            .filter(|_| pixels.distance.is_finite() && pixels.spare_bits(widest()) >= 0.0);
+            .filter(|_| pixels.distance.is_finite() && pixels.spare_bits(widest_format()) >= 0.0);
         let orbits = julia.map_or(Vec::new(), |c| {
             let [columns, rows] = [0, 1].map(|axis| (0..SAMPLES).map(|n| start(axis, n)).collect::<Vec<_>>());
             let (c, radius) = (c.each_ref().map(|part| part.ratio()), exact.radius.in_format(Format::F64));
@@ -128,7 +124,7 @@ impl Precision {
             // The fault is not the depth, and floating point has the wider limits to be judged by.
             return self.round(Format::F64).map(drop);
         }
-        if self.spare_bits(widest()) < 0.0 && self.pixels.distance.is_finite() {
+        if self.spare_bits(widest_format()) < 0.0 && self.pixels.distance.is_finite() {
             return Err(self.exact.source.refused(&self.too_deep()));
         }
         if let Radius::Chosen(radius) = &self.exact.radius
@@ -138,7 +134,7 @@ impl Precision {
                 "this view is too deep for floating point, and in fixed point the radius must be 2 to 4";
             return Err(Error::about(RADIUS, format!("{radius:?}: {rule}")));
         }
-        self.round(widest()).map(drop)
+        self.round(widest_format()).map(drop)
     }
 
     /// What goes wrong, if the format is too coarse for the view.
@@ -160,10 +156,10 @@ impl Precision {
 
     /// What to do about a format that is too coarse.
     fn advice(&self) -> String {
-        if self.spare_bits(widest()) < 0.0 && self.spare_bits(Format::F64) < GUARD {
+        if self.spare_bits(widest_format()) < 0.0 && self.spare_bits(Format::F64) < GUARD {
             return self.too_deep();
         }
-        match self.exact.round(widest()) {
+        match self.exact.round(widest_format()) {
             Err(RoundError::Invalid(error)) if !self.is_resolved_by(Format::F64) => {
                 format!("only fixed point is fine enough, but {error}")
             }
@@ -174,10 +170,10 @@ impl Precision {
 
     fn too_deep(&self) -> String {
         let steps = self.exact.axes.iter().map(|axis| -axis.step.log2());
-        let bits = steps.fold(f64::from(Fraction::MOST) - self.spare_bits(widest()), f64::max).ceil();
+        let bits = steps.fold(f64::from(Fraction::MOST) - self.spare_bits(widest_format()), f64::max).ceil();
         format!(
             "the view is too deep for any format: it needs {bits} fraction bits, and {} is the widest",
-            widest()
+            widest_format()
         )
     }
 }

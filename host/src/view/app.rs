@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::backends::Backends;
 use super::differences::Differences;
-use super::forecast::Modeller;
+use super::forecast::Forecaster;
 use super::frame_cache::FrameCache;
 use super::initial_state::InitialState;
 use super::pools::Pools;
@@ -20,18 +20,18 @@ use crate::{Format, Frame, Result, Scene};
 pub(crate) struct App {
     initial_state: InitialState,
     backends: Backends,
-    modeller: Box<dyn Modeller>,
+    forecaster: Forecaster,
     frame_cache: FrameCache,
     pools: Pools,
     pub(super) tasks: Tasks,
 }
 
 impl App {
-    pub fn new(initial_state: InitialState, backends: Backends, modeller: Box<dyn Modeller>) -> Self {
+    pub fn new(initial_state: InitialState, backends: Backends, forecaster: Forecaster) -> Self {
         Self {
             initial_state,
             backends,
-            modeller,
+            forecaster,
             frame_cache: FrameCache::default(),
             pools: Pools::new(),
             tasks: Tasks::default(),
@@ -59,7 +59,7 @@ impl App {
             "/picture.png" => self.picture(&query, task),
             "/forecast" => {
                 let frame = || self.frame(&query.scene, query.backend, task);
-                Ok(Reply::json(&self.modeller.forecast(&query, &frame, task)?))
+                Ok(Reply::json(&self.forecaster.forecast(&query, &frame, task)?))
             }
             "/differences" => self.differences(&query, task),
             _ => Ok(Reply::refusal(StatusCode::NOT_FOUND, "there is no such page")),

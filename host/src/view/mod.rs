@@ -19,8 +19,6 @@ mod task;
 
 pub(crate) use app::App;
 pub(crate) use backends::{Backends, is_offered};
-pub(crate) use forecast::{Forecast, Modeller};
+pub(crate) use forecast::Forecaster;
 pub(crate) use initial_state::InitialState;
-pub(crate) use query::ViewQuery;
 pub(crate) use server::Server;
-pub(crate) use task::ViewTask;

@@ -36,24 +36,24 @@ settings! {
 }
 
 /// A request's view, checked.
-pub(crate) struct ViewQuery {
+pub(super) struct ViewQuery {
     values: Values,
     pub scene: Scene,
     /// Changes to the command's design.
     pub design: DesignSettings,
-    pub(super) backend: BackendKind,
-    pub(super) rows: Option<Range<u32>>,
-    pub(super) is_format_auto: bool,
+    pub backend: BackendKind,
+    pub rows: Option<Range<u32>>,
+    pub is_format_auto: bool,
 }
 
 impl ViewQuery {
     /// The keys that a view's address may have.
-    pub(super) fn keys() -> Vec<&'static str> {
+    pub fn keys() -> Vec<&'static str> {
         AddressSettings::table().specs().iter().map(|spec| spec.setting.key()).collect()
     }
 
     /// An address names a file only as the palette that the command has read, which is `colour_map`.
-    pub(super) fn parse(
+    pub fn parse(
         address: &str,
         colour_map: Option<&ColourMap>,
         build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
@@ -74,7 +74,7 @@ impl ViewQuery {
         Ok(Self { rows: strip.map(|text| rows(&text, query.scene.height())).transpose()?, ..query })
     }
 
-    pub(super) fn new(
+    pub fn new(
         values: Values,
         colour_map: Option<&ColourMap>,
         build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
@@ -97,14 +97,14 @@ impl ViewQuery {
     }
 
     /// The same view with the values that were chosen for its scene, so that no later request chooses again.
-    pub(super) fn chosen(&self) -> Values {
+    pub fn chosen(&self) -> Values {
         let (scene, values) = (&self.scene, self.values.clone());
         let radius = scene.settings().radius.as_ref().filter(|_| values.has(RADIUS));
         values.with(FORMAT, Some(scene.format())).with(MAX_ITER, Some(scene.max_iter())).with(RADIUS, radius)
     }
 
     /// The command that saves the same pixels. It leaves a board's to the CPU, since the server holds the port.
-    pub(super) fn render_command(&self) -> String {
+    pub fn render_command(&self) -> String {
         let backend = Some(self.backend).filter(|&kind| kind.is_local() && kind != BackendKind::Cpu);
         let values = self.chosen().without(&DESIGN_CONTROLS).without(&[BACKEND]);
         values.with(BACKEND, backend).with(OUTPUT, Some("mandelpipe.png")).command("render")

@@ -17,7 +17,7 @@ struct TaskProgress {
 pub(super) struct TaskHandle(Arc<TaskProgress>);
 
 /// Held by the code that does the work.
-pub(crate) struct ViewTask(Weak<TaskProgress>);
+pub(super) struct ViewTask(Weak<TaskProgress>);
 
 /// The tasks whose progress a page may ask for, by the names that it gave them.
 #[derive(Default)]

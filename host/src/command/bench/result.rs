@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::power::BenchPower;
 use crate::analyse::platform::UartTime;
@@ -55,7 +55,7 @@ pub struct BenchTimes {
     pub(crate) mismatches: Option<Mismatches>,
     /// The seconds of the quickest pass.
     #[serde(skip)]
-    best: f64,
+    pub(super) best: f64,
 }
 
 /// What a design's times rest on.
@@ -77,7 +77,8 @@ pub struct Modelled {
 }
 
 /// Where a time comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
     /// A clock on this machine.
@@ -95,12 +96,6 @@ impl fmt::Display for Basis {
             Self::Modelled => "modelled",
             Self::Estimated => "estimated",
         })
-    }
-}
-
-impl Serialize for Basis {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
     }
 }
 
@@ -177,18 +172,6 @@ impl BenchTimes {
             scene: scene.clone(),
             mismatches,
         }
-    }
-
-    pub(super) fn with_model(self, modelled: Modelled) -> Self {
-        Self { modelled: Some(modelled), ..self }
-    }
-
-    pub(super) fn with_division(self, work_split: WorkSplit) -> Self {
-        Self { work_split, ..self }
-    }
-
-    pub(super) fn with_power(self, power: Option<BenchPower>) -> Self {
-        Self { power, ..self }
     }
 
     pub(super) fn point(&self) -> SweepPoint {

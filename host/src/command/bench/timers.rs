@@ -113,9 +113,7 @@ fn measure(
     // On frames of its own, so that reading the sensors slows no timed pass.
     let again = || fill(backend, scene, &mut frame, &|_| ()).map(drop);
     let power = meters.map(|meters| meters.of_frames(again, reporter)).transpose()?;
-    Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches)
-        .with_division(work_split)
-        .with_power(power))
+    Ok(BenchTimes { work_split, power, ..BenchTimes::new(scene, &passes, Basis::Measured, mismatches) })
 }
 
 fn fill(backend: &dyn Backend, scene: &Scene, frame: &mut Frame, progress: Progress) -> Result<Effort> {
@@ -166,7 +164,7 @@ fn model(
     let mismatches = verified(reference, &sample, &frame, reporter)?;
     let power = meters.map(|meters| meters.of_model(pass.kernel, reporter)).transpose()?;
     let times = BenchTimes::new(scene, &vec![pass; request.passes as usize], basis, mismatches);
-    Ok(times.with_model(modelled).with_power(power))
+    Ok(BenchTimes { modelled: Some(modelled), power, ..times })
 }
 
 fn modelled_rows(request: &BenchRequest, scene: &Scene, design: &Design) -> Scene {

@@ -178,10 +178,10 @@ impl ExploreRequest {
         let baseline =
             spaces.iter().map(|(_, scene)| scene.baseline_format()).max_by_key(|format| format.bits());
         let baseline = baseline.expect("there is always a format");
-        let search = |(space, scene): &(DesignSpace, Scene)| {
+        let search_format = |(space, scene): &(DesignSpace, Scene)| {
             self.search(space, scene, screen, compares.then_some(baseline), report.is_some(), reporter)
         };
-        let searches: Vec<_> = spaces.iter().map(search).collect::<Result<_>>()?;
+        let searches: Vec<_> = spaces.iter().map(search_format).collect::<Result<_>>()?;
         let ranked = searches.iter().filter_map(|search| Some((search, search.ranking.as_ref().ok()?)));
         let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
             let why = |search: &FormatSearch| {

@@ -1,7 +1,6 @@
 //! Serving the page on which a user explores the sets.
 
 mod auto;
-mod forecast;
 
 use serde::Serialize;
 
@@ -13,9 +12,8 @@ use crate::setting::{BACKEND, HTTP_PORT, SERIAL};
 use crate::setup::backend::{BackendKind, BoardPort};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
-use crate::view::{App, Backends, InitialState, Server, is_offered};
+use crate::view::{App, Backends, Forecaster, InitialState, Server, is_offered};
 use crate::{Design, Error, Result, SceneBuilder};
-use forecast::Forecaster;
 
 settings! {
     /// Serves a page on the loopback address, which draws any view beside what a design would do on it.
@@ -91,7 +89,7 @@ impl ViewRequest {
             InitialState::new(&auto::with_auto_max_iter(scene, &design)?, &design, kind, board.as_ref())?;
         backends.get(kind)?;
         let forecaster = Forecaster::new(&settings, target, self.platform.clone());
-        let server = Server::start(self.http_port, App::new(initial_state, backends, Box::new(forecaster)))?;
+        let server = Server::start(self.http_port, App::new(initial_state, backends, forecaster))?;
         Ok(Viewer { address: format!("http://{}/", server.address()), server })
     }
 

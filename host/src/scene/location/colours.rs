@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::keys::{Key, shown};
+use super::keys::Key;
 use super::{Keys, Location, ending, kfr};
 use crate::error::require;
 use crate::scene::palette::ColourMap;
 use crate::setting::PALETTE;
 use crate::system::files::read_foreign;
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// Kalles Fraktaler spreads its colours over a table of so many entries, and has no more colours than that.
@@ -44,7 +45,7 @@ pub(super) fn from_map(file: &str, text: &str) -> Result<ColourMap> {
         let wrong = |_| {
             Error::input(format!(
                 "{file}:{number}: expected red, green and blue from 0 to 255: {}",
-                shown(line)
+                excerpt(line)
             ))
         };
         colours.push(levels.try_into().map_err(wrong)?);

@@ -1,9 +1,10 @@
 //! Fractint's parameter files: entries of `name { key=value … }`.
 
-use super::keys::{Key, short_reason, shown};
+use super::keys::{Key, short_reason};
 use super::{Decimal, ImportedLocation, Keys, ViewExtent, escape_test_note, midway, stretch_note};
 use crate::error::require;
 use crate::setting::ENTRY;
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// What Fractint takes for an entry that doesn't say.
@@ -73,10 +74,10 @@ fn unclosed(file: &str, line: usize) -> Error {
 /// Each entry's number, its name, its type, and why it would be refused.
 fn listing(entries: &[ParEntry]) -> String {
     let line = |(number, ParEntry { name, keys }): (usize, &ParEntry)| {
-        let kind = keys.last("type").map_or("mandel".into(), |key| shown(&key.value));
+        let kind = keys.last("type").map_or("mandel".into(), |key| excerpt(&key.value));
         let remark =
             location_of(keys).err().map_or(String::new(), |refusal| format!(" ({})", short_reason(&refusal)));
-        format!("\n  {number:>3}  {:<19} {kind}{remark}", shown(name))
+        format!("\n  {number:>3}  {:<19} {kind}{remark}", excerpt(name))
     };
     let more = entries.len().checked_sub(LISTED + 1).map(|more| format!("\n  and {} more", more + 1));
     (1..).zip(entries).take(LISTED).map(line).chain(more).collect()

@@ -3,12 +3,9 @@
 use std::fmt;
 use std::rc::Rc;
 
-use mandelpipe_constraints::text::one_line;
-
+use crate::text::excerpt;
 use crate::{Decimal, Error, Result};
 
-/// A message shows no more of a file's text.
-const SHOWN: usize = 60;
 /// An angle of fewer degrees is some program's rounding error. It moves no pixel of the largest frame.
 const NO_ANGLE: f64 = 1e-6;
 
@@ -22,12 +19,6 @@ pub(super) struct Key {
     pub value: String,
     file: Rc<str>,
     line: usize,
-}
-
-/// The start of a file's text, on one line.
-pub(super) fn shown(text: &str) -> String {
-    let more = if text.chars().nth(SHOWN).is_some() { "…" } else { "" };
-    one_line(&text.chars().take(SHOWN).collect::<String>()) + more
 }
 
 /// What a key's refusal finds, without the key and without what mandelpipe does.
@@ -74,6 +65,21 @@ impl Keys {
     pub fn required<'a>(&'a self, name: &'a str, kind: &str) -> Result<&'a Key> {
         self.only(name)?
             .ok_or_else(|| Error::input(format!("{}: there is no `{name}`, which {kind} has", self.file)))
+    }
+
+    /// Whether a switch is there, and is on.
+    pub fn is_on(&self, name: &str) -> Result<bool> {
+        self.only(name)?.map_or(Ok(false), Key::is_on)
+    }
+
+    /// The key's number as `read` checks it, or the default if the file has no such key.
+    pub fn number_or(&self, name: &str, read: fn(&Key) -> Result<Decimal>, default: f64) -> Result<Decimal> {
+        self.only(name)?.map_or(Ok(Decimal::shortest(default)), read)
+    }
+
+    /// Refuses the file if a key of this name gives a rotation.
+    pub fn require_upright(&self, name: &str) -> Result<()> {
+        self.every(name).try_for_each(|key| key.require_upright(key.as_f64()?))
     }
 
     /// Refuses the file if one of these keys has another value than that of z² + c.
@@ -161,6 +167,6 @@ impl Key {
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {} {}", self.file, self.line, shown(&self.name), shown(&self.value))
+        write!(f, "{}:{}: {} {}", self.file, self.line, excerpt(&self.name), excerpt(&self.value))
     }
 }

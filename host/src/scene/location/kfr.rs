@@ -56,16 +56,15 @@ fn require_mandelbrot(keys: &Keys) -> Result<()> {
         }
     }
     keys.require_plain(&PLAIN)?;
-    let is_hybrid = keys.only("UseHybridFormula")?.map_or(Ok(false), Key::is_on)?;
+    let is_hybrid = keys.is_on("UseHybridFormula")?;
     let other = keys.every("HybridFormula").find(|formula| is_hybrid && !only_squares(formula));
     other.map_or(Ok(()), |formula| Err(formula.other_formula()))
 }
 
 pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     require_mandelbrot(keys)?;
-    for key in ["Rotate", "RotateAngle"].into_iter().flat_map(|name| keys.every(name)) {
-        key.require_upright(key.as_f64()?)?;
-    }
+    keys.require_upright("Rotate")?;
+    keys.require_upright("RotateAngle")?;
     let mut notes = Vec::new();
     for (name, plain) in [("Ratio", 360.0), ("StretchAmount", 0.0)] {
         if let Some(key) = keys.only(name)?.filter(|key| key.as_f64() != Ok(plain)) {
@@ -86,9 +85,9 @@ pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     Ok(ImportedLocation {
         center: [keys.required("Re", KIND)?.number()?, keys.required("Im", KIND)?.number()?],
         extent: ViewExtent::zoomed(4, &keys.required("Zoom", KIND)?.positive()?),
-        is_flipped: !keys.only("ImagPointsUp")?.map_or(Ok(false), |key| key.is_on())?,
+        is_flipped: !keys.is_on("ImagPointsUp")?,
         julia: None,
-        iterations: keys.only("Iterations")?.map_or(Ok(Decimal::shortest(ITERATIONS)), |key| key.count())?,
+        iterations: keys.number_or("Iterations", Key::count, ITERATIONS)?,
         radius,
         notes,
     })

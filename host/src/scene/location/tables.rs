@@ -3,8 +3,9 @@
 use mandelpipe_constraints::text::{hidden_cause, line_at, line_of};
 use toml::de::{DeTable, DeValue};
 
-use super::keys::{Key, shown};
-use super::{Decimal, ImportedLocation, Keys, ViewExtent, stretch_note};
+use super::keys::Key;
+use super::{ImportedLocation, Keys, ViewExtent, stretch_note};
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// The two ways in which Fraktaler 3 spells z² + c.
@@ -25,7 +26,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
         Error::input(format!(
             "{file}:{number}: {}: {}{}",
             error.message(),
-            shown(line.trim()),
+            excerpt(line.trim()),
             hidden_cause(line)
         ))
     })?;
@@ -34,7 +35,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     while let Some((prefix, table)) = open.pop() {
         for (name, value) in table {
             // No key that counts is as long, and a file of long ones would take memory by the square of its size.
-            let name = format!("{}{}", shown(&prefix), shown(name.get_ref()));
+            let name = format!("{}{}", excerpt(&prefix), excerpt(name.get_ref()));
             let line = 1 + line_ends.partition_point(|&end| end < value.span().start);
             match value.get_ref() {
                 DeValue::Table(inner) => open.push((name + ".", inner)),
@@ -70,10 +71,6 @@ pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     }
 }
 
-fn or_usual(keys: &Keys, name: &str, read: fn(&Key) -> Result<Decimal>, usual: f64) -> Result<Decimal> {
-    keys.only(name)?.map_or(Ok(Decimal::shortest(usual)), read)
-}
-
 fn fraktaler(keys: &Keys) -> Result<ImportedLocation> {
     keys.require_plain(&PLAIN_FRAKTALER)?;
     let squares = |key: &&Key| {
@@ -82,22 +79,21 @@ fn fraktaler(keys: &Keys) -> Result<ImportedLocation> {
     if let Some(key) = keys.every("formula.opcodes").find(|key| !squares(key)) {
         return Err(key.other_formula());
     }
-    keys.every("transform.rotate").try_for_each(|key| key.require_upright(key.as_f64()?))?;
-    let is_on = |name| keys.only(name)?.map_or(Ok(false), Key::is_on);
+    keys.require_upright("transform.rotate")?;
     if let Some(key) = keys.only("transform.exponential_map")?.filter(|key| key.is_on() != Ok(false)) {
         return Err(key.refused("mandelpipe draws only flat views"));
     }
     let stretch = keys.only("transform.stretch_amount")?.filter(|key| key.is_on() != Ok(false));
     Ok(ImportedLocation {
         center: [
-            or_usual(keys, "location.real", Key::number, 0.0)?,
-            or_usual(keys, "location.imag", Key::number, 0.0)?,
+            keys.number_or("location.real", Key::number, 0.0)?,
+            keys.number_or("location.imag", Key::number, 0.0)?,
         ],
-        extent: ViewExtent::zoomed(4, &or_usual(keys, "location.zoom", Key::positive, 1.0)?),
-        is_flipped: is_on("transform.reflect")? != is_on("transform.vertical_flip")?,
+        extent: ViewExtent::zoomed(4, &keys.number_or("location.zoom", Key::positive, 1.0)?),
+        is_flipped: keys.is_on("transform.reflect")? != keys.is_on("transform.vertical_flip")?,
         julia: None,
-        iterations: or_usual(keys, "bailout.iterations", Key::count, 1024.0)?,
-        radius: Some(or_usual(keys, "bailout.escape_radius", Key::positive, 625.0)?),
+        iterations: keys.number_or("bailout.iterations", Key::count, 1024.0)?,
+        radius: Some(keys.number_or("bailout.escape_radius", Key::positive, 625.0)?),
         notes: stretch.into_iter().map(stretch_note).collect(),
     })
 }
@@ -108,7 +104,7 @@ fn rust_fractal(keys: &Keys) -> Result<ImportedLocation> {
     if let Some(key) = keys.every("fractal_type").find(|key| !key.value.eq_ignore_ascii_case("mandelbrot")) {
         return Err(key.other_formula());
     }
-    keys.every("rotate").try_for_each(|key| key.require_upright(key.as_f64()?))?;
+    keys.require_upright("rotate")?;
     let real = keys.only("real")?.ok_or_else(|| {
         Error::input(format!(
             "{}: there is no `real`, as rust-fractal writes, and no `location.real`, as Fraktaler 3 does",
@@ -120,7 +116,7 @@ fn rust_fractal(keys: &Keys) -> Result<ImportedLocation> {
         extent: ViewExtent::zoomed(4, &keys.required("zoom", KIND)?.positive()?),
         is_flipped: true,
         julia: None,
-        iterations: or_usual(keys, "iterations", Key::count, 1000.0)?,
+        iterations: keys.number_or("iterations", Key::count, 1000.0)?,
         radius: None,
         notes: Vec::new(),
     })

@@ -6,6 +6,7 @@ use mandelpipe_constraints::text::one_line;
 
 use super::window::{MeanPower, PowerWindow, Sensor};
 use crate::system::tools::shell;
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// For one reading. A vendor's tool can take seconds to open its card.
@@ -55,12 +56,6 @@ impl Sensor for MeterCommand {
     fn read(&self, window: &PowerWindow) -> Result<MeanPower> {
         window.of_gauge(PAUSE, || self.watts())
     }
-}
-
-fn excerpt(text: &str) -> String {
-    const LONGEST: usize = 60;
-    let more = if text.chars().count() > LONGEST { "…" } else { "" };
-    one_line(text).chars().take(LONGEST).chain(more.chars()).collect()
 }
 
 /// One number, with or without its unit. Nothing is guessed, since a wrong guess would pass for a measurement.
