@@ -24,7 +24,7 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// The share of one of a part's resources, which is infinite if the part has none.
+/// Formats the share used of one of a part's resources. The share is infinite if the part has none.
 pub(crate) fn share_of_part(share: f64) -> String {
     if share.is_finite() { percent(share) } else { "the part has none".into() }
 }
@@ -69,13 +69,13 @@ pub(crate) fn shell_word(word: &str) -> String {
     }
 }
 
-/// A path that no program takes for a flag.
+/// A path as an argument that no program mistakes for a flag.
 pub(crate) fn path_word(path: &Path) -> String {
     let path = path.to_string_lossy();
     if path.starts_with(['-', '+']) { format!("./{path}") } else { path.into() }
 }
 
-/// A user's text, to stand within a line of Markdown and show as it is.
+/// Escapes a user's text for use within a line of Markdown.
 pub(crate) fn markdown(text: &str) -> String {
     let escaped = |c: char| match c {
         '<' => "&lt;".into(),

@@ -20,7 +20,7 @@ const BUILT_IN: [(&str, &str); 3] = [
 ];
 /// Names a built-in memory, which has the keys that a file leaves out.
 const BASE: &str = "base";
-/// Of the time, what refresh and the other masters may take together.
+/// The largest share of the time that refresh and the other masters may take together.
 const MAX_TAKEN: f64 = 0.95;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -80,12 +80,12 @@ pub struct Dram {
     pub(crate) figures: DramFigures,
 }
 
-/// What a frame made of a DRAM.
+/// How a frame used a DRAM.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct DramStats {
     name: String,
     peak_gbps: f64,
-    /// The shares of the frame's time: that with a write, and that of refresh and the other masters.
+    /// The shares of the frame's time that went to writing, and to refresh and the other masters.
     writing: f64,
     taken: f64,
     bank_changes: u64,
@@ -110,12 +110,12 @@ impl Dram {
         Ok(Self { name_or_file: path.into(), figures })
     }
 
-    /// It as a design's bus sees it, when the core has a clock of so many MHz.
+    /// The DRAM as a design's bus sees it, when the core runs at `clock_mhz`.
     pub fn memory(&self, design: &Design, clock_mhz: f64) -> Memory {
         Memory::unlimited(0).with_dram(&self.figures, design, clock_mhz)
     }
 
-    /// What a command line would call it.
+    /// Its name or its path, as an argument for a command line.
     pub(crate) fn word(&self) -> String {
         path_word(&self.name_or_file)
     }

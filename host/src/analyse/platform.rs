@@ -1,4 +1,4 @@
-//! What a design runs among: its clock, its memory and a board's serial line.
+//! A design's surroundings: its clock, its memory and a board's UART.
 
 use std::fmt;
 
@@ -20,17 +20,17 @@ pub(crate) struct Platform {
     pub clock: Clock,
     /// In 10⁹ bytes a second; `None` is unlimited.
     pub memory_gbps: Option<f64>,
-    /// It takes that rate's place.
+    /// A DRAM's timing, which replaces `memory_gbps`.
     pub dram: Option<DramFigures>,
     pub memory_latency: u32,
     /// The rate of the serial line, on a board.
     pub baud: Option<u32>,
 }
 
-/// A frame's dwells on a board's serial line, without the requests and the framing.
+/// The size of a frame's dwells on a board's UART, without the requests and the framing.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct UartLoad {
-    /// With dwells of 8, 16 and 32 bits.
+    /// The bytes to send, for dwells of 8, 16 and 32 bits.
     bytes: [f64; 3],
     baud: u32,
     clock: Clock,
@@ -44,13 +44,13 @@ pub(crate) struct UartTime {
 }
 
 impl Platform {
-    /// The same on a board with this screen, if any. Its clock is the one that the PLL makes, and its RAM takes
-    /// a pixel on every clock.
+    /// Adapts the platform to a board's screen, if there is one. The clock is then the PLL's, and the screen's RAM
+    /// takes a pixel on every clock.
     pub fn with_screen(self, screen: Option<BoardScreen>) -> Self {
         screen.map_or(self, |screen| Self { clock: screen.clock, memory_gbps: None, ..self })
     }
 
-    /// The same for a design. A stream's frames never go over the serial line.
+    /// Adapts the platform to a design: a stream's frames never go over the UART.
     pub fn carrying(self, design: &Design) -> Self {
         Self { baud: self.baud.filter(|_| !design.is_stream()), ..self }
     }
@@ -65,7 +65,7 @@ impl Platform {
         }
     }
 
-    /// On a board, what its line has to carry. The frame has the scene's rows, or evenly spaced ones.
+    /// What a board's UART has to carry. `frame` has all of the scene's rows, or evenly spaced ones.
     pub fn uart_load(&self, scene: &Scene, frame: &Frame) -> Option<UartLoad> {
         let (baud, height) = (self.baud?, u64::from(frame.height()));
         let rows = u64::from(SAMPLE_PIXELS / frame.width()).min(height);

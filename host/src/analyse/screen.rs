@@ -10,14 +10,14 @@ use super::clock::Clock;
 use crate::text::{duration, grouped};
 use crate::{Design, Frame, Job};
 
-/// The pixel clocks that news of a row takes to reach the beam, and the core's clocks on either way.
+/// The latency of the clock-domain crossing, as a part in pixel clocks and a part in the core's clocks.
 const CROSSING_PIXELS: f64 = 4.0;
 const CROSSING_CLOCKS: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoardScreen {
     pub raster: Raster,
-    /// Both as the board's PLLs make them.
+    /// This and `clock` are the rates that the board's PLLs really make.
     pub pixel_mhz: f64,
     pub clock: Clock,
 }
@@ -52,7 +52,7 @@ impl BoardScreen {
         self.pixel_mhz * 1e6 / f64::from(self.raster.mode.frame_clocks())
     }
 
-    /// `cycles` is the frame's time with nothing in its way.
+    /// Finds whether the design keeps up with the screen. `cycles` is the frame's time with no back-pressure.
     pub fn pace(&self, design: &Design, job: &Job, frame: &Frame, cycles: u64) -> ScreenPace {
         let (races, refresh_hz) = (self.raster.races(), self.refresh_hz());
         let slacks =

@@ -10,7 +10,7 @@ use crate::{Design, Layout, Memory, Skip};
 
 const SAMPLE_PIXELS: u32 = 1 << 17;
 const MIN_SAMPLE_ROWS: u32 = 8;
-/// The share of the clocks by which cheap pixels overrun the bus that no buffer wins back.
+/// Where cheap pixels come faster than the bus takes them, buffering hides some of the wait. This share remains.
 const UNBUFFERED: f64 = 0.5;
 /// A short cut is worth trying if the pixels that it might end have this share of the iterations.
 const WORTH_SKIPPING: f64 = 0.02;
@@ -18,14 +18,14 @@ const WORTH_SKIPPING: f64 = 0.02;
 pub(crate) struct Workload<'a> {
     trace: &'a Trace<'a>,
     row_loads: Vec<Load>,
-    /// Whole rows, since a reorder buffer feels how alike neighbours are.
+    /// The sampled rows. They are whole, since a reorder buffer's stalls depend on how alike neighbouring pixels are.
     sample: Vec<u32>,
     sample_load: Load,
     /// The sample's dwells below max_iter in order, each with its share of the pixels.
     histogram: Vec<(u32, f64)>,
 }
 
-/// What a row costs one unit with nothing else in its way: `per_row` + `per_step` · its steps.
+/// The clocks that one unit takes for a row if it never stalls: `per_row`, plus `per_step` for each iteration.
 #[derive(Clone, Copy)]
 pub(crate) struct RowCost {
     per_row: f64,
@@ -33,14 +33,14 @@ pub(crate) struct RowCost {
     interior_steps: InteriorSteps,
 }
 
-/// The mean steps of a pixel that reaches max_iter.
+/// The mean iterations computed for a pixel that reaches max_iter, inside the proved interior and outside it.
 #[derive(Clone, Copy)]
 struct InteriorSteps {
     proved: f64,
     unproved: f64,
 }
 
-/// How the rows fall to some number of units, as counts of rows with their loads.
+/// How the rows are divided among the units. Each entry is a count of rows, and their total load.
 pub(crate) struct RowSplit {
     by_unit: Vec<(f64, Load)>,
     /// The units' first rows, then their second rows, and so on.
@@ -50,7 +50,7 @@ pub(crate) struct RowSplit {
 /// A frame's cycles.
 pub(crate) struct Cycles {
     pub likely: u64,
-    /// As if no buffer evened out the load on the bus.
+    /// The cycles if no buffer evened out the load on the bus.
     pub cautious: u64,
 }
 
@@ -87,7 +87,7 @@ impl<'a> Workload<'a> {
         let [proved, unproved] = [load.proved, load.unproved].map(|pixels| pixels as f64 * self.max_iter());
         let least = WORTH_SKIPPING * (load.escaping as f64 + proved + unproved);
         let has_interior = proved > least;
-        // What the interior has ended no longer counts against the repeats.
+        // Pixels that the interior test ends are left out of the total that the repeats are compared with.
         let has_repeats = unproved > if has_interior { least - WORTH_SKIPPING * proved } else { least };
         let options = [
             (Skip::None, true),
@@ -103,12 +103,12 @@ impl<'a> Workload<'a> {
         self.row_loads.iter().map(|load| load.unproved + if skip.interior() { 0 } else { load.proved }).sum()
     }
 
-    /// Does the sample's arithmetic once for all the designs with these short cuts.
+    /// Computes the sample's orbits once, for all the designs with these short cuts.
     pub fn prepare(&self, skip: Skip) {
         self.sample.par_iter().for_each(|&y| self.trace.prepare(skip, y));
     }
 
-    /// The estimate for one design. A search shares its paces and deals among many.
+    /// The estimate for one design. A search calls [`Self::estimate`] instead, to reuse row costs and row splits.
     pub fn of(&self, design: &Design, layout: Layout, memory: Memory) -> Cycles {
         let unit = design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
         let frame = self.trace.frame();
@@ -129,7 +129,7 @@ impl<'a> Workload<'a> {
         }
     }
 
-    /// From the steps that a design took on the sample.
+    /// Derives the means from the iterations that a design computed on the sample.
     fn interior_steps(&self, design: &Design, steps: f64) -> InteriorSteps {
         let Load { escaping, proved, unproved } = self.sample_load;
         let mean =
@@ -195,7 +195,7 @@ impl<'a> Workload<'a> {
         Cycles { likely: losing(UNBUFFERED), cautious: losing(1.0) }
     }
 
-    /// A pixel's mean wait with no buffer at all, when it would take the longer of its laps and its `turn` on the bus.
+    /// A pixel's mean wait with no buffering, when it takes the longer of its laps and its `turn` on the bus.
     fn waits(&self, design: &Design, interior_steps: InteriorSteps, turn: f64) -> f64 {
         let (frame, load) = (self.trace.frame(), self.sample_load);
         let (laps, fold) = (Laps::new(design, frame.max_iter()), f64::from(design.fold()));
@@ -210,7 +210,7 @@ impl<'a> Workload<'a> {
         escaping.take_while(|&wait| wait > 0.0).chain(deep).sum()
     }
 
-    /// The sample's, of the pixels that the design computes.
+    /// The longest dwell in the sample, among the pixels that the design has to iterate.
     fn longest_dwell(&self, design: &Design) -> u32 {
         let Load { proved, unproved, .. } = self.sample_load;
         match unproved > 0 || (proved > 0 && !design.skip().interior()) {

@@ -13,18 +13,18 @@ use crate::{Format, Result, Scene};
 
 /// The share of the pixels that may differ.
 pub(super) const TOLERANCE_PERCENT: usize = 2;
-/// A sample starts with so many pixels, and doubles for as long as it leaves a format in doubt.
+/// A sample starts with this many pixels, and doubles until the result is statistically clear.
 const FIRST_SAMPLE: usize = 512;
-/// It grows to so many pixels.
+/// The largest sample for a fixed-point format.
 const LAST_SAMPLE: u64 = 2048;
-/// For floating point it grows to a sixteenth of the frame if that is more, up to so many. That is worth its time, since
+/// For floating point, a sample may grow to a sixteenth of the frame, up to this size. That is worth the time, since
 /// the next format is twice as slow as `f32`, and over ten times as slow as `f64`.
 const LAST_FLOAT_SAMPLE: u64 = 65_536;
 
 /// The formats that `auto` chooses from and that resolve the scene, the fastest first.
 ///
-/// Fixed point is computed in limbs, so a format is no faster than the widest one with as many. Of up to 64 bits, it
-/// is slower than `f64` or than `q4.84`.
+/// Fixed point is computed in limbs, so only the widest format for each number of limbs is worth trying. Fixed point of
+/// up to 64 bits is slower than `f64` or than `q4.84`, and is left out.
 pub(super) fn candidates(scene: &ExactScene) -> impl Iterator<Item = Format> {
     let fractions = (3 * LIMB_BITS..=Fraction::MOST - LIMB_BITS).step_by(LIMB_BITS as usize);
     let all = [Format::F32, Format::F64].into_iter().chain(fractions.filter_map(Format::fixed));
@@ -56,7 +56,7 @@ impl FormatTrial {
         Self { scene, dwells: Vec::new() }
     }
 
-    /// Whether a sample shows that few enough differ.
+    /// Whether a sample shows that few enough pixels differ between the two formats.
     fn agrees_with(&mut self, wider: &mut Self, is_cancelled: IsCancelled) -> Result<bool> {
         let is_float = !matches!(self.scene.format(), Format::Fixed(_));
         let most = (self.scene.pixels() / 16)
@@ -84,7 +84,7 @@ impl FormatTrial {
         }
     }
 
-    /// Those of the sample's first pixels.
+    /// The dwells of the sample's first `count` pixels.
     fn dwells(&mut self, count: usize, is_cancelled: IsCancelled) -> Result<&[u32]> {
         if count > self.dwells.len() {
             let new = &sample::spread(&self.scene, count)[self.dwells.len()..];

@@ -1,7 +1,7 @@
 //! Choosing a max_iter so high that more would change under 1% of the pixels.
 //!
-//! A sample is iterated for four times as many steps in each round, until its pixels have escaped or have been seen
-//! to repeat. That no pixel escapes in a round proves nothing: in a deep view, the first may take a million steps.
+//! Each round gives a sample four times as many iterations, until its pixels have escaped or have been seen to repeat.
+//! A round with no escape proves nothing: in a deep view, the first escape may take a million iterations.
 
 use super::sample::{self, BLOCK};
 use crate::IsCancelled;
@@ -9,10 +9,10 @@ use crate::{Job, Result, Scene};
 
 /// The default, and the least that `auto` chooses.
 pub(super) const LEAST: u32 = 256;
-/// The search ends at so many steps, unless pixels are still escaping by then.
+/// The search ends at this many iterations, unless pixels are still escaping by then.
 pub(super) const SEARCH_LIMIT: u32 = 1 << 20;
 const SAMPLE_PIXELS: usize = 1024;
-/// So many of those may escape after the chosen max_iter. With 1% there would be ten.
+/// This many of the sample may escape after the chosen max_iter. A share of 1% would be ten.
 const LATE_PIXELS: usize = 3;
 
 /// What a search found.
@@ -21,15 +21,15 @@ pub(super) struct MaxIterChoice {
     pub has_escapes: bool,
 }
 
-/// `scene` has the highest max_iter that there is. With `prefers_least`, the choice is [`LEAST`] unless most of the
-/// pixels that escape take more steps than that.
+/// `scene` must have the highest possible max_iter. With `prefers_least`, the choice is [`LEAST`] unless most of the
+/// pixels that escape take more iterations than that.
 pub(super) fn search(scene: &Scene, prefers_least: bool, is_cancelled: IsCancelled) -> Result<MaxIterChoice> {
     let mut undecided = sample::spread(scene, SAMPLE_PIXELS);
     let late_pixels = undecided.len() * LATE_PIXELS / SAMPLE_PIXELS;
     let (mut escapes, mut steps, mut was_quiet) = (Vec::new(), LEAST, false);
     loop {
         let is_undecided = |dwell: &u32| (steps..Job::MAX_ITER).contains(dwell);
-        // After a round with no escape, one block goes ahead. The rest follow only if it finds something.
+        // After a round with no escape, one block is tried first. The rest follow only if one of its pixels is decided.
         let is_block_undecided = was_quiet
             && undecided.len() > BLOCK
             && sample::dwells(scene, &undecided[..BLOCK], steps, is_cancelled)?.iter().all(is_undecided);

@@ -20,7 +20,7 @@ use max_iter::MaxIterChoice;
 #[derive(Clone, Copy, PartialEq)]
 enum AutoRule {
     Never,
-    /// The default stays if it will do, and there is then nothing to tell.
+    /// The default is kept, with no note, unless it would spoil the picture.
     WhereNeeded,
     Always,
 }
@@ -31,7 +31,7 @@ impl SceneBuilder {
         self.build_unless(&|| false)
     }
 
-    /// The same, but it fails soon after it is cancelled.
+    /// Like [`Self::build`], but it fails soon after it is cancelled.
     pub(crate) fn build_unless(&self, is_cancelled: IsCancelled) -> Result<Scene> {
         let search = self.search_max_iter(is_cancelled)?;
         let chosen = search.as_ref().map(|search| search.max_iter);
@@ -52,7 +52,8 @@ impl SceneBuilder {
         })
     }
 
-    /// A scene for a preview, which computes no pixel. `auto` is the fastest format that resolves the view, and 256.
+    /// Builds a scene without computing any pixel, for a preview. `auto` then means the fastest format that resolves
+    /// the view, and a max_iter of 256.
     pub(crate) fn build_quickly(&self) -> Result<Scene> {
         let exact = self.exact()?;
         exact.round(match self.format_rule() {
@@ -61,7 +62,8 @@ impl SceneBuilder {
         })
     }
 
-    /// The picture and its samples. Without a `factor` it is a location's, or 1. `auto` chooses for the samples.
+    /// Builds the picture's scene and that of its samples. `factor` defaults to a location's, or to 1. `auto` makes its
+    /// choices for the samples.
     pub(crate) fn supersampled(&self, factor: Option<u32>) -> Result<Sampling> {
         let factor = self.supersample_factor(factor)?;
         if factor == 1 {
@@ -90,14 +92,14 @@ impl SceneBuilder {
         Ok(Sampling { picture: self.with_choices_of(&samples).build()?, samples, factor })
     }
 
-    /// The same scene in settings that flags can say: with values for `auto`, and a span and a radius for a
-    /// location's. Gives that scene too, which has the notes on those choices.
+    /// Returns settings that flags can express, with values in place of `auto` and of a location's span and radius. It
+    /// also returns their scene, which has the notes on those choices.
     pub(crate) fn resolved(&self) -> Result<(Self, Scene)> {
         let scene = self.build()?;
         Ok((self.with_choices_of(&scene).with_location_as(scene.settings()), scene))
     }
 
-    /// The same, but unless max_iter was chosen, it is no more than the design accepts.
+    /// Returns these settings with a default max_iter limited to what the design accepts. A given one is kept.
     pub(crate) fn with_max_iter_for(&self, design: &Design) -> Result<Self> {
         if self.max_iter.is_some() || (self.preset.is_some() && self.auto_max_iter != Some(true)) {
             return Ok(self.clone());
@@ -105,17 +107,17 @@ impl SceneBuilder {
         Ok(self.clone().max_iter(self.chosen_max_iter()?.min(design.max_iter_limit())))
     }
 
-    /// The max_iter of settings that leave it open.
+    /// The max_iter that is chosen for settings that don't give one.
     pub(crate) fn chosen_max_iter(&self) -> Result<u32> {
         Ok(self.search_max_iter(&|| false)?.map_or(max_iter::LEAST, |search| search.max_iter))
     }
 
-    /// The same, for a board that holds this design: unless the format was chosen, it is the design's too.
+    /// Like [`Self::with_max_iter_for`], and the format defaults to the design's too.
     pub(crate) fn for_board(&self, design: &Design) -> Result<Self> {
         self.clone().format(self.format.unwrap_or(design.format())).with_max_iter_for(design)
     }
 
-    /// The same, with the values of a scene in place of `auto`.
+    /// Returns these settings with a scene's values in place of `auto`.
     fn with_choices_of(&self, scene: &Scene) -> Self {
         let mut settings = self.clone().auto_format(None).auto_max_iter(None);
         settings.where_needed = WhereNeeded::default();
@@ -141,7 +143,8 @@ impl SceneBuilder {
         }
     }
 
-    /// The search for max_iter, if that is left to `auto`. It is in a format of its own, so one view has one max_iter.
+    /// Searches for max_iter, if that is left to `auto`. The search picks its own format, so that a view gets the same
+    /// max_iter in every format.
     fn search_max_iter(&self, is_cancelled: IsCancelled) -> Result<Option<MaxIterChoice>> {
         let rule = self.max_iter_rule();
         if rule == AutoRule::Never {
@@ -150,7 +153,7 @@ impl SceneBuilder {
         let trial = trial_scene(&self.clone().max_iter(Job::MAX_ITER).exact()?);
         // In f32, an orbit that creeps past a fixed point can stall, and seem to repeat.
         let format = candidates(&trial).find(|&format| format != Format::F32).unwrap_or(widest_format());
-        // What is wrong with a scene is told when it is rounded to its own format.
+        // Any error in the scene is reported later, when it is rounded to its own format.
         let scene = trial.round(format).ok().filter(|scene| scene.warning().is_none());
         scene.map(|scene| max_iter::search(&scene, rule == AutoRule::WhereNeeded, is_cancelled)).transpose()
     }
@@ -172,7 +175,8 @@ impl SceneBuilder {
     }
 }
 
-/// The scene whose pixels are tried. A crop has the dwells of its whole frame, unless no format holds that.
+/// The scene to sample. For a crop it is the whole frame, so that both have the same dwells, unless no format holds
+/// that.
 fn trial_scene(scene: &ExactScene) -> ExactScene {
     let whole = scene.for_trial(true);
     if candidates(&whole).next().is_some() { whole } else { scene.for_trial(false) }

@@ -14,7 +14,7 @@ pub(super) const BLOCK: usize = 32;
 /// A column and a row.
 pub(super) type SamplePixel = [u32; 2];
 
-/// So many pixels, or all of a frame that has no more. Any first part of a sample is spread evenly too.
+/// Picks `count` evenly spread pixels, or all of a smaller frame. Any prefix of the list is evenly spread too.
 pub(super) fn spread(scene: &Scene, count: usize) -> Vec<SamplePixel> {
     let size = [scene.width(), scene.height()];
     if scene.pixels() <= count as u64 {
@@ -25,7 +25,7 @@ pub(super) fn spread(scene: &Scene, count: usize) -> Vec<SamplePixel> {
     (1..=count as u32).map(|n| [0, 1].map(|axis| place(n, axis) as u32)).collect()
 }
 
-/// Their dwells. A pixel that has neither escaped nor been seen to repeat after `steps` gets about that many.
+/// Computes their dwells. A pixel that has neither escaped nor repeated after `steps` iterations gets about that dwell.
 pub(super) fn dwells(
     scene: &Scene,
     pixels: &[SamplePixel],

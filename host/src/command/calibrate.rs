@@ -1,4 +1,4 @@
-//! Judging the resource model against Yosys's counts, and taking those again.
+//! Checking the resource model against Yosys's counts, and measuring those again.
 
 use std::path::{Path, PathBuf};
 

@@ -22,7 +22,7 @@ use crate::setup::video::{self, VideoSettings};
 use crate::system::files::LockedFolder;
 use crate::{Design, Format, Result, Scene, SceneBuilder};
 
-/// A deeper scene would take too long to compute, just to say how it does on the screen.
+/// A scene with a higher max_iter would take too long to compute, just to say whether it keeps up with the screen.
 const MAX_PACED_STEPS: u32 = 4096;
 
 settings! {

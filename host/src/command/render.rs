@@ -78,7 +78,7 @@ pub struct RenderResult {
     pub iterations: u64,
     /// What they were computed in.
     pub format: Format,
-    /// The most steps that a pixel was given.
+    /// The most iterations that a pixel was given.
     pub max_iter: u32,
     /// The samples along each side of a pixel.
     pub supersample: u32,
@@ -95,7 +95,7 @@ pub struct RenderResult {
     /// The pixels that subdivision changed, if they were compared. Serialised as their count.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "json::optional_count")]
     pub mismatches: Option<Mismatches>,
-    /// How the back end came by the pixels.
+    /// The back end's statistics.
     #[serde(skip)]
     pub effort: Effort,
     /// The dwells. Of a pixel with several samples, it has the top left one.
@@ -197,7 +197,7 @@ fn in_one_piece(
     Ok((effort, iterations(frame), seconds))
 }
 
-/// The same with several samples in a pixel. Each strip is saved as it is done.
+/// Like [`in_one_piece`], with several samples in a pixel. Each strip is saved as it is done.
 fn in_strips(
     backend: &dyn Backend,
     sampling: &Sampling,

@@ -86,7 +86,7 @@ pub struct SimulateResult {
     pub pixels: u64,
     /// The design's format.
     pub format: Format,
-    /// The most steps that a pixel was given.
+    /// The most iterations that a pixel was given.
     pub max_iter: u32,
     /// The sum of the dwells.
     pub iterations: u64,
@@ -112,7 +112,7 @@ pub struct SimulateResult {
     /// With a screen: whether the design keeps up with it. The other figures are of a frame with nothing in its way.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub video: Option<ScreenPace>,
-    /// With a DRAM: what the frame made of it.
+    /// With a DRAM: how the frame used it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) memory: Option<DramStats>,
     pub(crate) stages: StageTable,
@@ -164,7 +164,7 @@ impl SimulateRequest {
         self.run_with(&Reporter::new(observer))
     }
 
-    /// The same. A report shows the warnings that the reporter has had already too.
+    /// Like [`Self::run`], with a reporter whose earlier warnings appear in the report too.
     pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<SimulateResult> {
         self.validate()?;
         self.platform.require_one_memory()?;

@@ -208,7 +208,7 @@ fn video_failure(clocks: &[RoutedClock]) -> Option<String> {
     ))
 }
 
-/// Checks, before the long work, all that a bitstream needs.
+/// Opens the bitstream's file, and checks all that a bitstream needs, before the long work.
 fn bitstream_file(
     folder: &Path,
     project: &Project,

@@ -1,7 +1,7 @@
 //! The warnings for settings that have no effect beside the others.
 //!
 //! Only a setting that was typed is warned of. A config file may serve several commands, and a `design.toml` has every
-//! parameter of its design, so their keys are passed over in silence.
+//! parameter of its design, so their unused keys are ignored.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::setting::*;
 use crate::setup::design::parameters_that;
 use crate::setup::target::TargetChoice;
 
-/// Which points a scene draws. Unlike its size and its max_iter, these set no parameter of a design but the format.
+/// The settings that choose a scene's points. Unlike its size and its max_iter, they affect only a design's format.
 const POINTS: &[Setting] = &[VIEW, CENTER, SPAN, FLIP, JULIA, RADIUS, INCLUSIVE];
 
 /// What one command was given.
@@ -20,7 +20,7 @@ pub(crate) struct GivenSettings<'a> {
     pub specs: &'a [Spec],
     /// What the user typed.
     pub typed: &'a Values,
-    /// The same with the keys of its settings files.
+    /// What the user typed, together with the keys of the settings files.
     pub all: &'a Values,
 }
 
@@ -32,7 +32,7 @@ fn rule(applies: bool, settings: &[Setting], why: &'static str) -> Rule {
 }
 
 impl GivenSettings<'_> {
-    /// One for each reason. A setting is named only with the first reason that applies to it.
+    /// Returns a warning for each reason. A setting is named only with the first reason that applies to it.
     pub fn warnings(&self) -> Vec<String> {
         let own = match self.command {
             "generate" => {
@@ -184,7 +184,7 @@ impl GivenSettings<'_> {
         })
     }
 
-    /// Whether the format and max_iter are settled without a look at the view.
+    /// Whether the format and max_iter are fixed, and so don't depend on the view.
     fn is_design_fixed(&self) -> bool {
         self.has(FORMAT) && !self.is(FORMAT, "auto") && !self.is(MAX_ITER, "auto")
     }

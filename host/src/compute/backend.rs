@@ -1,4 +1,4 @@
-//! The one interface behind which every way to compute a frame sits.
+//! The interface that every back end implements.
 
 use std::time::{Duration, Instant};
 
@@ -7,13 +7,13 @@ use serde::Serialize;
 use crate::compute::frames::blank_frame;
 use crate::{Band, Design, Error, Frame, Result, Scene};
 
-/// The slices of work that can be cancelled grow or shrink towards this time.
+/// Work that can be cancelled is cut into slices that take about this long.
 const SLICE_TIME: Duration = Duration::from_millis(10);
 
-/// Hears of pixels as they are finished.
+/// A callback that gets the number of pixels that have just been finished.
 pub type Progress<'a> = &'a (dyn Fn(u64) + Sync);
 
-/// Says whether nobody waits for the work any more.
+/// A callback that says whether the work has been cancelled.
 pub type IsCancelled<'a> = &'a (dyn Fn() -> bool + Sync);
 
 pub(crate) fn check_cancelled(is_cancelled: IsCancelled) -> Result<()> {
@@ -41,8 +41,8 @@ pub trait Backend: Sync {
     /// Fills `out`, which has the scene's size and max_iter, with its dwells.
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort>;
 
-    /// The same, but it fails soon after it is cancelled. Unless a back end knows better, it works in slices of rows
-    /// that take about 10 ms each.
+    /// Like [`Backend::compute`], but it fails soon after it is cancelled. By default it works in slices of rows that
+    /// take about 10 ms each.
     fn compute_unless(
         &self,
         scene: &Scene,
@@ -75,11 +75,11 @@ pub struct Abilities {
     pub design: Option<Design>,
     /// The fewest rows that keep it busy.
     pub least_rows: u32,
-    /// The fewest pixels that do.
+    /// The fewest pixels that keep it busy.
     pub least_pixels: u32,
 }
 
-/// How a back end came by its pixels. What doesn't apply to it is zero or `None`.
+/// A back end's statistics for a frame. What doesn't apply to it is zero or `None`.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Effort {
@@ -107,7 +107,7 @@ pub(crate) struct LinkTraffic {
 }
 
 impl Effort {
-    /// Adds that of another part of the frame.
+    /// Adds the statistics for another part of the frame.
     pub(crate) fn add(&mut self, more: Self) {
         self.kernel_seconds += more.kernel_seconds;
         self.transfer_seconds += more.transfer_seconds;
@@ -121,7 +121,7 @@ impl Effort {
     }
 }
 
-/// What one half of a [`Hybrid`](crate::Hybrid) did.
+/// What the CPU or the GPU of a [`Hybrid`](crate::Hybrid) did.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Share {

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::text::grouped;
 use crate::{Backend, Frame, Progress, Result, Scene, render};
 
-/// The reference is computed so many pixels at a time, so that there is never a second frame.
+/// The reference is computed this many pixels at a time, so that there is never a second whole frame.
 const SLICE_PIXELS: u32 = 1 << 23;
 const EXAMPLES: usize = 5;
 /// The most cells along a side of the map of differences.

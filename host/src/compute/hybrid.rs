@@ -15,7 +15,7 @@ const SLICE_PIXELS: u32 = 4096;
 const LIGHT_FRAME: u64 = 1 << 34;
 /// By default the GPU takes at least this [`weight`] at a time, to make a launch worth its cost.
 const LIGHT_RUN: u64 = 1 << 32;
-/// The part of the frame that the GPU takes first, to learn its pace.
+/// The share of the frame that the GPU takes first, so that its speed can be measured.
 const PROBE: f64 = 0.125;
 /// A GPU that has done this much of the work does all that is left. The threads then gain more by
 /// copying its pixels promptly than by computing their own.
@@ -75,7 +75,7 @@ impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
             }
             scheduler.work(GPU, &self.gpu, first);
         });
-        // A half may have failed, and handed slices back, after the other had seen none left.
+        // A device may have failed, and handed slices back, after the other had seen none left.
         scheduler.work(GPU, &self.gpu, scheduler.take(GPU));
         if scheduler.has_waiting() {
             rayon::broadcast(|_| scheduler.work(CPU, &self.cpu, scheduler.take(CPU)));
@@ -89,8 +89,7 @@ impl<C: Backend, G: Backend> Backend for Hybrid<C, G> {
     }
 }
 
-/// The most that a scene could cost a GPU, in steps of `f32`. Most cards are far slower in the
-/// other formats.
+/// The most that a scene could cost a GPU, in iterations of `f32`. Most cards are far slower in the other formats.
 fn weight(scene: &Scene) -> u64 {
     scene.pixels() * u64::from(scene.max_iter()) * if scene.format() == Format::F32 { 1 } else { 32 }
 }
@@ -106,13 +105,13 @@ struct WorkQueue<'a> {
     waiting: Vec<Slices<'a>>,
     /// The fewest slices that the GPU takes at a time.
     least: u32,
-    /// Slices that each half has started.
+    /// The slices that each device has started.
     taken: [u32; 2],
     shares: [Share; 2],
 }
 
 impl WorkQueue<'_> {
-    /// The slices that the GPU should take of those `left`: once its pace is known, as many as it
+    /// How many of the slices that are `left` the GPU should take. Once its speed is known, it takes as many as it
     /// would do while the CPU does the rest.
     fn gpu_batch(&self, left: u32) -> u32 {
         let [cpu, gpu] = self.taken.map(f64::from);
@@ -122,7 +121,7 @@ impl WorkQueue<'_> {
     }
 }
 
-/// Hands a frame's slices out to the two halves.
+/// Hands a frame's slices out to the two devices.
 struct Scheduler<'a> {
     scene: &'a Scene,
     count: u32,
@@ -144,7 +143,7 @@ impl<'a> Scheduler<'a> {
         (u64::from(slice) * u64::from(self.scene.height()) / u64::from(self.count)) as u32
     }
 
-    /// The next work for a half, unless there is none or it has failed.
+    /// The next work for a device, unless there is none or the device has failed.
     fn take(&self, device: usize) -> Option<Slices<'a>> {
         let mut queue = self.queue();
         if queue.shares[device].failure.is_some() {
@@ -163,7 +162,7 @@ impl<'a> Scheduler<'a> {
         Some(taken)
     }
 
-    /// Computes `next`, and then whatever else the half can take.
+    /// Computes `next`, and then whatever else the device can take.
     fn work(&self, device: usize, backend: &dyn Backend, mut next: Option<Slices<'a>>) {
         while let Some(mut run) = next {
             let part = self.scene.rows(self.top(run.slices.start), run.out.height());

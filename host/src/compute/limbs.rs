@@ -59,7 +59,7 @@ impl LimbNumbers {
     }
 }
 
-/// A number with so many fraction bits, in `count` limbs.
+/// Cuts a number that has `fraction` fraction bits into `count` limbs.
 fn cut(number: &BigInt, fraction: u32, count: usize) -> Vec<i32> {
     let words = (number << (LIMB_BITS * (count as u32 - 1) - fraction)).to_signed_bytes_le();
     let sign = if number.sign() == Sign::Minus { 0xff } else { 0 };

@@ -7,7 +7,7 @@ use crate::scene::Sampling;
 use crate::scene::palette::Colouring;
 use crate::{Backend, Effort, Frame, Progress, Result};
 
-/// About so many samples are held at once.
+/// About this many samples are held at once.
 const STRIP_SAMPLES: u32 = 1 << 22;
 
 /// Some rows of a picture.
@@ -19,10 +19,10 @@ pub(crate) struct PictureStrip<'a> {
     pub colours: Vec<Vec<u32>>,
 }
 
-/// Between sRGB's levels and amounts of light.
+/// Converts between sRGB levels and linear light.
 struct SrgbTable {
     of_level: [f32; 256],
-    /// The light at which each level gives way to the next.
+    /// The linear value at which each level rounds up to the next.
     thresholds: [f32; 255],
 }
 
@@ -38,7 +38,7 @@ impl SrgbTable {
         }
     }
 
-    /// Alpha is no light, and is averaged as it is.
+    /// Averages colours in linear light. Alpha is linear already, and is averaged as it is.
     fn mean(&self, colours: impl Iterator<Item = [u8; 4]>) -> [u8; 4] {
         let (mut sums, mut alphas, mut count) = ([0.0; 3], 0, 0);
         for colour in colours {

@@ -8,9 +8,9 @@ pub(crate) struct TestCase {
     pub name: String,
     #[serde(serialize_with = "to_the_millisecond")]
     pub seconds: f64,
-    /// Unless it passed, with the reason.
+    /// How it failed or was skipped, and why. It is `None` if it passed.
     pub mark: Option<(Mark, String)>,
-    /// What runs it alone.
+    /// The command that runs only this case.
     pub command: String,
 }
 

@@ -11,7 +11,7 @@ use crate::{Activity, Design};
 
 /// The most windows that a frame is cut into.
 const WINDOWS: u32 = 512;
-/// Beyond so many units, each has fewer windows and spans, so that the file grows no further.
+/// With more units than this, each has fewer windows and spans, so that the file grows no further.
 const UNITS_IN_FULL: u32 = 8;
 const SPANS: u32 = 128;
 /// Perfetto shows a group's number after its name, where a small one would look like a second unit's.
@@ -19,12 +19,12 @@ const FIRST_UNIT: u32 = 1000;
 const STAGES: [&str; 3] = ["submit", "calculate", "writeback"];
 const PIPES: [&str; 4] = ["points", "reorder", "dwells", "beats"];
 
-/// How many windows of the whole core's make one of a unit's.
+/// How many of the core's windows are merged into one in a unit's tracks.
 fn coarseness(design: &Design) -> u32 {
     design.units().div_ceil(UNITS_IN_FULL).next_power_of_two()
 }
 
-/// The profile to fill, for a frame of so many cycles.
+/// An empty profile for a frame that takes `cycles`.
 pub(crate) fn blank_profile(design: &Design, cycles: u64) -> Profile {
     Profile::new(cycles, WINDOWS, SPANS / coarseness(design))
 }
@@ -41,7 +41,7 @@ pub(crate) struct TraceFile<'a> {
 struct TrackGroup<'a> {
     file: &'a TraceFile<'a>,
     pid: u32,
-    /// The profile's windows in each of its own.
+    /// How many of the profile's windows are merged into each of the group's.
     joined: usize,
     events: Vec<Value>,
 }
@@ -125,7 +125,7 @@ impl<'a> TrackGroup<'a> {
         }));
     }
 
-    /// The means over some units of their stages' shares and their pipes' fills.
+    /// Adds tracks for the stages' activity and the pipes' fill, averaged over these units.
     fn units(&mut self, units: &[UnitProfile]) {
         for (stage, name) in STAGES.into_iter().enumerate() {
             // Viewers sort the tracks by name.
@@ -146,7 +146,8 @@ impl<'a> TrackGroup<'a> {
         });
     }
 
-    /// `sums` are over the clocks of one of the profile's windows. Each value holds until the next, and ends at 0.
+    /// Adds a counter track. `sums` gives each series' total over one of the profile's windows. A value holds until the
+    /// next, and the last is 0.
     fn counter<const N: usize>(
         &mut self,
         name: &str,

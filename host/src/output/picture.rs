@@ -52,7 +52,7 @@ impl<'a> Picture<'a> {
         Self { size, max_iter: frame.max_iter(), colours: Colouring::direct(), text: None, rows }
     }
 
-    /// For such colours that come a row at a time.
+    /// For supersampled colours, as 0xRRGGBB, that come a row at a time.
     pub fn averaged(sampling: &Sampling, rows: impl Iterator<Item = Vec<u32>> + 'a) -> Self {
         let (size, text) =
             ([sampling.picture.width(), sampling.picture.height()], Some(sampling.saved_text()));

@@ -57,7 +57,7 @@ macro_rules! scene_settings {
         impl SceneBuilder {
             $(setters! { $(#[doc = $doc])* $name: $type $(=> $exact, $float, $convert)? })*
 
-            /// The same, with the settings of `others` where it has none.
+            /// Fills each setting that is not set from `others`.
             pub(super) fn or(self, others: Self) -> Self {
                 Self { $($name: self.$name.or(others.$name),)* ..self }
             }
@@ -162,11 +162,11 @@ pub(super) struct LocationDefaults {
     pub supersample: Option<u32>,
     /// Whether the format is a picture's, and not the caller's.
     pub has_saved_format: bool,
-    /// What was replaced already.
+    /// Notes on the location's values that have been replaced.
     pub notes: Vec<String>,
 }
 
-/// The settings whose defaults give way to `auto` if they would spoil the picture. A command turns these on.
+/// The settings whose defaults are replaced by `auto` if they would spoil the picture. A command turns these on.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct WhereNeeded {
     pub format: bool,
@@ -174,12 +174,12 @@ pub(crate) struct WhereNeeded {
 }
 
 impl SceneBuilder {
-    /// What it says of which pixels to draw. The format belongs to a design too, and the palette to a file.
+    /// The settings that select the pixels to draw. They leave out the format, which is the design's, and the palette.
     pub(crate) fn drawing_values(&self) -> Values {
         self.values().without(&[FORMAT, PALETTE])
     }
 
-    /// The same, with the span and the radius of `made` in place of what a location asks for.
+    /// Returns these settings with the span and the radius of `made`, in place of those that a location asks for.
     pub(crate) fn with_location_as(&self, made: &Self) -> Self {
         let LocationDefaults { extent, radius, .. } = &self.from_location;
         Self {
@@ -205,7 +205,7 @@ impl SceneBuilder {
         self.from_location.extent.as_ref()
     }
 
-    /// The same, but a radius that the format can't hold gives way to one that it can.
+    /// Returns these settings with the radius made a preference, which is clamped to the format's range.
     pub(crate) fn with_radius_clamped(mut self) -> Self {
         self.from_location.radius = self.radius.take().or(self.from_location.radius);
         self

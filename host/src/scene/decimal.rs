@@ -10,7 +10,7 @@ use super::ratio::Ratio;
 /// These bound the time that arithmetic on a user's numbers can take. The widest format uses 158 digits.
 const MAX_DIGITS: usize = 100_000;
 const LARGEST_EXPONENT: i32 = 100_000;
-/// A message shows no more digits of a number.
+/// The most digits of a number that a message shows.
 const SHOWN_DIGITS: usize = 24;
 
 /// A decimal number, held exactly.
@@ -29,11 +29,11 @@ const SHOWN_DIGITS: usize = 24;
 /// ```
 #[derive(Clone, PartialEq)]
 pub struct Decimal {
-    /// With no zero at either end, so 0 has none.
+    /// The digits, without leading or trailing zeros. For 0 there are none.
     digits: String,
     /// The last digit is worth ten to this power.
     exponent: i32,
-    /// It gives the sign too, even that of 0.
+    /// The nearest `f64`. It also holds the sign, even that of 0.
     nearest: f64,
 }
 
@@ -68,18 +68,18 @@ impl Decimal {
         let Ok(short) = format!("{value:e}").parse::<Self>() else {
             return Self { digits: String::new(), exponent: 0, nearest: value };
         };
-        // Of two that are as short and as near, this takes the even one, as Python and the C driver do.
+        // Between two equally short and near decimals, this takes the even one, as Python and the C driver do.
         let even = format!("{value:.*e}", short.digits.len().saturating_sub(1)).parse::<Self>();
         even.ok().filter(|even| even.nearest == value).unwrap_or(short)
     }
 
-    /// A ratio, rounded to so many decimal places. They may be fewer than none.
+    /// A ratio, rounded to `places` decimal places, which may be negative.
     pub(crate) fn to_places(ratio: &Ratio, places: i32) -> Self {
         let digits = (ratio * &Ratio::power_of_ten(places)).rounded();
         Self::new(digits.sign() == Sign::Minus, &digits.magnitude().to_string(), -places)
     }
 
-    /// A ratio, rounded to so many significant figures or to one more.
+    /// A ratio, rounded to `figures` significant figures or to one more.
     pub(crate) fn to_figures(ratio: &Ratio, figures: u32) -> Self {
         let order = (ratio.log2() * 2f64.log10() - 1e-9).floor().max(-1e6) as i32;
         Self::to_places(ratio, if ratio.is_zero() { 0 } else { figures as i32 - 1 - order })
@@ -110,7 +110,7 @@ impl Decimal {
         format!("{self:?}").trim_end_matches(".0").into()
     }
 
-    /// With an exponent where an `f64` would be shown with one.
+    /// Formats these digits, with an exponent where an `f64` would be shown with one.
     fn spelt(&self, digits: &str) -> String {
         let sign = if self.nearest.is_sign_negative() { "-" } else { "" };
         let order = self.exponent + self.digits.len() as i32 - 1;

@@ -10,7 +10,7 @@ use crate::error::require;
 use crate::setting::{JULIA, RADIUS};
 use crate::{Error, Format, Result};
 
-/// No floating-point scene reaches further, so nothing overflows before a point escapes.
+/// The largest magnitude in a floating-point scene, so that nothing overflows before a point escapes.
 const REACH: f64 = 65_536.0;
 
 pub(crate) fn widest_format() -> Format {
@@ -32,13 +32,13 @@ pub(super) struct ExactNumbers {
 #[derive(Clone)]
 pub(super) enum Radius {
     Chosen(Decimal),
-    /// A location's, which gives way to the nearest that the format has.
+    /// A location's radius, which is clamped to the format's range.
     Preferred(Decimal),
 }
 
 /// Why a format can't hold a scene.
 pub(super) enum RoundError {
-    /// Nothing finer would mend it.
+    /// A finer format would not help.
     Invalid(Error),
     /// A number is too small for it. A finer format may do.
     TooSmall(Error),
@@ -55,7 +55,7 @@ impl Radius {
         if matches!(format, Format::Fixed(_)) { 4.0 } else { REACH }
     }
 
-    /// The nearest that fixed point has, and so floating point too.
+    /// The radius clamped to the range of fixed point, which floating point can hold too.
     pub fn in_every_format(&self) -> Decimal {
         let (Self::Chosen(radius) | Self::Preferred(radius)) = self;
         Self::Preferred(radius.clone()).in_format(widest_format())
@@ -72,7 +72,7 @@ impl Radius {
 }
 
 impl ExactNumbers {
-    /// Those of the whole frame, with a neighbour for a lone pixel.
+    /// The numbers of the whole frame. A side of one pixel becomes two, so that every pixel has a neighbour.
     pub fn uncropped(&self, size: [u32; 2]) -> Self {
         let offset = self.axes.each_ref().map(|axis| -axis.anchor_pixel.cast_signed());
         Self { offset, size: size.map(|side| side.max(2)), ..self.clone() }

@@ -15,11 +15,11 @@ use crate::{Format, Job, Result};
 #[derive(Clone)]
 pub(crate) struct ExactScene {
     precision: Precision,
-    /// With nothing left to a default but the radius, which may depend on the format.
+    /// The settings with every default filled in, except the radius, which may depend on the format.
     pub(super) settings: SceneBuilder,
     /// The `m` of the `ultra` palette.
     pub(super) colour_scale: f32,
-    /// On what was chosen for it.
+    /// Notes on what was chosen for it.
     pub notes: Vec<String>,
     /// Whether `auto` chose its max_iter, and found no pixel that escapes.
     pub is_inside_set: bool,
@@ -76,7 +76,7 @@ impl SceneBuilder {
         let colour_scale = self.max_iter.map_or(base.max_iter, |given| given as f32);
         let has_fraction = colour_scale != max_iter as f32;
         let settings = Self {
-            // Only `starpu` has what no other setting can say.
+            // Only `starpu` has values that no other setting can express, so no other preset is kept.
             preset: self.preset.filter(|_| has_fraction || matches!(view, View::Stepped { .. })),
             resolution: Some((width, height)),
             crop: self.crop,
@@ -147,23 +147,23 @@ impl ExactScene {
         self.precision.exact.size.into()
     }
 
-    /// Whether the format holds the scene, and has a few bits below the distance between two pixels.
+    /// Whether the format holds the scene, and is a few bits finer than the distance between two pixels.
     pub fn is_resolved_by(&self, format: Format) -> bool {
         self.precision.is_resolved_by(format)
     }
 
-    /// The whole bits that the format has below the distance between two pixels.
+    /// By how many whole bits the format's precision is finer than the distance between two pixels.
     pub fn spare_bits(&self, format: Format) -> f64 {
         self.precision.spare_bits(format).floor()
     }
 
-    /// Why no format can draw the scene, if none can.
+    /// Fails with the reason if no format can draw the scene.
     pub fn require_a_format(&self) -> Result<()> {
         self.precision.require_a_format()
     }
 
-    /// The scene in which `auto` tries pixels. It has a radius that every format holds, so that they can be compared.
-    /// With `is_whole` it is the frame that this may be a crop of.
+    /// The scene that `auto` samples. Its radius is one that every format holds, so that formats can be compared. With
+    /// `is_whole`, any crop is undone.
     pub fn for_trial(&self, is_whole: bool) -> Self {
         let (exact, whole) =
             (&self.precision.exact, self.settings.resolution.expect("the settings are whole"));
@@ -201,8 +201,8 @@ impl ExactScene {
         })
     }
 
-    /// The same with this format in its settings. A location's radius becomes one that the format has, and then stays
-    /// so in any other.
+    /// The scene with this format in its settings. A location's radius is clamped to the format's range, and keeps that
+    /// value if the scene is later rounded to another format.
     fn with_format(&self, format: Format) -> Self {
         let (mut resolved, radius) = (self.clone(), self.precision.exact.radius.in_format(format));
         resolved.precision.exact.radius = Radius::Chosen(radius.clone());

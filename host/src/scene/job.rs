@@ -9,7 +9,7 @@ use crate::error::require;
 use crate::setting::{ADDR_BITS, BASE, DWELL_BITS, FORMAT, MAX_ITER, SCHEDULE, STRIDE, UNROLL};
 use crate::{Design, Error, Job, Layout, Result, Schedule};
 
-/// A number in two's complement, in so many bits.
+/// A number in two's complement, wrapped to `bits`.
 pub(crate) fn wrapped(number: &BigInt, bits: u32) -> BigUint {
     number.mod_floor(&(BigInt::from(1) << bits)).into_parts().1
 }

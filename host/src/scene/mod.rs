@@ -66,10 +66,10 @@ impl fmt::Display for Crop {
 /// A frame that can be computed: an exact view, rounded once to a format. Make one with [`Scene::builder`].
 #[derive(Clone, Debug)]
 pub struct Scene {
-    /// What it shows, in no format.
+    /// The scene before it was rounded to the format.
     exact: Arc<ExactScene>,
     format: Format,
-    /// Those of the whole frame. A crop has the same ones, and so the same dwells.
+    /// The whole frame's numbers. A crop has the same ones, and so the same dwells.
     pub(crate) numbers: Numbers,
     width: u32,
     height: u32,
@@ -110,22 +110,22 @@ impl Scene {
         u64::from(self.width) * u64::from(self.height)
     }
 
-    /// The most steps that a pixel takes.
+    /// The most iterations that a pixel takes.
     pub fn max_iter(&self) -> u32 {
         self.max_iter
     }
 
-    /// The numbers that it is computed in.
+    /// The number format that it is computed in.
     pub fn format(&self) -> Format {
         self.format
     }
 
-    /// Says so if the view is too fine for the format, and what would do.
+    /// A warning if the view is too fine for the format, with a remedy.
     pub fn warning(&self) -> Option<&str> {
         self.warning.as_deref()
     }
 
-    /// What was chosen for it: a format, a max_iter, or a setting in place of a location's.
+    /// Notes on what was chosen for it: a format, a max_iter, or a setting in place of a location's.
     pub fn notes(&self) -> &[String] {
         &self.exact.notes
     }
@@ -135,7 +135,7 @@ impl Scene {
         self.exact.is_inside_set
     }
 
-    /// The same with this warning, unless it has one.
+    /// Adds this warning, unless the scene has one already.
     pub(crate) fn with_warning(self, warning: Option<String>) -> Self {
         Self { warning: self.warning.or(warning), ..self }
     }
@@ -200,8 +200,8 @@ impl Scene {
         Ok(Self { width: self.width, height: self.height, offset: self.offset, ..self.exact.round(format)? })
     }
 
-    /// The format that this one is judged against: `f64`, unless that is too coarse for the view or coarser than a
-    /// wide format. Then it is fixed point that resolves the view, with at least 64 bits more than this one.
+    /// The format to compare this scene's with. It is `f64`, unless that is too coarse for the view or the scene's
+    /// format is wide. Then it is fixed point that resolves the view, with at least 64 bits more than the scene's.
     pub(crate) fn baseline_format(&self) -> Format {
         let resolves = |format: &Format| self.in_format(*format).is_ok_and(|scene| scene.warning.is_none());
         let finer = (self.format.bits().max(64) + 60..Fraction::MOST).step_by(64).chain([Fraction::MOST]);

@@ -114,7 +114,7 @@ impl FixedNumbers {
         &self.anchor[axis] + pixels * &self.step[axis]
     }
 
-    /// The same without them.
+    /// The coordinate without its guard bits.
     pub fn coordinate(&self, axis: usize, pixels: i32) -> BigInt {
         self.place(axis, pixels) >> Fraction::GUARD
     }
@@ -154,7 +154,7 @@ impl NarrowNumbers {
     }
 }
 
-/// There is a kind for each [`Encoding`](mandelpipe_hdl::Encoding).
+/// A scene's rounded numbers, with a variant for each [`Encoding`](mandelpipe_hdl::Encoding).
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Numbers {
     F32(FloatNumbers<f32>),

@@ -21,7 +21,7 @@ choice! {
 /// A cycle of colours from a file. The set itself is black.
 #[derive(Clone, Debug)]
 pub struct ColourMap {
-    /// As it was named.
+    /// The file's name, as the user gave it.
     pub(crate) file: String,
     /// There is at least one.
     pub(super) stops: Vec<[u8; 3]>,
@@ -30,7 +30,7 @@ pub struct ColourMap {
     pub(super) shift: f64,
 }
 
-/// Whatever files they came from.
+/// Maps with the same colours are equal, whatever files they came from.
 impl PartialEq for ColourMap {
     fn eq(&self, other: &Self) -> bool {
         (&self.stops, self.rate, self.shift) == (&other.stops, other.rate, other.shift)
@@ -38,14 +38,14 @@ impl PartialEq for ColourMap {
 }
 
 impl ColourMap {
-    /// As in Kalles Fraktaler, it lingers near each stop.
+    /// Interpolates with a cosine, as Kalles Fraktaler does, so the colour changes slowly near each stop.
     fn colour(&self, dwell: u32) -> [u8; 3] {
         let place = (f64::from(dwell) * self.rate + self.shift).rem_euclid(self.stops.len() as f64);
         between(&self.stops, place as usize, (1.0 - (place.fract() * std::f64::consts::PI).cos()) / 2.0)
     }
 }
 
-/// From here on the default palette keeps its pace, which is a turn in 896 dwells.
+/// Above this dwell, the default palette repeats at a constant rate of once in 896 dwells.
 const STEADY_DWELL: u32 = 1023;
 
 const DEFAULT_STOPS: [[u8; 3]; 8] = [
@@ -109,7 +109,7 @@ impl Colouring {
         colouring
     }
 
-    /// For a frame that holds colours, as 0xRRGGBB, in place of dwells. The byte above those is how clear it is.
+    /// For a frame that holds colours, as 0xRRGGBB, in place of dwells. The top byte is 255 minus the alpha.
     pub fn direct() -> Self {
         Self { source: ColourSource::Direct, max_iter: 0, scale: 0.0, table: Vec::new() }
     }
@@ -167,7 +167,7 @@ fn gradient(dwell: u32, max_iter: u32) -> [u8; 3] {
     between(&DEFAULT_STOPS, position as usize, position.fract())
 }
 
-/// So much of the way from one stop of a cycle to the next.
+/// Interpolates `share` of the way from the stop `first` to the next, in a cycle of stops.
 fn between(stops: &[[u8; 3]], first: usize, share: f64) -> [u8; 3] {
     let [from, to] = [0, 1].map(|n| stops[(first + n) % stops.len()]);
     std::array::from_fn(|n| {

@@ -11,18 +11,18 @@ use crate::{Error, Format, Result};
 
 /// The points along each side of a Julia set's view whose orbits are followed.
 const SAMPLES: u32 = 4;
-/// The most steps that each is followed for.
+/// The most iterations that each is followed for.
 const MAX_ORBIT_STEPS: u32 = 4096;
 /// Orbits are followed in `f64` if pixels lie at least 2 to this power apart.
 const SHALLOW: f64 = -40.0;
-/// A format resolves a view if it has so many bits below the distance between two pixels.
+/// A format resolves a view if its precision is this many bits finer than the distance between two pixels.
 const GUARD: f64 = 4.0;
 
-/// The least of some distances between neighbouring pixels' numbers.
+/// The base-2 logarithm of the smallest distance between neighbouring pixels' numbers.
 #[derive(Clone, Copy)]
 struct Spacing {
     distance: f64,
-    /// Over the power of two at or below the numbers' size.
+    /// The distance relative to the numbers' binary exponent, which is what counts in floating point.
     relative: f64,
 }
 
@@ -37,7 +37,7 @@ impl Spacing {
         Self { distance: self.distance.min(other.distance), relative: self.relative.min(other.relative) }
     }
 
-    /// The bits that a format has below it.
+    /// By how many bits the format's precision is finer than this spacing. It is negative if the format is too coarse.
     fn spare_bits(self, format: Format) -> f64 {
         let float = |bits: f64, least: i32| (self.relative + bits).min(self.distance - f64::from(least));
         match Encoding::of(format) {
@@ -52,13 +52,13 @@ impl Spacing {
     }
 }
 
-/// What a view asks of a format.
+/// The precision that a view needs.
 #[derive(Clone)]
 pub(super) struct Precision {
     pub exact: ExactNumbers,
     pixels: Spacing,
-    /// Along each of some orbits of a Julia set. Its pixels share one c, so two that meet at any step
-    /// stay together, and z² + c draws them closer wherever z is small.
+    /// The spacing along some orbits of a Julia set. Its pixels share one c, so two that meet at any iteration stay
+    /// together, and z² + c draws them closer wherever z is small.
     orbits: Vec<Spacing>,
 }
 
@@ -107,7 +107,7 @@ impl Precision {
         })
     }
 
-    /// A warning if the format makes one point of neighbouring pixels.
+    /// A warning if the format can't tell neighbouring pixels apart.
     pub fn warning(&self, format: Format) -> Option<String> {
         let fault = self.coarseness(format)?;
         Some(format!("the view is too fine for {format}, so {fault}; {}", self.advice()))
@@ -118,10 +118,10 @@ impl Precision {
         self.spare_bits(format) >= GUARD && self.exact.round(format).is_ok()
     }
 
-    /// Why no format can draw the scene, if none can.
+    /// Fails with the reason if no format can draw the scene.
     pub fn require_a_format(&self) -> Result<()> {
         if self.spare_bits(Format::F64) >= GUARD {
-            // The fault is not the depth, and floating point has the wider limits to be judged by.
+            // The view is not too deep, so any error is reported by floating point's limits, which are the wider ones.
             return self.round(Format::F64).map(drop);
         }
         if self.spare_bits(widest_format()) < 0.0 && self.pixels.distance.is_finite() {
@@ -146,8 +146,8 @@ impl Precision {
         }
     }
 
-    /// The bits that a format has below the distance between neighbouring pixels, and between the typical
-    /// pair's orbits.
+    /// By how many bits the format's precision is finer than the spacing of the pixels, or of the median pair of orbits
+    /// if that is smaller.
     pub fn spare_bits(&self, format: Format) -> f64 {
         let mut spare: Vec<_> = self.orbits.iter().map(|spacing| spacing.spare_bits(format)).collect();
         spare.sort_by(f64::total_cmp);
@@ -183,7 +183,7 @@ struct OrbitTracer {
     /// In units of 2^−`bits`.
     c: [BigInt; 2],
     bits: u32,
-    /// Between neighbouring pixels.
+    /// The base-2 logarithm of the distance between neighbouring pixels.
     distance: f64,
     radius: f64,
     steps: u32,
@@ -222,7 +222,7 @@ impl OrbitTracer {
             if size >= self.radius.min(f64::from(1 << 16)) || size.is_nan() {
                 return least;
             }
-            // A z that is nearer to 0 than to its neighbour moves off from that by the distance's square.
+            // An iteration multiplies the distance by 2|z|, or squares it if z is nearer to 0 than to its neighbour.
             distance += (1.0 + size.log2()).max(distance);
             [re, im] = next();
             least = least.least(Spacing::new(distance, re.abs().max(im.abs()).log2()));

@@ -30,7 +30,7 @@ choice! {
     }
 }
 
-/// The values that other settings override.
+/// A preset's values, which other settings override.
 pub(super) struct Defaults {
     pub resolution: (u32, u32),
     /// Not a whole number in `starpu`, whose palette uses the fraction.

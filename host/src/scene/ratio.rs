@@ -1,4 +1,4 @@
-//! ExactNumbers arithmetic on a scene's numbers, before they are rounded to a format.
+//! Exact arithmetic on a scene's numbers, before they are rounded to a format.
 
 use std::ops::{Add, Div, Mul, Sub};
 
@@ -21,12 +21,12 @@ impl Ratio {
         if exponent < 0 { Self { numerator: one, denominator: power } } else { power.into() }
     }
 
-    /// So many units of 2^−`bits`.
+    /// `units` times 2^−`bits`.
     pub fn binary(units: BigInt, bits: u32) -> Self {
         Self { numerator: units, denominator: BigInt::from(1) << bits }
     }
 
-    /// The very value of a finite `f64`.
+    /// The exact value of a finite `f64`.
     pub fn of_float(value: f64) -> Self {
         let (digits, exponent, sign) = num_traits::Float::integer_decode(value);
         let units = (BigInt::from(digits) * sign) << exponent.max(0);
@@ -53,12 +53,12 @@ impl Ratio {
         floor + u8::from(is_up)
     }
 
-    /// The same in units of 2^−`bits`.
+    /// The nearest whole number of units of 2^−`bits`, with ties to even.
     pub fn in_units(&self, bits: u32) -> BigInt {
         Self { numerator: &self.numerator << bits, denominator: self.denominator.clone() }.rounded()
     }
 
-    /// The logarithm of its size, even where that size is beyond an `f64`.
+    /// The base-2 logarithm of its magnitude, even where that is beyond the range of an `f64`.
     pub fn log2(&self) -> f64 {
         let (digits, exponent) = self.scientific();
         digits.log2() + exponent
@@ -70,7 +70,7 @@ impl Ratio {
         digits * exponent.exp2() * if self.is_negative() { -1.0 } else { 1.0 }
     }
 
-    /// Its size, as a number and the power of two that scales it.
+    /// Its magnitude, as a mantissa and a binary exponent.
     fn scientific(&self) -> (f64, f64) {
         let cut = |whole: &BigInt| whole.bits().saturating_sub(64);
         let top = |whole: &BigInt| (whole.magnitude() >> cut(whole)).to_f64().expect("64 bits are in range");

@@ -10,7 +10,7 @@ const SAMPLE_ROWS: u32 = 256;
 const ROWS_PER_UNIT: u32 = 16;
 
 impl Scene {
-    /// The scene, or if it is too large, enough of its rows for a design of so many units.
+    /// The scene, or if it is too large, enough of its rows to model a design that has `units`.
     pub(crate) fn sample(&self, units: u32) -> Self {
         let wanted = SAMPLE_ROWS.max(ROWS_PER_UNIT * units);
         let is_whole = self.pixels() * u64::from(self.max_iter) <= LARGEST_WHOLE;

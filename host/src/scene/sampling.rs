@@ -25,7 +25,7 @@ pub(crate) struct Sampling {
 }
 
 impl Sampling {
-    /// What a PNG of it carries.
+    /// The scene as the text that its PNG carries.
     pub fn saved_text(&self) -> String {
         saved_text(&self.picture, self.factor)
     }

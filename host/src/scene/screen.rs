@@ -10,9 +10,9 @@ use crate::error::require;
 use crate::setting::VIDEO;
 use crate::{Design, Move, Result};
 
-/// The buttons pan outwards until the middle is so far from 0.
+/// The buttons pan outwards until the centre is this far from 0.
 const REACH: f64 = 2.0;
-/// They zoom out until the view is so wide.
+/// They zoom out until the view is this wide.
 const WIDEST: f64 = 8.0;
 /// Fixed point holds the numbers that are nearer to 0 than this.
 const FIXED_RANGE: f64 = 8.0;
@@ -38,7 +38,7 @@ impl ScreenView {
     pub fn new(scene: &Scene) -> Result<Self> {
         let [centre, step] = scene.centre_and_step().map(|pair| pair.map(|part| part.approximate()));
         let sides = [scene.width(), scene.height()].map(f64::from);
-        // The furthest that panning can take a pixel, after so many zooms out.
+        // The furthest from 0 that panning can take a pixel, after zooming out `zooms` times.
         let furthest = |zooms: i32| {
             let of_axis = |axis: usize| {
                 let step = step[axis].abs() * 2f64.powi(zooms);
@@ -66,7 +66,7 @@ impl ScreenView {
         Ok(Self { scene: scene.clone(), zooms_left: [zooms_in as u32, zooms_out as u32] })
     }
 
-    /// The writes that put it into a board's registers, but for its palette.
+    /// The register writes that put the view on a board. They don't include the palette.
     pub fn writes(&self, design: &Design) -> Result<Vec<(u32, u32)>> {
         let arguments = self.scene.job(design, None)?.writes(design).into_iter();
         let copies = arguments.filter(|&(address, _)| reg::has_copy(address));
@@ -122,7 +122,7 @@ impl ScreenView {
         Self { scene, zooms_left }
     }
 
-    /// The settings, with the shortest centre and span that give just this view, if any do.
+    /// Finds the settings with the shortest centre and span that give exactly this view, if there are any.
     pub fn settings(&self, given: &SceneBuilder) -> Option<SceneBuilder> {
         let [[re, im], [step, down]] = self.scene.centre_and_step();
         let size = (self.scene.width(), self.scene.height());
@@ -148,13 +148,13 @@ impl ScreenView {
     }
 }
 
-/// The widest gap between a format's numbers, as far out as the view's middle can get.
+/// The widest gap between a floating-point format's numbers, anywhere that the view's centre can get to.
 fn spacing_at(centre: [f64; 2], digits: u32) -> f64 {
     let binade = centre[0].abs().max(centre[1].abs()).max(REACH).log2().floor();
     (binade + 1.0 - f64::from(digits)).exp2()
 }
 
-/// Leaves the anchor at the middle pixel.
+/// Applies a change to one axis, and moves the anchor to the middle pixel.
 fn change_float<T: Real>(numbers: &mut FloatNumbers<T>, axis: usize, middle: i32, change: Change) {
     let (mut centre, step) = (numbers.coordinate(axis, middle), &mut numbers.step[axis]);
     match change {
@@ -171,7 +171,7 @@ fn change_float<T: Real>(numbers: &mut FloatNumbers<T>, axis: usize, middle: i32
     numbers.anchor[axis] = centre;
 }
 
-/// Likewise.
+/// Like [`change_float`], in fixed point.
 fn change_fixed(numbers: &mut FixedNumbers, axis: usize, middle: i32, change: Change) {
     let reach = BigInt::from(REACH as i32) << (numbers.fraction + Fraction::GUARD);
     let (mut centre, step) = (numbers.place(axis, middle), &mut numbers.step[axis]);

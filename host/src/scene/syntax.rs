@@ -40,7 +40,7 @@ fn number(text: &str) -> Parsed<Decimal> {
     Some(number).filter(Decimal::is_finite).ok_or_else(|| DecimalError::Malformed.to_string())
 }
 
-/// What is wrong with a list of numbers: that one is past a limit, or else that it is not what was `expected`.
+/// The message for a bad list of numbers. It names the limit that a number exceeds, or else it is `expected`.
 fn list_fault(text: &str, expected: &str) -> String {
     let mut faults =
         plain(text).split(',').filter_map(|part| part.trim().parse::<Decimal>().err()).collect::<Vec<_>>();

@@ -5,7 +5,7 @@ use crate::error::require;
 use crate::setting::{CENTER, PRESET, RESOLUTION, SPAN, Setting, VIEW};
 use crate::{Error, Result};
 
-/// A span that is worked out keeps more figures than any format has.
+/// The significant figures of a computed span, which are more than any format has.
 pub(crate) const FIGURES: u32 = 170;
 
 #[derive(Clone)]
@@ -50,11 +50,11 @@ pub(super) struct ExactAxis {
     pub anchor_pixel: u32,
     /// The step of fixed point, which is exact.
     pub step: Ratio,
-    /// That of floating point, which is worked out in `f64`.
+    /// The step of floating point, which is computed in `f64`.
     pub float_step: f64,
 }
 
-/// The settings that gave a view, as an error names them: the first one, and then its value and the others.
+/// The settings that gave a view, for an error message: the first setting, and then the text that follows its name.
 #[derive(Clone)]
 pub(super) struct ViewSource(pub Setting, pub String);
 

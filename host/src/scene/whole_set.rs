@@ -5,9 +5,9 @@ use crate::Format;
 
 /// How far the Mandelbrot set reaches from the default centre, along each axis.
 const MANDELBROT_REACH: [f64; 2] = [1.25, 1.1228];
-/// A view that has to be widened is at least so many times as large as the set.
+/// A view that has to be widened is at least this many times as large as the set.
 const MARGIN: f64 = 1.05;
-/// A view that is more than so many times as wide as it is high is a strip through the set, and not a picture of it.
+/// A view with a higher aspect ratio than this is a strip through the set, and need not show its full height.
 const STRIP: f64 = 16.0;
 /// The levels of preimages that outline a Julia set.
 const PREIMAGE_LEVELS: u32 = 10;
@@ -15,12 +15,12 @@ const PREIMAGE_LEVELS: u32 = 10;
 const WIDEST_FIXED: f64 = 14.0;
 const WIDEST_FLOAT: f64 = 65_536.0;
 
-/// `julia` is the constant of a Julia set.
+/// The default centre. `julia` is the constant of a Julia set.
 pub(crate) fn center(julia: Option<&[Decimal; 2]>) -> [Decimal; 2] {
     [if julia.is_some() { 0.0 } else { -0.75 }, 0.0].map(Decimal::shortest)
 }
 
-/// 3, or 3.2 for a Julia set, unless that cuts the set off in a view that is `shape` times as wide as it is high.
+/// The default span: 3, or 3.2 for a Julia set, or more if that would cut the set off. `shape` is the aspect ratio.
 pub(crate) fn span(julia: Option<&[Decimal; 2]>, shape: f64, format: Option<Format>) -> Decimal {
     let (usual, [across, up]) = match julia {
         Some(c) => (3.2, julia_reach(c.each_ref().map(Decimal::nearest))),

@@ -29,7 +29,7 @@ choice! {
 
 pub(crate) type OpenBackend = Box<dyn Backend + Send>;
 
-/// Where a board is. Other kinds of back end pass over it, since a settings file may hold it for `verify`.
+/// A board's serial port. Other back ends ignore it, since a settings file may hold it for `verify`.
 #[derive(Clone, Default)]
 pub(crate) struct BoardPort {
     pub name: Option<String>,
@@ -80,7 +80,7 @@ impl BackendKind {
 }
 
 impl BackendSettings {
-    /// `None` is the simulator.
+    /// Refuses the settings that this kind of back end would ignore. `None` is the simulator.
     pub(crate) fn require_suited_to(&self, kind: Option<BackendKind>) -> Result<()> {
         use BackendKind::{Cpu, Gpu, Hybrid};
         require!(!self.subdivide || matches!(kind, Some(Cpu | Gpu)), SUBDIVIDE, "needs {BACKEND} cpu or gpu");
@@ -126,7 +126,7 @@ impl BackendSettings {
     }
 }
 
-/// What subdivision saved, and who did how much. What doesn't apply to the back end is left out.
+/// How the work was split: what subdivision computed, and what each device did. Fields that don't apply are omitted.
 #[derive(Clone, Debug, Default, Serialize)]
 pub(crate) struct WorkSplit {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -137,7 +137,7 @@ pub(crate) struct WorkSplit {
     pub shares: Vec<(&'static str, DeviceWork)>,
 }
 
-/// What one half of a hybrid did.
+/// What the CPU or the GPU of a hybrid back end did.
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct DeviceWork {
     pub slices: u32,
@@ -145,7 +145,7 @@ pub(crate) struct DeviceWork {
 }
 
 impl WorkSplit {
-    /// Warns of a half that failed.
+    /// Also warns if one of a hybrid's devices failed.
     pub(crate) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, reporter: &Reporter) -> Self {
         let shares = || effort.shares.iter().flatten();
         for error in shares().filter_map(|share| share.failure.as_ref()) {

@@ -11,8 +11,8 @@ use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
 /// The fraction bits of the formats that a part too small for `f32` gets, the best first.
 const NARROWER_FRACTIONS: [u32; 3] = [21, 14, 8];
 
-/// Makes the choices that a scene's settings leave open, and tells of them. The default format is `f32`, unless the
-/// view is too fine for that and the design can have another.
+/// Fills in the scene's defaults, and reports each choice. The default format is `f32`, unless the view is too fine for
+/// that and the design can have another.
 pub(crate) fn apply_to_scene(
     scene: &mut SceneBuilder,
     design: &DesignSettings,
@@ -22,14 +22,14 @@ pub(crate) fn apply_to_scene(
     let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
     let (resolved, made) = scene.resolved()?;
     made.notes().iter().for_each(|note| reporter.note(note));
-    // The settled scene warns of a format that is too coarse for its pixels, but knows nothing of `auto`'s doubts.
+    // The resolved settings still warn of a format that is too coarse, but they lose the warnings from `auto` itself.
     reporter.warn(made.warning().filter(|_| is_chosen));
     *scene = resolved;
     Ok(())
 }
 
-/// The same. Then, where the default design doesn't fit its target within the guideline, it takes the largest that
-/// does, or else the smallest.
+/// Calls [`apply_to_scene`], and then sizes the design. If the default one doesn't fit its target within the guideline,
+/// this takes the largest that does, or else the smallest.
 pub(crate) fn apply(
     scene: &mut SceneBuilder,
     design: &mut DesignSettings,
@@ -78,7 +78,7 @@ pub(crate) fn apply(
     Ok(())
 }
 
-/// Hard operators have only `f32`, and settings that were taken from a design have its format.
+/// Whether the format may be chosen. Hard operators have only `f32`, and settings taken from a design have its format.
 fn is_format_open(scene: &SceneBuilder, design: &DesignSettings) -> bool {
     let is_given = scene.format.is_some() || scene.auto_format.is_some() || scene.preset.is_some();
     !is_given && design.format.is_none() && design.operators != Some(Operators::Hard)

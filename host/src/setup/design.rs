@@ -52,7 +52,7 @@ impl From<&Design> for DesignSettings {
     }
 }
 
-/// The settings of the design's parameters that have an attribute.
+/// The settings of those design parameters that pass a test.
 pub(crate) fn parameters_that(have: fn(&Parameter) -> bool) -> Vec<Setting> {
     Design::TABLE.iter().filter(|parameter| have(parameter)).map(Setting::of_parameter).collect()
 }
@@ -121,7 +121,8 @@ impl DesignSettings {
         }
     }
 
-    /// The tiling tells hard operators whose DSPs they are, so it follows them from the family's one to its other.
+    /// Chooses the tiling. Hard operators use the tiling to identify the family's DSPs, so a family has one tiling for
+    /// them and one for portable operators. Either is replaced by the one that suits the operators.
     fn tiling_on(&self, target: Option<&Target>) -> Result<Option<Tiling>> {
         let families = || Family::ALL.iter().copied();
         let named = || families().find(|family| self.tiling.is_some() && family.hard_tiling() == self.tiling);
@@ -150,7 +151,7 @@ impl DesignSettings {
         Ok(Some(tiling))
     }
 
-    /// If no number of dies holds the design within the guideline, it gets them all.
+    /// Spreads the design over the target's dies. If no number of them holds it within the guideline, it gets them all.
     fn on_dies_of(&self, target: &Target, design: Design) -> Result<Design> {
         let (dies, name, most) = (design.dies(), &target.name, target.dies);
         let has = if most == 1 { "one die".into() } else { format!("{most} dies") };

@@ -31,7 +31,8 @@ impl Estimate {
         }
     }
 
-    /// Warns if the design can't fit, is fuller than its vendor's guideline, or has bursts too long for the part.
+    /// Makes the estimate. Warns if the design can't fit, exceeds its vendor's guideline, or has bursts too long for
+    /// the part.
     pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
         let estimate = Self::of(model, design, target);
         reporter.warn(fit::warning(Room::new(target, model, None), design, estimate.used));

@@ -7,7 +7,7 @@ use crate::setting::{DIES, OPERATORS};
 use crate::text::share_of_part;
 use crate::{Design, Operators, Resources};
 
-/// `room` has the family's guideline.
+/// The warning, if one is needed. The budget in `room` is the family's guideline.
 pub(crate) fn warning(room: Room, design: &Design, used: Resources) -> Option<String> {
     let (target, crowded) = (room.target, room.crowded(design, used));
     let what = if let Some(needs) = shortfall(used, target.capacity) {

@@ -47,7 +47,7 @@ impl Setup {
         Self::with_screen(design, target, platform, None, reporter)
     }
 
-    /// The same, perhaps on a board that shows its own picture.
+    /// Like [`Self::new`], for a board that may have a screen.
     pub fn with_screen(
         design: Design,
         target: Option<Target>,
@@ -67,7 +67,7 @@ impl Setup {
         Ok(Self { design, platform, screen, part })
     }
 
-    /// The same design among other things.
+    /// The same design on another platform.
     pub fn on(&self, platform: Platform) -> Self {
         Self { platform, ..self.clone() }
     }

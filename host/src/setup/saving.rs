@@ -1,4 +1,4 @@
-//! The files that a request asks for. They are drafted before the long work, so that it can't be lost.
+//! The files that a request asks for. They are opened before the long work, so that a bad path can't waste it.
 
 use std::path::{Path, PathBuf};
 

@@ -24,7 +24,7 @@ pub struct TargetChoice(Source);
 #[derive(Clone, Debug)]
 enum Source {
     NameOrFile(PathBuf),
-    /// With what a command line would call it.
+    /// The target, and its name or path for a command line.
     Loaded(Box<Target>, String),
 }
 
@@ -55,14 +55,14 @@ impl TargetChoice {
         }
     }
 
-    /// Loads it once for all, since a file that is a pipe can't be read again.
+    /// Loads the target and keeps it, since a file that is a pipe can't be read again.
     pub(crate) fn load_once(&mut self) -> Result<Target> {
         let target = self.load()?;
         self.0 = Source::Loaded(target.clone().into(), self.word());
         Ok(target)
     }
 
-    /// What a command line would call it.
+    /// Its name or its path, as an argument for a command line.
     fn word(&self) -> String {
         match &self.0 {
             Source::NameOrFile(name) => path_word(name),
@@ -114,13 +114,13 @@ pub(crate) fn clock(given_mhz: Option<f64>, target: Option<&Target>) -> Clock {
     Clock { mhz: given_mhz.or(target.and_then(|target| target.clock_mhz)).unwrap_or(200.0) }
 }
 
-/// A time at a clock or a baud rate that the target can't have would mislead.
+/// Warns of a clock or a baud rate that the target can't have, since times at that rate would mislead.
 pub(crate) fn rates_warning(clock: Clock, baud: Option<u32>, target: Option<&Target>) -> Option<String> {
     let checked = Project::check_rates(target, clock.mhz, baud.unwrap_or(DEFAULT_BAUD));
     checked.err().map(|error| Error::from(error).to_string())
 }
 
-/// A port of AXI3 has four bits of AWLEN, so it would take a longer burst for a short one and lose the rest.
+/// Warns of bursts that are too long for AXI3. Its AWLEN has four bits, so it would lose the rest of a longer burst.
 pub(crate) fn bursts_warning(design: &Design, target: &Target) -> Option<String> {
     let beats = design.burst_beats();
     target.burst_limit_passed_by(design).map(|most| {

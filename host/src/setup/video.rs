@@ -20,9 +20,9 @@ use crate::{
 
 /// The board of a request that names none.
 const DEFAULT_BOARD: &str = "ulx3s-85f";
-/// More rows than this seldom win a race, and make the RAM harder to route.
+/// The default rows of RAM for racing the beam. More seldom help to keep up, and make the RAM harder to route.
 const DEFAULT_RACING_ROWS: u32 = 128;
-/// On an ECP5, that many rows lie too far apart for a pixel clock above this, and get a quarter as many.
+/// Above this pixel clock, an ECP5 can't route that many rows, so its default is a quarter as many.
 const ECP5_WIDE_RAM_MHZ: f64 = 70.0;
 /// A default clock is a multiple of this, and at least twice it.
 const CLOCK_STEP_MHZ: f64 = 25.0;
@@ -65,7 +65,7 @@ impl VideoSettings {
         Ok(self.checked()?.map(|mode| Raster { mode, rows: self.rows.unwrap_or(Raster::FEWEST_ROWS) }))
     }
 
-    /// Sets what a screen needs of the core.
+    /// Sets the core's parameters that a screen needs: a stream port, and a row buffer.
     pub(crate) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
         if let Some(mode) = self.checked()? {
             let port = *design.port.get_or_insert(FramePort::Stream);
@@ -76,7 +76,8 @@ impl VideoSettings {
         Ok(())
     }
 
-    /// Sets that, and the board, the scene's size and the clock, where the request leaves them open.
+    /// Calls [`Self::imply_core`], and fills in the board, the resolution and the clock if the request leaves them
+    /// open.
     pub(crate) fn imply(
         &self,
         design: &mut DesignSettings,
@@ -139,7 +140,7 @@ impl VideoSettings {
         Ok(Some(BoardScreen { raster, pixel_mhz, clock }))
     }
 
-    /// The settings that a board's first scene is made from, palette and all. The mode gives its size.
+    /// The settings of the scene that a board starts on, with its palette. The video mode gives its size.
     pub(crate) fn scene_values(&self, scene: &SceneBuilder) -> Values {
         let scene = scene.clone().resolution(scene.resolution.filter(|&size| Some(size) != self.mode));
         match self.mode {
@@ -148,7 +149,7 @@ impl VideoSettings {
         }
     }
 
-    /// The default stays within the family's guideline if it can.
+    /// Chooses how many rows the screen's RAM holds. The default stays within the family's guideline if it can.
     fn raster(&self, mode: VideoMode, design: &Design, target: &Target) -> Result<Raster> {
         let model = Model::built_in(target.family);
         let (taken, all) = (model.estimate(design).rams, target.capacity.rams);
@@ -188,7 +189,7 @@ pub(crate) fn setup(screen: BoardScreen, design: &Design, view: &ScreenView) -> 
     Ok(ScreenSetup { raster: screen.raster, start: view.writes(design)?, palette })
 }
 
-/// How a design does on a scene that nothing has computed yet. Warns if it doesn't keep up.
+/// Computes the scene, and finds whether the design keeps up with the screen. Warns if it doesn't.
 pub(crate) fn pace(
     screen: BoardScreen,
     design: &Design,

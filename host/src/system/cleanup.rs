@@ -17,7 +17,7 @@ fn registry() -> MutexGuard<'static, BTreeMap<u64, CleanupItem>> {
     REGISTRY.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps something on the list for as long as it lives.
+/// Keeps an item in the registry until it is dropped.
 #[derive(Debug)]
 pub(crate) struct CleanupGuard(u64);
 
@@ -27,7 +27,7 @@ impl Drop for CleanupGuard {
     }
 }
 
-/// Makes something and lists it, with no moment between for an interrupt to miss it.
+/// Creates something and registers it under one lock, so that an interrupt can't come between the two.
 pub(crate) fn register<T, E>(
     make: impl FnOnce() -> Result<T, E>,
     item: impl FnOnce(&T) -> CleanupItem,
@@ -45,7 +45,7 @@ pub(crate) fn uninterrupted<T>(work: impl FnOnce() -> T) -> T {
     work()
 }
 
-/// Makes the signals that ask a process to end clean up first.
+/// Installs a handler that cleans up before a signal ends the process.
 #[cfg(unix)]
 pub(crate) fn on_interrupt() -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGXCPU, SIGXFSZ};
@@ -66,7 +66,7 @@ pub(crate) fn on_interrupt() -> io::Result<()> {
     Err(io::ErrorKind::Unsupported.into())
 }
 
-/// Removes everything on the list, the newest first, and ends the process.
+/// Cleans up every registered item, the newest first, and ends the process.
 #[cfg(unix)]
 fn exit(code: i32) -> ! {
     // The lock is never released, so no other thread can make anything new.

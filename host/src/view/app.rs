@@ -1,4 +1,4 @@
-//! What each of the server's paths gives.
+//! The server's shared state, and the handler for each of its paths.
 
 use hyper::StatusCode;
 use serde_json::json;

@@ -20,7 +20,7 @@ impl<F: Fn() -> Result<OpenBackend>> SharedDevice<F> {
         Ok(Self { open, name: device.name(), abilities: device.abilities(), device: Some(device).into() })
     }
 
-    /// Takes a turn on it. If it fails it is closed, and the next turn opens it again.
+    /// Runs `work` with the device locked. If the device fails it is closed, and the next call opens it again.
     fn with<T>(&self, work: impl FnOnce(&dyn Backend) -> Result<T>) -> Result<T> {
         let mut kept = self.device.blocking_lock();
         let device = kept.take().map_or_else(|| self.reopen(), Ok)?;

@@ -1,4 +1,4 @@
-//! Where a format's frame differs from that of its yardstick.
+//! Where a frame differs from the same frame in a finer format.
 
 use base64::Engine;
 use serde::Serialize;
@@ -12,7 +12,7 @@ const MARK: [u8; 3] = [255, 45, 120];
 pub(super) struct Differences {
     count: u64,
     against: Format,
-    /// Whether the view is too fine for that format itself, which is then no standard.
+    /// Whether the view is too fine even for that format, so that the comparison can't be trusted.
     is_beyond_f64: bool,
     /// A PNG of the frame's size in Base64, clear where the two agree.
     map: String,

@@ -18,7 +18,7 @@ use crate::setup::video::VideoSettings;
 use crate::text::duration;
 use crate::{Frame, Result, Target};
 
-/// The figures and the words are `simulate`'s.
+/// What the page shows of a design on a view. The figures and the wording are the same as `simulate`'s.
 #[derive(Serialize)]
 pub(super) struct Forecast {
     design: String,

@@ -1,5 +1,5 @@
-//! The one frame that is kept: the last that was drawn in strips. Its forecast, its differences and its
-//! PNG then need not compute it again.
+//! A cache of the last frame that was drawn in strips, so that its forecast, its differences and its PNG need not
+//! compute it again.
 
 use std::sync::{Mutex, PoisonError};
 

@@ -14,7 +14,7 @@ pub(super) fn refusal<B>(request: &Request<B>, port: u16) -> Option<Reply> {
         |name: &str| request.headers().get_all(name).into_iter().map(|it| it.to_str().unwrap_or_default());
     let forbidden = |message: String| Some(Reply::refusal(StatusCode::FORBIDDEN, &message));
 
-    // Another name that leads here is a site that has pointed its own at the loopback address.
+    // Any other name is DNS rebinding: a site that has pointed its own name at the loopback address.
     let hosts: Vec<_> = all(HOST.as_str()).collect();
     if !matches!(hosts[..], [host] if is_ours(host, port)) {
         return forbidden(format!("the Host must be 127.0.0.1:{port} or localhost:{port}"));

@@ -28,7 +28,7 @@ pub(crate) struct InitialState {
     /// The design's parameters that the page can change.
     design: Values,
     board: Option<BoardLimits>,
-    /// Those that an address may have.
+    /// The keys that the page's URL may have.
     keys: Vec<&'static str>,
     formats: Vec<String>,
     palettes: Vec<String>,
@@ -47,7 +47,8 @@ struct BoardLimits {
 }
 
 impl InitialState {
-    /// The page has square pixels and +i upwards, so of a view by its corners it keeps the middle and the extent.
+    /// The page has square pixels and +i upwards, so a view that is given by its corners keeps only its centre and
+    /// size.
     pub fn new(
         chosen: &SceneBuilder,
         design: &Design,
@@ -107,7 +108,7 @@ impl InitialState {
     }
 }
 
-/// As an `f64` is written, or with as many more digits as any format can use.
+/// Formats a number as an `f64` if that is exact, or else with as many digits as any format can use.
 fn text(number: &Decimal) -> String {
     match *number == Decimal::shortest(number.nearest()) {
         true => format!("{:?}", number.nearest()),
@@ -117,7 +118,7 @@ fn text(number: &Decimal) -> String {
 
 /// The point at the middle pixel, and the width and the height.
 fn middle_and_extent(scene: &Scene) -> Result<([Decimal; 2], [Decimal; 2])> {
-    // It is in f64 that the digits of a view by its corners come out round.
+    // A view that is given by its corners has round numbers in f64, and may not in a narrower format.
     let finer = scene.in_format(scene.baseline_format())?;
     let ([center, step], settings) = (finer.centre_and_step(), scene.settings());
     let digits = |number: &Ratio| match finer.format() {

@@ -96,14 +96,14 @@ impl ViewQuery {
         Ok(Self { values, scene, design, backend, rows: None, is_format_auto })
     }
 
-    /// The same view with the values that were chosen for its scene, so that no later request chooses again.
+    /// The view's settings with `auto`'s choices filled in, so that no later request chooses again.
     pub fn chosen(&self) -> Values {
         let (scene, values) = (&self.scene, self.values.clone());
         let radius = scene.settings().radius.as_ref().filter(|_| values.has(RADIUS));
         values.with(FORMAT, Some(scene.format())).with(MAX_ITER, Some(scene.max_iter())).with(RADIUS, radius)
     }
 
-    /// The command that saves the same pixels. It leaves a board's to the CPU, since the server holds the port.
+    /// The command that saves the same pixels. It uses the CPU in place of a board, since the server holds the port.
     pub fn render_command(&self) -> String {
         let backend = Some(self.backend).filter(|&kind| kind.is_local() && kind != BackendKind::Cpu);
         let values = self.chosen().without(&DESIGN_CONTROLS).without(&[BACKEND]);

@@ -70,7 +70,7 @@ impl Server {
     }
 
     fn join(&mut self) {
-        // A panic has told of itself.
+        // A panic has already printed its message.
         let _ = self.thread.take().map(JoinHandle::join);
     }
 }
@@ -89,7 +89,7 @@ async fn accept(listener: TcpListener, port: u16, app: Arc<App>) {
             tokio::time::sleep(Duration::from_millis(100)).await;
             continue;
         };
-        // Without it a reply is only later.
+        // If this fails, replies are only slower.
         let _ = stream.set_nodelay(true);
         let app = app.clone();
         let service = service_fn(move |request| {

@@ -60,14 +60,14 @@ impl ViewTask {
         check_cancelled(&|| self.is_cancelled())
     }
 
-    /// Adds so many pixels to the work that there is to do.
+    /// Adds pixels to the total that there is to do.
     pub fn plan(&self, pixels: u64) {
         if let Some(progress) = self.0.upgrade() {
             progress.total.fetch_add(pixels, Relaxed);
         }
     }
 
-    /// So many more pixels are done.
+    /// Records that more pixels are done.
     pub fn advance(&self, pixels: u64) {
         if let Some(progress) = self.0.upgrade() {
             progress.done.fetch_add(pixels, Relaxed);

@@ -1,4 +1,4 @@
-//! The ways out to the memory that a search considers: a bus, its bursts and the order of the rows.
+//! The memory-side parameters that a search considers: the bus width, the burst length and the order of the rows.
 
 use mandelpipe_hdl::Timing;
 
@@ -10,16 +10,16 @@ const WORTH_TRYING: f64 = 1.02;
 
 pub(super) struct BusConfig {
     pub bus_bits: u32,
-    /// The first of these that fits is taken.
+    /// The burst lengths to try. The first that fits is taken.
     pub bursts: Vec<u32>,
     pub partition: Partition,
-    /// When the memory is the limit.
+    /// The clocks that a beat takes when the memory is the limit.
     pub clocks_per_beat: f64,
 }
 
 impl BusConfig {
-    /// The one for a design's bus on a memory with only a rate: the usual burst, or a longer one if the bus would
-    /// otherwise wait for the memory's answers.
+    /// The configuration for a memory that has only a rate and a latency. It has the default burst, or a longer one if
+    /// the bus would otherwise wait for write responses.
     pub fn for_rate(design: &Design, platform: Platform, keeps_burst: bool) -> Self {
         let (timing, memory, usual) = (Timing::of(design), platform.memory(design), design.burst_beats());
         let (round_trip, clocks_per_beat) =
@@ -31,7 +31,8 @@ impl BusConfig {
         Self { bus_bits: design.bus_bits(), bursts, partition: design.partition(), clocks_per_beat }
     }
 
-    /// Those for a design's bus on a DRAM: its own, and each that changes banks and rows enough less often.
+    /// The configurations for a DRAM: the design's own, and each that is faster by changing banks and rows less often.
+    /// `keeps` says whether the user has fixed the burst length, and the partition.
     pub fn for_dram(design: &Design, platform: Platform, scene: &Scene, keeps: [bool; 2]) -> Vec<Self> {
         let ([keeps_burst, keeps_rows], usual) = (keeps, design.burst_beats());
         let longest = if keeps_burst { usual } else { design.longest_burst() };
@@ -50,7 +51,7 @@ impl BusConfig {
                 .expect("the bus allows it");
             let (layout, size) = (Layout::packed(&design, scene.width()), [scene.width(), scene.height()]);
             let clocks_per_beat = platform.memory(&design).sustained(&design, layout, size);
-            // Blocks leave units idle on most frames, so they are never a reason to pass over interleaved rows.
+            // Blocks leave units idle on most frames, so they never rule out a configuration with interleaved rows.
             let mut rivals = configs
                 .iter()
                 .filter(|config| partition == Partition::Block || config.partition == partition);

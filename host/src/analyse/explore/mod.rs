@@ -17,15 +17,15 @@ pub(crate) use space::DesignSpace;
 use crate::analyse::workload::Workload;
 use crate::{Design, Frame, Report, Result, Scene};
 
-/// The pixels to replay in all: some seconds' worth.
+/// The total of pixels that may be replayed, which takes some seconds.
 const BUDGET_PIXELS: u64 = 1 << 28;
 const MIN_REPLAYS: u64 = 4;
 const MAX_REPLAYS: u64 = 2000;
-/// The cycles of up to so many orbits are worked out once, and kept for all the replays.
+/// Up to this many orbits are computed once, and kept for all the replays.
 const MAX_PREPARED_ORBITS: u64 = 1 << 25;
-/// Replays run so many at a time, on any number of threads, so that the result is always the same.
+/// Replays run in batches of this size on any number of threads, so that the result is always the same.
 const BATCH: usize = 8;
-/// An estimate this far above the best replay is taken at its word.
+/// A design whose estimate is this many times the best replay's cycles is not replayed.
 const HOPELESS: f64 = 1.2;
 /// A design must be faster by this much to be worth more resources.
 const WORTHWHILE: f64 = 1.005;
@@ -36,7 +36,7 @@ pub(crate) struct Candidate {
     pub design: Design,
     /// The largest share that it takes of any of the part's resources.
     pub share: f64,
-    /// The sum of all four shares, which settles ties.
+    /// The sum of all four shares, which breaks ties.
     share_sum: f64,
     pub cycles: u64,
     /// Whether `cycles` comes from the whole frame. If not it is an estimate.
@@ -144,7 +144,7 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Replays those that are new, until `most` have been replayed in all. Gives how many it did.
+    /// Replays the candidates that are new, up to a total of `most` for the search. Returns how many it replayed.
     fn simulate(&mut self, mut candidates: Vec<Candidate>, most: usize) -> Result<usize> {
         let mut seen = HashSet::new();
         candidates.retain(|Candidate { design, .. }| {
@@ -180,7 +180,7 @@ impl Search<'_> {
         let cheapest_near_best = |sorted: &mut dyn Iterator<Item = &Candidate>| {
             let best = sorted.next()?;
             let near = sorted.take_while(|other| other.cycles as f64 <= WORTHWHILE * best.cycles as f64);
-            // A real memory is slower on short bursts than the model's, so they must earn their place.
+            // A real memory is slower on short bursts than the model's, so they lose any near tie.
             let is_short = |c: &Candidate| c.design.burst_beats() < self.space.base.burst_beats();
             [best]
                 .into_iter()

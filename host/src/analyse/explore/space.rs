@@ -10,7 +10,7 @@ use crate::analyse::platform::Platform;
 use crate::resources::model::Room;
 use crate::{Design, Operators, Scene, Schedule, Skip, Tiling};
 
-/// Up to here every unroll is tried, and from here on steps of an eighth.
+/// Every unroll up to this one is tried. Above it, each is an eighth more than the last.
 const EVERY_UNROLL: u32 = 32;
 
 pub(crate) struct DesignSpace<'a> {
@@ -20,7 +20,7 @@ pub(crate) struct DesignSpace<'a> {
     pub fixed: DesignBuilder,
     pub room: Room<'a>,
     pub platform: Platform,
-    /// The most that a design may take in all, whatever room its dies have.
+    /// The most resources that a design may take in total, however they are spread over the dies.
     pub most: Resources,
 }
 
@@ -31,8 +31,8 @@ fn given_or(given: Option<u32>, options: impl IntoIterator<Item = u32>) -> Vec<u
     )
 }
 
-/// The depths to try for a design that has the usual one. With a short cut, quick pixels queue behind slow ones
-/// all over the frame, so they go up to one that never fills.
+/// The reorder depths to try, around a design's default. With a short cut, quick pixels queue behind slow ones all over
+/// the frame, so the depths go up to one that never fills.
 fn reorder_depths(usual: &Design, max_iter: u32) -> Vec<u32> {
     let (depth, ample) = (usual.reorder_depth(), Timing::ample_reorder_depth(usual, max_iter));
     match usual.skip() {
@@ -46,7 +46,8 @@ impl DesignSpace<'_> {
         given_or(self.fixed.units, Design::UNITS.filter(|&units| units <= height))
     }
 
-    /// Those of the `useful` short cuts that a design can have and the model can size, or the one that is given.
+    /// The short cuts to try: the `useful` ones if the design can have them and the model covers them, or else the
+    /// given one.
     pub(super) fn skips(&self, useful: Vec<Skip>) -> Vec<Skip> {
         match self.fixed.skip.is_none()
             && self.base.schedule() == Schedule::Ring
@@ -57,7 +58,8 @@ impl DesignSpace<'_> {
         }
     }
 
-    /// One unit with each kind of operator and each fold that the part has and the model can size, or with those given.
+    /// One-unit designs with each kind of operator and each fold, unless the user has fixed those. Only those that the
+    /// part supports and the resource model covers are kept.
     pub(super) fn kinds(&self) -> Vec<Design> {
         let unit = self.base.to_builder().units(1).dies(1);
         let is_open = self.fixed.operators.is_none() && self.fixed.tiling.is_none();
@@ -96,7 +98,7 @@ impl DesignSpace<'_> {
             .collect()
     }
 
-    /// Those that are worth trying with so many units. A DRAM may gain from a wider bus than they can fill.
+    /// The bus configurations to try with this many units. A DRAM may gain from a wider bus than the units can fill.
     pub(super) fn bus_configs(&self, units: u32, scene: &Scene) -> Vec<BusConfig> {
         let (base, has_dram) = (&self.base, self.platform.dram.is_some());
         let narrowest = if base.is_stream() { base.dwell_bits() } else { 32 };
@@ -113,8 +115,8 @@ impl DesignSpace<'_> {
         designs.flat_map(on_bus).collect()
     }
 
-    /// The shape on so many units with a way out, if that fits. Depth alone buys a pipe no speed, so it
-    /// has the usual depth unless only a single register fits: that has the longest paths.
+    /// The design with `units` copies of this shape and this bus, if it fits. Its pipes have the default depth unless
+    /// only a depth of 1 fits, since that is as fast but has longer timing paths.
     pub(super) fn variant(
         &self,
         shape: &Design,

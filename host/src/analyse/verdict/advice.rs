@@ -12,16 +12,16 @@ use crate::{Design, Frame, Layout, Scene, Skip};
 
 /// The share of the cycles that advice must save.
 const MIN_GAIN: f64 = 0.02;
-/// The same by a cautious estimate, on a frame that is too large to replay.
+/// The share that it must save by a cautious estimate, on a frame that is too large to replay.
 const MIN_ESTIMATED_GAIN: f64 = 0.08;
-/// The pixels to replay in all: some tenths of a second's worth, once their orbits are known.
+/// The total of pixels that may be replayed. That takes some tenths of a second, once their orbits are known.
 const BUDGET_PIXELS: u64 = 1 << 24;
-/// A dearer change must be this much faster than a cheaper one.
+/// A change that costs more resources must be this much faster than a cheaper one.
 const WORTHWHILE: f64 = 1.05;
 
 /// A change that helps.
 pub(crate) struct Advice {
-    /// To be added to the request.
+    /// The settings to add to the request.
     pub settings: String,
     /// The design that they give.
     pub design: Design,
@@ -34,14 +34,14 @@ pub(crate) struct Advice {
     pub is_simulated: bool,
 }
 
-/// What stays as it is while a design is changed.
+/// Tries changes to a design. Its fields are what stays the same in every trial.
 pub(crate) struct Adviser<'a> {
     pub scene: &'a Scene,
     pub frame: &'a Frame,
     pub platform: Platform,
     /// Where a design puts the frame.
     pub layout: &'a dyn Fn(&Design) -> Layout,
-    /// If there is a target: a design as that holds it, on more dies if need be, unless it doesn't.
+    /// With a target, this fits a design to it, on more dies if need be. It returns `None` for one that doesn't fit.
     pub place: Option<&'a dyn Fn(Design) -> Option<Design>>,
 }
 
@@ -98,7 +98,7 @@ impl Adviser<'_> {
         let changes = changes(run, skip, self.place.unwrap_or(&Some)).into_iter();
         let changes = changes
             .map(|(cause, new)| proposal(cause, settings_between(run.design, &new), new, self.platform));
-        // A target's memory is what it is.
+        // A target's memory can't be changed, so a faster one is proposed only when there is no target.
         let faster = self.platform.memory_gbps.filter(|_| self.place.is_none() && run.report.bus.blocked > 0);
         let faster = faster.map(|gbps| {
             let platform = Platform { memory_gbps: Some(2.0 * gbps), ..self.platform };
@@ -107,8 +107,8 @@ impl Adviser<'_> {
         changes.chain(faster).flatten().collect()
     }
 
-    /// Gives the proposals their cycles, and says whether those come from the whole frame. If the budget
-    /// doesn't reach for all of them, it goes to those that an estimate favours.
+    /// Sets each proposal's cycles, and returns whether they come from the whole frame. If the budget doesn't cover
+    /// every proposal, only those with the best estimates are kept and replayed.
     fn time(
         &self,
         run: &TimedRun,
@@ -146,7 +146,8 @@ impl Adviser<'_> {
     }
 }
 
-/// Follows the orbits for the proposals that skip repeats, on every thread and as seldom as will do.
+/// Computes the orbits that the proposals with `--skip repeats` need, in parallel, and shares them where that is
+/// cheaper.
 fn prepare(trace: &Trace, proposals: &[Proposal]) {
     let rings: Vec<_> = proposals.iter().map(|new| &new.design).filter(|new| new.skip().repeats()).collect();
     let Some(&first) = rings.first() else { return };
@@ -167,7 +168,7 @@ fn best(run: &TimedRun, mut proposals: Vec<Proposal>) -> Option<Proposal> {
     index_of_best(run, &proposals).map(|n| proposals.swap_remove(n))
 }
 
-/// A notable gain from ending a stall comes first, then one from a short cut, and then any from more arithmetic.
+/// Prefers a notable gain from ending a stall, then one from a short cut, and then any gain from more arithmetic.
 fn index_of_best(run: &TimedRun, proposals: &[Proposal]) -> Option<usize> {
     let rank = |proposal: &Proposal| match proposal.gain(run) >= NOTABLE {
         true if proposal.cause != Cause::Calculation => 0,

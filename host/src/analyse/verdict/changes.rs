@@ -6,8 +6,8 @@ use super::{Cause, TimedRun};
 use crate::setting::marked;
 use crate::{Design, DesignBuilder, Partition, Schedule, Skip};
 
-/// Each change that can be built and has a `place`, with the cause that it is aimed at. Of the changes for
-/// one cause, the cheaper come first. `skip` has the short cuts that the frame has a use for.
+/// Lists the changed designs that can be built and that `place` accepts, each with the cause that it is aimed at. For
+/// each cause, the cheaper changes come first. `skip` has the short cuts that would help on this frame.
 pub(super) fn changes(
     run: &TimedRun,
     skip: Skip,
@@ -24,7 +24,7 @@ pub(super) fn changes(
 
     let longer = [(4 * design.burst_beats()).max(16), 2 * design.burst_beats()];
     let longer = longer.map(|beats| same().burst_beats(beats.min(design.longest_burst())));
-    // A DRAM's pace depends on the order of the addresses, and on how the bus compares with its word.
+    // A DRAM's throughput depends on the order of the addresses, and on how the bus's width compares with its own.
     let for_dram = |option: DesignBuilder| run.report.dram.and_then(|_| only(option));
     let other_rows = Partition::ALL.iter().copied().find(|&rows| rows != design.partition());
     let narrower =
@@ -108,7 +108,8 @@ pub(super) fn stages(design: &Design) -> u32 {
     design.units() * design.unroll()
 }
 
-/// The design in another shape. A bus or a reorder buffer of the usual size stays the usual size.
+/// The design with another schedule, units and unroll. A bus width or a reorder depth that was the default for the old
+/// shape becomes the default for the new one.
 fn shaped(design: &Design, schedule: Schedule, units: u32, unroll: u32) -> DesignBuilder {
     let shape =
         design.to_builder().schedule(schedule).units(units).unroll(unroll).dies(design.dies().min(units));
@@ -119,20 +120,20 @@ fn shaped(design: &Design, schedule: Schedule, units: u32, unroll: u32) -> Desig
     on_bus(design, shape.reorder_depth(follow(Design::reorder_depth)), follow(Design::bus_bits))
 }
 
-/// The same with the two parameters whose defaults follow others left to them.
+/// The design with its bus width and its reorder depth reset to their defaults, which depend on other parameters.
 fn usual(design: &DesignBuilder) -> Option<Design> {
     design.clone().bus_bits(None).reorder_depth(None).burst_beats(1).build().ok()
 }
 
-/// The design's bursts are cut to what the new bus allows.
+/// Sets the bus width, and shortens the design's bursts if the new bus requires it.
 fn on_bus(design: &Design, builder: DesignBuilder, bits: u32) -> DesignBuilder {
     let builder = builder.bus_bits(bits);
     let longest = builder.clone().burst_beats(1).build().map_or(1, |new| new.longest_burst());
     builder.burst_beats(design.burst_beats().min(longest))
 }
 
-/// The settings that turn a request for `old` into one for `new`, whichever it had. So they also
-/// name a parameter that stays, if its default would move.
+/// The settings to add to a request for `old` to get `new`. They also name a parameter that is unchanged if its default
+/// changes, since the request may have left it to that default.
 pub(super) fn settings_between(old: &Design, new: &Design) -> String {
     let [old_usual, new_usual] =
         [old, new].map(|design| usual(&design.to_builder()).map(|it| it.parameters()));

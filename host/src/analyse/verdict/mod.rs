@@ -16,7 +16,7 @@ use crate::{Design, Job, Report, Skip};
 /// A loss smaller than this share of the clocks is not the limit.
 const NOTABLE: f64 = 0.12;
 
-/// Where clocks go. The bus and the memory behind it share their remedies.
+/// A cause of lost clocks. The bus and the memory are one cause, `Downstream`, since they have the same remedies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
     Calculation,
@@ -83,7 +83,7 @@ impl fmt::Display for Verdict {
     }
 }
 
-/// The facts that a verdict rests on.
+/// A design, a job, and the timing model's report of running the one on the other.
 pub(crate) struct TimedRun<'a> {
     pub design: &'a Design,
     pub job: &'a Job,
@@ -101,12 +101,12 @@ impl TimedRun<'_> {
         ]
     }
 
-    /// The limit by the stalls alone, with no advice.
+    /// The verdict from the stall counts alone, with no advice.
     pub fn verdict(&self) -> Verdict {
         self.verdict_on(self.main_cause())
     }
 
-    /// Blames each idle clock at the calculations' entries on a cause, and gives the largest.
+    /// Attributes each clock on which a unit's first stage is idle to a cause, and returns the largest cause.
     fn main_cause(&self) -> Cause {
         let (report, bus) = (self.report, self.report.bus);
         let downstream = self.of_units(backed_up) + self.of_frame(report.cycles - self.last_finish());
@@ -193,7 +193,7 @@ impl TimedRun<'_> {
         self.of_units(|unit| unit.calculate.blocked - backed_up(unit))
     }
 
-    /// The share of the clocks that units have finished while another has not.
+    /// The share of the clocks in which units have finished, and wait for the last one.
     fn idle(&self) -> f64 {
         let last = self.last_finish();
         self.of_units(|unit| last - unit.finished_at)
@@ -203,7 +203,7 @@ impl TimedRun<'_> {
         self.report.units.iter().map(|unit| unit.finished_at).max().unwrap_or(0)
     }
 
-    /// The clocks that the arbiter needs for its grants, were no burst cut short by a page's end.
+    /// The clocks that the arbiter needs for its grants, not counting bursts that are split at the end of a page.
     fn granting(&self) -> u64 {
         let (design, job) = (self.design, self.job);
         let bursts_in_row = job.width.div_ceil(design.dwells_per_beat() * design.burst_beats());

@@ -126,7 +126,7 @@ impl BenchRequest {
         self.run_while(observer, |_| Ok(true))
     }
 
-    /// The same, but `goes_on` is given a sweep's points so far after each, and can end it there.
+    /// Like [`Self::run`], but after each point of a sweep, `goes_on` gets the points so far and can end the sweep.
     pub(crate) fn run_while(
         &self,
         observer: Observer<'_>,

@@ -51,7 +51,7 @@ pub struct PartPower {
 }
 
 impl BenchPower {
-    /// The user chose that sensor, so unlike the others it must work.
+    /// The failure of the user's power command, if any. The user chose that sensor, so unlike the others it must work.
     pub(super) fn meter_failure(&self) -> Option<String> {
         let cause = self.parts.iter().find(|part| part.part == METER)?.missing.as_ref()?;
         Some(format!("{POWER_COMMAND} {cause}"))
@@ -76,7 +76,7 @@ impl PowerMeters {
         let cpu = || metered("cpu", RaplPackages::find());
         let card = || metered("gpu", Gpu::open().and_then(|gpu| gpu.uuid()).and_then(NvmlCard::find));
         let parts = match (&request.power_command, request.backend) {
-            // Alone, since a meter at the wall takes in the other sensors' parts.
+            // The meter is read alone, since one at the wall includes what the other sensors measure.
             (Some(line), _) => {
                 let blamed = |cause| Error::Environment(format!("{POWER_COMMAND} {cause}"));
                 vec![metered(METER, Ok(MeterCommand::checked(line).map_err(blamed)?))]
@@ -112,7 +112,7 @@ impl PowerMeters {
         self.measure(self.passes.into(), None, frame, reporter)
     }
 
-    /// Reads the sensors with this machine at rest, for a design whose frame takes so long.
+    /// Reads the sensors with this machine at rest, for a design whose frame takes `frame_seconds`.
     pub fn of_model(&self, frame_seconds: f64, reporter: &Reporter) -> Result<BenchPower> {
         let rest = || {
             thread::sleep(Duration::from_millis(10));

@@ -1,4 +1,4 @@
-//! The two ways to a scene's times: a clock on this machine, and the simulator's cycles.
+//! The two ways to time a scene: with a clock on this machine, or with the simulator's cycles.
 
 use std::time::Instant;
 
@@ -82,7 +82,7 @@ fn like_altis(request: &BenchRequest, largest: &Scene) -> DesignSettings {
     settings
 }
 
-/// Every pass writes the same frame.
+/// Times a back end. Every pass writes to the same frame.
 fn measure(
     request: &BenchRequest,
     backend: &dyn Backend,
@@ -110,7 +110,7 @@ fn measure(
     })?;
     let work_split = WorkSplit::new(&request.options, &effort, scene.pixels(), reporter);
     let mismatches = verified(reference, scene, &frame, reporter)?;
-    // On frames of its own, so that reading the sensors slows no timed pass.
+    // Power is measured on extra frames, so that reading the sensors slows no timed pass.
     let again = || fill(backend, scene, &mut frame, &|_| ()).map(drop);
     let power = meters.map(|meters| meters.of_frames(again, reporter)).transpose()?;
     Ok(BenchTimes { work_split, power, ..BenchTimes::new(scene, &passes, Basis::Measured, mismatches) })

@@ -29,7 +29,8 @@ impl Searches<'_> {
         values.with(OUT, Some("build")).command("generate")
     }
 
-    /// `generate` would refuse a rate that has been warned of, so the baud rate gives way, and then the clock.
+    /// Finds rates that `generate` accepts. If those in the request won't do, the baud rate is changed, and then the
+    /// clock.
     fn possible_rates(&self) -> (Option<f64>, Option<u32>) {
         let (asked, target) = (&self.request.platform, Some(self.target));
         for mhz in [asked.clock_mhz, None] {
@@ -48,7 +49,7 @@ impl Searches<'_> {
         let tiling =
             family.hard_tiling().filter(|_| design.operators() == Operators::Hard).unwrap_or(family.tiling());
         let usual = Design::builder().tiling(tiling).build().expect("the defaults build");
-        // Left out, the dies would follow the guideline and not this search's margin.
+        // The dies are always given, or `generate` would choose them by the guideline and not by this search's margin.
         let is_spelt = |setting| SEARCHED.contains(&setting) || (setting == DIES && self.target.dies > 1);
         let implied = DesignSettings::from(&usual).values().filtered(|setting| !is_spelt(setting));
         let target = self.request.design.values().only(&[TARGET]);

@@ -98,7 +98,7 @@ settings! {
     }
 }
 
-/// It takes the place of the scene's row for the format.
+/// The row for a list of formats, which replaces the scene's row for one.
 fn formats_row() -> Field<ExploreRequest> {
     let get = |ExploreRequest { scene, formats, .. }: &ExploreRequest| {
         let listed = if formats.is_empty() { scene.format.as_slice() } else { formats };
@@ -121,7 +121,7 @@ impl ExploreRequest {
         self.run_with(&Reporter::new(observer))
     }
 
-    /// The same. A report shows the warnings that the reporter has had already too.
+    /// Like [`Self::run`], with a reporter whose earlier warnings appear in the report too.
     pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<ExploreResult> {
         self.validate()?;
         self.platform.require_one_memory()?;
@@ -218,7 +218,7 @@ impl ExploreRequest {
         if formats.is_empty() { vec![self.scene.format] } else { formats }
     }
 
-    /// The smallest design that is allowed shows up settings that no design could meet.
+    /// The smallest design that the settings allow. Building it exposes settings that no design could meet.
     fn smallest(&self, scene: &Scene, target: &Target) -> Result<Design> {
         let DesignBuilder { units, unroll, schedule, dwell_bits, dies, fold, .. } = *self.design;
         let shortest =

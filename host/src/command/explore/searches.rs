@@ -12,15 +12,15 @@ use crate::{Design, Format, Scene, Target};
 /// What was found for one format.
 pub(super) struct FormatSearch {
     pub scene: Scene,
-    /// The share of the pixels that differ from the yardstick's, if that was asked.
+    /// The share of the pixels that differ from those in the baseline format, if formats are compared.
     pub changed: Option<f64>,
     /// The ranking, or why there is none.
     pub ranking: std::result::Result<Ranking, String>,
-    /// On a board, what its line has to carry.
+    /// What a board's UART has to carry.
     pub uart_load: Option<UartLoad>,
     /// How the fastest design does on the screen, if there is one.
     pub pace: Option<ScreenPace>,
-    /// Has the format's picture.
+    /// A page that has the format's picture.
     pub page: Page,
 }
 
@@ -29,9 +29,9 @@ pub(super) struct Searches<'a> {
     pub target: &'a Target,
     pub model: &'a Model,
     pub all: &'a [FormatSearch],
-    /// The finding with the fastest design, and its ranking.
+    /// The search that found the fastest design, and its ranking.
     pub best: (&'a FormatSearch, &'a Ranking),
-    /// What formats are compared with.
+    /// The format that the others are compared with.
     pub baseline: Format,
     pub seconds: f64,
 }

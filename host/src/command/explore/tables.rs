@@ -67,7 +67,7 @@ impl Searches<'_> {
         arithmetic.into_iter().chain(fold).chain(dies).chain(blocks).map(|note| format!(", {note}")).collect()
     }
 
-    /// There are none unless the formats were compared.
+    /// The rows of the table of formats. There are none unless the formats were compared.
     pub(super) fn format_rows(&self) -> Vec<[String; 4]> {
         let row = |search: &FormatSearch| {
             let (design, time) = match &search.ranking {

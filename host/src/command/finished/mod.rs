@@ -1,4 +1,4 @@
-//! Setting what Vivado or Quartus made of a design beside the resource model's estimate.
+//! Comparing a finished Vivado or Quartus build with the resource model's estimate.
 
 mod warnings;
 

@@ -8,7 +8,7 @@ use crate::analyse::clock::Clock;
 use crate::build::reports::{FinishedBuild, is_same_rate};
 use crate::text::grouped;
 
-/// Says so if the design was written after one of the reports.
+/// Warns if the design was written after one of the reports.
 pub(super) fn outdated(build: &FinishedBuild, design_file: &Path) -> Option<String> {
     // Copying a folder writes its files in any order.
     const COPYING: Duration = Duration::from_secs(10);

@@ -2,7 +2,7 @@
 
 use crate::{Design, Format, Result, SceneBuilder};
 
-/// `auto` may pass over a format that has fewer bits than this below a pixel.
+/// `auto` may reject a format that is fewer bits than this finer than the distance between two pixels.
 const AMPLE_BITS: f64 = 12.0;
 
 /// The format is `auto` unless something gives one. A picture that was saved under `auto` gives none.

@@ -16,7 +16,7 @@ pub(super) struct FrameFolder(LockedFolder);
 /// What a folder holds, by the frames' numbers.
 #[derive(Default)]
 pub(super) struct FoundFrames {
-    /// This zoom's.
+    /// The frames that belong to this zoom.
     pub kept: BTreeSet<u32>,
     /// Files that would be taken for this zoom's frames, and are not.
     pub foreign: Vec<u32>,
@@ -35,7 +35,7 @@ impl FrameFolder {
         self.0.path().join(name(number))
     }
 
-    /// Sorts the numbered files. One that isn't this zoom's is an error, unless `force` allows its removal.
+    /// Classifies the numbered files. One that isn't this zoom's is an error, unless `force` allows its removal.
     pub fn survey(&self, path: &ZoomPath, first_frame: u32, force: bool) -> Result<FoundFrames> {
         let names = self.0.names()?;
         let number_of = |file: &String| file.strip_suffix(".png")?.parse().ok().filter(|&n| name(n) == *file);

@@ -7,20 +7,20 @@ use crate::scene::{Ratio, Sampling, whole_set};
 use crate::setting::{CENTER, FIRST_FRAME, FRAMES, FROM_SPAN, LOCATION, MAX_ITER, PRESET, SPAN};
 use crate::{Decimal, Error, Format, Progress, Result, SceneBuilder};
 
-/// By default the span halves in so many frames: a second of video.
+/// By default the span halves in this many frames, which is a second of video.
 const FRAMES_PER_HALVING: f64 = 30.0;
 /// The default span of frame 0, unless that would cut the set off.
 const DEFAULT_FIRST_SPAN: f64 = 4.0;
-/// A frame's span has so many figures after its first. The last bits of a logarithm differ between machines.
+/// A frame's span is rounded to this many decimals, since the last bits of a logarithm differ between machines.
 const SPAN_PLACES: i32 = 7;
 
 pub(super) struct ZoomPath {
     pub frames: u32,
     /// Their width and height.
     pub size: (u32, u32),
-    /// The last frame's, with its format left open if it was.
+    /// The last frame's settings. The format is left open if the request leaves it open.
     settings: SceneBuilder,
-    /// Those of frame 0 and of the last.
+    /// The centres of frame 0 and of the last frame. `spans` are in the same order.
     centers: [[Decimal; 2]; 2],
     spans: [Decimal; 2],
     factor: u32,
@@ -32,7 +32,7 @@ impl ZoomPath {
         let given = request.scene.clone().auto_format(request.scene.auto_format.or(Some(true)));
         let last = given.build_quickly()?;
         let is_auto = given.max_iter.is_none() && given.auto_max_iter.unwrap_or(given.preset.is_none());
-        // The last frame settles the radius for all, so that the colours don't jump where the format changes.
+        // The last frame fixes the radius for all, so that the colours don't jump where the format changes.
         let settings = last.settings().clone().format(given.format).auto_format(given.auto_format);
         let settings = if is_auto { settings.max_iter(None).auto_max_iter(true) } else { settings };
         let (center, [span, height]) = settings.center_and_size().ok_or_else(|| {
@@ -96,7 +96,7 @@ impl ZoomPath {
         self.settings(number).supersampled(Some(self.factor))
     }
 
-    /// The same in this format, if the zoom leaves the format open and this one resolves the frame.
+    /// The frame in this format, or `None` if that doesn't resolve it. A zoom that has a format of its own uses that.
     pub fn frame_in(&self, number: u32, format: Format) -> Option<Sampling> {
         let settings = self.settings(number).format(self.settings.format.unwrap_or(format));
         let frame = settings.supersampled(Some(self.factor)).ok();

@@ -21,7 +21,7 @@ use crate::{Error, Frame, Job, Result, Scene};
 
 /// CUDA 12.8, the first with every call that cudarc makes. It panics on a missing one.
 const OLDEST_DRIVER: i32 = 12_080;
-/// The card's pace is taken from a launch at least this long.
+/// The card's speed is measured on a launch at least this long.
 const PACE_SECONDS: f64 = 0.002;
 /// Enough to keep a multiprocessor busy.
 const BLOCKS_PER_MULTIPROCESSOR: u32 = 8;
@@ -81,7 +81,7 @@ pub(super) fn timed<T>(stream: &CudaStream, launch: impl FnOnce() -> Result<T>) 
     Ok((result, f64::from(start.elapsed_ms(&end)?) / 1e3))
 }
 
-/// The verdicts on a frame's squares of one size.
+/// For each of a frame's squares of one size, the dwell to fill it with, or `MIXED`.
 pub(super) struct SquareFills {
     squares: Squares,
     dwells: CudaSlice<u32>,

@@ -2,14 +2,14 @@
 
 /// A desktop resets a card that is busy with one launch for about two seconds.
 const SECONDS_UNDER_A_WATCHDOG: f64 = 0.25;
-/// Elsewhere this only sizes the tiles, so that progress shows, and a tile is one launch. It is
-/// generous, since most pixels stop early, and each launch idles the card while its slowest pixel ends.
+/// Without a watchdog a tile is one launch, and this only sizes the tiles so that progress shows. It is generous, since
+/// most pixels stop early, and each launch idles the card while its slowest pixel ends.
 const SECONDS: f64 = 120.0;
 
 /// How much one launch may do.
 #[derive(Clone, Copy)]
 pub(super) struct LaunchBudget {
-    /// The most steps, if no pixel escapes or repeats.
+    /// The most iterations, assuming that no pixel escapes or repeats.
     pub steps: u64,
     /// With fewer blocks than it has multiprocessors, a card would finish no sooner.
     fewest_blocks: u32,

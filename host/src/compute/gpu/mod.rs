@@ -36,7 +36,7 @@ pub struct Gpu {
 /// What is slow to make, and so is kept from one scene to the next.
 #[derive(Default)]
 struct Cache {
-    /// By their source.
+    /// The compiled kernels, keyed by their source.
     kernels: HashMap<String, Kernels>,
     tile: Option<TileBuffer>,
 }

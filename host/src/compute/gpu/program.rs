@@ -73,7 +73,7 @@ pub(super) struct SceneWords {
     rest: [u128; 2],
 }
 
-/// Room for that of any format. A launch copies as much as its kernel takes.
+/// A buffer that holds the scene in any format. A launch copies only as much as its kernel takes.
 pub(super) type KernelScene = [u128; 82];
 
 impl SceneWords {

@@ -1,4 +1,4 @@
-//! The memory on the card that holds one tile, and the way from there into the frame.
+//! The card's memory for one tile, and copying it into the frame.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ const PIECE: usize = 2 << 20;
 
 pub(super) struct TileBuffer {
     pub dwells: CudaSlice<u8>,
-    /// The card fills one while the threads empty the other.
+    /// Pinned host buffers. The card fills one while the threads empty the other.
     staging: [PinnedHostSlice<u8>; 2],
 }
 

@@ -9,7 +9,7 @@ use crate::scene::NarrowNumbers;
 
 pub(super) const MAX_FRACTION_BITS: u32 = 28;
 const LANES: usize = 32;
-/// Steps between two looks at the lanes.
+/// The iterations between two checks of the lanes.
 const ROUND: u32 = 8;
 
 #[inline(always)]

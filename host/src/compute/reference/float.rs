@@ -15,7 +15,7 @@ use crate::Scene;
 use crate::scene::{FloatNumbers, Real};
 
 const VECTORS: usize = 4;
-/// Steps between two looks at the lanes.
+/// The iterations between two checks of the lanes.
 const ROUND: u32 = 8;
 
 /// Runs the body for each of the [`VECTORS`]. A closure might not be inlined, and would then be
@@ -81,7 +81,7 @@ fn blocks<S: Simd, T: Real + SimdFloatElement, V: SimdFloat<S, Element = T>, con
     }
 }
 
-/// The same for scattered pixels, which it may give up on after `steps`. It is a function of its own, since a choice
+/// Computes scattered pixels, and may give up on them after `steps`. It is a function of its own, since a choice
 /// between the two within [`line()`] slows that by a tenth or more.
 #[inline(always)]
 pub(super) fn listed<S: Simd, T: Real + SimdFloatElement>(
@@ -105,7 +105,7 @@ pub(super) fn listed<S: Simd, T: Real + SimdFloatElement>(
     }
 }
 
-/// The dwells of the points in `z`. The limits are on |z|² for an escape, and on |c|² for one that is sure to be final.
+/// The dwells of the points in `z`. `limit` is the |z|² of an escape, and below `safe_c_squared` every escape is final.
 #[inline(always)]
 fn block<S: Simd, V: SimdFloat<S, Element: Real>, const TINY: bool>(
     z: [[V; 2]; VECTORS],

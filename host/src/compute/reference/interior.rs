@@ -7,7 +7,8 @@ use mandelpipe_hdl::Interior;
 use crate::Scene;
 use crate::scene::{FixedNumbers, FloatNumbers, Numbers, Real};
 
-/// The runs of such pixels, in order, among `length` from `first` on. That is relative to the anchor pixel.
+/// The runs of interior pixels, in order, among the `length` pixels from `[x, y]`, which is relative to the anchor
+/// pixel.
 pub(super) fn runs(scene: &Scene, [x, y]: [i32; 2], length: usize) -> impl Iterator<Item = Range<usize>> {
     let spans = match scene.numbers.is_julia() {
         true => Default::default(),
@@ -26,7 +27,7 @@ pub(super) fn runs(scene: &Scene, [x, y]: [i32; 2], length: usize) -> impl Itera
     runs.into_iter().filter(|run| !run.is_empty())
 }
 
-/// The cell of the coordinate so many pixels from the anchor pixel.
+/// The cell of the coordinate that is `pixels` from the anchor pixel.
 fn cell(scene: &Scene, axis: usize, pixels: i32) -> i32 {
     fn of_float<T: Real>(numbers: &FloatNumbers<T>, axis: usize, pixels: i32) -> i32 {
         (numbers.coordinate(axis, pixels).into() * f64::from(1 << Interior::CELL_BITS)).floor() as i32
@@ -42,7 +43,7 @@ fn cell(scene: &Scene, axis: usize, pixels: i32) -> i32 {
     }
 }
 
-/// How many of the numbers below `length` pass a test that only the first few pass.
+/// A binary search for the first number below `length` that fails the test. Those that pass must all come first.
 fn leading(length: usize, passes: impl Fn(usize) -> bool) -> usize {
     let (mut low, mut high) = (0, length);
     while low < high {

@@ -17,7 +17,7 @@ use crate::{Backend, Band, Effort, IsCancelled, Progress, Result, Scene};
 
 /// Pixels in one task for rayon, unless a row is longer.
 const TASK_PIXELS: u32 = 2048;
-/// About the most steps between two looks at whether work is cancelled.
+/// About the most iterations between two checks for cancellation.
 const STEPS_AT_ONCE: u32 = 1 << 22;
 /// The fewest pixels that keep the lanes of a vector kernel busy.
 const VECTOR_PIXELS: u32 = 32;
@@ -44,7 +44,7 @@ impl Pixels<'_> {
 /// When a kernel gives up on pixels that have neither escaped nor been seen to repeat.
 #[derive(Clone, Copy)]
 pub(crate) struct Cutoff<'a> {
-    /// It may stop after so many steps, and such a pixel then gets the steps that it has taken.
+    /// It may stop after this many iterations, and such a pixel's dwell is then the number that it has had.
     pub steps: u32,
     /// It may stop once this is true, and the dwells then mean nothing.
     pub is_cancelled: IsCancelled<'a>,
@@ -67,7 +67,7 @@ impl Line {
         Self { start: [x, y], axis: 1 }
     }
 
-    /// What is left after so many pixels.
+    /// The rest of the line after its first `pixels`.
     fn after(mut self, pixels: usize) -> Self {
         self.start[self.axis] += pixels as u32;
         self
@@ -128,9 +128,9 @@ impl Cpu {
         self.line_until(scene, line, Cutoff { steps: scene.max_iter(), is_cancelled: &|| false }, out);
     }
 
-    /// The same, but it stops soon after it is cancelled.
+    /// Like [`Self::line`], but it stops soon after it is cancelled.
     fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
-        // The wide kernel is the only one that is so slow that it must look in the middle of an orbit.
+        // Only the wide kernel is so slow that it must check for cancellation in the middle of an orbit.
         let fewest = match &scene.numbers {
             Numbers::Wide(_) => scene.width().max(scene.height()),
             Numbers::Fixed(numbers) if numbers.fraction > fixed::MAX_FRACTION_BITS => 1,

@@ -9,9 +9,9 @@ use crate::Scene;
 use crate::compute::limbs::{DOUBT, LIMB_BITS, LIMB_MASK, LimbNumbers};
 use crate::scene::FixedNumbers;
 
-/// Steps between two looks at whether a z repeats, or has reached max_iter.
+/// The iterations between two checks of whether a z repeats, or has reached max_iter.
 const ROUND: u32 = 16;
-/// Steps between two looks at whether the work is cancelled.
+/// The iterations between two checks for cancellation.
 const LONG_ROUND: u64 = 256 * ROUND as u64;
 /// The most lanes that a vector has.
 const MAX_LANES: usize = 8;
@@ -24,7 +24,7 @@ pub(super) fn dwells(
     cutoff: Cutoff,
     out: &mut [u32],
 ) {
-    /// Each count of limbs has its own code, so only some have any.
+    /// Each count of limbs is compiled separately, so only some counts are provided, and others are rounded up.
     macro_rules! with_limbs {
         ($($count:literal)*) => {
             match LimbNumbers::fewest(numbers.fraction) {
@@ -119,7 +119,7 @@ fn copy_lane<S: Simd, const N: usize>(to: &mut Points<S, N>, from: &Points<S, N>
     to.as_flattened_mut().iter_mut().zip(from.as_flattened()).for_each(|(to, from)| to[lane] = from[lane]);
 }
 
-/// Steps z. What it gives is negative in the lanes where the old z was inside.
+/// Iterates z once. The result is negative in the lanes where the old z was inside.
 #[inline(always)]
 fn step<S: Simd, const N: usize>(
     simd: S,
@@ -186,7 +186,7 @@ fn square<S: Simd, const N: usize>(simd: S, x: &[S::i64s; N], column: usize) -> 
     if column.is_multiple_of(2) { sum + sum + product(simd, x[column / 2], x[column / 2]) } else { sum + sum }
 }
 
-/// Of lanes that fit 32 bits. x86 has one instruction for that, and takes several for any two lanes.
+/// Multiplies lanes that fit 32 bits. x86 has one instruction for that, and needs several for full 64-bit lanes.
 #[inline(always)]
 fn product<S: Simd>(simd: S, a: S::i64s, b: S::i64s) -> S::i64s {
     #[cfg(target_arch = "x86_64")]

@@ -21,7 +21,7 @@ impl SquareFills {
 }
 
 impl Subdivided<Cpu> {
-    /// The verdicts on the smallest squares, and the pixels that they save.
+    /// Decides which of the smallest squares can be filled, and counts the pixels that this saves.
     fn survey(&self, scene: &Scene) -> (SquareFills, u64) {
         let (origin, filled) = (Origin::of(scene), AtomicU64::new(0));
         let survey_level = |parents: Option<SquareFills>, squares @ Squares { side, columns, rows }| {
@@ -47,7 +47,7 @@ impl Subdivided<Cpu> {
         (smallest, filled.into_inner())
     }
 
-    /// The dwell of a border that has only one.
+    /// The dwell of a square's border, if all of its pixels have the same one.
     fn border(&self, scene: &Scene, Crop { x, y, width, height }: Crop) -> Option<u32> {
         let edges = [
             (Line::row(x, y), width),

@@ -9,7 +9,7 @@ use crate::{Frame, Mismatches, Palette};
 #[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Comparison {
     title: String,
-    /// Each is an image's address.
+    /// These three are images, as `data:` URLs.
     right: String,
     wrong: String,
     places: String,

@@ -1,4 +1,4 @@
-//! The page's pictures, each a PNG in a `data:` address and of a bounded size.
+//! The page's pictures. Each is a PNG of bounded size, in a `data:` URL.
 
 use base64::Engine;
 use mandelpipe_sim::{Activity, UnitReport};
@@ -75,7 +75,7 @@ pub(super) fn timeline(units: &[UnitReport], cycles: u64) -> String {
     data_address(TIMELINE_WIDTH, strip * units.len() as u32, ColorType::Rgb, &samples)
 }
 
-/// The clocks before `clock` that were busy, and those that were busy or blocked.
+/// How many of the clocks before `clock` were busy, and how many were busy or blocked.
 fn so_far(timeline: &[Activity], clock: f64) -> [f64; 2] {
     let next = timeline.partition_point(|sample| (sample.clocks() as f64) < clock).min(timeline.len() - 1);
     let (before, after) = (next.checked_sub(1).map_or(Activity::default(), |n| timeline[n]), timeline[next]);

@@ -42,7 +42,7 @@ pub(crate) struct Page {
     resources: Option<ResourcesSection>,
     pareto: Option<Plot>,
     tables: Vec<TableSection>,
-    /// Each with its title.
+    /// Each command's title and its text.
     commands: Vec<(&'static str, String)>,
 }
 
@@ -114,7 +114,7 @@ impl Page {
         Self { picture: Some(picture), ..self }
     }
 
-    /// A map over the picture, if any pixel differs.
+    /// Adds a map of the pixels that differ, if any do.
     pub fn differences(self, mismatches: Option<&Mismatches>, title: &str) -> Self {
         let map = |found: &Mismatches| DifferencesSection {
             title: title.into(),
@@ -134,7 +134,7 @@ impl Page {
         Self { coverage: scores.map(CoverageRow::new).collect(), ..self }
     }
 
-    /// The verdict, the dataflow and the timeline of a run of the timing model, and on a board the wait for its frame.
+    /// Adds the verdict, the dataflow and the timeline of a run of the timing model, and on a board the UART's time.
     pub fn run(self, run: &TimedRun, verdict: &Verdict, clock: Clock, wait: Option<UartTime>) -> Self {
         Self { run: Some(RunSection::new(run, verdict, clock, wait)), ..self }
     }
@@ -172,8 +172,7 @@ impl Page {
         self
     }
 
-    /// `kind` is the command's name, `warnings` are all that it gave, and `command` is all that was typed, if anything
-    /// was.
+    /// Writes the page. `kind` is the command's name, and `settings` give the command line that reproduces the page.
     pub fn save(
         mut self,
         output: AtomicFile,

@@ -8,8 +8,7 @@ use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
 use crate::text::{duration, percent};
 
-/// The plot's area. It stretches to the page's width, so places across are in thousandths of that, and those up are
-/// in pixels.
+/// The plot's extent. It stretches to the page's width, so x is in thousandths of that width, and y is in pixels.
 const ACROSS: [f64; 2] = [0.0, 1000.0];
 const UP: [f64; 2] = [360.0, 0.0];
 /// Designs closer together than this share a dot, which bounds the page's size.

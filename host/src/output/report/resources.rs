@@ -13,7 +13,7 @@ pub(super) struct ResourcesSection {
     description: String,
     /// Whether a vendor's counts have scaled the estimates.
     is_corrected: bool,
-    /// The family whose counts they rest on, if that is not the target's own.
+    /// The family whose measurements the estimates come from, if that is not the target's own.
     stand_in: Option<String>,
     rows: Vec<ResourceBar>,
 }

@@ -16,7 +16,7 @@ const UNIT_LABELS: usize = 16;
 
 #[derive(Clone, Serialize)]
 pub(super) struct RunSection {
-    /// Each with its meaning.
+    /// Each headline figure, and its caption.
     figures: Vec<(String, String)>,
     verdict: String,
     units: usize,
@@ -79,7 +79,7 @@ impl RunSection {
     }
 }
 
-/// The wait for a board's frame, and what it means.
+/// The figure for the time until a board's frame reaches the host, and its caption.
 fn waiting(wait: UartTime, frame_seconds: f64) -> (String, String) {
     let (baud, ratio) = (grouped(wait.baud), wait.seconds / frame_seconds);
     let longer = match ratio {

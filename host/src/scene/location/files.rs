@@ -14,9 +14,9 @@ enum PaletteSource {
     File(PathBuf),
 }
 
-/// A scene's table as a command has it: with a location, and with a palette that may be a file.
+/// A scene's settings as a command has them: with a location, and with a palette that may be a file.
 pub(crate) fn scene_with_files() -> Table<SceneBuilder> {
-    // These two are read last, and a scene's text has what was found in the file in their place.
+    // `locate` reads these two last. They are never printed, since a scene's values have the file's contents instead.
     let location = Field::new(LOCATION, input("FILE"), |_| None, |_, _| Ok(())).help(
         "A place from a .kfr, .f3.toml, .toml, .xpf or .par file, or from a .png of ours; other flags override it",
     );

@@ -10,9 +10,9 @@ use crate::{Error, Result};
 /// What Fractint takes for an entry that doesn't say.
 const ITERATIONS: f64 = 150.0;
 const CONSTANT: [f64; 2] = [0.3, 0.6];
-/// A message lists no more entries.
+/// The most entries that a message lists.
 const LISTED: usize = 200;
-/// Fractint rounds its pixels' shape by about so much.
+/// A stretch this close to 1 is only Fractint's rounding of its pixels' shape.
 const NO_STRETCH: f64 = 0.005;
 
 struct ParEntry {
@@ -35,7 +35,8 @@ fn joined_lines(text: &str) -> Vec<(usize, String)> {
     lines
 }
 
-/// Without comments in braces, and without formulas and the like, whose names have a prefix such as `frm:`.
+/// Parses the entries that are locations. It skips comments in braces, and formulas and the like, whose names have a
+/// prefix such as `frm:`.
 fn entries(file: &str, text: &str) -> Result<Vec<ParEntry>> {
     let (mut entries, mut open, mut name) = (Vec::new(), None::<(usize, ParEntry)>, String::new());
     for (number, line) in joined_lines(text) {
@@ -155,7 +156,7 @@ fn location_of(keys: &Keys) -> Result<ImportedLocation> {
     Ok(location)
 }
 
-/// From `RE/IM/MAG`, which a stretch, a rotation and a skew may follow.
+/// Sets the view from `RE/IM/MAG`, which a stretch, a rotation and a skew may follow.
 fn centre(location: &mut ImportedLocation, key: &Key) -> Result<()> {
     let numbers = key.numbers(&['/'])?;
     let [re, im, magnification, more @ ..] = &numbers[..] else {
@@ -174,7 +175,7 @@ fn centre(location: &mut ImportedLocation, key: &Key) -> Result<()> {
     Ok(())
 }
 
-/// From `LEFT/RIGHT/BOTTOM/TOP`, which the bottom left corner may follow.
+/// Sets the view from `LEFT/RIGHT/BOTTOM/TOP`, which the bottom left corner may follow.
 fn frame(location: &mut ImportedLocation, key: &Key) -> Result<()> {
     let numbers = key.numbers(&['/'])?;
     let ([left, right, bottom, top] | [left, right, bottom, top, _, _]) = &numbers[..] else {

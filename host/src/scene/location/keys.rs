@@ -1,4 +1,4 @@
-//! A file as keys with values, whatever its syntax. Letter case doesn't count, and unknown keys are passed over.
+//! A file as keys with values, whatever its syntax. Keys are case-insensitive, and unknown ones are ignored.
 
 use std::fmt;
 use std::rc::Rc;
@@ -21,7 +21,7 @@ pub(super) struct Key {
     line: usize,
 }
 
-/// What a key's refusal finds, without the key and without what mandelpipe does.
+/// The reason in a key's error message, without the key and without the clause on what mandelpipe draws.
 pub(super) fn short_reason(refusal: &Error) -> String {
     let text = refusal.to_string();
     text.rsplit(": ").next().and_then(|why| why.split(", and ").next()).unwrap_or_default().into()
@@ -45,12 +45,12 @@ impl Keys {
         self.all.iter().filter(move |key| key.name.eq_ignore_ascii_case(name))
     }
 
-    /// For a file of commands, where each replaces those before it.
+    /// The last key of this name. It is for a file of commands, where each replaces those before it.
     pub fn last<'a>(&'a self, name: &'a str) -> Option<&'a Key> {
         self.every(name).next_back()
     }
 
-    /// For a file of settings, where a key can't have two values.
+    /// The key of this name. It is for a file of settings, where two different values are an error.
     pub fn only<'a>(&'a self, name: &'a str) -> Result<Option<&'a Key>> {
         let first = self.every(name).next();
         match first.zip(self.every(name).find(|key| first.is_some_and(|first| first.value != key.value))) {
@@ -61,7 +61,7 @@ impl Keys {
         }
     }
 
-    /// `kind` is what the file was taken for.
+    /// Like [`Self::only`], but a missing key is an error. `kind` describes the file in its message.
     pub fn required<'a>(&'a self, name: &'a str, kind: &str) -> Result<&'a Key> {
         self.only(name)?
             .ok_or_else(|| Error::input(format!("{}: there is no `{name}`, which {kind} has", self.file)))
@@ -117,7 +117,7 @@ impl Key {
         parts.map(|part| part.parse().map_err(|cause| self.refused(&format!("{cause}")))).collect()
     }
 
-    /// Just so many of them.
+    /// Exactly `N` numbers between any of these separators.
     pub fn array<const N: usize>(&self, separators: &[char]) -> Result<[Decimal; N]> {
         self.numbers(separators)?.try_into().map_err(|_| self.refused(&format!("expected {N} numbers")))
     }
@@ -141,7 +141,7 @@ impl Key {
         Ok(Decimal::shortest(self.positive()?.nearest().min(f64::MAX).sqrt()))
     }
 
-    /// A switch is 0 or 1.
+    /// The value as an `f64`. False is 0, and true is 1.
     pub fn as_f64(&self) -> Result<f64> {
         match &*self.value.to_lowercase() {
             "false" | "#f" => Ok(0.0),
@@ -158,7 +158,7 @@ impl Key {
         if self.as_f64()? == value { Ok(()) } else { Err(self.other_formula()) }
     }
 
-    /// For an angle among its numbers.
+    /// Refuses the key if `degrees`, which is one of its numbers, rotates the view.
     pub fn require_upright(&self, degrees: f64) -> Result<()> {
         let from_upright = ((degrees + 180.0).rem_euclid(360.0) - 180.0).abs();
         if from_upright < NO_ANGLE { Ok(()) } else { Err(self.rotated()) }

@@ -5,7 +5,7 @@ use super::{Decimal, ImportedLocation, Keys, ViewExtent, escape_test_note, stret
 use crate::Result;
 
 const KIND: &str = "a Kalles Fraktaler location";
-/// What that program takes for a file that doesn't say.
+/// Kalles Fraktaler's default.
 const ITERATIONS: f64 = 200.0;
 /// `real` and `imag` weigh the parts in the escape test.
 const PLAIN: [(&str, f64); 8] = [
@@ -23,7 +23,7 @@ const OTHER_TYPES: [(f64, &str); 4] =
     [(1.0, "the Burning Ship"), (2.0, "the Buffalo"), (3.0, "the Celtic"), (4.0, "the Mandelbar")];
 /// A line of a `HybridFormula` is two operators and how they are joined. These are 1·z², nothing, and a sum.
 const SQUARING: [u8; 15] = [0, 0, 0, 0, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-/// Each of `BailoutRadiusPreset`'s radii, but for the last, which is `BailoutRadiusCustom`.
+/// The radius for each value of `BailoutRadiusPreset`. The next value means `BailoutRadiusCustom`.
 const RADII: [f64; 3] = [10_000.0, 2.0, 2.0];
 
 pub(super) fn keys(file: &str, text: &str) -> Keys {

@@ -37,11 +37,11 @@ use crate::{Error, Job, Result};
 #[derive(Clone, Debug)]
 pub struct Location {
     settings: SceneBuilder,
-    /// It may be more than a scene can have.
+    /// The file's iteration limit, which may be more than a scene can have.
     iterations: Option<Decimal>,
 }
 
-/// What another program's file says.
+/// The view and the iteration settings in another program's file.
 struct ImportedLocation {
     center: [Decimal; 2],
     extent: ViewExtent,
@@ -50,7 +50,7 @@ struct ImportedLocation {
     julia: Option<[Decimal; 2]>,
     iterations: Decimal,
     radius: Option<Decimal>,
-    /// On what it asks for and won't get.
+    /// Notes on what the file asks for that mandelpipe doesn't do.
     notes: Vec<String>,
 }
 
@@ -129,7 +129,7 @@ fn escape_test_note(key: impl std::fmt::Display) -> String {
 }
 
 impl ViewExtent {
-    /// A height of so much over the magnification that a key gives.
+    /// An extent whose height is `height` divided by the magnification.
     fn zoomed(height: u32, magnification: &Decimal) -> Self {
         Self { width: 0.into(), height: &Ratio::from(height) / &magnification.ratio() }
     }

@@ -18,7 +18,7 @@ use crate::{Error, Result, Scene, SceneBuilder};
 pub(crate) const PNG_KEYWORD: &str = "mandelpipe";
 const VERSION: u32 = 1;
 
-/// The text for a picture of this scene, with so many samples along each side of a pixel.
+/// The text to save in a picture of this scene, which has `supersample` samples along each side of a pixel.
 pub(crate) fn saved_text(scene: &Scene, supersample: u32) -> String {
     let (settings, map) = (scene.settings(), scene.settings().colour_map.as_ref());
     let values = settings.values().filtered(|setting| setting != PALETTE || map.is_none());
@@ -32,7 +32,7 @@ pub(crate) fn saved_text(scene: &Scene, supersample: u32) -> String {
     std::iter::once(format!("version = {VERSION}\n")).chain(lines).collect()
 }
 
-/// Ours comes before the pixels, and a program that copies it may put it after them.
+/// Reads our text chunk. We write it before the pixels, but a program that copies the file may move it after them.
 pub(crate) fn text_in_png(path: &Path) -> Result<Option<String>> {
     let file = File::open(path).map_err(|cause| Error::file("read", path, cause))?;
     let unreadable = |cause: DecodingError| {

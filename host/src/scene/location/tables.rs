@@ -18,7 +18,7 @@ const PLAIN_FRAKTALER: [(&str, f64); 5] = [
     ("formula.neg_y", 0.0),
 ];
 
-/// Each key has its tables' names before it, with dots. Numbers keep their digits.
+/// Flattens the TOML, so that a key has its tables' names before it, with dots. Numbers keep all their digits.
 pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     let table = DeTable::parse(text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
@@ -34,7 +34,8 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     let (mut keys, mut open) = (Keys::new(file), vec![(String::new(), table.get_ref())]);
     while let Some((prefix, table)) = open.pop() {
         for (name, value) in table {
-            // No key that counts is as long, and a file of long ones would take memory by the square of its size.
+            // Names are truncated, since long nested ones would take quadratic memory. No key that we read is that
+            // long.
             let name = format!("{}{}", excerpt(&prefix), excerpt(name.get_ref()));
             let line = 1 + line_ends.partition_point(|&end| end < value.span().start);
             match value.get_ref() {
@@ -54,7 +55,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     Ok(keys)
 }
 
-/// Fraktaler 3 leaves out whatever has its default.
+/// Tells the two programs' files apart by any of several keys, since Fraktaler 3 leaves out those at their defaults.
 pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     let own = [
         "program",

@@ -12,16 +12,16 @@ use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result, Setting};
 
 const PREFIX: &str = ".mandelpipe-";
-/// A draft's name has so many characters after that.
+/// The characters that follow the prefix in a temporary file's name.
 const NAME_LENGTH: usize = 6;
 
-/// A file being written beside its final place. Dropped without [`commit`], it leaves no trace. If the process is
-/// killed, the next draft of the same file removes it.
+/// A temporary file that [`commit`] renames into place. If it is dropped instead, it is removed. If the process is
+/// killed, the next write to the same path removes it.
 pub(crate) struct AtomicFile {
     file: NamedTempFile,
-    /// As the user named it.
+    /// The path as the user gave it.
     name: PathBuf,
-    /// With links followed.
+    /// That path with its symbolic links followed.
     target: PathBuf,
     _guard: CleanupGuard,
 }
@@ -58,7 +58,8 @@ impl AtomicFile {
         Ok(Self { file, name: path.into(), target, _guard })
     }
 
-    /// A file that a setting names. Holding it to its `endings` keeps a slip from replacing a source.
+    /// Opens the file that a setting names. Its extension must be among `endings`, so that a slip can't replace a
+    /// source file.
     pub fn for_setting(setting: Setting, path: &Path, endings: &[&str]) -> Result<Self> {
         let ending = path.extension().unwrap_or_default();
         require!(
@@ -71,7 +72,7 @@ impl AtomicFile {
         Self::new(path)
     }
 
-    /// Where it is now, for a tool that writes it.
+    /// The temporary file's path, for a tool that writes it.
     pub fn path(&self) -> &Path {
         self.file.path()
     }
@@ -88,7 +89,7 @@ impl AtomicFile {
         Ok(self)
     }
 
-    /// A draft with the contents of another file.
+    /// Fills the file with the contents of another.
     pub fn copied(self, source: &Path) -> Result<Self> {
         self.written(|out| io::copy(&mut File::open(source)?, out).map(drop))
     }
@@ -104,7 +105,7 @@ impl AtomicFile {
     }
 }
 
-/// Removes a file if it is a draft that no run is writing.
+/// Removes a file if it is one of our temporary files, and no run is writing it.
 pub(super) fn remove_if_abandoned(path: &Path) {
     let rest = path.file_name().and_then(|name| name.to_str()?.strip_prefix(PREFIX));
     let is_ours =
@@ -114,7 +115,7 @@ pub(super) fn remove_if_abandoned(path: &Path) {
     }
 }
 
-/// Moves finished drafts into place. An interrupt comes before all of them or after.
+/// Renames the files into place. An interrupt takes effect before all of them or after all of them.
 pub(crate) fn commit(files: Vec<AtomicFile>) -> Result<()> {
     let (files, _guards): (Vec<_>, Vec<_>) =
         files.into_iter().map(|it| ((it.file, it.name, it.target), it._guard)).unzip();

@@ -32,12 +32,12 @@ pub(crate) enum AssignedValue {
 }
 
 impl Assignment {
-    /// Those of a file of our version, in its order.
+    /// Reads a file's assignments, in order. The file must be of our version.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         Self::parse_all(&read_settings(path)?, path)
     }
 
-    /// The same from its text.
+    /// Like [`Self::read_all`], from the file's text.
     pub fn parse_all(text: &str, path: &Path) -> Result<Vec<Self>> {
         let place = |offset: usize| format!("{}:{}", path.display(), line_at(text, offset));
         // This parser keeps a number's digits, so `10.000` gets the same reading as on the command line.
@@ -81,7 +81,7 @@ impl Assignment {
         self.key.replace('_', "-").to_lowercase()
     }
 
-    /// A file that it names is looked for beside its own file first.
+    /// Resolves a file name in the value. A file beside the settings file is preferred.
     pub fn beside(&self, name: &str) -> String {
         let path = self.file.with_file_name(name);
         path.to_str().filter(|_| path.is_file()).unwrap_or(name).into()

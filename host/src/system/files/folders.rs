@@ -1,4 +1,4 @@
-//! Folders that are made for files, and go again if the files never come.
+//! Folders that are created for output, and removed again if nothing is written to them.
 
 use std::fs;
 use std::path::{Path, PathBuf};

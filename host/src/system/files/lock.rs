@@ -11,12 +11,12 @@ use crate::{Error, Result, Setting};
 pub(crate) struct LockedFolder {
     path: PathBuf,
     made: NewFolders,
-    /// The system ends its lock with the process, however that ends.
+    /// The system releases the lock when the process ends, however that happens.
     lock: Option<File>,
 }
 
 impl LockedFolder {
-    /// Makes the folder that a setting names, if it is missing, and removes the drafts that killed runs left in it.
+    /// Creates the folder if it is missing, locks it, and removes the temporary files that killed runs left in it.
     pub fn take(setting: Setting, path: &Path) -> Result<Self> {
         let mut made = NewFolders::default();
         made.make(path)?;

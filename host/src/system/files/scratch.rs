@@ -8,7 +8,7 @@ use tempfile::TempDir;
 use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result};
 
-/// It is removed when it is dropped.
+/// A temporary folder, which is removed when it is dropped.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     folder: TempDir,
@@ -30,7 +30,7 @@ impl Scratch {
         })
     }
 
-    /// A hidden one, for a cluster: each of its nodes has a temporary folder of its own.
+    /// A hidden folder that a cluster's nodes can share, since each has its own temporary folder.
     pub fn in_current_folder() -> Result<Self> {
         Self::within(Path::new("."), ".mandelpipe-")
     }
@@ -46,7 +46,7 @@ impl Scratch {
         self.folder.path()
     }
 
-    /// A report that a tool has left.
+    /// Reads a file that a tool has written.
     pub fn read(&self, name: &str) -> Result<String> {
         let path = self.path().join(name);
         fs::read_to_string(&path).map_err(|cause| Error::file("read", &path, cause))

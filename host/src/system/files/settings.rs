@@ -15,8 +15,8 @@ pub(crate) fn read_settings(path: &Path) -> Result<String> {
     Ok(text.into())
 }
 
-/// Reads another program's file. What counts in those is ASCII, and their comments are in any old encoding. DOS
-/// ends a file with Ctrl-Z, and old Macs end a line with CR.
+/// Reads another program's file. Its keys and values are ASCII, but its comments may be in any encoding. DOS ends a
+/// file with Ctrl-Z, and old Macs end a line with CR.
 pub(crate) fn read_foreign(path: &Path) -> Result<String> {
     let bytes = read_within(path, 4, "a location or a palette")?;
     let text = encoding_rs::UTF_8.decode(&bytes).0;

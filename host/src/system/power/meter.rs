@@ -9,9 +9,9 @@ use crate::system::tools::shell;
 use crate::text::excerpt;
 use crate::{Error, Result};
 
-/// For one reading. A vendor's tool can take seconds to open its card.
+/// The timeout for one reading. A vendor's tool can take seconds to open its card.
 const TIMEOUT: Duration = Duration::from_secs(10);
-/// Between two runs, so that starting them adds little to the load.
+/// The pause between two runs, so that starting them adds little to the load.
 const PAUSE: Duration = Duration::from_millis(100);
 /// More than any one machine draws. It catches microwatts, which Linux's own sensors are in.
 const MAX_WATTS: f64 = 100_000.0;

@@ -1,4 +1,4 @@
-//! What can tell a machine's watts, and reading it while there is work to do.
+//! Power sensors, and reading them while work is repeated.
 
 mod meter;
 mod nvml;

@@ -10,12 +10,12 @@ use crate::{Error, Result};
 pub(crate) struct NvmlCard {
     nvml: Nvml,
     uuid: String,
-    /// Cards before Volta tell only their watts of the moment.
+    /// Cards before Volta have no energy counter, and report only their present power.
     has_counter: bool,
 }
 
 impl NvmlCard {
-    /// By its UUID, since NVML doesn't number cards as CUDA does.
+    /// Finds the card by its UUID, since NVML doesn't number cards as CUDA does.
     pub fn find(uuid: String) -> Result<Self> {
         let nvml = Nvml::init().map_err(|cause| match cause {
             NvmlError::LibloadingError(cause) => {

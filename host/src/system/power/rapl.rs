@@ -8,7 +8,7 @@ use super::window::{MeanPower, PowerWindow, Sensor};
 use crate::{Error, Result};
 
 const DEFAULT_FOLDER: &str = "/sys/class/powercap";
-/// Names another, as a container needs where the host's is mounted elsewhere.
+/// The variable that overrides that folder, for a container in which the host's is mounted elsewhere.
 const FOLDER_VARIABLE: &str = "MANDELPIPE_POWERCAP";
 
 /// Every processor package of the machine.
@@ -56,8 +56,8 @@ impl RaplPackages {
         self.0.iter().map(|zone| microjoules(&zone.counter)).collect()
     }
 
-    /// Gives the joules since it was made. It must be called more often than a counter wraps, which
-    /// takes minutes.
+    /// Returns a function that gives the joules used since this call. It must be called more often than a counter
+    /// wraps, which takes minutes.
     fn counter(&self) -> Result<impl FnMut() -> Result<f64>> {
         let (mut last, mut total) = (self.counts()?, 0.0);
         Ok(move || {

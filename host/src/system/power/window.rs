@@ -8,14 +8,14 @@ use crate::{Error, Result};
 
 /// Work before the first reading. Clocks have to rise, and NVIDIA's watts are a mean of the last second.
 const WARM_UP: Duration = Duration::from_secs(1);
-/// The least time of the readings: 20 steps of the slowest counter that we know.
+/// The shortest measurement: 20 updates of the slowest counter that we know.
 const SHORTEST: Duration = Duration::from_secs(2);
-/// Even of a sensor so slow that they take longer than that.
+/// The fewest readings, even from a sensor so slow that they take longer than that.
 const MIN_READINGS: usize = 3;
-/// Between two readings of a sensor that costs next to nothing. Altis-SYCL reads its GPU as often.
+/// The pause between readings of a sensor that is cheap to read. Altis-SYCL reads its GPU as often.
 pub(super) const BRIEF_PAUSE: Duration = Duration::from_millis(20);
 
-/// Something that tells watts.
+/// A source of power readings.
 pub(crate) trait Sensor: Sync {
     /// What it is, for a report.
     fn name(&self) -> String;
@@ -90,7 +90,7 @@ impl PowerWindow {
         self.is_closed.store(true, Ordering::Relaxed);
     }
 
-    /// For a sensor that gives watts.
+    /// The mean power from a sensor that reports watts.
     pub(super) fn of_gauge(&self, pause: Duration, watts: impl FnMut() -> Result<f64>) -> Result<MeanPower> {
         let readings = self.readings(pause, watts)?;
         let watts = readings.iter().map(|(_, watts)| watts).sum::<f64>() / readings.len() as f64;
@@ -100,13 +100,13 @@ impl PowerWindow {
         }
     }
 
-    /// For a sensor that gives the joules so far.
+    /// The mean power from a sensor that counts joules.
     pub(super) fn of_counter(&self, joules: impl FnMut() -> Result<f64>) -> Result<MeanPower> {
         let readings = self.readings(BRIEF_PAUSE, joules)?;
         Ok(MeanPower { watts: slope(&readings)?, readings: readings.len() })
     }
 
-    /// Each with the second at which it came.
+    /// Takes readings until the window closes. Each is its time in seconds, and its value.
     fn readings(&self, pause: Duration, mut read: impl FnMut() -> Result<f64>) -> Result<Vec<(f64, f64)>> {
         let (start, mut readings) = (Instant::now(), Vec::new());
         loop {

@@ -22,7 +22,7 @@ fn folder() -> Option<PathBuf> {
     variable("MANDELPIPE_CACHE").or_else(|| Some(shared()?.join("mandelpipe")))
 }
 
-/// Copies an entry to `place`, if there is a sound one.
+/// Copies an entry to `place`. Returns false if there is none, or if it is damaged.
 pub(crate) fn fetch(key: &str, place: &Path) -> bool {
     let copied = || {
         let entry = folder()?.join(format!("{PREFIX}{key}"));
@@ -38,7 +38,7 @@ pub(crate) fn fetch(key: &str, place: &Path) -> bool {
     copied().is_some()
 }
 
-/// Keeps a program, behind its own digest so that a damaged entry is noticed.
+/// Stores a program, prefixed with its digest so that a damaged entry is noticed.
 pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
     let Some(folder) = folder() else {
         return Ok(());
@@ -63,7 +63,7 @@ pub(crate) fn place_for_waveform(failure: &str) -> Result<PathBuf> {
     Ok(folder.join(format!("{WAVEFORM_PREFIX}{}.vcd", &sha256(failure)[..12])))
 }
 
-/// Removes the files with this prefix, but for so many of the newest.
+/// Removes the files with this prefix, except for the `kept` newest.
 fn trim(folder: &Path, prefix: &str, kept: usize) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));

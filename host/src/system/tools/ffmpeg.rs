@@ -22,7 +22,7 @@ const FRAMES_PER_SECOND: u32 = 30;
 /// The most that x264 takes.
 const LONGEST_SIDE: u32 = 16_384;
 
-/// A film that has been checked, and not begun.
+/// A film whose settings have been checked, and whose encoding has not started.
 pub(crate) struct FilmFile {
     ffmpeg: InstalledTool,
     output: AtomicFile,
@@ -81,7 +81,7 @@ impl FilmFile {
 }
 
 impl FilmEncoder {
-    /// Adds the next picture. If ffmpeg has stopped, the error has its words.
+    /// Adds the next picture. If ffmpeg has stopped, the error quotes its output.
     pub fn add(mut self, picture: &[u8]) -> Result<Self> {
         match self.input.write_all(picture) {
             Ok(()) => Ok(self),

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 
-/// Killed when it is dropped, or on an interrupt.
+/// A process group, which is killed when it is dropped, or on an interrupt.
 pub(super) struct ChildGroup {
     leader: Child,
     is_detached: bool,
@@ -14,7 +14,7 @@ pub(super) struct ChildGroup {
 }
 
 impl ChildGroup {
-    /// Takes the command, since that holds the writing ends of its pipes, which would keep a reader waiting.
+    /// Consumes the command, since that holds the write ends of its pipes, which would keep a reader waiting.
     pub fn start(mut command: Command) -> io::Result<Self> {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut command, 0);

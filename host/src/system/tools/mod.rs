@@ -20,9 +20,9 @@ pub(crate) use process::ProcessExit;
 use crate::system::files::Scratch;
 use crate::{Error, Result};
 
-/// For builds, which may rightly be silent for hours.
+/// The timeout for builds, which may print nothing for hours.
 const FOREVER: Duration = Duration::from_secs(365 * 24 * 3600);
-/// For telling a version.
+/// The timeout for printing a version.
 const VERSION_TIMEOUT: Duration = Duration::from_secs(15);
 /// PyPI's tools compile themselves on their first run, after a line that starts with these words.
 const FIRST_RUN: (&str, Duration) = ("Preparing to run", Duration::from_secs(600));
@@ -86,7 +86,7 @@ const SCANCEL: Tool = Tool { names: &["scancel"], ..SBATCH };
 pub(crate) struct InstalledTool {
     name: &'static str,
     pub version: String,
-    /// It is there if the tool gave no version, as one that was built outside its repository may not.
+    /// A warning if the tool gave no version, as happens when it was built outside its repository.
     pub warning: Option<String>,
 }
 
@@ -101,7 +101,8 @@ impl Tool {
         self.name().is_some()
     }
 
-    /// Icarus needs a temporary folder even to tell its version.
+    /// Finds the tool and checks its version. That runs in a temporary folder, which Icarus needs even to print its
+    /// version.
     pub fn find(self) -> Result<InstalledTool> {
         self.find_in(Scratch::new()?.path())
     }
@@ -206,7 +207,7 @@ pub(crate) fn run(
     })
 }
 
-/// Kills the program after `time`, unless `on_line` puts that off.
+/// Runs a program, and kills it after `time` unless `on_line` extends the deadline.
 fn run_within(
     program: &OsStr,
     folder: &Path,

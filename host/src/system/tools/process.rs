@@ -44,7 +44,7 @@ impl Process {
         Ok(Self { group, lines })
     }
 
-    /// Hands each line of its output to `on_line`, which may put off the `deadline` for its end.
+    /// Waits for the program to end. Each line of its output goes to `on_line`, which may extend the `deadline`.
     pub fn finish(
         mut self,
         mut deadline: Instant,

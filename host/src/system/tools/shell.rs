@@ -10,7 +10,7 @@ use super::group::ChildGroup;
 
 /// The bytes that are kept of each stream.
 const KEPT: u64 = 2048;
-/// For a stream to end once its writers have. One that has left the group may hold it open for good.
+/// How long to wait for the output to end. A process that has left the group may hold it open for ever.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a command line did.
@@ -18,9 +18,9 @@ pub(crate) struct ShellReply {
     /// `None` if it was killed for taking too long.
     pub status: Option<ExitStatus>,
     pub stdout: String,
-    /// It printed more than that.
+    /// Whether `stdout` was truncated.
     pub is_cut_short: bool,
-    /// The start of it.
+    /// The start of its standard error.
     pub stderr: String,
 }
 
@@ -30,7 +30,7 @@ pub(crate) fn run(line: &str, timeout: Duration) -> io::Result<ShellReply> {
     let mut command = Command::new("sh");
     command.args(["-c", "--", line]).stdin(Stdio::null()).stdout(to_stdout).stderr(to_stderr);
     let mut group = ChildGroup::start(command)?;
-    // Closing its output ends a command that pours out text. Complaints are no reason to end it.
+    // Closing stdout ends a command that prints without end. Its stderr is drained instead, so that it can go on.
     let stdout = start_of(stdout, drop)?;
     let stderr = start_of(stderr, |mut rest| _ = io::copy(&mut rest, &mut io::sink()))?;
     let status = group.wait_until(Instant::now() + timeout)?;

@@ -10,19 +10,19 @@ use crate::{Error, Result};
 
 /// Slurm's commands try for about a minute to reach their controller.
 const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
-/// A controller that is silent for so long is given up on.
+/// A controller that doesn't answer for this long is given up on.
 const MAX_OUTAGE: Duration = Duration::from_secs(600);
 
-/// It is cancelled if it is dropped, or the process interrupted, before it has ended.
+/// A submitted job array. It is cancelled if it is dropped, or the process is interrupted, before it has ended.
 pub(crate) struct Submission {
     pub id: String,
     squeue: InstalledTool,
     answered_at: Instant,
-    /// Until it has ended.
+    /// `None` once the array has ended.
     guard: Option<CleanupGuard>,
 }
 
-/// Its three commands, which are looked for before any work is done.
+/// Slurm's three commands, which are looked for before any work is done.
 pub(crate) struct Slurm([InstalledTool; 3]);
 
 impl Slurm {
