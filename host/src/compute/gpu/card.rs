@@ -169,7 +169,7 @@ impl Kernels {
                 Some(parents) => launch.arg(&parents.dwells),
                 None => launch.arg(&0_u64),
             };
-            // SAFETY: the arguments are the kernel's. Each block writes its own square's verdict and
+            // SAFETY: the arguments are the kernel's. Each block writes its own square's fill and
             // reads its parent's, and both lists are as long as their squares are many.
             unsafe { launch.arg(&mut fills.dwells).arg(&mut *filled).arg(first).launch(blocks) }.map(drop)
         })
@@ -187,7 +187,7 @@ impl Kernels {
             let mut launch = self.stream.launch_builder(&self.finish);
             launch.arg(&tile).arg(&mut *out).arg(&top).arg(&side).arg(&fills.dwells).arg(first);
             // SAFETY: the arguments are the kernel's. It writes only the tile's pixels, which `out`
-            // holds, and reads only the verdicts on their squares, which were checked to exist.
+            // holds, and reads only the fills of their squares, which were checked to exist.
             unsafe { launch.launch(blocks) }.map(drop)
         })
     }

@@ -3,7 +3,7 @@
 
 // A block computes this many rows at a time.
 const int ROWS = THREADS / STRIP;
-// The verdict on a square that can't be filled.
+// Marks a square that can't be filled.
 const unsigned MIXED = ~0u;
 
 // A block's column and row. A grid may be cut into several launches, each given its `first` block.
@@ -43,16 +43,16 @@ struct Origin {
     unsigned dwell;
 };
 
-// Gives each square of this side a verdict: the dwell to fill it with, or MIXED. One block takes
+// Gives each square of this side the dwell to fill it with, or MIXED. One block takes
 // one square. The largest squares have no `parents`.
 extern "C" __global__ void survey(Scene scene, Origin origin, int side, const unsigned* parents,
-                                  unsigned* verdicts, unsigned long long* filled, Block first) {
+                                  unsigned* fills, unsigned long long* filled, Block first) {
     const Block block = this_block(first);
     const int columns = (scene.width + side - 1) / side, parent_columns = (columns + SPLIT - 1) / SPLIT;
-    unsigned* verdict = &verdicts[block.y * columns + block.x];
+    unsigned* fill = &fills[block.y * columns + block.x];
     const unsigned parent = parents ? parents[block.y / SPLIT * parent_columns + block.x / SPLIT] : MIXED;
     if (parent != MIXED) {
-        if (threadIdx.x == 0) *verdict = parent;
+        if (threadIdx.x == 0) *fill = parent;
         return;
     }
     const int left = block.x * side, top = block.y * side;
@@ -73,21 +73,21 @@ extern "C" __global__ void survey(Scene scene, Origin origin, int side, const un
     if (threadIdx.x == 0) {
         const bool holds_origin = unsigned(origin.x - left) < width && unsigned(origin.y - top) < height;
         const bool can_fill = !is_mixed && (corner == scene.max_iter || (corner < origin.dwell && !holds_origin));
-        *verdict = can_fill ? corner : MIXED;
+        *fill = can_fill ? corner : MIXED;
         if (can_fill) atomicAdd(filled, (unsigned long long)(max(width - 2, 0) * max(height - 2, 0)));
     }
 }
 
 // Fills or computes a tile that starts at row `first_row` of the surveyed frame. A block takes
 // STRIP × STRIP pixels, which lie within one square.
-extern "C" __global__ void finish(Scene scene, Dwell* frame, int first_row, int side, const unsigned* verdicts,
+extern "C" __global__ void finish(Scene scene, Dwell* frame, int first_row, int side, const unsigned* fills,
                                   Block first) {
     const Block block = this_block(first);
     const int left = block.x * STRIP, top = block.y * STRIP;
-    const unsigned verdict = verdicts[(first_row + top) / side * ((scene.width + side - 1) / side) + left / side];
-    if (verdict == MIXED) return compute(scene, frame, STRIP, block);
+    const unsigned fill = fills[(first_row + top) / side * ((scene.width + side - 1) / side) + left / side];
+    if (fill == MIXED) return compute(scene, frame, STRIP, block);
 
     const int x = left + threadIdx.x % STRIP, end = min(top + STRIP, scene.height);
     if (x >= scene.width) return;
-    for (int y = top + threadIdx.x / STRIP; y < end; y += ROWS) frame[size_t(y) * scene.width + x] = verdict;
+    for (int y = top + threadIdx.x / STRIP; y < end; y += ROWS) frame[size_t(y) * scene.width + x] = fill;
 }
