@@ -1,11 +1,12 @@
 //! What a search found.
 
+use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
 use crate::analyse::screen::ScreenPace;
 use crate::json;
 use crate::text::SummaryLine;
-use crate::{Design, Format, Operators, Resources, Skip, Target, Tiling};
+use crate::{Design, Format, Resources, Target};
 
 /// The fastest designs that fit a target.
 #[derive(Clone, Debug, Serialize)]
@@ -84,38 +85,20 @@ pub struct FormatFinding {
     pub passed_over: Option<String>,
 }
 
-#[derive(Serialize)]
-struct Searched {
-    format: Format,
-    units: u32,
-    unroll: u32,
-    pipe_depth: u32,
-    reorder_depth: u32,
-    dwell_bits: u32,
-    bus_bits: u32,
-    burst_beats: u32,
-    skip: Skip,
-    tiling: Tiling,
-    operators: Operators,
-    dies: u32,
-    fold: u32,
-}
-
 fn searched<S: Serializer>(design: &Design, to: S) -> Result<S::Ok, S::Error> {
-    let searched = Searched {
-        format: design.format(),
-        units: design.units(),
-        unroll: design.unroll(),
-        pipe_depth: design.pipe_depth(),
-        reorder_depth: design.reorder_depth(),
-        dwell_bits: design.dwell_bits(),
-        bus_bits: design.bus_bits(),
-        burst_beats: design.burst_beats(),
-        skip: design.skip(),
-        tiling: design.tiling(),
-        operators: design.operators(),
-        dies: design.dies(),
-        fold: design.fold(),
-    };
-    searched.serialize(to)
+    let mut map = to.serialize_map(None)?;
+    map.serialize_entry("format", &design.format())?;
+    map.serialize_entry("units", &design.units())?;
+    map.serialize_entry("unroll", &design.unroll())?;
+    map.serialize_entry("pipe_depth", &design.pipe_depth())?;
+    map.serialize_entry("reorder_depth", &design.reorder_depth())?;
+    map.serialize_entry("dwell_bits", &design.dwell_bits())?;
+    map.serialize_entry("bus_bits", &design.bus_bits())?;
+    map.serialize_entry("burst_beats", &design.burst_beats())?;
+    map.serialize_entry("skip", &design.skip())?;
+    map.serialize_entry("tiling", &design.tiling())?;
+    map.serialize_entry("operators", &design.operators())?;
+    map.serialize_entry("dies", &design.dies())?;
+    map.serialize_entry("fold", &design.fold())?;
+    map.end()
 }
