@@ -13,7 +13,7 @@ use crate::events::Reporter;
 use crate::schema::syntax::whole_in;
 use crate::schema::{Field, Syntax, field, parse};
 use crate::setting::{JOBS, SHARD, SHARD_RESULTS, SLURM};
-use crate::system::files::{Draft, Scratch};
+use crate::system::files::{AtomicFile, Scratch};
 use crate::system::tools::slurm::{Slurm, Submission};
 use crate::text::shell_word;
 use crate::{Progress, Result};
@@ -100,7 +100,7 @@ impl fmt::Display for Shard {
 
 /// Saves a shard's result in the file from which [`JobArray::run`] will read it.
 pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<()> {
-    Draft::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.publish()
+    AtomicFile::new(path)?.written(|out| Ok(serde_json::to_writer(out, result)?))?.commit()
 }
 
 impl JobArray {

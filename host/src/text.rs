@@ -5,7 +5,7 @@ use std::path::Path;
 use mandelpipe_constraints::text::one_line;
 
 /// A line of a summary: a label, and its text.
-pub(crate) type Fact = (&'static str, String);
+pub(crate) type SummaryLine = (&'static str, String);
 
 /// 1234567 as "1,234,567".
 pub(crate) fn grouped(number: impl Into<u64>) -> String {
@@ -24,7 +24,7 @@ pub(crate) fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
-/// The share of one of a part's resources, which is infinite if the part has none.
+/// Formats the share used of one of a part's resources. The share is infinite if the part has none.
 pub(crate) fn share_of_part(share: f64) -> String {
     if share.is_finite() { percent(share) } else { "the part has none".into() }
 }
@@ -45,6 +45,13 @@ pub(crate) fn table<const N: usize>(left: usize, heading: [&str; N], rows: &[[St
     rows().map(line).collect()
 }
 
+/// The start of a text, on one line, for a message to quote.
+pub(crate) fn excerpt(text: &str) -> String {
+    const MAX_CHARS: usize = 60;
+    let more = if text.chars().nth(MAX_CHARS).is_some() { "…" } else { "" };
+    one_line(&text.chars().take(MAX_CHARS).collect::<String>()) + more
+}
+
 /// A word as a POSIX shell needs it, on one line.
 pub(crate) fn shell_word(word: &str) -> String {
     let is_safe = |c: char| c.is_alphanumeric() || "-_.,/=+:".contains(c);
@@ -62,13 +69,13 @@ pub(crate) fn shell_word(word: &str) -> String {
     }
 }
 
-/// A path that no program takes for a flag.
+/// A path as an argument that no program mistakes for a flag.
 pub(crate) fn path_word(path: &Path) -> String {
     let path = path.to_string_lossy();
     if path.starts_with(['-', '+']) { format!("./{path}") } else { path.into() }
 }
 
-/// A user's text, to stand within a line of Markdown and show as it is.
+/// Escapes a user's text for use within a line of Markdown.
 pub(crate) fn markdown(text: &str) -> String {
     let escaped = |c: char| match c {
         '<' => "&lt;".into(),

@@ -1,4 +1,4 @@
-//! What a design runs among: its clock, its memory and a board's serial line.
+//! A design's surroundings: its clock, its memory and a board's UART.
 
 use std::fmt;
 
@@ -7,7 +7,7 @@ use mandelpipe_sim::DramFigures;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::screen::BoardScreen;
-use crate::text::{duration, grouped};
+use crate::text::{SummaryLine, duration, grouped};
 use crate::{Design, Frame, Memory, Scene};
 
 /// A byte on the serial line has a start bit and a stop bit.
@@ -20,17 +20,17 @@ pub(crate) struct Platform {
     pub clock: Clock,
     /// In 10⁹ bytes a second; `None` is unlimited.
     pub memory_gbps: Option<f64>,
-    /// It takes that rate's place.
+    /// A DRAM's timing, which replaces `memory_gbps`.
     pub dram: Option<DramFigures>,
     pub memory_latency: u32,
     /// The rate of the serial line, on a board.
     pub baud: Option<u32>,
 }
 
-/// A frame's dwells on a board's serial line, without the requests and the framing.
+/// The size of a frame's dwells on a board's UART, without the requests and the framing.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct LineLoad {
-    /// With dwells of 8, 16 and 32 bits.
+pub(crate) struct UartLoad {
+    /// The bytes to send, for dwells of 8, 16 and 32 bits.
     bytes: [f64; 3],
     baud: u32,
     clock: Clock,
@@ -38,19 +38,19 @@ pub(crate) struct LineLoad {
 
 /// The least time from asking a board for a frame to having it.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Wait {
+pub(crate) struct UartTime {
     pub seconds: f64,
     pub baud: u32,
 }
 
 impl Platform {
-    /// The same on a board with this screen, if any. Its clock is the one that the PLL makes, and its RAM takes
-    /// a pixel on every clock.
+    /// Adapts the platform to a board's screen, if there is one. The clock is then the PLL's, and the screen's RAM
+    /// takes a pixel on every clock.
     pub fn with_screen(self, screen: Option<BoardScreen>) -> Self {
         screen.map_or(self, |screen| Self { clock: screen.clock, memory_gbps: None, ..self })
     }
 
-    /// The same for a design. A stream's frames never go over the serial line.
+    /// Adapts the platform to a design: a stream's frames never go over the UART.
     pub fn carrying(self, design: &Design) -> Self {
         Self { baud: self.baud.filter(|_| !design.is_stream()), ..self }
     }
@@ -65,8 +65,8 @@ impl Platform {
         }
     }
 
-    /// On a board, what its line has to carry. The frame has the scene's rows, or evenly spaced ones.
-    pub fn line_load(&self, scene: &Scene, frame: &Frame) -> Option<LineLoad> {
+    /// What a board's UART has to carry. `frame` has all of the scene's rows, or evenly spaced ones.
+    pub fn uart_load(&self, scene: &Scene, frame: &Frame) -> Option<UartLoad> {
         let (baud, height) = (self.baud?, u64::from(frame.height()));
         let rows = u64::from(SAMPLE_PIXELS / frame.width()).min(height);
         let (mut dwells, mut row) = (Vec::new(), Vec::new());
@@ -78,22 +78,28 @@ impl Platform {
             let plain = dwells.len() as u64 * u64::from(dwell_bits / 8);
             code::size(&dwells, dwell_bits).min(plain) as f64 * f64::from(scene.height()) / rows as f64
         };
-        Some(LineLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
+        Some(UartLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
     }
 }
 
-impl LineLoad {
+impl UartLoad {
     /// A board sends one tile while it computes the next, so the slower of the two sets the time.
-    pub fn wait(&self, design: &Design, cycles: u64) -> Wait {
+    pub fn wait(&self, design: &Design, cycles: u64) -> UartTime {
         let bytes = self.bytes[(design.dwell_bits() / 8).ilog2() as usize];
         let sending = bytes * BITS_PER_BYTE / f64::from(self.baud);
-        Wait { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
+        UartTime { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
     }
 }
 
-impl fmt::Display for Wait {
+impl UartTime {
+    pub fn summary_line(self) -> SummaryLine {
+        ("UART", self.to_string())
+    }
+}
+
+impl fmt::Display for UartTime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (time, baud) = (duration(self.seconds), grouped(self.baud));
-        write!(f, "at least {time} until the frame has come over the board's UART, at {baud} baud")
+        write!(f, "at least {time} until the frame reaches the host, at {baud} baud")
     }
 }

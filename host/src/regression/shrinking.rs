@@ -5,7 +5,7 @@ use std::path::Path;
 use super::plan::Plan;
 use super::results::{Reduction, Subject, TestResult};
 use crate::Result;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::system::tools::cache;
 use crate::verify::{Harness, Instrumentation, Shrunk, Sources};
 
@@ -26,17 +26,17 @@ pub(super) fn shrink(
         Some(path) if case.is_some() && plan.is_whole_suite => path.into(),
         _ => cache::place_for_waveform(&format!("{:?} {:?}", sources.digests(), failed.failure()))?,
     };
-    let (draft, names) = (Draft::new(&waveform)?, Vec::from_iter(case.map(|case| case.name.as_str())));
+    let (file, names) = (AtomicFile::new(&waveform)?, Vec::from_iter(case.map(|case| case.name.as_str())));
     let harness =
         Harness::new(design, sources, plan.simulator, Instrumentation::Waves, (case.is_none(), &names))?;
     let shrunk = match (case, &failed.subject) {
         (Some(case), &Subject::Case { failed_step: Some(step), .. }) => {
-            harness.shrink_case(case, step, draft)?.map(|shrunk| shrunk.map(|part| plan.commands.case(&part)))
+            harness.shrink_case(case, step, file)?.map(|shrunk| shrunk.map(|part| plan.commands.case(&part)))
         }
         _ => {
             let test = plan.scene(failed.number)?;
             let shrunk =
-                harness.shrink_scene(&test.sequence(design, &*plan.reference, stall_seed)?.0, draft)?;
+                harness.shrink_scene(&test.sequence(design, &*plan.reference, stall_seed)?.0, file)?;
             shrunk.map(|shrunk| shrunk.map(|subframe| plan.commands.part_of_scene(&test, subframe)))
         }
     };

@@ -10,8 +10,12 @@ use crate::error::require;
 use crate::setting::{JULIA, RADIUS};
 use crate::{Error, Format, Result};
 
-/// No floating-point scene reaches further, so nothing overflows before a point escapes.
+/// The largest magnitude in a floating-point scene, so that nothing overflows before a point escapes.
 const REACH: f64 = 65_536.0;
+
+pub(crate) fn widest_format() -> Format {
+    Format::fixed(Fraction::MOST).expect("it is a format")
+}
 
 /// A scene's numbers before they are rounded.
 #[derive(Clone)]
@@ -28,21 +32,21 @@ pub(super) struct ExactNumbers {
 #[derive(Clone)]
 pub(super) enum Radius {
     Chosen(Decimal),
-    /// A location's, which gives way to the nearest that the format has.
+    /// A location's radius, which is clamped to the format's range.
     Preferred(Decimal),
 }
 
 /// Why a format can't hold a scene.
-pub(super) enum Unfit {
-    /// Nothing finer would mend it.
-    Plainly(Error),
+pub(super) enum RoundError {
+    /// A finer format would not help.
+    Invalid(Error),
     /// A number is too small for it. A finer format may do.
     TooSmall(Error),
 }
 
-impl From<Error> for Unfit {
+impl From<Error> for RoundError {
     fn from(error: Error) -> Self {
-        Self::Plainly(error)
+        Self::Invalid(error)
     }
 }
 
@@ -51,10 +55,10 @@ impl Radius {
         if matches!(format, Format::Fixed(_)) { 4.0 } else { REACH }
     }
 
-    /// The nearest that fixed point has, and so floating point too.
+    /// The radius clamped to the range of fixed point, which floating point can hold too.
     pub fn in_every_format(&self) -> Decimal {
         let (Self::Chosen(radius) | Self::Preferred(radius)) = self;
-        Self::Preferred(radius.clone()).in_format(Format::fixed(Fraction::MOST).expect("it is a format"))
+        Self::Preferred(radius.clone()).in_format(widest_format())
     }
 
     pub fn in_format(&self, format: Format) -> Decimal {
@@ -68,13 +72,13 @@ impl Radius {
 }
 
 impl ExactNumbers {
-    /// Those of the whole frame, with a neighbour for a lone pixel.
+    /// The numbers of the whole frame. A side of one pixel becomes two, so that every pixel has a neighbour.
     pub fn uncropped(&self, size: [u32; 2]) -> Self {
         let offset = self.axes.each_ref().map(|axis| -axis.anchor_pixel.cast_signed());
         Self { offset, size: size.map(|side| side.max(2)), ..self.clone() }
     }
 
-    pub fn round(&self, format: Format) -> std::result::Result<Numbers, Unfit> {
+    pub fn round(&self, format: Format) -> std::result::Result<Numbers, RoundError> {
         if self.axes.iter().any(|axis| axis.step.is_zero()) {
             let why = "the step between pixels is 0; the view has no width or no height";
             return Err(self.source.refused(why).into());
@@ -92,7 +96,7 @@ impl ExactNumbers {
         (0..2).flat_map(|axis| [0, self.size[axis] as i32 - 1].map(|n| (axis, self.offset[axis] + n)))
     }
 
-    fn float<T: Real>(&self, format: Format) -> std::result::Result<FloatNumbers<T>, Unfit> {
+    fn float<T: Real>(&self, format: Format) -> std::result::Result<FloatNumbers<T>, RoundError> {
         let (radius, source, least) = (self.radius.in_format(format), &self.source, T::LEAST_INPUT);
         let is_in_range = |n: f64| (2f64.powi(least)..=REACH).contains(&T::nearest(n).into().abs());
         let is_allowed = |n: &Decimal| n.nearest() == 0.0 || is_in_range(n.nearest());
@@ -107,7 +111,7 @@ impl ExactNumbers {
         check()?;
         if !self.axes.iter().all(|axis| is_allowed(&axis.anchor) && is_in_range(axis.float_step)) {
             let why = format!("the view's anchor and its step between pixels {rule}");
-            return Err(Unfit::TooSmall(source.refused(&why)));
+            return Err(RoundError::TooSmall(source.refused(&why)));
         }
         let nearest = |n: &Decimal| T::nearest(n.nearest());
         let numbers = FloatNumbers {
@@ -122,10 +126,10 @@ impl ExactNumbers {
         }
     }
 
-    fn fixed(&self, format: Format, fraction: u32) -> std::result::Result<FixedNumbers, Unfit> {
+    fn fixed(&self, format: Format, fraction: u32) -> std::result::Result<FixedNumbers, RoundError> {
         let numbers = self.fixed_in_range(format, fraction)?;
         match numbers.step.iter().any(BigInt::is_zero) {
-            true => Err(Unfit::TooSmall(
+            true => Err(RoundError::TooSmall(
                 self.source.refused(&format!("the step between pixels rounds to 0 in {format}")),
             )),
             false => Ok(numbers),

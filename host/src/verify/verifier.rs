@@ -6,7 +6,7 @@ use super::external::{Build, BuildSpec, RunOptions, Sources, simulated_stages};
 use super::monitor::{Monitor, Observed};
 use super::sequence::{Sequence, assemble};
 use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Design, Progress, Result};
 
 /// Lets the testbench preset CYCLES and a pixel's iteration count. No simulation is long enough to reach their high
@@ -70,7 +70,7 @@ impl Verifier {
         &self,
         sequences: &[Sequence],
         options: &RunOptions,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
         let (design, (lines, markers)) = (&self.design, assemble(&self.design, sequences));
@@ -82,17 +82,17 @@ impl Verifier {
                 if output.is_stuck {
                     monitor.fault("simulated time stopped; is there a combinational loop?");
                 }
-                (vcd.map(|draft| draft.copied(&output.waveform())).transpose()?, Some(output.code()))
+                (vcd.map(|file| file.copied(&output.waveform())).transpose()?, Some(output.code()))
             }
-            (None, Some(draft)) => {
-                (Some(draft.written(|out| builtin::run(design, &lines, &mut monitor, Some(out)))?), None)
+            (None, Some(file)) => {
+                (Some(file.written(|out| builtin::run(design, &lines, &mut monitor, Some(out)))?), None)
             }
             (None, None) => {
                 builtin::run(design, &lines, &mut monitor, None).expect("only a waveform can fail");
                 (None, None)
             }
         };
-        vcd.map(Draft::publish).transpose()?;
+        vcd.map(AtomicFile::commit).transpose()?;
         let mut observed = monitor.finish();
         observed.coverage.add_code(code.unwrap_or_default());
         for (outcome, sequence) in observed.outcomes.iter_mut().zip(sequences) {

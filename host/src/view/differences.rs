@@ -1,4 +1,4 @@
-//! Where a format's frame differs from that of its yardstick.
+//! Where a frame differs from the same frame in a finer format.
 
 use base64::Engine;
 use serde::Serialize;
@@ -12,14 +12,14 @@ const MARK: [u8; 3] = [255, 45, 120];
 pub(super) struct Differences {
     count: u64,
     against: Format,
-    /// Whether the view is too fine for that format itself, which is then no standard.
+    /// Whether the view is too fine even for that format, so that the comparison can't be trusted.
     is_beyond_f64: bool,
     /// A PNG of the frame's size in Base64, clear where the two agree.
     map: String,
 }
 
 impl Differences {
-    pub fn between(frame: &Frame, finer: &Frame, yardstick: &Scene) -> Self {
+    pub fn between(frame: &Frame, finer: &Frame, baseline: &Scene) -> Self {
         let (mut ours, mut theirs, mut bits) = (Vec::new(), Vec::new(), Vec::new());
         for y in 0..frame.height() {
             frame.read_row(y, &mut ours);
@@ -39,8 +39,8 @@ impl Differences {
         written.expect("the bits match the size");
         Self {
             count: bits.iter().map(|byte| u64::from(byte.count_ones())).sum(),
-            against: yardstick.format(),
-            is_beyond_f64: yardstick.warning().is_some(),
+            against: baseline.format(),
+            is_beyond_f64: baseline.warning().is_some(),
             map: base64::prelude::BASE64_STANDARD.encode(png),
         }
     }

@@ -16,7 +16,7 @@ use crate::{ColourMap, Error, Result, Scene, SceneBuilder, Setting};
 
 /// These hold a 5K screen, and bound the memory that a request can take.
 pub(super) const LONGEST_SIDE: u32 = 8192;
-pub(super) const MOST_PIXELS: u64 = 1 << 24;
+pub(super) const MAX_PIXELS: u64 = 1 << 24;
 /// The design's parameters that a page can change.
 pub(super) const DESIGN_CONTROLS: [Setting; 3] = [UNITS, UNROLL, SKIP];
 /// The key of a strip of the frame, which is its first row and its height.
@@ -36,24 +36,24 @@ settings! {
 }
 
 /// A request's view, checked.
-pub(crate) struct ViewQuery {
+pub(super) struct ViewQuery {
     values: Values,
     pub scene: Scene,
     /// Changes to the command's design.
     pub design: DesignSettings,
-    pub(super) backend: BackendKind,
-    pub(super) rows: Option<Range<u32>>,
-    pub(super) is_format_auto: bool,
+    pub backend: BackendKind,
+    pub rows: Option<Range<u32>>,
+    pub is_format_auto: bool,
 }
 
 impl ViewQuery {
     /// The keys that a view's address may have.
-    pub(super) fn keys() -> Vec<&'static str> {
+    pub fn keys() -> Vec<&'static str> {
         AddressSettings::table().specs().iter().map(|spec| spec.setting.key()).collect()
     }
 
     /// An address names a file only as the palette that the command has read, which is `colour_map`.
-    pub(super) fn parse(
+    pub fn parse(
         address: &str,
         colour_map: Option<&ColourMap>,
         build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
@@ -74,7 +74,7 @@ impl ViewQuery {
         Ok(Self { rows: strip.map(|text| rows(&text, query.scene.height())).transpose()?, ..query })
     }
 
-    pub(super) fn new(
+    pub fn new(
         values: Values,
         colour_map: Option<&ColourMap>,
         build: impl FnOnce(&SceneBuilder) -> Result<Scene>,
@@ -84,9 +84,9 @@ impl ViewQuery {
         let AddressSettings { scene, backend, design } = AddressSettings::from_values(&without_file)?;
         if let Some((width, height)) = scene.resolution {
             require!(
-                width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MOST_PIXELS,
+                width.max(height) <= LONGEST_SIDE && u64::from(width) * u64::from(height) <= MAX_PIXELS,
                 RESOLUTION,
-                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and {MOST_PIXELS} in all; \
+                "{width}x{height}: the page draws at most {LONGEST_SIDE} pixels a side and {MAX_PIXELS} in all; \
                  `render` draws more"
             );
         }
@@ -96,15 +96,15 @@ impl ViewQuery {
         Ok(Self { values, scene, design, backend, rows: None, is_format_auto })
     }
 
-    /// The same view with the values that were chosen for its scene, so that no later request chooses again.
-    pub(super) fn chosen(&self) -> Values {
+    /// The view's settings with `auto`'s choices filled in, so that no later request chooses again.
+    pub fn chosen(&self) -> Values {
         let (scene, values) = (&self.scene, self.values.clone());
         let radius = scene.settings().radius.as_ref().filter(|_| values.has(RADIUS));
         values.with(FORMAT, Some(scene.format())).with(MAX_ITER, Some(scene.max_iter())).with(RADIUS, radius)
     }
 
-    /// The command that saves the same pixels. It leaves a board's to the CPU, since the server holds the port.
-    pub(super) fn render_command(&self) -> String {
+    /// The command that saves the same pixels. It uses the CPU in place of a board, since the server holds the port.
+    pub fn render_command(&self) -> String {
         let backend = Some(self.backend).filter(|&kind| kind.is_local() && kind != BackendKind::Cpu);
         let values = self.chosen().without(&DESIGN_CONTROLS).without(&[BACKEND]);
         values.with(BACKEND, backend).with(OUTPUT, Some("mandelpipe.png")).command("render")

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use crate::Result;
-use crate::compute::backend::require_wanted;
+use crate::compute::backend::check_cancelled;
 
 #[derive(Default)]
 struct TaskProgress {
@@ -17,7 +17,7 @@ struct TaskProgress {
 pub(super) struct TaskHandle(Arc<TaskProgress>);
 
 /// Held by the code that does the work.
-pub(crate) struct ViewTask(Weak<TaskProgress>);
+pub(super) struct ViewTask(Weak<TaskProgress>);
 
 /// The tasks whose progress a page may ask for, by the names that it gave them.
 #[derive(Default)]
@@ -57,17 +57,17 @@ impl ViewTask {
     }
 
     pub fn check(&self) -> Result<()> {
-        require_wanted(&|| self.is_cancelled())
+        check_cancelled(&|| self.is_cancelled())
     }
 
-    /// Adds so many pixels to the work that there is to do.
+    /// Adds pixels to the total that there is to do.
     pub fn plan(&self, pixels: u64) {
         if let Some(progress) = self.0.upgrade() {
             progress.total.fetch_add(pixels, Relaxed);
         }
     }
 
-    /// So many more pixels are done.
+    /// Records that more pixels are done.
     pub fn advance(&self, pixels: u64) {
         if let Some(progress) = self.0.upgrade() {
             progress.done.fetch_add(pixels, Relaxed);

@@ -16,7 +16,7 @@ use crate::{Design, Job, Report, Skip};
 /// A loss smaller than this share of the clocks is not the limit.
 const NOTABLE: f64 = 0.12;
 
-/// Where clocks go. The bus and the memory behind it share their remedies.
+/// A cause of lost clocks. The bus and the memory are one cause, `Downstream`, since they have the same remedies.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
     Calculation,
@@ -24,7 +24,7 @@ enum Cause {
     ReorderDepth,
     Imbalance,
     /// A stream's units wait for each other.
-    Turns,
+    RowOrder,
 }
 
 /// What limits a design's speed on a frame.
@@ -66,7 +66,7 @@ impl Bottleneck {
 
 pub(crate) struct Verdict {
     pub bottleneck: Bottleneck,
-    finding: String,
+    explanation: String,
     pub advice: Option<Advice>,
     /// Whether more arithmetic is wanted, and the target has no room for it.
     is_full: bool,
@@ -74,23 +74,23 @@ pub(crate) struct Verdict {
 
 impl fmt::Display for Verdict {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.finding, if self.is_full { " The part is full." } else { "" })?;
+        write!(f, "{}{}", self.explanation, if self.is_full { " The part is full." } else { "" })?;
         self.advice.iter().try_for_each(|Advice { settings, gain, is_simulated, .. }| {
             let gain =
                 if *is_simulated { percent(*gain) } else { format!("an estimated {:.0}%", 100.0 * gain) };
-            write!(f, " A change saves {gain} of the cycles. Try {settings}.")
+            write!(f, " Try {settings} to save {gain} of the cycles.")
         })
     }
 }
 
-/// The facts that a verdict rests on.
-pub(crate) struct Case<'a> {
+/// A design, a job, and the timing model's report of running the one on the other.
+pub(crate) struct TimedRun<'a> {
     pub design: &'a Design,
     pub job: &'a Job,
     pub report: &'a Report,
 }
 
-impl Case<'_> {
+impl TimedRun<'_> {
     /// Each pipe's peak fill in any unit, and its depth.
     pub fn pipes(&self) -> [(&'static str, u32, u32); 3] {
         let peak = |of: fn(&UnitReport) -> u32| self.report.units.iter().map(of).max().unwrap_or(0);
@@ -101,13 +101,13 @@ impl Case<'_> {
         ]
     }
 
-    /// The limit by the stalls alone, with no advice.
+    /// The verdict from the stall counts alone, with no advice.
     pub fn verdict(&self) -> Verdict {
-        self.verdict_on(self.blamed())
+        self.verdict_on(self.main_cause())
     }
 
-    /// Blames each idle clock at the calculations' entries on a cause, and gives the largest.
-    fn blamed(&self) -> Cause {
+    /// Attributes each clock on which a unit's first stage is idle to a cause, and returns the largest cause.
+    fn main_cause(&self) -> Cause {
         let (report, bus) = (self.report, self.report.bus);
         let downstream = self.of_units(backed_up) + self.of_frame(report.cycles - self.last_finish());
         let bus_in_use =
@@ -117,7 +117,7 @@ impl Case<'_> {
             // The bus may be full too, but relieving it would leave the units no faster.
             Cause::Calculation
         } else if self.design.is_stream() && bus_in_use <= 1.0 - NOTABLE && downstream >= worst {
-            Cause::Turns
+            Cause::RowOrder
         } else if bus_in_use > 1.0 - NOTABLE || (downstream >= worst && bus_in_use > NOTABLE) {
             Cause::Downstream
         } else if self.without_slot() >= worst {
@@ -131,13 +131,13 @@ impl Case<'_> {
 
     fn verdict_on(&self, cause: Cause) -> Verdict {
         let (bus, awaiting) = (self.report.bus, self.report.awaiting_responses);
-        let (bottleneck, finding, share) = match cause {
+        let (bottleneck, explanation, share) = match cause {
             Cause::Downstream if self.design.is_stream() && bus.blocked > bus.busy / 10 => (
                 Bottleneck::Memory,
                 "The stream's sink is the limit: it takes all that it can on",
                 self.of_frame(bus.busy + bus.blocked),
             ),
-            Cause::Turns => (
+            Cause::RowOrder => (
                 Bottleneck::RowBuffer,
                 "The row buffer is the limit: rows leave in order, and units wait for their turn on",
                 self.of_units(backed_up),
@@ -181,8 +181,8 @@ impl Case<'_> {
                 (Bottleneck::Calculation, "The calculation is the limit: the units are busy on", self.busy())
             }
         };
-        let finding = format!("{finding} {} of the clocks.", percent(share));
-        Verdict { bottleneck, finding, advice: None, is_full: false }
+        let explanation = format!("{explanation} {} of the clocks.", percent(share));
+        Verdict { bottleneck, explanation, advice: None, is_full: false }
     }
 
     fn busy(&self) -> f64 {
@@ -193,7 +193,7 @@ impl Case<'_> {
         self.of_units(|unit| unit.calculate.blocked - backed_up(unit))
     }
 
-    /// The share of the clocks that units have finished while another has not.
+    /// The share of the clocks in which units have finished, and wait for the last one.
     fn idle(&self) -> f64 {
         let last = self.last_finish();
         self.of_units(|unit| last - unit.finished_at)
@@ -203,7 +203,7 @@ impl Case<'_> {
         self.report.units.iter().map(|unit| unit.finished_at).max().unwrap_or(0)
     }
 
-    /// The clocks that the arbiter needs for its grants, were no burst cut short by a page's end.
+    /// The clocks that the arbiter needs for its grants, not counting bursts that are split at the end of a page.
     fn granting(&self) -> u64 {
         let (design, job) = (self.design, self.job);
         let bursts_in_row = job.width.div_ceil(design.dwells_per_beat() * design.burst_beats());

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::power::BenchPower;
-use crate::analyse::platform::Wait;
-use crate::setup::backend::Division;
+use crate::analyse::platform::UartTime;
+use crate::setup::backend::WorkSplit;
 use crate::{Mismatches, Scene};
 
 /// The times of one scene, or of a sweep.
@@ -48,14 +48,14 @@ pub struct BenchTimes {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub power: Option<BenchPower>,
     #[serde(flatten)]
-    pub(crate) division: Division,
+    pub(crate) work_split: WorkSplit,
     #[serde(skip)]
     pub(crate) scene: Scene,
     #[serde(skip)]
     pub(crate) mismatches: Option<Mismatches>,
     /// The seconds of the quickest pass.
     #[serde(skip)]
-    best: f64,
+    pub(super) best: f64,
 }
 
 /// What a design's times rest on.
@@ -73,11 +73,12 @@ pub struct Modelled {
     /// On a board: the least time until the frame has come over its serial line.
     pub wait_seconds: Option<f64>,
     #[serde(skip)]
-    pub(crate) wait: Option<Wait>,
+    pub(crate) wait: Option<UartTime>,
 }
 
 /// Where a time comes from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Basis {
     /// A clock on this machine.
@@ -95,12 +96,6 @@ impl fmt::Display for Basis {
             Self::Modelled => "modelled",
             Self::Estimated => "estimated",
         })
-    }
-}
-
-impl Serialize for Basis {
-    fn serialize<S: Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(self)
     }
 }
 
@@ -173,22 +168,10 @@ impl BenchTimes {
             ],
             modelled: None,
             power: None,
-            division: Division::default(),
+            work_split: WorkSplit::default(),
             scene: scene.clone(),
             mismatches,
         }
-    }
-
-    pub(super) fn with_model(self, modelled: Modelled) -> Self {
-        Self { modelled: Some(modelled), ..self }
-    }
-
-    pub(super) fn with_division(self, division: Division) -> Self {
-        Self { division, ..self }
-    }
-
-    pub(super) fn with_power(self, power: Option<BenchPower>) -> Self {
-        Self { power, ..self }
     }
 
     pub(super) fn point(&self) -> SweepPoint {

@@ -1,4 +1,4 @@
-//! The two ways to a scene's times: a clock on this machine, and the simulator's cycles.
+//! The two ways to time a scene: with a clock on this machine, or with the simulator's cycles.
 
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use super::{ALTIS_SIZES, BenchRequest};
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::events::Reporter;
 use crate::setup::Setup;
-use crate::setup::backend::{BackendKind, Division, OpenBackend};
+use crate::setup::backend::{BackendKind, OpenBackend, WorkSplit};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::{
     Backend, Cpu, Design, Effort, Frame, FramePort, Mismatches, Partition, Progress, Result, Scene, Schedule,
@@ -82,7 +82,7 @@ fn like_altis(request: &BenchRequest, largest: &Scene) -> DesignSettings {
     settings
 }
 
-/// Every pass writes the same frame.
+/// Times a back end. Every pass writes to the same frame.
 fn measure(
     request: &BenchRequest,
     backend: &dyn Backend,
@@ -108,12 +108,12 @@ fn measure(
         };
         (0..request.passes).map(pass).collect::<Result<Vec<_>>>()
     })?;
-    let division = Division::new(&request.options, &effort, scene.pixels(), reporter);
+    let work_split = WorkSplit::new(&request.options, &effort, scene.pixels(), reporter);
     let mismatches = verified(reference, scene, &frame, reporter)?;
-    // On frames of its own, so that reading the sensors slows no timed pass.
+    // Power is measured on extra frames, so that reading the sensors slows no timed pass.
     let again = || fill(backend, scene, &mut frame, &|_| ()).map(drop);
     let power = meters.map(|meters| meters.of_frames(again, reporter)).transpose()?;
-    Ok(BenchTimes::new(scene, &passes, Basis::Measured, mismatches).with_division(division).with_power(power))
+    Ok(BenchTimes { work_split, power, ..BenchTimes::new(scene, &passes, Basis::Measured, mismatches) })
 }
 
 fn fill(backend: &dyn Backend, scene: &Scene, frame: &mut Frame, progress: Progress) -> Result<Effort> {
@@ -152,7 +152,7 @@ fn model(
     let pass =
         Pass { kernel: platform.clock.seconds(cycles), transfer: bytes as f64 / (request.link_gbps * 1e9) };
     let basis = if sample.height() == scene.height() { Basis::Modelled } else { Basis::Estimated };
-    let wait = platform.line_load(scene, &frame).map(|load| load.wait(design, cycles));
+    let wait = platform.uart_load(scene, &frame).map(|load| load.wait(design, cycles));
     let modelled = Modelled {
         cycles,
         clock_mhz: platform.clock.mhz,
@@ -164,7 +164,7 @@ fn model(
     let mismatches = verified(reference, &sample, &frame, reporter)?;
     let power = meters.map(|meters| meters.of_model(pass.kernel, reporter)).transpose()?;
     let times = BenchTimes::new(scene, &vec![pass; request.passes as usize], basis, mismatches);
-    Ok(times.with_model(modelled).with_power(power))
+    Ok(BenchTimes { modelled: Some(modelled), power, ..times })
 }
 
 fn modelled_rows(request: &BenchRequest, scene: &Scene, design: &Design) -> Scene {

@@ -2,7 +2,7 @@
 
 use mandelpipe_constraints::Project;
 
-use super::findings::Findings;
+use super::searches::Searches;
 use crate::analyse::screen::BoardScreen;
 use crate::schema::{Settings, Values};
 use crate::setting::{
@@ -17,7 +17,7 @@ use crate::{Design, Operators, Setting};
 /// The parameters that a design's flags always spell out.
 const SEARCHED: [Setting; 7] = [UNITS, UNROLL, PIPE_DEPTH, REORDER_DEPTH, BUS_BITS, DWELL_BITS, BURST_BEATS];
 
-impl Findings<'_> {
+impl Searches<'_> {
     /// The command that generates the winner.
     pub(super) fn generate(&self) -> String {
         let (clock_mhz, baud) = self.possible_rates();
@@ -29,7 +29,8 @@ impl Findings<'_> {
         values.with(OUT, Some("build")).command("generate")
     }
 
-    /// `generate` would refuse a rate that has been warned of, so the baud rate gives way, and then the clock.
+    /// Finds rates that `generate` accepts. If those in the request won't do, the baud rate is changed, and then the
+    /// clock.
     fn possible_rates(&self) -> (Option<f64>, Option<u32>) {
         let (asked, target) = (&self.request.platform, Some(self.target));
         for mhz in [asked.clock_mhz, None] {
@@ -48,7 +49,7 @@ impl Findings<'_> {
         let tiling =
             family.hard_tiling().filter(|_| design.operators() == Operators::Hard).unwrap_or(family.tiling());
         let usual = Design::builder().tiling(tiling).build().expect("the defaults build");
-        // Left out, the dies would follow the guideline and not this search's margin.
+        // The dies are always given, or `generate` would choose them by the guideline and not by this search's margin.
         let is_spelt = |setting| SEARCHED.contains(&setting) || (setting == DIES && self.target.dies > 1);
         let implied = DesignSettings::from(&usual).values().filtered(|setting| !is_spelt(setting));
         let target = self.request.design.values().only(&[TARGET]);

@@ -19,20 +19,20 @@ use serde::Serialize;
 
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::Ranking;
-use crate::analyse::platform::Wait;
-use crate::analyse::verdict::{Case, Verdict};
+use crate::analyse::platform::UartTime;
+use crate::analyse::verdict::{TimedRun, Verdict};
 use crate::resources::model::Model;
 use crate::schema::Values;
 use crate::setting::as_flags;
-use crate::system::files::Draft;
-use crate::text::Fact;
+use crate::system::files::AtomicFile;
+use crate::text::SummaryLine;
 use crate::{Coverage, Design, Frame, Mismatches, Result, Scene};
 
 /// A page under construction. A section that is never given is left out.
 #[derive(Clone, Default, Serialize)]
 pub(crate) struct Page {
     winner: Option<String>,
-    facts: Vec<Fact>,
+    facts: Vec<SummaryLine>,
     check: Option<CheckSection>,
     picture: Option<PictureSection>,
     differences: Option<DifferencesSection>,
@@ -42,7 +42,7 @@ pub(crate) struct Page {
     resources: Option<ResourcesSection>,
     pareto: Option<Plot>,
     tables: Vec<TableSection>,
-    /// Each with its title.
+    /// Each command's title and its text.
     commands: Vec<(&'static str, String)>,
 }
 
@@ -92,7 +92,7 @@ impl Page {
         Self { winner: Some(design.to_string()), ..self }
     }
 
-    pub fn facts(self, lines: &[Fact]) -> Self {
+    pub fn facts(self, lines: &[SummaryLine]) -> Self {
         Self { facts: lines.to_vec(), ..self }
     }
 
@@ -114,7 +114,7 @@ impl Page {
         Self { picture: Some(picture), ..self }
     }
 
-    /// A map over the picture, if any pixel differs.
+    /// Adds a map of the pixels that differ, if any do.
     pub fn differences(self, mismatches: Option<&Mismatches>, title: &str) -> Self {
         let map = |found: &Mismatches| DifferencesSection {
             title: title.into(),
@@ -134,9 +134,9 @@ impl Page {
         Self { coverage: scores.map(CoverageRow::new).collect(), ..self }
     }
 
-    /// The verdict, the dataflow and the timeline of a run of the timing model, and on a board the wait for its frame.
-    pub fn run(self, case: &Case, verdict: &Verdict, clock: Clock, wait: Option<Wait>) -> Self {
-        Self { run: Some(RunSection::new(case, verdict, clock, wait)), ..self }
+    /// Adds the verdict, the dataflow and the timeline of a run of the timing model, and on a board the UART's time.
+    pub fn run(self, run: &TimedRun, verdict: &Verdict, clock: Clock, wait: Option<UartTime>) -> Self {
+        Self { run: Some(RunSection::new(run, verdict, clock, wait)), ..self }
     }
 
     pub fn resources(self, used: Resources, target: &Target, model: &Model) -> Self {
@@ -172,11 +172,10 @@ impl Page {
         self
     }
 
-    /// `kind` is the command's name, `warnings` are all that it gave, and `command` is all that was typed, if anything
-    /// was.
+    /// Writes the page. `kind` is the command's name, and `settings` give the command line that reproduces the page.
     pub fn save(
         mut self,
-        draft: Draft,
+        output: AtomicFile,
         kind: &str,
         title: &str,
         warnings: Vec<String>,
@@ -186,6 +185,6 @@ impl Page {
         let (version, style) = (env!("CARGO_PKG_VERSION"), include_str!("../../../templates/report.css"));
         let warnings = warnings.iter().map(|warning| as_flags(warning)).collect();
         let document = Document { page: self, kind, title, warnings, version, style };
-        draft.save(fill("report.html", include_str!("../../../templates/report.html"), &document))
+        output.save(fill("report.html", include_str!("../../../templates/report.html"), &document))
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use super::keys::{Key, shown};
+use super::keys::Key;
 use super::{Keys, Location, ending, kfr};
 use crate::error::require;
 use crate::scene::palette::ColourMap;
 use crate::setting::PALETTE;
 use crate::system::files::read_foreign;
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// Kalles Fraktaler spreads its colours over a table of so many entries, and has no more colours than that.
@@ -44,7 +45,7 @@ pub(super) fn from_map(file: &str, text: &str) -> Result<ColourMap> {
         let wrong = |_| {
             Error::input(format!(
                 "{file}:{number}: expected red, green and blue from 0 to 255: {}",
-                shown(line)
+                excerpt(line)
             ))
         };
         colours.push(levels.try_into().map_err(wrong)?);
@@ -68,7 +69,7 @@ pub(super) fn from_kfr(keys: &Keys) -> Result<ColourMap> {
     let per_entry = stops.len() as f64 / TABLE as f64;
     let divisor =
         keys.only("IterDiv")?.map(Key::positive).transpose()?.map_or(1.0, |divisor| divisor.nearest());
-    let offset = keys.only("ColorOffset")?.map_or(Ok(0.0), Key::roughly)?;
+    let offset = keys.only("ColorOffset")?.map_or(Ok(0.0), Key::as_f64)?;
     let (rate, shift) = (per_entry / divisor, per_entry * offset);
     require!(rate.is_finite() && shift.is_finite(), "{}: IterDiv or ColorOffset is out of range", keys.file);
     Ok(ColourMap { file: keys.file.to_string(), stops, rate, shift })

@@ -1,14 +1,11 @@
-//! A file as keys with values, whatever its syntax. Letter case doesn't count, and unknown keys are passed over.
+//! A file as keys with values, whatever its syntax. Keys are case-insensitive, and unknown ones are ignored.
 
 use std::fmt;
 use std::rc::Rc;
 
-use mandelpipe_constraints::text::one_line;
-
+use crate::text::excerpt;
 use crate::{Decimal, Error, Result};
 
-/// A message shows no more of a file's text.
-const SHOWN: usize = 60;
 /// An angle of fewer degrees is some program's rounding error. It moves no pixel of the largest frame.
 const NO_ANGLE: f64 = 1e-6;
 
@@ -24,14 +21,8 @@ pub(super) struct Key {
     line: usize,
 }
 
-/// The start of a file's text, on one line.
-pub(super) fn shown(text: &str) -> String {
-    let more = if text.chars().nth(SHOWN).is_some() { "…" } else { "" };
-    one_line(&text.chars().take(SHOWN).collect::<String>()) + more
-}
-
-/// What a key's refusal finds, without the key and without what mandelpipe does.
-pub(super) fn gist(refusal: &Error) -> String {
+/// The reason in a key's error message, without the key and without the clause on what mandelpipe draws.
+pub(super) fn short_reason(refusal: &Error) -> String {
     let text = refusal.to_string();
     text.rsplit(": ").next().and_then(|why| why.split(", and ").next()).unwrap_or_default().into()
 }
@@ -54,12 +45,12 @@ impl Keys {
         self.all.iter().filter(move |key| key.name.eq_ignore_ascii_case(name))
     }
 
-    /// For a file of commands, where each replaces those before it.
+    /// The last key of this name. It is for a file of commands, where each replaces those before it.
     pub fn last<'a>(&'a self, name: &'a str) -> Option<&'a Key> {
         self.every(name).next_back()
     }
 
-    /// For a file of settings, where a key can't have two values.
+    /// The key of this name. It is for a file of settings, where two different values are an error.
     pub fn only<'a>(&'a self, name: &'a str) -> Result<Option<&'a Key>> {
         let first = self.every(name).next();
         match first.zip(self.every(name).find(|key| first.is_some_and(|first| first.value != key.value))) {
@@ -70,10 +61,25 @@ impl Keys {
         }
     }
 
-    /// `kind` is what the file was taken for.
+    /// Like [`Self::only`], but a missing key is an error. `kind` describes the file in its message.
     pub fn required<'a>(&'a self, name: &'a str, kind: &str) -> Result<&'a Key> {
         self.only(name)?
             .ok_or_else(|| Error::input(format!("{}: there is no `{name}`, which {kind} has", self.file)))
+    }
+
+    /// Whether a switch is there, and is on.
+    pub fn is_on(&self, name: &str) -> Result<bool> {
+        self.only(name)?.map_or(Ok(false), Key::is_on)
+    }
+
+    /// The key's number as `read` checks it, or the default if the file has no such key.
+    pub fn number_or(&self, name: &str, read: fn(&Key) -> Result<Decimal>, default: f64) -> Result<Decimal> {
+        self.only(name)?.map_or(Ok(Decimal::shortest(default)), read)
+    }
+
+    /// Refuses the file if a key of this name gives a rotation.
+    pub fn require_upright(&self, name: &str) -> Result<()> {
+        self.every(name).try_for_each(|key| key.require_upright(key.as_f64()?))
     }
 
     /// Refuses the file if one of these keys has another value than that of z² + c.
@@ -101,7 +107,7 @@ impl Key {
         self.refused("this moves the first z or the plane, and mandelpipe draws only the usual set")
     }
 
-    pub fn turned(&self) -> Error {
+    pub fn rotated(&self) -> Error {
         self.refused("the view is rotated or skewed, and mandelpipe draws only upright ones")
     }
 
@@ -111,7 +117,7 @@ impl Key {
         parts.map(|part| part.parse().map_err(|cause| self.refused(&format!("{cause}")))).collect()
     }
 
-    /// Just so many of them.
+    /// Exactly `N` numbers between any of these separators.
     pub fn array<const N: usize>(&self, separators: &[char]) -> Result<[Decimal; N]> {
         self.numbers(separators)?.try_into().map_err(|_| self.refused(&format!("expected {N} numbers")))
     }
@@ -135,8 +141,8 @@ impl Key {
         Ok(Decimal::shortest(self.positive()?.nearest().min(f64::MAX).sqrt()))
     }
 
-    /// A switch is 0 or 1.
-    pub fn roughly(&self) -> Result<f64> {
+    /// The value as an `f64`. False is 0, and true is 1.
+    pub fn as_f64(&self) -> Result<f64> {
         match &*self.value.to_lowercase() {
             "false" | "#f" => Ok(0.0),
             "true" | "#t" => Ok(1.0),
@@ -145,22 +151,22 @@ impl Key {
     }
 
     pub fn is_on(&self) -> Result<bool> {
-        Ok(self.roughly()? != 0.0)
+        Ok(self.as_f64()? != 0.0)
     }
 
     pub fn require_plain(&self, value: f64) -> Result<()> {
-        if self.roughly()? == value { Ok(()) } else { Err(self.other_formula()) }
+        if self.as_f64()? == value { Ok(()) } else { Err(self.other_formula()) }
     }
 
-    /// For an angle among its numbers.
+    /// Refuses the key if `degrees`, which is one of its numbers, rotates the view.
     pub fn require_upright(&self, degrees: f64) -> Result<()> {
         let from_upright = ((degrees + 180.0).rem_euclid(360.0) - 180.0).abs();
-        if from_upright < NO_ANGLE { Ok(()) } else { Err(self.turned()) }
+        if from_upright < NO_ANGLE { Ok(()) } else { Err(self.rotated()) }
     }
 }
 
 impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}: {} {}", self.file, self.line, shown(&self.name), shown(&self.value))
+        write!(f, "{}:{}: {} {}", self.file, self.line, excerpt(&self.name), excerpt(&self.value))
     }
 }

@@ -1,11 +1,11 @@
 //! Kalles Fraktaler's files: lines of `Key: value`.
 
 use super::keys::Key;
-use super::{Decimal, Keys, Spot, ViewExtent, other_test, unstretched};
+use super::{Decimal, ImportedLocation, Keys, ViewExtent, escape_test_note, stretch_note};
 use crate::Result;
 
 const KIND: &str = "a Kalles Fraktaler location";
-/// What that program takes for a file that doesn't say.
+/// Kalles Fraktaler's default.
 const ITERATIONS: f64 = 200.0;
 /// `real` and `imag` weigh the parts in the escape test.
 const PLAIN: [(&str, f64); 8] = [
@@ -23,7 +23,7 @@ const OTHER_TYPES: [(f64, &str); 4] =
     [(1.0, "the Burning Ship"), (2.0, "the Buffalo"), (3.0, "the Celtic"), (4.0, "the Mandelbar")];
 /// A line of a `HybridFormula` is two operators and how they are joined. These are 1·z², nothing, and a sum.
 const SQUARING: [u8; 15] = [0, 0, 0, 0, 2, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0];
-/// Each of `BailoutRadiusPreset`'s radii, but for the last, which is `BailoutRadiusCustom`.
+/// The radius for each value of `BailoutRadiusPreset`. The next value means `BailoutRadiusCustom`.
 const RADII: [f64; 3] = [10_000.0, 2.0, 2.0];
 
 pub(super) fn keys(file: &str, text: &str) -> Keys {
@@ -49,31 +49,30 @@ fn only_squares(formula: &Key) -> bool {
 
 fn require_mandelbrot(keys: &Keys) -> Result<()> {
     for key in keys.every("FractalType") {
-        if let Some((_, name)) = OTHER_TYPES.iter().find(|(number, _)| key.roughly() == Ok(*number)) {
+        if let Some((_, name)) = OTHER_TYPES.iter().find(|(number, _)| key.as_f64() == Ok(*number)) {
             return Err(
                 key.refused(&format!("this is another formula, {name}, and mandelpipe draws only z² + c"))
             );
         }
     }
     keys.require_plain(&PLAIN)?;
-    let is_hybrid = keys.only("UseHybridFormula")?.map_or(Ok(false), Key::is_on)?;
+    let is_hybrid = keys.is_on("UseHybridFormula")?;
     let other = keys.every("HybridFormula").find(|formula| is_hybrid && !only_squares(formula));
     other.map_or(Ok(()), |formula| Err(formula.other_formula()))
 }
 
-pub(super) fn site(keys: &Keys) -> Result<Spot> {
+pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     require_mandelbrot(keys)?;
-    for key in ["Rotate", "RotateAngle"].into_iter().flat_map(|name| keys.every(name)) {
-        key.require_upright(key.roughly()?)?;
-    }
+    keys.require_upright("Rotate")?;
+    keys.require_upright("RotateAngle")?;
     let mut notes = Vec::new();
     for (name, plain) in [("Ratio", 360.0), ("StretchAmount", 0.0)] {
-        if let Some(key) = keys.only(name)?.filter(|key| key.roughly() != Ok(plain)) {
-            notes.push(unstretched(key));
+        if let Some(key) = keys.only(name)?.filter(|key| key.as_f64() != Ok(plain)) {
+            notes.push(stretch_note(key));
         }
     }
     // Preset 1 is the usual distance.
-    notes.extend(keys.only("BailoutNormPreset")?.filter(|key| key.roughly() != Ok(1.0)).map(other_test));
+    notes.extend(keys.only("BailoutNormPreset")?.filter(|key| key.as_f64() != Ok(1.0)).map(escape_test_note));
     let radius = match keys.only("BailoutRadiusPreset")? {
         Some(preset) => Some(match RADII.get(preset.count()?.nearest() as usize) {
             Some(&radius) => Decimal::shortest(radius),
@@ -83,12 +82,12 @@ pub(super) fn site(keys: &Keys) -> Result<Spot> {
         }),
         None => None,
     };
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [keys.required("Re", KIND)?.number()?, keys.required("Im", KIND)?.number()?],
         extent: ViewExtent::zoomed(4, &keys.required("Zoom", KIND)?.positive()?),
-        is_flipped: !keys.only("ImagPointsUp")?.map_or(Ok(false), |key| key.is_on())?,
+        is_flipped: !keys.is_on("ImagPointsUp")?,
         julia: None,
-        iterations: keys.only("Iterations")?.map_or(Ok(Decimal::shortest(ITERATIONS)), |key| key.count())?,
+        iterations: keys.number_or("Iterations", Key::count, ITERATIONS)?,
         radius,
         notes,
     })

@@ -37,12 +37,12 @@ use crate::{Error, Job, Result};
 #[derive(Clone, Debug)]
 pub struct Location {
     settings: SceneBuilder,
-    /// It may be more than a scene can have.
+    /// The file's iteration limit, which may be more than a scene can have.
     iterations: Option<Decimal>,
 }
 
-/// What another program's file says.
-struct Spot {
+/// The view and the iteration settings in another program's file.
+struct ImportedLocation {
     center: [Decimal; 2],
     extent: ViewExtent,
     /// Whether +i points down.
@@ -50,11 +50,11 @@ struct Spot {
     julia: Option<[Decimal; 2]>,
     iterations: Decimal,
     radius: Option<Decimal>,
-    /// On what it asks for and won't get.
+    /// Notes on what the file asks for that mandelpipe doesn't do.
     notes: Vec<String>,
 }
 
-impl Spot {
+impl ImportedLocation {
     fn in_file(self, name: &str) -> Location {
         let Self { center, extent, is_flipped, julia, iterations, radius, notes } = self;
         let settings =
@@ -103,14 +103,14 @@ impl Location {
     }
 
     fn parse(name: &str, ending: &str, text: &str, entry: Option<&str>) -> Result<Self> {
-        let site = match ending {
-            "kfr" => kfr::site(&kfr::keys(name, text)),
-            "toml" => tables::site(&tables::keys(name, text)?),
-            "xpf" => xaos::site(name, text),
-            "par" => fractint::site(name, text, entry),
+        let location = match ending {
+            "kfr" => kfr::location(&kfr::keys(name, text)),
+            "toml" => tables::location(&tables::keys(name, text)?),
+            "xpf" => xaos::location(name, text),
+            "par" => fractint::location(name, text, entry),
             _ => return saved::location(&tables::keys(name, text)?),
         };
-        Ok(site?.in_file(name))
+        Ok(location?.in_file(name))
     }
 }
 
@@ -119,17 +119,17 @@ fn ending(path: &Path) -> String {
 }
 
 /// The note on a key that stretches the view.
-fn unstretched(key: impl std::fmt::Display) -> String {
+fn stretch_note(key: impl std::fmt::Display) -> String {
     format!("{key}: pixels are square here, so the view is not stretched")
 }
 
 /// The note on a key that asks for another escape test.
-fn other_test(key: impl std::fmt::Display) -> String {
+fn escape_test_note(key: impl std::fmt::Display) -> String {
     format!("{key}: the escape test here is always on re² + im²")
 }
 
 impl ViewExtent {
-    /// A height of so much over the magnification that a key gives.
+    /// An extent whose height is `height` divided by the magnification.
     fn zoomed(height: u32, magnification: &Decimal) -> Self {
         Self { width: 0.into(), height: &Ratio::from(height) / &magnification.ratio() }
     }

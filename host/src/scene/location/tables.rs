@@ -3,8 +3,9 @@
 use mandelpipe_constraints::text::{hidden_cause, line_at, line_of};
 use toml::de::{DeTable, DeValue};
 
-use super::keys::{Key, shown};
-use super::{Decimal, Keys, Spot, ViewExtent, unstretched};
+use super::keys::Key;
+use super::{ImportedLocation, Keys, ViewExtent, stretch_note};
+use crate::text::excerpt;
 use crate::{Error, Result};
 
 /// The two ways in which Fraktaler 3 spells z² + c.
@@ -17,7 +18,7 @@ const PLAIN_FRAKTALER: [(&str, f64); 5] = [
     ("formula.neg_y", 0.0),
 ];
 
-/// Each key has its tables' names before it, with dots. Numbers keep their digits.
+/// Flattens the TOML, so that a key has its tables' names before it, with dots. Numbers keep all their digits.
 pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     let table = DeTable::parse(text).map_err(|error| {
         let at = error.span().map_or(0, |span| span.start);
@@ -25,7 +26,7 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
         Error::input(format!(
             "{file}:{number}: {}: {}{}",
             error.message(),
-            shown(line.trim()),
+            excerpt(line.trim()),
             hidden_cause(line)
         ))
     })?;
@@ -33,8 +34,9 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     let (mut keys, mut open) = (Keys::new(file), vec![(String::new(), table.get_ref())]);
     while let Some((prefix, table)) = open.pop() {
         for (name, value) in table {
-            // No key that counts is as long, and a file of long ones would take memory by the square of its size.
-            let name = format!("{}{}", shown(&prefix), shown(name.get_ref()));
+            // Names are truncated, since long nested ones would take quadratic memory. No key that we read is that
+            // long.
+            let name = format!("{}{}", excerpt(&prefix), excerpt(name.get_ref()));
             let line = 1 + line_ends.partition_point(|&end| end < value.span().start);
             match value.get_ref() {
                 DeValue::Table(inner) => open.push((name + ".", inner)),
@@ -53,8 +55,8 @@ pub(super) fn keys(file: &str, text: &str) -> Result<Keys> {
     Ok(keys)
 }
 
-/// Fraktaler 3 leaves out whatever has its default.
-pub(super) fn site(keys: &Keys) -> Result<Spot> {
+/// Tells the two programs' files apart by any of several keys, since Fraktaler 3 leaves out those at their defaults.
+pub(super) fn location(keys: &Keys) -> Result<ImportedLocation> {
     let own = [
         "program",
         "location.real",
@@ -70,11 +72,7 @@ pub(super) fn site(keys: &Keys) -> Result<Spot> {
     }
 }
 
-fn or_usual(keys: &Keys, name: &str, read: fn(&Key) -> Result<Decimal>, usual: f64) -> Result<Decimal> {
-    keys.only(name)?.map_or(Ok(Decimal::shortest(usual)), read)
-}
-
-fn fraktaler(keys: &Keys) -> Result<Spot> {
+fn fraktaler(keys: &Keys) -> Result<ImportedLocation> {
     keys.require_plain(&PLAIN_FRAKTALER)?;
     let squares = |key: &&Key| {
         SQUARINGS.iter().any(|words| key.value.to_lowercase().split_whitespace().eq(words.iter().copied()))
@@ -82,45 +80,44 @@ fn fraktaler(keys: &Keys) -> Result<Spot> {
     if let Some(key) = keys.every("formula.opcodes").find(|key| !squares(key)) {
         return Err(key.other_formula());
     }
-    keys.every("transform.rotate").try_for_each(|key| key.require_upright(key.roughly()?))?;
-    let is_on = |name| keys.only(name)?.map_or(Ok(false), Key::is_on);
+    keys.require_upright("transform.rotate")?;
     if let Some(key) = keys.only("transform.exponential_map")?.filter(|key| key.is_on() != Ok(false)) {
         return Err(key.refused("mandelpipe draws only flat views"));
     }
     let stretch = keys.only("transform.stretch_amount")?.filter(|key| key.is_on() != Ok(false));
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [
-            or_usual(keys, "location.real", Key::number, 0.0)?,
-            or_usual(keys, "location.imag", Key::number, 0.0)?,
+            keys.number_or("location.real", Key::number, 0.0)?,
+            keys.number_or("location.imag", Key::number, 0.0)?,
         ],
-        extent: ViewExtent::zoomed(4, &or_usual(keys, "location.zoom", Key::positive, 1.0)?),
-        is_flipped: is_on("transform.reflect")? != is_on("transform.vertical_flip")?,
+        extent: ViewExtent::zoomed(4, &keys.number_or("location.zoom", Key::positive, 1.0)?),
+        is_flipped: keys.is_on("transform.reflect")? != keys.is_on("transform.vertical_flip")?,
         julia: None,
-        iterations: or_usual(keys, "bailout.iterations", Key::count, 1024.0)?,
-        radius: Some(or_usual(keys, "bailout.escape_radius", Key::positive, 625.0)?),
-        notes: stretch.into_iter().map(unstretched).collect(),
+        iterations: keys.number_or("bailout.iterations", Key::count, 1024.0)?,
+        radius: Some(keys.number_or("bailout.escape_radius", Key::positive, 625.0)?),
+        notes: stretch.into_iter().map(stretch_note).collect(),
     })
 }
 
-fn rust_fractal(keys: &Keys) -> Result<Spot> {
+fn rust_fractal(keys: &Keys) -> Result<ImportedLocation> {
     const KIND: &str = "a location of rust-fractal";
     keys.require_plain(&[("fractal_power", 2.0)])?;
     if let Some(key) = keys.every("fractal_type").find(|key| !key.value.eq_ignore_ascii_case("mandelbrot")) {
         return Err(key.other_formula());
     }
-    keys.every("rotate").try_for_each(|key| key.require_upright(key.roughly()?))?;
+    keys.require_upright("rotate")?;
     let real = keys.only("real")?.ok_or_else(|| {
         Error::input(format!(
             "{}: there is no `real`, as rust-fractal writes, and no `location.real`, as Fraktaler 3 does",
             keys.file
         ))
     })?;
-    Ok(Spot {
+    Ok(ImportedLocation {
         center: [real.number()?, keys.required("imag", KIND)?.number()?],
         extent: ViewExtent::zoomed(4, &keys.required("zoom", KIND)?.positive()?),
         is_flipped: true,
         julia: None,
-        iterations: or_usual(keys, "iterations", Key::count, 1000.0)?,
+        iterations: keys.number_or("iterations", Key::count, 1000.0)?,
         radius: None,
         notes: Vec::new(),
     })

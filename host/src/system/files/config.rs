@@ -16,7 +16,7 @@ pub(crate) const SETTINGS_VERSION: i64 = 1;
 pub(crate) struct Assignment {
     /// As it was written.
     pub key: String,
-    pub value: Given,
+    pub value: AssignedValue,
     /// The value as it was written.
     pub written: String,
     /// The file and the line.
@@ -25,19 +25,19 @@ pub(crate) struct Assignment {
 }
 
 /// A value, with its numbers and strings as they would be typed on a command line.
-pub(crate) enum Given {
+pub(crate) enum AssignedValue {
     Switch(bool),
     One(String),
     List(Vec<String>),
 }
 
 impl Assignment {
-    /// Those of a file of our version, in its order.
+    /// Reads a file's assignments, in order. The file must be of our version.
     pub fn read_all(path: &Path) -> Result<Vec<Self>> {
         Self::parse_all(&read_settings(path)?, path)
     }
 
-    /// The same from its text.
+    /// Like [`Self::read_all`], from the file's text.
     pub fn parse_all(text: &str, path: &Path) -> Result<Vec<Self>> {
         let place = |offset: usize| format!("{}:{}", path.display(), line_at(text, offset));
         // This parser keeps a number's digits, so `10.000` gets the same reading as on the command line.
@@ -56,7 +56,7 @@ impl Assignment {
             let assignment = Self {
                 place: place(key.span().start),
                 key: key.into_inner().into(),
-                value: Given::of(&value, text),
+                value: AssignedValue::of(&value, text),
                 written: text[value.span()].into(),
                 file: path.into(),
             };
@@ -81,7 +81,7 @@ impl Assignment {
         self.key.replace('_', "-").to_lowercase()
     }
 
-    /// A file that it names is looked for beside its own file first.
+    /// Resolves a file name in the value. A file beside the settings file is preferred.
     pub fn beside(&self, name: &str) -> String {
         let path = self.file.with_file_name(name);
         path.to_str().filter(|_| path.is_file()).unwrap_or(name).into()
@@ -92,7 +92,7 @@ impl Assignment {
     }
 }
 
-impl Given {
+impl AssignedValue {
     fn of(value: &Spanned<DeValue>, text: &str) -> Self {
         match value.get_ref() {
             DeValue::Boolean(is_on) => Self::Switch(*is_on),

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::system::cleanup::{self, Leftover, Watch};
+use crate::system::cleanup::{self, CleanupGuard, CleanupItem};
 use crate::{Error, Result};
 
-/// It is removed when it is dropped.
+/// A temporary folder, which is removed when it is dropped.
 #[derive(Debug)]
 pub(crate) struct Scratch {
     folder: TempDir,
-    _watch: Watch,
+    _guard: CleanupGuard,
 }
 
 impl Scratch {
@@ -30,23 +30,23 @@ impl Scratch {
         })
     }
 
-    /// A hidden one, for a cluster: each of its nodes has a temporary folder of its own.
+    /// A hidden folder that a cluster's nodes can share, since each has its own temporary folder.
     pub fn in_current_folder() -> Result<Self> {
         Self::within(Path::new("."), ".mandelpipe-")
     }
 
     fn within(parent: &Path, prefix: &str) -> Result<Self> {
         let make = || tempfile::Builder::new().prefix(prefix).tempdir_in(parent);
-        let made = cleanup::watched(make, |folder| Leftover::Path(folder.path().into()));
-        let (folder, _watch) = made.map_err(|cause| Error::file("make a folder in", parent, cause))?;
-        Ok(Self { folder, _watch })
+        let made = cleanup::register(make, |folder| CleanupItem::Path(folder.path().into()));
+        let (folder, _guard) = made.map_err(|cause| Error::file("make a folder in", parent, cause))?;
+        Ok(Self { folder, _guard })
     }
 
     pub fn path(&self) -> &Path {
         self.folder.path()
     }
 
-    /// A report that a tool has left.
+    /// Reads a file that a tool has written.
     pub fn read(&self, name: &str) -> Result<String> {
         let path = self.path().join(name);
         fs::read_to_string(&path).map_err(|cause| Error::file("read", &path, cause))

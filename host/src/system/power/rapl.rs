@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use super::window::{MeanPower, PowerWindow, Sensor};
 use crate::{Error, Result};
 
-const USUAL_FOLDER: &str = "/sys/class/powercap";
-/// Names another, as a container needs where the host's is mounted elsewhere.
+const DEFAULT_FOLDER: &str = "/sys/class/powercap";
+/// The variable that overrides that folder, for a container in which the host's is mounted elsewhere.
 const FOLDER_VARIABLE: &str = "MANDELPIPE_POWERCAP";
 
 /// Every processor package of the machine.
@@ -23,7 +23,7 @@ struct RaplZone {
 impl RaplPackages {
     pub fn find() -> Result<Self> {
         let folder = std::env::var_os(FOLDER_VARIABLE).filter(|folder| !folder.is_empty());
-        Self::within(folder.as_deref().map_or(Path::new(USUAL_FOLDER), Path::new))
+        Self::within(folder.as_deref().map_or(Path::new(DEFAULT_FOLDER), Path::new))
     }
 
     fn within(folder: &Path) -> Result<Self> {
@@ -56,8 +56,8 @@ impl RaplPackages {
         self.0.iter().map(|zone| microjoules(&zone.counter)).collect()
     }
 
-    /// Gives the joules since it was made. It must be called more often than a counter wraps, which
-    /// takes minutes.
+    /// Returns a function that gives the joules used since this call. It must be called more often than a counter
+    /// wraps, which takes minutes.
     fn counter(&self) -> Result<impl FnMut() -> Result<f64>> {
         let (mut last, mut total) = (self.counts()?, 0.0);
         Ok(move || {

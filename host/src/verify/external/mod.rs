@@ -17,7 +17,7 @@ use super::coverage::CodeCoverage;
 use super::script::SCRIPT_FILE;
 use crate::setting::RTL;
 use crate::system::files::Scratch;
-use crate::system::tools::{self, Found, IVERILOG, VERILATOR, VLOG, VSIM, VVP};
+use crate::system::tools::{self, IVERILOG, InstalledTool, VERILATOR, VLOG, VSIM, VVP};
 use crate::{Design, Error, Result};
 
 const PROGRAM: &str = "simulation";
@@ -65,7 +65,7 @@ pub(super) struct Build {
 
 #[derive(Debug)]
 struct Runtime {
-    tool: Found,
+    tool: InstalledTool,
     flags: Vec<String>,
     /// The prefix that the tool adds to each line that the simulation prints.
     line_start: &'static str,
@@ -159,7 +159,7 @@ impl<'a> BuildSpec<'a> {
     }
 
     /// Runs a compiler in `scratch`. An error that names a Verilog file is the user's if they edited the Verilog.
-    fn compile(&self, tool: &Found, scratch: &Scratch, args: &[String]) -> Result<()> {
+    fn compile(&self, tool: &InstalledTool, scratch: &Scratch, args: &[String]) -> Result<()> {
         let ending = tool.run(scratch.path(), args, |_| ())?;
         if ending.succeeded() {
             return Ok(());
@@ -210,7 +210,7 @@ impl Build {
         };
         let ending = match &self.runtime {
             Some(Runtime { tool, flags, .. }) => {
-                tool.run_watched(folder.path(), &[&flags[..], &args].concat(), timeout, on_line)?
+                tool.run_with_timeout(folder.path(), &[&flags[..], &args].concat(), timeout, on_line)?
             }
             None => {
                 args.extend([

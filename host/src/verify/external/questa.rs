@@ -2,7 +2,7 @@
 
 use super::{BuildSpec, Instrumentation, PROGRAM};
 use crate::system::files::Scratch;
-use crate::system::tools::{Found, VLIB, VOPT};
+use crate::system::tools::{InstalledTool, VLIB, VOPT};
 use crate::{Design, Result};
 
 /// What starts each line that a simulation prints.
@@ -18,7 +18,12 @@ fn library(design: &Design) -> Vec<String> {
 }
 
 /// Compiles and elaborates the files with these `names` in `scratch`.
-pub(super) fn build(vlog: &Found, spec: &BuildSpec, scratch: &Scratch, names: Vec<String>) -> Result<()> {
+pub(super) fn build(
+    vlog: &InstalledTool,
+    spec: &BuildSpec,
+    scratch: &Scratch,
+    names: Vec<String>,
+) -> Result<()> {
     VLIB.beside(vlog)?.run_to_success(scratch.path(), &["work"])?;
     let defines = spec.defines.iter().map(|name| format!("+define+{name}"));
     let args: Vec<_> = ["-quiet".into()].into_iter().chain(defines).chain(names).collect();

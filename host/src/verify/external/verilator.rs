@@ -2,7 +2,7 @@
 
 use super::{BuildSpec, Instrumentation, PROGRAM};
 use crate::system::files::{Scratch, sha256};
-use crate::system::tools::{Found, cache};
+use crate::system::tools::{InstalledTool, cache};
 use crate::{Error, Result};
 
 /// Registers start at random values, which shows a missing reset. An edited file's lint warnings
@@ -29,7 +29,7 @@ const RUNTIME: [&str; 6] = [
 
 /// Builds the files with these `names` into a program in `scratch`. Returns a warning if the build can't be cached.
 pub(super) fn build(
-    verilator: &Found,
+    verilator: &InstalledTool,
     spec: &BuildSpec,
     scratch: &Scratch,
     names: Vec<String>,

@@ -15,7 +15,7 @@ use super::suite::{self, BACKDOOR_CASE, Selection};
 use super::vectors::{self, VectorTestbench, Vectors};
 use super::verifier::{self, BACKDOOR_DEFINES, Verifier};
 use super::{Outcome, Simulator};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::text::grouped;
 use crate::{Design, Error, Progress, Result};
 
@@ -112,7 +112,7 @@ impl<'a> Harness<'a> {
     pub fn run_scenes(
         &self,
         sequences: &[Sequence],
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
         let options = RunOptions { seed: 0, waves: vcd.as_ref().map(|_| 0..u64::MAX) };
@@ -120,7 +120,7 @@ impl<'a> Harness<'a> {
     }
 
     /// Runs the selected steps of a case. The waveform covers all of them.
-    pub fn run_case(&self, selection: &Selection, vcd: Option<Draft>) -> Result<CaseRun> {
+    pub fn run_case(&self, selection: &Selection, vcd: Option<AtomicFile>) -> Result<CaseRun> {
         let options =
             RunOptions { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
         match suite::sequences(self.design, &selection.name) {
@@ -134,7 +134,7 @@ impl<'a> Harness<'a> {
         selection: &Selection,
         all: &[Sequence],
         options: &RunOptions,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<CaseRun> {
         let (indices, sequences) = steps::sequences(self.design, self.simulator, selection, all)?;
         let run = CaseRun { steps: indices.len(), all_steps: all.len(), ..CaseRun::default() };
@@ -156,7 +156,7 @@ impl<'a> Harness<'a> {
         &self,
         selection: &Selection,
         options: &RunOptions,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<CaseRun> {
         let vectors = Vectors::new(self.design, &selection.name, options.seed);
         let module = format!("{}_{}", self.design.name(), selection.name);

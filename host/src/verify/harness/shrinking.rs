@@ -4,7 +4,7 @@ use mandelpipe_hdl::Timing;
 
 use super::{Harness, describe_failure, steps};
 use crate::Result;
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::verify::Outcome;
 use crate::verify::external::{RunOptions, simulated_stages};
 use crate::verify::sequence::Sequence;
@@ -33,7 +33,7 @@ impl<T> Shrunk<T> {
 impl Harness<'_> {
     /// Shrinks a failing scene. The harness must be built with waveforms. Returns `None` if the scene passes when it
     /// runs alone.
-    pub fn shrink_scene(&self, sequence: &Sequence, vcd: Draft) -> Result<Option<Shrunk<Subframe>>> {
+    pub fn shrink_scene(&self, sequence: &Sequence, vcd: AtomicFile) -> Result<Option<Shrunk<Subframe>>> {
         let Some(outcome) = self.failure(std::slice::from_ref(sequence), 0)? else {
             return Ok(None);
         };
@@ -46,7 +46,7 @@ impl Harness<'_> {
         &self,
         selection: &Selection,
         step: usize,
-        vcd: Draft,
+        vcd: AtomicFile,
     ) -> Result<Option<Shrunk<Selection>>> {
         let (seed, whole) = (suite::seed(&selection.name), Selection::whole(&selection.name));
         let Some(all) = suite::sequences(self.design, &selection.name) else {
@@ -76,7 +76,12 @@ impl Harness<'_> {
         }
     }
 
-    fn shrink_vectors(&self, whole: Selection, step: usize, vcd: Draft) -> Result<Option<Shrunk<Selection>>> {
+    fn shrink_vectors(
+        &self,
+        whole: Selection,
+        step: usize,
+        vcd: AtomicFile,
+    ) -> Result<Option<Shrunk<Selection>>> {
         let options = RunOptions { seed: suite::seed(&whole.name), waves: None };
         let (vectors, bench) = (
             Vectors::new(self.design, &whole.name, options.seed),
@@ -125,7 +130,7 @@ impl Harness<'_> {
         part: T,
         sequences: &[Sequence],
         seed: u32,
-        vcd: Draft,
+        vcd: AtomicFile,
     ) -> Result<Option<Shrunk<T>>> {
         let observed =
             self.core().run_sequences(sequences, &RunOptions { seed, waves: None }, None, &|_| ())?;

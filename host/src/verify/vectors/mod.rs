@@ -20,7 +20,7 @@ use table::Table;
 use super::Simulator;
 use super::coverage::{CoverPoint, CoverageData, VectorClass};
 use super::external::{Build, BuildSpec, Instrumentation, RunOptions, Sources};
-use crate::system::files::Draft;
+use crate::system::files::AtomicFile;
 use crate::{Design, Result};
 
 /// The number of vectors that are used to check whether an edited module gives the right results at another latency.
@@ -139,7 +139,7 @@ impl VectorTestbench {
         vectors: &Vectors,
         indices: &[usize],
         options: &RunOptions,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<VectorRun> {
         let mut run = self.simulate(vectors, indices, false, options, vcd)?;
         if run.wrong.is_empty() {
@@ -163,7 +163,7 @@ impl VectorTestbench {
         indices: &[usize],
         is_steady: bool,
         options: &RunOptions,
-        vcd: Option<Draft>,
+        vcd: Option<AtomicFile>,
     ) -> Result<VectorRun> {
         let number = self
             .operators
@@ -187,7 +187,7 @@ impl VectorTestbench {
             run.wrong.insert(indices[0]);
             run.first.get_or_insert(("the simulation ended before the vectors did".into(), clock as u64));
         }
-        vcd.map(|draft| draft.copied(&output.waveform())?.publish()).transpose()?;
+        vcd.map(|file| file.copied(&output.waveform())?.commit()).transpose()?;
         run.coverage.add_code(output.code());
         Ok(run)
     }

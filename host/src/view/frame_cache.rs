@@ -1,5 +1,5 @@
-//! The one frame that is kept: the last that was drawn in strips. Its forecast, its differences and its
-//! PNG then need not compute it again.
+//! A cache of the last frame that was drawn in strips, so that its forecast, its differences and its PNG need not
+//! compute it again.
 
 use std::sync::{Mutex, PoisonError};
 
@@ -8,7 +8,7 @@ use crate::setup::backend::BackendKind;
 use crate::{Frame, Scene};
 
 #[derive(Default)]
-pub(super) struct Recent(Mutex<Option<Strips>>);
+pub(super) struct FrameCache(Mutex<Option<Strips>>);
 
 struct Strips {
     scene: Scene,
@@ -17,7 +17,7 @@ struct Strips {
     rows: Vec<Vec<u32>>,
 }
 
-impl Recent {
+impl FrameCache {
     /// Keeps the scene's rows from `top`, and forgets any other scene.
     pub fn keep(&self, scene: &Scene, backend: BackendKind, top: u32, strip: &Frame) {
         let mut kept = self.0.lock().unwrap_or_else(PoisonError::into_inner);
