@@ -2,6 +2,13 @@
 
 Usage: measure_view.py BINARY [GESTURES]
 It needs Linux, for the memory. docs/measurements.md has the result.
+
+Each gesture is timed from its last input event to the coarse picture of the new view. The picture is "drawn" when it
+is in the canvas, and "painted" when the page has rendered that frame. The aim is 50 ms on two cores.
+
+A user's wait lies between the time from "sent" and the time from "received". The first is too long, because Chromium
+holds a scripted wheel event for about 27 ms even on an empty page. The second is too short, because a real event may
+also wait for the page's next frame.
 """
 
 import os

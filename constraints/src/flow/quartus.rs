@@ -1,4 +1,14 @@
 //! Intel's Quartus Prime.
+//!
+//! The scripts have run only against mocks, and their commands were read against Intel's documents. We found no page for
+//! the following. The AXI roles and properties in `NAME_hw.tcl` follow Intel's own scripts, and the rest follow other
+//! projects: `VERILOG_FILE`, `VIRTUAL_PIN`, `PLL_AUTO_RESET`, `RESERVE_ALL_UNUSED_PINS_WEAK_PULLUP`, the MLAB timing
+//! assignment, the one-line QPF, `$quartus(binpath)`, `execute_module -tool pow`, the parameters of `altera_pll`,
+//! `cyclonev_clkena`, and the interrupt in `NAME_hw.tcl`.
+//!
+//! Quartus Pro 23.1 and 23.2 are [reported](https://github.com/OFS/opae-sdk/issues/3048) to write a `.qptc` file instead of
+//! a `.pow.rpt`. It is also not confirmed that the Power Analyzer runs without the assembler, as it must when timing
+//! fails or there is no board. So a missing power report is only a warning.
 
 use serde::Serialize;
 

@@ -1,4 +1,15 @@
 //! AMD's Vivado.
+//!
+//! The scripts have run only against mocks, and their commands were read against AMD's documents. We found no page for
+//! the following, so they follow scripts that others have run:
+//!
+//! - From AMD's own scripts: `ipx::create_xgui_files`, `ipx::update_checksums`, the kernel's memory map and
+//!   `ipx::check_integrity -kernel`.
+//! - From other projects: the IP's display name, description and interrupt bus, `ipx::add_bus_parameter`, the summary's
+//!   words "constraints are not met", finding a clock buffer by its `SITE_TYPE`, and handing `dies.tcl` to `v++`.
+//!
+//! `USER_SLR_ASSIGNMENT` was read against UG912. These are not confirmed at all: that `ORIG_REF_NAME` finds the core
+//! inside a Vitis platform, and that the packager accepts `WRITE_ONLY` on a port whose read channels are tied off.
 
 use mandelpipe_hdl::{Design, Timing};
 use serde::Serialize;

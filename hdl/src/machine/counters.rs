@@ -2,6 +2,9 @@
 //!
 //! Only sums are wanted, so the paths needn't have equal latencies. Each is shorter than the path of a unit's last
 //! dwell to the memory, so the counts are complete when the frame ends.
+//!
+//! The counters have 48 bits, so they wrap after 73 minutes of 256 units at 250 MHz. On a part with several dies, the
+//! units' events cross each boundary through registers named `adderN`.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;

@@ -2,6 +2,18 @@
 //!
 //! Each module here has one clock. The board's top module, a template, joins them through synchronisers and
 //! through RAMs with a clock for each port.
+//!
+//! Each clock-domain crossing in that template is safe for its own reason:
+//!
+//! - While the core computes each row just before it is shown, a row of the shade RAM is read only after it has been written, and is written again
+//!   only after it has been read. In a frame buffer or the host's palette, a collision can spoil one pixel for one frame.
+//! - The signals for a row written, a row shown and a frame shown, and the echo of the last, are single bits that change
+//!   at most once a line. Both sides restart their counts in every frame.
+//! - The choice of palette and the resets are single bits.
+//! - The serialiser's clock and the pixel clock come from one PLL. The end of the reset tells the serialiser their
+//!   phase, and it takes each symbol in the middle of its five clocks. nextpnr doesn't time this path.
+//!
+//! The tests run the core at 7 to 311 MHz, unrelated to the pixel clock, but a simulator has no metastability.
 
 mod buttons;
 mod interfaces;

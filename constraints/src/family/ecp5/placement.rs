@@ -64,7 +64,7 @@ fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
     table.iter().find(|row| row.0 == key).map(|row| row.1)
 }
 
-/// When few DSPs are spare, nextpnr scatters each stage's across the die. So those of a design that
+/// When few DSPs are spare, nextpnr scatters each stage's across the die, which nearly triples the wire length. So those of a design that
 /// takes more than half are laid out in the order of the data's flow.
 fn floorplan(die: Die, design: &Design, core: &Hierarchy) -> Vec<(String, String)> {
     let sites = die.sites();

@@ -1,4 +1,14 @@
 //! The one module that has a vendor's primitive, and our model of that primitive.
+//!
+//! The DSP computes a · b + c in four clocks. It rounds the product and then the sum, and treats subnormals as zero.
+//! Our model has only that mode, and stops a simulation that selects another. It has never been compared with Intel's
+//! encrypted model or with a part, and rests on these sources:
+//!
+//! - The ports, parameters and latency are those of the Verilog and VHDL that Quartus's floating-point functions and
+//!   Intel's oneAPI compiler generate for both families. Unused ports are left out, as in Intel's VHDL.
+//! - The equation and the treatment of subnormal operands are from Intel's DSP user guides, 683832 and 683037.
+//! - The two roundings, and the flushing of results after rounding, are from a measurement on a D5005 that the
+//!   Logicaffeine project publishes. That an Agilex 7 rounds in the same way is our reading of its guide.
 
 use std::rc::Rc;
 

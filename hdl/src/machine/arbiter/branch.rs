@@ -1,5 +1,9 @@
 //! A branch of the arbiter's tree. Only the bursts' addresses queue on their way up: their beats stay in the units
 //! until the root fetches them.
+//!
+//! A branch may send an address only while it holds a credit, which is a free slot in its parent's FIFO. When the root
+//! grants a burst, it sends a fetch down the tree for each beat, and the beat comes back through registers a fixed time
+//! later. So no handshake spans the tree, no branch stores a beat, and one branch alone can keep the bus full.
 
 use std::rc::Rc;
 

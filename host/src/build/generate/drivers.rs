@@ -1,4 +1,7 @@
 //! What lies between the core and a running system: drivers in C and Python, and files for Linux and LiteX.
+//!
+//! The PYNQ calls were checked against the source of PYNQ 3.1.2, and the UIO calls against the kernel's UIO HOWTO. That
+//! `AWPROT[1]` must match the memory's security on a Zynq UltraScale+'s coherent ports is from AMD's answer record 69446.
 
 use mandelpipe_constraints::Project;
 use mandelpipe_hdl::{Encoding, Fraction, registers as reg};

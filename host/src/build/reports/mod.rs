@@ -2,6 +2,21 @@
 //!
 //! A figure that a report lacks is never taken as 0. Without its utilization a build is refused, and
 //! without its timing or its power it has the reason instead.
+//!
+//! The layouts were compared by eye with these reports in public repositories, and `tests/vendor/reports` imitates them:
+//!
+//! - Vivado's utilization: 2020.2.2 and 2023.1 on UltraScale+, and 2023.1 on the 7 series.
+//! - Vivado's timing: 2025.2 with timing met, 2020.1 with no constraints, and the clock tables of 2022.2 and 2024.1.
+//! - Vivado's power: 2023.1.
+//! - Quartus's Fitter: Lite 24.1 on Cyclone V, Pro 24.1 on Agilex 7, and summaries of Pro 26.1 on Agilex 3 and of 19.2 on
+//!   Stratix 10.
+//! - Quartus's timing: Lite 17.1 on Cyclone V, Lite 25.1 on Cyclone IV, Pro 25.3 on Agilex 3, and the clock tables of 17.0.
+//! - Quartus's power: Lite 19.1 on MAX 10.
+//!
+//! The following come only from quotations and other projects' scripts: Quartus Pro's power labels, a failed fit,
+//! `Memory ALUT usage`, Vivado's `inf`, its remark on an overheated part, and its `Physopt` states. We take Stratix 10's
+//! tables to be like Agilex's, and infer Vivado's spelling of the Arty A7-35's and the Alveo's parts from other parts.
+//! No real report had a clock with a slack and no Fmax, as our `video_clock` will.
 
 mod cells;
 mod clocks;

@@ -1,4 +1,7 @@
 //! Building for Questa, the one simulator here that can run Intel's encrypted library.
+//!
+//! The names of Intel's libraries, `fourteennm_ver` and `tennm_ver`, are taken from other projects' scripts. This module
+//! has run only against a mock of Questa that calls Icarus.
 
 use super::{BuildSpec, Instrumentation, PROGRAM};
 use crate::system::files::Scratch;
