@@ -27,7 +27,8 @@ pub use hierarchy::Port;
 pub use spec::choice::{FramePort, Operators, Partition, Schedule, Skip, Tiling, UnknownName};
 pub use spec::design::{Design, DesignBuilder, DesignError};
 pub use spec::format::{Format, Fraction};
-pub use spec::job::{Job, Layout};
+pub use spec::job::Job;
+pub use spec::layout::Layout;
 pub use spec::name::{Name, NameError};
 pub use spec::video::Move;
 pub use spec::{link, registers};
@@ -46,9 +47,10 @@ pub use spec::{
     choice::Choice,
     format::Encoding,
     interior::Interior,
-    job::{JobNumber, Misplacement},
+    job::JobNumber,
+    layout::LayoutError,
     parameter::{Domain, Parameter},
-    timing::{FifoTiming, Laps, STAGES_ON_LIMIT, Saves, Timing},
+    timing::{CheckpointSchedule, FifoTiming, Laps, STAGES_ON_LIMIT, Timing},
     tree::{Tier, Tree},
     video as screen,
     widths::Widths,

@@ -172,9 +172,13 @@ pub(crate) fn marked(key: &str) -> String {
 
 /// The text with each setting spelt as its flag, for the console and for files that quote commands.
 pub(crate) fn as_flags(text: &str) -> String {
-    Setting::ALL
-        .iter()
-        .fold(text.into(), |text: String, &setting| text.replace(&setting.to_string(), &setting.flag()))
+    let spelt = |piece: &str| {
+        let marked =
+            piece.split_once(CLOSING).and_then(|(key, rest)| Some(Setting::with_key(key)?.flag() + rest));
+        marked.unwrap_or_else(|| format!("{OPENING}{piece}"))
+    };
+    let mut pieces = text.split(OPENING);
+    pieces.next().map(String::from).into_iter().chain(pieces.map(spelt)).collect()
 }
 
 #[cfg(test)]

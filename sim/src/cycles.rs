@@ -1,7 +1,7 @@
 //! The cycle that an orbit ends in. It tells when a ring of any unroll sees z repeat, with no more arithmetic.
 
 use fearless_simd::{Level, dispatch};
-use mandelpipe_hdl::{Design, Job, Laps, Saves};
+use mandelpipe_hdl::{CheckpointSchedule, Design, Job, Laps};
 
 use crate::arithmetic::Datapath;
 use crate::lanes::{Complexes, LANES, deepening, in_groups};
@@ -21,7 +21,7 @@ pub(crate) struct Cycle {
 impl Cycle {
     /// The outcome of a pixel with this orbit, which doesn't escape, in a design that skips repeats.
     pub fn outcome(self, design: &Design, max_iter: u32) -> PixelOutcome {
-        let (unroll, saves) = (design.unroll(), Saves::of(design));
+        let (unroll, saves) = (design.unroll(), CheckpointSchedule::of(design));
         let (most, mut saved) = (Laps::new(design, max_iter).of(max_iter), 0);
         let laps_apart = self.period / greatest_common_divisor(self.period, unroll);
         while self.period > 0 && saved + laps_apart < most {

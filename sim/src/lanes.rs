@@ -1,7 +1,7 @@
 //! Stepping many points side by side, as the calculation would step each of them.
 
 use fearless_simd::{Level, dispatch};
-use mandelpipe_hdl::{Design, Job, Laps, Saves};
+use mandelpipe_hdl::{CheckpointSchedule, Design, Job, Laps};
 
 use crate::arithmetic::Datapath;
 use crate::outcome::PixelOutcome;
@@ -120,7 +120,7 @@ impl<D: Datapath> LaneGroup<'_, D> {
     /// The same a lap at a time. A lane that starts a lap with its saved z ends with that lap.
     #[inline(always)]
     fn run_laps(mut self, design: &Design, max_iter: u32) -> [PixelOutcome; LANES] {
-        let (unroll, saves) = (design.unroll(), Saves::of(design));
+        let (unroll, saves) = (design.unroll(), CheckpointSchedule::of(design));
         let (mut saved, mut next_save, mut last_laps) = (self.z, saves.after(0), [0; LANES]);
         for laps in 1..=Laps::new(design, max_iter).of(max_iter) {
             let done = laps * unroll;

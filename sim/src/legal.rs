@@ -1,6 +1,6 @@
 //! The arguments that the machine refuses, with ILLEGAL in its STATUS register.
 
-use mandelpipe_hdl::{Design, Encoding, Job, JobNumber, Misplacement};
+use mandelpipe_hdl::{Design, Encoding, Job, JobNumber, LayoutError};
 use num_bigint::BigUint;
 
 use crate::arithmetic::word;
@@ -26,11 +26,11 @@ pub(crate) fn check_frame(design: &Design, job: &Job) -> Result<(), &'static str
     let is_side = |side| (1..=Job::MAX_SIDE).contains(&side);
     require(is_side(job.width) && is_side(job.height), "the width and the height must be 1 to 65536")?;
     require(job.max_iter <= design.max_iter_limit(), "max_iter is above the design's limit")?;
-    match Misplacement::of(design, job.layout, job.width, job.height) {
+    match LayoutError::of(design, job.layout, job.width, job.height) {
         None => Ok(()),
-        Some(Misplacement::Base) => Err("the base must be a multiple of the bus width"),
-        Some(Misplacement::Stride) => Err("the stride must be a multiple of the bus width, and hold a row"),
-        Some(Misplacement::End(_)) => Err("the frame doesn't fit the address space"),
+        Some(LayoutError::Base) => Err("the base must be a multiple of the bus width"),
+        Some(LayoutError::Stride) => Err("the stride must be a multiple of the bus width, and hold a row"),
+        Some(LayoutError::End(_)) => Err("the frame doesn't fit the address space"),
     }
 }
 

@@ -5,13 +5,13 @@ use mandelpipe_hdl::{Format, Interior, Job};
 use crate::arithmetic::{Datapath, with_datapath};
 
 /// Where a job's pixels lie among the proved cells.
-pub(crate) struct Marks {
+pub(crate) struct InteriorMask {
     interior: &'static Interior,
     /// The cell of each column of pixels, and of each row. There are none if the proof doesn't hold for the job.
     cells: Option<[Vec<i32>; 2]>,
 }
 
-impl Marks {
+impl InteriorMask {
     pub fn new(format: Format, job: &Job) -> Self {
         let cells = with_datapath!(format, job, |datapath| {
             let along =

@@ -10,7 +10,7 @@ use mandelpipe_hdl::{Design, Job};
 use crate::arithmetic::{Datapath, with_datapath};
 use crate::lanes;
 use crate::legal::{check_frame, check_numbers, latched};
-use crate::marks::Marks;
+use crate::marks::InteriorMask;
 use crate::outcome::PixelOutcome;
 use crate::{Band, Frame, Memory, Report, timing};
 
@@ -58,7 +58,7 @@ impl Run<'_> {
         let batch = (PIXELS_IN_BATCHES / design.units() as usize).min(LARGEST_BATCH);
         let depth = ((design.pipe_depth() as usize).div_ceil(batch) + 1).min(MOST_BATCHES_IN_A_PIPE);
         let columns: Vec<_> = (0..job.width).map(|x| datapath.coordinate(job, 0, x)).collect();
-        let marks = design.skip().interior().then(|| Marks::new(design.format(), job));
+        let marks = design.skip().interior().then(|| InteriorMask::new(design.format(), job));
         let cores = Permits::new(self.threads.get().min(design.units() as usize));
 
         let report = thread::scope(|scope| {

@@ -8,7 +8,7 @@ use crate::arithmetic::{Datapath, with_datapath};
 use crate::beam::{Beam, Race};
 use crate::cycles::{Cycle, cycles};
 use crate::legal::{check_frame, check_numbers, latched};
-use crate::marks::Marks;
+use crate::marks::InteriorMask;
 use crate::outcome::PixelOutcome;
 use crate::timing::{self, RunOptions};
 use crate::{Frame, Memory, Profile, Report, lanes};
@@ -27,7 +27,7 @@ pub struct Trace<'a> {
     format: Format,
     job: Job,
     frame: &'a Frame,
-    marks: OnceLock<Marks>,
+    marks: OnceLock<InteriorMask>,
     /// For each prepared row, the pixels that reach max_iter: those with no mark, and those with one.
     known: Vec<[OnceLock<Orbits>; 2]>,
 }
@@ -202,8 +202,8 @@ impl<'a> Trace<'a> {
         dwells
     }
 
-    fn marks(&self) -> &Marks {
-        self.marks.get_or_init(|| Marks::new(self.format, &self.job))
+    fn marks(&self) -> &InteriorMask {
+        self.marks.get_or_init(|| InteriorMask::new(self.format, &self.job))
     }
 
     /// The columns of a row's pixels that reach max_iter: those with no mark, and those with one.

@@ -161,6 +161,9 @@ fn a_folder_from_before_the_dies_is_verified_as_the_one_die_that_it_is() {
     let json = sandbox.json("verify --rtl . --simulator icarus --resolution 4x8 --max-iter 2");
     assert!(json["rtl_cycles"].as_u64().unwrap() == json["sim_cycles"], "{json}");
     assert!(!json["checked"].as_str().unwrap().contains("edited"), "{json}");
+
+    sandbox.edit("design.toml", "skip = \"none\"\n", "");
+    sandbox.run("verify --rtl . --skip all").exits(2).says("the Verilog was generated with none");
 }
 
 /// Verilator starts each register at random, so the long ways are full of junk at first.
@@ -185,17 +188,12 @@ fn one_die_alone_can_fill_the_bus() {
     assert!(json["cycles"].as_u64().unwrap() < 4096 * 16 + 200, "{json}");
 }
 
-mod whole_path {
-    use super::*;
-
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn a_tree_of_three_tiers_passes_the_suite() {
-        let cases = ["corners", "control", "stopping", "errors", "bus"].map(|case| format!("--case {case}"));
-        let verify =
-            format!("verify {TINY} --units 34 --dies 2 --bus-bits 64 --coverage=false {}", cases.join(" "));
-        let json = Sandbox::new().json(&verify);
-        let passed = |case: &&Value| case["result"] == "passed";
-        assert_eq!(json["cases"].as_array().unwrap().iter().filter(passed).count(), cases.len(), "{json}");
-    }
+#[test]
+fn a_tree_of_three_tiers_passes_the_suite() {
+    let cases = ["corners", "control", "stopping", "errors", "bus"].map(|case| format!("--case {case}"));
+    let verify =
+        format!("verify {TINY} --units 34 --dies 2 --bus-bits 64 --coverage=false {}", cases.join(" "));
+    let json = Sandbox::new().json(&verify);
+    let passed = |case: &&Value| case["result"] == "passed";
+    assert_eq!(json["cases"].as_array().unwrap().iter().filter(passed).count(), cases.len(), "{json}");
 }

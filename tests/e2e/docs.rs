@@ -1,4 +1,4 @@
-//! The parts of the manual that are made from the code. `UPDATE_DOCS=1 tests/run current` rewrites them.
+//! The parts of the manual that are made from the code. `UPDATE_DOCS=1 tests/run ci current` rewrites them.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,7 @@ pub fn is_current(page: &str, name: &str, expected: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, format!("{before}{start}{expected}<!-- end -->{after}")).unwrap();
     } else {
-        assert_eq!(found, expected, "{page} is out of date; run UPDATE_DOCS=1 tests/run current");
+        assert_eq!(found, expected, "{page} is out of date; run UPDATE_DOCS=1 tests/run ci current");
     }
 }
 
@@ -101,13 +101,12 @@ fn walk_through(sandbox: &Sandbox, wanted: impl Fn(&String) -> bool) -> Run {
 }
 
 #[test]
-fn the_walkthrough_gives_verified_verilog() {
+fn the_tutorial_gives_verified_verilog() {
     walk_through(&Sandbox::new(), |step| !step.contains("--route")).says("0 of 20 scenes failed");
 }
 
 #[test]
-#[ignore = "slow, and in CI: places and routes"]
-fn the_whole_path_of_the_walkthrough_ends_in_a_bitstream_that_meets_timing() {
+fn the_tutorial_ends_in_a_bitstream_that_meets_timing() {
     let sandbox = Sandbox::new();
     walk_through(&sandbox, |_| true).says("MHz with seed 1");
     let bitstream = fs::read(sandbox.path("build/mandelpipe.bit")).unwrap();

@@ -38,7 +38,6 @@ fn found_and_shrunk(sandbox: &Sandbox, flags: &str) -> Value {
 macro_rules! found_by_plain_verify {
     ($($name:ident: $edit:expr => $case:literal;)*) => {$(
         #[test]
-        #[ignore = "slow, and in CI: builds three simulations"]
         fn $name() {
             let json = found_and_shrunk(&planted("--units 2 --unroll 2", &[$edit]), "");
             let failures = json["failures"].as_array().unwrap();
@@ -69,7 +68,6 @@ found_by_plain_verify! {
 
 /// An edit can put `counters` out of reach, so `deep` must find this too.
 #[test]
-#[ignore = "slow, and in CI: builds a simulation"]
 fn plain_verify_finds_a_lost_dwell_bit_in_deep_too() {
     let sandbox = planted("--units 2 --unroll 2", &[LOST_DWELL_BIT]);
     sandbox.run("verify --rtl design --case deep --fail-fast").exits(1).says("expected 65535, actual 32767");
@@ -134,7 +132,7 @@ const AT_THE_PORTS: [(Edit, &str, &str); 19] = [
         "irq is high, and should be low",
     ),
     (
-        ("_control", "else if (ending) done", "else if (ending & !(FAULT & polled)) done"),
+        ("_control", "else if (ending) done", "else if (ending & !(FAULT & control_read)) done"),
         "control",
         "did not show 0x00000002",
     ),

@@ -178,46 +178,37 @@ fn verilog_matches_in_every_wide_format_and_fold() {
     }
 }
 
-/// The rest of the small rows in each tiling, and all of them with each short cut. Each takes a Verilator build for each format.
-mod whole_path {
-    use super::*;
+// The rest of the small rows in each tiling, and all of them with each short cut. Each takes a Verilator build for each format.
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_portable_tiling() {
-        verilog_matches_with(Tiling::Portable, Skip::None, |row| !row.is_f32());
-    }
+#[test]
+fn verilog_matches_with_portable_tiling() {
+    verilog_matches_with(Tiling::Portable, Skip::None, |row| !row.is_f32());
+}
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_xilinx7_tiling() {
-        verilog_matches_with(Tiling::Xilinx7, Skip::None, Row::is_f32);
-    }
+#[test]
+fn verilog_matches_with_xilinx7_tiling() {
+    verilog_matches_with(Tiling::Xilinx7, Skip::None, Row::is_f32);
+}
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_ultrascale_tiling_and_repeats() {
-        verilog_matches_with(Tiling::UltraScale, Skip::Repeats, |_| true);
-    }
+#[test]
+fn verilog_matches_with_ultrascale_tiling_and_repeats() {
+    verilog_matches_with(Tiling::UltraScale, Skip::Repeats, |_| true);
+}
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_intel_tiling_and_the_interior() {
-        verilog_matches_with(Tiling::Intel, Skip::Interior, |_| true);
-    }
+#[test]
+fn verilog_matches_with_intel_tiling_and_the_interior() {
+    verilog_matches_with(Tiling::Intel, Skip::Interior, |_| true);
+}
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_with_ecp5_tiling_and_both_short_cuts() {
-        verilog_matches_with(Tiling::Ecp5, Skip::All, |_| true);
-    }
+#[test]
+fn verilog_matches_with_ecp5_tiling_and_both_short_cuts() {
+    verilog_matches_with(Tiling::Ecp5, Skip::All, |_| true);
+}
 
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn verilog_matches_on_agilex_s_operators_with_no_short_cut() {
-        let command = "verify --target de10-agilex --operators hard --units 1 --unroll 4";
-        rows(|row| row.is_small() && row.is_f32()).iter().for_each(|row| row.check(command));
-    }
+#[test]
+fn verilog_matches_on_agilex_s_operators_with_no_short_cut() {
+    let command = "verify --target de10-agilex --operators hard --units 1 --unroll 4";
+    rows(|row| row.is_small() && row.is_f32()).iter().for_each(|row| row.check(command));
 }
 
 #[test]

@@ -197,20 +197,15 @@ fn explore_searches_the_operators_unless_they_are_given() {
     );
 }
 
-mod whole_path {
-    use super::*;
-
-    #[test]
-    #[ignore = "slow, and in CI"]
-    fn hard_operators_pass_the_suite_in_both_schedules() {
-        for (target, design) in
-            [("pac-d5005", "--unroll 2 --skip all"), ("de10-agilex", "--unroll 3 --schedule line")]
-        {
-            let json =
-                generated(target, design).json("verify --rtl . --coverage=false --resolution 16x16 --suite");
-            let cases = json["cases"].as_array().unwrap();
-            assert!(cases.iter().all(|case| case["result"] == "passed"), "{json}");
-            assert!(cases.iter().any(|case| case["name"] == "f32_multiply_add"), "{json}");
-        }
+#[test]
+fn hard_operators_pass_the_suite_in_both_schedules() {
+    for (target, design) in
+        [("pac-d5005", "--unroll 2 --skip all"), ("de10-agilex", "--unroll 3 --schedule line")]
+    {
+        let json =
+            generated(target, design).json("verify --rtl . --coverage=false --resolution 16x16 --suite");
+        let cases = json["cases"].as_array().unwrap();
+        assert!(cases.iter().all(|case| case["result"] == "passed"), "{json}");
+        assert!(cases.iter().any(|case| case["name"] == "f32_multiply_add"), "{json}");
     }
 }

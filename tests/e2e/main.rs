@@ -7,7 +7,6 @@ mod auto;
 mod bad_input;
 mod bench;
 mod board;
-mod ci;
 mod defaults;
 mod dies;
 mod docs;

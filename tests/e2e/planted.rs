@@ -91,7 +91,7 @@ fn broken_protocols_are_found() {
             "--stall-seed 1",
             "read data changed before it was taken",
         ),
-        ("reorder", "if (reset) visited <= ", "if (1'b0) visited <= ", "", "did not finish"),
+        ("reorder", "if (reset) write_ptr <= ", "if (1'b0) write_ptr <= ", "", "did not finish"),
         ("writeback", "if (reset) lane3 <= ", "if (1'b0) lane3 <= ", "--resolution 3x2", "unknown (X)"),
     ];
     for (file, old, new, flags, message) in faults {

@@ -316,7 +316,7 @@ fn the_committed_examples_are_current() {
         if std::env::var_os("UPDATE_DOCS").is_some() {
             fs::write(&path, &text).unwrap();
         }
-        assert_eq!(fs::read_to_string(path).unwrap(), text, "run UPDATE_DOCS=1 tests/run current");
+        assert_eq!(fs::read_to_string(path).unwrap(), text, "run UPDATE_DOCS=1 tests/run ci current");
     }
 }
 

@@ -153,6 +153,18 @@ fn random_scenes_find_a_fault_and_say_how_to_see_it_again() {
 }
 
 #[test]
+fn a_failure_in_the_core_behind_a_screen_can_be_run_again() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --target basys3 --video 640x480 --format q4.14 --units 1 --unroll 2 --max-iter 1 --out .").ok();
+    sandbox.edit("rtl/mandelpipe_calculate.v", "julia ? julia_im", "julia ? julia_re");
+    let verify = "verify --rtl . --simulator icarus --random 1 --julia -0.4,0.6 --span 1 --center 0,0 --resolution 6x4 --max-iter 9 --json";
+    let json = sandbox.run(verify).exits(1).json();
+    for failure in [&json["failures"][0], &json["shrunk"]] {
+        sandbox.shell(&format!("${}", failure["command"].as_str().unwrap())).exits(1).says("pixels differ");
+    }
+}
+
+#[test]
 fn random_scenes_follow_their_seed_and_pass_on_a_sound_design() {
     let sandbox = Sandbox::new();
     let verify =

@@ -116,6 +116,28 @@ fn a_flag_hides_the_keys_that_it_cannot_go_with() {
 }
 
 #[test]
+fn a_file_cannot_send_a_shards_results_over_another_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("notes.txt", "mine");
+    sandbox.write("scene.toml", "shard-results = 'notes.txt'");
+    sandbox
+        .run("verify --config scene.toml --simulator builtin --resolution 1x1")
+        .exits(2)
+        .says("scene.toml:1");
+    assert_eq!(sandbox.read("notes.txt"), "mine");
+}
+
+#[test]
+fn a_memory_file_beside_a_folders_design_is_read_once() {
+    let sandbox = Sandbox::new();
+    sandbox.run("generate --out . --format q4.8 --units 1 --unroll 1").ok();
+    let memory = "<(cat $tests/released/stored/my-memory.toml)";
+    sandbox
+        .shell(&format!("$mandelpipe verify --rtl . --simulator icarus --resolution 2x2 --memory {memory}"))
+        .ok();
+}
+
+#[test]
 fn a_number_in_a_file_is_read_by_its_digits_as_on_the_command_line() {
     let sandbox = Sandbox::new();
     let help =

@@ -227,7 +227,6 @@ fn the_identity_registers_tell_the_short_cuts() {
 }
 
 #[test]
-#[ignore = "slow, and in CI: builds nine simulations"]
 fn the_suite_finds_each_fault_that_is_planted_in_a_short_cut() {
     for (file, old, new) in [
         // One that is never taken, and one that is taken too soon.

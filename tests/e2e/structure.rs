@@ -83,6 +83,14 @@ fn no_two_public_types_have_one_name() {
     assert!(found.is_empty(), "\n{}", found.join("\n"));
 }
 
+#[test]
+fn only_the_command_line_uses_clap() {
+    let host = Crate::read(&root().join("host/src"));
+    let users =
+        host.modules.iter().filter(|(_, module)| module.mentions.iter().any(|path| path[0] == "clap"));
+    assert_eq!(BTreeSet::from_iter(users.map(|(path, _)| &path[0])), BTreeSet::from([&"cli".to_string()]));
+}
+
 /// A crate in which `a` uses `b`, and `b::inner` has this code.
 fn planted(code: &str) -> Crate {
     let sandbox = Sandbox::new();

@@ -102,7 +102,13 @@ impl Sandbox {
 }
 
 impl Run {
+    /// As many tests run at once as there are cores. So a command that starts a tool for each of its threads gets one
+    /// thread, unless it has `--threads` or `--jobs`.
     pub fn of(command: &mut Command) -> Self {
+        let starts_tools = |text: &str| ["verify", "calibrate"].iter().any(|name| text.contains(name));
+        if command.get_args().any(|arg| starts_tools(&arg.to_string_lossy())) {
+            command.env("RAYON_NUM_THREADS", "1");
+        }
         let output = command.output().unwrap_or_else(|cause| panic!("can't run {command:?}: {cause}"));
         Self {
             command: format!("{:?}", command.get_args().collect::<Vec<_>>()),

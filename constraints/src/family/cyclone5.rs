@@ -48,6 +48,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
             RamShape(40, 256),
         ],
         block_rule: BlockRule::Filled { percent: 5, bits: 10_240 },
+        large_ram_mhz: None,
         counting: Counting::Own(Mapper {
             // Yosys's own step would give M10Ks to memories that are marked for MLABs.
             command: "synth_intel_alm -family cyclonev -noiopad -noclkbuf -top TOP -run :map_bram; \

@@ -12,6 +12,9 @@ pub struct Fabric {
     pub block_rams: &'static [RamShape],
     /// When Yosys takes block RAM rather than LUTs.
     pub block_rule: BlockRule,
+    /// The pixel clock above which a screen's RAM of many blocks fails timing, if one is known. A faster screen
+    /// gets a quarter of the usual rows.
+    pub large_ram_mhz: Option<f64>,
     /// How Yosys counts a design's cells.
     pub counting: Counting,
     /// The family whose rows in the resource model's built-in table serve for this one. Unless that is

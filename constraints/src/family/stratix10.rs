@@ -25,6 +25,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         block_rams: &[RamShape(10, 2048), RamShape(20, 1024), RamShape(40, 512)],
         // The stand-in's rule, with its M10K, although the blocks here are M20Ks.
         block_rule: BlockRule::Filled { percent: 5, bits: 10_240 },
+        large_ram_mhz: None,
         counting: Counting::StandIn(Family::Cyclone5),
         estimated_from: Family::Cyclone5,
         guideline: INTEL,

@@ -27,6 +27,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         lut_rams: &[LutRam { shape: RamShape(14, 32), luts: 8 }, LutRam { shape: RamShape(7, 64), luts: 8 }],
         block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 16, block_ram: 129 },
+        large_ram_mhz: None,
         counting: Counting::Own(Mapper {
             command: "synth_xilinx -family xcup -flatten -noiopad -noclkbuf -top TOP",
             half_dsps: &[],

@@ -39,6 +39,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         lut_rams: &[LutRam { shape: RamShape(6, 32), luts: 4 }, LutRam { shape: RamShape(3, 64), luts: 4 }],
         block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 8, block_ram: 129 },
+        large_ram_mhz: None,
         counting: Counting::Own(Mapper {
             command: "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf -top TOP",
             half_dsps: &[],

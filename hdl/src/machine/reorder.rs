@@ -20,16 +20,16 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let slots =
         m.ram("slots", Ram::reorder(design), write, slot, laps.token(Record::slot_contents(widths)).packed());
     m.note("Slots before this one have been written since they were handed out.");
-    let visited = modulo_counter("visited", period, write & is_first);
+    let write_ptr = modulo_counter("write_ptr", period, write & is_first);
 
     m.section("Reading ahead");
-    let scan = m.reg("scan", widths.slot + 1).clear_on(m.reset());
-    let scanned_slot = scan.low(widths.slot);
-    let fetch = scan.ne(visited).named("fetch");
+    let read_ptr = m.reg("read_ptr", widths.slot + 1).clear_on(m.reset());
+    let read_slot = read_ptr.low(widths.slot);
+    let fetch = read_ptr.ne(write_ptr).named("fetch");
     let fetched =
-        Token::unpack(Record::slot_contents(widths), m.flop("fetched", slots.read(scanned_slot)), "fetched");
+        Token::unpack(Record::slot_contents(widths), m.flop("fetched", slots.read(read_slot)), "fetched");
     m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
-    let collided = m.flop("collided", write & !is_first & slot.eq(scanned_slot));
+    let collided = m.flop("collided", write & !is_first & slot.eq(read_slot));
     let front_finished = m.flop("front_finished", fetched["is_finished"] & !collided);
     let front_dwell = m.flop("front_dwell", fetched["dwell"]);
 
@@ -37,13 +37,13 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let fetched_valid = m.reg("fetched_valid", 1);
     let front_valid = m.reg("front_valid", 1);
     dwells.set("valid", front_valid.q & front_finished).set("dwell", front_dwell);
-    let leaves = (front_finished & dwells.get("ready")).named("leaves");
-    let head = modulo_counter("head", period, front_valid.q & leaves);
-    let rewind = (front_valid.q & !leaves).named("rewind");
-    scan.on(rewind, head).otherwise(scan.q + fetch.resize(scan.width()));
+    let pop = (front_finished & dwells.get("ready")).named("pop");
+    let head = modulo_counter("head", period, front_valid.q & pop);
+    let rewind = (front_valid.q & !pop).named("rewind");
+    read_ptr.on(rewind, head).otherwise(read_ptr.q + fetch.resize(read_ptr.width()));
     fetched_valid.clear_on(m.reset() | rewind).otherwise(fetch);
     front_valid.clear_on(m.reset() | rewind).otherwise(fetched_valid.q);
-    m.never(write & is_first & slot.ne(visited.low(widths.slot)), "first laps ended out of order");
+    m.never(write & is_first & slot.ne(write_ptr.low(widths.slot)), "first laps ended out of order");
 
     m.finish(
         "Reorder buffer. Every pixel writes its slot at the end of every lap, finished or not. \

@@ -37,63 +37,63 @@ impl DesignError {
 
 parameters! {
     /// The number format. Default: `f32`.
-    format: Format { domain: Word("FORMAT"), if_absent: None, is_reported: true, is_modelled: true }
+    format: Format { domain: Word("FORMAT"), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// Compute units, 1 to 256. Default: 4, or fewer if the target is too small.
-    units: u32 { domain: Whole("N", Design::UNITS), if_absent: None, is_reported: true, is_modelled: true }
+    units: u32 { domain: Whole("N", Design::UNITS), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// Pipeline stages in each unit, each of which does one iteration, 1 to 1024. Default: 4, or fewer if the
     /// target is too small.
-    unroll: u32 { domain: Whole("N", Design::UNROLL), if_absent: None, is_reported: true, is_modelled: true }
+    unroll: u32 { domain: Whole("N", Design::UNROLL), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// `line` (a pixel passes the stages once, so max-iter is at most the unroll) or `ring` (it goes round until it
     /// is done). Default: `ring`.
-    schedule: Schedule { domain: Word("SCHEDULE"), if_absent: None, is_reported: true, is_modelled: true }
+    schedule: Schedule { domain: Word("SCHEDULE"), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The depth of the FIFOs before and after the calculation, in pixels, 1 to 65536. Default: 16.
-    pipe_depth: u32 { domain: Whole("N", Design::PIPE_DEPTH), if_absent: None, is_reported: false, is_modelled: true }
+    pipe_depth: u32 { domain: Whole("N", Design::PIPE_DEPTH), if_absent: None, is_in_id_registers: false, is_modelled: true }
     /// The depth of each unit's reorder buffer, which limits its pixels in flight, 1 to 1048576. Default: a power of
     /// two that holds 4 times a ring's latency, or 16 times with a short cut.
     reorder_depth: u32 {
-        domain: Whole("N", Design::REORDER_DEPTH), if_absent: None, is_reported: false, is_modelled: true
+        domain: Whole("N", Design::REORDER_DEPTH), if_absent: None, is_in_id_registers: false, is_modelled: true
     }
     /// How the units share the rows: `interleaved` or `block`. Default: `interleaved`.
-    partition: Partition { domain: Word("PARTITION"), if_absent: None, is_reported: true, is_modelled: true }
+    partition: Partition { domain: Word("PARTITION"), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The width of a dwell (a pixel's iteration count) in memory: 8, 16 or 32. Default: 16, or 32 if max-iter
     /// needs it.
-    dwell_bits: u32 { domain: Whole("BITS", 8..=32), if_absent: None, is_reported: true, is_modelled: true }
+    dwell_bits: u32 { domain: Whole("BITS", 8..=32), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The width of the data bus: a power of two from 32 to 1024, or in a stream from one dwell. Default: two
     /// dwells per unit, up to 512; in a stream, one dwell.
-    bus_bits: u32 { domain: Whole("BITS", 8..=1024), if_absent: None, is_reported: true, is_modelled: true }
+    bus_bits: u32 { domain: Whole("BITS", 8..=1024), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The longest burst: 1 to 256 beats, within 4 KiB. Default: 16.
-    burst_beats: u32 { domain: Whole("N", 1..=256), if_absent: None, is_reported: true, is_modelled: true }
+    burst_beats: u32 { domain: Whole("N", 1..=256), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The width of a memory address, 16 to 64. Default: 32, or 64 if the frame needs it.
-    addr_bits: u32 { domain: Whole("BITS", Design::ADDR_BITS), if_absent: None, is_reported: true, is_modelled: true }
+    addr_bits: u32 { domain: Whole("BITS", Design::ADDR_BITS), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The DSPs to split products for: `portable`, `xilinx7`, `ultrascale`, `intel`, `ecp5`, `stratix10` or `agilex7`.
     /// Default: the target's, or `portable`.
-    tiling: Tiling { domain: Word("TILING"), if_absent: None, is_reported: false, is_modelled: true }
+    tiling: Tiling { domain: Word("TILING"), if_absent: None, is_in_id_registers: false, is_modelled: true }
     /// A ring's exact short cuts for pixels that never escape: `none`, `repeats`, `interior` or `all`. Default: `none`.
-    skip: Skip { domain: Word("SKIP"), if_absent: Some("none"), is_reported: true, is_modelled: true }
+    skip: Skip { domain: Word("SKIP"), if_absent: Some("none"), is_in_id_registers: true, is_modelled: true }
     /// `portable`, or `hard` for the floating-point DSPs of a Stratix 10 or an Agilex 7, in `f32`. Default: `portable`.
     operators: Operators {
-        domain: Word("OPERATORS"), if_absent: Some("portable"), is_reported: false, is_modelled: true
+        domain: Word("OPERATORS"), if_absent: Some("portable"), is_in_id_registers: false, is_modelled: true
     }
     /// The dies to spread the units over, 1 to 4. Default: as few of the target's as hold the design, or 1.
-    dies: u32 { domain: Whole("N", Design::DIES), if_absent: Some("1"), is_reported: false, is_modelled: true }
+    dies: u32 { domain: Whole("N", Design::DIES), if_absent: Some("1"), is_in_id_registers: false, is_modelled: true }
     /// Where a frame leaves the core: `memory` (AXI4) or `stream` (AXI4-Stream video). Default: `memory`.
-    port: FramePort { domain: Word("PORT"), if_absent: Some("memory"), is_reported: true, is_modelled: true }
+    port: FramePort { domain: Word("PORT"), if_absent: Some("memory"), is_in_id_registers: true, is_modelled: true }
     /// The dwells that each unit of a stream buffers until its turn, up to 65536; with wider rows, units wait for each
     /// other. 0 selects the default. Default: 2048, or the scene's row if that is wider.
     row_buffer: u32 {
-        domain: Whole("N", Design::ROW_BUFFER), if_absent: Some("0"), is_reported: false, is_modelled: true
+        domain: Whole("N", Design::ROW_BUFFER), if_absent: Some("0"), is_in_id_registers: false, is_modelled: true
     }
     /// Count the stalls that `simulate` reports, in registers.
-    counters: bool { domain: Switch, if_absent: Some("false"), is_reported: true, is_modelled: true }
+    counters: bool { domain: Switch, if_absent: Some("false"), is_in_id_registers: true, is_modelled: true }
     /// From `q4.61` up, a stage's initiation interval: 1, 3, 9 or 27 clocks, each with a third of the DSPs of the one
     /// before. Default: 1.
-    fold: u32 { domain: Whole("N", 1..=27), if_absent: Some("1"), is_reported: false, is_modelled: true }
+    fold: u32 { domain: Whole("N", 1..=27), if_absent: Some("1"), is_in_id_registers: false, is_modelled: true }
     /// Every burst's AWCACHE; a coherent port needs one of the upper two bits, as in 0b1111. Default: 0b0011.
-    awcache: u32 { domain: Bits(Design::AWCACHE), if_absent: Some("3"), is_reported: false, is_modelled: false }
+    awcache: u32 { domain: Bits(Design::AWCACHE), if_absent: Some("3"), is_in_id_registers: false, is_modelled: false }
     /// Every burst's AWPROT; 0b010 is a non-secure access. Default: 0b000.
-    awprot: u32 { domain: Bits(Design::AWPROT), if_absent: Some("0"), is_reported: false, is_modelled: false }
+    awprot: u32 { domain: Bits(Design::AWPROT), if_absent: Some("0"), is_in_id_registers: false, is_modelled: false }
     /// The top module, and the prefix of every other module, file and C name. Default: `mandelpipe`.
-    name: Name { domain: Word("IDENTIFIER"), if_absent: Some("mandelpipe"), is_reported: false, is_modelled: false }
+    name: Name { domain: Word("IDENTIFIER"), if_absent: Some("mandelpipe"), is_in_id_registers: false, is_modelled: false }
 }
 
 fn require<T: fmt::Display>(

@@ -7,6 +7,7 @@ pub mod design;
 pub mod format;
 pub mod interior;
 pub mod job;
+pub mod layout;
 pub mod link;
 pub mod memories;
 pub mod name;

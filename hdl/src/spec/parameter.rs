@@ -14,7 +14,7 @@ pub struct Parameter {
     /// What a `design.toml` without its key means. Only a parameter of the first release's files may have `None`.
     pub if_absent: Option<&'static str>,
     /// Whether the identity registers give it, so that a board can be asked.
-    pub is_reported: bool,
+    pub is_in_id_registers: bool,
     /// Whether it can change the design's size or its timing.
     pub is_modelled: bool,
 }

@@ -44,13 +44,13 @@ impl Laps {
 /// The laps before which a ring saves z, to tell whether a later z repeats it. They are Brent's: with an unroll
 /// that is a power of two, those after 0, 1, 2, 4, 8 … laps.
 #[derive(Clone, Copy, Debug)]
-pub struct Saves {
+pub struct CheckpointSchedule {
     unroll: u32,
     /// The low bits of the steps that don't count. A lap adds at most one to the others.
     pub(crate) shift: u32,
 }
 
-impl Saves {
+impl CheckpointSchedule {
     /// When this design saves z.
     pub fn of(design: &Design) -> Self {
         Self { unroll: design.unroll(), shift: design.unroll().next_power_of_two().ilog2() }

@@ -9,7 +9,7 @@ mod sample;
 
 use crate::IsCancelled;
 use crate::error::require;
-use crate::scene::{ExactScene, Sampling, WhereNeeded, widest_format};
+use crate::scene::{AutoFallback, ExactScene, Sampling, widest_format};
 use crate::setting::{FORMAT, MAX_ITER, RADIUS, SUPERSAMPLE};
 use crate::text::grouped;
 use crate::{Crop, Design, Format, Job, Result, Scene, SceneBuilder};
@@ -28,11 +28,11 @@ enum AutoRule {
 impl SceneBuilder {
     /// Checks the settings, makes the choices that are left to `auto`, and rounds the numbers once to the format.
     pub fn build(&self) -> Result<Scene> {
-        self.build_unless(&|| false)
+        self.build_cancellable(&|| false)
     }
 
     /// Like [`Self::build`], but it fails soon after it is cancelled.
-    pub(crate) fn build_unless(&self, is_cancelled: IsCancelled) -> Result<Scene> {
+    pub(crate) fn build_cancellable(&self, is_cancelled: IsCancelled) -> Result<Scene> {
         let search = self.search_max_iter(is_cancelled)?;
         let chosen = search.as_ref().map(|search| search.max_iter);
         let mut exact = self.clone().max_iter(self.max_iter.or(chosen)).exact()?;
@@ -120,25 +120,25 @@ impl SceneBuilder {
     /// Returns these settings with a scene's values in place of `auto`.
     fn with_choices_of(&self, scene: &Scene) -> Self {
         let mut settings = self.clone().auto_format(None).auto_max_iter(None);
-        settings.where_needed = WhereNeeded::default();
+        settings.auto_fallback = AutoFallback::default();
         settings.format = self.format.or((self.format_rule() != AutoRule::Never).then_some(scene.format()));
         settings
             .max_iter(self.max_iter.or((self.max_iter_rule() != AutoRule::Never).then_some(scene.max_iter())))
     }
 
     fn format_rule(&self) -> AutoRule {
-        self.rule(self.format.is_some(), self.auto_format, self.where_needed.format)
+        self.rule(self.format.is_some(), self.auto_format, self.auto_fallback.format)
     }
 
     fn max_iter_rule(&self) -> AutoRule {
-        self.rule(self.max_iter.is_some(), self.auto_max_iter, self.where_needed.max_iter)
+        self.rule(self.max_iter.is_some(), self.auto_max_iter, self.auto_fallback.max_iter)
     }
 
-    fn rule(&self, is_given: bool, is_auto: Option<bool>, where_needed: bool) -> AutoRule {
+    fn rule(&self, is_given: bool, is_auto: Option<bool>, auto_fallback: bool) -> AutoRule {
         match is_auto {
             _ if is_given => AutoRule::Never,
             Some(true) => AutoRule::Always,
-            None if where_needed && self.preset.is_none() => AutoRule::WhereNeeded,
+            None if auto_fallback && self.preset.is_none() => AutoRule::WhereNeeded,
             _ => AutoRule::Never,
         }
     }

@@ -1,7 +1,7 @@
 //! `mandelpipe calibrate`
 
 use super::command::Command;
-use super::console::{Answer, Console};
+use super::console::{CommandOutput, Console};
 use crate::Result;
 use crate::command::{Accuracy, CalibrateRequest};
 use crate::schema::{Settings, Values};
@@ -23,12 +23,12 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let result = CalibrateRequest::from_values(values)?.run(&|event| console.show(event))?;
     let rows: Vec<_> = result.families.iter().map(row).collect();
     let text =
         format!("The error on each design, by a fit that left it out:\n\n{}", table(1, HEADING, &rows));
-    Ok(Answer::new(text, &result))
+    Ok(CommandOutput::new(text, &result))
 }
 
 fn row(Accuracy { family, designs, luts, ffs, dsps_exact, rams_exact }: &Accuracy) -> [String; 8] {

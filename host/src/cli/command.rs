@@ -1,6 +1,6 @@
 //! What the program knows of each of its commands.
 
-use super::console::{Answer, Console};
+use super::console::{CommandOutput, Console};
 use crate::Result;
 use crate::schema::{Spec, Values};
 
@@ -11,5 +11,5 @@ pub(super) struct Command {
     pub examples: &'static str,
     /// Its request's settings, and any that only the program has.
     pub specs: Vec<Spec>,
-    pub run: fn(&Values, &Console) -> Result<Answer>,
+    pub run: fn(&Values, &Console) -> Result<CommandOutput>,
 }

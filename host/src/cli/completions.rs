@@ -4,7 +4,7 @@ use clap::{Arg, ArgMatches, Command, value_parser};
 use clap_complete::Shell;
 use serde_json::json;
 
-use super::console::Answer;
+use super::console::CommandOutput;
 
 /// It has a positional argument, which no table of settings has.
 pub(super) fn subcommand() -> Command {
@@ -17,10 +17,10 @@ pub(super) fn subcommand() -> Command {
         )
 }
 
-pub(super) fn run(matches: &ArgMatches, mut program: Command) -> Answer {
+pub(super) fn run(matches: &ArgMatches, mut program: Command) -> CommandOutput {
     let shell = matches.get_one("SHELL").copied().or_else(Shell::from_env).unwrap_or(Shell::Bash);
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut program, "mandelpipe", &mut script);
     let script = String::from_utf8_lossy(&script).into_owned();
-    Answer::new(script.clone(), &json!({ "shell": shell.to_string(), "script": script }))
+    CommandOutput::new(script.clone(), &json!({ "shell": shell.to_string(), "script": script }))
 }

@@ -14,7 +14,7 @@ use crate::text::SummaryLine;
 use crate::{Error, Result};
 
 /// What a command found.
-pub(super) struct Answer {
+pub(super) struct CommandOutput {
     pub text: String,
     pub json: String,
     /// What a failed check has to say.
@@ -23,7 +23,7 @@ pub(super) struct Answer {
     pub is_incomplete: bool,
 }
 
-impl Answer {
+impl CommandOutput {
     pub fn new(text: String, result: &impl Serialize) -> Self {
         Self {
             text,
@@ -49,7 +49,7 @@ pub(super) struct Console {
 
 /// A message on standard error, with its settings spelt as flags. If that is closed there is nobody
 /// left to tell.
-pub(super) fn tell(line: &str) {
+pub(super) fn print_stderr(line: &str) {
     let _ = writeln!(io::stderr(), "{}", as_flags(line));
 }
 
@@ -79,10 +79,10 @@ impl Console {
         run(&Reporter::after(&|event| self.show(event), self.flag_warnings.clone()))
     }
 
-    pub fn answer(&self, answer: &Answer) -> Result<()> {
+    pub fn print_output(&self, output: &CommandOutput) -> Result<()> {
         match (self.json, self.quiet) {
-            (true, _) => print(&format!("{}\n", answer.json)).map(drop),
-            (false, false) => print(&answer.text).map(drop),
+            (true, _) => print(&format!("{}\n", output.json)).map(drop),
+            (false, false) => print(&output.text).map(drop),
             (false, true) => Ok(()),
         }
     }
@@ -90,9 +90,9 @@ impl Console {
     /// Shows what a command has to tell while it runs.
     pub fn show(&self, event: Event<'_>) {
         match (event, &self.bar) {
-            (Event::Warning(warning), _) => tell(&format!("warning: {warning}")),
+            (Event::Warning(warning), _) => print_stderr(&format!("warning: {warning}")),
             (Event::Note(_), _) if self.quiet => {}
-            (Event::Note(note), _) => tell(&format!("note: {note}")),
+            (Event::Note(note), _) => print_stderr(&format!("note: {note}")),
             (_, None) => {}
             (Event::Started { task, total }, Some(bar)) => {
                 *bar.write().unwrap_or_else(PoisonError::into_inner) = started_bar(task, total);
@@ -134,6 +134,6 @@ fn time_left(state: &ProgressState, out: &mut dyn fmt::Write) {
 }
 
 /// Lines of a label and a text, with the texts in one column.
-pub(super) fn facts(lines: &[SummaryLine]) -> String {
+pub(super) fn format_summary(lines: &[SummaryLine]) -> String {
     lines.iter().map(|(label, text)| format!("{label:<9} {}\n", text.replace('\n', "\n          "))).collect()
 }

@@ -1,7 +1,7 @@
 //! `mandelpipe explore`
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
 use crate::command::explore::tables::{DESIGN_HEADING, FRONT_NOTE, format_heading};
 use crate::command::{ExploreRequest, ExploreResult};
@@ -22,13 +22,13 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let request = ExploreRequest::from_values(values)?;
     let mut result = console.reporting(|reporter| request.run_with(reporter))?;
     for finding in &mut result.formats {
         finding.passed_over = finding.passed_over.as_deref().map(as_flags);
     }
-    Ok(Answer::new(text(&result), &result))
+    Ok(CommandOutput::new(text(&result), &result))
 }
 
 fn text(result: &ExploreResult) -> String {
@@ -38,8 +38,8 @@ fn text(result: &ExploreResult) -> String {
     };
     format!(
         "{}\n{}{FRONT_NOTE}\n\n{formats}{}",
-        facts(&result.search_facts),
+        format_summary(&result.search_facts),
         table(1, DESIGN_HEADING, &result.design_rows),
-        facts(&[&result.winner_facts[..], &[("Next", result.generate.clone())]].concat())
+        format_summary(&[&result.winner_facts[..], &[("Next", result.generate.clone())]].concat())
     )
 }

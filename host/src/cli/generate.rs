@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
 use crate::analyse::clock::Clock;
 use crate::build::generate::flag_for_kernel;
@@ -27,11 +27,11 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     require!(values.has(OUT), OUT, "DIR is required: the folder to write");
     let request = GenerateRequest::from_values(values)?;
     let result = request.run(&|event| console.show(event))?;
-    Ok(Answer::new(text(&result, &request.out), &result))
+    Ok(CommandOutput::new(text(&result, &request.out), &result))
 }
 
 fn text(result: &GenerateResult, out: &Path) -> String {
@@ -57,5 +57,5 @@ fn text(result: &GenerateResult, out: &Path) -> String {
     lines.push(("Wrote", format!("{count} files in {out}; its README.md says what they are")));
     lines.extend((!result.removed.is_empty()).then(|| ("Removed", result.removed.join("\n"))));
     lines.push(("Next", next));
-    facts(&lines)
+    format_summary(&lines)
 }

@@ -26,14 +26,14 @@ use clap::{Arg, ArgMatches, value_parser};
 
 use crate::command::VerifyRequest;
 use crate::command::unused::GivenSettings;
-use crate::schema::parse::doubt_of_resolution;
+use crate::schema::parse::ambiguous_resolution_warning;
 use crate::schema::syntax::{flag, whole_in};
 use crate::schema::{Settings, Spec, Values, field, settings};
-use crate::setting::{JSON, QUIET, RESOLUTION, RTL, THREADS};
+use crate::setting::{ENTRY, JSON, LOCATION, MEMORY, PALETTE, QUIET, RESOLUTION, RTL, THREADS};
 use crate::system::cleanup;
 use crate::{Error, Result};
 use command::Command;
-use console::{Console, tell};
+use console::{Console, print_stderr};
 
 const CONFIG: &str = "config";
 
@@ -102,7 +102,7 @@ pub fn main() -> ExitCode {
         Err(error @ Error::Input(_)) => (2, format!("error: {error}{}", origins(&error.to_string(), &given))),
         Err(error) => (3, format!("error: {error}")),
     };
-    tell(&message);
+    print_stderr(&message);
     ExitCode::from(code)
 }
 
@@ -116,28 +116,32 @@ fn run(commands: &[Command], matches: &ArgMatches, given: &mut Values) -> Result
     let values = match matches.get_one::<PathBuf>(CONFIG) {
         Some(file) => {
             let others: Vec<Spec> = commands.iter().flat_map(|command| command.specs.clone()).collect();
-            Values::read(file, &specs, &others)?.left_by(&typed, &specs).overlaid(typed.clone())
+            Values::read(file, &specs, &others)?.not_overridden_by(&typed, &specs).overlaid(typed.clone())
         }
         None => typed.clone(),
     };
     *given = values.clone();
     if values.has(RTL) {
-        *given = values.clone().overlaid(VerifyRequest::from_values(&values)?.stored_values()?);
+        // The files that these name are left for the command to read, since a pipe can be read only once.
+        let request =
+            VerifyRequest::from_values(&values.clone().without(&[MEMORY, LOCATION, ENTRY, PALETTE]))?;
+        *given = values.clone().overlaid(request.stored_values()?);
     }
-    let doubt = values.texts(RESOLUTION).last().and_then(|text| doubt_of_resolution(text.to_str()?));
+    let ambiguity =
+        values.texts(RESOLUTION).last().and_then(|text| ambiguous_resolution_warning(text.to_str()?));
     let unused = GivenSettings { command: name, specs: &specs, typed: &typed, all: given }.warnings();
 
     let GeneralSettings { threads, quiet, json } = GeneralSettings::from_values(&values)?;
-    let console = Console::new(quiet, json, doubt.into_iter().chain(unused).collect());
+    let console = Console::new(quiet, json, ambiguity.into_iter().chain(unused).collect());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(threads.unwrap_or(0) as usize);
     pool.build_global().map_err(|cause| Error::Environment(format!("can't start threads: {cause}")))?;
-    let answer = match command {
+    let output = match command {
         Some(command) => (command.run)(&values, &console)?,
         None => completions::run(matches, program(commands)),
     };
-    console.answer(&answer)?;
-    match answer.failure {
-        Some(failure) if answer.is_incomplete => Err(Error::Environment(failure)),
+    console.print_output(&output)?;
+    match output.failure {
+        Some(failure) if output.is_incomplete => Err(Error::Environment(failure)),
         failure => Ok(failure),
     }
 }

@@ -1,7 +1,7 @@
 //! `mandelpipe render`
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use super::shares::work_split_facts;
 use crate::Result;
 use crate::command::{RenderRequest, RenderResult};
@@ -22,9 +22,9 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let result = RenderRequest::from_values(values)?.run(&|event| console.show(event))?;
-    Ok(Answer::new(text(&result), &result))
+    Ok(CommandOutput::new(text(&result), &result))
 }
 
 fn text(result: &RenderResult) -> String {
@@ -52,5 +52,5 @@ fn text(result: &RenderResult) -> String {
     }
     lines.extend(work_split_facts(&result.work_split, each * result.pixels));
     lines.extend(result.mismatches.iter().map(|found| ("Compared", found.to_string())));
-    facts(&lines)
+    format_summary(&lines)
 }

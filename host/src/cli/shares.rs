@@ -1,6 +1,6 @@
 //! What is printed of how a back end shared out its work.
 
-use crate::setup::backend::{DeviceWork, WorkSplit};
+use crate::setup::work_split::{DeviceWork, WorkSplit};
 use crate::text::{SummaryLine, grouped, percent};
 
 /// What subdivision saved, and who did how much of a frame of so many pixels.

@@ -1,7 +1,7 @@
 //! `mandelpipe show`
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
 use crate::command::ShowRequest;
 use crate::error::require;
@@ -20,7 +20,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     require!(values.has(SERIAL), SERIAL, "PORT is required: the board's serial port");
     let result = ShowRequest::from_values(values)?.run(&|event| console.show(event))?;
     let lines = [
@@ -28,5 +28,5 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
         ("Showing", result.scene.to_string()),
         ("Buttons", "they go on from here; home returns to the scene that the board starts on".into()),
     ];
-    Ok(Answer::new(facts(&lines), &result))
+    Ok(CommandOutput::new(format_summary(&lines), &result))
 }

@@ -1,7 +1,7 @@
 //! `mandelpipe simulate`
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
 use crate::command::{SimulateRequest, SimulateResult};
 use crate::schema::{Settings, Values};
@@ -19,12 +19,12 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let request = SimulateRequest::from_values(values)?;
     let mut result = console.reporting(|reporter| request.run_with(reporter))?;
     result.verdict = as_flags(&result.verdict);
     result.advice = result.advice.as_deref().map(as_flags);
-    Ok(Answer::new(text(&result), &result).failing(result.failure))
+    Ok(CommandOutput::new(text(&result), &result).failing(result.failure))
 }
 
 fn text(result: &SimulateResult) -> String {
@@ -35,10 +35,10 @@ fn text(result: &SimulateResult) -> String {
     let ending =
         [result.host_times(), ("Check", result.mismatches.to_string()), ("Verdict", result.verdict.clone())];
     [
-        facts(&result.summary),
+        format_summary(&result.summary),
         result.stages.to_string(),
         table(1, ["Pipe", "peak fill", "depth"], &pipes),
-        facts(&ending),
+        format_summary(&ending),
     ]
     .join("\n")
 }

@@ -1,7 +1,7 @@
 //! `mandelpipe targets`
 
 use super::command::Command;
-use super::console::{Answer, Console};
+use super::console::{CommandOutput, Console};
 use crate::command::targets;
 use crate::schema::Values;
 use crate::text::{grouped, table};
@@ -18,7 +18,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(_: &Values, _: &Console) -> Result<Answer> {
+fn run(_: &Values, _: &Console) -> Result<CommandOutput> {
     let result = targets();
     let row = |target: &Target| {
         let video = if target.connector().is_some() { ", video" } else { "" };
@@ -31,5 +31,5 @@ fn run(_: &Values, _: &Console) -> Result<Answer> {
     };
     let heading = ["Name", "Family", "Part", "Kind", "LUTs", "Flip-flops", "DSPs", "RAMs"];
     let text = table(4, heading, &result.targets.iter().map(row).collect::<Vec<_>>());
-    Ok(Answer::new(text, &result))
+    Ok(CommandOutput::new(text, &result))
 }

@@ -1,7 +1,7 @@
 //! `mandelpipe verify`
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::command::{Event, VerifyRequest};
 use crate::schema::{Settings, Values};
 use crate::{Result, Simulator};
@@ -21,7 +21,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let mut request = VerifyRequest::from_values(values)?;
     if let Some(array) = &mut request.slurm {
         array.command = [vec![program(), "verify".into()], values.words()].concat();
@@ -31,9 +31,11 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
     if (request.simulator == Some(Simulator::Builtin) || rests_on_a_model) && console.json {
         console.show(Event::Note(&format!("this checked {}", result.checked)));
     }
-    let answer =
-        Answer { is_incomplete: !result.has_failed_check(), ..Answer::new(facts(&result.summary), &result) };
-    Ok(answer.failing(result.failure))
+    let output = CommandOutput {
+        is_incomplete: !result.has_failed_check(),
+        ..CommandOutput::new(format_summary(&result.summary), &result)
+    };
+    Ok(output.failing(result.failure))
 }
 
 /// This very program, which need not be on a node's PATH.

@@ -1,7 +1,7 @@
 //! `mandelpipe view`
 
 use super::command::Command;
-use super::console::{Answer, Console, print};
+use super::console::{CommandOutput, Console, print};
 use crate::Result;
 use crate::command::{Event, ViewRequest};
 use crate::schema::syntax::flag;
@@ -23,11 +23,11 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let viewer = ViewRequest::from_values(values)?.start()?;
     // Even a quiet run gives the address, since it is of no use without.
-    let answer = Answer::new(viewer.address().into(), &viewer);
-    print(&format!("{}\n", if console.json { answer.json } else { answer.text }))?;
+    let output = CommandOutput::new(viewer.address().into(), &viewer);
+    print(&format!("{}\n", if console.json { output.json } else { output.text }))?;
     if !values.has(NO_OPEN)
         && let Err(error) = viewer.open_browser()
     {

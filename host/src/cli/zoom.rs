@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
 use crate::command::{ZoomRequest, ZoomResult};
 use crate::error::require;
@@ -29,7 +29,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let (request, is_streamed, mut out) =
         (ZoomRequest::from_values(values)?, values.has(STREAM), io::stdout());
     require!(
@@ -48,13 +48,13 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
     );
     let result =
         request.run(is_streamed.then_some(&mut out as &mut dyn Write), &|event| console.show(event))?;
-    Ok(Answer::new(if is_streamed { String::new() } else { text(&result) }, &result))
+    Ok(CommandOutput::new(if is_streamed { String::new() } else { text(&result) }, &result))
 }
 
 fn text(result: &ZoomResult) -> String {
     let ([frames, drawn, kept], [first, last]) =
         ([result.frames, result.drawn, result.kept].map(grouped), result.formats);
-    facts(&[
+    format_summary(&[
         ("Zoom", format!("{frames} frames, from {first} to {last}, max_iter {}", result.max_iter)),
         ("Work", format!("{drawn} drawn and {kept} kept, {} iterations", grouped(result.iterations))),
         ("Time", format!("{} on {}", duration(result.seconds), result.device)),

@@ -116,7 +116,12 @@ impl GenerateRequest {
             "needs a board's pins: give a {TARGET} that has video in `mandelpipe targets`, such as ulx3s-85f"
         );
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        self.video.apply_defaults(
+            &mut request.design,
+            &mut request.scene,
+            &mut request.clock_mhz,
+            reporter,
+        )?;
         defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
         request.execute(reporter)
     }

@@ -9,13 +9,14 @@ use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::json;
 use crate::output::picture::PictureFile;
-use crate::scene::{Sampling, WhereNeeded, scene_with_files, supersample_row};
+use crate::scene::{AutoFallback, Sampling, scene_with_files, supersample_row};
 use crate::schema::syntax::{choice, flag, text};
 use crate::schema::{Settings, field, group, settings};
 use crate::setting::{BACKEND, COMPARE, MAX_ITER, OUTPUT, SERIAL, SUBDIVIDE, SUPERSAMPLE};
-use crate::setup::backend::{BackendKind, BackendSettings, BoardPort, WorkSplit};
+use crate::setup::backend::{BackendKind, BackendSettings, BoardPort};
 use crate::setup::saving::{OutputSettings, save, save_rows};
 use crate::setup::target::baud_row;
+use crate::setup::work_split::WorkSplit;
 use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
 
 settings! {
@@ -122,7 +123,7 @@ impl RenderRequest {
         let port = BoardPort { name: self.serial.clone(), baud: self.baud };
         let board = (!self.backend.is_local()).then(|| self.options.open(self.backend, &port)).transpose()?;
         let mut settings = self.scene.clone();
-        settings.where_needed = WhereNeeded { format: true, max_iter: true };
+        settings.auto_fallback = AutoFallback { format: true, max_iter: true };
         if let Some(design) = board.as_ref().and_then(|board| board.abilities().design) {
             settings = settings.for_board(&design)?;
         }

@@ -169,7 +169,7 @@ impl SimulateRequest {
         self.validate()?;
         self.platform.require_one_memory()?;
         let mut request = self.clone();
-        self.video.imply(
+        self.video.apply_defaults(
             &mut request.design,
             &mut request.scene,
             &mut request.platform.clock_mhz,

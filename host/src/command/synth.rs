@@ -130,7 +130,12 @@ impl SynthRequest {
         self.validate()?;
         require_named(OUT, self.out.as_deref())?;
         let mut request = self.clone();
-        self.video.imply(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        self.video.apply_defaults(
+            &mut request.design,
+            &mut request.scene,
+            &mut request.clock_mhz,
+            reporter,
+        )?;
         defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
         request.execute(reporter)
     }

@@ -94,7 +94,7 @@ impl GivenSettings<'_> {
 
     fn in_verify(&self) -> Vec<Rule> {
         let (on_board, in_cases) = (self.has(SERIAL), self.has(CASE));
-        let unreported = parameters_that(|parameter| !parameter.is_reported);
+        let unreported = parameters_that(|parameter| !parameter.is_in_id_registers);
         let mut scene = self.under(&["Scene"]);
         scene.retain(|setting| ![FORMAT, PALETTE].contains(setting));
         let has_other_simulator = self.has(SIMULATOR) && !self.is(SIMULATOR, "verilator");

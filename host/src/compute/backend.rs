@@ -43,7 +43,7 @@ pub trait Backend: Sync {
 
     /// Like [`Backend::compute`], but it fails soon after it is cancelled. By default it works in slices of rows that
     /// take about 10 ms each.
-    fn compute_unless(
+    fn compute_cancellable(
         &self,
         scene: &Scene,
         mut out: Band<'_>,

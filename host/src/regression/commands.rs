@@ -17,6 +17,8 @@ pub(crate) struct RerunCommands {
     pub request: Values,
     pub platform: PlatformSettings,
     pub design: Design,
+    /// Whether the folder has a screen, and only the core behind it is checked.
+    pub skips_screen: bool,
 }
 
 impl RerunCommands {
@@ -30,7 +32,7 @@ impl RerunCommands {
             }
         }
         let values = values.without(&[RANDOM, SEED, JUNIT, REPORT, SHARD, SLURM, JOBS, SHARD_RESULTS]);
-        if has_suite { values.with_off(SUITE) } else { values }.command("verify")
+        self.for_scene(if has_suite { values.with_off(SUITE) } else { values })
     }
 
     /// The command for a case, or for a part of one.
@@ -50,7 +52,13 @@ impl RerunCommands {
         part.settings.max_iter = Some(subframe.max_iter);
         let stalls = self.request.clone().only(&[STALL_SEED]);
         let values = self.design_values().overlaid(part.settings.drawing_values());
-        values.overlaid(self.memory_values(&part)).overlaid(stalls).command("verify")
+        self.for_scene(values.overlaid(self.memory_values(&part)).overlaid(stalls))
+    }
+
+    /// A lone scene would go to the folder's screen, but a shard always checks the core.
+    fn for_scene(&self, values: Values) -> String {
+        let is_simulated = self.skips_screen && !values.has(SERIAL);
+        values.with(SHARD, is_simulated.then_some("1/1")).command("verify")
     }
 
     /// A scene's layout and its memory, where they are not the defaults.

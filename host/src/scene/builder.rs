@@ -49,7 +49,7 @@ macro_rules! scene_settings {
             pub struct SceneBuilder {
                 $($(#[doc = $doc])* $(#[setting($row)])? $(#[custom($custom)])? pub(crate) $name: Option<$type>,)*
                 pub(super) from_location: LocationDefaults,
-                pub(crate) where_needed: WhereNeeded,
+                pub(crate) auto_fallback: AutoFallback,
             }
             under "Scene"
         }
@@ -168,7 +168,7 @@ pub(super) struct LocationDefaults {
 
 /// The settings whose defaults are replaced by `auto` if they would spoil the picture. A command turns these on.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct WhereNeeded {
+pub(crate) struct AutoFallback {
     pub format: bool,
     pub max_iter: bool,
 }

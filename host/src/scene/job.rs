@@ -1,6 +1,6 @@
 //! From a scene to the values of a design's registers.
 
-use mandelpipe_hdl::{JobNumber, Misplacement};
+use mandelpipe_hdl::{JobNumber, LayoutError};
 use num_bigint::{BigInt, BigUint};
 use num_integer::Integer;
 
@@ -68,19 +68,19 @@ impl Scene {
 
     fn checked(&self, design: &Design, layout: Layout) -> Result<Layout> {
         let (Layout { base, stride }, bus) = (layout, design.bus_bytes());
-        let (setting, text) = match Misplacement::of(design, layout, self.width, self.height) {
+        let (setting, text) = match LayoutError::of(design, layout, self.width, self.height) {
             None => return Ok(layout),
-            Some(Misplacement::Base) => {
+            Some(LayoutError::Base) => {
                 (BASE, format!("{base:#x}: must be a multiple of the bus width, {bus} bytes"))
             }
-            Some(Misplacement::Stride) => (
+            Some(LayoutError::Stride) => (
                 STRIDE,
                 format!(
                     "{stride}: must be a multiple of the bus width, {bus} bytes, and at least {}",
                     Layout::packed(design, self.width).stride
                 ),
             ),
-            Some(Misplacement::End(end)) => (
+            Some(LayoutError::End(end)) => (
                 ADDR_BITS,
                 format!(
                     "{}: the frame from {BASE} {base:#x} ends at {end:#x}, which needs {} bits",

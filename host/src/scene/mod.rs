@@ -26,8 +26,8 @@ use std::sync::Arc;
 
 use mandelpipe_hdl::Fraction;
 
+pub(crate) use builder::AutoFallback;
 pub use builder::SceneBuilder;
-pub(crate) use builder::WhereNeeded;
 pub use decimal::{Decimal, DecimalError};
 pub(crate) use exact::widest_format;
 pub(crate) use exact_scene::ExactScene;

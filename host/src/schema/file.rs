@@ -6,7 +6,7 @@ use mandelpipe_constraints::text::{hidden_cause, unknown_key};
 
 use super::{Kind, Spec, Values};
 use crate::error::require;
-use crate::setting::{OUTPUT, POWER_COMMAND};
+use crate::setting::{OUTPUT, POWER_COMMAND, SHARD_RESULTS};
 use crate::system::files::{AssignedValue, Assignment};
 use crate::{Error, Result, Setting};
 
@@ -24,6 +24,9 @@ impl Values {
                 return Err(assignment.refused(
                     "this runs a program, so a config file can't set it; give it on the command line",
                 ));
+            }
+            if setting == SHARD_RESULTS {
+                return Err(assignment.refused("only a Slurm job array's own command can set this"));
             }
             let Some(spec) = own.iter().chain(others).find(|spec| spec.setting == setting) else { continue };
             for text in texts(spec, &assignment)? {

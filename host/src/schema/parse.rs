@@ -62,7 +62,7 @@ pub(super) fn resolution(text: &str) -> Parsed<(u32, u32)> {
 }
 
 /// A warning for a resolution that could also be one side with its digits grouped, as "1,920" could.
-pub(crate) fn doubt_of_resolution(text: &str) -> Option<String> {
+pub(crate) fn ambiguous_resolution_warning(text: &str) -> Option<String> {
     let (width, height) = text.trim().split_once(',')?;
     let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
     (width.len() <= 2 && height.len() == 3 && is_digits(width) && is_digits(height)).then(|| {

@@ -68,13 +68,13 @@ impl Values {
     }
 
     /// The same without the values that `others` has too.
-    pub fn unlike(mut self, others: &Self) -> Self {
+    pub fn difference(mut self, others: &Self) -> Self {
         self.0.retain(|value| others.texts(value.setting).all(|text| *text != value.text));
         self
     }
 
     /// Of a file's values, those that `given` leaves to it: it sets neither them, nor what overrides or excludes them.
-    pub fn left_by(self, given: &Self, specs: &[Spec]) -> Self {
+    pub fn not_overridden_by(self, given: &Self, specs: &[Spec]) -> Self {
         let is_left = |setting| {
             let is_rival = |spec: &Spec| match spec.setting == setting {
                 true => spec.overridden_by.iter().chain(spec.excludes).any(|&other| given.has(other)),

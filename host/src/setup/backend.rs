@@ -1,17 +1,15 @@
-//! Choosing a back end, and saying how it shared out its work.
+//! Choosing a back end, and opening it.
 
 use mandelpipe_hdl::choice;
-use serde::Serialize;
 
 use super::target::DEFAULT_BAUD;
 use crate::board::SerialBoard;
 use crate::error::require;
 use crate::events::Reporter;
-use crate::json;
 use crate::schema::syntax::{flag, some_choices, whole_in};
 use crate::schema::{Field, Syntax, field, settings};
 use crate::setting::{BACKEND, REFERENCE, SERIAL, SIMD, SLICES, SUBDIVIDE};
-use crate::{Backend, Cpu, Effort, Error, Gpu, Hybrid, Job, Result, Scene, Subdivided};
+use crate::{Backend, Cpu, Error, Gpu, Hybrid, Job, Result, Scene, Subdivided};
 
 choice! {
     /// What computes a frame.
@@ -123,40 +121,5 @@ impl BackendSettings {
         );
         let open = || self.open(kind, &BoardPort::default()).and_then(|it| it.prepare(scene).map(|()| it));
         if kind == BackendKind::Cpu { open() } else { reporter.task("starting the GPU", 0, |_| open()) }
-    }
-}
-
-/// How the work was split: what subdivision computed, and what each device did. Fields that don't apply are omitted.
-#[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct WorkSplit {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    computed_pixels: Option<u64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub computed_share: Option<f64>,
-    #[serde(skip_serializing_if = "Vec::is_empty", serialize_with = "json::map")]
-    pub shares: Vec<(&'static str, DeviceWork)>,
-}
-
-/// What the CPU or the GPU of a hybrid back end did.
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct DeviceWork {
-    pub slices: u32,
-    pub pixels: u64,
-}
-
-impl WorkSplit {
-    /// Also warns if one of a hybrid's devices failed.
-    pub(crate) fn new(settings: &BackendSettings, effort: &Effort, pixels: u64, reporter: &Reporter) -> Self {
-        let shares = || effort.shares.iter().flatten();
-        for error in shares().filter_map(|share| share.failure.as_ref()) {
-            reporter.warn(Some(format!("{error}; the other half took over")));
-        }
-        let halves = shares().map(|share| DeviceWork { slices: share.slices, pixels: share.pixels });
-        let computed_pixels = settings.subdivide.then(|| pixels - effort.filled);
-        Self {
-            computed_pixels,
-            computed_share: computed_pixels.map(|computed| computed as f64 / pixels as f64),
-            shares: ["cpu", "gpu"].into_iter().zip(halves).collect(),
-        }
     }
 }

@@ -4,7 +4,7 @@ use super::design::{DesignSettings, LayoutSettings};
 use super::target::TargetChoice;
 use super::video::VideoSettings;
 use crate::events::Reporter;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::setting::{FORMAT, UNITS, UNROLL};
 use crate::{Design, Format, Operators, Result, Scene, SceneBuilder, Schedule};
 
@@ -18,8 +18,8 @@ pub(crate) fn apply_to_scene(
     design: &DesignSettings,
     reporter: &Reporter,
 ) -> Result<()> {
-    scene.where_needed.format = is_format_open(scene, design);
-    let is_chosen = scene.format.is_none() && (scene.where_needed.format || scene.auto_format == Some(true));
+    scene.auto_fallback.format = is_format_open(scene, design);
+    let is_chosen = scene.format.is_none() && (scene.auto_fallback.format || scene.auto_format == Some(true));
     let (resolved, made) = scene.resolved()?;
     made.notes().iter().for_each(|note| reporter.note(note));
     // The resolved settings still warn of a format that is too coarse, but they lose the warnings from `auto` itself.
@@ -44,14 +44,13 @@ pub(crate) fn apply(
     let usual = scene.build()?;
     let (usual_design, _) = design.resolve(&usual, LayoutSettings::default())?;
     let model = Model::built_in(target.family).with_screen(video.least_raster()?);
-    let (room, sizes) = (Room::new(&target, &model, None), sizes(design, &usual_design));
+    let (room, sizes) = (ResourceBudget::new(&target, &model, None), sizes(design, &usual_design));
     let sized = |scene: &Scene, &(units, unroll): &(u32, u32)| {
         let sized = design.changed(|parameters| parameters.units(units).unroll(unroll));
         sized.resolve(scene, LayoutSettings::default()).ok().map(|(design, _)| design)
     };
-    let largest_that_fits = |scene: &Scene| {
-        sizes.iter().filter_map(|size| sized(scene, size)).find(|it| room.holds(it).is_some())
-    };
+    let largest_that_fits =
+        |scene: &Scene| sizes.iter().filter_map(|size| sized(scene, size)).find(|it| room.fit(it).is_some());
 
     // A size that was given is no reason to give up accuracy, and neither is a view that needs more than f32.
     let may_narrow = is_format_open

@@ -2,11 +2,11 @@
 
 use std::ops::{Deref, DerefMut};
 
-use mandelpipe_hdl::{Domain, Misplacement, Parameter};
+use mandelpipe_hdl::{Domain, LayoutError, Parameter};
 
 use super::target::{TargetChoice, target_row};
 use crate::error::require;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::schema::syntax::{bits, switch, whole, whole_in};
 use crate::schema::{Field, Syntax, Table, field, parse, settings};
 use crate::setting::{BASE, DIES, FORMAT, OPERATORS, PORT, STRIDE, Setting, TARGET, TILING};
@@ -111,8 +111,8 @@ impl DesignSettings {
             .dwell_bits(self.dwell_bits.or((scene.max_iter() > 0xffff).then_some(32)))
             .tiling(self.tiling_on(target.as_ref())?);
         let design = builder.build()?;
-        let fault = Misplacement::of(&design, layout.of(&design, scene), scene.width(), scene.height());
-        let is_large = matches!(fault, Some(Misplacement::End(_)));
+        let fault = LayoutError::of(&design, layout.of(&design, scene), scene.width(), scene.height());
+        let is_large = matches!(fault, Some(LayoutError::End(_)));
         let design =
             if is_large && self.addr_bits.is_none() { builder.addr_bits(64).build()? } else { design };
         match target {
@@ -159,7 +159,7 @@ impl DesignSettings {
         if self.dies.is_some() || most == 1 {
             return Ok(design);
         }
-        match Room::new(target, &Model::built_in(target.family), None).spread(&design) {
+        match ResourceBudget::new(target, &Model::built_in(target.family), None).place_on_dies(&design) {
             Some((spread, _)) => Ok(spread),
             None => Ok(design.to_builder().dies(most.min(design.units())).build()?),
         }

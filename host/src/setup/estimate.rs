@@ -7,7 +7,7 @@ use mandelpipe_constraints::{Resources, Target};
 use super::{fit, target};
 use crate::Design;
 use crate::events::Reporter;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::text::{grouped, share_of_part};
 
 #[derive(Clone, Debug)]
@@ -35,7 +35,7 @@ impl Estimate {
     /// the part.
     pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
         let estimate = Self::of(model, design, target);
-        reporter.warn(fit::warning(Room::new(target, model, None), design, estimate.used));
+        reporter.warn(fit::warning(ResourceBudget::new(target, model, None), design, estimate.used));
         reporter.warn(target::bursts_warning(design, target));
         estimate
     }

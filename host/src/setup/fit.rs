@@ -2,13 +2,13 @@
 
 use mandelpipe_constraints::fabric::Fabric;
 
-use crate::resources::model::{Room, shortfall};
+use crate::resources::model::{ResourceBudget, shortfall};
 use crate::setting::{DIES, OPERATORS};
 use crate::text::share_of_part;
 use crate::{Design, Operators, Resources};
 
 /// The warning, if one is needed. The budget in `room` is the family's guideline.
-pub(crate) fn warning(room: Room, design: &Design, used: Resources) -> Option<String> {
+pub(crate) fn warning(room: ResourceBudget, design: &Design, used: Resources) -> Option<String> {
     let (target, crowded) = (room.target, room.crowded(design, used));
     let what = if let Some(needs) = shortfall(used, target.capacity) {
         format!("the design can't fit {}: it needs an estimated {needs}", target.name)
@@ -20,7 +20,7 @@ pub(crate) fn warning(room: Room, design: &Design, used: Resources) -> Option<St
 }
 
 /// The shares that are above a vendor's guideline, if any are.
-fn excess(room: Room, design: &Design, crowded: Resources) -> Option<String> {
+fn excess(room: ResourceBudget, design: &Design, crowded: Resources) -> Option<String> {
     let (target, taken, budget) = (room.target, crowded.named(), room.budget.named());
     let (shares, guideline) = (crowded.shares_of(target.capacity), Fabric::of(target.family).guideline);
     let over = (0..taken.len()).filter(|&n| taken[n].1 > budget[n].1);
@@ -43,18 +43,18 @@ fn excess(room: Room, design: &Design, crowded: Resources) -> Option<String> {
     Some(format!("it takes an estimated {shares}{place}, where {vendor}'s guideline is {limits}"))
 }
 
-fn remedy(room: Room, design: &Design, used: Resources) -> String {
+fn remedy(room: ResourceBudget, design: &Design, used: Resources) -> String {
     let hard = room
         .target
         .family
         .hard_tiling()
         .and_then(|tiling| design.to_builder().operators(Operators::Hard).tiling(tiling).build().ok());
     let one_unit = || design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
-    if let Some((spread, _)) = room.spread(design) {
+    if let Some((spread, _)) = room.place_on_dies(design) {
         format!("{DIES} {} would do", spread.dies())
-    } else if hard.is_some_and(|hard| room.holds(&hard).is_some()) {
+    } else if hard.is_some_and(|hard| room.fit(&hard).is_some()) {
         format!("{OPERATORS} hard would do")
-    } else if room.target.dies > 1 && used.fits_in(room.budget) && room.holds(&one_unit()).is_none() {
+    } else if room.target.dies > 1 && used.fits_in(room.budget) && room.fit(&one_unit()).is_none() {
         "a unit lies on one die, so take more and shorter ones".into()
     } else {
         "`explore` finds designs that fit".into()

@@ -10,6 +10,7 @@ pub(crate) mod saving;
 pub(crate) mod stored;
 pub(crate) mod target;
 pub(crate) mod video;
+pub(crate) mod work_split;
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use crate::analyse::screen::BoardScreen;
 use crate::analyse::verdict::{Adviser, TimedRun, Verdict};
 use crate::events::Reporter;
 use crate::output::report::Page;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::{Design, Error, Frame, Job, Memory, Progress, Report, Result, Scene, simulate};
 use design::LayoutSettings;
 use estimate::Estimate;
@@ -95,8 +96,8 @@ impl Setup {
     /// The verdict on a run of the scene, with advice that fits the target.
     pub fn verdict(&self, run: &TimedRun, scene: &Scene, frame: &Frame, layout: LayoutSettings) -> Verdict {
         let place = self.part.as_deref().map(|(target, model, _)| {
-            let room = Room::for_advice(target, model, &self.design);
-            move |design: Design| room.spread(&design).map(|(spread, _)| spread)
+            let room = ResourceBudget::for_advice(target, model, &self.design);
+            move |design: Design| room.place_on_dies(&design).map(|(spread, _)| spread)
         });
         let (layout, place) =
             (&|design: &Design| layout.of(design, scene), place.as_ref().map(|place| place as _));

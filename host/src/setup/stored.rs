@@ -29,6 +29,6 @@ pub(crate) fn stored_values<R: Settings>(request: &R, file: &Path) -> Result<Val
             );
         }
     }
-    let changed = given.unlike(&stored);
-    Ok(stored.filtered(|setting| !is_parameter(setting)).left_by(&changed, &specs).overlaid(design))
+    let changed = given.difference(&stored);
+    Ok(stored.filtered(|setting| !is_parameter(setting)).not_overridden_by(&changed, &specs).overlaid(design))
 }

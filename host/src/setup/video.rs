@@ -1,5 +1,6 @@
 //! What a request says of a board's screen, and what follows from that.
 
+use mandelpipe_constraints::fabric::Fabric;
 use mandelpipe_constraints::{Project, ScreenSetup, VideoClock};
 use mandelpipe_hdl::screen::{Raster, VideoMode};
 
@@ -9,21 +10,19 @@ use crate::analyse::clock::Clock;
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::error::{require, require_within};
 use crate::events::Reporter;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::scene::{ScreenView, scene_with_files};
 use crate::schema::syntax::{size, whole_in};
 use crate::schema::{Values, field, settings};
 use crate::setting::{BUS_BITS, CLOCK_MHZ, FORMAT, PORT, RESOLUTION, TARGET, UNITS, VIDEO, VIDEO_ROWS};
 use crate::{
-    Cpu, Design, Error, Family, FramePort, Job, Memory, Result, Scene, SceneBuilder, Target, render, replay,
+    Cpu, Design, Error, FramePort, Job, Memory, Result, Scene, SceneBuilder, Target, render, replay,
 };
 
 /// The board of a request that names none.
 const DEFAULT_BOARD: &str = "ulx3s-85f";
 /// The default rows of RAM for racing the beam. More seldom help to keep up, and make the RAM harder to route.
 const DEFAULT_RACING_ROWS: u32 = 128;
-/// Above this pixel clock, an ECP5 can't route that many rows, so its default is a quarter as many.
-const ECP5_WIDE_RAM_MHZ: f64 = 70.0;
 /// A default clock is a multiple of this, and at least twice it.
 const CLOCK_STEP_MHZ: f64 = 25.0;
 
@@ -66,7 +65,7 @@ impl VideoSettings {
     }
 
     /// Sets the core's parameters that a screen needs: a stream port, and a row buffer.
-    pub(crate) fn imply_core(&self, design: &mut DesignSettings) -> Result<()> {
+    pub(crate) fn apply_core_defaults(&self, design: &mut DesignSettings) -> Result<()> {
         if let Some(mode) = self.checked()? {
             let port = *design.port.get_or_insert(FramePort::Stream);
             require!(port == FramePort::Stream, PORT, "{port}: {VIDEO} needs a stream");
@@ -76,9 +75,9 @@ impl VideoSettings {
         Ok(())
     }
 
-    /// Calls [`Self::imply_core`], and fills in the board, the resolution and the clock if the request leaves them
+    /// Calls [`Self::apply_core_defaults`], and fills in the board, the resolution and the clock if the request leaves them
     /// open.
-    pub(crate) fn imply(
+    pub(crate) fn apply_defaults(
         &self,
         design: &mut DesignSettings,
         scene: &mut SceneBuilder,
@@ -88,7 +87,7 @@ impl VideoSettings {
         let Some(mode) = self.checked()? else {
             return Ok(());
         };
-        self.imply_core(design)?;
+        self.apply_core_defaults(design)?;
         let target = design.target.get_or_insert_with(|| {
             reporter.note(&format!("no {TARGET}, so the board is {DEFAULT_BOARD}"));
             DEFAULT_BOARD.into()
@@ -108,7 +107,7 @@ impl VideoSettings {
         Ok(())
     }
 
-    /// The screen of a request that has been through [`VideoSettings::imply`].
+    /// The screen of a request that has been through [`VideoSettings::apply_defaults`].
     pub(crate) fn screen(
         &self,
         design: &Design,
@@ -155,7 +154,7 @@ impl VideoSettings {
         let (taken, all) = (model.estimate(design).rams, target.capacity.rams);
         let rams = |rows| model.screen_rams(Raster { mode, rows });
         let fits_in = |most: u64| move |&rows: &u32| taken + rams(rows) <= most;
-        let is_too_fast = target.family == Family::Ecp5 && mode.pixel_mhz > ECP5_WIDE_RAM_MHZ;
+        let is_too_fast = Fabric::of(target.family).large_ram_mhz.is_some_and(|most| mode.pixel_mhz > most);
         let halves = || {
             std::iter::successors(Some(DEFAULT_RACING_ROWS / if is_too_fast { 4 } else { 1 }), |rows| {
                 Some(rows / 2).filter(|&rows| rows >= Raster::FEWEST_ROWS)
@@ -164,7 +163,7 @@ impl VideoSettings {
         let usual = [mode.height]
             .into_iter()
             .chain(halves())
-            .find(fits_in(Room::new(target, &model, None).budget.rams));
+            .find(fits_in(ResourceBudget::new(target, &model, None).budget.rams));
         let rows = match self.rows {
             Some(rows) => Some(rows).filter(fits_in(all)),
             None => usual.or_else(|| halves().filter(fits_in(all)).last()),

@@ -50,7 +50,7 @@ impl App {
         let query =
             ViewQuery::parse(address, self.initial_state.colour_map.as_ref(), |settings| match path {
                 "/preview" => settings.build_quickly(),
-                _ => settings.build_unless(&|| task.is_cancelled()),
+                _ => settings.build_cancellable(&|| task.is_cancelled()),
             })?;
         match path {
             "/opening" => Ok(Reply::json(&self.initial_state)),

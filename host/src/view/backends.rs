@@ -58,7 +58,7 @@ impl Backends {
         let mut frame = allocate(scene.width(), scene.height(), scene.max_iter())?;
         task.plan(scene.pixels());
         let (progress, is_cancelled) = (|pixels| task.advance(pixels), || task.is_cancelled());
-        self.for_page(kind)?.compute_unless(scene, frame.band(), &progress, &is_cancelled)?;
+        self.for_page(kind)?.compute_cancellable(scene, frame.band(), &progress, &is_cancelled)?;
         Ok(frame)
     }
 }

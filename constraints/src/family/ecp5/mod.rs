@@ -43,6 +43,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         lut_rams: &[LutRam { shape: RamShape(4, 16), luts: 6 }],
         block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 4, block_ram: 129 },
+        large_ram_mhz: Some(70.0),
         counting: Counting::Own(Mapper {
             command: "synth_ecp5 -top TOP",
             half_dsps: &[],

@@ -5,7 +5,7 @@ use crate::arith::float::Float;
 use crate::cells::level::modulo_counter_from;
 use crate::machine::settings::Settings;
 use crate::netlist::{Ram, Record, Sig, Token};
-use crate::spec::timing::Saves;
+use crate::spec::timing::CheckpointSchedule;
 use crate::spec::widths::Widths;
 
 /// From the address of a saved z to the clock on which its pixel has entered again.
@@ -40,7 +40,7 @@ fn saved<'m>(settings: Settings<'m>, ring: &RingRegisters<'m>) -> Token<'m> {
     let (m, design) = (settings.m, settings.design);
     let (widths, ram) = (Widths::of(design), Ram::saved(design));
     m.section("Saving z before the first lap, and then each time that the steps have doubled");
-    let rounds = ring.exit_steps.above(Saves::of(design).shift);
+    let rounds = ring.exit_steps.above(CheckpointSchedule::of(design).shift);
     let has_doubled = match rounds.width() {
         0 | 1 => m.bit(true),
         _ => !(rounds & (rounds - 1)).any(),

@@ -97,12 +97,12 @@ fn commands<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>, cancel: Sig
     let auto_restart =
         m.reg("auto_restart", 1).clear_on(cancel).on(command, file.written(&reg::AUTO_RESTART)).q;
     frame.start.clear_on(cancel).set_on(command & file.written(&reg::START)).on(frame.launch, auto_restart);
-    let polled = file.bus.reads(file.address(&reg::CONTROL, 0)).named("polled");
+    let control_read = file.bus.reads(file.address(&reg::CONTROL, 0)).named("control_read");
     let fields = [
         (reg::START, frame.start.q),
-        (reg::DONE, m.flag("done").set_on(frame.ending).clear_on(polled).q),
+        (reg::DONE, m.flag("done").set_on(frame.ending).clear_on(control_read).q),
         (reg::IDLE, frame.idle & !frame.start.q),
-        (reg::READY, m.flag("ready").set_on(frame.launch).clear_on(polled).q),
+        (reg::READY, m.flag("ready").set_on(frame.launch).clear_on(control_read).q),
         (reg::AUTO_RESTART, auto_restart),
     ];
     file.show_fields(&reg::CONTROL, &fields);
@@ -120,11 +120,7 @@ fn interrupts<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) {
     let pending = m.reg("pending", events.width()).clear_on(m.reset());
     pending.otherwise((pending.q ^ toggled) | (events & enabled));
     file.show(&reg::INTERRUPT_STATUS, pending.q);
-    m.output(
-        "irq",
-        m.flag("raised").otherwise(is_allowed & pending.any()).q,
-        "Active high, level sensitive.",
-    );
+    m.output("irq", m.flag("irq_q").otherwise(is_allowed & pending.any()).q, "Active high, level sensitive.");
 }
 
 fn cycle_counter<'m>(file: &mut RegisterFile<'m>, frame: &FrameState<'m>) {

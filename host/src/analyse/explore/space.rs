@@ -7,7 +7,7 @@ use mandelpipe_hdl::{DesignBuilder, Timing};
 
 use super::bus::BusConfig;
 use crate::analyse::platform::Platform;
-use crate::resources::model::Room;
+use crate::resources::model::ResourceBudget;
 use crate::{Design, Operators, Scene, Schedule, Skip, Tiling};
 
 /// Every unroll up to this one is tried. Above it, each is an eighth more than the last.
@@ -18,7 +18,7 @@ pub(crate) struct DesignSpace<'a> {
     pub base: Design,
     /// The parameters that the user has fixed.
     pub fixed: DesignBuilder,
-    pub room: Room<'a>,
+    pub room: ResourceBudget<'a>,
     pub platform: Platform,
     /// The most resources that a design may take in total, however they are spread over the dies.
     pub most: Resources,
@@ -165,8 +165,8 @@ impl DesignSpace<'_> {
             return None;
         }
         let sized = match self.fixed.dies {
-            Some(_) => self.room.holds(&design).map(|used| (design, used)),
-            None => self.room.spread(&design),
+            Some(_) => self.room.fit(&design).map(|used| (design, used)),
+            None => self.room.place_on_dies(&design),
         };
         sized.filter(|(_, used)| used.fits_in(self.most))
     }

@@ -4,7 +4,7 @@ mod power;
 mod text;
 
 use super::command::Command;
-use super::console::{Answer, Console, facts, print};
+use super::console::{CommandOutput, Console, format_summary, print};
 use crate::command::bench::ALTIS_SIZES;
 use crate::command::{BenchRequest, BenchTimes};
 use crate::error::require;
@@ -46,7 +46,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let altis = AltisSettings::from_values(values)?;
     require!(!(altis.csv && console.json), CSV, "and --json can't be given together");
     let request = BenchRequest::from_values(&altis.added_to(values)?)?;
@@ -54,14 +54,14 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
     let is_read = |points: &[_]| Ok(console.json || print(&text::sweep_line(points, altis.csv))?);
     let result = request.run_while(&|event| console.show(event), is_read)?;
     let text = result.times.as_ref().map(|times| altis.text(times, &result.device, console.quiet));
-    let answer = Answer::new(text.unwrap_or_default(), &result).failing(result.failure);
+    let output = CommandOutput::new(text.unwrap_or_default(), &result).failing(result.failure);
     // With no wrong pixel, it is the meter that failed.
-    let answer = Answer { is_incomplete: result.mismatches.unwrap_or(0) == 0, ..answer };
+    let output = CommandOutput { is_incomplete: result.mismatches.unwrap_or(0) == 0, ..output };
     // As in Altis, --quiet leaves the results.
     if console.quiet && !console.json {
-        print(&answer.text)?;
+        print(&output.text)?;
     }
-    Ok(answer)
+    Ok(output)
 }
 
 impl AltisSettings {
@@ -87,11 +87,11 @@ impl AltisSettings {
 
     fn text(&self, times: &BenchTimes, device: &str, is_quiet: bool) -> String {
         let about = [("Scene", times.scene.to_string()), ("Device", device.into())];
-        let (remarks, table) = (facts(&text::remarks(times)), text::table(times));
+        let (remarks, table) = (format_summary(&text::remarks(times)), text::table(times));
         match (self.csv, is_quiet) {
             (true, _) => text::csv(times),
             (false, true) => format!("{remarks}{table}"),
-            (false, false) => format!("{}{remarks}\n{table}", facts(&about)),
+            (false, false) => format!("{}{remarks}\n{table}", format_summary(&about)),
         }
     }
 }

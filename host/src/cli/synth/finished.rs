@@ -2,7 +2,7 @@
 
 use crate::Resources;
 use crate::analyse::clock::Clock;
-use crate::cli::console::facts;
+use crate::cli::console::format_summary;
 use crate::command::{FinishedResult, VendorPower, VendorTiming};
 use crate::setup::target::describe;
 use crate::text::{grouped, share_of_part, table};
@@ -32,7 +32,7 @@ pub(super) fn text(result: &FinishedResult) -> String {
         result.model.as_ref().map(|path| ("Wrote", path.display().to_string())),
     ];
     let below: Vec<_> = below.into_iter().flatten().collect();
-    format!("{}\n{}\n{}", facts(&above), counts(result), facts(&below))
+    format!("{}\n{}\n{}", format_summary(&above), counts(result), format_summary(&below))
 }
 
 fn counts(result: &FinishedResult) -> String {

@@ -3,7 +3,7 @@
 mod finished;
 
 use super::command::Command;
-use super::console::{Answer, Console, facts};
+use super::console::{CommandOutput, Console, format_summary};
 use crate::build::route::CriticalPath;
 use crate::command::{Event, FinishedRequest, SynthRequest, SynthResult};
 use crate::resources::yosys::cells::stand_in;
@@ -28,7 +28,7 @@ pub(super) fn command() -> Command {
     }
 }
 
-fn run(values: &Values, console: &Console) -> Result<Answer> {
+fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     if values.has(FROM) {
         return read_build(values, console);
     }
@@ -37,16 +37,16 @@ fn run(values: &Values, console: &Console) -> Result<Answer> {
     if let Some(caveat) = caveat(&result).filter(|_| console.json) {
         console.show(Event::Warning(&caveat));
     }
-    Ok(Answer::new(text(&result, request.seed), &result).failing(result.failure))
+    Ok(CommandOutput::new(text(&result, request.seed), &result).failing(result.failure))
 }
 
-fn read_build(values: &Values, console: &Console) -> Result<Answer> {
+fn read_build(values: &Values, console: &Console) -> Result<CommandOutput> {
     values.validate(&FinishedRequest::table().specs())?;
     // Only the build's own `design.toml` can say that it has a screen.
     let request = FinishedRequest::from_values(&values.clone().without(&[VIDEO, VIDEO_ROWS]))?;
     let result = request.run(&|event| console.show(event))?;
-    let answer = Answer::new(finished::text(&result), &result).failing(result.failure);
-    Ok(Answer { is_incomplete: result.timing.is_none(), ..answer })
+    let output = CommandOutput::new(finished::text(&result), &result).failing(result.failure);
+    Ok(CommandOutput { is_incomplete: result.timing.is_none(), ..output })
 }
 
 /// Says so if the counts are another family's.
@@ -76,7 +76,7 @@ fn text(result: &SynthResult, seed: u32) -> String {
     let clocks = clocks.map(|it| format!("{}: {:.1} MHz, for {:.2}", it.name, it.fmax_mhz, it.required_mhz));
     below.extend(clocks.reduce(|all, next| format!("{all}\n{next}")).map(|text| ("Screen", text)));
     below.extend(result.bitstream.iter().map(|path| ("Wrote", path.display().to_string())));
-    format!("{}\n{}{}", facts(&above), blocks(result), facts(&below))
+    format!("{}\n{}{}", format_summary(&above), blocks(result), format_summary(&below))
 }
 
 fn blocks(result: &SynthResult) -> String {

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::power::BenchPower;
 use crate::analyse::platform::UartTime;
-use crate::setup::backend::WorkSplit;
+use crate::setup::work_split::WorkSplit;
 use crate::{Mismatches, Scene};
 
 /// The times of one scene, or of a sweep.

@@ -8,8 +8,9 @@ use super::{ALTIS_SIZES, BenchRequest};
 use crate::compute::frames::{blank_frame, require_memory};
 use crate::events::Reporter;
 use crate::setup::Setup;
-use crate::setup::backend::{BackendKind, OpenBackend, WorkSplit};
+use crate::setup::backend::{BackendKind, OpenBackend};
 use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::work_split::WorkSplit;
 use crate::{
     Backend, Cpu, Design, Effort, Frame, FramePort, Mismatches, Partition, Progress, Result, Scene, Schedule,
     Skip, check, render, replay,

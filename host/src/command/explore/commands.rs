@@ -55,6 +55,6 @@ impl Searches<'_> {
         let target = self.request.design.values().only(&[TARGET]);
         target
             .with(FORMAT, Some(design.format()))
-            .overlaid(DesignSettings::from(design).values().unlike(&implied))
+            .overlaid(DesignSettings::from(design).values().difference(&implied))
     }
 }

@@ -19,7 +19,7 @@ use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::output::report::Page;
-use crate::resources::model::{Model, Room, shortfall};
+use crate::resources::model::{Model, ResourceBudget, shortfall};
 use crate::scene::scene_with_files;
 use crate::schema::syntax::{path, real_in, whole, word};
 use crate::schema::{Field, Settings, field, group, settings};
@@ -128,7 +128,7 @@ impl ExploreRequest {
         let missing = || Error::about(TARGET, "is required: a name from `mandelpipe targets`, or a file");
         let mut request = self.clone();
         let target = request.design.target.as_mut().ok_or_else(missing)?.load_once()?;
-        self.video.imply(
+        self.video.apply_defaults(
             &mut request.design,
             &mut request.scene,
             &mut request.platform.clock_mhz,
@@ -255,7 +255,7 @@ impl ExploreRequest {
             target.family.tiling(),
             base.format()
         );
-        let room = Room::new(target, model, self.margin);
+        let room = ResourceBudget::new(target, model, self.margin);
         let [luts, dsps] = [(room.budget.luts, self.max_luts), (room.budget.dsps, self.max_dsps)]
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
         Ok(DesignSpace {

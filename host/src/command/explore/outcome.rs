@@ -10,7 +10,7 @@ use crate::analyse::explore::Candidate;
 use crate::analyse::platform::UartTime;
 use crate::analyse::verdict::TimedRun;
 use crate::output::report::Page;
-use crate::resources::model::{Model, Room};
+use crate::resources::model::{Model, ResourceBudget};
 use crate::setting::{DWELL_BITS, as_flags};
 use crate::setup::estimate::Estimate;
 use crate::setup::fit;
@@ -117,7 +117,7 @@ impl Searches<'_> {
             self.winner(),
         );
         let used = model.estimate_on(self.target, winner);
-        fit::warning(Room::new(self.target, &model, None), winner, used).is_some()
+        fit::warning(ResourceBudget::new(self.target, &model, None), winner, used).is_some()
     }
 
     /// The resources are the core's alone, as `synth` counts them.

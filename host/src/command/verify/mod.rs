@@ -150,7 +150,8 @@ impl VerifyRequest {
         }
         let mut run = request.parse_run()?;
         request.fill_defaults(&run, reporter)?;
-        let plan = request.plan(&run, request.values().unlike(&stored), reporter)?;
+        let mut plan = request.plan(&run, request.values().difference(&stored), reporter)?;
+        plan.commands.skips_screen = stored.has(VIDEO) && request.video.mode.is_none();
         request.execute(&mut run, &plan, reporter)
     }
 

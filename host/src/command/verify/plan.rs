@@ -41,7 +41,12 @@ impl VerifyRequest {
             reference: Box::new(Cpu::best()),
             fail_fast: self.fail_fast,
             palette: has_page.then(|| self.scene.palette.unwrap_or_default()),
-            commands: RerunCommands { request: quoted, platform: self.platform.clone(), design },
+            commands: RerunCommands {
+                request: quoted,
+                platform: self.platform.clone(),
+                design,
+                skips_screen: false,
+            },
         };
         if plan.scene_count() > 0 {
             let (design, TestScene { scene, layout, .. }) = (&plan.setup.design, plan.scene(1)?);
@@ -139,7 +144,7 @@ impl VerifyRequest {
     /// Returns the design that a board holds, or an error if the request or its folder asks for another.
     fn agreed_with(&self, held: &Design) -> Result<Design> {
         let asked = self.design.values().with(FORMAT, self.scene.format);
-        for (setting, text) in asked.only(&parameters_that(|parameter| parameter.is_reported)).iter() {
+        for (setting, text) in asked.only(&parameters_that(|parameter| parameter.is_in_id_registers)).iter() {
             let agrees = held.parameters().contains(&(setting.key().into(), text.clone()));
             require!(agrees, setting, "{text}: the board holds another design: {held}");
         }

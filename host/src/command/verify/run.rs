@@ -80,12 +80,18 @@ impl VerifyRequest {
     pub(super) fn fill_defaults(&mut self, run: &Run, reporter: &Reporter) -> Result<()> {
         let Self { video, design, scene, platform, .. } = self;
         match run {
-            Run::Screen(_) => video.imply(design, scene, &mut platform.clock_mhz, reporter)?,
-            _ => std::mem::take(video).imply_core(design)?,
+            Run::Screen(_) => video.apply_defaults(design, scene, &mut platform.clock_mhz, reporter)?,
+            _ => std::mem::take(video).apply_core_defaults(design)?,
         }
         match run {
-            // A board's format is its own.
-            Run::Board(_) => Ok(()),
+            // A board's format is its own. A location's span and radius become settings, so that commands have them.
+            Run::Board(board) => {
+                let format = scene.format.unwrap_or(board.driver.design().format());
+                let made = scene.clone().format(format).build_quickly()?;
+                made.notes().iter().for_each(|note| reporter.note(note));
+                *scene = scene.with_location_as(made.settings());
+                Ok(())
+            }
             _ => defaults::apply(scene, design, video, reporter),
         }
     }

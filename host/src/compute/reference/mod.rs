@@ -129,7 +129,7 @@ impl Cpu {
     }
 
     /// Like [`Self::line`], but it stops soon after it is cancelled.
-    fn line_unless(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
+    fn line_cancellable(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
         // Only the wide kernel is so slow that it must check for cancellation in the middle of an orbit.
         let fewest = match &scene.numbers {
             Numbers::Wide(_) => scene.width().max(scene.height()),
@@ -219,7 +219,7 @@ impl Backend for Cpu {
         Ok(Effort::default())
     }
 
-    fn compute_unless(
+    fn compute_cancellable(
         &self,
         scene: &Scene,
         out: Band<'_>,
@@ -228,7 +228,7 @@ impl Backend for Cpu {
     ) -> Result<Effort> {
         in_tasks(scene, out, progress, |y, mut row, dwells| {
             if !is_cancelled() {
-                self.line_unless(scene, Line::row(0, y), dwells, is_cancelled);
+                self.line_cancellable(scene, Line::row(0, y), dwells, is_cancelled);
                 row.write(0, 0, dwells);
             }
         });

@@ -5,12 +5,12 @@
 //! is made as it is read.
 
 mod blocks;
+mod budget;
 mod calibrate;
 mod correction;
 mod data;
 mod fit;
 mod memories;
-mod room;
 mod terms;
 mod wide;
 
@@ -18,6 +18,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use blocks::{Blocks, has_two_products};
+pub(crate) use budget::{ResourceBudget, shortfall};
 pub(crate) use calibrate::Calibration;
 use correction::Correction;
 pub(crate) use correction::corrected_table;
@@ -28,7 +29,6 @@ use mandelpipe_constraints::{Family, Resources, Target};
 use mandelpipe_hdl::screen::Raster;
 use mandelpipe_hdl::{Ram, Widths};
 use memories::RamMapping;
-pub(crate) use room::{Room, shortfall};
 use terms::{Term, terms};
 use wide::WideStages;
 

@@ -29,7 +29,8 @@ fn scene(ending: &str, text: &str) -> Result<Scene> {
 }
 
 fn flags(scene: &Scene) -> String {
-    let values = scene.settings().drawing_values().unlike(&wide_frame().inclusive(false).drawing_values());
+    let values =
+        scene.settings().drawing_values().difference(&wide_frame().inclusive(false).drawing_values());
     values.iter().map(|(setting, text)| format!("{}={text}", setting.flag())).collect::<Vec<_>>().join(" ")
 }
 

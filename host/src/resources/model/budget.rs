@@ -10,15 +10,15 @@ use crate::text::grouped;
 
 /// A part, and the most of it that a design may take.
 #[derive(Clone, Copy)]
-pub(crate) struct Room<'a> {
+pub(crate) struct ResourceBudget<'a> {
     pub target: &'a Target,
     pub model: &'a Model,
     pub budget: Resources,
-    /// Whether [`Room::spread`] takes bursts that are too long for the ports of the part's processor.
+    /// Whether [`ResourceBudget::place_on_dies`] takes bursts that are too long for the ports of the part's processor.
     allows_long_bursts: bool,
 }
 
-impl<'a> Room<'a> {
+impl<'a> ResourceBudget<'a> {
     /// With this percentage of each resource left free, or else within the family's guideline.
     pub fn new(target: &'a Target, model: &'a Model, margin: Option<f64>) -> Self {
         let usable = margin.map_or(Fabric::of(target.family).guideline.percents, |free| [100.0 - free; 4]);
@@ -51,13 +51,13 @@ impl<'a> Room<'a> {
     }
 
     /// What the design takes, if it fits as it is.
-    pub fn holds(&self, design: &Design) -> Option<Resources> {
+    pub fn fit(&self, design: &Design) -> Option<Resources> {
         let used = self.model.estimate_on(self.target, design);
         self.crowded(design, used).fits_in(self.budget).then_some(used)
     }
 
     /// The design on its own dies, or on as few more as hold it, with what it then takes.
-    pub fn spread(&self, design: &Design) -> Option<(Design, Resources)> {
+    pub fn place_on_dies(&self, design: &Design) -> Option<(Design, Resources)> {
         let has_long_bursts = self.target.burst_limit_passed_by(design).is_some();
         if !self.model.suits_screen(design) || (has_long_bursts && !self.allows_long_bursts) {
             return None;
@@ -66,7 +66,7 @@ impl<'a> Room<'a> {
         (design.dies()..=self.target.dies.min(units)).find_map(|dies| {
             let spread = design.to_builder().dies(dies).build().ok();
             let spread = spread.filter(|spread| self.crowded(spread, least).fits_in(self.budget))?;
-            let used = if dies == design.dies() { least } else { self.holds(&spread)? };
+            let used = if dies == design.dies() { least } else { self.fit(&spread)? };
             Some((spread, used))
         })
     }
