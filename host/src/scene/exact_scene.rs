@@ -79,14 +79,17 @@ impl SceneBuilder {
             // Only `starpu` has values that no other setting can express, so no other preset is kept.
             preset: self.preset.filter(|_| has_fraction || matches!(view, View::Stepped { .. })),
             resolution: Some((width, height)),
-            crop: self.crop,
             max_iter: (!has_fraction).then_some(max_iter),
             inclusive: Some(self.inclusive.unwrap_or(base.inclusive)),
             format: Some(self.format.unwrap_or(base.format)),
             palette: Some(self.palette.unwrap_or(base.palette)),
-            colour_map: self.colour_map.clone(),
             julia: exact.julia.clone(),
-            ..self.with_only(view)
+            radius: None,
+            auto_format: None,
+            auto_max_iter: None,
+            auto_fallback: Default::default(),
+            from_location: Default::default(),
+            ..self.with_view(view)
         };
         Ok(ExactScene {
             precision: Precision::of(exact),
@@ -123,15 +126,15 @@ impl SceneBuilder {
         Ok(view)
     }
 
-    /// Settings that give this view and nothing else.
-    fn with_only(&self, view: View) -> Self {
+    /// The same settings, with this view in place of any that they give.
+    fn with_view(&self, view: View) -> Self {
+        let others = self.clone().view(None).center(None).span(None).flip(None);
         match view {
-            View::Corners(corners) => Self::default().exact_view(corners),
+            View::Corners(corners) => others.exact_view(corners),
             View::Centred { center, span } => {
-                let settings = Self::default().flip(self.flip.filter(|&is_flipped| is_flipped));
-                settings.exact_center(center).exact_span(span)
+                others.flip(self.flip.filter(|&is_flipped| is_flipped)).exact_center(center).exact_span(span)
             }
-            View::Stepped { .. } => Self::default(),
+            View::Stepped { .. } => others,
         }
     }
 }
