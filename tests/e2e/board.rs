@@ -134,7 +134,7 @@ fn the_ulx3s_draws_a_frame_larger_than_its_buffer_and_survives_a_bad_line() {
     sandbox.write("place.kfr", "Re: 0\nIm: 1\nZoom: 8\nIterations: 9\n");
     sandbox.run(&board.verify("--location place.kfr --resolution 4x4 --report place.html")).ok();
     assert!(
-        sandbox.read("place.html").contains("--center 0,1 --span 0.5 "),
+        sandbox.read_page("place.html").contains("--center 0,1 --span 0.5 "),
         "the command has the location's view"
     );
     // A board can't tell its core's name, so none is held against it.

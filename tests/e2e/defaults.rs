@@ -146,7 +146,7 @@ fn a_reports_command_has_the_values_that_were_chosen() {
         ("explore --target zcu104 --units 1 --format auto,q4.60", "--max-iter 256 --format f64,q4.60"),
     ] {
         sandbox.run(&format!("{command} {scene}")).ok();
-        let page = sandbox.read("page.html").replace("<span class=\"flag\">", "").replace("</span>", "");
+        let page = sandbox.read_page("page.html");
         let quoted = page.lines().find(|line| line.contains("--report page.html")).unwrap();
         assert!(quoted.contains(chosen) && !quoted.contains("auto"), "{quoted}");
     }

@@ -231,7 +231,7 @@ fn a_program_explores_generates_the_winner_and_verifies_its_folder() {
         (&result.design, result.failure, result.rtl_cycles),
         (&winner.design, None, Some(winner.cycles))
     );
-    assert!(sandbox.read("report.html").contains("<pre>mandelpipe verify --simulator icarus --rtl "));
+    assert!(sandbox.read_page("report.html").contains("<pre>mandelpipe verify --simulator icarus --rtl "));
 }
 
 #[test]

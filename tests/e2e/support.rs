@@ -79,6 +79,11 @@ impl Sandbox {
         fs::read_to_string(self.path(name)).unwrap()
     }
 
+    /// Reads a report, without the markup that keeps each flag of its command on one line.
+    pub fn read_page(&self, name: &str) -> String {
+        self.read(name).replace("<span class=\"flag\">", "").replace("</span>", "")
+    }
+
     pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
         fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
         fs::write(self.path(name), contents).unwrap();

@@ -258,7 +258,7 @@ impl Design {
     pub const DIES: RangeInclusive<u32> = 1..=4;
     /// The values that `row_buffer` may have.
     pub const ROW_BUFFER: RangeInclusive<u32> = 0..=65_536;
-    /// The values that `awcache` may have, but for those that AXI4 reserves.
+    /// The values that `awcache` may have, except those that AXI4 reserves.
     pub const AWCACHE: RangeInclusive<u32> = 0..=15;
     /// The values that `awprot` may have.
     pub const AWPROT: RangeInclusive<u32> = 0..=7;

@@ -119,12 +119,12 @@ macro_rules! register_map {
 register_map! {
     0x00 CONTROL: Control, Width::Bits(8), "Starts frames and shows their progress." {
         0 + 1 START: "Write 1 to start, now or after the running frame. Clears when the frame starts.",
-        1 + 1 DONE: "A frame has ended, well or not. Cleared by reading.",
+        1 + 1 DONE: "A frame has ended, with or without an error. Cleared by reading.",
         2 + 1 IDLE: "No frame is running or waiting to start.",
-        3 + 1 READY: "A frame has taken its arguments, which may now change. Cleared by reading.",
+        3 + 1 READY: "A frame has latched its arguments, which may now change. Cleared by reading.",
         7 + 1 AUTO_RESTART: "Keeps START set. An error or an abort clears both.",
     };
-    0x04 GLOBAL_INTERRUPT: Control, Width::Bits(1), "1 lets `irq` rise.";
+    0x04 GLOBAL_INTERRUPT: Control, Width::Bits(1), "1 enables `irq`.";
     0x08 INTERRUPT_ENABLE: Control, Width::Bits(2), "The events that set INTERRUPT_STATUS." {
         0 + 1 ON_DONE: "The end of a frame.",
         1 + 1 ON_READY: "The start of a frame.",
@@ -137,16 +137,16 @@ register_map! {
     0x1C WIDTH: Argument, Width::Bits(32), "Pixels in a row: 1 to 65,536.";
     0x20 HEIGHT: Argument, Width::Bits(32), "Rows: 1 to 65,536.";
     0x24 MAX_ITER: Argument, Width::Bits(32),
-        "The most steps: up to 16,777,216, what a dwell holds, and in a line the unroll.";
+        "The iteration limit: up to 16,777,216. It must fit in a dwell, and in a line it must not exceed UNROLL.";
     0x28 JULIA: Argument, Width::Bits(1), "1 for a Julia set, 0 for the Mandelbrot set.";
     0x2C OFFSET_X: Argument, Width::Offset,
-        "Minus the anchor pixel's column: −65,536 to 65,535. Floating point only.";
-    0x30 OFFSET_Y: Argument, Width::Offset, "Minus the anchor pixel's row, likewise.";
+        "The anchor pixel's column, negated: −65,536 to 65,535. Floating point only.";
+    0x30 OFFSET_Y: Argument, Width::Offset, "The anchor pixel's row, negated. Floating point only.";
     0x40 ANCHOR_RE: Argument, Width::Narrow(Format::anchor_bits),
         "The real part at the anchor pixel. In fixed point: at column 0, with 16 more fraction bits, modulo 16.";
-    0x50 ANCHOR_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary part, likewise.";
-    0x60 STEP_RE: Argument, Width::Narrow(Format::anchor_bits), "From column to column, in the anchor's format.";
-    0x70 STEP_IM: Argument, Width::Narrow(Format::anchor_bits), "From row to row, likewise.";
+    0x50 ANCHOR_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary part, in ANCHOR_RE's format.";
+    0x60 STEP_RE: Argument, Width::Narrow(Format::anchor_bits), "The real step from column to column, in ANCHOR_RE's format.";
+    0x70 STEP_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary step from row to row, in ANCHOR_RE's format.";
     0x80 JULIA_RE: Argument, Width::Narrow(Format::bits), "The Julia constant's real part.";
     0x90 JULIA_IM: Argument, Width::Narrow(Format::bits), "Its imaginary part.";
     0xA0 LIMIT: Argument, Width::Narrow(Format::limit_bits),
@@ -159,11 +159,11 @@ register_map! {
         2 + 1 ABORTED: "ABORT was written while the frame ran.",
     };
     0xC8 CYCLES: Status, Width::Bits(64),
-        "Clocks that the last frame took, or the running one so far. Read in pairs, the low word and then the high one with no read between, and both are of one moment. In the other order each is of its own moment.";
+        "Clocks that the last frame took, or the running one so far. Reading the low word latches the high word for the next read, so read the low word first.";
     0xE0 MAGIC: Status, Width::Bits(32), "0x4D4E4450, \"MNDP\".";
     0xE4 SHAPE: Status, Width::Bits(32), "The design's size." {
         0 + 16 UNITS: "Compute units.",
-        16 + 16 UNROLL: "Iterations in a row in each.",
+        16 + 16 UNROLL: "Stages in each unit.",
     };
     0xE8 NUMBERS: Status, Width::Bits(32), "The design's formats." {
         0 + 8 NUMBER_BITS: "The width of a coordinate, or 0 if that is above 64.",
@@ -183,21 +183,21 @@ register_map! {
         16 + 16 BURST_BEATS: "The longest burst.",
     };
     0x100 SUBMIT_BLOCKED: Status, Width::Counter,
-        "Clocks of the last frame, summed over the units, on which submit had a point and no room for it. Read the counters between frames.";
-    0x108 CALCULATE_BUSY: Status, Width::Counter, "The same for clocks on which a pixel began a lap.";
+        "Clocks of the last frame, summed over the units, on which submit had a point and its FIFO was full. Read the counters between frames.";
+    0x108 CALCULATE_BUSY: Status, Width::Counter, "Clocks, summed over the units, on which a pixel entered the first stage.";
     0x110 CALCULATE_BLOCKED: Status, Width::Counter,
-        "The same for clocks on which a point could have begun, but for a slot in the reorder buffer.";
+        "Clocks, summed over the units, on which a point waited only because the reorder buffer was full.";
     0x118 WRITEBACK_BLOCKED: Status, Width::Counter,
-        "The same for clocks on which writeback had a beat and no room for it.";
+        "Clocks, summed over the units, on which writeback had a beat and its FIFO was full.";
     0x120 BUS_BUSY: Status, Width::Counter, "Clocks of the last frame on which a beat left the core.";
     0x128 BUS_BLOCKED: Status, Width::Counter, "Clocks on which a beat was offered and not taken.";
     0x1C0 WIDE_ANCHOR_RE: Argument, Width::Wide(Format::anchor_bits),
         "From q4.61 up, in place of ANCHOR_RE: the real part at column 0, with 16 more fraction bits, modulo 16.";
-    0x210 WIDE_ANCHOR_IM: Argument, Width::Wide(Format::anchor_bits), "The imaginary part at row 0, likewise.";
-    0x260 WIDE_STEP_RE: Argument, Width::Wide(Format::anchor_bits), "From column to column, likewise.";
-    0x2B0 WIDE_STEP_IM: Argument, Width::Wide(Format::anchor_bits), "From row to row, likewise.";
+    0x210 WIDE_ANCHOR_IM: Argument, Width::Wide(Format::anchor_bits), "In place of ANCHOR_IM: the imaginary part at row 0.";
+    0x260 WIDE_STEP_RE: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_RE.";
+    0x2B0 WIDE_STEP_IM: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_IM.";
     0x300 WIDE_JULIA_RE: Argument, Width::Wide(Format::bits), "In place of JULIA_RE: the Julia constant's real part.";
-    0x340 WIDE_JULIA_IM: Argument, Width::Wide(Format::bits), "Its imaginary part.";
+    0x340 WIDE_JULIA_IM: Argument, Width::Wide(Format::bits), "In place of JULIA_IM.";
     0x380 WIDE_LIMIT: Argument, Width::Wide(Format::limit_bits),
         "In place of LIMIT: the largest re² + im² that is inside, with twice the fraction bits.";
 }

@@ -120,6 +120,6 @@ impl BackendSettings {
             "{kind} only renders: it is not a reference, and can't be benchmarked"
         );
         let open = || self.open(kind, &BoardPort::default()).and_then(|it| it.prepare(scene).map(|()| it));
-        if kind == BackendKind::Cpu { open() } else { reporter.task("starting the GPU", 0, |_| open()) }
+        if kind == BackendKind::Cpu { open() } else { reporter.task("starting the back end", 0, |_| open()) }
     }
 }

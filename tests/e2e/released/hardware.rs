@@ -109,6 +109,8 @@ fn a_board_draws_and_counts_its_traffic() {
     let link = board.draws_as_the_cpu(&sandbox, "q4.8", "--resolution 130x130 --max-iter 4", "");
     let [sent, received, round_trips, retries] =
         ["bytes_sent", "bytes_received", "round_trips", "retries"].map(|key| link[key].as_u64().expect(key));
-    assert!(sent > 0 && received > 0 && round_trips > 0 && retries == 0, "{link}");
+    // Each round trip has a request and a reply, and the dwells come compressed.
+    assert!(round_trips > 0 && sent > round_trips && retries == 0, "{link}");
+    assert!((round_trips..2 * 130 * 130).contains(&received), "{link}");
     sandbox.run(&board.verify("--resolution 9x7")).ok().says("0 of 63 pixels differ");
 }

@@ -55,7 +55,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         let lacks_slot = points.get("valid") & exit.is_finished & !has_slot;
         for (name, event, doc) in [
             ("is_busy", points.fires() | !exit.is_finished, "A pixel begins a lap."),
-            ("is_blocked", lacks_slot, "A point could begin, but for a slot."),
+            ("is_blocked", lacks_slot, "A point waits only because the reorder buffer is full."),
         ] {
             m.output(name, phase.map_or(event, |phase| phase.stretched(name, event)), doc);
         }

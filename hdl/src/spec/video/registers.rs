@@ -10,7 +10,8 @@ use crate::spec::format::Format;
 use crate::spec::job::words_at;
 use crate::spec::registers::{self as core, Access, Register};
 
-/// Each of the core's arguments, but for its size, has a copy so far above its own address. The board draws those.
+/// Each of the core's arguments except the frame's size has a copy at this offset from its own address. The board draws
+/// from the copies.
 pub const COPIES: u32 = 0x400;
 /// Only read: the mode's width in the low half, and its height in the high one.
 pub const SIZE: u32 = 0x500;

@@ -120,7 +120,7 @@ fn limit_bits(design: &Design) -> u32 {
     JobNumber::Limit.register(design.format()).bits(design)
 }
 
-/// The registers in all the relays and crossings, but for a few flags in each.
+/// The registers in all the relays and crossings, apart from a few flags in each.
 pub(super) fn relayed_bits(design: &Design) -> u32 {
     let (w, tree) = (Widths::of(design), Tree::of(design));
     let is_fixed = matches!(design.format(), Format::Fixed(_));
