@@ -159,7 +159,7 @@ register_map! {
         2 + 1 ABORTED: "ABORT was written while the frame ran.",
     };
     0xC8 CYCLES: Status, Width::Bits(64),
-        "Clocks that the last frame took, or the running one so far. Reading the low word latches the high word for the next read, so read the low word first.";
+        "Clocks that the last frame took, or the running one so far. Read the low word and then the high word, with no read between, and both are from the same clock. In the other order they are from different clocks.";
     0xE0 MAGIC: Status, Width::Bits(32), "0x4D4E4450, \"MNDP\".";
     0xE4 SHAPE: Status, Width::Bits(32), "The design's size." {
         0 + 16 UNITS: "Compute units.",
