@@ -1,7 +1,7 @@
 //! Sharing a list of work among processes, and running those as a Slurm job array.
 
 use std::collections::BTreeSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{fmt, fs, thread};
 
@@ -10,15 +10,14 @@ use serde::de::DeserializeOwned;
 
 use crate::error::require;
 use crate::events::Reporter;
-use crate::schema::syntax::whole_in;
-use crate::schema::{Field, Syntax, field, parse};
+use crate::schema::{Field, Syntax, Values, field, parse};
 use crate::setting::{JOBS, SHARD, SHARD_RESULTS, SLURM};
 use crate::system::files::{AtomicFile, Scratch};
 use crate::system::tools::slurm::{Slurm, Submission};
 use crate::text::shell_word;
 use crate::{Progress, Result};
 
-const MOST_SHARDS: u32 = 10_000;
+pub(crate) const MOST_SHARDS: u32 = 10_000;
 const SCRIPT: &str = "shard.sh";
 /// The interval at which Slurm's controller is polled grows to this.
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -28,20 +27,12 @@ const FILE_DELAY: Duration = Duration::from_secs(5);
 const LAST_LINES: usize = 5;
 
 /// Shards to run on a Slurm cluster, whose nodes must see the current folder.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct JobArray {
-    /// The number of shards, from 1 to 10,000.
+pub(crate) struct JobArray {
     pub shards: u32,
-    /// The `mandelpipe` program and the arguments that make this same request. Each shard adds its own.
-    pub command: Vec<String>,
-}
-
-impl JobArray {
-    /// Splits this command into `shards` shards.
-    pub fn new(shards: u32, command: Vec<String>) -> Self {
-        Self { shards, command }
-    }
+    /// The cores for each shard.
+    pub jobs: u32,
+    /// The `mandelpipe` program that the nodes run.
+    pub program: PathBuf,
 }
 
 /// The settings table's row for a request's `shard`.
@@ -51,15 +42,6 @@ pub(crate) fn shard_row() -> Field<Option<(u32, u32)>> {
         numbers.ok_or_else(|| "expected a shard's number and the number of shards, such as 2/4".into())
     };
     field(SHARD, Syntax::new("I/N", parse, |(index, count)| format!("{index}/{count}")))
-}
-
-/// The settings table's row for a request's `slurm`. The caller fills in the command.
-pub(crate) fn slurm_row() -> Field<Option<JobArray>> {
-    let get = |array: &Option<JobArray>| array.as_ref().map(|array| array.shards);
-    Field::new(SLURM, whole_in("N", 1..=MOST_SHARDS), get, |array, shards| {
-        *array = Some(JobArray::new(shards, Vec::new()));
-        Ok(())
-    })
 }
 
 /// One of `count` parts of a list of work, counted from 1.
@@ -104,24 +86,24 @@ pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<
 }
 
 impl JobArray {
-    /// Runs the shards with `jobs` cores each, and waits for them. Returns each shard's result, or a message if it
-    /// died.
+    /// Runs a command with these settings as shards, and waits for them. Returns each shard's result, or a message if
+    /// it died.
     pub(crate) fn run<T: DeserializeOwned>(
         &self,
-        jobs: u32,
+        command: &str,
+        settings: Values,
         is_complete: impl Fn(Shard, &T) -> bool,
         reporter: &Reporter,
     ) -> Result<Vec<(Shard, std::result::Result<T, String>)>> {
-        let (slurm, count) = (Slurm::find()?, self.shards);
+        let (slurm, count, jobs) = (Slurm::find()?, self.shards, self.jobs);
         reporter.warn(slurm.warning());
         let shared = Scratch::in_current_folder()?;
         let name = shared.path().file_name().unwrap_or_default().to_string_lossy();
-        let words: Vec<_> = self.command.iter().map(|word| shell_word(word)).collect();
-        let [jobs_flag, shard, results] = [JOBS, SHARD, SHARD_RESULTS].map(|setting| setting.flag());
-        let own = format!(
-            "{jobs_flag}={jobs} {shard}=$SLURM_ARRAY_TASK_ID/{count} {results}={name}/$SLURM_ARRAY_TASK_ID.json"
-        );
-        shared.write(SCRIPT, format!("#!/usr/bin/env bash\nexec {} {own}\n", words.join(" ")))?;
+        let program = shell_word(&self.program.to_string_lossy());
+        let flags = settings.without(&[SLURM]).with(JOBS, Some(jobs)).flags();
+        let [shard, results] = [SHARD, SHARD_RESULTS].map(|setting| setting.flag());
+        let own = format!("{shard}=$SLURM_ARRAY_TASK_ID/{count} {results}={name}/$SLURM_ARRAY_TASK_ID.json");
+        shared.write(SCRIPT, format!("#!/usr/bin/env bash\nexec {program} {command} {flags} {own}\n"))?;
         let options = [
             "--job-name=mandelpipe".into(),
             format!("--cpus-per-task={jobs}"),

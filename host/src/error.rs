@@ -1,4 +1,4 @@
-//! What can go wrong, sorted by who can put it right.
+//! The errors: invalid input, or a failure of the environment.
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
@@ -25,7 +25,7 @@ pub enum Error {
     /// A setting or a file's contents is wrong. The text starts with the setting, or with the file.
     #[error("{0}")]
     Input(InputError),
-    /// A tool, a file or the machine let us down.
+    /// A tool, a file or the machine failed.
     #[error("{0}")]
     Environment(String),
 }

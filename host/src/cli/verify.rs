@@ -23,9 +23,8 @@ pub(super) fn command() -> Command {
 
 fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
     let mut request = VerifyRequest::from_values(values)?;
-    if let Some(array) = &mut request.slurm {
-        array.command = [vec![program(), "verify".into()], values.words()].concat();
-    }
+    // This program need not be on a node's PATH.
+    request.slurm_program = std::env::current_exe().ok();
     let result = console.reporting(|reporter| request.run_with(reporter))?;
     let rests_on_a_model = result.design.primitive_model().is_some();
     if (request.simulator == Some(Simulator::Builtin) || rests_on_a_model) && console.json {
@@ -36,9 +35,4 @@ fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
         ..CommandOutput::new(format_summary(&result.summary), &result)
     };
     Ok(output.failing(result.failure))
-}
-
-/// This very program, which need not be on a node's PATH.
-fn program() -> String {
-    std::env::current_exe().map_or("mandelpipe".into(), |path| path.to_string_lossy().into())
 }

@@ -58,7 +58,6 @@ pub use crate::analyse::screen::ScreenPace;
 pub use crate::analyse::verdict::Bottleneck;
 pub use crate::build::reports::{VendorPower, VendorTiming};
 pub use crate::build::route::{CriticalPath, RoutedClock};
-pub use crate::cluster::JobArray;
 pub use crate::events::{Event, Observer};
 pub use crate::regression::{Reduction, ScreenCheck};
 pub use crate::setup::backend::{BackendKind, BackendSettings};

@@ -25,6 +25,7 @@ pub(crate) use simulation::CoreRun;
 use crate::Result;
 use crate::cluster::JobArray;
 use crate::events::Reporter;
+use crate::setting::{JUNIT, REPORT};
 
 /// Where a plan is executed.
 pub(crate) enum Run {
@@ -34,8 +35,8 @@ pub(crate) enum Run {
     Screen(ScreenRun),
     /// A board on a serial port.
     Board(Box<BoardRun>),
-    /// The same request split into shards. Each is a `Core` run with `jobs` simulations at once.
-    Cluster { array: JobArray, jobs: u32 },
+    /// The same request split into shards. Each is a `Core` run.
+    Cluster(JobArray),
 }
 
 impl Run {
@@ -44,18 +45,19 @@ impl Run {
             Self::Core(run) => run.execute(plan, reporter),
             Self::Screen(run) => run.execute(plan, reporter),
             Self::Board(run) => run.execute(plan, reporter),
-            Self::Cluster { array, jobs } => on_cluster(array, *jobs, plan, reporter),
+            Self::Cluster(array) => on_cluster(array, plan, reporter),
         }
     }
 }
 
-fn on_cluster(array: &JobArray, jobs: u32, plan: &Plan, reporter: &Reporter) -> Result<Results> {
+fn on_cluster(array: &JobArray, plan: &Plan, reporter: &Reporter) -> Result<Results> {
     // Unreadable Verilog would fail in every shard, so it is reported before they are submitted.
     plan.sources()?;
     let is_complete =
         |shard, results: &Results| results.entries.iter().map(|it| it.number).eq(plan.numbers(shard));
+    let settings = plan.commands.request.clone().without(&[JUNIT, REPORT]);
     let mut all = Results::default();
-    for (shard, results) in array.run(jobs, is_complete, reporter)? {
+    for (shard, results) in array.run("verify", settings, is_complete, reporter)? {
         all.merge(results.unwrap_or_else(|why| plan.left_out(plan.numbers(shard), &Status::NotRun(why))));
     }
     all.sort();

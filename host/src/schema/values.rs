@@ -129,7 +129,7 @@ impl Values {
     }
 
     /// As flags.
-    pub fn words(&self) -> Vec<String> {
+    fn words(&self) -> Vec<String> {
         let words = |Value { setting, text, is_switch, .. }: &Value| {
             let (flag, text) = (setting.flag(), text.to_string_lossy());
             match &*text {

@@ -96,8 +96,8 @@ impl Setup {
     /// The verdict on a run of the scene, with advice that fits the target.
     pub fn verdict(&self, run: &TimedRun, scene: &Scene, frame: &Frame, layout: LayoutSettings) -> Verdict {
         let place = self.part.as_deref().map(|(target, model, _)| {
-            let room = ResourceBudget::for_advice(target, model, &self.design);
-            move |design: Design| room.place_on_dies(&design).map(|(spread, _)| spread)
+            let budget = ResourceBudget::for_advice(target, model, &self.design);
+            move |design: Design| budget.place_on_dies(&design).map(|(spread, _)| spread)
         });
         let (layout, place) =
             (&|design: &Design| layout.of(design, scene), place.as_ref().map(|place| place as _));

@@ -21,7 +21,7 @@ use crate::{
 
 /// The board of a request that names none.
 const DEFAULT_BOARD: &str = "ulx3s-85f";
-/// The default rows of RAM for racing the beam. More seldom help to keep up, and make the RAM harder to route.
+/// The default rows of RAM for racing the beam. More rows seldom help the core to keep up, and they are harder to route.
 const DEFAULT_RACING_ROWS: u32 = 128;
 /// A default clock is a multiple of this, and at least twice it.
 const CLOCK_STEP_MHZ: f64 = 25.0;

@@ -12,7 +12,7 @@ pub use result::VerifyResult;
 use summary::Summary;
 
 use crate::build::generate::DESIGN_FILE;
-use crate::cluster::{JobArray, save_shard_result, shard_row, slurm_row};
+use crate::cluster::{MOST_SHARDS, save_shard_result, shard_row};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::output::picture::{Picture, PictureFile};
@@ -79,8 +79,10 @@ settings! {
         #[setting(shard_row().excludes(&[VCD, OUTPUT]))]
         pub shard: Option<(u32, u32)>,
         /// Run N shards as a Slurm job array, wait for them, and merge their results.
-        #[setting(slurm_row().excludes(&[VCD, OUTPUT, SHARD]))]
-        pub slurm: Option<JobArray>,
+        #[setting(field(SLURM, whole_in("N", 1..=MOST_SHARDS)).excludes(&[VCD, OUTPUT, SHARD]))]
+        pub slurm: Option<u32>,
+        /// The `mandelpipe` program that Slurm's nodes run. Default: the one on their PATH.
+        pub slurm_program: Option<PathBuf>,
         // In a shard of a job array: where to write its results, instead of anywhere else.
         #[setting(field(SHARD_RESULTS, path("FILE")))]
         pub(crate) shard_results: Option<PathBuf>,
@@ -145,9 +147,6 @@ impl VerifyRequest {
     pub(crate) fn run_with(&self, reporter: &Reporter) -> Result<VerifyResult> {
         let (mut request, stored) = (self.clone(), self.stored_values()?);
         Self::table().apply(&mut request, &stored)?;
-        if request.shard_results.is_some() {
-            (request.slurm, request.junit, request.report) = (None, None, None);
-        }
         let mut run = request.parse_run()?;
         request.fill_defaults(&run, reporter)?;
         let mut plan = request.plan(&run, request.values().difference(&stored), reporter)?;

@@ -2,7 +2,7 @@
 
 use super::VerifyRequest;
 use crate::board::SerialDriver;
-use crate::cluster::Shard;
+use crate::cluster::{JobArray, Shard};
 use crate::error::require;
 use crate::events::Reporter;
 use crate::regression::{BoardRun, CoreRun, Run, ScreenRun};
@@ -38,14 +38,18 @@ impl VerifyRequest {
             PRESS,
             "needs {VIDEO}, and no {SUITE}, {CASE}, {RANDOM} or {SERIAL}"
         );
-        Ok(match (&self.serial, &self.slurm) {
+        Ok(match (&self.serial, self.slurm) {
             (None, None) => Run::Core(CoreRun {
                 stall_seed: self.stall_seed,
                 vcd: self.vcd.clone(),
                 coverage: self.coverage,
                 jobs: self.jobs.map_or(rayon::current_num_threads(), |jobs| jobs as usize),
             }),
-            (None, Some(array)) => Run::Cluster { array: array.clone(), jobs: self.jobs.unwrap_or(1) },
+            (None, Some(shards)) => Run::Cluster(JobArray {
+                shards,
+                jobs: self.jobs.unwrap_or(1),
+                program: self.slurm_program.clone().unwrap_or_else(|| "mandelpipe".into()),
+            }),
             (Some(port), _) => {
                 require!(!has_suite, SUITE, "can't be given with {SERIAL}");
                 let driver = SerialDriver::open(port, self.platform.baud.unwrap_or(DEFAULT_BAUD))?;
