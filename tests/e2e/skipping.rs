@@ -159,7 +159,7 @@ fn the_steps_are_those_of_pixels_worked_by_hand() {
 fn computed_and_skipped_iterations_are_told_apart() {
     let sandbox = Sandbox::new();
     let command = "simulate --resolution 10x10 --center 0,0 --span 0.1 --report page.html";
-    sandbox.run(command).ok().says("25,600 iterations, utilization");
+    sandbox.run(command).ok().says("25,600 iterations, stage efficiency");
     sandbox
         .run(&format!("{command} --skip all"))
         .ok()

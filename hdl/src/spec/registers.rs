@@ -122,7 +122,7 @@ register_map! {
         1 + 1 DONE: "A frame has ended, with or without an error. Cleared by reading.",
         2 + 1 IDLE: "No frame is running or waiting to start.",
         3 + 1 READY: "A frame has latched its arguments, which may now change. Cleared by reading.",
-        7 + 1 AUTO_RESTART: "Keeps START set. An error or an abort clears both.",
+        7 + 1 AUTO_RESTART: "Keeps START set. An error or an abort clears this bit and START.",
     };
     0x04 GLOBAL_INTERRUPT: Control, Width::Bits(1), "1 enables `irq`.";
     0x08 INTERRUPT_ENABLE: Control, Width::Bits(2), "The events that set INTERRUPT_STATUS." {
@@ -131,28 +131,28 @@ register_map! {
     };
     0x0C INTERRUPT_STATUS: Control, Width::Bits(2),
         "The enabled events that have happened; `irq` is high while any is set. Writing 1 toggles a bit.";
-    0x10 BASE: Argument, Width::Place(64), "The byte address of row 0: a multiple of the bus width.";
+    0x10 BASE: Argument, Width::Place(64), "The byte address of row 0: a multiple of the bus width in bytes.";
     0x18 STRIDE: Argument, Width::Place(32),
-        "Bytes from row to row: a multiple of the bus width, and at least one row.";
+        "Bytes from row to row: a multiple of the bus width in bytes, and at least one row.";
     0x1C WIDTH: Argument, Width::Bits(32), "Pixels in a row: 1 to 65,536.";
     0x20 HEIGHT: Argument, Width::Bits(32), "Rows: 1 to 65,536.";
     0x24 MAX_ITER: Argument, Width::Bits(32),
         "The iteration limit: up to 16,777,216. It must fit in a dwell, and in a line it must not exceed UNROLL.";
     0x28 JULIA: Argument, Width::Bits(1), "1 for a Julia set, 0 for the Mandelbrot set.";
     0x2C OFFSET_X: Argument, Width::Offset,
-        "The anchor pixel's column, negated: −65,536 to 65,535. Floating point only.";
-    0x30 OFFSET_Y: Argument, Width::Offset, "The anchor pixel's row, negated. Floating point only.";
+        "Minus the column of the anchor pixel, whose point is in ANCHOR_RE and ANCHOR_IM: −65,536 to 65,535. Floating point only.";
+    0x30 OFFSET_Y: Argument, Width::Offset, "Minus the row of the anchor pixel. Floating point only.";
     0x40 ANCHOR_RE: Argument, Width::Narrow(Format::anchor_bits),
-        "The real part at the anchor pixel. In fixed point: at column 0, with 16 more fraction bits, modulo 16.";
+        "The real part of the anchor pixel's point. In q4.F, that pixel is (0, 0), and the number is signed, with 4 integer bits that wrap and F + 16 fraction bits.";
     0x50 ANCHOR_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary part, in ANCHOR_RE's format.";
     0x60 STEP_RE: Argument, Width::Narrow(Format::anchor_bits), "The real step from column to column, in ANCHOR_RE's format.";
     0x70 STEP_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary step from row to row, in ANCHOR_RE's format.";
     0x80 JULIA_RE: Argument, Width::Narrow(Format::bits), "The Julia constant's real part.";
     0x90 JULIA_IM: Argument, Width::Narrow(Format::bits), "Its imaginary part.";
     0xA0 LIMIT: Argument, Width::Narrow(Format::limit_bits),
-        "The largest re² + im² that is inside: radius², less 1 in the last bit unless the test is inclusive. In fixed point it has twice the fraction bits.";
+        "The escape threshold: z escapes when re² + im² exceeds it. It is radius² minus one LSB, or radius² for an inclusive test. In q4.F it has 2F fraction bits, so a radius of 2 gives (4 << 2F) − 1.";
     0xC0 ABORT: Control, Width::Bits(1),
-        "Write 1 to end the running frame once the bursts already granted are answered. Reads as 0.";
+        "Write 1 to end the running frame as soon as its outstanding bursts have their responses. Reads as 0.";
     0xC4 STATUS: Status, Width::Bits(3), "How the last frame ended; 0 is success. Cleared when a frame starts." {
         0 + 1 BAD_RESPONSE: "The memory answered a burst with SLVERR or DECERR.",
         1 + 1 ILLEGAL: "An argument was out of range, or the frame didn't fit the address space. Nothing was written.",
@@ -192,14 +192,14 @@ register_map! {
     0x120 BUS_BUSY: Status, Width::Counter, "Clocks of the last frame on which a beat left the core.";
     0x128 BUS_BLOCKED: Status, Width::Counter, "Clocks on which a beat was offered and not taken.";
     0x1C0 WIDE_ANCHOR_RE: Argument, Width::Wide(Format::anchor_bits),
-        "From q4.61 up, in place of ANCHOR_RE: the real part at column 0, with 16 more fraction bits, modulo 16.";
-    0x210 WIDE_ANCHOR_IM: Argument, Width::Wide(Format::anchor_bits), "In place of ANCHOR_IM: the imaginary part at row 0.";
-    0x260 WIDE_STEP_RE: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_RE.";
-    0x2B0 WIDE_STEP_IM: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_IM.";
+        "From q4.61 up, in place of ANCHOR_RE: the real part of pixel (0, 0), signed, with 4 integer bits that wrap and F + 16 fraction bits.";
+    0x210 WIDE_ANCHOR_IM: Argument, Width::Wide(Format::anchor_bits), "In place of ANCHOR_IM: the imaginary part, in the same format.";
+    0x260 WIDE_STEP_RE: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_RE: the real step from column to column, in the same format.";
+    0x2B0 WIDE_STEP_IM: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_IM: the imaginary step from row to row, in the same format.";
     0x300 WIDE_JULIA_RE: Argument, Width::Wide(Format::bits), "In place of JULIA_RE: the Julia constant's real part.";
-    0x340 WIDE_JULIA_IM: Argument, Width::Wide(Format::bits), "In place of JULIA_IM.";
+    0x340 WIDE_JULIA_IM: Argument, Width::Wide(Format::bits), "In place of JULIA_IM: its imaginary part.";
     0x380 WIDE_LIMIT: Argument, Width::Wide(Format::limit_bits),
-        "In place of LIMIT: the largest re² + im² that is inside, with twice the fraction bits.";
+        "In place of LIMIT: z escapes when re² + im² exceeds it. It has 2F fraction bits.";
 }
 
 /// The stall counters: four of the units, and two of the bus.

@@ -13,7 +13,7 @@ pub(super) fn command() -> Command {
     Command {
         name: "explore",
         about: "Rank the designs that fit a target, for a scene",
-        examples: "Design flags that you give are held fixed.\n\n\
+        examples: "Design flags that you give are held fixed. Those that you leave out are searched, whatever their defaults.\n\n\
                    Examples:\n  \
                    mandelpipe explore --target alveo-u250 --preset altis-2\n  \
                    mandelpipe explore --target arty-a7-100 --format q4.14,q4.21,f32 --max-changed 1",

@@ -37,7 +37,7 @@ fn text(result: &SimulateResult) -> String {
     [
         format_summary(&result.summary),
         result.stages.to_string(),
-        table(1, ["Pipe", "peak fill", "depth"], &pipes),
+        table(1, ["Buffer", "peak fill", "depth"], &pipes),
         format_summary(&ending),
     ]
     .join("\n")

@@ -56,7 +56,13 @@ fn text(result: &ZoomResult) -> String {
         ([result.frames, result.drawn, result.kept].map(grouped), result.formats);
     format_summary(&[
         ("Zoom", format!("{frames} frames, from {first} to {last}, max_iter {}", result.max_iter)),
-        ("Work", format!("{drawn} drawn and {kept} kept, {} iterations", grouped(result.iterations))),
+        (
+            "Work",
+            format!(
+                "{drawn} frames drawn, {kept} kept from an earlier run, {} iterations",
+                grouped(result.iterations)
+            ),
+        ),
         ("Time", format!("{} on {}", duration(result.seconds), result.device)),
     ])
 }

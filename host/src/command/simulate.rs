@@ -272,7 +272,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>
     facts.extend(setup.estimate().map(|estimate| ("Size", estimate.to_string())));
     facts.extend([
         ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
-        ("Work", format!("{}, utilization {}", work(design, report), percent(utilization))),
+        ("Work", format!("{}, stage efficiency {}", work(design, report), percent(utilization))),
     ]);
     facts.extend(wait.map(UartTime::summary_line));
     facts
@@ -282,7 +282,7 @@ impl SimulateResult {
     pub(crate) fn host_times(&self) -> SummaryLine {
         let [simulated, checked, advised] =
             [self.seconds, self.check_seconds, self.advice_seconds].map(duration);
-        ("Host", format!("simulated in {simulated}, checked in {checked}, tried changes in {advised}"))
+        ("Run time", format!("simulated in {simulated}, checked in {checked}, tried changes in {advised}"))
     }
 
     /// Adds the frame and its check to a page, which has sections of its own for the other facts.

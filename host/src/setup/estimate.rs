@@ -16,6 +16,7 @@ pub(crate) struct Estimate {
     capacity: Resources,
     /// What kind of estimate it is, in words.
     basis: &'static str,
+    has_shell: bool,
 }
 
 impl Estimate {
@@ -23,6 +24,7 @@ impl Estimate {
         Self {
             used: model.estimate_on(target, design),
             capacity: target.capacity,
+            has_shell: model.counts_shell(target, design),
             basis: match (model.is_corrected(), model.is_calibrated()) {
                 (true, _) => "estimated from the vendor's counts",
                 (false, true) => "estimated",
@@ -43,11 +45,11 @@ impl Estimate {
 
 impl fmt::Display for Estimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { used, capacity, basis } = *self;
+        let Self { used, capacity, basis, has_shell } = *self;
         let each = used.named().into_iter().zip(used.shares_of(capacity));
         let each: Vec<_> = each
             .map(|((name, count), share)| format!("{} {name} ({})", grouped(count), share_of_part(share)))
             .collect();
-        write!(f, "{basis}: {}", each.join(", "))
+        write!(f, "{basis}: {}{}", each.join(", "), if has_shell { ", with the board's shell" } else { "" })
     }
 }

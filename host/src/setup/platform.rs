@@ -31,8 +31,8 @@ settings! {
         /// The memory's rate, in 10^9 bytes a second, 0.0001 to 1000000. Default: unlimited.
         #[setting(field(MEMORY_GBPS, real_in("GBPS", GBPS_RANGE)).overridden_by(&[MEMORY]))]
         pub memory_gbps: Option<f64>,
-        /// Idle clocks between a burst's last beat and its response, 0 to 1000000. Default: 32, or with ‹memory› 0
-        /// more than the DRAM takes.
+        /// Idle clocks between a burst's last beat and its response, 0 to 1000000. With ‹memory›, they are added to
+        /// the DRAM's own latency. Default: 32, but 0 for a DRAM.
         #[setting(field(MEMORY_LATENCY, whole_in("CYCLES", LATENCY_RANGE)))]
         pub memory_latency: Option<u32>,
         /// The rate of a board's serial line, 9600 to 12000000. Default: 1000000.

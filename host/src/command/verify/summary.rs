@@ -117,7 +117,7 @@ impl<'a> Summary<'a> {
             ("Design", Some(plan.setup.design.to_string())),
             ("Shard", plan.shard.map(|Shard { index, count }| format!("{index} of {count}"))),
             ("Checked", Some(results.checked.clone()).filter(|checked| !checked.is_empty())),
-            ("Host", Some(host)),
+            ("Run time", Some(host)),
             ("Cycles", self.figures().next().filter(|_| results.screen.is_none()).map(|_| cycles)),
             ("Counters", self.stages().map(|stages| stages.to_string().trim_end().into())),
             (

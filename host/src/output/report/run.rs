@@ -55,7 +55,10 @@ impl RunSection {
         figures.extend(wait.map(|wait| waiting(wait, clock.seconds(report.cycles))));
         figures.extend([
             (grouped(report.cycles), "cycles".into()),
-            (percent(report.utilization(design.unroll())), "of the stages' slots do useful work".into()),
+            (
+                percent(report.utilization(design.unroll())),
+                "stage efficiency: the share of cycles that do useful work".into(),
+            ),
         ]);
         if design.skip() != Skip::None {
             let skipped = (report.iterations - report.steps) as f64 / report.iterations.max(1) as f64;

@@ -233,6 +233,11 @@ impl Model {
         self.correction.apply(design, has_shell, self.uncorrected(design, has_shell))
     }
 
+    /// Whether [`Self::estimate_on`] includes a shell.
+    pub(crate) fn counts_shell(&self, target: &Target, design: &Design) -> bool {
+        self.screen.is_some() || target.has_shell_for(design)
+    }
+
     /// Round figures for every family: the link, the scanout and the coders, the view's registers with their
     /// arithmetic, and the joining of the RAM's banks.
     fn video_shell(&self, design: &Design, raster: Raster) -> Resources {

@@ -89,8 +89,8 @@ typedef struct {
 
 {% endif %}
 {% if fraction %}
-/* A view's numbers as decimal text, such as "-1.25e-40", with up to 100,000 digits. Each that is NULL leaves its
- * double in the view, which stands for the shortest decimal that gives it. */
+/* A view's numbers as decimal text, such as "-1.25e-40", with up to 100,000 digits. For a member that is NULL,
+ * the view's double is used, as the shortest decimal that rounds to it. */
 typedef struct {
     const char *center[2], *span, *corners[4], *julia[2], *radius;
 } {{ core }}_digits_t;
