@@ -150,7 +150,7 @@ register_map! {
     0x80 JULIA_RE: Argument, Width::Narrow(Format::bits), "The Julia constant's real part.";
     0x90 JULIA_IM: Argument, Width::Narrow(Format::bits), "Its imaginary part.";
     0xA0 LIMIT: Argument, Width::Narrow(Format::limit_bits),
-        "The escape threshold: z escapes when re² + im² exceeds it. It is radius² minus one LSB, or radius² for an inclusive test. In q4.F it has 2F fraction bits, so a radius of 2 gives (4 << 2F) − 1.";
+        "The escape threshold: z escapes when re² + im² exceeds it. It is radius² minus one LSB, or radius² for an inclusive test. In q4.F it has 2F fraction bits, so a radius of 2 gives 2^(2F+2) − 1.";
     0xC0 ABORT: Control, Width::Bits(1),
         "Write 1 to end the running frame as soon as its outstanding bursts have their responses. Reads as 0.";
     0xC4 STATUS: Status, Width::Bits(3), "How the last frame ended; 0 is success. Cleared when a frame starts." {

@@ -14,6 +14,9 @@ fn the_c_example_starts_a_frame_and_aborts_it_if_it_never_ends() {
     let main = r#"
         int main(void) {
             static uint32_t words[1024];
+            static mandelpipe_dwell_t frame[HEIGHT][WIDTH];
+            frame[3][5] = 7;
+            if (dwell((const char *)frame, 5, 3) != 7) return 1;
             words[MANDELPIPE_MAGIC / 4] = MANDELPIPE_MAGIC_VALUE, words[MANDELPIPE_SHAPE / 4] = MANDELPIPE_SHAPE_VALUE;
             words[MANDELPIPE_NUMBERS / 4] = MANDELPIPE_NUMBERS_VALUE, words[MANDELPIPE_BUS / 4] = MANDELPIPE_BUS_VALUE;
             words[MANDELPIPE_CONTROL / 4] = MANDELPIPE_CONTROL_IDLE_MASK;

@@ -107,8 +107,15 @@ def run(*words):
 
 
 def scene_flags(page):
+    """The flags of the page's command but for its output, each joined to its value by `=`."""
     words = shlex.split(page.text_content("#command"))
-    return [word for word in words if word.startswith("--")]
+    flags = []
+    for word in words[2 : words.index("-o")]:
+        if word.startswith("--"):
+            flags.append(word)
+        else:
+            flags[-1] += f"={word}"
+    return flags
 
 
 def rendered(page):

@@ -191,7 +191,7 @@ def history():
             }""")
 
         def shows(span):
-            expect(page.locator("#command")).to_contain_text(f"--span={span} ")
+            expect(page.locator("#command")).to_contain_text(f"--span {span} ")
             expect(page).to_have_url(re.compile(f"span={span}&"))
 
         spans = [3.125, 1.3889, 0.61729, 0.27435]

@@ -45,9 +45,7 @@ def panel():
             assert page.inner_text("#bottleneck") == model["bottleneck"]
             assert "ulx3s-85f" in facts and "at 1,000,000 baud" in facts, facts
 
-        assert {"--julia=-0.4,0.6", "--radius=3", "--inclusive=true"} < {
-            *scene_flags(page)
-        }
+        assert {"--julia=-0.4,0.6", "--radius=3", "--inclusive"} < {*scene_flags(page)}
         agrees_with_simulate()
         run("render", *scene_flags(page), "--format=f64", "-o", "f64.npy")
         differs = numpy.load("ours.npy") != numpy.load("f64.npy")
@@ -145,7 +143,7 @@ def small_screens():
 
             page.tap("#toggle-panel")
             expect(page.locator("#command")).to_contain_text(
-                f"--resolution={width}x{height}"
+                f"--resolution {width}x{height}"
             )
             page.tap("#toggle-panel")
             expect(page.locator("#save")).to_be_visible()
