@@ -99,7 +99,8 @@ fn a_board_must_have_room_for_its_shell_too() {
 #[test]
 fn an_estimate_says_whether_it_counts_the_shell() {
     for (target, has_shell) in [("ulx3s-85f", true), ("ecp5-85f", false)] {
-        let summary = Sandbox::new().run(&format!("generate --target {target} --format q4.8 --out .")).ok().stdout;
+        let summary =
+            Sandbox::new().run(&format!("generate --target {target} --format q4.8 --out .")).ok().stdout;
         let size = summary.lines().find(|line| line.starts_with("Size")).unwrap();
         assert_eq!(size.ends_with("with the board's shell"), has_shell, "{size}");
     }
