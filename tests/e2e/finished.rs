@@ -390,7 +390,7 @@ fn a_corrected_table_gives_explore_the_vendors_counts() {
 
 #[test]
 fn explore_says_when_generate_will_judge_its_winner_otherwise() {
-    const NOTE: &str = "`generate` will warn of this design";
+    const NOTE: &str = "so `generate` will warn";
     let (sandbox, synth) = with_reports("arty-a7-35");
     sandbox.run(&format!("{synth} --model mine.tsv")).ok();
     for (flags, warns) in [("", false), ("--model mine.tsv", true), ("--margin 0", true)] {

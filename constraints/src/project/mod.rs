@@ -129,7 +129,9 @@ impl Project {
             } else {
                 target.family.to_string()
             };
-            return Some(format!("there is no board top for {what}, so this is the core alone"));
+            return Some(format!(
+                "there is no board shell for {what}, so this is the core alone, with no pins"
+            ));
         }
         Target::built_in().into_iter().filter(|known| known.family == target.family).find_map(|known| {
             let twin = known.board.filter(|twin| board.lacks_ties_of(twin))?;

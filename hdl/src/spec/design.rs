@@ -55,11 +55,11 @@ parameters! {
     }
     /// How the units share the rows: `interleaved` or `block`. Default: `interleaved`.
     partition: Partition { domain: Word("PARTITION"), if_absent: None, is_in_id_registers: true, is_modelled: true }
-    /// The width of a dwell (a pixel's iteration count) in memory: 8, 16 or 32. Default: 16, or 32 if max-iter
+    /// The width of a dwell (a pixel's iteration count) on the bus: 8, 16 or 32. Default: 16, or 32 if max-iter
     /// needs it.
     dwell_bits: u32 { domain: Whole("BITS", 8..=32), if_absent: None, is_in_id_registers: true, is_modelled: true }
-    /// The width of the data bus: a power of two from 32 to 1024, or in a stream from one dwell. Default: two
-    /// dwells per unit, up to 512; in a stream, one dwell.
+    /// The width of the data bus: a power of two from 32 to 1024. A stream's TDATA can be as narrow as one
+    /// dwell. Default: two dwells per unit, up to 512; for a stream, one dwell.
     bus_bits: u32 { domain: Whole("BITS", 8..=1024), if_absent: None, is_in_id_registers: true, is_modelled: true }
     /// The longest burst: 1 to 256 beats, within 4 KiB. Default: 16.
     burst_beats: u32 { domain: Whole("N", 1..=256), if_absent: None, is_in_id_registers: true, is_modelled: true }
@@ -78,8 +78,8 @@ parameters! {
     dies: u32 { domain: Whole("N", Design::DIES), if_absent: Some("1"), is_in_id_registers: false, is_modelled: true }
     /// Where a frame leaves the core: `memory` (AXI4) or `stream` (AXI4-Stream video). Default: `memory`.
     port: FramePort { domain: Word("PORT"), if_absent: Some("memory"), is_in_id_registers: true, is_modelled: true }
-    /// The dwells that each unit of a stream buffers until its turn, up to 65536; with wider rows, units wait for each
-    /// other. 0 selects the default. Default: 2048, or the scene's row if that is wider.
+    /// For a stream, the dwells that a unit can buffer while other units send their rows, up to 65536. With wider rows,
+    /// units wait for each other. 0 selects the default. Default: 2048, or the scene's row if that is wider.
     row_buffer: u32 {
         domain: Whole("N", Design::ROW_BUFFER), if_absent: Some("0"), is_in_id_registers: false, is_modelled: true
     }

@@ -137,24 +137,24 @@ register_map! {
     0x1C WIDTH: Argument, Width::Bits(32), "Pixels in a row: 1 to 65,536.";
     0x20 HEIGHT: Argument, Width::Bits(32), "Rows: 1 to 65,536.";
     0x24 MAX_ITER: Argument, Width::Bits(32),
-        "The iteration limit: up to 16,777,216. It must fit in a dwell, and in a line it must not exceed UNROLL.";
+        "The iteration limit. It must fit in a dwell, and be at most 16,777,216, or at most UNROLL in a line.";
     0x28 JULIA: Argument, Width::Bits(1), "1 for a Julia set, 0 for the Mandelbrot set.";
     0x2C OFFSET_X: Argument, Width::Offset,
         "Minus the column of the anchor pixel, whose point is in ANCHOR_RE and ANCHOR_IM: −65,536 to 65,535. Floating point only.";
     0x30 OFFSET_Y: Argument, Width::Offset, "Minus the row of the anchor pixel. Floating point only.";
     0x40 ANCHOR_RE: Argument, Width::Narrow(Format::anchor_bits),
-        "The real part of the anchor pixel's point. In q4.F, that pixel is (0, 0), and the number is signed, with 4 integer bits that wrap and F + 16 fraction bits.";
+        "The real coordinate of the anchor pixel. In q4.F that is the top left pixel, and the number is two's complement with F + 16 fraction bits.";
     0x50 ANCHOR_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary part, in ANCHOR_RE's format.";
     0x60 STEP_RE: Argument, Width::Narrow(Format::anchor_bits), "The real step from column to column, in ANCHOR_RE's format.";
-    0x70 STEP_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary step from row to row, in ANCHOR_RE's format.";
-    0x80 JULIA_RE: Argument, Width::Narrow(Format::bits), "The Julia constant's real part.";
+    0x70 STEP_IM: Argument, Width::Narrow(Format::anchor_bits), "The imaginary step from row to row, in ANCHOR_RE's format. It is negative if +i is up.";
+    0x80 JULIA_RE: Argument, Width::Narrow(Format::bits), "The Julia constant's real part. In q4.F it has only F fraction bits.";
     0x90 JULIA_IM: Argument, Width::Narrow(Format::bits), "Its imaginary part.";
     0xA0 LIMIT: Argument, Width::Narrow(Format::limit_bits),
         "The escape threshold: z escapes when re² + im² exceeds it. It is radius² minus one LSB, or radius² for an inclusive test. In q4.F it has 2F fraction bits, so a radius of 2 gives 2^(2F+2) − 1.";
     0xC0 ABORT: Control, Width::Bits(1),
-        "Write 1 to end the running frame as soon as its outstanding bursts have their responses. Reads as 0.";
-    0xC4 STATUS: Status, Width::Bits(3), "How the last frame ended; 0 is success. Cleared when a frame starts." {
-        0 + 1 BAD_RESPONSE: "The memory answered a burst with SLVERR or DECERR.",
+        "Write 1 to end the running frame. DONE follows once the memory has answered the outstanding bursts, or a stream's receiver has taken the buffered beats. Reads as 0.";
+    0xC4 STATUS: Status, Width::Bits(3), "The errors of the running or the last frame; 0 is success. Cleared when a frame starts." {
+        0 + 1 BAD_RESPONSE: "The memory answered a burst with SLVERR or DECERR. Always 0 for a stream.",
         1 + 1 ILLEGAL: "An argument was out of range, or the frame didn't fit the address space. Nothing was written.",
         2 + 1 ABORTED: "ABORT was written while the frame ran.",
     };
@@ -177,9 +177,9 @@ register_map! {
         22 + 1 COUNTERS: "1 if it counts its stalls.",
         23 + 9 WIDE_FRACTION: "The F of a wide format, from q4.61 up, or else 0.",
     };
-    0xEC BUS: Status, Width::Bits(32), "The design's memory port." {
+    0xEC BUS: Status, Width::Bits(32), "The design's bus." {
         0 + 8 BUS_BYTES: "Bytes in a beat.",
-        8 + 8 ADDR_BITS: "The width of an address.",
+        8 + 8 ADDR_BITS: "The width of an address, which a stream doesn't use.",
         16 + 16 BURST_BEATS: "The longest burst.",
     };
     0x100 SUBMIT_BLOCKED: Status, Width::Counter,
@@ -192,11 +192,11 @@ register_map! {
     0x120 BUS_BUSY: Status, Width::Counter, "Clocks of the last frame on which a beat left the core.";
     0x128 BUS_BLOCKED: Status, Width::Counter, "Clocks on which a beat was offered and not taken.";
     0x1C0 WIDE_ANCHOR_RE: Argument, Width::Wide(Format::anchor_bits),
-        "From q4.61 up, in place of ANCHOR_RE: the real part of pixel (0, 0), signed, with 4 integer bits that wrap and F + 16 fraction bits.";
+        "From q4.61 up, in place of ANCHOR_RE: the real coordinate of the top left pixel, in two's complement with F + 16 fraction bits.";
     0x210 WIDE_ANCHOR_IM: Argument, Width::Wide(Format::anchor_bits), "In place of ANCHOR_IM: the imaginary part, in the same format.";
     0x260 WIDE_STEP_RE: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_RE: the real step from column to column, in the same format.";
     0x2B0 WIDE_STEP_IM: Argument, Width::Wide(Format::anchor_bits), "In place of STEP_IM: the imaginary step from row to row, in the same format.";
-    0x300 WIDE_JULIA_RE: Argument, Width::Wide(Format::bits), "In place of JULIA_RE: the Julia constant's real part.";
+    0x300 WIDE_JULIA_RE: Argument, Width::Wide(Format::bits), "In place of JULIA_RE: the Julia constant's real part, with F fraction bits.";
     0x340 WIDE_JULIA_IM: Argument, Width::Wide(Format::bits), "In place of JULIA_IM: its imaginary part.";
     0x380 WIDE_LIMIT: Argument, Width::Wide(Format::limit_bits),
         "In place of LIMIT: z escapes when re² + im² exceeds it. It has 2F fraction bits.";

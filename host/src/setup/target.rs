@@ -98,7 +98,11 @@ fn load(name: &Path) -> Result<Target> {
         let known: Vec<_> = Target::built_in().into_iter().map(|target| target.name).collect();
         return Err(Error::about(
             TARGET,
-            format!("{}: expected a .toml file or one of: {}", name.display(), known.join(", ")),
+            format!(
+                "{}: expected your own target's .toml file, or one of: {}",
+                name.display(),
+                known.join(", ")
+            ),
         ));
     }
     let stem = name.file_stem().unwrap_or_default().to_string_lossy();

@@ -105,8 +105,7 @@ impl Searches<'_> {
             format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
         lines.extend(chose_narrow.then_some(("Dwells", as_flags(&limit))));
         lines.extend(self.best.0.pace.as_ref().map(|pace| ("Screen", pace.to_string())));
-        let note =
-            "`generate` will warn of this design, since it goes by the built-in table and the guideline";
+        let note = "by the built-in resource model this design exceeds the vendor's guideline, so `generate` will warn";
         lines.extend(self.would_be_warned_of().then(|| ("Note", note.into())));
         lines
     }

@@ -23,7 +23,7 @@ pub(crate) const DESIGN_HEADING: [&str; 14] = [
     "Utilization",
 ];
 pub(crate) const FRONT_NOTE: &str =
-    "Resources are the model's estimates. Cycles after ~ are estimated from sampled rows.";
+    "Resources are the model's estimates. A cycle count is exact unless it is marked ~.";
 
 pub(crate) fn format_heading(baseline: Format) -> [String; 4] {
     ["Format".into(), format!("Pixels changed from {baseline}"), "Fastest design".into(), "Time".into()]

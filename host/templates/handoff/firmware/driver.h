@@ -121,7 +121,11 @@ void {{ core }}_default_view({{ core }}_view_t *view, uint32_t width, uint32_t h
  * A limit of 0 only looks. After {{ CORE }}_ERROR_TIMEOUT the frame still runs: wait again, or abort. */
 {{ core }}_error_t {{ core }}_finish({{ core }}_device_t *device, uint32_t limit);
 
+{% if is_stream %}
+/* Ends the frame, if one is running. It times out unless the stream's receiver takes the buffered beats. */
+{% else %}
 /* Ends the frame, if one is running. After {{ CORE }}_OK the core writes nothing more. */
+{% endif %}
 {{ core }}_error_t {{ core }}_abort({{ core }}_device_t *device, uint32_t limit);
 
 /* Chooses whether the end of a frame raises `irq`. */
