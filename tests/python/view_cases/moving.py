@@ -38,6 +38,8 @@ def gestures():
         assert_near(page, point_at(page, 360, 180), grabbed)
         dragged, span = page.url, float(view(page)["span"])
 
+        # Without a pause on the page's own clock, the wheel would go on with the drag's step.
+        page.evaluate("new Promise(done => setTimeout(done, 400))")
         with step(page):
             page.mouse.wheel(0, -300)
         assert float(view(page)["span"]) == span / 2
