@@ -2,6 +2,7 @@
 
 use std::io;
 
+use fearless_simd::{Level, dispatch};
 use memmap2::MmapMut;
 
 /// The dwells of a frame, row by row, each in as few bytes as max_iter needs.
@@ -95,12 +96,20 @@ impl Frame {
     /// Replaces the contents of `dwells` with row `y`.
     pub fn read_row(&self, y: u32, dwells: &mut Vec<u32>) {
         let bytes = &self.bytes[y as usize * self.row_bytes()..][..self.row_bytes()];
-        dwells.clear();
-        match dwell_bytes(self.max_iter) {
-            1 => dwells.extend(bytes.iter().map(|&dwell| u32::from(dwell))),
-            2 => dwells.extend(bytes.as_chunks().0.iter().map(|&b| u32::from(u16::from_le_bytes(b)))),
-            _ => dwells.extend(bytes.as_chunks().0.iter().map(|&b| u32::from_le_bytes(b))),
+        #[inline(always)]
+        fn unpack<const N: usize>(bytes: &[u8], dwells: &mut [u32]) {
+            for (dwell, stored) in dwells.iter_mut().zip(bytes.as_chunks::<N>().0) {
+                let mut word = [0; 4];
+                word[..N].copy_from_slice(stored);
+                *dwell = u32::from_le_bytes(word);
+            }
         }
+        dwells.resize(self.width as usize, 0);
+        dispatch!(Level::new(), _simd => match dwell_bytes(self.max_iter) {
+            1 => unpack::<1>(bytes, dwells),
+            2 => unpack::<2>(bytes, dwells),
+            _ => unpack::<4>(bytes, dwells),
+        });
     }
 
     /// All the rows, for writing.
@@ -157,18 +166,24 @@ impl<'a> Band<'a> {
 
     /// Stores dwells, none above the frame's max_iter, from column `x` of the band's row `y` on.
     pub fn write(&mut self, x: u32, y: u32, dwells: &[u32]) {
-        fn pack<const N: usize>(bytes: &mut [u8], dwells: &[u32]) {
-            for (place, dwell) in bytes.as_chunks_mut::<N>().0.iter_mut().zip(dwells) {
-                place.copy_from_slice(&dwell.to_le_bytes()[..N]);
+        self.write_up_to(x, y, dwells, u32::MAX);
+    }
+
+    /// The same, with `most` in place of any that is above it.
+    pub(crate) fn write_up_to(&mut self, x: u32, y: u32, dwells: &[u32], most: u32) {
+        #[inline(always)]
+        fn pack<const N: usize>(bytes: &mut [u8], dwells: &[u32], most: u32) {
+            for (place, &dwell) in bytes.as_chunks_mut::<N>().0.iter_mut().zip(dwells) {
+                place.copy_from_slice(&dwell.min(most).to_le_bytes()[..N]);
             }
         }
         let start = y as usize * self.row_bytes + x as usize * self.dwell_bytes;
         let bytes = &mut self.bytes[start..][..dwells.len() * self.dwell_bytes];
-        match self.dwell_bytes {
-            1 => pack::<1>(bytes, dwells),
-            2 => pack::<2>(bytes, dwells),
-            _ => pack::<4>(bytes, dwells),
-        }
+        dispatch!(Level::new(), _simd => match self.dwell_bytes {
+            1 => pack::<1>(bytes, dwells, most),
+            2 => pack::<2>(bytes, dwells, most),
+            _ => pack::<4>(bytes, dwells, most),
+        });
     }
 
     /// Stores one dwell `count` times, from column `x` of the band's row `y` on.

@@ -1,8 +1,7 @@
 //! How the mandelpipe machine behaves in time.
 //!
-//! [`simulate`] runs each unit's three stages on threads of their own and feeds the dwells to the
-//! timing model. [`replay`] runs that model alone, on dwells that are already known. The model is
-//! single-threaded, so no result depends on the host's scheduler.
+//! [`simulate`] runs the units' three stages on any number of threads and feeds the dwells to the timing model.
+//! [`replay`] runs that model alone, on dwells that are already known. No result depends on the host's scheduler.
 //!
 //! ```
 //! use mandelpipe_hdl::{Design, Job, Layout};
@@ -19,20 +18,23 @@
 mod arithmetic;
 mod beam;
 mod bursts;
-mod cycles;
 mod dram;
+mod dwells;
 mod frame;
-mod lanes;
+mod grid;
+// For the workspace's reference, which steps its own arithmetic in these lanes.
+#[doc(hidden)]
+pub mod lanes;
 mod legal;
 mod marks;
 mod memory;
-mod outcome;
-mod pixels;
+mod orbits;
 mod profile;
 mod report;
 mod stages;
 mod timing;
 mod trace;
+mod work;
 
 // For the workspace's model of a board with a screen.
 #[doc(hidden)]
@@ -40,6 +42,9 @@ pub use beam::Beam;
 // For the workspace's memory files, and its testbench.
 #[doc(hidden)]
 pub use dram::{DramFigures, DramTiming, DramUse};
+// For the workspace's search, which holds the largest frames in run-length code.
+#[doc(hidden)]
+pub use dwells::{CodedFrame, CodedRow, Dwells};
 pub use frame::{Band, Frame};
 // For the workspace's built-in testbench, whose memory must keep the same time as this model's.
 #[doc(hidden)]
@@ -47,7 +52,7 @@ pub use memory::BeatPacer;
 pub use memory::Memory;
 // For the workspace's test suite, which sets registers to values that no scene has.
 #[doc(hidden)]
-pub use pixels::dwells_at;
+pub use grid::dwells_at;
 // For the workspace's trace files.
 #[doc(hidden)]
 pub use profile::{Profile, RowSpan, UnitProfile};

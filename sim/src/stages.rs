@@ -1,28 +1,35 @@
-//! Each unit's three stages, on threads of their own, joined by bounded channels.
+//! The units' three stages, joined by bounded channels.
+//!
+//! A batch is some rows of one unit. The timing model submits batches a little ahead of its need. Any thread may then
+//! calculate a batch or write one back, the timing model's own included, so one unit can keep many cores busy and
+//! many units need no more threads than one.
 
+use std::collections::VecDeque;
 use std::io;
 use std::num::NonZeroUsize;
-use std::thread::{self, Scope};
+use std::thread;
 
-use crossbeam_channel::{Receiver, Sender, bounded};
+use crossbeam_channel::{Receiver, Sender, bounded, never, select_biased};
 use mandelpipe_hdl::{Design, Job};
 
-use crate::arithmetic::{Datapath, with_datapath};
-use crate::lanes;
+use crate::grid::{Grid, Span, grid_of};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::InteriorMask;
-use crate::outcome::PixelOutcome;
-use crate::{Band, Frame, Memory, Report, timing};
+use crate::orbits::RepeatCheck;
+use crate::timing::{self, UnitTrace};
+use crate::work::{Outcome, PROVED, Work};
+use crate::{Band, Frame, Memory, Report};
 
 /// Pixels in one batch from every unit together, which bounds the memory in the pipes.
-const PIXELS_IN_BATCHES: usize = 1 << 19;
-const LARGEST_BATCH: usize = 1 << 14;
-const MOST_BATCHES_IN_A_PIPE: usize = 4;
-const STACK_BYTES: usize = 256 << 10;
+const PIXELS_IN_BATCHES: u32 = 1 << 20;
+/// A larger batch keeps the vector lanes fuller, and a smaller one stays in the cache.
+const LARGEST_BATCH: u32 = 1 << 14;
+/// The batches under way for each thread, so that none waits for another's slow one.
+const BATCHES_PER_THREAD: usize = 8;
 
 /// Computes a job as the design would, and times it.
 ///
-/// At most `threads` units calculate at once. `progress` hears of each batch's pixels.
+/// It uses at most `threads` threads, this one included. `progress` hears of each batch's pixels.
 ///
 /// # Errors
 /// [`io::ErrorKind::InvalidInput`], with the rule that is broken, for a job that the machine refuses
@@ -38,166 +45,133 @@ pub fn simulate(
     check_frame(design, job).and_then(|()| check_numbers(design, job)).map_err(|rule| {
         io::Error::new(io::ErrorKind::InvalidInput, format!("the design refuses this job: {rule}"))
     })?;
-    let run = Run { design, job, memory, threads, progress };
-    with_datapath!(design.format(), job, |datapath| run.with(datapath))
+    let mut frame = Frame::new(job.width, job.height, job.max_iter)?;
+    let (units, threads) = (design.units(), threads.get().min(job.height as usize));
+    let under_way = threads * BATCHES_PER_THREAD;
+    let rows_in_batch = (LARGEST_BATCH.min(PIXELS_IN_BATCHES / units) / job.width)
+        .min(job.height / under_way as u32)
+        .max(1) as usize;
+    let ahead = under_way.div_ceil(units.min(job.height) as usize) + 1;
+
+    let grid = grid_of(design.format(), job);
+    let ((to_calculate, points), (to_writeback, outcomes)) =
+        (bounded(ahead * units as usize), bounded(threads));
+    let (marks, check) = (grid.marks(), RepeatCheck::of(design, job.max_iter));
+    let stages = Stages { design, job, grid, marks, check, progress, points, to_writeback, outcomes };
+    let mut places: Vec<_> = frame.band().split(1).map(Some).collect();
+    let report = thread::scope(|scope| {
+        let trace = |unit| {
+            let rows = design.rows_of(unit, job.height).filter_map(|y| Some((y, places[y as usize].take()?)));
+            let submit = Submit { rows: rows.collect(), rows_in_batch, pipe: to_calculate.clone() };
+            stages.trace(submit, ahead)
+        };
+        let traces: Vec<_> = (0..units).map(trace).collect();
+        // The other threads end when the last trace does.
+        drop(to_calculate);
+        for _ in 1..threads {
+            thread::Builder::new().name("simulator".into()).spawn_scoped(scope, || stages.serve(&never()))?;
+        }
+        io::Result::Ok(timing::run(design, job, memory, traces, Default::default()))
+    })?;
+    drop((stages, places));
+    Ok((frame, report))
 }
 
-struct Run<'a> {
+/// Rows on their way through a unit.
+struct Batch<'frame> {
+    /// Where their dwells go.
+    places: Vec<Band<'frame>>,
+    /// Their pixels in order, and whether each span has the mark.
+    spans: Vec<(Span, bool)>,
+    to_timing: Sender<Work>,
+}
+
+/// What a unit has still to submit.
+struct Submit<'frame> {
+    rows: VecDeque<(u32, Band<'frame>)>,
+    rows_in_batch: usize,
+    pipe: Sender<Batch<'frame>>,
+}
+
+struct Stages<'a, 'frame> {
     design: &'a Design,
     job: &'a Job,
-    memory: Memory,
-    threads: NonZeroUsize,
+    grid: Box<dyn Grid>,
+    marks: InteriorMask,
+    check: RepeatCheck,
     progress: &'a (dyn Fn(u64) + Sync),
+    points: Receiver<Batch<'frame>>,
+    /// A thread calculates only when it has nothing to write back, so a place for each thread is enough.
+    to_writeback: Sender<(Batch<'frame>, Vec<Outcome>)>,
+    outcomes: Receiver<(Batch<'frame>, Vec<Outcome>)>,
 }
 
-impl Run<'_> {
-    fn with<D: Datapath>(&self, datapath: D) -> io::Result<(Frame, Report)> {
-        let (design, job) = (self.design, self.job);
-        let mut frame = Frame::new(job.width, job.height, job.max_iter)?;
-        let mut rows: Vec<_> = frame.band().split(1).map(Some).collect();
-        let batch = (PIXELS_IN_BATCHES / design.units() as usize).min(LARGEST_BATCH);
-        let depth = ((design.pipe_depth() as usize).div_ceil(batch) + 1).min(MOST_BATCHES_IN_A_PIPE);
-        let columns: Vec<_> = (0..job.width).map(|x| datapath.coordinate(job, 0, x)).collect();
-        let marks = design.skip().interior().then(|| InteriorMask::new(design.format(), job));
-        let cores = Permits::new(self.threads.get().min(design.units() as usize));
-
-        let report = thread::scope(|scope| {
-            let mut traces = Vec::new();
-            for unit in 0..design.units() {
-                let (to_calculate, points) = bounded(depth);
-                let (to_writeback, outcomes) = bounded(depth);
-                let (to_timing, trace) = bounded(depth);
-                traces.push(trace.into_iter());
-                let own = design.rows_of(unit, job.height);
-                let places: Vec<_> = own.clone().filter_map(|y| rows[y as usize].take()).collect();
-                if places.is_empty() {
-                    continue;
-                }
-                let (columns, marks, cores) = (&columns, marks.as_ref(), &cores);
-                let ims =
-                    own.map(move |y| (datapath.coordinate(job, 1, y), marks.map(|marks| marks.of_row(y))));
-                spawn(scope, format!("submit {unit}"), move || submit(columns, ims, batch, &to_calculate))?;
-                spawn(scope, format!("calculate {unit}"), move || {
-                    calculate(datapath, design, job, cores, &points, &to_writeback)
-                })?;
-                spawn(scope, format!("writeback {unit}"), move || {
-                    self.writeback(places, &outcomes, &to_timing)
-                })?;
-            }
-            io::Result::Ok(timing::run(design, job, self.memory, traces, Default::default()))
-        })?;
-        drop(rows);
-        Ok((frame, report))
+impl<'frame> Stages<'_, 'frame> {
+    /// A unit's work for the timing model, with so many batches submitted `ahead` of it.
+    fn trace(&self, mut unit: Submit<'frame>, ahead: usize) -> UnitTrace<'_> {
+        let mut submitted: VecDeque<_> = (0..ahead).map_while(|_| self.submit(&mut unit)).collect();
+        Box::new(move || {
+            let work = submitted.pop_front().and_then(|next| self.serve(&next));
+            submitted.extend(self.submit(&mut unit));
+            work.expect("the stages give the work of every row")
+        })
     }
 
-    fn writeback(
-        &self,
-        mut rows: Vec<Band>,
-        pipe: &Receiver<Vec<PixelOutcome>>,
-        trace: &Sender<Vec<PixelOutcome>>,
-    ) -> Option<()> {
-        let (width, mut written) = (self.job.width as usize, 0);
-        for batch in pipe {
-            let dwells: Vec<_> = batch.iter().map(|outcome| outcome.dwell(self.job.max_iter)).collect();
-            let mut rest = &dwells[..];
-            while !rest.is_empty() {
-                let (run, after) = rest.split_at(rest.len().min(width - written % width));
-                rows[written / width].write((written % width) as u32, 0, run);
-                written += run.len();
-                rest = after;
+    /// Runs the later stages on any unit's batches, until `awaited` has its work or nothing more can be submitted.
+    fn serve(&self, awaited: &Receiver<Work>) -> Option<Work> {
+        loop {
+            select_biased! {
+                recv(awaited) -> work => return work.ok(),
+                recv(self.outcomes) -> outcomes => outcomes.map(|(batch, outcomes)| self.writeback(batch, outcomes)).ok()?,
+                recv(self.points) -> batch => self.calculate(batch.ok()?),
             }
-            (self.progress)(batch.len() as u64);
-            trace.send(batch).ok()?;
         }
-        Some(())
     }
-}
 
-/// Starts a stage. It gives `None` if it stopped because the next one had gone.
-fn spawn<'scope>(
-    scope: &'scope Scope<'scope, '_>,
-    name: String,
-    stage: impl FnOnce() -> Option<()> + Send + 'scope,
-) -> io::Result<()> {
-    thread::Builder::new().name(name).stack_size(STACK_BYTES).spawn_scoped(scope, stage).map(drop)
-}
+    /// Sends a unit's next batch, if it has one, and returns where its work will arrive.
+    fn submit(&self, unit: &mut Submit<'frame>) -> Option<Receiver<Work>> {
+        let (to_timing, work) = (!unit.rows.is_empty()).then(|| bounded(1))?;
+        let mut batch = Batch { places: Vec::new(), spans: Vec::new(), to_timing };
+        for (row, place) in unit.rows.drain(..unit.rows_in_batch.min(unit.rows.len())) {
+            let spans = self.marks.of_row(row).into_iter();
+            batch.spans.extend(spans.map(|(columns, is_marked)| (Span { row, columns }, is_marked)));
+            batch.places.push(place);
+        }
+        unit.pipe.send(batch).ok().map(|()| work)
+    }
 
-/// Pixels on their way to the calculation.
-struct Batch<N> {
-    pixels: usize,
-    /// The real and the imaginary parts of those that have no mark.
-    points: [Vec<N>; 2],
-    /// Whether each pixel has the mark. It is empty in a design that doesn't mark.
-    marks: Vec<bool>,
-}
+    /// The outcome of every pixel that has the mark, where that takes no arithmetic. Such a pixel never escapes, so it
+    /// takes all its laps unless a short cut ends it.
+    fn outcome_of_marked(&self) -> Option<Outcome> {
+        let skip = self.design.skip();
+        if skip.interior() { Some(PROVED) } else { (!skip.repeats()).then_some(self.job.max_iter) }
+    }
 
-/// Each of `rows` is an imaginary part and, in a design that marks, which columns have the mark.
-fn submit<N: Copy>(
-    columns: &[N],
-    rows: impl Iterator<Item = (N, Option<impl Fn(usize) -> bool>)>,
-    size: usize,
-    pipe: &Sender<Batch<N>>,
-) -> Option<()> {
-    let empty = || Batch { pixels: 0, points: [0, 1].map(|_| Vec::with_capacity(size)), marks: Vec::new() };
-    let mut batch = empty();
-    for (im, is_marked) in rows {
-        let mut start = 0;
-        while start < columns.len() {
-            let run = start..columns.len().min(start + size - batch.pixels);
-            let [re_parts, im_parts] = &mut batch.points;
-            match &is_marked {
-                None => re_parts.extend_from_slice(&columns[run.clone()]),
-                Some(is_marked) => {
-                    batch.marks.extend(run.clone().map(is_marked));
-                    let marked = columns[run.clone()].iter().zip(&batch.marks[batch.pixels..]);
-                    re_parts.extend(marked.filter(|&(_, &is_marked)| !is_marked).map(|(&re, _)| re));
+    fn calculate(&self, batch: Batch<'frame>) {
+        let unknown =
+            batch.spans.iter().filter(|(_, is_marked)| !is_marked || self.outcome_of_marked().is_none());
+        let outcomes = self.grid.follow(&Vec::from_iter(unknown.map(|(span, _)| span.clone())), &self.check);
+        self.to_writeback.send((batch, outcomes)).expect("both ends live here");
+    }
+
+    fn writeback(&self, mut batch: Batch, outcomes: Vec<Outcome>) {
+        let (max_iter, mut rest) = (self.job.max_iter, &outcomes[..]);
+        let mut work = Work::new(self.design, max_iter);
+        let rows = batch.spans.chunk_by(|(left, _), (right, _)| left.row == right.row);
+        for (spans, place) in rows.zip(&mut batch.places) {
+            for (Span { columns, .. }, is_marked) in spans {
+                if let Some(outcome) = self.outcome_of_marked().filter(|_| *is_marked) {
+                    work.add_equal(outcome, columns.len() as u32);
+                    place.fill(columns.start, 0, columns.len() as u32, max_iter);
+                } else {
+                    let outcomes = rest.split_off(..columns.len()).expect("each pixel has an outcome");
+                    work.add(outcomes);
+                    place.write_up_to(columns.start, 0, outcomes, max_iter);
                 }
             }
-            im_parts.resize(re_parts.len(), im);
-            (batch.pixels, start) = (batch.pixels + run.len(), run.end);
-            if batch.pixels == size {
-                pipe.send(std::mem::replace(&mut batch, empty())).ok()?;
-            }
         }
-    }
-    if batch.pixels == 0 { Some(()) } else { pipe.send(batch).ok() }
-}
-
-fn calculate<D: Datapath>(
-    datapath: D,
-    design: &Design,
-    job: &Job,
-    cores: &Permits,
-    batches: &Receiver<Batch<D::Number>>,
-    pipe: &Sender<Vec<PixelOutcome>>,
-) -> Option<()> {
-    let outcomes = |batch: Batch<D::Number>| {
-        let computed = lanes::outcomes(datapath, design, job, &batch.points);
-        if computed.len() == batch.pixels {
-            return computed;
-        }
-        let mut computed = computed.into_iter();
-        let outcome = |is_marked| {
-            if is_marked { PixelOutcome::PROVED } else { computed.next().expect("each has an outcome") }
-        };
-        batch.marks.into_iter().map(outcome).collect()
-    };
-    batches.iter().try_for_each(|batch| pipe.send(cores.with_one(|| outcomes(batch))).ok())
-}
-
-/// A counting semaphore: a permit is a place in a bounded channel.
-struct Permits(Sender<()>, Receiver<()>);
-
-impl Permits {
-    fn new(count: usize) -> Self {
-        let (take, give_back) = bounded(count);
-        Self(take, give_back)
-    }
-
-    fn with_one<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.0.send(()).expect("both ends live here");
-        let result = work();
-        self.1.recv().expect("both ends live here");
-        result
+        (self.progress)(batch.places.len() as u64 * u64::from(self.job.width));
+        // Nothing listens if the timing model has failed.
+        _ = batch.to_timing.send(work);
     }
 }

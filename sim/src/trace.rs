@@ -1,17 +1,20 @@
 //! A known frame, with what the short cuts of any design would make of it.
 
+use std::cell::RefCell;
+use std::ops::Range;
 use std::sync::OnceLock;
 
+use fearless_simd::{Level, dispatch};
 use mandelpipe_hdl::{Design, Format, Job, Layout, Skip};
 
-use crate::arithmetic::{Datapath, with_datapath};
 use crate::beam::{Beam, Race};
-use crate::cycles::{Cycle, cycles};
+use crate::grid::{Grid, Span, grid_of};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::InteriorMask;
-use crate::outcome::PixelOutcome;
-use crate::timing::{self, RunOptions};
-use crate::{Frame, Memory, Profile, Report, lanes};
+use crate::orbits::RepeatCheck;
+use crate::timing::{self, RunOptions, UnitTrace};
+use crate::work::{Outcome, PROVED, Work, leading};
+use crate::{Dwells, Frame, Memory, Profile, Report};
 
 /// Times a job whose dwells are known. The job's numbers are read only for a design with short cuts, which
 /// follows the orbits that reach max_iter.
@@ -26,8 +29,8 @@ pub fn replay(design: &Design, job: &Job, memory: Memory, frame: &Frame) -> Repo
 pub struct Trace<'a> {
     format: Format,
     job: Job,
-    frame: &'a Frame,
-    marks: OnceLock<InteriorMask>,
+    frame: &'a dyn Dwells,
+    points: OnceLock<(Box<dyn Grid>, InteriorMask)>,
     /// For each prepared row, the pixels that reach max_iter: those with no mark, and those with one.
     known: Vec<[OnceLock<Orbits>; 2]>,
 }
@@ -37,7 +40,16 @@ enum Orbits {
     /// It serves any ring.
     Cycles(Vec<Cycle>),
     /// It serves the rings of one unroll.
-    Outcomes { unroll: u32, outcomes: Vec<PixelOutcome> },
+    Outcomes { unroll: u32, outcomes: Vec<Outcome> },
+}
+
+/// The cycle that an orbit ends in. It tells when a ring of any unroll sees z repeat, with no more arithmetic.
+#[derive(Clone, Copy)]
+struct Cycle {
+    /// The steps to the first z that comes again.
+    start: u32,
+    /// The steps after which it does, or 0 if that is too late for any ring.
+    period: u32,
 }
 
 /// The work that some pixels give the calculation.
@@ -67,18 +79,18 @@ impl<'a> Trace<'a> {
     pub const COST_OF_PREPARING: usize = 3;
 
     /// `frame` holds the dwells of the job, which is for a design of this format.
-    pub fn new(design: &Design, job: &Job, frame: &'a Frame) -> Self {
+    pub fn new(design: &Design, job: &Job, frame: &'a dyn Dwells) -> Self {
         Self {
             format: design.format(),
             job: latched(design, job),
             frame,
-            marks: OnceLock::new(),
-            known: (0..frame.height()).map(|_| Default::default()).collect(),
+            points: OnceLock::new(),
+            known: (0..frame.size()[1]).map(|_| Default::default()).collect(),
         }
     }
 
     /// The dwells.
-    pub fn frame(&self) -> &'a Frame {
+    pub fn frame(&self) -> &'a dyn Dwells {
         self.frame
     }
 
@@ -110,42 +122,34 @@ impl<'a> Trace<'a> {
     /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
     /// pixel that reaches max_iter.
     pub fn prepare(&self, skip: Skip, y: u32) {
-        self.keep(skip, y, |columns| {
-            with_datapath!(self.format, &self.job, |datapath| {
-                Orbits::Cycles(cycles(datapath, &self.job, &self.points(datapath, columns, y)))
-            })
-        });
+        self.keep(skip, y, |spans| Orbits::Cycles(self.cycles(spans)));
     }
 
     /// The same for only the designs that also have this one's unroll. A row keeps what it is given first.
     pub fn prepare_ring(&self, design: &Design, y: u32) {
-        self.keep(design.skip(), y, |columns| Orbits::Outcomes {
+        self.keep(design.skip(), y, |spans| Orbits::Outcomes {
             unroll: design.unroll(),
-            outcomes: self.follow(design, columns, y),
+            outcomes: self.grid().follow(spans, &RepeatCheck::of(design, self.job.max_iter)),
         });
     }
 
-    fn keep(&self, skip: Skip, y: u32, work: impl Fn(&[u32]) -> Orbits) {
+    fn keep(&self, skip: Skip, y: u32, work: impl Fn(&[Span]) -> Orbits) {
         let wanted = &self.known[y as usize][..if skip.interior() { 1 } else { 2 }];
         if !skip.repeats() || wanted.iter().all(|kept| kept.get().is_some()) {
             return;
         }
-        for (columns, kept) in self.at_max_iter(&self.dwells(y), y).into_iter().zip(wanted) {
-            kept.get_or_init(|| work(&columns));
+        for (spans, kept) in self.at_max_iter(&self.dwells(y), y).into_iter().zip(wanted) {
+            kept.get_or_init(|| work(&spans));
         }
     }
 
     /// A row's load.
     pub fn load(&self, y: u32) -> Load {
-        let (mut load, is_marked) = (Load::default(), self.marks().of_row(y));
-        for (x, dwell) in self.dwells(y).into_iter().enumerate() {
-            match dwell < self.job.max_iter {
-                true => load.escaping += u64::from(dwell),
-                false if is_marked(x) => load.proved += 1,
-                false => load.unproved += 1,
-            }
-        }
-        load
+        let dwells = self.dwells(y);
+        let pixels = |spans: Vec<Span>| spans.iter().map(|span| span.columns.len() as u64).sum();
+        let [unproved, proved] = self.at_max_iter(&dwells, y).map(pixels);
+        let all: u64 = dispatch!(Level::new(), _simd => dwells.iter().map(|&dwell| u64::from(dwell)).sum());
+        Load { escaping: all - (unproved + proved) * u64::from(self.job.max_iter), proved, unproved }
     }
 
     fn run(
@@ -159,41 +163,69 @@ impl<'a> Trace<'a> {
     ) -> Report {
         let mut job = self.job.clone();
         (job.layout, job.height) = (layout, height);
-        let is_its_frame = (self.frame.width(), self.frame.height()) == (self.job.width, self.job.height);
+        let is_its_frame = self.frame.size() == [self.job.width, self.job.height];
         let has_numbers = design.skip() == Skip::None || check_numbers(design, &job).is_ok();
         if !is_its_frame || !has_numbers || check_frame(design, &job).is_err() {
             return Report::of_nothing(design.units());
         }
         assert_eq!(design.format(), self.format, "a trace is of one format");
-        let of_unit = |unit| design.rows_of(unit, height).map(|y| self.outcomes(design, row(y)));
+        let (check, row) = (&RepeatCheck::of(design, job.max_iter), &row);
+        let outcomes = &RefCell::new(Vec::new());
+        let of_unit = |unit| -> UnitTrace {
+            let mut rows = design.rows_of(unit, height);
+            Box::new(move || {
+                let (y, outcomes) =
+                    (row(rows.next().expect("a unit asks for its own rows")), &mut *outcomes.borrow_mut());
+                self.frame.read_row(y, outcomes);
+                self.apply_short_cuts(design, check, y, outcomes);
+                let mut work = Work::new(design, job.max_iter);
+                work.add(outcomes);
+                work
+            })
+        };
         timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), options)
     }
 
-    fn outcomes(&self, design: &Design, y: u32) -> Vec<PixelOutcome> {
-        let (dwells, skip) = (self.dwells(y), design.skip());
-        let kinds = if skip == Skip::None { Default::default() } else { self.at_max_iter(&dwells, y) };
-        let mut outcomes: Vec<_> = dwells.into_iter().map(PixelOutcome::of_dwell).collect();
-        for (is_marked, columns) in [false, true].into_iter().zip(kinds) {
-            let found = match self.known[y as usize][usize::from(is_marked)].get() {
-                _ if is_marked && skip.interior() => vec![PixelOutcome::PROVED; columns.len()],
-                _ if !skip.repeats() => continue,
-                Some(Orbits::Cycles(cycles)) => {
-                    cycles.iter().map(|cycle| cycle.outcome(design, self.job.max_iter)).collect()
+    /// Turns a row's dwells into its outcomes in a design, whose check this is.
+    fn apply_short_cuts(&self, design: &Design, check: &RepeatCheck, y: u32, outcomes: &mut [Outcome]) {
+        let skip = design.skip();
+        let kinds = if skip == Skip::None { Default::default() } else { self.at_max_iter(outcomes, y) };
+        for (is_marked, spans) in [false, true].into_iter().zip(kinds) {
+            if is_marked && skip.interior() {
+                spans.iter().for_each(|span| outcomes[indices(&span.columns)].fill(PROVED));
+            } else if skip.repeats() {
+                let found = match self.known[y as usize][usize::from(is_marked)].get() {
+                    Some(Orbits::Cycles(cycles)) => {
+                        &cycles.iter().map(|cycle| check.outcome(cycle.start, cycle.period)).collect()
+                    }
+                    Some(Orbits::Outcomes { unroll, outcomes }) if *unroll == design.unroll() => outcomes,
+                    _ => &self.grid().follow(&spans, check),
+                };
+                // The frame has the last word on whether a pixel escapes.
+                for (x, &found) in spans.iter().flat_map(|span| indices(&span.columns)).zip(found) {
+                    outcomes[x] = outcomes[x].max(found);
                 }
-                Some(Orbits::Outcomes { unroll, outcomes }) if *unroll == design.unroll() => outcomes.clone(),
-                _ => self.follow(design, &columns, y),
-            };
-            for (x, outcome) in columns.into_iter().zip(found).filter(|(_, outcome)| outcome.is_skipped()) {
-                outcomes[x as usize] = outcome;
             }
         }
-        outcomes
     }
 
-    fn follow(&self, design: &Design, columns: &[u32], y: u32) -> Vec<PixelOutcome> {
-        with_datapath!(self.format, &self.job, |datapath| {
-            lanes::outcomes(datapath, design, &self.job, &self.points(datapath, columns, y))
-        })
+    fn cycles(&self, spans: &[Span]) -> Vec<Cycle> {
+        let max_iter = self.job.max_iter;
+        let results = self.grid().follow(spans, &RepeatCheck::for_periods(max_iter)).into_iter();
+        let mut cycles: Vec<_> = results
+            .map(|result| Cycle { start: 0, period: if !result < max_iter { !result } else { 0 } })
+            .collect();
+        let pixels = spans
+            .iter()
+            .flat_map(|span| span.columns.clone().map(|x| Span { row: span.row, columns: x..x + 1 }));
+        let repeating = pixels.zip(&cycles).filter(|(_, cycle)| cycle.period > 0);
+        let (repeating, periods): (Vec<_>, Vec<_>) =
+            repeating.map(|(pixel, cycle)| (pixel, cycle.period)).unzip();
+        let ends = self.grid().cycle_ends(&repeating, &periods, max_iter);
+        for (cycle, end) in cycles.iter_mut().filter(|cycle| cycle.period > 0).zip(ends) {
+            cycle.start = end - cycle.period;
+        }
+        cycles
     }
 
     fn dwells(&self, y: u32) -> Vec<u32> {
@@ -202,21 +234,36 @@ impl<'a> Trace<'a> {
         dwells
     }
 
-    fn marks(&self) -> &InteriorMask {
-        self.marks.get_or_init(|| InteriorMask::new(self.format, &self.job))
+    fn points(&self) -> &(Box<dyn Grid>, InteriorMask) {
+        self.points.get_or_init(|| {
+            let grid = grid_of(self.format, &self.job);
+            let marks = grid.marks();
+            (grid, marks)
+        })
     }
 
-    /// The columns of a row's pixels that reach max_iter: those with no mark, and those with one.
-    fn at_max_iter(&self, dwells: &[u32], y: u32) -> [Vec<u32>; 2] {
-        let (mut columns, is_marked) = ([Vec::new(), Vec::new()], self.marks().of_row(y));
-        for (x, _) in dwells.iter().enumerate().filter(|&(_, &dwell)| dwell == self.job.max_iter) {
-            columns[usize::from(is_marked(x))].push(x as u32);
-        }
-        columns
+    fn grid(&self) -> &dyn Grid {
+        &*self.points().0
     }
 
-    fn points<D: Datapath>(&self, datapath: D, columns: &[u32], y: u32) -> [Vec<D::Number>; 2] {
-        let re = columns.iter().map(|&x| datapath.coordinate(&self.job, 0, x)).collect();
-        [re, vec![datapath.coordinate(&self.job, 1, y); columns.len()]]
+    /// A row's pixels that reach max_iter: those with no mark, and those with one.
+    fn at_max_iter(&self, dwells: &[u32], y: u32) -> [Vec<Span>; 2] {
+        let (mut spans, max_iter) = ([Vec::new(), Vec::new()], self.job.max_iter);
+        dispatch!(Level::new(), simd => {
+            for (mut columns, is_marked) in self.points().1.of_row(y) {
+                while !columns.is_empty() {
+                    let deep = leading(simd, &dwells[indices(&columns)], [max_iter, u32::MAX]) as u32;
+                    let span = Span { row: y, columns: columns.start..columns.start + deep };
+                    spans[usize::from(is_marked)].extend((deep > 0).then_some(span));
+                    columns.start += deep;
+                    columns.start += leading(simd, &dwells[indices(&columns)], [0, max_iter.saturating_sub(1)]) as u32;
+                }
+            }
+        });
+        spans
     }
+}
+
+fn indices(columns: &Range<u32>) -> Range<usize> {
+    columns.start as usize..columns.end as usize
 }

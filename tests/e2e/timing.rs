@@ -60,7 +60,7 @@ fn the_statistics_are_those_of_a_frame_worked_by_hand() {
     );
     let design = mandelpipe::Design::builder().build().unwrap();
     let timing = Timing::of(&design);
-    let each = u64::from(timing.lap + timing.retire + timing.lap.next_multiple_of(timing.retry) + 1);
+    let each = u64::from(timing.lap + timing.retire + timing.lap.next_multiple_of(Timing::RETRY) + 1);
     let stage = |name: &str, state: &str| json["stages"][name][state].as_u64().unwrap();
     assert_eq!(
         [stage("submit", "busy"), stage("calculate", "busy"), stage("writeback", "busy")],

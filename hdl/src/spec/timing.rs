@@ -114,8 +114,6 @@ pub struct Timing {
     pub retire: u32,
     /// The reorder buffer's slots, from a pixel's entry to the first attempt to send its dwell.
     pub slots: FifoTiming,
-    /// Between two attempts of the reorder buffer to send one dwell.
-    pub retry: u32,
     /// A unit's buffer of beats.
     pub beats: FifoTiming,
     /// A unit's queue of whole bursts.
@@ -137,6 +135,9 @@ pub struct Timing {
 }
 
 impl Timing {
+    /// Between two attempts of the reorder buffer to send one dwell.
+    pub const RETRY: u32 = 3;
+
     /// The reorder depth, as a power of two, with which no pixel waits for a slot behind one that takes all its laps.
     pub fn ample_reorder_depth(design: &Design, max_iter: u32) -> u32 {
         let clocks =
@@ -156,7 +157,6 @@ impl Timing {
             lap,
             slots: FifoTiming { depth: design.reorder_depth(), latency: lap + RETIRE, reuse: 1 },
             retire: RETIRE,
-            retry: 3,
             beats: FifoTiming::of(buffered_beats(design)),
             bursts: FifoTiming::of(waiting_bursts(design)),
             grant_interval: 2,

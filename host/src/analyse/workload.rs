@@ -63,7 +63,7 @@ impl InteriorSteps {
 impl<'a> Workload<'a> {
     pub fn new(trace: &'a Trace<'a>) -> Self {
         let frame = trace.frame();
-        let (width, height) = (frame.width(), frame.height());
+        let [width, height] = frame.size();
         let rows = (SAMPLE_PIXELS / width).max(MIN_SAMPLE_ROWS).min(height);
         // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
         let place = |row: u32| ((4 * u64::from(row) + 1) * u64::from(height) / (4 * u64::from(rows))) as u32;
@@ -111,8 +111,7 @@ impl<'a> Workload<'a> {
     /// The estimate for one design. A search calls [`Self::estimate`] instead, to reuse row costs and row splits.
     pub fn of(&self, design: &Design, layout: Layout, memory: Memory) -> Cycles {
         let unit = design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
-        let frame = self.trace.frame();
-        let per_beat = memory.sustained(design, layout, [frame.width(), frame.height()]);
+        let per_beat = memory.sustained(design, layout, self.trace.frame().size());
         self.estimate(design, (per_beat, memory.latency()), self.row_cost(&unit), &self.row_split(design))
     }
 
@@ -149,7 +148,7 @@ impl<'a> Workload<'a> {
     }
 
     pub fn row_split(&self, design: &Design) -> RowSplit {
-        let (units, height) = (design.units(), self.trace.frame().height());
+        let (units, height) = (design.units(), self.trace.frame().size()[1]);
         let mut by_unit = vec![(0.0, Load::default()); units as usize];
         let mut by_round = vec![(0.0, Load::default()); height.div_ceil(units) as usize];
         for (unit, of_unit) in (0..).zip(&mut by_unit) {
@@ -178,7 +177,7 @@ impl<'a> Workload<'a> {
         };
         let slowest_unit = row_split.by_unit.iter().map(clocks).fold(0.0, f64::max);
 
-        let (width, beats) = (f64::from(frame.width()), frame.width().div_ceil(design.dwells_per_beat()));
+        let (width, beats) = (f64::from(frame.size()[0]), frame.size()[0].div_ceil(design.dwells_per_beat()));
         let per_burst = f64::from(latency + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
         let on_bus = (f64::from(beats) * per_beat).max(
             f64::from(beats.div_ceil(design.burst_beats())) * per_burst.max(timing.grant_interval.into()),
@@ -203,7 +202,7 @@ impl<'a> Workload<'a> {
             self.histogram.iter().map(|&(dwell, share)| share * (turn - fold * f64::from(laps.of(dwell))));
         let deep = [(load.proved, interior_steps.proved), (load.unproved, interior_steps.unproved)].map(
             |(pixels, steps)| {
-                let share = pixels as f64 / (self.sample.len() as f64 * f64::from(frame.width()));
+                let share = pixels as f64 / (self.sample.len() as f64 * f64::from(frame.size()[0]));
                 share * (turn - fold * (steps / f64::from(design.unroll())).ceil().max(1.0)).max(0.0)
             },
         );

@@ -3,12 +3,12 @@
 use rayon::prelude::*;
 
 use crate::compute::backend::check_cancelled;
-use crate::compute::reference::Cutoff;
+use crate::compute::reference::{Cutoff, Line};
 use crate::{Cpu, IsCancelled, Result, Scene};
 
 /// The reciprocals of the plastic number and of its square, in units of 2⁻³². Their multiples cover a square evenly.
 const STRIDES: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da5];
-/// The pixels in one task for rayon, which fill the vector kernels' lanes.
+/// The fewest pixels in one task for rayon, which fill the vector kernels' lanes.
 pub(super) const BLOCK: usize = 32;
 
 /// A column and a row.
@@ -32,9 +32,12 @@ pub(super) fn dwells(
     steps: u32,
     is_cancelled: IsCancelled,
 ) -> Result<Vec<u32>> {
-    let (cpu, mut dwells) = (Cpu::best(), vec![0; pixels.len()]);
-    let blocks = pixels.par_chunks(BLOCK).zip(dwells.par_chunks_mut(BLOCK)).with_max_len(1);
-    let blocks = blocks.filter(|_| !is_cancelled());
-    blocks.for_each(|(pixels, out)| cpu.listed(scene, pixels, Cutoff { steps, is_cancelled }, out));
+    let compute = |block: &[SamplePixel]| {
+        let lines = Vec::from_iter(block.iter().copied().map(Line::pixel));
+        Cpu::best().dwells(scene, &lines, Cutoff { steps, is_cancelled })
+    };
+    // Larger tasks keep the lanes fuller, so each thread gets only a few.
+    let task = pixels.len().div_ceil(2 * rayon::current_num_threads()).next_multiple_of(BLOCK).max(BLOCK);
+    let dwells = pixels.par_chunks(task).with_max_len(1).flat_map_iter(compute).collect();
     check_cancelled(is_cancelled).map(|()| dwells)
 }

@@ -25,8 +25,6 @@ pub(crate) trait Real:
     fn nearest(value: f64) -> Self;
     fn bits(self) -> u128;
     fn next_up(self) -> Self;
-    /// A whole number from 0 to 2²⁴.
-    fn count(self) -> u32;
 }
 
 macro_rules! real {
@@ -46,12 +44,6 @@ macro_rules! real {
 
             fn next_up(self) -> Self {
                 <$type>::next_up(self)
-            }
-
-            /// Adding 2⁵² leaves the integer in the low bits. Unlike `as`, that vectorises.
-            #[inline(always)]
-            fn count(self) -> u32 {
-                (f64::from(self) + (1u64 << 52) as f64).to_bits() as u32
             }
         }
     };

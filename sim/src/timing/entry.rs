@@ -29,7 +29,20 @@ impl Entry {
         self.start + self.phases.admit(laps) * self.fold
     }
 
+    /// How many pixels it could take on the clocks from [`Entry::now`] on, up to `most`.
+    #[inline(always)]
+    pub fn free_clocks(&self, most: usize) -> usize {
+        if self.fold == 1 { self.phases.free_ticks(most) } else { 0 }
+    }
+
+    /// Lets a pixel in on each of so many of those clocks.
+    #[inline(always)]
+    pub fn admit_back_to_back(&mut self, laps: u32, count: usize) {
+        self.phases.admit_back_to_back(laps, count);
+    }
+
     /// The clock of the tick after the last new pixel's.
+    #[inline(always)]
     pub fn now(&self) -> u64 {
         self.start + self.phases.now() * self.fold
     }

@@ -6,6 +6,7 @@
 mod entry;
 mod fifo;
 mod phases;
+mod pipeline;
 mod recorder;
 mod timeline;
 mod tree;
@@ -16,12 +17,12 @@ use mandelpipe_hdl::{Design, Job, Timing, Tree};
 use crate::beam::Race;
 use crate::bursts::BurstShape;
 use crate::memory::BeatPacer;
-use crate::outcome::PixelOutcome;
 use crate::{Activity, Memory, Profile, Report};
 use fifo::FifoModel;
 use recorder::{ActivityRecorder, UnitRecorder};
 use tree::ArbiterNode;
 use unit::Unit;
+pub(crate) use unit::UnitTrace;
 
 /// What takes part in a run besides the core and its memory.
 #[derive(Default)]
@@ -37,7 +38,7 @@ pub(crate) fn run(
     design: &Design,
     job: &Job,
     memory: Memory,
-    traces: Vec<impl Iterator<Item = Vec<PixelOutcome>>>,
+    traces: Vec<UnitTrace>,
     RunOptions { mut race, profile }: RunOptions,
 ) -> Report {
     let timing = Timing::of(design);
@@ -68,8 +69,8 @@ pub(crate) fn run(
     let report = Report {
         cycles,
         fold: design.fold(),
-        iterations: units.iter().map(Unit::iterations).sum(),
-        steps: units.iter().map(Unit::steps).sum(),
+        iterations: units.iter().map(|unit| unit.iterations).sum(),
+        steps: units.iter().map(|unit| unit.steps).sum(),
         units: units.iter().map(|unit| unit.report(cycles)).collect(),
         bus: Activity::new(cycles, bus.beats, bus.blocked),
         awaiting_responses: bus.awaiting_responses,
@@ -135,13 +136,7 @@ impl Bus {
     }
 
     /// No beat is taken before `opens_at`.
-    fn send<T: Iterator<Item = Vec<PixelOutcome>>>(
-        &mut self,
-        granted: u64,
-        burst: BurstShape,
-        opens_at: u64,
-        unit: &mut Unit<T>,
-    ) {
+    fn send(&mut self, granted: u64, burst: BurstShape, opens_at: u64, unit: &mut Unit) {
         let BurstShape { mut address, beats, .. } = burst;
         self.move_at = self.move_at.max(granted + u64::from(self.timing.grant_to_beat));
         for beat in 0..beats {

@@ -42,7 +42,24 @@ impl Phases {
         self.now - 1
     }
 
+    /// How many ticks from now on have a free phase, up to `most` and to the end of this turn.
+    #[inline(always)]
+    pub fn free_ticks(&self, most: usize) -> usize {
+        let ahead = &self.free_from[self.phase..];
+        let ahead = &ahead[..most.min(ahead.len())];
+        first::<false>(ahead, self.turn).map_or(ahead.len(), |taken| taken as usize)
+    }
+
+    /// Lets a pixel in on each of so many of those ticks.
+    #[inline(always)]
+    pub fn admit_back_to_back(&mut self, laps: u32, count: usize) {
+        self.free_from[self.phase..][..count].fill(self.turn + u64::from(laps));
+        self.busy += u64::from(laps) * count as u64;
+        self.advance(count as u64);
+    }
+
     /// The tick after the last new pixel's.
+    #[inline(always)]
     pub fn now(&self) -> u64 {
         self.now
     }
@@ -77,34 +94,47 @@ impl Phases {
     fn advance(&mut self, ticks: u64) {
         let (lap, mut phase) = (self.free_from.len() as u64, self.phase as u64 + ticks);
         if phase >= lap {
-            self.turn += phase / lap;
-            phase %= lap;
+            let turns = if phase < 2 * lap { 1 } else { phase / lap };
+            (self.turn, phase) = (self.turn + turns, phase - turns * lap);
         }
         self.phase = phase as usize;
         self.now += ticks;
     }
 
     /// The ticks until a phase is free.
+    #[inline(always)]
     fn wait(&self) -> u64 {
         let (phases, lap) = (&self.free_from, self.free_from.len() as u64);
-        if let Some(ahead) = first_free(&phases[self.phase..], self.turn) {
+        if let Some(ahead) = first::<true>(&phases[self.phase..], self.turn) {
             return ahead;
         }
-        let (turn, phase) =
-            first_free(phases, self.turn + 1).map(|phase| (self.turn + 1, phase)).unwrap_or_else(|| {
-                let soonest = phases.iter().copied().min().unwrap_or_default();
-                (soonest, first_free(phases, soonest).unwrap_or_default())
-            });
-        (turn - self.turn) * lap + phase - self.phase as u64
+        let mut turn = self.turn + 1;
+        loop {
+            if let Some(phase) = first::<true>(phases, turn) {
+                return (turn - self.turn) * lap + phase - self.phase as u64;
+            }
+            turn = u64::MAX;
+            for &free in phases {
+                turn = turn.min(free);
+            }
+        }
     }
 }
 
-/// The first of these phases that is free on `turn`.
+/// The first of these phases that is free on `turn`, or the first that is not.
 #[inline(always)]
-fn first_free(phases: &[u64], turn: u64) -> Option<u64> {
-    // Eight at a time and without a branch, as the sign of a difference, which vectorises.
-    let has_free =
-        |group: &[u64; 8]| group.iter().fold(0, |any, free| any | free.wrapping_sub(turn + 1)) >> 63 == 1;
-    let skipped = 8 * phases.as_chunks().0.iter().take_while(|group| !has_free(group)).count();
-    phases[skipped..].iter().position(|&free| free <= turn).map(|more| (skipped + more) as u64)
+fn first<const FREE: bool>(phases: &[u64], turn: u64) -> Option<u64> {
+    let mut passed = 0;
+    // Sixteen at a time and without a branch, as the sign of a difference, which vectorises.
+    for group in phases.as_chunks::<16>().0 {
+        let mut signs = 0;
+        for &free in group {
+            signs |= if FREE { free.wrapping_sub(turn + 1) } else { turn.wrapping_sub(free) };
+        }
+        if signs >> 63 == 1 {
+            break;
+        }
+        passed += group.len();
+    }
+    phases[passed..].iter().position(|&free| (free <= turn) == FREE).map(|more| (passed + more) as u64)
 }

@@ -7,7 +7,6 @@ use mandelpipe_hdl::{FifoTiming, Tier, Timing};
 
 use super::fifo::FifoModel;
 use super::unit::{Burst, Unit};
-use crate::outcome::PixelOutcome;
 
 pub(super) struct ArbiterNode {
     children: Vec<Child>,
@@ -35,13 +34,7 @@ struct Branch {
 
 impl ArbiterNode {
     /// A tier's node, with all that is below it.
-    pub fn new<T: Iterator<Item = Vec<PixelOutcome>>>(
-        tier: Tier,
-        node: u32,
-        timing: Timing,
-        is_stream: bool,
-        units: &mut [Unit<T>],
-    ) -> Self {
+    pub fn new(tier: Tier, node: u32, timing: Timing, is_stream: bool, units: &mut [Unit]) -> Self {
         let child = |n: u32| match tier.below().zip(FifoTiming::to_parent(tier)) {
             Some((below, way)) => Child::Branch(Branch {
                 node: Self::new(below, n, timing, is_stream, units),
@@ -67,7 +60,7 @@ impl ArbiterNode {
     }
 
     /// The burst whose turn it is on this clock, which is no sooner than [`ArbiterNode::soonest`].
-    pub fn grant<T>(&mut self, at: u64, units: &mut [Unit<T>]) -> Burst {
+    pub fn grant(&mut self, at: u64, units: &mut [Unit]) -> Burst {
         let is_ready =
             |n: usize| self.waiting[n].filter(|burst| burst.ready_at <= at).map(|burst| (n, burst));
         let (first, count) = (self.due.unwrap_or(self.turn), self.children.len());
@@ -83,7 +76,7 @@ impl ArbiterNode {
     }
 
     /// Runs the last child served on to its next burst, now that its last has been sent.
-    pub fn refill<T: Iterator<Item = Vec<PixelOutcome>>>(&mut self, units: &mut [Unit<T>]) {
+    pub fn refill(&mut self, units: &mut [Unit]) {
         let child = &mut self.children[self.turn - 1];
         if let Child::Branch(branch) = child {
             branch.node.refill(units);
@@ -93,7 +86,7 @@ impl ArbiterNode {
 }
 
 impl Child {
-    fn next_burst<T: Iterator<Item = Vec<PixelOutcome>>>(&mut self, units: &mut [Unit<T>]) -> Option<Burst> {
+    fn next_burst(&mut self, units: &mut [Unit]) -> Option<Burst> {
         match self {
             Self::Unit(unit) => units[*unit].next_burst(),
             Self::Branch(branch) => {

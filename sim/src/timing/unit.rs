@@ -1,17 +1,18 @@
-//! One unit's clocks, worked out a pixel at a time.
-//!
-//! Each event of a pixel happens at the latest of a few earlier events, its own or an earlier
-//! pixel's, so no clock is ever stepped through for its own sake.
+//! One unit's clocks, worked out a burst at a time.
 
-use mandelpipe_hdl::{Design, FifoTiming, Job, Laps, Timing};
+use fearless_simd::{Level, dispatch};
+use mandelpipe_hdl::{Design, Job, Timing};
 
-use super::entry::Entry;
 use super::fifo::FifoModel;
-use super::recorder::{PixelClocks, UnitRecorder};
+use super::pipeline::Pipeline;
+use super::recorder::UnitRecorder;
 use super::timeline::Timeline;
 use crate::bursts::{BurstShape, Bursts};
-use crate::outcome::PixelOutcome;
+use crate::work::{LapRun, Work};
 use crate::{Activity, Profile, UnitProfile, UnitReport};
+
+/// Gives the work of a unit's next rows each time that it is called, in batches of any size.
+pub(crate) type UnitTrace<'a> = Box<dyn FnMut() -> Work + 'a>;
 
 /// A burst that is wholly buffered.
 #[derive(Clone, Copy)]
@@ -24,73 +25,18 @@ pub(super) struct Burst {
     pub ends_turn: bool,
 }
 
-/// A pixel's path from submit to the packer.
-struct Pipeline {
-    timing: Timing,
-    laps: Laps,
-    unroll: u32,
-    max_iter: u32,
-    points: FifoModel,
-    entry: Entry,
-    slots: FifoModel,
-    dwells: FifoModel,
-    /// The earliest clock of each event of the next pixel.
-    submit_at: u64,
-    retire_at: u64,
-    pack_at: u64,
-    submit_blocked: u64,
-    iterations: u64,
-    /// The iterations that short cuts saved.
-    skipped: u64,
-}
-
-impl Pipeline {
-    #[inline(always)]
-    fn pass(&mut self, outcome: PixelOutcome, mut recorder: Option<&mut UnitRecorder>) {
-        let (offered, submitted) = (self.submit_at, self.submit_at.max(self.points.room_at()));
-        self.submit_blocked += submitted - offered;
-        self.submit_at = submitted + 1;
-
-        let laps = outcome.laps(self.laps);
-        self.iterations += u64::from(outcome.dwell(self.max_iter));
-        if outcome.is_skipped() {
-            self.skipped += u64::from(self.max_iter.saturating_sub(laps * self.unroll));
-        }
-        let arrived = self.points.push_tracking_peak(submitted);
-        self.entry.await_turn(arrived, self.slots.room_at());
-        if let Some(recorder) = &mut recorder {
-            recorder.entering(&self.entry, arrived);
-        }
-        let entered = self.entry.admit(laps);
-        self.points.pop(entered);
-
-        let first_try = self.retire_at.max(self.slots.push_tracking_peak(entered));
-        let finished = entered + u64::from(laps) * u64::from(self.timing.lap) + u64::from(self.timing.retire);
-        let possible = finished.max(self.dwells.room_at());
-        let retired = match possible.checked_sub(first_try) {
-            Some(wait @ 1..) => first_try + wait.next_multiple_of(self.timing.retry.into()),
-            _ => first_try,
-        };
-        self.slots.pop(retired);
-        self.retire_at = retired + 1;
-
-        let packed = self.pack_at.max(self.dwells.push_tracking_peak(retired));
-        self.dwells.pop(packed);
-        self.pack_at = packed + 1;
-        if let Some(recorder) = recorder {
-            recorder.pixel(PixelClocks { offered, submitted, entered, retired, packed });
-        }
-    }
-}
-
-pub(super) struct Unit<'a, T> {
+pub(super) struct Unit<'a> {
+    level: Level,
     lanes: u32,
     number: usize,
-    trace: T,
-    batch: Vec<PixelOutcome>,
-    used: usize,
+    trace: UnitTrace<'a>,
+    /// What is left of the run that it is in, and the batch's later ones.
+    run: LapRun,
+    runs: std::vec::IntoIter<LapRun>,
     shapes: Bursts<'a>,
     pixels: u64,
+    pub iterations: u64,
+    pub steps: u64,
     pipeline: Pipeline,
     beats: FifoModel,
     pub bursts: FifoModel,
@@ -99,39 +45,23 @@ pub(super) struct Unit<'a, T> {
     recorder: Option<UnitRecorder>,
 }
 
-impl<'a, T: Iterator<Item = Vec<PixelOutcome>>> Unit<'a, T> {
-    /// `trace` gives the outcomes of the unit's rows in order, in batches of any size.
-    pub fn new(design: &'a Design, job: &Job, timing: Timing, number: u32, trace: T) -> Self {
+impl<'a> Unit<'a> {
+    pub fn new(design: &'a Design, job: &Job, timing: Timing, number: u32, trace: UnitTrace<'a>) -> Self {
         let pixels = design.rows_of(number, job.height).len() as u64 * u64::from(job.width);
-        let fifo = |timing: FifoTiming| FifoModel::new(timing, pixels);
-        let first_point = u64::from(design.first_point() + number);
-        let pipeline = Pipeline {
-            timing,
-            laps: Laps::new(design, job.max_iter),
-            unroll: design.unroll(),
-            max_iter: job.max_iter,
-            points: fifo(timing.pipe),
-            entry: Entry::new(timing.lap, design.fold(), first_point + u64::from(timing.pipe.latency)),
-            slots: fifo(timing.slots),
-            dwells: fifo(timing.pipe),
-            submit_at: first_point - u64::from(timing.row_gap),
-            retire_at: 0,
-            pack_at: 0,
-            submit_blocked: 0,
-            iterations: 0,
-            skipped: 0,
-        };
         Self {
+            level: Level::new(),
             lanes: design.dwells_per_beat(),
             number: number as usize,
             trace,
-            batch: Vec::new(),
-            used: 0,
+            run: LapRun::default(),
+            runs: Default::default(),
             shapes: Bursts::new(design, number, job.layout, job.width, job.height),
             pixels,
-            pipeline,
-            beats: fifo(timing.beats),
-            bursts: fifo(timing.bursts),
+            iterations: 0,
+            steps: 0,
+            pipeline: Pipeline::new(design, timing, number, pixels),
+            beats: FifoModel::new(timing.beats, pixels),
+            bursts: FifoModel::new(timing.bursts, pixels),
             writeback_blocked: 0,
             timeline: Timeline::new(timing.lap),
             recorder: None,
@@ -155,47 +85,60 @@ impl<'a, T: Iterator<Item = Vec<PixelOutcome>>> Unit<'a, T> {
     pub fn next_burst(&mut self) -> Option<Burst> {
         let shape = self.shapes.next()?;
         if shape.starts_row {
-            self.pipeline.submit_at += u64::from(self.pipeline.timing.row_gap);
+            self.pipeline.start_row();
         }
-        for beat in 0..shape.beats {
-            self.pass(self.lanes.min(shape.pixels - beat * self.lanes) as usize);
+        dispatch!(self.level, _simd => self.fill(shape));
+        self.timeline.watch(&self.pipeline.entry);
+        let ready_at = self.bursts.push(self.pipeline.pack_at);
+        Some(Burst { ready_at, shape, unit: self.number, ends_turn: shape.ends_row })
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, shape: BurstShape) {
+        let (mut passed, has_room_at) = (0, self.bursts.room_at());
+        for beat in 1..=shape.beats {
+            let (pixels, room_at) =
+                (shape.pixels.min(beat * self.lanes), self.beats.room_at().max(has_room_at));
+            // A beat that has room even if its pixels come back to back delays nothing, so they are timed with the
+            // next one's.
+            let soonest = self.pipeline.pack_at + u64::from(pixels - passed);
+            self.beats.push(soonest);
+            if room_at <= soonest && beat < shape.beats && self.recorder.is_none() {
+                continue;
+            }
+            self.pass(pixels - std::mem::replace(&mut passed, pixels));
             // The next dwell can be packed on the clock on which the beat leaves the packer.
-            let pushed = self.pipeline.pack_at.max(self.beats.room_at()).max(self.bursts.room_at());
-            self.beats.push(pushed);
+            let pushed = self.pipeline.pack_at.max(room_at);
             self.writeback_blocked += pushed - self.pipeline.pack_at;
             if let Some(recorder) = &mut self.recorder {
                 recorder.beat(self.pipeline.pack_at..pushed);
             }
             self.pipeline.pack_at = pushed;
         }
-        self.timeline.watch(&self.pipeline.entry);
-        let ready_at = self.bursts.push(self.pipeline.pack_at);
-        Some(Burst { ready_at, shape, unit: self.number, ends_turn: shape.ends_row })
     }
 
-    fn pass(&mut self, mut pixels: usize) {
+    #[inline(always)]
+    fn pass(&mut self, mut pixels: u32) {
         while pixels > 0 {
-            if self.used == self.batch.len() {
-                self.batch = self.trace.next().expect("the trace covers the unit's rows");
-                self.used = 0;
+            if self.run.pixels == 0 {
+                self.run = self.runs.next().unwrap_or_else(|| self.next_batch());
             }
-            let run = &self.batch[self.used..self.batch.len().min(self.used + pixels)];
-            // Two loops, so that the usual one has no trace of the recorder.
+            let (laps, count) = (self.run.laps, self.run.pixels.min(pixels));
             match &mut self.recorder {
-                None => run.iter().for_each(|&outcome| self.pipeline.pass(outcome, None)),
-                Some(recorder) => run.iter().for_each(|&outcome| self.pipeline.pass(outcome, Some(recorder))),
+                None => self.pipeline.pass_run(laps, count as usize),
+                Some(recorder) => record(&mut self.pipeline, recorder, laps, count),
             }
-            self.used += run.len();
-            pixels -= run.len();
+            (self.run.pixels, pixels) = (self.run.pixels - count, pixels - count);
         }
     }
 
-    pub fn iterations(&self) -> u64 {
-        self.pipeline.iterations
-    }
-
-    pub fn steps(&self) -> u64 {
-        self.pipeline.iterations - self.pipeline.skipped
+    /// Takes the next batch, and returns its first run.
+    #[cold]
+    fn next_batch(&mut self) -> LapRun {
+        let work = (self.trace)();
+        (self.iterations, self.steps) = (self.iterations + work.iterations, self.steps + work.steps());
+        self.runs = work.runs.into_iter();
+        self.runs.next().expect("a batch has pixels")
     }
 
     pub fn profile(self, profile: &Profile) -> Option<UnitProfile> {
@@ -215,4 +158,10 @@ impl<'a, T: Iterator<Item = Vec<PixelOutcome>>> Unit<'a, T> {
             timeline: self.timeline.finish(&pipeline.entry, pipeline.pack_at, cycles),
         }
     }
+}
+
+/// A recorder hears of every pixel, so they are timed one by one.
+#[inline(never)]
+fn record(pipeline: &mut Pipeline, recorder: &mut UnitRecorder, laps: u32, pixels: u32) {
+    (0..pixels).for_each(|_| pipeline.pass(laps, Some(recorder)));
 }

@@ -152,7 +152,7 @@ fn prepare(trace: &Trace, proposals: &[Proposal]) {
     let rings: Vec<_> = proposals.iter().map(|new| &new.design).filter(|new| new.skip().repeats()).collect();
     let Some(&first) = rings.first() else { return };
     let others = rings.iter().filter(|ring| ring.unroll() != first.unroll()).count();
-    (0..trace.frame().height()).into_par_iter().for_each(|y| match others < Trace::COST_OF_PREPARING {
+    (0..trace.frame().size()[1]).into_par_iter().for_each(|y| match others < Trace::COST_OF_PREPARING {
         true => trace.prepare_ring(first, y),
         false => trace.prepare(first.skip(), y),
     });

@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use mandelpipe_hdl::Interior;
 
+use super::Line;
 use crate::Scene;
 use crate::scene::{FixedNumbers, FloatNumbers, Numbers, Real};
 
-/// The runs of interior pixels, in order, among the `length` pixels from `[x, y]`, which is relative to the anchor
-/// pixel.
-pub(super) fn runs(scene: &Scene, [x, y]: [i32; 2], length: usize) -> impl Iterator<Item = Range<usize>> {
+/// The runs of interior pixels in a line, as columns and in order.
+pub(super) fn runs(scene: &Scene, line: &Line) -> impl Iterator<Item = Range<u32>> {
+    let (first, length) = (line.columns.start, line.columns.len());
+    let [x, y] = [scene.offset[0] + first as i32, scene.offset[1] + line.y as i32];
     let spans = match scene.numbers.is_julia() {
         true => Default::default(),
         false => Interior::of(scene.format()).spans(cell(scene, 1, y)),
@@ -24,7 +26,9 @@ pub(super) fn runs(scene: &Scene, [x, y]: [i32; 2], length: usize) -> impl Itera
         false => leading(length, |n| column(n) >= span.end)..leading(length, |n| column(n) >= span.start),
     });
     runs.sort_by_key(|run| run.start);
-    runs.into_iter().filter(|run| !run.is_empty())
+    runs.into_iter()
+        .filter(|run| !run.is_empty())
+        .map(move |run| first + run.start as u32..first + run.end as u32)
 }
 
 /// The cell of the coordinate that is `pixels` from the anchor pixel.

@@ -3,43 +3,26 @@
 mod fixed;
 mod float;
 mod interior;
+mod orbits;
 mod scalar;
 mod wide;
 
 use std::fmt;
+use std::ops::Range;
 
-use fearless_simd::{Level, Simd, SimdFloatElement, dispatch};
+use fearless_simd::{Level, Simd};
+use fixed::ShortFixed;
+use float::Floats;
 use rayon::prelude::*;
+use wide::Limbs;
 
 use crate::compute::backend::check_cancelled;
-use crate::scene::{FloatNumbers, Numbers, Real};
+use crate::compute::limbs::LimbNumbers;
+use crate::scene::Numbers;
 use crate::{Backend, Band, Effort, IsCancelled, Progress, Result, Scene};
 
-/// Pixels in one task for rayon, unless a row is longer.
-const TASK_PIXELS: u32 = 2048;
-/// About the most iterations between two checks for cancellation.
-const STEPS_AT_ONCE: u32 = 1 << 22;
-/// The fewest pixels that keep the lanes of a vector kernel busy.
-const VECTOR_PIXELS: u32 = 32;
-
-/// The pixels that a kernel computes.
-#[derive(Clone, Copy)]
-enum Pixels<'a> {
-    Line(Line),
-    /// Each as its column and its row.
-    Listed(&'a [[u32; 2]]),
-}
-
-impl Pixels<'_> {
-    /// Pixel `n`, relative to the scene's anchor pixel.
-    #[inline(always)]
-    fn pixel(self, scene: &Scene, n: usize) -> [i32; 2] {
-        match self {
-            Self::Line(line) => line.pixel(scene, n),
-            Self::Listed(list) => Line::row(list[n][0], list[n][1]).pixel(scene, 0),
-        }
-    }
-}
+/// Pixels in one task for rayon, unless a row is longer. The more it has, the fuller the vector lanes stay.
+const TASK_PIXELS: u32 = 1 << 14;
 
 /// When a kernel gives up on pixels that have neither escaped nor been seen to repeat.
 #[derive(Clone, Copy)]
@@ -50,41 +33,23 @@ pub(crate) struct Cutoff<'a> {
     pub is_cancelled: IsCancelled<'a>,
 }
 
-/// Neighbouring pixels, along a row or down a column.
-#[derive(Clone, Copy)]
+impl Cutoff<'_> {
+    /// It never gives up.
+    pub fn none(scene: &Scene) -> Self {
+        Self { steps: scene.max_iter(), is_cancelled: &|| false }
+    }
+}
+
+/// Neighbouring pixels of a row. There is at least one.
+#[derive(Clone)]
 pub(crate) struct Line {
-    start: [u32; 2],
-    /// 0 along a row.
-    axis: usize,
+    pub y: u32,
+    pub columns: Range<u32>,
 }
 
 impl Line {
-    pub fn row(x: u32, y: u32) -> Self {
-        Self { start: [x, y], axis: 0 }
-    }
-
-    pub fn column(x: u32, y: u32) -> Self {
-        Self { start: [x, y], axis: 1 }
-    }
-
-    /// The rest of the line after its first `pixels`.
-    fn after(mut self, pixels: usize) -> Self {
-        self.start[self.axis] += pixels as u32;
-        self
-    }
-
-    /// Pixel `n` of the line, relative to the scene's anchor pixel.
-    #[inline(always)]
-    fn pixel(self, scene: &Scene, n: usize) -> [i32; 2] {
-        let mut pixel = [scene.offset[0] + self.start[0] as i32, scene.offset[1] + self.start[1] as i32];
-        pixel[self.axis] += n as i32;
-        pixel
-    }
-
-    /// Puts a part along the line and one across it in the order re, im.
-    #[inline(always)]
-    fn point<T>(self, along: T, across: T) -> [T; 2] {
-        if self.axis == 0 { [along, across] } else { [across, along] }
+    pub fn pixel([x, y]: [u32; 2]) -> Self {
+        Self { y, columns: x..x + 1 }
     }
 }
 
@@ -117,85 +82,68 @@ impl Cpu {
         #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
         let levels = [(
             if cfg!(target_arch = "aarch64") { "neon" } else { "portable" },
-            Some(dispatch!(best, simd => Simd::level(simd))),
+            Some(fearless_simd::dispatch!(best, simd => Simd::level(simd))),
         )];
         let vector = levels.into_iter().filter(|(_, level)| level.is_some());
         vector.map(|(name, level)| Self { name, level }).chain([Self::SCALAR]).collect()
     }
 
-    /// The first dwells of a line, on this thread.
-    pub(crate) fn line(self, scene: &Scene, line: Line, out: &mut [u32]) {
-        self.line_until(scene, line, Cutoff { steps: scene.max_iter(), is_cancelled: &|| false }, out);
-    }
-
-    /// Like [`Self::line`], but it stops soon after it is cancelled.
-    fn line_cancellable(self, scene: &Scene, line: Line, out: &mut [u32], is_cancelled: IsCancelled) {
-        // Only the wide kernel is so slow that it must check for cancellation in the middle of an orbit.
-        let fewest = match &scene.numbers {
-            Numbers::Wide(_) => scene.width().max(scene.height()),
-            Numbers::Fixed(numbers) if numbers.fraction > fixed::MAX_FRACTION_BITS => 1,
-            Numbers::F32(_) | Numbers::F64(_) | Numbers::Fixed(_) => VECTOR_PIXELS,
-        };
-        let length = (STEPS_AT_ONCE / scene.max_iter().max(1)).max(1).next_multiple_of(fewest) as usize;
-        for (n, run) in out.chunks_mut(length).enumerate().take_while(|_| !is_cancelled()) {
-            self.line_until(
-                scene,
-                line.after(n * length),
-                Cutoff { steps: scene.max_iter(), is_cancelled },
-                run,
-            );
+    /// Computes lines on this thread, and stores them in a band whose first row is the scene's row `top`.
+    pub(crate) fn draw(self, scene: &Scene, lines: &[Line], cutoff: Cutoff, band: &mut Band, top: u32) {
+        let [proved, others] = self.split_at_interior(scene, lines);
+        for Line { y, columns } in proved {
+            band.fill(columns.start, y - top, columns.len() as u32, scene.max_iter());
         }
+        let dwells = self.dwells(scene, &others, cutoff);
+        others.iter().fold(&dwells[..], |rest, Line { y, columns }| {
+            let (dwells, rest) = rest.split_at(columns.len());
+            band.write(columns.start, y - top, dwells);
+            rest
+        });
     }
 
-    /// The dwells of scattered pixels, on this thread.
-    pub(crate) fn listed(self, scene: &Scene, pixels: &[[u32; 2]], cutoff: Cutoff, out: &mut [u32]) {
-        self.iterate(scene, Pixels::Listed(pixels), cutoff, out);
-    }
-
-    fn line_until(self, scene: &Scene, line: Line, cutoff: Cutoff, out: &mut [u32]) {
-        let mut done = 0;
-        if self.level.is_some() && line.axis == 0 && !out.is_empty() {
-            for run in interior::runs(scene, line.pixel(scene, 0), out.len()) {
-                self.iterate(scene, Pixels::Line(line.after(done)), cutoff, &mut out[done..run.start]);
-                done = run.end;
-                out[run].fill(scene.max_iter());
+    /// The parts of these lines that lie in the proved interior, and so need no steps, and the other parts.
+    pub(crate) fn split_at_interior(self, scene: &Scene, lines: &[Line]) -> [Vec<Line>; 2] {
+        let (mut proved, mut others) = (Vec::new(), Vec::new());
+        for line @ &Line { y, ref columns } in lines {
+            let mut done = columns.start;
+            for run in self.level.iter().flat_map(|_| interior::runs(scene, line)) {
+                others.push(Line { y, columns: std::mem::replace(&mut done, run.end)..run.start });
+                proved.push(Line { y, columns: run });
             }
+            others.push(Line { y, columns: done..columns.end });
         }
-        self.iterate(scene, Pixels::Line(line.after(done)), cutoff, &mut out[done..]);
+        others.retain(|line| !line.columns.is_empty());
+        [proved, others]
     }
 
-    /// Computes pixels with no help from the proved interior.
-    fn iterate(self, scene: &Scene, pixels: Pixels, cutoff: Cutoff, out: &mut [u32]) {
-        fn of_float<T: Real + SimdFloatElement>(
-            level: Level,
-            (scene, numbers): (&Scene, &FloatNumbers<T>),
-            pixels: Pixels,
-            steps: u32,
-            out: &mut [u32],
-        ) {
-            match pixels {
-                Pixels::Line(line) => dispatch!(level, simd => float::line(simd, scene, numbers, line, out)),
-                Pixels::Listed(list) => {
-                    dispatch!(level, simd => float::listed(simd, scene, numbers, list, steps, out))
+    /// The dwells of these lines' pixels, one line after another, on this thread and with no help from the proved
+    /// interior.
+    pub(crate) fn dwells(self, scene: &Scene, lines: &[Line], cutoff: Cutoff) -> Vec<u32> {
+        let Some(level) = self.level else { return scalar::dwells(scene, lines, cutoff.is_cancelled) };
+        macro_rules! with {
+            ($arithmetic:ty, $numbers:expr) => {
+                orbits::dwells(level, <$arithmetic>::new($numbers, scene.inclusive), scene, lines, cutoff)
+            };
+        }
+        /// Each count of limbs is compiled separately, so only some counts are provided, and others are rounded up.
+        macro_rules! with_limbs {
+            ($numbers:expr; $($count:literal)*) => {
+                match LimbNumbers::fewest($numbers.fraction) {
+                    $(..=$count => with!(Limbs<$count>, $numbers),)*
+                    _ => unreachable!("no format is so wide"),
                 }
-            }
+            };
         }
-        match (self.level, &scene.numbers) {
-            (Some(level), Numbers::F32(numbers)) => {
-                of_float(level, (scene, numbers), pixels, cutoff.steps, out)
+        match &scene.numbers {
+            Numbers::F32(numbers) if numbers.can_be_tiny() => with!(Floats<f32, true>, numbers),
+            Numbers::F32(numbers) => with!(Floats<f32, false>, numbers),
+            Numbers::F64(numbers) if numbers.can_be_tiny() => with!(Floats<f64, true>, numbers),
+            Numbers::F64(numbers) => with!(Floats<f64, false>, numbers),
+            Numbers::Fixed(numbers) if numbers.fraction <= fixed::MAX_FRACTION_BITS => {
+                with!(ShortFixed, numbers.narrow())
             }
-            (Some(level), Numbers::F64(numbers)) => {
-                of_float(level, (scene, numbers), pixels, cutoff.steps, out)
-            }
-            (Some(level), Numbers::Fixed(numbers)) => match pixels {
-                Pixels::Line(line) if numbers.fraction <= fixed::MAX_FRACTION_BITS => {
-                    let numbers = &numbers.narrow();
-                    dispatch!(level, simd => fixed::line(simd, scene, numbers, line, out));
-                }
-                _ => scalar::dwells(scene, pixels, out),
-            },
-            (Some(level), Numbers::Wide(numbers)) => wide::dwells(level, scene, numbers, pixels, cutoff, out),
-            (None, _) => scalar::dwells(scene, pixels, out),
+            Numbers::Fixed(numbers) | Numbers::Wide(numbers) => with_limbs!(numbers; 3 4 5 6 8 10 13 16 20),
         }
     }
 }
@@ -212,11 +160,7 @@ impl Backend for Cpu {
     }
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
-        in_tasks(scene, out, progress, |y, mut row, dwells| {
-            self.line(scene, Line::row(0, y), dwells);
-            row.write(0, 0, dwells);
-        });
-        Ok(Effort::default())
+        self.compute_cancellable(scene, out, progress, &|| false)
     }
 
     fn compute_cancellable(
@@ -226,33 +170,29 @@ impl Backend for Cpu {
         progress: Progress<'_>,
         is_cancelled: IsCancelled<'_>,
     ) -> Result<Effort> {
-        in_tasks(scene, out, progress, |y, mut row, dwells| {
+        in_tasks(scene, out, progress, |rows, band| {
             if !is_cancelled() {
-                self.line_cancellable(scene, Line::row(0, y), dwells, is_cancelled);
-                row.write(0, 0, dwells);
+                let lines = Vec::from_iter(rows.clone().map(|y| Line { y, columns: 0..scene.width() }));
+                self.draw(scene, &lines, Cutoff { is_cancelled, ..Cutoff::none(scene) }, band, rows.start);
             }
         });
         check_cancelled(is_cancelled).map(|()| Effort::default())
     }
 }
 
-/// Shares the rows among rayon's threads. `work` gets a row's number, its place, and scratch
-/// space of its width.
+/// Shares the rows among rayon's threads. `work` gets some rows' numbers, and their place.
 pub(crate) fn in_tasks(
     scene: &Scene,
     out: Band<'_>,
     progress: Progress<'_>,
-    work: impl Fn(u32, Band<'_>, &mut [u32]) + Sync,
+    work: impl Fn(Range<u32>, &mut Band<'_>) + Sync,
 ) {
     // Small frames are cut finer, since a deep zoom can make even one row a long job.
     let finest = scene.height().div_ceil(8 * rayon::current_num_threads() as u32);
     let rows = TASK_PIXELS.div_ceil(scene.width()).min(finest);
     let tasks: Vec<_> = out.split(rows).zip((0..).step_by(rows as usize)).collect();
-    tasks.into_par_iter().with_max_len(1).for_each(|(band, top)| {
-        let mut dwells = vec![0; scene.width() as usize];
-        for (row, y) in band.split(1).zip(top..) {
-            work(y, row, &mut dwells);
-            progress(scene.width().into());
-        }
+    tasks.into_par_iter().with_max_len(1).for_each(|(mut band, top)| {
+        work(top..top + band.height(), &mut band);
+        progress(u64::from(scene.width()) * u64::from(band.height()));
     });
 }

@@ -1,22 +1,27 @@
 //! The definition of a dwell, one pixel at a time and with no short cut.
 
-use super::Pixels;
-use crate::Scene;
+use super::Line;
 use crate::scene::{FixedNumbers, FloatNumbers, NarrowNumbers, Numbers, Real};
+use crate::{IsCancelled, Scene};
 
-pub(super) fn dwells(scene: &Scene, pixels: Pixels, out: &mut [u32]) {
-    /// `dwell` gets a pixel's place relative to the anchor pixel.
-    fn fill(scene: &Scene, pixels: Pixels, out: &mut [u32], dwell: impl Fn([i32; 2]) -> u32) {
-        (0..).zip(out).for_each(|(n, out)| *out = dwell(pixels.pixel(scene, n)));
-    }
+/// The dwells of these lines' pixels, one line after another.
+pub(super) fn dwells(scene: &Scene, lines: &[Line], is_cancelled: IsCancelled) -> Vec<u32> {
+    // `dwell` gets a pixel's place relative to the anchor pixel.
+    let each = |dwell: &dyn Fn([i32; 2]) -> u32| {
+        let [left, top] = scene.offset;
+        let places = lines
+            .iter()
+            .flat_map(|line| line.columns.clone().map(|x| [left + x as i32, top + line.y as i32]));
+        places.map(|pixel| if is_cancelled() { 0 } else { dwell(pixel) }).collect()
+    };
     match &scene.numbers {
-        Numbers::F32(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
-        Numbers::F64(numbers) => fill(scene, pixels, out, |pixel| float(scene, numbers, pixel)),
+        Numbers::F32(numbers) => each(&|pixel| float(scene, numbers, pixel)),
+        Numbers::F64(numbers) => each(&|pixel| float(scene, numbers, pixel)),
         Numbers::Fixed(numbers) => {
             let numbers = numbers.narrow();
-            fill(scene, pixels, out, |pixel| narrow(scene, &numbers, pixel))
+            each(&|pixel| narrow(scene, &numbers, pixel))
         }
-        Numbers::Wide(numbers) => fill(scene, pixels, out, |pixel| wide(scene, numbers, pixel)),
+        Numbers::Wide(numbers) => each(&|pixel| wide(scene, numbers, pixel)),
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::{Origin, SPLIT, Squares, Subdivided};
-use crate::compute::reference::{Line, in_tasks};
+use crate::compute::reference::{Cutoff, Line, in_tasks};
 use crate::{Backend, Band, Cpu, Crop, Effort, Progress, Result, Scene};
 
 /// For each square of one size, the dwell to fill it with, if any.
@@ -49,18 +49,13 @@ impl Subdivided<Cpu> {
 
     /// The dwell of a square's border, if all of its pixels have the same one.
     fn border(&self, scene: &Scene, Crop { x, y, width, height }: Crop) -> Option<u32> {
-        let edges = [
-            (Line::row(x, y), width),
-            (Line::row(x, y + height - 1), width),
-            (Line::column(x, y), height),
-            (Line::column(x + width - 1, y), height),
-        ];
-        let (mut dwells, mut corner) = (Vec::new(), None);
-        let is_even = edges.into_iter().all(|(edge, length)| {
-            dwells.resize(length as usize, 0);
-            self.0.line(scene, edge, &mut dwells);
-            let corner = *corner.get_or_insert(dwells[0]);
-            dwells.iter().all(|&dwell| dwell == corner)
+        let rows = [y, y + height - 1].map(|y| Line { y, columns: x..x + width });
+        let [proved, rows] = self.0.split_at_interior(scene, &rows);
+        let column = |x| Vec::from_iter((y..y + height).map(|y| Line::pixel([x, y])));
+        let mut corner = (!proved.is_empty()).then_some(scene.max_iter());
+        let is_even = [rows, column(x), column(x + width - 1)].iter().all(|edge| {
+            let dwells = self.0.dwells(scene, edge, Cutoff::none(scene));
+            dwells.iter().all(|&dwell| dwell == *corner.get_or_insert(dwell))
         });
         corner.filter(|_| is_even)
     }
@@ -74,19 +69,20 @@ impl Backend for Subdivided<Cpu> {
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let (fills, filled) = self.survey(scene);
         let side = fills.squares.side;
-        in_tasks(scene, out, progress, |y, mut row, dwells| {
-            let mut x = 0;
-            for run in fills.row(y / side).chunk_by(|a, b| a == b) {
-                let count = (run.len() as u32 * side).min(scene.width() - x);
-                if let Some(dwell) = run[0] {
-                    row.fill(x, 0, count, dwell);
-                } else {
-                    let dwells = &mut dwells[..count as usize];
-                    self.0.line(scene, Line::row(x, y), dwells);
-                    row.write(x, 0, dwells);
+        in_tasks(scene, out, progress, |rows, band| {
+            let mut lines = Vec::new();
+            for y in rows.clone() {
+                let mut x = 0;
+                for run in fills.row(y / side).chunk_by(|a, b| a == b) {
+                    let count = (run.len() as u32 * side).min(scene.width() - x);
+                    match run[0] {
+                        Some(dwell) => band.fill(x, y - rows.start, count, dwell),
+                        None => lines.push(Line { y, columns: x..x + count }),
+                    }
+                    x += count;
                 }
-                x += count;
             }
+            self.0.draw(scene, &lines, Cutoff::none(scene), band, rows.start);
         });
         Ok(Effort { filled, ..Effort::default() })
     }

@@ -3,7 +3,7 @@
 
 mod cpu;
 
-use crate::compute::reference::Line;
+use crate::compute::reference::{Cutoff, Line};
 use crate::scene::{FloatNumbers, Numbers, Ratio, Real};
 use crate::{Cpu, Crop, Scene};
 
@@ -75,8 +75,7 @@ impl Origin {
                 })
             }
         };
-        let mut dwell = [0];
-        Cpu::best().line(&at_zero, Line::row(0, 0), &mut dwell);
+        let dwell = Cpu::best().dwells(&at_zero, &[Line::pixel([0, 0])], Cutoff::none(scene));
         let pixel = [0, 1].map(|axis| (-anchor[axis].round().clamp(-1e6, 1e6)) as i32 - scene.offset[axis]);
         Self { pixel, dwell: dwell[0] }
     }
