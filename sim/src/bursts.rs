@@ -5,8 +5,13 @@ use std::ops::Range;
 
 use mandelpipe_hdl::{Design, Layout};
 
-pub(crate) struct Bursts<'a> {
-    design: &'a Design,
+#[derive(Clone)]
+pub(crate) struct Bursts {
+    /// The dwells in a beat.
+    lanes: u32,
+    bus_bytes: u32,
+    burst_beats: u32,
+    is_stream: bool,
     layout: Layout,
     width: u32,
     rows: StepBy<Range<u32>>,
@@ -25,13 +30,23 @@ pub(crate) struct BurstShape {
     pub ends_row: bool,
 }
 
-impl<'a> Bursts<'a> {
-    pub fn new(design: &'a Design, unit: u32, layout: Layout, width: u32, height: u32) -> Self {
-        Self { design, layout, width, rows: design.rows_of(unit, height), left_in_row: 0, address: 0 }
+impl Bursts {
+    pub fn new(design: &Design, unit: u32, layout: Layout, width: u32, height: u32) -> Self {
+        Self {
+            lanes: design.dwells_per_beat(),
+            bus_bytes: design.bus_bytes(),
+            burst_beats: design.burst_beats(),
+            is_stream: design.is_stream(),
+            layout,
+            width,
+            rows: design.rows_of(unit, height),
+            left_in_row: 0,
+            address: 0,
+        }
     }
 }
 
-impl Iterator for Bursts<'_> {
+impl Iterator for Bursts {
     type Item = BurstShape;
 
     #[inline(always)]
@@ -42,13 +57,12 @@ impl Iterator for Bursts<'_> {
             self.address = base.wrapping_add(u64::from(self.rows.next()?) * u64::from(stride));
             self.left_in_row = self.width;
         }
-        let (address, lanes, bus_bytes) =
-            (self.address, self.design.dwells_per_beat(), self.design.bus_bytes());
-        let to_page_end = match self.design.is_stream() {
+        let Self { address, lanes, bus_bytes, .. } = *self;
+        let to_page_end = match self.is_stream {
             true => u32::MAX,
             false => (4096 - address % 4096) as u32 / bus_bytes,
         };
-        let beats = self.left_in_row.div_ceil(lanes).min(to_page_end).min(self.design.burst_beats());
+        let beats = self.left_in_row.div_ceil(lanes).min(to_page_end).min(self.burst_beats);
         let pixels = self.left_in_row.min(beats * lanes);
         self.address = address.wrapping_add((beats * bus_bytes).into());
         self.left_in_row -= pixels;

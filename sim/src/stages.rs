@@ -1,7 +1,7 @@
 //! The units' three stages, joined by bounded channels.
 //!
 //! A batch is some rows of one unit. The timing model submits batches a little ahead of its need. Any thread may then
-//! calculate a batch or write one back, the timing model's own included, so one unit can keep many cores busy and
+//! calculate a batch, write one back or forecast its clocks, the timing model's own included, so one unit can keep many cores busy and
 //! many units need no more threads than one.
 
 use std::collections::VecDeque;
@@ -16,7 +16,7 @@ use crate::grid::{Grid, Span, grid_of};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::InteriorMask;
 use crate::orbits::RepeatCheck;
-use crate::timing::{self, UnitTrace};
+use crate::timing::{self, ForecastReply, ForecastTask, Forecasters, RunOptions, UnitTrace};
 use crate::work::{Outcome, PROVED, Work};
 use crate::{Band, Frame, Memory, Report};
 
@@ -56,8 +56,21 @@ pub fn simulate(
     let grid = grid_of(design.format(), job);
     let ((to_calculate, points), (to_writeback, outcomes)) =
         (bounded(ahead * units as usize), bounded(threads));
+    let (to_forecast, forecasts) = bounded(units as usize);
     let (marks, check) = (grid.marks(), RepeatCheck::of(design, job.max_iter));
-    let stages = Stages { design, job, grid, marks, check, progress, points, to_writeback, outcomes };
+    let stages = Stages {
+        design,
+        job,
+        grid,
+        marks,
+        check,
+        progress,
+        points,
+        to_writeback,
+        outcomes,
+        to_forecast,
+        forecasts,
+    };
     let mut places: Vec<_> = frame.band().split(1).map(Some).collect();
     let report = thread::scope(|scope| {
         let trace = |unit| {
@@ -69,9 +82,14 @@ pub fn simulate(
         // The other threads end when the last trace does.
         drop(to_calculate);
         for _ in 1..threads {
-            thread::Builder::new().name("simulator".into()).spawn_scoped(scope, || stages.serve(&never()))?;
+            thread::Builder::new()
+                .name("simulator".into())
+                .spawn_scoped(scope, || stages.serve::<()>(&never()))?;
         }
-        io::Result::Ok(timing::run(design, job, memory, traces, Default::default()))
+        // A forecast copies the unit's reorder buffer, which must not take longer than timing the batch.
+        let pays = threads > 1 && design.reorder_depth() as usize <= 8 * rows_in_batch * job.width as usize;
+        let options = RunOptions { forecasters: pays.then_some(&stages), ..Default::default() };
+        io::Result::Ok(timing::run(design, job, memory, traces, options))
     })?;
     drop((stages, places));
     Ok((frame, report))
@@ -104,25 +122,39 @@ struct Stages<'a, 'frame> {
     /// A thread calculates only when it has nothing to write back, so a place for each thread is enough.
     to_writeback: Sender<(Batch<'frame>, Vec<Outcome>)>,
     outcomes: Receiver<(Batch<'frame>, Vec<Outcome>)>,
+    to_forecast: Sender<ForecastTask>,
+    forecasts: Receiver<ForecastTask>,
+}
+
+impl Forecasters for Stages<'_, '_> {
+    fn start(&self, task: ForecastTask) {
+        self.to_forecast.send(task).expect("both ends live here");
+    }
+
+    fn finish(&self, reply: &Receiver<ForecastReply>) -> ForecastReply {
+        self.serve(reply).expect("every forecast is made")
+    }
 }
 
 impl<'frame> Stages<'_, 'frame> {
     /// A unit's work for the timing model, with so many batches submitted `ahead` of it.
     fn trace(&self, mut unit: Submit<'frame>, ahead: usize) -> UnitTrace<'_> {
         let mut submitted: VecDeque<_> = (0..ahead).map_while(|_| self.submit(&mut unit)).collect();
-        Box::new(move || {
-            let work = submitted.pop_front().and_then(|next| self.serve(&next));
+        Box::new(std::iter::from_fn(move || {
+            let work = self.serve(&submitted.pop_front()?).expect("the stages give the work of every row");
             submitted.extend(self.submit(&mut unit));
-            work.expect("the stages give the work of every row")
-        })
+            Some(work)
+        }))
     }
 
-    /// Runs the later stages on any unit's batches, until `awaited` has its work or nothing more can be submitted.
-    fn serve(&self, awaited: &Receiver<Work>) -> Option<Work> {
+    /// Does whatever waits to be done for any unit, the later stages first, until `awaited` has a message or nothing
+    /// more can be submitted.
+    fn serve<T>(&self, awaited: &Receiver<T>) -> Option<T> {
         loop {
             select_biased! {
-                recv(awaited) -> work => return work.ok(),
-                recv(self.outcomes) -> outcomes => outcomes.map(|(batch, outcomes)| self.writeback(batch, outcomes)).ok()?,
+                recv(awaited) -> message => return message.ok(),
+                recv(self.forecasts) -> task => task.ok()?.run(),
+                recv(self.outcomes) -> outcomes => self.writeback(outcomes.ok()?),
                 recv(self.points) -> batch => self.calculate(batch.ok()?),
             }
         }
@@ -154,8 +186,8 @@ impl<'frame> Stages<'_, 'frame> {
         self.to_writeback.send((batch, outcomes)).expect("both ends live here");
     }
 
-    fn writeback(&self, mut batch: Batch, outcomes: Vec<Outcome>) {
-        let (max_iter, mut rest) = (self.job.max_iter, &outcomes[..]);
+    fn writeback(&self, (mut batch, mut outcomes): (Batch, Vec<Outcome>)) {
+        let (max_iter, mut rest) = (self.job.max_iter, &mut outcomes[..]);
         let mut work = Work::new(self.design, max_iter);
         let rows = batch.spans.chunk_by(|(left, _), (right, _)| left.row == right.row);
         for (spans, place) in rows.zip(&mut batch.places) {
@@ -164,9 +196,9 @@ impl<'frame> Stages<'_, 'frame> {
                     work.add_equal(outcome, columns.len() as u32);
                     place.fill(columns.start, 0, columns.len() as u32, max_iter);
                 } else {
-                    let outcomes = rest.split_off(..columns.len()).expect("each pixel has an outcome");
-                    work.add(outcomes);
+                    let outcomes = rest.split_off_mut(..columns.len()).expect("each pixel has an outcome");
                     place.write_up_to(columns.start, 0, outcomes, max_iter);
+                    work.add(outcomes);
                 }
             }
         }

@@ -101,14 +101,14 @@ impl<'a> Trace<'a> {
 
     /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives.
     pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) {
-        let options = RunOptions { profile: Some(profile), race: None };
+        let options = RunOptions { profile: Some(profile), ..Default::default() };
         self.run(design, memory, self.job.layout, self.job.height, |y| y, options);
     }
 
     /// For each row that a design streams to a screen, the clocks that it has to spare. A late one has less than none.
     pub fn race(&self, design: &Design, beam: Beam) -> Vec<f64> {
         let mut race = Race::new(beam);
-        let options = RunOptions { race: Some(&mut race), profile: None };
+        let options = RunOptions { race: Some(&mut race), ..Default::default() };
         self.run(design, Memory::unlimited(0), self.job.layout, self.job.height, |y| y, options);
         race.slacks
     }
@@ -172,16 +172,14 @@ impl<'a> Trace<'a> {
         let (check, row) = (&RepeatCheck::of(design, job.max_iter), &row);
         let outcomes = &RefCell::new(Vec::new());
         let of_unit = |unit| -> UnitTrace {
-            let mut rows = design.rows_of(unit, height);
-            Box::new(move || {
-                let (y, outcomes) =
-                    (row(rows.next().expect("a unit asks for its own rows")), &mut *outcomes.borrow_mut());
+            Box::new(design.rows_of(unit, height).map(row).map(move |y| {
+                let outcomes = &mut *outcomes.borrow_mut();
                 self.frame.read_row(y, outcomes);
                 self.apply_short_cuts(design, check, y, outcomes);
                 let mut work = Work::new(design, job.max_iter);
                 work.add(outcomes);
                 work
-            })
+            }))
         };
         timing::run(design, &job, memory, (0..design.units()).map(of_unit).collect(), options)
     }

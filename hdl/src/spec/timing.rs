@@ -1,7 +1,7 @@
 //! The machine's latencies and queue sizes: the one source for its circuits and its timing model.
 
 use super::arithmetic::RETIRE;
-use super::design::Design;
+use super::design::{Design, MOST_STEPS};
 use super::tree::{Tier, Tree};
 
 /// The planner's clock on which unit 0 gets its first row.
@@ -22,22 +22,26 @@ pub(crate) const SHALLOW_FIFO: u32 = 32;
 /// How many laps the pixels of a frame take.
 #[derive(Clone, Copy, Debug)]
 pub struct Laps {
-    unroll: u32,
-    most: u32,
+    /// The dwell from which a pixel takes the most laps.
+    longest: u32,
+    /// Multiplying by this and shifting by that divides any dwell by the unroll. Unlike a division, it vectorises.
+    reciprocal: u32,
+    shift: u32,
 }
 
 impl Laps {
     /// The laps in a frame with this max_iter.
     pub fn new(design: &Design, max_iter: u32) -> Self {
-        let unroll = design.unroll();
-        Self { unroll, most: max_iter.div_ceil(unroll).max(1) }
+        let shift = MOST_STEPS.ilog2() + design.unroll().next_power_of_two().ilog2();
+        let reciprocal = (1u64 << shift).div_ceil(design.unroll().into()) as u32;
+        Self { longest: max_iter.clamp(1, MOST_STEPS) - 1, reciprocal, shift }
     }
 
     /// A pixel is seen to escape in the stage after its last step.
     #[inline(always)]
     pub fn of(self, dwell: u32) -> u32 {
-        // A line, the usual case of one lap, is spared the division.
-        if self.most == 1 { 1 } else { (dwell / self.unroll + 1).min(self.most) }
+        let product = u64::from(dwell.min(self.longest)).wrapping_mul(self.reciprocal.into());
+        (product.wrapping_shr(self.shift) as u32).wrapping_add(1)
     }
 }
 
@@ -140,8 +144,8 @@ impl Timing {
 
     /// The reorder depth, as a power of two, with which no pixel waits for a slot behind one that takes all its laps.
     pub fn ample_reorder_depth(design: &Design, max_iter: u32) -> u32 {
-        let clocks =
-            u64::from(Laps::new(design, max_iter).most) * u64::from(Self::of(design).lap / design.fold());
+        let clocks = u64::from(Laps::new(design, max_iter).of(max_iter))
+            * u64::from(Self::of(design).lap / design.fold());
         clocks.next_power_of_two().min((*Design::REORDER_DEPTH.end()).into()) as u32
     }
 
@@ -166,6 +170,22 @@ impl Timing {
             bus: FifoTiming { latency: to_bus, ..FifoTiming::of(in_flight) },
             outstanding: FifoTiming::of(OUTSTANDING_BURSTS),
             finish: 3,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_laps_are_those_of_a_division_at_every_unroll() {
+        for unroll in Design::UNROLL {
+            let laps = Laps::new(&Design::builder().unroll(unroll).build().unwrap(), MOST_STEPS);
+            for dwell in (0..2 * unroll).chain(MOST_STEPS - 2 * unroll..MOST_STEPS) {
+                assert_eq!(laps.of(dwell), dwell / unroll + 1, "{dwell} in {unroll} stages");
+            }
+            assert_eq!(laps.of(MOST_STEPS), MOST_STEPS.div_ceil(unroll));
         }
     }
 }

@@ -50,9 +50,9 @@ impl<S: Simd, W: Word, const N: usize, const COUNT: usize> Vectors<S, W, N, COUN
 }
 
 impl<W: Word, const N: usize> Group<W, N> {
-    pub fn new() -> Box<Self> {
+    pub fn new() -> Self {
         let zero = [[[W::default(); LANES]; N]; 2];
-        Box::new(Self { z: zero, c: zero, saved: zero, results: [0; LANES], pixels: [0; LANES], alive: 0 })
+        Self { z: zero, c: zero, saved: zero, results: [0; LANES], pixels: [0; LANES], alive: 0 }
     }
 
     /// Gives the lanes from `first` on their first z.
@@ -187,7 +187,7 @@ impl<W: Word, const N: usize> Group<W, N> {
 
 /// The lanes whose bits are set, from the lowest.
 #[inline(always)]
-fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn lanes_in(mut bits: u64) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % LANES);
         bits &= bits.wrapping_sub(1);

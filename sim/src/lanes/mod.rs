@@ -10,6 +10,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 pub use group::Vectors;
+pub(crate) use group::lanes_in;
 use group::{Group, LANES};
 pub use word::{Mask, Vector, Word, equal, product, whole};
 
@@ -44,10 +45,15 @@ pub struct LaneQueue<'a, K: Kernel<N>, const N: usize> {
     most_steps: u32,
     is_cancelled: &'a dyn Fn() -> bool,
     results: Vec<u32>,
+    /// The other fields name groups by their places here.
+    groups: Vec<Group<K::Word, N>>,
     /// New pixels, in its first `arrived` lanes.
-    arrivals: Box<Group<K::Word, N>>,
+    arrivals: usize,
     arrived: usize,
-    survivors: Survivors<K::Word, N>,
+    /// The groups whose pixels need another round.
+    full: Vec<usize>,
+    partial: Option<usize>,
+    empty: Vec<usize>,
 }
 
 impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
@@ -60,16 +66,21 @@ impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
         most_steps: u32,
         is_cancelled: &'a dyn Fn() -> bool,
     ) -> Self {
-        let (results, survivors) = (Vec::with_capacity(pixels), Survivors::default());
+        let (results, mut groups) = (Vec::with_capacity(pixels), Vec::with_capacity(pixels / LANES + 2));
+        groups.push(Group::new());
+        let (full, partial, empty) = Default::default();
         Self {
             level,
             kernel,
             most_steps,
             is_cancelled,
             results,
-            arrivals: Group::new(),
+            groups,
+            arrivals: 0,
             arrived: 0,
-            survivors,
+            full,
+            partial,
+            empty,
         }
     }
 
@@ -78,7 +89,7 @@ impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
     pub fn push(&mut self, mut re_parts: &[[K::Word; N]], im: &[K::Word; N]) {
         while !re_parts.is_empty() {
             let (now, later) = re_parts.split_at(re_parts.len().min(LANES - self.arrived));
-            self.arrivals.fill(self.arrived, now, im);
+            self.groups[self.arrivals].fill(self.arrived, now, im);
             (self.arrived, re_parts) = (self.arrived + now.len(), later);
             if self.arrived == LANES {
                 self.start();
@@ -91,17 +102,18 @@ impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
         if self.arrived > 0 {
             self.start();
         }
-        let mut steps = self.round_from(0);
-        while !self.survivors.is_empty() {
+        let (mut steps, mut round) = (self.round_from(0), Vec::new());
+        while !self.full.is_empty() || self.partial.is_some() {
             steps = self.round_from(steps.end);
-            for mut group in self.survivors.take() {
-                if (self.is_cancelled)() {
-                    return self.results;
-                }
+            round.append(&mut self.full);
+            round.extend(self.partial.take().inspect(|&last| self.groups[last].close_gaps()));
+            let is_cancelled = self.is_cancelled;
+            for number in round.drain(..).take_while(|_| !is_cancelled()) {
+                let group = &mut self.groups[number];
                 let before = group.alive;
-                advance(self.level, self.kernel, &mut group, steps.clone(), self.most_steps);
+                advance(self.level, self.kernel, group, steps.clone(), self.most_steps);
                 group.report(before & !group.alive, &mut self.results);
-                self.survivors.add(group);
+                self.keep(number);
             }
         }
         self.results
@@ -111,12 +123,37 @@ impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
     #[inline(never)]
     fn start(&mut self) {
         let (count, steps) = (std::mem::take(&mut self.arrived), self.round_from(0));
-        self.arrivals.start(self.results.len() as u32, count);
-        advance(self.level, self.kernel, &mut self.arrivals, steps, self.most_steps);
-        self.results.extend_from_slice(&self.arrivals.results[..count]);
-        if self.arrivals.alive != 0 {
-            let spare = self.survivors.spare();
-            self.survivors.add(std::mem::replace(&mut self.arrivals, spare));
+        let group = &mut self.groups[self.arrivals];
+        group.start(self.results.len() as u32, count);
+        advance(self.level, self.kernel, group, steps, self.most_steps);
+        self.results.extend_from_slice(&group.results[..count]);
+        if group.alive != 0 {
+            self.keep(self.arrivals);
+            self.arrivals = self.empty.pop().unwrap_or_else(|| {
+                self.groups.push(Group::new());
+                self.groups.len() - 1
+            });
+        }
+    }
+
+    /// Keeps a group's survivors for the next round, so that only one group there has idle lanes.
+    fn keep(&mut self, number: usize) {
+        match (self.groups[number].alive, self.partial) {
+            (0, _) => self.empty.push(number),
+            (u64::MAX, _) => self.full.push(number),
+            (_, None) => self.partial = Some(number),
+            (_, Some(other)) => {
+                let [a, b] = self.groups.get_disjoint_mut([number, other]).expect("a group is kept once");
+                if a.alive.count_ones() > b.alive.count_ones() {
+                    a.take_from(b)
+                } else {
+                    b.take_from(a)
+                }
+                // Now one is full, or the other is empty.
+                self.partial = None;
+                self.keep(number);
+                self.keep(other);
+            }
         }
     }
 
@@ -150,50 +187,5 @@ fn advance<K: Kernel<N>, const N: usize>(
     });
     if is_last {
         group.alive = 0;
-    }
-}
-
-/// The pixels that need another round.
-#[derive(Default)]
-struct Survivors<W, const N: usize> {
-    full: Vec<Box<Group<W, N>>>,
-    partial: Option<Box<Group<W, N>>>,
-    empty: Vec<Box<Group<W, N>>>,
-}
-
-impl<W: Word, const N: usize> Survivors<W, N> {
-    fn is_empty(&self) -> bool {
-        self.full.is_empty() && self.partial.is_none()
-    }
-
-    fn spare(&mut self) -> Box<Group<W, N>> {
-        self.empty.pop().unwrap_or_else(Group::new)
-    }
-
-    fn add(&mut self, mut group: Box<Group<W, N>>) {
-        match group.alive {
-            0 => self.empty.push(group),
-            u64::MAX => self.full.push(group),
-            _ => match self.partial.take() {
-                None => self.partial = Some(group),
-                Some(mut other) => {
-                    if other.alive.count_ones() > group.alive.count_ones() {
-                        std::mem::swap(&mut group, &mut other);
-                    }
-                    // Now one is full or the other is empty.
-                    group.take_from(&mut other);
-                    self.add(group);
-                    self.add(other);
-                }
-            },
-        }
-    }
-
-    fn take(&mut self) -> Vec<Box<Group<W, N>>> {
-        if let Some(mut last) = self.partial.take() {
-            last.close_gaps();
-            self.full.push(last);
-        }
-        std::mem::take(&mut self.full)
     }
 }

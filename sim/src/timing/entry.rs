@@ -1,10 +1,13 @@
 //! The entry of the calculation, which new pixels share with those going round again.
 
+use fearless_simd::Simd;
+
 use super::phases::Phases;
 use crate::Activity;
 
 /// A tick is a clock on which the chain can take a pixel: the first pixel's, and then one in every `fold`. The
 /// clocks in between count as busy, blocked or starved, as the tick before them did.
+#[derive(Clone)]
 pub(super) struct Entry {
     phases: Phases,
     start: u64,
@@ -17,22 +20,38 @@ impl Entry {
         Self { phases: Phases::new(lap / fold), start, fold: fold.into() }
     }
 
-    /// Moves on to the clock on which the next pixel enters, given when it arrives and when it has a slot.
+    /// Moves on to the clock on which the next pixel enters, given when it arrives and when it has a slot. Returns
+    /// that clock.
     #[inline(always)]
-    pub fn await_turn(&mut self, arrives: u64, has_slot: u64) {
-        self.phases.await_turn(self.tick_from(arrives), self.tick_from(has_slot));
+    pub fn await_turn(&mut self, arrives: u64, has_slot: u64) -> u64 {
+        loop {
+            let clock = self.start + self.phases.next_free() * self.fold;
+            if clock < arrives {
+                self.phases.starve();
+            } else if clock < has_slot {
+                self.phases.block_until(self.tick_from(has_slot));
+            } else {
+                return clock;
+            }
+        }
     }
 
-    /// Lets that pixel in, and returns the clock.
+    /// Lets that pixel in.
     #[inline(always)]
-    pub fn admit(&mut self, laps: u32) -> u64 {
-        self.start + self.phases.admit(laps) * self.fold
+    pub fn admit(&mut self, laps: u32) {
+        self.phases.admit(laps);
     }
 
-    /// How many pixels it could take on the clocks from [`Entry::now`] on, up to `most`.
+    /// Whether it is known that it could take a pixel on each of the next few clocks.
     #[inline(always)]
-    pub fn free_clocks(&self, most: usize) -> usize {
-        if self.fold == 1 { self.phases.free_ticks(most) } else { 0 }
+    pub fn has_free_clocks(&self, count: u32) -> bool {
+        self.fold == 1 && self.phases.has_free_ticks(count)
+    }
+
+    /// On how many clocks it then could, up to `most`.
+    #[inline(always)]
+    pub fn free_clocks<S: Simd>(&self, simd: S, most: usize) -> usize {
+        self.phases.free_ticks(simd, most)
     }
 
     /// Lets a pixel in on each of so many of those clocks.
@@ -49,7 +68,12 @@ impl Entry {
 
     /// How it spent the clocks before [`Entry::now`].
     pub fn activity_so_far(&self) -> Activity {
-        self.activity_at(self.now(), 0)
+        let busy = self.phases.busy_before(self.phases.now());
+        Activity::new(
+            self.now(),
+            busy * self.fold,
+            self.phases.blocked_ticks(self.phases.now(), busy) * self.fold,
+        )
     }
 
     /// How it spent the clocks before `clock`, which lies between the last new pixel's and [`Entry::now`]. `arrived`

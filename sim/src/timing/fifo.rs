@@ -2,83 +2,65 @@
 
 use mandelpipe_hdl::FifoTiming;
 
-pub(super) struct FifoModel {
+/// A FIFO whose user numbers the tokens, from 0.
+#[derive(Clone)]
+pub(super) struct NumberedFifo {
     /// A ring of pop times, as long as a power of two.
     pops: Box<[u64]>,
-    pushed: usize,
-    popped: usize,
     depth: usize,
-    latency: u64,
+    pub latency: u64,
     reuse: u64,
     peak: usize,
 }
 
-impl FifoModel {
+impl NumberedFifo {
     /// A FIFO that at most `tokens` will pass through.
     pub fn new(timing: FifoTiming, tokens: u64) -> Self {
         let depth = u64::from(timing.depth).min(tokens + 1) as usize;
         Self {
             pops: vec![0; depth.next_power_of_two()].into(),
-            pushed: 0,
-            popped: 0,
             depth,
             latency: timing.latency.into(),
             reuse: timing.reuse.into(),
-            peak: 1,
+            peak: tokens.min(1) as usize,
         }
     }
 
-    /// The earliest clock for the next push. The token `depth` before it must have been popped.
+    /// The earliest clock for a token's push. The one `depth` before it must have been popped.
     #[inline(always)]
-    pub fn room_at(&self) -> u64 {
-        self.pop_time(self.depth) + self.reuse
+    pub fn room_at(&self, token: usize) -> u64 {
+        self.pop_time(token, self.depth) + self.reuse
     }
 
-    /// The same for the push after `skipped` others, if those are popped on the clocks from `first_pop` on. Every
-    /// earlier token must have been popped.
+    /// The same for the token `later` after this one, if they are all popped on the clocks from `first_pop` on.
     #[inline(always)]
-    pub fn room_after(&self, skipped: usize, first_pop: u64) -> u64 {
-        match skipped.checked_sub(self.depth) {
-            None => self.pop_time(self.depth - skipped) + self.reuse,
+    pub fn later_room_at(&self, token: usize, later: usize, first_pop: u64) -> u64 {
+        match later.checked_sub(self.depth) {
+            None => self.room_at(token + later),
             Some(among_them) => first_pop + among_them as u64 + self.reuse,
         }
     }
 
-    /// Pushes a token, and returns the earliest clock on which it can be popped.
+    /// Pushes and pops a token, and keeps the peak. Every earlier token must have passed.
     #[inline(always)]
-    pub fn push(&mut self, at: u64) -> u64 {
-        self.pushed += 1;
-        at + self.latency
-    }
-
-    /// Like [`FifoModel::push`], and keeps the peak. Every earlier token must have been popped.
-    #[inline(always)]
-    pub fn push_tracking_peak(&mut self, at: u64) -> u64 {
-        while self.pop_time(self.peak) > at {
+    pub fn pass(&mut self, token: usize, pushed: u64, popped: u64) {
+        while self.pop_time(token, self.peak) > pushed {
             self.peak += 1;
         }
-        self.push(at)
+        self.pop(token, popped);
     }
 
+    /// Passes `count` tokens from this one on, which are popped on the clocks from `first_pop` on. They must be pushed
+    /// on the clocks up to `last_push`, so that the fill is highest at the last, unless the FIFO has been full.
     #[inline(always)]
-    pub fn pop(&mut self, at: u64) {
-        self.pops[self.popped & (self.pops.len() - 1)] = at;
-        self.popped += 1;
-    }
-
-    /// Passes `count` tokens, which are popped on the clocks from `first_pop` on. They must be pushed on the clocks up
-    /// to `last_push`, unless it [has been full](FifoModel::has_been_full): the fill is then highest at the last.
-    #[inline(always)]
-    pub fn pass_back_to_back(&mut self, count: usize, last_push: u64, first_pop: u64) {
+    pub fn pass_back_to_back(&mut self, token: usize, count: usize, last_push: u64, first_pop: u64) {
         let (others, size) = (count - 1, self.pops.len());
         let forgotten = others.saturating_sub(size);
-        let (kept, start) = (others - forgotten, (self.popped + forgotten) & (size - 1));
+        let (kept, start) = (others - forgotten, (token + forgotten) & (size - 1));
         let (to_end, first_kept) = (kept.min(size - start), first_pop + forgotten as u64);
         count_from(first_kept, &mut self.pops[start..start + to_end]);
         count_from(first_kept + to_end as u64, &mut self.pops[..kept - to_end]);
-        (self.pushed, self.popped) = (self.pushed + others, self.popped + others);
-        self.push_tracking_peak(last_push);
-        self.pop(first_pop + others as u64);
+        self.pass(token + others, last_push, first_pop + others as u64);
     }
 
     #[inline(always)]
@@ -88,13 +70,18 @@ impl FifoModel {
 
     /// The most tokens that it held at once.
     pub fn peak(&self) -> u32 {
-        self.peak.min(self.pushed) as u32
+        self.peak as u32
     }
 
-    /// When the token `back` before the next one left; 0 if there was none.
     #[inline(always)]
-    fn pop_time(&self, back: usize) -> u64 {
-        self.pops[self.pushed.wrapping_sub(back) & (self.pops.len() - 1)]
+    fn pop(&mut self, token: usize, at: u64) {
+        self.pops[token & self.pops.len().wrapping_sub(1)] = at;
+    }
+
+    /// When the token `back` before this one left; 0 if there was none.
+    #[inline(always)]
+    fn pop_time(&self, token: usize, back: usize) -> u64 {
+        self.pops[token.wrapping_sub(back) & self.pops.len().wrapping_sub(1)]
     }
 }
 
@@ -102,5 +89,48 @@ impl FifoModel {
 fn count_from(first: u64, clocks: &mut [u64]) {
     for (n, clock) in clocks.iter_mut().enumerate() {
         *clock = first.wrapping_add(n as u64);
+    }
+}
+
+/// A FIFO that counts its own tokens, so that several can be pushed before the first is popped.
+pub(super) struct FifoModel {
+    fifo: NumberedFifo,
+    pushed: usize,
+    popped: usize,
+}
+
+impl FifoModel {
+    /// A FIFO that at most `tokens` will pass through.
+    pub fn new(timing: FifoTiming, tokens: u64) -> Self {
+        Self { fifo: NumberedFifo::new(timing, tokens), pushed: 0, popped: 0 }
+    }
+
+    /// The earliest clock for the next push. The token `depth` before it must have been popped.
+    #[inline(always)]
+    pub fn room_at(&self) -> u64 {
+        self.fifo.room_at(self.pushed)
+    }
+
+    /// The same for the push that is so many `later`.
+    #[inline(always)]
+    pub fn later_room_at(&self, later: usize) -> u64 {
+        self.fifo.room_at(self.pushed + later)
+    }
+
+    pub fn push_many(&mut self, tokens: u32) {
+        self.pushed += tokens as usize;
+    }
+
+    /// Pushes a token, and returns the earliest clock on which it can be popped.
+    #[inline(always)]
+    pub fn push(&mut self, at: u64) -> u64 {
+        self.pushed += 1;
+        at + self.fifo.latency
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, at: u64) {
+        self.fifo.pop(self.popped, at);
+        self.popped += 1;
     }
 }

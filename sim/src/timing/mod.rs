@@ -1,10 +1,12 @@
 //! The timing model: replays the units' pixels through pipes, arbiter and memory.
 //!
 //! The units meet only at the arbiter. Each is run ahead to its next whole burst; the arbiter
-//! grants one, which fixes when its beats leave, and that unit can then run on.
+//! grants one, which fixes when its beats leave, and that unit can then run on. The bus takes one
+//! thread, and [`unit`] says how others can time the units meanwhile.
 
 mod entry;
 mod fifo;
+mod packer;
 mod phases;
 mod pipeline;
 mod recorder;
@@ -19,6 +21,7 @@ use crate::bursts::BurstShape;
 use crate::memory::BeatPacer;
 use crate::{Activity, Memory, Profile, Report};
 use fifo::FifoModel;
+pub(crate) use packer::{ForecastReply, ForecastTask, Forecasters};
 use recorder::{ActivityRecorder, UnitRecorder};
 use tree::ArbiterNode;
 use unit::Unit;
@@ -31,6 +34,8 @@ pub(crate) struct RunOptions<'a> {
     pub race: Option<&'a mut Race>,
     /// To be filled. It must have been made for the cycles that the run takes.
     pub profile: Option<&'a mut Profile>,
+    /// Not for a run that fills a profile.
+    pub forecasters: Option<&'a dyn Forecasters>,
 }
 
 /// Times a job from the outcomes of each unit's pixels.
@@ -39,17 +44,16 @@ pub(crate) fn run(
     job: &Job,
     memory: Memory,
     traces: Vec<UnitTrace>,
-    RunOptions { mut race, profile }: RunOptions,
+    RunOptions { mut race, profile, forecasters }: RunOptions,
 ) -> Report {
     let timing = Timing::of(design);
     let recorder = |n| {
         let rows = design.rows_of(n, job.height).len() as u32;
         profile.as_deref().map(|profile| UnitRecorder::new(profile, job.width, rows))
     };
-    let units = traces
-        .into_iter()
-        .zip(0..)
-        .map(|(trace, n)| Unit::new(design, job, timing, n, trace).recording(recorder(n)));
+    let units = traces.into_iter().zip(0..).map(|(trace, n)| {
+        Unit::new(design, job, timing, n, trace).recording(recorder(n)).helped_by(forecasters)
+    });
     let mut units: Vec<_> = units.collect();
     let mut root = ArbiterNode::new(Tree::of(design).root(), 0, timing, design.is_stream(), &mut units);
     let mut bus = Bus::new(design, timing, if design.is_stream() { memory.as_sink() } else { memory });

@@ -1,61 +1,108 @@
 //! Which of a ring's places are taken. Time is counted in ticks here: the clocks on which a pixel can enter.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, SimdMask, dispatch};
+
+/// The phases that are looked at together, one for each bit of a `u64`.
+const WINDOW: usize = 64;
+/// The turn of the places that pad the last window.
+const NEVER: i64 = i64::MAX;
+
 /// A pixel that enters on tick t is back on t + lap, t + 2·lap … so it owns that phase until it has
 /// finished. A turn is one run through all the phases.
+#[derive(Clone)]
 pub(super) struct Phases {
+    level: Level,
+    lap: u64,
     /// For each phase, the first turn on which it is free.
-    free_from: Box<[u64]>,
-    /// The tick after the last new pixel's, and its turn and phase.
+    free_from: Box<[i64]>,
+    /// The tick after the last new pixel's.
     now: u64,
-    turn: u64,
-    phase: usize,
+    window: Window,
     busy: u64,
     starved: u64,
 }
 
+/// Some ticks of one turn.
+#[derive(Clone, Copy, Default)]
+struct Window {
+    turn: i64,
+    /// The tick of that turn's first phase.
+    turn_start: u64,
+    start: u64,
+    end: u64,
+    /// A bit for each tick from `start` on that is still to come and whose phase is free.
+    free: u64,
+}
+
 impl Phases {
     pub fn new(lap: u32) -> Self {
-        Self { free_from: vec![0; lap as usize].into(), now: 0, turn: 0, phase: 0, busy: 0, starved: 0 }
+        let free_from = [vec![0; lap as usize], vec![NEVER; WINDOW]].concat().into();
+        let (level, window) = (Level::new(), Window::default());
+        Self { level, lap: lap.into(), free_from, now: 0, window, busy: 0, starved: 0 }
     }
 
-    /// Moves on to the tick on which the next pixel enters, given when it arrives and when it has a slot.
+    /// Moves on to the next tick whose phase is free, and returns it.
     #[inline(always)]
-    pub fn await_turn(&mut self, arrives: u64, has_slot: u64) {
-        while self.now < arrives {
-            self.starved += u64::from(self.is_free());
-            self.advance(1);
+    pub fn next_free(&mut self) -> u64 {
+        if self.window.free == 0 {
+            self.window.move_on(self.level, &self.free_from);
         }
-        if has_slot > self.now {
-            self.advance(has_slot - self.now);
-        }
-        if !self.is_free() {
-            self.advance(self.wait());
-        }
+        self.now = self.window.start + u64::from(self.window.free.trailing_zeros());
+        self.now
     }
 
-    /// Lets that pixel in, and returns the tick.
+    /// No pixel has arrived for that tick.
     #[inline(always)]
-    pub fn admit(&mut self, laps: u32) -> u64 {
-        self.free_from[self.phase] = self.turn + u64::from(laps);
+    pub fn starve(&mut self) {
+        self.starved += 1;
+        self.window.free &= self.window.free - 1;
+    }
+
+    /// No pixel can enter before this tick.
+    #[inline(always)]
+    pub fn block_until(&mut self, tick: u64) {
+        self.window.pass_to(tick);
+    }
+
+    /// Lets a pixel in on that tick.
+    #[inline(always)]
+    pub fn admit(&mut self, laps: u32) {
+        let Window { turn, turn_start, free, .. } = self.window;
+        self.free_from[(self.now - turn_start) as usize] = turn + i64::from(laps);
+        self.window.free = free & (free - 1);
         self.busy += u64::from(laps);
-        self.advance(1);
-        self.now - 1
+        self.now += 1;
+    }
+
+    /// Whether the next few ticks are known to have a free phase.
+    #[inline(always)]
+    pub fn has_free_ticks(&self, count: u32) -> bool {
+        !self.window.free.wrapping_shr((self.now - self.window.start) as u32) << (u64::BITS - count) == 0
     }
 
     /// How many ticks from now on have a free phase, up to `most` and to the end of this turn.
     #[inline(always)]
-    pub fn free_ticks(&self, most: usize) -> usize {
-        let ahead = &self.free_from[self.phase..];
-        let ahead = &ahead[..most.min(ahead.len())];
-        first::<false>(ahead, self.turn).map_or(ahead.len(), |taken| taken as usize)
+    pub fn free_ticks<S: Simd>(&self, simd: S, most: usize) -> usize {
+        let (phase, mut count) = ((self.now - self.window.turn_start) as usize, 0);
+        loop {
+            let more = free_phases(simd, &self.free_from[phase + count..], self.window.turn).trailing_ones()
+                as usize;
+            count += more;
+            if more < WINDOW || count >= most {
+                return count.min(most);
+            }
+        }
     }
 
     /// Lets a pixel in on each of so many of those ticks.
     #[inline(always)]
     pub fn admit_back_to_back(&mut self, laps: u32, count: usize) {
-        self.free_from[self.phase..][..count].fill(self.turn + u64::from(laps));
+        let phase = (self.now - self.window.turn_start) as usize;
+        self.free_from[phase..][..count].fill(self.window.turn + i64::from(laps));
         self.busy += u64::from(laps) * count as u64;
-        self.advance(count as u64);
+        self.now += count as u64;
+        self.window.pass_to(self.now);
     }
 
     /// The tick after the last new pixel's.
@@ -69,72 +116,86 @@ impl Phases {
     pub fn blocked_before(&self, tick: u64, arrived: u64) -> u64 {
         // It starves until the pixel arrives, and is blocked only from then on.
         let later = tick.max(arrived);
-        later - self.busy_before(later) - self.starved
+        self.blocked_ticks(later, self.busy_before(later))
+    }
+
+    /// The blocked ones among the first `ticks`, if so many of them were `busy`.
+    pub fn blocked_ticks(&self, ticks: u64, busy: u64) -> u64 {
+        ticks - busy - self.starved
     }
 
     /// The laps that began before a tick, which is after the last new pixel's.
     pub fn busy_before(&self, tick: u64) -> u64 {
-        let lap = self.free_from.len() as u64;
-        let (turn, now) = (tick / lap, (tick % lap) as usize);
-        let laps_to_come = |(phase, free): (usize, &u64)| free.saturating_sub(turn + u64::from(phase < now));
-        self.busy - self.free_from.iter().enumerate().map(laps_to_come).sum::<u64>()
+        let (turn, phase) = ((tick / self.lap) as i64, (tick % self.lap) as usize);
+        let (passed, to_come) = self.free_from[..self.lap as usize].split_at(phase);
+        let mut laps_to_come = 0i64;
+        dispatch!(self.level, _simd => {
+            for (phases, turn) in [(passed, turn + 1), (to_come, turn)] {
+                for free in phases {
+                    laps_to_come = laps_to_come.wrapping_add(free.wrapping_sub(turn).max(0));
+                }
+            }
+        });
+        self.busy - laps_to_come as u64
     }
 
     /// The laps that have begun, and those that the pixels in the ring still have to begin.
     pub fn busy(&self) -> u64 {
         self.busy
     }
+}
 
+impl Window {
+    /// Leaves the ticks before this one behind.
     #[inline(always)]
-    fn is_free(&self) -> bool {
-        self.free_from[self.phase] <= self.turn
+    fn pass_to(&mut self, tick: u64) {
+        self.free &= if tick < self.end { u64::MAX << (tick - self.start) } else { 0 };
+        self.end = self.end.max(tick);
     }
 
+    /// Becomes the next window that has a free phase.
     #[inline(always)]
-    fn advance(&mut self, ticks: u64) {
-        let (lap, mut phase) = (self.free_from.len() as u64, self.phase as u64 + ticks);
-        if phase >= lap {
-            let turns = if phase < 2 * lap { 1 } else { phase / lap };
-            (self.turn, phase) = (self.turn + turns, phase - turns * lap);
-        }
-        self.phase = phase as usize;
-        self.now += ticks;
-    }
-
-    /// The ticks until a phase is free.
-    #[inline(always)]
-    fn wait(&self) -> u64 {
-        let (phases, lap) = (&self.free_from, self.free_from.len() as u64);
-        if let Some(ahead) = first::<true>(&phases[self.phase..], self.turn) {
-            return ahead;
-        }
-        let mut turn = self.turn + 1;
-        loop {
-            if let Some(phase) = first::<true>(phases, turn) {
-                return (turn - self.turn) * lap + phase - self.phase as u64;
-            }
-            turn = u64::MAX;
-            for &free in phases {
-                turn = turn.min(free);
-            }
-        }
+    fn move_on(&mut self, level: Level, free_from: &[i64]) {
+        let (lap, past) = ((free_from.len() - WINDOW) as u64, self.end - self.turn_start);
+        dispatch!(level, simd => {
+            let turns = if past < 2 * lap { u64::from(past >= lap) } else { past / lap };
+            let (mut turn, mut phase) = (self.turn + turns as i64, past - turns * lap);
+            let mut is_whole_turn = phase == 0;
+            let free = loop {
+                let free = free_phases(simd, &free_from[phase as usize..], turn);
+                if free != 0 {
+                    break free;
+                }
+                phase += WINDOW as u64;
+                if phase >= lap {
+                    // After a whole turn with none, many more may follow.
+                    turn = if is_whole_turn { first_turn(simd, free_from) } else { turn + 1 };
+                    (phase, is_whole_turn) = (0, true);
+                }
+            };
+            let turn_start = self.turn_start + (turn - self.turn) as u64 * lap;
+            let (start, end) = (turn_start + phase, turn_start + lap.min(phase + WINDOW as u64));
+            *self = Self { turn, turn_start, start, end, free };
+        });
     }
 }
 
-/// The first of these phases that is free on `turn`, or the first that is not.
+/// The first turn on which any phase is free.
 #[inline(always)]
-fn first<const FREE: bool>(phases: &[u64], turn: u64) -> Option<u64> {
-    let mut passed = 0;
-    // Sixteen at a time and without a branch, as the sign of a difference, which vectorises.
-    for group in phases.as_chunks::<16>().0 {
-        let mut signs = 0;
-        for &free in group {
-            signs |= if FREE { free.wrapping_sub(turn + 1) } else { turn.wrapping_sub(free) };
-        }
-        if signs >> 63 == 1 {
-            break;
-        }
-        passed += group.len();
+fn first_turn<S: Simd>(simd: S, free_from: &[i64]) -> i64 {
+    let mut first = S::i64s::splat(simd, NEVER);
+    for vector in free_from.chunks_exact(S::i64s::LEN) {
+        first = first.min(S::i64s::from_slice(simd, vector));
     }
-    phases[passed..].iter().position(|&free| (free <= turn) == FREE).map(|more| (passed + more) as u64)
+    first.reduce_min()
+}
+
+/// A bit for each of a window of phases that is free on `turn`.
+#[inline(always)]
+fn free_phases<S: Simd>(simd: S, free_from: &[i64], turn: i64) -> u64 {
+    let mut free = 0;
+    for (n, vector) in free_from[..WINDOW].chunks_exact(S::i64s::LEN).enumerate() {
+        free |= S::i64s::from_slice(simd, vector).simd_le(turn).to_bitmask() << (n * S::i64s::LEN);
+    }
+    free
 }

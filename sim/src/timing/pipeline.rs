@@ -3,90 +3,190 @@
 //! Each event of a pixel happens at the latest of a few earlier events, its own or an earlier pixel's, so no clock is
 //! ever stepped through for its own sake.
 
+use fearless_simd::{Level, Simd, dispatch};
 use mandelpipe_hdl::{Design, FifoTiming, Timing};
 
 use super::entry::Entry;
-use super::fifo::FifoModel;
+use super::fifo::NumberedFifo;
 use super::recorder::{PixelClocks, UnitRecorder};
+use crate::bursts::BurstShape;
+use crate::work::LapRun;
 
 /// Fewer pixels than this are quicker to time one by one.
-const SHORTEST_RUN: usize = 4;
+const SHORTEST_RUN: u32 = 12;
+/// The most pixels that are taken into the calculation before they are taken out of it.
+const AT_ONCE: usize = 32;
 
+#[derive(Clone)]
 pub(super) struct Pipeline {
+    level: Level,
     timing: Timing,
-    pub points: FifoModel,
+    pub points: NumberedFifo,
     pub entry: Entry,
-    pub slots: FifoModel,
-    pub dwells: FifoModel,
-    /// The earliest clock of each event of the next pixel.
+    pub slots: NumberedFifo,
+    pub dwells: NumberedFifo,
+    /// The next pixel's number, and the earliest clock of each of its events.
+    pixel: usize,
     submit_at: u64,
     retire_at: u64,
     pub pack_at: u64,
-    pub submit_blocked: u64,
+    /// The clocks before `submit_at` on which submit had no point to offer.
+    submit_idle: u64,
+}
+
+/// Where a unit is in a batch.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Place {
+    pub pixel: u32,
+    /// The run that has that pixel.
+    run: usize,
+}
+
+/// A pixel in the calculation.
+#[derive(Clone, Copy, Default)]
+struct Entered {
+    at: u64,
+    laps: u32,
 }
 
 impl Pipeline {
     /// That of a unit with this number and so many pixels.
     pub fn new(design: &Design, timing: Timing, number: u32, pixels: u64) -> Self {
-        let fifo = |timing: FifoTiming| FifoModel::new(timing, pixels);
+        let fifo = |timing: FifoTiming| NumberedFifo::new(timing, pixels);
         let first_point = u64::from(design.first_point() + number);
+        let submit_at = first_point - u64::from(timing.row_gap);
         Self {
+            level: Level::new(),
             timing,
             points: fifo(timing.pipe),
             entry: Entry::new(timing.lap, design.fold(), first_point + u64::from(timing.pipe.latency)),
             slots: fifo(timing.slots),
             dwells: fifo(timing.pipe),
-            submit_at: first_point - u64::from(timing.row_gap),
+            pixel: 0,
+            submit_at,
             retire_at: 0,
             pack_at: 0,
-            submit_blocked: 0,
+            submit_idle: submit_at,
         }
     }
 
-    pub fn start_row(&mut self) {
-        self.submit_at += u64::from(self.timing.row_gap);
+    pub fn start_burst(&mut self, shape: BurstShape) {
+        let gap = if shape.starts_row { self.timing.row_gap.into() } else { 0 };
+        (self.submit_at, self.submit_idle) = (self.submit_at + gap, self.submit_idle + gap);
     }
 
-    /// Times pixels that all take the same laps.
-    #[inline(always)]
-    pub fn pass_run(&mut self, laps: u32, mut pixels: usize) {
-        while pixels > 0 {
-            self.pass(laps, None);
-            pixels -= 1;
-            if pixels >= SHORTEST_RUN {
-                pixels -= self.follow(laps, pixels);
+    /// The clocks on which submit had a point, and no room for it.
+    pub fn submit_blocked(&self) -> u64 {
+        self.submit_at - self.submit_idle - self.pixel as u64
+    }
+
+    /// Times a batch's pixels from `place` up to `end`.
+    pub fn pass(
+        &mut self,
+        runs: &[LapRun],
+        place: &mut Place,
+        end: u32,
+        mut recorder: Option<&mut UnitRecorder>,
+    ) {
+        let (mut entries, mut not_before) = ([Entered::default(); AT_ONCE], 0);
+        while place.pixel < end {
+            // A pixel's slot must have been left before the pixel is timed.
+            let most = AT_ONCE.min(self.timing.slots.depth as usize).min((end - place.pixel) as usize);
+            let entries = &mut entries[..most];
+            if let Some(recorder) = recorder.as_deref_mut() {
+                // It hears of every pixel, so they are all timed one by one.
+                self.enter(runs, place, &mut entries[..1], u32::MAX, Some(recorder));
+                self.leave(&entries[..1], Some(recorder));
+                continue;
+            }
+            let count = self.enter_unrecorded(runs, place, entries, not_before);
+            self.leave_unrecorded(&entries[..count]);
+            let (LapRun { laps, end: run_end }, pixel) = (runs[place.run], place.pixel);
+            if self.may_follow(run_end.min(end) - pixel) && pixel > not_before {
+                let most = (run_end.min(end) - pixel) as usize;
+                place.pixel += dispatch!(self.level, simd => self.follow(simd, laps, most)) as u32;
+                not_before = if place.pixel == pixel { pixel + AT_ONCE as u32 } else { 0 };
             }
         }
     }
 
-    /// Times one pixel.
+    // These are functions of their own so that each loop keeps its clocks in registers.
+    #[inline(never)]
+    fn enter_unrecorded(
+        &mut self,
+        runs: &[LapRun],
+        place: &mut Place,
+        entries: &mut [Entered],
+        not_before: u32,
+    ) -> usize {
+        self.enter(runs, place, entries, not_before, None)
+    }
+
+    #[inline(never)]
+    fn leave_unrecorded(&mut self, entries: &[Entered]) {
+        self.leave(entries, None);
+    }
+
+    /// Takes pixels one by one from submit into the calculation, and returns how many. It stops early where some
+    /// [may follow](Self::may_follow) one from `not_before` on.
     #[inline(always)]
-    pub fn pass(&mut self, laps: u32, mut recorder: Option<&mut UnitRecorder>) {
-        let (offered, submitted) = (self.submit_at, self.submit_at.max(self.points.room_at()));
-        self.submit_blocked += submitted - offered;
-        self.submit_at = submitted + 1;
+    fn enter(
+        &mut self,
+        runs: &[LapRun],
+        place: &mut Place,
+        entries: &mut [Entered],
+        not_before: u32,
+        mut recorder: Option<&mut UnitRecorder>,
+    ) -> usize {
+        for (n, entry) in entries.iter_mut().enumerate() {
+            place.run += usize::from(runs[place.run].end == place.pixel);
+            place.pixel += 1;
+            let (pixel, LapRun { laps, end }) = (self.pixel + n, runs[place.run]);
+            let (offered, submitted) = (self.submit_at, self.submit_at.max(self.points.room_at(pixel)));
+            self.submit_at = submitted + 1;
 
-        let arrived = self.points.push_tracking_peak(submitted);
-        self.entry.await_turn(arrived, self.slots.room_at());
-        if let Some(recorder) = &mut recorder {
-            recorder.entering(&self.entry, arrived);
+            let arrived = submitted + self.points.latency;
+            let at = self.entry.await_turn(arrived, self.slots.room_at(pixel));
+            if let Some(recorder) = &mut recorder {
+                recorder.entering(&self.entry, offered..submitted, arrived);
+            }
+            self.entry.admit(laps);
+            self.points.pass(pixel, submitted, at);
+            *entry = Entered { at, laps };
+            if self.may_follow(end - place.pixel) && place.pixel > not_before {
+                return n + 1;
+            }
         }
-        let entered = self.entry.admit(laps);
-        self.points.pop(entered);
+        entries.len()
+    }
 
-        let first_try = self.retire_at.max(self.slots.push_tracking_peak(entered));
-        let finished = entered + u64::from(laps) * u64::from(self.timing.lap) + u64::from(self.timing.retire);
-        let wait = finished.max(self.dwells.room_at()).saturating_sub(first_try);
-        let retired = first_try + wait.div_ceil(Timing::RETRY.into()) * u64::from(Timing::RETRY);
-        self.slots.pop(retired);
-        self.retire_at = retired + 1;
+    /// Takes those pixels on through the reorder buffer to the packer.
+    #[inline(always)]
+    fn leave(&mut self, entries: &[Entered], mut recorder: Option<&mut UnitRecorder>) {
+        let [lap, retire, retry] = [self.timing.lap, self.timing.retire, Timing::RETRY].map(u64::from);
+        for &Entered { at: entered, laps } in entries {
+            let first_try = self.retire_at.max(entered + self.slots.latency);
+            let possible = (entered + u64::from(laps) * lap + retire).max(self.dwells.room_at(self.pixel));
+            let retired = if possible > first_try {
+                first_try + (possible - first_try + retry - 1) / retry * retry
+            } else {
+                first_try
+            };
+            self.slots.pass(self.pixel, entered, retired);
 
-        let packed = self.pack_at.max(self.dwells.push_tracking_peak(retired));
-        self.dwells.pop(packed);
-        self.pack_at = packed + 1;
-        if let Some(recorder) = recorder {
-            recorder.pixel(PixelClocks { offered, submitted, entered, retired, packed });
+            let packed = self.pack_at.max(retired + self.dwells.latency);
+            self.dwells.pass(self.pixel, retired, packed);
+            (self.pixel, self.retire_at, self.pack_at) = (self.pixel + 1, retired + 1, packed + 1);
+            if let Some(recorder) = &mut recorder {
+                recorder.left(PixelClocks { entered, retired, packed });
+            }
         }
+    }
+
+    /// Whether it is worth trying to [follow](Self::follow) a pixel that has so many like it behind it.
+    #[inline(always)]
+    fn may_follow(&self, pixels: u32) -> bool {
+        self.entry.has_free_clocks(SHORTEST_RUN) && pixels >= SHORTEST_RUN
     }
 
     /// Moves on by up to `most` pixels that enter, retire and are packed back to back behind the last one, which took
@@ -95,27 +195,26 @@ impl Pipeline {
     /// A FIFO is popped at most once a clock, so it has no more room for a later one of them than for an earlier one.
     /// If the last need not wait, then none of them does.
     #[inline(always)]
-    fn follow(&mut self, laps: u32, most: usize) -> usize {
-        let mut count = self.entry.free_clocks(most);
-        while count >= SHORTEST_RUN {
+    fn follow<S: Simd>(&mut self, simd: S, laps: u32, most: usize) -> usize {
+        let Self { pixel, submit_at: offered, retire_at: retired, pack_at: packed, .. } = *self;
+        let (entered, mut count) = (self.entry.now(), self.entry.free_clocks(simd, most));
+        while count >= SHORTEST_RUN as usize {
             let (others, later) = (count - 1, count as u64 - 1);
-            let [offered, entered, retired] = [self.submit_at, self.entry.now(), self.retire_at];
-            let submitted = self.points.room_after(others, entered).max(offered + later);
-            let waits = submitted + u64::from(self.timing.pipe.latency) > entered + later
-                || self.slots.room_after(others, retired) > entered + later
-                || self.dwells.room_after(others, self.pack_at) > retired + later;
+            let submitted = self.points.later_room_at(pixel, others, entered).max(offered + later);
+            let waits = submitted + self.points.latency > entered + later
+                || self.slots.later_room_at(pixel, others, retired) > entered + later
+                || self.dwells.later_room_at(pixel, others, packed) > retired + later;
             // Submit may wait, but the first time that it does so sets the pipe's peak.
             if waits || (submitted > offered + later && !self.points.has_been_full()) {
                 count /= 2;
                 continue;
             }
-            self.points.pass_back_to_back(count, submitted, entered);
+            self.points.pass_back_to_back(pixel, count, submitted, entered);
             self.entry.admit_back_to_back(laps, count);
-            self.slots.pass_back_to_back(count, entered + later, retired);
-            self.dwells.pass_back_to_back(count, retired + later, self.pack_at);
-            self.submit_blocked += submitted - (offered + later);
-            (self.submit_at, self.retire_at) = (submitted + 1, retired + later + 1);
-            self.pack_at += later + 1;
+            self.slots.pass_back_to_back(pixel, count, entered + later, retired);
+            self.dwells.pass_back_to_back(pixel, count, retired + later, packed);
+            (self.pixel, self.submit_at) = (pixel + count, submitted + 1);
+            (self.retire_at, self.pack_at) = (retired + later + 1, packed + later + 1);
             return count;
         }
         0

@@ -68,10 +68,8 @@ impl ActivityRecorder {
     }
 }
 
-/// The clocks of a pixel's events.
+/// The clocks of a pixel's events after submit.
 pub(super) struct PixelClocks {
-    pub offered: u64,
-    pub submitted: u64,
     pub entered: u64,
     pub retired: u64,
     pub packed: u64,
@@ -80,6 +78,8 @@ pub(super) struct PixelClocks {
 pub(super) struct UnitRecorder {
     window: u64,
     submit: ActivityRecorder,
+    /// When the last pixel left submit.
+    submitted: u64,
     writeback: ActivityRecorder,
     /// The calculation's activity up to the end of each window so far.
     calculated: Vec<Activity>,
@@ -99,6 +99,7 @@ impl UnitRecorder {
         Self {
             window: profile.window,
             submit: ActivityRecorder::new(profile),
+            submitted: 0,
             writeback: ActivityRecorder::new(profile),
             calculated: Vec::new(),
             pipes: std::array::from_fn(|_| Gauge::new(profile)),
@@ -111,15 +112,18 @@ impl UnitRecorder {
         }
     }
 
-    /// The next pixel, which `arrived` on that clock, is about to enter.
-    pub fn entering(&mut self, entry: &Entry, arrived: u64) {
+    /// The next pixel, which `waited` in submit and `arrived` on that clock, is about to enter.
+    pub fn entering(&mut self, entry: &Entry, waited: Range<u64>, arrived: u64) {
+        self.submitted = waited.end;
+        self.submit.pass(waited);
         let ends = (self.calculated.len() as u64 + 1..).map(|n| n * self.window);
         self.calculated
             .extend(ends.take_while(|&end| end <= entry.now()).map(|end| entry.activity_at(end, arrived)));
     }
 
-    pub fn pixel(&mut self, PixelClocks { offered, submitted, entered, retired, packed }: PixelClocks) {
-        self.submit.pass(offered..submitted);
+    /// That pixel has been packed.
+    pub fn left(&mut self, PixelClocks { entered, retired, packed }: PixelClocks) {
+        let submitted = self.submitted;
         self.writeback.busy.add(packed..packed + 1);
         let stays = [submitted..entered, entered..retired, retired..packed];
         self.pipes.iter_mut().zip(stays).for_each(|(pipe, stay)| pipe.add(stay));

@@ -5,6 +5,7 @@ use crate::Activity;
 
 const MOST_SAMPLES: usize = 256;
 
+#[derive(Clone)]
 pub(super) struct Timeline {
     samples: Vec<Activity>,
     interval: u64,

@@ -69,7 +69,7 @@ impl ArbiterNode {
         self.turn = n + 1;
         self.due = self.due.map(|_| (n + usize::from(burst.ends_turn)) % count);
         match &mut self.children[n] {
-            Child::Unit(unit) => units[*unit].bursts.pop(at + 1),
+            Child::Unit(unit) => units[*unit].buffer.bursts.pop(at + 1),
             Child::Branch(branch) => branch.sent.pop(at + 1),
         }
         Burst { ends_turn: burst.ends_turn && n + 1 == count, ..burst }

@@ -1,18 +1,25 @@
 //! One unit's clocks, worked out a burst at a time.
+//!
+//! The bus reaches a unit only through the room in its buffer. Another thread can therefore time the unit's next batch
+//! as if there were always room. That forecast is used for each burst that proves to have had room. At the first that
+//! may not have had it, the batch is timed again here, so no result depends on the forecasts.
 
-use fearless_simd::{Level, dispatch};
+use std::sync::Arc;
+
+use crossbeam_channel::Receiver;
 use mandelpipe_hdl::{Design, Job, Timing};
 
 use super::fifo::FifoModel;
-use super::pipeline::Pipeline;
+use super::packer::{Forecast, ForecastReply, ForecastTask, Forecasters, Packer};
+use super::pipeline::{Pipeline, Place};
 use super::recorder::UnitRecorder;
 use super::timeline::Timeline;
 use crate::bursts::{BurstShape, Bursts};
 use crate::work::{LapRun, Work};
 use crate::{Activity, Profile, UnitProfile, UnitReport};
 
-/// Gives the work of a unit's next rows each time that it is called, in batches of any size.
-pub(crate) type UnitTrace<'a> = Box<dyn FnMut() -> Work + 'a>;
+/// The work of a unit's rows, in batches of whole ones.
+pub(crate) type UnitTrace<'a> = Box<dyn Iterator<Item = Work> + 'a>;
 
 /// A burst that is wholly buffered.
 #[derive(Clone, Copy)]
@@ -26,45 +33,86 @@ pub(super) struct Burst {
 }
 
 pub(super) struct Unit<'a> {
-    level: Level,
-    lanes: u32,
     number: usize,
-    trace: UnitTrace<'a>,
-    /// What is left of the run that it is in, and the batch's later ones.
-    run: LapRun,
-    runs: std::vec::IntoIter<LapRun>,
-    shapes: Bursts<'a>,
     pixels: u64,
     pub iterations: u64,
     pub steps: u64,
-    pipeline: Pipeline,
+    trace: UnitTrace<'a>,
+    shapes: Bursts,
+    batch: Batch,
+    /// While the batch has a forecast, this stays at the batch's start.
+    packer: Arc<Packer>,
+    /// The clock on which the last burst was whole.
+    packed_at: u64,
+    pub buffer: Buffer,
+    writeback_blocked: u64,
+    recorder: Option<UnitRecorder>,
+    forecasters: Option<&'a dyn Forecasters>,
+    /// The forecast of the next batch, which holds if this batch's does.
+    next: Option<Receiver<ForecastReply>>,
+}
+
+/// A unit's beats, and its queue of whole bursts.
+pub(super) struct Buffer {
+    /// The dwells in a beat.
+    lanes: u32,
     beats: FifoModel,
     pub bursts: FifoModel,
-    writeback_blocked: u64,
-    timeline: Timeline,
-    recorder: Option<UnitRecorder>,
+}
+
+impl Buffer {
+    /// For each beat of the next burst: the pixels up to its end, and the clock from which there is room for it.
+    #[inline(always)]
+    fn beats_of(&self, shape: BurstShape) -> impl Iterator<Item = (u32, u64)> {
+        let for_burst = self.bursts.room_at();
+        let room_at = move |beat: u32| self.beats.later_room_at(beat as usize).max(for_burst);
+        (0..shape.beats).map(move |beat| (shape.pixels.min((beat + 1) * self.lanes), room_at(beat)))
+    }
+}
+
+/// The rows that a unit is in.
+struct Batch {
+    runs: Vec<LapRun>,
+    place: Place,
+    /// Its bursts and the later ones, and how many of them and how many pixels are buffered so far.
+    shapes: Bursts,
+    bursts: usize,
+    pixels: u32,
+    forecast: Option<Forecast>,
+    /// Whether all its bursts so far had room.
+    had_room: bool,
+}
+
+impl Batch {
+    fn new(runs: Vec<LapRun>, shapes: Bursts, forecast: Option<Forecast>) -> Self {
+        Self { runs, place: Place::default(), shapes, bursts: 0, pixels: 0, forecast, had_room: true }
+    }
 }
 
 impl<'a> Unit<'a> {
-    pub fn new(design: &'a Design, job: &Job, timing: Timing, number: u32, trace: UnitTrace<'a>) -> Self {
+    pub fn new(design: &Design, job: &Job, timing: Timing, number: u32, trace: UnitTrace<'a>) -> Self {
         let pixels = design.rows_of(number, job.height).len() as u64 * u64::from(job.width);
+        let shapes = Bursts::new(design, number, job.layout, job.width, job.height);
+        let (pipeline, timeline) = (Pipeline::new(design, timing, number, pixels), Timeline::new(timing.lap));
         Self {
-            level: Level::new(),
-            lanes: design.dwells_per_beat(),
             number: number as usize,
-            trace,
-            run: LapRun::default(),
-            runs: Default::default(),
-            shapes: Bursts::new(design, number, job.layout, job.width, job.height),
             pixels,
             iterations: 0,
             steps: 0,
-            pipeline: Pipeline::new(design, timing, number, pixels),
-            beats: FifoModel::new(timing.beats, pixels),
-            bursts: FifoModel::new(timing.bursts, pixels),
+            trace,
+            batch: Batch::new(Vec::new(), shapes.clone(), None),
+            shapes,
+            packer: Arc::new(Packer { pipeline, timeline }),
+            packed_at: 0,
+            buffer: Buffer {
+                lanes: design.dwells_per_beat(),
+                beats: FifoModel::new(timing.beats, pixels),
+                bursts: FifoModel::new(timing.bursts, pixels),
+            },
             writeback_blocked: 0,
-            timeline: Timeline::new(timing.lap),
             recorder: None,
+            forecasters: None,
+            next: None,
         }
     }
 
@@ -72,10 +120,17 @@ impl<'a> Unit<'a> {
         Self { recorder, ..self }
     }
 
+    /// A unit that has these can't be recorded.
+    pub fn helped_by(mut self, forecasters: Option<&'a dyn Forecasters>) -> Self {
+        self.forecasters = forecasters;
+        self.start_forecast(self.packer.clone(), self.shapes.clone());
+        self
+    }
+
     /// Its oldest beat leaves on this clock.
     #[inline(always)]
     pub fn release_beat(&mut self, at: u64) {
-        self.beats.pop(at);
+        self.buffer.beats.pop(at);
         if let Some(recorder) = &mut self.recorder {
             recorder.beats.step(at, -1);
         }
@@ -83,85 +138,105 @@ impl<'a> Unit<'a> {
 
     /// Runs until another burst is buffered. All earlier ones must have been popped.
     pub fn next_burst(&mut self) -> Option<Burst> {
-        let shape = self.shapes.next()?;
-        if shape.starts_row {
-            self.pipeline.start_row();
+        if self.batch.runs.last().is_none_or(|last| last.end == self.batch.pixels) {
+            self.start_batch()?;
         }
-        dispatch!(self.level, _simd => self.fill(shape));
-        self.timeline.watch(&self.pipeline.entry);
-        let ready_at = self.bursts.push(self.pipeline.pack_at);
+        let shape = self.shapes.next().expect("a batch has whole rows");
+        self.batch.had_room = self.batch.had_room && self.has_room_for(shape);
+        self.packed_at = match &self.batch.forecast {
+            Some(forecast) if self.batch.had_room => forecast.ends[self.batch.bursts],
+            _ => self.pack(shape),
+        };
+        self.buffer.beats.push_many(shape.beats);
+        (self.batch.bursts, self.batch.pixels) = (self.batch.bursts + 1, self.batch.pixels + shape.pixels);
+        let ready_at = self.buffer.bursts.push(self.packed_at);
         Some(Burst { ready_at, shape, unit: self.number, ends_turn: shape.ends_row })
     }
 
-    #[inline(always)]
-    fn fill(&mut self, shape: BurstShape) {
-        let (mut passed, has_room_at) = (0, self.bursts.room_at());
-        for beat in 1..=shape.beats {
-            let (pixels, room_at) =
-                (shape.pixels.min(beat * self.lanes), self.beats.room_at().max(has_room_at));
+    /// Moves on to the next batch, if there is one.
+    fn start_batch(&mut self) -> Option<()> {
+        if let Some(forecast) = self.batch.forecast.take() {
+            self.packer = forecast.packer;
+        }
+        let (work, forecast) = match self.forecasters.zip(self.next.take()) {
+            Some((forecasters, next)) => {
+                let ForecastReply { work, forecast } = forecasters.finish(&next);
+                (work, self.batch.had_room.then_some(forecast))
+            }
+            None => {
+                // Making one here is no gain, but the next can follow on from it elsewhere.
+                let (work, is_hopeful) =
+                    (self.trace.next()?, self.forecasters.is_some() && self.batch.had_room);
+                let forecast = is_hopeful.then(|| Forecast::new(&self.packer, &self.shapes, &work));
+                (work, forecast)
+            }
+        };
+        if let Some(Forecast { packer, shapes, .. }) = &forecast {
+            self.start_forecast(packer.clone(), shapes.clone());
+        }
+        (self.iterations, self.steps) = (self.iterations + work.iterations, self.steps + work.steps());
+        self.batch = Batch::new(work.runs, self.shapes.clone(), forecast);
+        Some(())
+    }
+
+    fn start_forecast(&mut self, packer: Arc<Packer>, shapes: Bursts) {
+        self.next = self.forecasters.and_then(|forecasters| {
+            let (task, reply) = ForecastTask::new(packer, shapes, self.trace.next()?);
+            forecasters.start(task);
+            Some(reply)
+        });
+    }
+
+    /// Whether every beat has room even if its pixels come back to back. It matters only to the forecasts.
+    fn has_room_for(&self, shape: BurstShape) -> bool {
+        let has_room = |(pixels, room_at)| room_at <= self.packed_at + u64::from(pixels);
+        self.forecasters.is_some() && self.buffer.beats_of(shape).all(has_room)
+    }
+
+    /// Times the next burst with all its waits, and returns the clock on which it is whole.
+    fn pack(&mut self, shape: BurstShape) -> u64 {
+        let (packer, batch) = (Arc::make_mut(&mut self.packer), &mut self.batch);
+        if batch.forecast.take().is_some() {
+            packer.pack_freely(&batch.runs, &mut batch.place, batch.shapes.clone(), batch.bursts);
+        }
+        let pipeline = &mut packer.pipeline;
+        pipeline.start_burst(shape);
+        for (pixels, room_at) in self.buffer.beats_of(shape) {
             // A beat that has room even if its pixels come back to back delays nothing, so they are timed with the
             // next one's.
-            let soonest = self.pipeline.pack_at + u64::from(pixels - passed);
-            self.beats.push(soonest);
-            if room_at <= soonest && beat < shape.beats && self.recorder.is_none() {
+            let end = batch.pixels + pixels;
+            let has_room = room_at <= pipeline.pack_at + u64::from(end - batch.place.pixel);
+            if has_room && pixels < shape.pixels && self.recorder.is_none() {
                 continue;
             }
-            self.pass(pixels - std::mem::replace(&mut passed, pixels));
+            pipeline.pass(&batch.runs, &mut batch.place, end, self.recorder.as_mut());
             // The next dwell can be packed on the clock on which the beat leaves the packer.
-            let pushed = self.pipeline.pack_at.max(room_at);
-            self.writeback_blocked += pushed - self.pipeline.pack_at;
+            let pushed = pipeline.pack_at.max(room_at);
+            self.writeback_blocked += pushed - pipeline.pack_at;
             if let Some(recorder) = &mut self.recorder {
-                recorder.beat(self.pipeline.pack_at..pushed);
+                recorder.beat(pipeline.pack_at..pushed);
             }
-            self.pipeline.pack_at = pushed;
+            pipeline.pack_at = pushed;
         }
-    }
-
-    #[inline(always)]
-    fn pass(&mut self, mut pixels: u32) {
-        while pixels > 0 {
-            if self.run.pixels == 0 {
-                self.run = self.runs.next().unwrap_or_else(|| self.next_batch());
-            }
-            let (laps, count) = (self.run.laps, self.run.pixels.min(pixels));
-            match &mut self.recorder {
-                None => self.pipeline.pass_run(laps, count as usize),
-                Some(recorder) => record(&mut self.pipeline, recorder, laps, count),
-            }
-            (self.run.pixels, pixels) = (self.run.pixels - count, pixels - count);
-        }
-    }
-
-    /// Takes the next batch, and returns its first run.
-    #[cold]
-    fn next_batch(&mut self) -> LapRun {
-        let work = (self.trace)();
-        (self.iterations, self.steps) = (self.iterations + work.iterations, self.steps + work.steps());
-        self.runs = work.runs.into_iter();
-        self.runs.next().expect("a batch has pixels")
+        packer.timeline.watch(&pipeline.entry);
+        pipeline.pack_at
     }
 
     pub fn profile(self, profile: &Profile) -> Option<UnitProfile> {
-        Some(self.recorder?.finish(&self.pipeline.entry, profile))
+        Some(self.recorder?.finish(&self.packer.pipeline.entry, profile))
     }
 
     pub fn report(&self, cycles: u64) -> UnitReport {
-        let pipeline = &self.pipeline;
+        let Packer { pipeline, timeline } = &*self.packer;
         UnitReport {
-            submit: Activity::new(cycles, self.pixels, pipeline.submit_blocked),
+            submit: Activity::new(cycles, self.pixels, pipeline.submit_blocked()),
             calculate: pipeline.entry.activity(cycles),
             writeback: Activity::new(cycles, self.pixels, self.writeback_blocked),
             points_peak: pipeline.points.peak(),
             reorder_peak: pipeline.slots.peak(),
             dwells_peak: pipeline.dwells.peak(),
             finished_at: pipeline.pack_at,
-            timeline: self.timeline.finish(&pipeline.entry, pipeline.pack_at, cycles),
+            timeline: timeline.finish(&pipeline.entry, pipeline.pack_at, cycles),
         }
     }
-}
-
-/// A recorder hears of every pixel, so they are timed one by one.
-#[inline(never)]
-fn record(pipeline: &mut Pipeline, recorder: &mut UnitRecorder, laps: u32, pixels: u32) {
-    (0..pixels).for_each(|_| pipeline.pass(laps, Some(recorder)));
 }

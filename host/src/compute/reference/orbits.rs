@@ -95,14 +95,17 @@ impl<A: Arithmetic<N>, const N: usize> Kernel<N> for Orbits<A, N> {
         lanes: &mut Vectors<S, A::Word, N, COUNT>,
         steps: Range<u32>,
     ) {
-        let mut is_risky = N > 1;
-        for n in 0..COUNT {
-            is_risky |= (self.arithmetic.may_return(simd, &lanes.c[n]) & lanes.alive[n]).any_true();
-        }
         // In the first round most pixels escape, so a leap would seldom pay.
-        let leaps = if is_risky || steps.start == 0 { 0 } else { steps.len() as u32 / LEAP };
-        if leaps > 0 {
-            self.leap(simd, lanes, leaps);
+        let mut leaps = 0;
+        if const { N == 1 } && steps.start > 0 {
+            let mut is_risky = false;
+            for n in 0..COUNT {
+                is_risky |= (self.arithmetic.may_return(simd, &lanes.c[n]) & lanes.alive[n]).any_true();
+            }
+            if !is_risky {
+                leaps = steps.len() as u32 / LEAP;
+                self.leap(simd, lanes, leaps);
+            }
         }
         let mut done = steps.start + leaps * LEAP;
         while done < steps.end && lanes.any_alive() {
