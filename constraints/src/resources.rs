@@ -20,6 +20,7 @@ pub struct Resources {
 
 impl Resources {
     /// Each count with its name.
+    #[inline]
     pub fn named(self) -> [(&'static str, u64); 4] {
         [("LUTs", self.luts), ("flip-flops", self.ffs), ("DSPs", self.dsps), ("RAMs", self.rams)]
     }

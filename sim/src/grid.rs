@@ -18,6 +18,10 @@ pub(crate) struct Span {
     pub columns: Range<u32>,
 }
 
+pub(crate) fn pixels_in(spans: &[Span]) -> usize {
+    spans.iter().map(|span| span.columns.len()).sum()
+}
+
 /// The points at the crossings of some columns and rows, in any format.
 pub(crate) trait Grid: Send + Sync {
     /// Submit's marks on them.
@@ -89,7 +93,7 @@ impl<D: Datapath<N>, const N: usize> Points<D, N> {
     }
 
     fn run(&self, kernel: &impl Kernel<N, Word = D::Word>, spans: &[Span], most_steps: u32) -> Vec<u32> {
-        let (level, pixels) = (Level::new(), spans.iter().map(|span| span.columns.len()).sum());
+        let (level, pixels) = (Level::new(), pixels_in(spans));
         let mut queue = LaneQueue::new(level, kernel, pixels, most_steps, &|| false);
         dispatch!(level, _simd => {
             for Span { row, columns } in spans {

@@ -8,13 +8,16 @@ use fearless_simd::{Level, dispatch};
 use mandelpipe_hdl::{Design, Format, Job, Layout, Skip};
 
 use crate::beam::{Beam, Race};
-use crate::grid::{Grid, Span, grid_of};
+use crate::grid::{Grid, Span, grid_of, pixels_in};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::InteriorMask;
 use crate::orbits::RepeatCheck;
 use crate::timing::{self, RunOptions, UnitTrace};
 use crate::work::{Outcome, PROVED, Work, leading};
 use crate::{Dwells, Frame, Memory, Profile, Report};
+
+/// About the most orbits that are followed together.
+const ORBITS_AT_ONCE: usize = 1 << 14;
 
 /// Times a job whose dwells are known. The job's numbers are read only for a design with short cuts, which
 /// follows the orbits that reach max_iter.
@@ -119,35 +122,64 @@ impl<'a> Trace<'a> {
         self.run(design, memory, layout, rows.len() as u32, |y| rows[y as usize], RunOptions::default())
     }
 
-    /// Does a row's arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
+    /// Does these rows' arithmetic once for all the designs with these short cuts. It keeps 8 bytes for each
     /// pixel that reaches max_iter.
-    pub fn prepare(&self, skip: Skip, y: u32) {
-        self.keep(skip, y, |spans| Orbits::Cycles(self.cycles(spans)));
+    pub fn prepare(&self, skip: Skip, rows: &[u32]) {
+        self.keep(skip, rows, |spans| self.cycles(spans), Orbits::Cycles);
     }
 
     /// The same for only the designs that also have this one's unroll. A row keeps what it is given first.
-    pub fn prepare_ring(&self, design: &Design, y: u32) {
-        self.keep(design.skip(), y, |spans| Orbits::Outcomes {
-            unroll: design.unroll(),
-            outcomes: self.grid().follow(spans, &RepeatCheck::of(design, self.job.max_iter)),
-        });
+    pub fn prepare_ring(&self, design: &Design, rows: &[u32]) {
+        let (unroll, check) = (design.unroll(), RepeatCheck::of(design, self.job.max_iter));
+        let follow = |spans: &[Span]| self.grid().follow(spans, &check);
+        self.keep(design.skip(), rows, follow, |outcomes| Orbits::Outcomes { unroll, outcomes });
     }
 
-    fn keep(&self, skip: Skip, y: u32, work: impl Fn(&[Span]) -> Orbits) {
-        let wanted = &self.known[y as usize][..if skip.interior() { 1 } else { 2 }];
-        if !skip.repeats() || wanted.iter().all(|kept| kept.get().is_some()) {
-            return;
-        }
-        for (spans, kept) in self.at_max_iter(&self.dwells(y), y).into_iter().zip(wanted) {
-            kept.get_or_init(|| work(&spans));
+    /// `work` gets the pixels of many rows at once, since a row may have too few to fill the vector lanes.
+    fn keep<T>(
+        &self,
+        skip: Skip,
+        rows: &[u32],
+        work: impl Fn(&[Span]) -> Vec<T>,
+        wrap: impl Fn(Vec<T>) -> Orbits,
+    ) {
+        let kinds = if !skip.repeats() {
+            0
+        } else if skip.interior() {
+            1
+        } else {
+            2
+        };
+        let places = |y: u32| &self.known[y as usize][..kinds];
+        let mut rows =
+            rows.iter().copied().filter(|&y| places(y).iter().any(|place| place.get().is_none())).peekable();
+        let mut dwells = Vec::new();
+        while rows.peek().is_some() {
+            let (mut spans, mut shares, mut pixels) = (Vec::new(), Vec::new(), 0);
+            while pixels < ORBITS_AT_ONCE
+                && let Some(y) = rows.next()
+            {
+                self.frame.read_row(y, &mut dwells);
+                for (more, place) in self.at_max_iter(&dwells, y).into_iter().zip(places(y)) {
+                    if place.get().is_none() {
+                        shares.push((place, pixels_in(&more)));
+                        pixels += pixels_in(&more);
+                        spans.extend(more);
+                    }
+                }
+            }
+            let mut results = work(&spans).into_iter();
+            for (place, count) in shares {
+                _ = place.set(wrap(results.by_ref().take(count).collect()));
+            }
         }
     }
 
     /// A row's load.
     pub fn load(&self, y: u32) -> Load {
-        let dwells = self.dwells(y);
-        let pixels = |spans: Vec<Span>| spans.iter().map(|span| span.columns.len() as u64).sum();
-        let [unproved, proved] = self.at_max_iter(&dwells, y).map(pixels);
+        let mut dwells = Vec::new();
+        self.frame.read_row(y, &mut dwells);
+        let [unproved, proved] = self.at_max_iter(&dwells, y).map(|spans| pixels_in(&spans) as u64);
         let all: u64 = dispatch!(Level::new(), _simd => dwells.iter().map(|&dwell| u64::from(dwell)).sum());
         Load { escaping: all - (unproved + proved) * u64::from(self.job.max_iter), proved, unproved }
     }
@@ -224,12 +256,6 @@ impl<'a> Trace<'a> {
             cycle.start = end - cycle.period;
         }
         cycles
-    }
-
-    fn dwells(&self, y: u32) -> Vec<u32> {
-        let mut dwells = Vec::new();
-        self.frame.read_row(y, &mut dwells);
-        dwells
     }
 
     fn points(&self) -> &(Box<dyn Grid>, InteriorMask) {

@@ -49,7 +49,7 @@ fn the_winner_is_within_two_percent_of_the_true_best() {
         });
         let usual = Design::builder().format(format).build().unwrap();
         let trace = Trace::new(&usual, &scene.job(&usual, None).unwrap(), &frame);
-        (0..size.1).for_each(|y| trace.prepare(Skip::All, y));
+        trace.prepare(Skip::All, &Vec::from_iter(0..size.1));
         let cycles = |design: Design| {
             let memory = Memory::unlimited(32).limited(&design, gbps * 1e3 / 200.0);
             trace.replay(&design, scene.job(&design, None).unwrap().layout, memory).cycles

@@ -183,8 +183,8 @@ fn an_orbit_s_cycle_tells_the_laps_of_every_ring() {
         let (job, frame) = (scene.job(&usual, None)?, render(&Cpu::best(), &scene, &|_| ())?);
         let trace = Trace::new(&usual, &job, &frame);
         let first = usual.to_builder().unroll(unrolls[0]).build()?;
-        (0..scene.height()).step_by(2).for_each(|y| trace.prepare(skip, y));
-        (0..scene.height()).for_each(|y| trace.prepare_ring(&first, y));
+        trace.prepare(skip, &Vec::from_iter((0..scene.height()).step_by(2)));
+        trace.prepare_ring(&first, &Vec::from_iter(0..scene.height()));
         for unroll in unrolls {
             let design = usual.to_builder().unroll(unroll).build()?;
             let report = simulated(&design, &scene).1;

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use mandelpipe_hdl::link::code;
-use mandelpipe_sim::DramFigures;
+use mandelpipe_sim::{DramFigures, Dwells};
 
 use crate::analyse::clock::Clock;
 use crate::analyse::screen::BoardScreen;
 use crate::text::{SummaryLine, duration, grouped};
-use crate::{Design, Frame, Memory, Scene};
+use crate::{Design, Memory, Scene};
 
 /// A byte on the serial line has a start bit and a stop bit.
 const BITS_PER_BYTE: f64 = 10.0;
@@ -66,9 +66,9 @@ impl Platform {
     }
 
     /// What a board's UART has to carry. `frame` has all of the scene's rows, or evenly spaced ones.
-    pub fn uart_load(&self, scene: &Scene, frame: &Frame) -> Option<UartLoad> {
-        let (baud, height) = (self.baud?, u64::from(frame.height()));
-        let rows = u64::from(SAMPLE_PIXELS / frame.width()).min(height);
+    pub fn uart_load(&self, scene: &Scene, frame: &dyn Dwells) -> Option<UartLoad> {
+        let (baud, height) = (self.baud?, u64::from(frame.size()[1]));
+        let rows = u64::from(SAMPLE_PIXELS / frame.size()[0]).min(height);
         let (mut dwells, mut row) = (Vec::new(), Vec::new());
         for at in 0..rows {
             frame.read_row((at * height / rows) as u32, &mut row);

@@ -3,12 +3,12 @@
 use std::fmt;
 
 use mandelpipe_hdl::screen::Raster;
-use mandelpipe_sim::{Beam, Trace};
+use mandelpipe_sim::{Beam, Dwells, Trace};
 use serde::Serialize;
 
 use super::clock::Clock;
 use crate::text::{duration, grouped};
-use crate::{Design, Frame, Job};
+use crate::{Design, Job};
 
 /// The latency of the clock-domain crossing, as a part in pixel clocks and a part in the core's clocks.
 const CROSSING_PIXELS: f64 = 4.0;
@@ -53,7 +53,7 @@ impl BoardScreen {
     }
 
     /// Finds whether the design keeps up with the screen. `cycles` is the frame's time with no back-pressure.
-    pub fn pace(&self, design: &Design, job: &Job, frame: &Frame, cycles: u64) -> ScreenPace {
+    pub fn pace(&self, design: &Design, job: &Job, frame: &dyn Dwells, cycles: u64) -> ScreenPace {
         let (races, refresh_hz) = (self.raster.races(), self.refresh_hz());
         let slacks =
             if races { Trace::new(design, job, frame).race(design, self.beam(design)) } else { Vec::new() };

@@ -1,14 +1,16 @@
 //! A quick estimate of a frame's cycles on any design, from its rows' sums and a sample of its rows.
 
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap};
 
 use mandelpipe_hdl::{Laps, Timing};
 use mandelpipe_sim::{Load, Trace};
 use rayon::prelude::*;
 
-use crate::{Design, Layout, Memory, Skip};
+use crate::{Design, Layout, Memory, Report, Skip};
 
-const SAMPLE_PIXELS: u32 = 1 << 17;
+/// No larger sample makes an estimate much better.
+pub(crate) const SAMPLE_PIXELS: u32 = 1 << 17;
 const MIN_SAMPLE_ROWS: u32 = 8;
 /// Where cheap pixels come faster than the bus takes them, buffering hides some of the wait. This share remains.
 const UNBUFFERED: f64 = 0.5;
@@ -40,11 +42,20 @@ struct InteriorSteps {
     unproved: f64,
 }
 
-/// How the rows are divided among the units. Each entry is a count of rows, and their total load.
+/// How the rows are divided among the units.
 pub(crate) struct RowSplit {
-    by_unit: Vec<(f64, Load)>,
+    by_unit: Vec<RowTotals>,
     /// The units' first rows, then their second rows, and so on.
-    by_round: Vec<(f64, Load)>,
+    by_round: Vec<RowTotals>,
+}
+
+/// A count of rows, and the sum of their [`Load`]s.
+#[derive(Clone, Copy, Default)]
+struct RowTotals {
+    rows: f64,
+    escaping: f64,
+    proved: f64,
+    unproved: f64,
 }
 
 /// A frame's cycles.
@@ -54,25 +65,33 @@ pub(crate) struct Cycles {
     pub cautious: u64,
 }
 
-impl InteriorSteps {
-    fn steps(self, load: Load) -> f64 {
-        load.escaping as f64 + self.proved * load.proved as f64 + self.unproved * load.unproved as f64
+impl RowCost {
+    fn clocks(self, RowTotals { rows, escaping, proved, unproved }: RowTotals) -> f64 {
+        let steps = escaping + self.interior_steps.proved * proved + self.interior_steps.unproved * unproved;
+        rows * self.per_row + steps * self.per_step
     }
 }
 
+/// Shares rows among rayon's threads, in a few large groups.
+pub(crate) fn in_row_groups(rows: impl Iterator<Item = u32>, work: impl Fn(&[u32]) + Sync + Send) {
+    let rows = Vec::from_iter(rows);
+    rows.par_chunks(rows.len().div_ceil(4 * rayon::current_num_threads())).with_max_len(1).for_each(work);
+}
+
 impl<'a> Workload<'a> {
-    pub fn new(trace: &'a Trace<'a>) -> Self {
+    /// With a sample of about so many pixels.
+    pub fn new(trace: &'a Trace<'a>, sample_pixels: u32) -> Self {
         let frame = trace.frame();
         let [width, height] = frame.size();
-        let rows = (SAMPLE_PIXELS / width).max(MIN_SAMPLE_ROWS).min(height);
+        let rows = (sample_pixels / width).max(MIN_SAMPLE_ROWS).min(height);
         // Off-centre in each stripe, so that a symmetric picture doesn't give every row twice.
         let place = |row: u32| ((4 * u64::from(row) + 1) * u64::from(height) / (4 * u64::from(rows))) as u32;
         let sample: Vec<_> = (0..rows).map(place).collect();
         let (mut dwells, mut counts) = (Vec::new(), BTreeMap::new());
         for &y in &sample {
             frame.read_row(y, &mut dwells);
-            for &dwell in dwells.iter().filter(|&&dwell| dwell < frame.max_iter()) {
-                *counts.entry(dwell).or_insert(0u32) += 1;
+            for run in dwells.chunk_by(|left, right| left == right).filter(|run| run[0] < frame.max_iter()) {
+                *counts.entry(run[0]).or_insert(0) += run.len() as u32;
             }
         }
         let share = |(dwell, count): (u32, u32)| (dwell, f64::from(count) / f64::from(width * rows));
@@ -105,19 +124,57 @@ impl<'a> Workload<'a> {
 
     /// Computes the sample's orbits once, for all the designs with these short cuts.
     pub fn prepare(&self, skip: Skip) {
-        self.sample.par_iter().for_each(|&y| self.trace.prepare(skip, y));
+        in_row_groups(self.sample.iter().copied(), |rows| self.trace.prepare(skip, rows));
     }
 
-    /// The estimate for one design. A search calls [`Self::estimate`] instead, to reuse row costs and row splits.
-    pub fn of(&self, design: &Design, layout: Layout, memory: Memory) -> Cycles {
-        let unit = design.to_builder().units(1).dies(1).build().expect("any design can have one unit");
-        let per_beat = memory.sustained(design, layout, self.trace.frame().size());
-        self.estimate(design, (per_beat, memory.latency()), self.row_cost(&unit), &self.row_split(design))
+    /// The estimate for each design, with its frame's place and its memory. A search calls [`Self::estimate`] instead,
+    /// to reuse row splits.
+    pub fn of(&self, designs: &[(&Design, Layout, Memory)]) -> Vec<Cycles> {
+        let costs = self.row_costs(designs.iter().map(|&(design, ..)| design));
+        let estimate = |(&(design, layout, memory), cost): (&(&Design, Layout, Memory), RowCost)| {
+            let per_beat = memory.sustained(design, layout, self.trace.frame().size());
+            self.estimate(design, (per_beat, memory.latency()), cost, &self.row_split(design))
+        };
+        designs.par_iter().zip(costs).map(estimate).collect()
     }
 
-    /// Replays the sample on one unit of a design with this unroll, reorder depth and short cuts.
-    pub fn row_cost(&self, unit: &Design) -> RowCost {
-        let report = self.trace.replay_rows(unit, Memory::unlimited(0), &self.sample);
+    /// Replays the sample on one unit of each design. Only the calculation counts there, so designs share a replay if
+    /// they differ in nothing else, or in a reorder depth that they never fill.
+    pub fn row_costs<'d>(&self, designs: impl Iterator<Item = &'d Design>) -> Vec<RowCost> {
+        let unit = |design: &Design| {
+            let unit = design.to_builder().units(1).dies(1).partition(None).addr_bits(64).dwell_bits(32);
+            unit.bus_bits(1024)
+                .burst_beats(32)
+                .build()
+                .expect("any design can have one unit on the widest bus")
+        };
+        let units = &Vec::from_iter(designs.map(unit));
+        let mut families: HashMap<Design, Vec<usize>> = HashMap::new();
+        for (n, unit) in units.iter().enumerate() {
+            let any_depth =
+                unit.to_builder().reorder_depth(None).build().expect("the default depth is allowed");
+            families.entry(any_depth).or_default().push(n);
+        }
+        let of_family = |(_, mut members): (Design, Vec<usize>)| {
+            members.sort_by_key(|&n| Reverse(units[n].reorder_depth()));
+            // The last replay's cost, and the least depth that gives the same.
+            let mut last: Option<(RowCost, u32)> = None;
+            members.into_iter().map(move |n| {
+                let (unit, depth) = (&units[n], units[n].reorder_depth());
+                let (cost, _) =
+                    *last.insert(last.filter(|&(_, least)| depth >= least).unwrap_or_else(|| {
+                        let report = self.trace.replay_rows(unit, Memory::unlimited(0), &self.sample);
+                        (self.row_cost(unit, &report), depth.min(report.units[0].reorder_peak + 1))
+                    }));
+                (n, cost)
+            })
+        };
+        let mut costs: Vec<_> = families.into_par_iter().flat_map_iter(of_family).collect();
+        costs.sort_by_key(|&(n, _)| n);
+        costs.into_iter().map(|(_, cost)| cost).collect()
+    }
+
+    fn row_cost(&self, unit: &Design, report: &Report) -> RowCost {
         let (entry, steps) = (report.units[0].calculate, report.steps as f64);
         let clocks = (entry.busy + entry.blocked) as f64;
         let per_step = clocks / entry.busy as f64 * f64::from(unit.fold()) / f64::from(unit.unroll());
@@ -149,13 +206,16 @@ impl<'a> Workload<'a> {
 
     pub fn row_split(&self, design: &Design) -> RowSplit {
         let (units, height) = (design.units(), self.trace.frame().size()[1]);
-        let mut by_unit = vec![(0.0, Load::default()); units as usize];
-        let mut by_round = vec![(0.0, Load::default()); height.div_ceil(units) as usize];
+        let mut by_unit = vec![RowTotals::default(); units as usize];
+        let mut by_round = vec![RowTotals::default(); height.div_ceil(units) as usize];
         for (unit, of_unit) in (0..).zip(&mut by_unit) {
             for (y, of_round) in design.rows_of(unit, height).zip(&mut by_round) {
-                for (rows, load) in [&mut *of_unit, of_round] {
-                    *rows += 1.0;
-                    *load = [*load, self.row_loads[y as usize]].into_iter().sum();
+                let Load { escaping, proved, unproved } = self.row_loads[y as usize];
+                for totals in [&mut *of_unit, of_round] {
+                    totals.rows += 1.0;
+                    totals.escaping += escaping as f64;
+                    totals.proved += proved as f64;
+                    totals.unproved += unproved as f64;
                 }
             }
         }
@@ -172,18 +232,15 @@ impl<'a> Workload<'a> {
     ) -> Cycles {
         let (per_beat, latency) = memory;
         let (timing, frame, units) = (Timing::of(design), self.trace.frame(), f64::from(design.units()));
-        let clocks = |&(rows, load): &(f64, Load)| {
-            rows * row_cost.per_row + row_cost.interior_steps.steps(load) * row_cost.per_step
-        };
-        let slowest_unit = row_split.by_unit.iter().map(clocks).fold(0.0, f64::max);
+        let slowest_unit = row_split.by_unit.iter().map(|&unit| row_cost.clocks(unit)).fold(0.0, larger);
 
         let (width, beats) = (f64::from(frame.size()[0]), frame.size()[0].div_ceil(design.dwells_per_beat()));
         let per_burst = f64::from(latency + timing.grant_to_beat) / f64::from(timing.outstanding.depth);
         let on_bus = (f64::from(beats) * per_beat).max(
             f64::from(beats.div_ceil(design.burst_beats())) * per_burst.max(timing.grant_interval.into()),
         );
-        let in_rounds: f64 =
-            row_split.by_round.iter().map(|round| (clocks(round) / round.0).max(round.0 * on_bus)).sum();
+        let of_round = |&round: &RowTotals| larger(row_cost.clocks(round) / round.rows, round.rows * on_bus);
+        let in_rounds: f64 = row_split.by_round.iter().map(of_round).sum();
         let buffered = slowest_unit.max(in_rounds);
         let waits = self.waits(design, row_cost.interior_steps, units * on_bus / width);
         let unbuffered = slowest_unit + waits * width * row_split.by_round.len() as f64;
@@ -217,4 +274,9 @@ impl<'a> Workload<'a> {
             false => self.histogram.last().map_or(0, |&(dwell, _)| dwell),
         }
     }
+}
+
+/// Unlike `f64::max`, it is one instruction, since it makes no exception for NaN.
+fn larger(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
 }

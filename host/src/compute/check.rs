@@ -2,13 +2,13 @@
 
 use std::fmt;
 
+use mandelpipe_sim::Dwells;
 use rayon::prelude::*;
 
+use super::frames::in_slices;
 use crate::text::grouped;
-use crate::{Backend, Frame, Progress, Result, Scene, render};
+use crate::{Backend, Frame, Progress, Result, Scene};
 
-/// The reference is computed this many pixels at a time, so that there is never a second whole frame.
-const SLICE_PIXELS: u32 = 1 << 23;
 const EXAMPLES: usize = 5;
 /// The most cells along a side of the map of differences.
 const MAP_SIDE: u32 = 256;
@@ -111,11 +111,20 @@ pub fn check(
     frame: &Frame,
     progress: Progress<'_>,
 ) -> Result<Mismatches> {
-    assert_eq!((frame.width(), frame.height()), (scene.width(), scene.height()), "the frame is the scene's");
+    check_dwells(reference, scene, frame, progress)
+}
+
+/// The same for a frame in any form. There is never a second whole frame.
+pub(crate) fn check_dwells(
+    reference: &dyn Backend,
+    scene: &Scene,
+    frame: &dyn Dwells,
+    progress: Progress<'_>,
+) -> Result<Mismatches> {
+    assert_eq!(frame.size(), [scene.width(), scene.height()], "the frame is the scene's");
     let none = || Mismatches::in_frame(scene.width(), scene.height());
-    let (mut all, rows) = (none(), SLICE_PIXELS / scene.width());
-    for top in (0..scene.height()).step_by(rows as usize) {
-        let slice = render(reference, &scene.rows(top, rows), progress)?;
+    let mut all = none();
+    in_slices(reference, scene, progress, |top, slice| {
         let compare = |(ours, theirs): &mut (Vec<u32>, Vec<u32>), row: u32| {
             let (mut found, y) = (none(), top + row);
             slice.read_row(row, ours);
@@ -130,15 +139,15 @@ pub fn check(
             found
         };
         let rows = (0..slice.height()).into_par_iter().map_init(Default::default, compare);
-        all = all.merged(rows.reduce(none, Mismatches::merged));
-    }
+        all = std::mem::replace(&mut all, none()).merged(rows.reduce(none, Mismatches::merged));
+    })?;
     Ok(all)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Cpu;
+    use crate::{Cpu, render};
 
     #[test]
     fn mismatches_merge_into_one_count_one_map_and_the_first_few() {

@@ -89,7 +89,7 @@ impl Forecaster {
         task.plan(scene.pixels());
         (0..scene.height()).into_par_iter().try_for_each(|y| {
             task.check().map(|()| {
-                trace.prepare_ring(design, y);
+                trace.prepare_ring(design, &[y]);
                 task.advance(scene.width().into());
             })
         })?;

@@ -10,12 +10,12 @@ use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
 use mandelpipe_constraints::Resources;
-use mandelpipe_sim::Trace;
+use mandelpipe_sim::{Dwells, Trace};
 use rayon::prelude::*;
 pub(crate) use space::DesignSpace;
 
-use crate::analyse::workload::Workload;
-use crate::{Design, Frame, Report, Result, Scene};
+use crate::analyse::workload::{SAMPLE_PIXELS, Workload, in_row_groups};
+use crate::{Design, Report, Result, Scene};
 
 /// The total of pixels that may be replayed, which takes some seconds.
 const BUDGET_PIXELS: u64 = 1 << 28;
@@ -53,9 +53,9 @@ pub(crate) struct Ranking {
 }
 
 /// `None` if nothing fits.
-pub(crate) fn explore(space: &DesignSpace, scene: &Scene, frame: &Frame) -> Result<Option<Ranking>> {
+pub(crate) fn explore(space: &DesignSpace, scene: &Scene, frame: &dyn Dwells) -> Result<Option<Ranking>> {
     let trace = &Trace::new(&space.base, &scene.job(&space.base, None)?, frame);
-    let workload = &Workload::new(trace);
+    let workload = &Workload::new(trace, SAMPLE_PIXELS);
     let mut all = estimates(space, scene, workload);
     let replays = (BUDGET_PIXELS / scene.pixels()).clamp(MIN_REPLAYS, MAX_REPLAYS) as usize;
     let mut search = Search { space, scene, trace, workload, reports: HashMap::new(), simulated: Vec::new() };
@@ -103,7 +103,7 @@ fn estimates(space: &DesignSpace, scene: &Scene, workload: &Workload) -> Vec<Can
     skips.iter().for_each(|&skip| workload.prepare(skip));
     let of_kind = |kind| skips.iter().flat_map(move |&skip| space.shapes(&kind, skip, scene));
     let shapes: Vec<_> = space.kinds().into_iter().flat_map(of_kind).collect();
-    let shapes: Vec<_> = shapes.into_par_iter().map(|shape| (workload.row_cost(&shape), shape)).collect();
+    let shapes: Vec<_> = workload.row_costs(shapes.iter()).into_iter().zip(shapes).collect();
     let with_units = |units: u32| {
         let (mut splits, mut found, configs) = (HashMap::new(), Vec::new(), space.bus_configs(units, scene));
         for ((row_cost, shape), config) in
@@ -155,7 +155,7 @@ impl Search<'_> {
         candidates.truncate(most - self.reports.len());
         for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
             if self.workload.orbits(skip) <= MAX_PREPARED_ORBITS {
-                (0..self.scene.height()).into_par_iter().for_each(|y| self.trace.prepare(skip, y));
+                in_row_groups(0..self.scene.height(), |rows| self.trace.prepare(skip, rows));
             }
         }
         let run = |Candidate { design, .. }: &Candidate| {

@@ -6,16 +6,20 @@ use rayon::prelude::*;
 use super::changes::{changes, settings_between, stages};
 use super::{Cause, NOTABLE, TimedRun, Verdict};
 use crate::analyse::platform::Platform;
-use crate::analyse::workload::Workload;
+use crate::analyse::workload::{SAMPLE_PIXELS, Workload, in_row_groups};
 use crate::setting::MEMORY_GBPS;
-use crate::{Design, Frame, Layout, Scene, Skip};
+use crate::{Design, Frame, Layout, Memory, Scene, Skip};
 
 /// The share of the cycles that advice must save.
 const MIN_GAIN: f64 = 0.02;
 /// The share that it must save by a cautious estimate, on a frame that is too large to replay.
 const MIN_ESTIMATED_GAIN: f64 = 0.08;
-/// The total of pixels that may be replayed. That takes some tenths of a second, once their orbits are known.
-const BUDGET_PIXELS: u64 = 1 << 24;
+/// A replay of a frame takes about half as long as its run. Every change is replayed if that comes to so few pixels.
+const PIXELS_FOR_ALL: u64 = 1 << 19;
+/// Otherwise the most promising are, up to this total.
+const BUDGET_PIXELS: u64 = 1 << 22;
+/// The estimates replay a sample, which is at most this part of the frame.
+const SAMPLE_PART: u64 = 32;
 /// A change that costs more resources must be this much faster than a cheaper one.
 const WORTHWHILE: f64 = 1.05;
 
@@ -53,13 +57,15 @@ struct Proposal {
     layout: Layout,
     platform: Platform,
     cycles: u64,
+    is_replayed: bool,
 }
 
 impl Adviser<'_> {
     /// The verdict on a run of the scene, with the best change that was found.
     pub fn verdict(&self, run: &TimedRun) -> Verdict {
         let trace = Trace::new(run.design, run.job, self.frame);
-        let workload = Workload::new(&trace);
+        let workload =
+            Workload::new(&trace, (self.scene.pixels() / SAMPLE_PART).min(SAMPLE_PIXELS.into()) as u32);
         let skip = workload.skips().pop().unwrap_or_default();
         let (main_cause, mut proposals) = (run.main_cause(), self.proposals(run, skip));
         let is_larger = |new: &Design| stages(new) > stages(run.design);
@@ -93,7 +99,7 @@ impl Adviser<'_> {
     fn proposals(&self, run: &TimedRun, skip: Skip) -> Vec<Proposal> {
         let proposal = |cause, settings, design: Design, platform| {
             let layout = self.scene.job(&design, Some((self.layout)(&design))).ok()?.layout;
-            Some(Proposal { cause, settings, design, layout, platform, cycles: 0 })
+            Some(Proposal { cause, settings, design, layout, platform, cycles: 0, is_replayed: false })
         };
         let changes = changes(run, skip, self.place.unwrap_or(&Some)).into_iter();
         let changes = changes
@@ -107,8 +113,8 @@ impl Adviser<'_> {
         changes.chain(faster).flatten().collect()
     }
 
-    /// Sets each proposal's cycles, and returns whether they come from the whole frame. If the budget doesn't cover
-    /// every proposal, only those with the best estimates are kept and replayed.
+    /// Sets the proposals' cycles, and returns whether they come from the whole frame. If they do, those that were
+    /// only estimated are dropped.
     fn time(
         &self,
         run: &TimedRun,
@@ -116,34 +122,38 @@ impl Adviser<'_> {
         workload: &Workload,
         proposals: &mut Vec<Proposal>,
     ) -> bool {
-        let replays = (BUDGET_PIXELS / self.scene.pixels()) as usize;
-        if proposals.len() > replays {
-            workload.prepare(run.design.skip());
-            proposals.par_iter_mut().for_each(|proposal| {
-                let estimate = workload.of(
-                    &proposal.design,
-                    proposal.layout,
-                    proposal.platform.memory(&proposal.design),
-                );
-                proposal.cycles = if replays == 0 { estimate.cautious } else { estimate.likely };
-            });
-            if replays == 0 {
-                return false;
-            }
-            let mut favoured = Vec::new();
-            while let Some(n) = index_of_best(run, proposals).filter(|_| favoured.len() < replays) {
-                favoured.push(proposals.remove(n));
-            }
-            *proposals = favoured;
+        let pixels = self.scene.pixels();
+        if proposals.len() as u64 * pixels <= PIXELS_FOR_ALL {
+            replay(trace, proposals);
+            return true;
         }
-        prepare(trace, proposals);
-        proposals.par_iter_mut().with_max_len(1).for_each(
-            |Proposal { design, layout, platform, cycles, .. }| {
-                *cycles = trace.replay(design, *layout, platform.memory(design)).cycles;
-            },
-        );
+        if proposals.iter().any(|new| new.design.skip().repeats()) {
+            workload.prepare(run.design.skip());
+        }
+        let designs = Vec::from_iter(proposals.iter().map(|new| (&new.design, new.layout, new.memory())));
+        let estimates = workload.of(&designs);
+        for (proposal, estimate) in proposals.iter_mut().zip(estimates) {
+            proposal.cycles = if pixels > BUDGET_PIXELS { estimate.cautious } else { estimate.likely };
+        }
+        if pixels > BUDGET_PIXELS {
+            return false;
+        }
+        // The best is replayed, until one is still the best after its replay.
+        for _ in 0..BUDGET_PIXELS / pixels {
+            let Some(n) = index_of_best(run, proposals).filter(|&n| !proposals[n].is_replayed) else { break };
+            replay(trace, &mut proposals[n..=n]);
+        }
+        proposals.retain(|proposal| proposal.is_replayed);
         true
     }
+}
+
+fn replay(trace: &Trace, proposals: &mut [Proposal]) {
+    prepare(trace, proposals);
+    proposals.par_iter_mut().with_max_len(1).for_each(|proposal| {
+        proposal.cycles = trace.replay(&proposal.design, proposal.layout, proposal.memory()).cycles;
+        proposal.is_replayed = true;
+    });
 }
 
 /// Computes the orbits that the proposals with `--skip repeats` need, in parallel, and shares them where that is
@@ -152,13 +162,17 @@ fn prepare(trace: &Trace, proposals: &[Proposal]) {
     let rings: Vec<_> = proposals.iter().map(|new| &new.design).filter(|new| new.skip().repeats()).collect();
     let Some(&first) = rings.first() else { return };
     let others = rings.iter().filter(|ring| ring.unroll() != first.unroll()).count();
-    (0..trace.frame().size()[1]).into_par_iter().for_each(|y| match others < Trace::COST_OF_PREPARING {
-        true => trace.prepare_ring(first, y),
-        false => trace.prepare(first.skip(), y),
+    in_row_groups(0..trace.frame().size()[1], |rows| match others < Trace::COST_OF_PREPARING {
+        true => trace.prepare_ring(first, rows),
+        false => trace.prepare(first.skip(), rows),
     });
 }
 
 impl Proposal {
+    fn memory(&self) -> Memory {
+        self.platform.memory(&self.design)
+    }
+
     fn gain(&self, run: &TimedRun) -> f64 {
         1.0 - self.cycles as f64 / run.report.cycles as f64
     }

@@ -15,7 +15,8 @@ use searches::{FormatSearch, Searches};
 
 use crate::analyse::explore::{Candidate, DesignSpace, explore};
 use crate::analyse::screen::BoardScreen;
-use crate::compute::frames::require_memory;
+use crate::compute::check::check_dwells;
+use crate::compute::frames::{render_coded, require_memory};
 use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::output::report::Page;
@@ -34,7 +35,6 @@ use crate::setup::video::VideoSettings;
 use crate::{
     Design, DesignBuilder, Error, Format, Progress, Resources, Result, Scene, SceneBuilder, Schedule, Target,
 };
-use crate::{check, render};
 
 const BOTH_OPERATORS: &str = "portable, or hard for the floating-point DSPs of a Stratix 10 or an Agilex 7, in f32. Default: both are tried.";
 
@@ -279,11 +279,12 @@ impl ExploreRequest {
         reporter.warn(scene.warning());
         reporter.warn(space.room.model.warning(&space.base));
         let (reference, format) = (self.reference.open_for(scene, reporter)?, scene.format());
-        let frame = reporter
-            .task(&format!("computing {format}"), scene.pixels(), |done| render(&*reference, scene, done))?;
+        let frame = reporter.task(&format!("computing {format}"), scene.pixels(), |done| {
+            render_coded(&*reference, scene, done)
+        })?;
         let compare = |baseline| {
             let exact = scene.in_format(baseline)?;
-            let check = |done: Progress| check(&*reference, &exact, &frame, done);
+            let check = |done: Progress| check_dwells(&*reference, &exact, &frame, done);
             reporter.task(&format!("comparing with {baseline}"), scene.pixels(), check)
         };
         let differences = baseline.filter(|&baseline| baseline != format).map(compare).transpose()?;

@@ -1,11 +1,12 @@
 //! The page's pictures. Each is a PNG of bounded size, in a `data:` URL.
 
 use base64::Engine;
-use mandelpipe_sim::{Activity, UnitReport};
+use mandelpipe_sim::{Activity, Dwells, UnitReport};
 use png::ColorType;
+use rayon::prelude::*;
 
+use crate::Mismatches;
 use crate::scene::palette::Colouring;
-use crate::{Frame, Mismatches};
 
 const PICTURE_SIDE: u32 = 720;
 const TIMELINE_WIDTH: u32 = 960;
@@ -22,19 +23,25 @@ fn data_address(width: u32, height: u32, colour: ColorType, samples: &[u8]) -> S
 }
 
 /// The frame, shrunk if it is large. Each pixel is then the mean of nine.
-pub(super) fn picture(colours: &Colouring, frame: &Frame) -> String {
-    let sides = [frame.width(), frame.height()];
+pub(super) fn picture(colours: &Colouring, frame: &dyn Dwells) -> String {
+    let sides = frame.size();
     let [width, height] = sides.map(|side| side.min(PICTURE_SIDE));
     let source = |at: u32, third: u32, side: u32, shown: u32| (6 * at + 2 * third + 1) * side / (6 * shown);
-    let pixel = |(x, y): (u32, u32)| {
-        let nine = (0..9)
-            .map(|n| frame.dwell(source(x, n % 3, sides[0], width), source(y, n / 3, sides[1], height)));
-        let sum = nine
-            .map(|dwell| colours.rgba(dwell))
-            .fold([0; 3], |sum, rgba| [0, 1, 2].map(|n| sum[n] + u32::from(rgba[n])));
-        sum.map(|channel| (channel / 9) as u8)
+    let row = |rows: &mut [Vec<u32>; 3], y: u32| {
+        (0..)
+            .zip(&mut *rows)
+            .for_each(|(third, row)| frame.read_row(source(y, third, sides[1], height), row));
+        let pixel = |x: u32| {
+            let nine = (0..9).map(|n| rows[n as usize / 3][source(x, n % 3, sides[0], width) as usize]);
+            let sum = nine
+                .map(|dwell| colours.rgba(dwell))
+                .fold([0; 3], |sum, rgba| [0, 1, 2].map(|n| sum[n] + u32::from(rgba[n])));
+            sum.map(|channel| (channel / 9) as u8)
+        };
+        Vec::from_iter((0..width).flat_map(pixel))
     };
-    let samples: Vec<_> = (0..height).flat_map(|y| (0..width).map(move |x| (x, y))).flat_map(pixel).collect();
+    let samples: Vec<_> =
+        (0..height).into_par_iter().map_init(Default::default, row).flatten_iter().collect();
     data_address(width, height, ColorType::Rgb, &samples)
 }
 

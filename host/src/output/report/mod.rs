@@ -12,6 +12,7 @@ pub(crate) use comparison::Comparison;
 use coverage::CoverageRow;
 use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Resources, Target};
+use mandelpipe_sim::Dwells;
 use pareto::Plot;
 use resources::ResourcesSection;
 use run::RunSection;
@@ -26,7 +27,7 @@ use crate::schema::Values;
 use crate::setting::as_flags;
 use crate::system::files::AtomicFile;
 use crate::text::SummaryLine;
-use crate::{Coverage, Design, Frame, Mismatches, Result, Scene};
+use crate::{Coverage, Design, Mismatches, Result, Scene};
 
 /// A page under construction. A section that is never given is left out.
 #[derive(Clone, Default, Serialize)]
@@ -104,11 +105,12 @@ impl Page {
         }
     }
 
-    pub fn picture(self, scene: &Scene, frame: &Frame) -> Self {
+    pub fn picture(self, scene: &Scene, frame: &dyn Dwells) -> Self {
+        let [width, height] = frame.size();
         let picture = PictureSection {
             image: images::picture(&scene.colouring(), frame),
-            aspect: (f64::from(frame.width()) / f64::from(frame.height())).clamp(0.25, 8.0),
-            is_small: frame.width().max(frame.height()) <= 256,
+            aspect: (f64::from(width) / f64::from(height)).clamp(0.25, 8.0),
+            is_small: width.max(height) <= 256,
             scene: scene.to_string(),
         };
         Self { picture: Some(picture), ..self }
