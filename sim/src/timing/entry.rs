@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use super::phases::Phases;
+use super::phases::{Phases, Ticks};
 use crate::Activity;
 
 /// A tick is a clock on which the chain can take a pixel: the first pixel's, and then one in every `fold`. The
@@ -42,22 +42,30 @@ impl Entry {
         self.phases.admit(laps);
     }
 
-    /// Whether it is known that it could take a pixel on each of the next few clocks.
+    /// Whether it seems that it could take a pixel on each of the next few clocks.
     #[inline(always)]
     pub fn has_free_clocks(&self, count: u32) -> bool {
-        self.fold == 1 && self.phases.has_free_ticks(count)
+        self.phases.has_free_ticks(count)
     }
 
-    /// On how many clocks it then could, up to `most`.
+    /// Whether every clock is a tick.
     #[inline(always)]
-    pub fn free_clocks<S: Simd>(&self, simd: S, most: usize) -> usize {
-        self.phases.free_ticks(simd, most)
+    pub fn is_unfolded(&self) -> bool {
+        self.fold == 1
     }
 
-    /// Lets a pixel in on each of so many of those clocks.
+    /// [`Phases::admit_many`], if it [is unfolded](Entry::is_unfolded). Returns the clock of tick 0.
     #[inline(always)]
-    pub fn admit_back_to_back(&mut self, laps: u32, count: usize) {
-        self.phases.admit_back_to_back(laps, count);
+    pub fn admit_many<S: Simd>(
+        &mut self,
+        simd: S,
+        laps: u32,
+        most: usize,
+        slack: u64,
+        ticks: &mut Ticks,
+    ) -> u64 {
+        self.phases.admit_many(simd, laps, most, slack, ticks);
+        self.start
     }
 
     /// The clock of the tick after the last new pixel's.

@@ -35,10 +35,20 @@ impl NumberedFifo {
     /// The same for the token `later` after this one, if they are all popped on the clocks from `first_pop` on.
     #[inline(always)]
     pub fn later_room_at(&self, token: usize, later: usize, first_pop: u64) -> u64 {
-        match later.checked_sub(self.depth) {
-            None => self.room_at(token + later),
-            Some(among_them) => first_pop + among_them as u64 + self.reuse,
-        }
+        self.later_pop_time(token, later, first_pop, self.depth) + self.reuse
+    }
+
+    /// The earliest clock on which that token can then be pushed without a new peak.
+    #[inline(always)]
+    pub fn later_within_peak_at(&self, token: usize, later: usize, first_pop: u64) -> u64 {
+        self.later_pop_time(token, later, first_pop, self.peak)
+    }
+
+    #[inline(always)]
+    fn later_pop_time(&self, token: usize, later: usize, first_pop: u64, back: usize) -> u64 {
+        later
+            .checked_sub(back)
+            .map_or(self.pop_time(token + later, back), |among_them| first_pop + among_them as u64)
     }
 
     /// Pushes and pops a token, and keeps the peak. Every earlier token must have passed.
@@ -50,8 +60,8 @@ impl NumberedFifo {
         self.pop(token, popped);
     }
 
-    /// Passes `count` tokens from this one on, which are popped on the clocks from `first_pop` on. They must be pushed
-    /// on the clocks up to `last_push`, so that the fill is highest at the last, unless the FIFO has been full.
+    /// Passes `count` tokens from this one on, which are popped on the clocks from `first_pop` on. Only the last
+    /// can set a new peak, as when they are pushed on the clocks up to `last_push`.
     #[inline(always)]
     pub fn pass_back_to_back(&mut self, token: usize, count: usize, last_push: u64, first_pop: u64) {
         let (others, size) = (count - 1, self.pops.len());
@@ -61,6 +71,14 @@ impl NumberedFifo {
         count_from(first_kept, &mut self.pops[start..start + to_end]);
         count_from(first_kept + to_end as u64, &mut self.pops[..kept - to_end]);
         self.pass(token + others, last_push, first_pop + others as u64);
+    }
+
+    /// Pops the tokens before this one, given their clocks from the last to the first.
+    #[inline(always)]
+    pub fn pop_before(&mut self, token: usize, clocks: impl Iterator<Item = u64>) {
+        for (back, at) in (1..self.pops.len() + 1).zip(clocks) {
+            self.pop(token - back, at);
+        }
     }
 
     #[inline(always)]

@@ -3,6 +3,8 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, SimdMask, dispatch};
 
+use crate::lanes::lanes_in;
+
 /// The phases that are looked at together, one for each bit of a `u64`.
 const WINDOW: usize = 64;
 /// The turn of the places that pad the last window.
@@ -35,6 +37,25 @@ struct Window {
     free: u64,
 }
 
+/// Some ticks, in order.
+#[derive(Clone, Default)]
+pub(super) struct Ticks {
+    pub count: usize,
+    /// Each is a tick, and a bit for each of them from there on.
+    windows: Vec<(u64, u64)>,
+}
+
+impl Ticks {
+    /// From the last to the first.
+    #[inline(always)]
+    pub fn backwards(&self) -> impl Iterator<Item = u64> {
+        let of_window = |&(start, bits): &(u64, u64)| {
+            lanes_in(bits.reverse_bits()).map(move |from_top| start + (WINDOW - 1 - from_top) as u64)
+        };
+        self.windows.iter().rev().flat_map(of_window)
+    }
+}
+
 impl Phases {
     pub fn new(lap: u32) -> Self {
         let free_from = [vec![0; lap as usize], vec![NEVER; WINDOW]].concat().into();
@@ -46,7 +67,7 @@ impl Phases {
     #[inline(always)]
     pub fn next_free(&mut self) -> u64 {
         if self.window.free == 0 {
-            self.window.move_on(self.level, &self.free_from);
+            dispatch!(self.level, simd => self.window.move_on(simd, &self.free_from));
         }
         self.now = self.window.start + u64::from(self.window.free.trailing_zeros());
         self.now
@@ -75,34 +96,49 @@ impl Phases {
         self.now += 1;
     }
 
-    /// Whether the next few ticks are known to have a free phase.
+    /// Whether the next few ticks seem to have a free phase.
     #[inline(always)]
     pub fn has_free_ticks(&self, count: u32) -> bool {
-        !self.window.free.wrapping_shr((self.now - self.window.start) as u32) << (u64::BITS - count) == 0
+        !self.window.free.wrapping_shr(self.now.wrapping_sub(self.window.start) as u32) << (u64::BITS - count)
+            == 0
     }
 
-    /// How many ticks from now on have a free phase, up to `most` and to the end of this turn.
+    /// Lets up to `most` pixels in, each on the next tick whose phase is free, as long as at most `slack` ticks in all
+    /// are passed over. Their ticks replace those in `ticks`.
     #[inline(always)]
-    pub fn free_ticks<S: Simd>(&self, simd: S, most: usize) -> usize {
-        let (phase, mut count) = ((self.now - self.window.turn_start) as usize, 0);
-        loop {
-            let more = free_phases(simd, &self.free_from[phase + count..], self.window.turn).trailing_ones()
-                as usize;
-            count += more;
-            if more < WINDOW || count >= most {
-                return count.min(most);
+    pub fn admit_many<S: Simd>(&mut self, simd: S, laps: u32, most: usize, slack: u64, ticks: &mut Ticks) {
+        let deadline = self.now + slack;
+        ticks.count = 0;
+        ticks.windows.clear();
+        while ticks.count < most {
+            if self.window.free == 0 {
+                self.window.move_on(simd, &self.free_from);
             }
+            let Window { turn, turn_start, start, free, .. } = self.window;
+            // The last of some pixels has had to pass over the most ticks.
+            let end_of = |taken: u64| start + u64::from(u64::BITS - taken.leading_zeros());
+            let is_late =
+                |taken: u64| end_of(taken) > deadline + (ticks.count as u64 + u64::from(taken.count_ones()));
+            let mut taken = lowest_ones(free, most - ticks.count);
+            if is_late(taken) {
+                // The first few may still be back to back.
+                taken &= !taken.wrapping_add(taken & taken.wrapping_neg());
+                if is_late(taken) {
+                    break;
+                }
+            }
+            let phases = &mut self.free_from[(start - turn_start) as usize..][..WINDOW];
+            for (n, phases) in phases.chunks_exact_mut(S::i64s::LEN).enumerate() {
+                let is_taken = S::mask64s::from_bitmask(simd, taken >> (n * S::i64s::LEN));
+                let (old, new) =
+                    (S::i64s::from_slice(simd, phases), S::i64s::splat(simd, turn + i64::from(laps)));
+                is_taken.select(new, old).store_slice(phases);
+            }
+            (self.now, self.window.free) = (end_of(taken), free ^ taken);
+            ticks.count += taken.count_ones() as usize;
+            ticks.windows.push((start, taken));
         }
-    }
-
-    /// Lets a pixel in on each of so many of those ticks.
-    #[inline(always)]
-    pub fn admit_back_to_back(&mut self, laps: u32, count: usize) {
-        let phase = (self.now - self.window.turn_start) as usize;
-        self.free_from[phase..][..count].fill(self.window.turn + i64::from(laps));
-        self.busy += u64::from(laps) * count as u64;
-        self.now += count as u64;
-        self.window.pass_to(self.now);
+        self.busy += u64::from(laps) * ticks.count as u64;
     }
 
     /// The tick after the last new pixel's.
@@ -155,29 +191,40 @@ impl Window {
 
     /// Becomes the next window that has a free phase.
     #[inline(always)]
-    fn move_on(&mut self, level: Level, free_from: &[i64]) {
+    fn move_on<S: Simd>(&mut self, simd: S, free_from: &[i64]) {
         let (lap, past) = ((free_from.len() - WINDOW) as u64, self.end - self.turn_start);
-        dispatch!(level, simd => {
-            let turns = if past < 2 * lap { u64::from(past >= lap) } else { past / lap };
-            let (mut turn, mut phase) = (self.turn + turns as i64, past - turns * lap);
-            let mut is_whole_turn = phase == 0;
-            let free = loop {
-                let free = free_phases(simd, &free_from[phase as usize..], turn);
-                if free != 0 {
-                    break free;
-                }
-                phase += WINDOW as u64;
-                if phase >= lap {
-                    // After a whole turn with none, many more may follow.
-                    turn = if is_whole_turn { first_turn(simd, free_from) } else { turn + 1 };
-                    (phase, is_whole_turn) = (0, true);
-                }
-            };
-            let turn_start = self.turn_start + (turn - self.turn) as u64 * lap;
-            let (start, end) = (turn_start + phase, turn_start + lap.min(phase + WINDOW as u64));
-            *self = Self { turn, turn_start, start, end, free };
-        });
+        let turns = if past < 2 * lap { u64::from(past >= lap) } else { past / lap };
+        let (mut turn, mut phase) = (self.turn + turns as i64, past - turns * lap);
+        let mut is_whole_turn = phase == 0;
+        let free = loop {
+            let free = free_phases(simd, &free_from[phase as usize..], turn);
+            if free != 0 {
+                break free;
+            }
+            phase += WINDOW as u64;
+            if phase >= lap {
+                // After a whole turn with none, many more may follow.
+                turn = if is_whole_turn { first_turn(simd, free_from) } else { turn + 1 };
+                (phase, is_whole_turn) = (0, true);
+            }
+        };
+        let turn_start = self.turn_start + (turn - self.turn) as u64 * lap;
+        let (start, end) = (turn_start + phase, turn_start + lap.min(phase + WINDOW as u64));
+        *self = Self { turn, turn_start, start, end, free };
     }
+}
+
+/// The lowest `count` of the bits that are set, or all of them.
+#[inline(always)]
+fn lowest_ones(bits: u64, count: usize) -> u64 {
+    if bits.count_ones() as usize <= count {
+        return bits;
+    }
+    let mut width = 0;
+    for more in [32, 16, 8, 4, 2, 1] {
+        width += if (bits << (64 - width - more)).count_ones() as usize <= count { more } else { 0 };
+    }
+    bits & ((1 << width) - 1)
 }
 
 /// The first turn on which any phase is free.

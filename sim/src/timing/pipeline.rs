@@ -8,6 +8,7 @@ use mandelpipe_hdl::{Design, FifoTiming, Timing};
 
 use super::entry::Entry;
 use super::fifo::NumberedFifo;
+use super::phases::Ticks;
 use super::recorder::{PixelClocks, UnitRecorder};
 use crate::bursts::BurstShape;
 use crate::work::LapRun;
@@ -32,6 +33,8 @@ pub(super) struct Pipeline {
     pub pack_at: u64,
     /// The clocks before `submit_at` on which submit had no point to offer.
     submit_idle: u64,
+    /// Room for [`Pipeline::follow`] to work in.
+    ticks: Ticks,
 }
 
 /// Where a unit is in a batch.
@@ -67,6 +70,7 @@ impl Pipeline {
             retire_at: 0,
             pack_at: 0,
             submit_idle: submit_at,
+            ticks: Ticks::default(),
         }
     }
 
@@ -99,13 +103,19 @@ impl Pipeline {
                 self.leave(&entries[..1], Some(recorder));
                 continue;
             }
-            let count = self.enter_unrecorded(runs, place, entries, not_before);
-            self.leave_unrecorded(&entries[..count]);
+            place.run += usize::from(runs[place.run].end == place.pixel);
             let (LapRun { laps, end: run_end }, pixel) = (runs[place.run], place.pixel);
-            if self.may_follow(run_end.min(end) - pixel) && pixel > not_before {
-                let most = (run_end.min(end) - pixel) as usize;
-                place.pixel += dispatch!(self.level, simd => self.follow(simd, laps, most)) as u32;
-                not_before = if place.pixel == pixel { pixel + AT_ONCE as u32 } else { 0 };
+            let alike = run_end.min(end) - pixel;
+            let is_promising =
+                |&slack: &u64| self.may_follow(alike) || (alike >= SHORTEST_RUN && slack >= AT_ONCE as u64);
+            if let Some(slack) = self.slack(laps).filter(is_promising).filter(|_| pixel >= not_before) {
+                let count =
+                    dispatch!(self.level, simd => self.follow(simd, laps, alike as usize, slack)) as u32;
+                place.pixel += count;
+                not_before = if count < SHORTEST_RUN { pixel + AT_ONCE as u32 } else { 0 };
+            } else {
+                let count = self.enter_unrecorded(runs, place, entries, not_before);
+                self.leave_unrecorded(&entries[..count]);
             }
         }
     }
@@ -153,7 +163,7 @@ impl Pipeline {
             self.entry.admit(laps);
             self.points.pass(pixel, submitted, at);
             *entry = Entered { at, laps };
-            if self.may_follow(end - place.pixel) && place.pixel > not_before {
+            if self.may_follow(end - place.pixel) && place.pixel >= not_before {
                 return n + 1;
             }
         }
@@ -163,10 +173,10 @@ impl Pipeline {
     /// Takes those pixels on through the reorder buffer to the packer.
     #[inline(always)]
     fn leave(&mut self, entries: &[Entered], mut recorder: Option<&mut UnitRecorder>) {
-        let [lap, retire, retry] = [self.timing.lap, self.timing.retire, Timing::RETRY].map(u64::from);
+        let retry = u64::from(Timing::RETRY);
         for &Entered { at: entered, laps } in entries {
             let first_try = self.retire_at.max(entered + self.slots.latency);
-            let possible = (entered + u64::from(laps) * lap + retire).max(self.dwells.room_at(self.pixel));
+            let possible = self.finished_at(entered, laps).max(self.dwells.room_at(self.pixel));
             let retired = if possible > first_try {
                 first_try + (possible - first_try + retry - 1) / retry * retry
             } else {
@@ -183,40 +193,65 @@ impl Pipeline {
         }
     }
 
-    /// Whether it is worth trying to [follow](Self::follow) a pixel that has so many like it behind it.
+    /// Whether so many like pixels seem able to enter back to back.
     #[inline(always)]
     fn may_follow(&self, pixels: u32) -> bool {
-        self.entry.has_free_clocks(SHORTEST_RUN) && pixels >= SHORTEST_RUN
+        self.entry.has_free_clocks(SHORTEST_RUN) && pixels >= SHORTEST_RUN && self.entry.is_unfolded()
     }
 
-    /// Moves on by up to `most` pixels that enter, retire and are packed back to back behind the last one, which took
-    /// the same laps. Returns how many there were.
-    ///
-    /// A FIFO is popped at most once a clock, so it has no more room for a later one of them than for an earlier one.
-    /// If the last need not wait, then none of them does.
+    /// If the next pixel is there to enter now, and would with these laps retire straight after the last one: the
+    /// clocks that it has to spare for that.
     #[inline(always)]
-    fn follow<S: Simd>(&mut self, simd: S, laps: u32, most: usize) -> usize {
+    fn slack(&self, laps: u32) -> Option<u64> {
+        let now = self.entry.now();
+        let is_there = self.submit_at + self.points.latency <= now && self.entry.is_unfolded();
+        self.retire_at.checked_sub(self.finished_at(now, laps)).filter(|_| is_there)
+    }
+
+    #[inline(always)]
+    fn finished_at(&self, entered: u64, laps: u32) -> u64 {
+        entered + u64::from(laps) * u64::from(self.timing.lap) + u64::from(self.timing.retire)
+    }
+
+    /// Moves on by up to `most` pixels with these laps, for as long as each enters on the next clock whose phase is free,
+    /// and retires and is packed straight after the one before. Returns how many there were.
+    ///
+    /// A FIFO is popped at most once a clock, so it has no more room for a later one of them than for an earlier one:
+    /// if the last need not wait, none of them does. Within a row, submit always keeps up with the entry.
+    #[inline(always)]
+    fn follow<S: Simd>(&mut self, simd: S, laps: u32, mut most: usize, slack: u64) -> usize {
         let Self { pixel, submit_at: offered, retire_at: retired, pack_at: packed, .. } = *self;
-        let (entered, mut count) = (self.entry.now(), self.entry.free_clocks(simd, most));
-        while count >= SHORTEST_RUN as usize {
-            let (others, later) = (count - 1, count as u64 - 1);
-            let submitted = self.points.later_room_at(pixel, others, entered).max(offered + later);
-            let waits = submitted + self.points.latency > entered + later
-                || self.slots.later_room_at(pixel, others, retired) > entered + later
-                || self.dwells.later_room_at(pixel, others, packed) > retired + later;
-            // Submit may wait, but the first time that it does so sets the pipe's peak.
-            if waits || (submitted > offered + later && !self.points.has_been_full()) {
-                count /= 2;
-                continue;
+        let (now, was_full) = (self.entry.now(), self.points.has_been_full());
+        let waits = |others: usize| {
+            let later = others as u64;
+            self.slots.later_room_at(pixel, others, retired) > now + later
+                || self.dwells.later_room_at(pixel, others, packed) > retired + later
+                // Submit may wait, but the first time that it does so sets the pipe's peak.
+                || (!was_full && self.points.later_room_at(pixel, others, now) > offered + later)
+        };
+        while waits(most - 1) {
+            most /= 2;
+            if most < SHORTEST_RUN as usize {
+                return 0;
             }
-            self.points.pass_back_to_back(pixel, count, submitted, entered);
-            self.entry.admit_back_to_back(laps, count);
-            self.slots.pass_back_to_back(pixel, count, entered + later, retired);
-            self.dwells.pass_back_to_back(pixel, count, retired + later, packed);
-            (self.pixel, self.submit_at) = (pixel + count, submitted + 1);
-            (self.retire_at, self.pack_at) = (retired + later + 1, packed + later + 1);
-            return count;
         }
-        0
+        // The peaks are taken at the last pixel. That is where they are if all enter back to back, and otherwise there
+        // must be no new one.
+        let keeps_peaks =
+            was_full && self.slots.later_within_peak_at(pixel, most - 1, retired) < now + most as u64;
+        let start =
+            self.entry.admit_many(simd, laps, most, if keeps_peaks { slack } else { 0 }, &mut self.ticks);
+        let (count, mut clocks) = (self.ticks.count, self.ticks.backwards().map(|tick| start + tick));
+        let Some(entered) = clocks.next() else { return 0 };
+
+        let (last, later) = (pixel + count - 1, count as u64 - 1);
+        self.points.pop_before(last, clocks);
+        let submitted = self.points.room_at(last).max(offered + later);
+        self.points.pass(last, submitted, entered);
+        self.slots.pass_back_to_back(pixel, count, entered, retired);
+        self.dwells.pass_back_to_back(pixel, count, retired + later, packed);
+        (self.pixel, self.submit_at) = (last + 1, submitted + 1);
+        (self.retire_at, self.pack_at) = (retired + later + 1, packed + later + 1);
+        count
     }
 }
