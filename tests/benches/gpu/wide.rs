@@ -9,7 +9,10 @@ use num_bigint::BigInt;
 
 use crate::{Result, blank, medians};
 
+/// GMP's loop needs whole words.
 const BITS: [u32; 3] = [128, 256, 512];
+/// The card also has these, to show that none is slower than a wider one.
+const FEWER_BITS: [u32; 3] = [48, 64, 88];
 
 /// Spirals in which every pixel escapes, so that no short cut ends any.
 fn spirals(bits: u32, size: (u32, u32)) -> Result<Scene> {
@@ -86,7 +89,7 @@ pub fn beside_gmp() -> Result<()> {
 
 pub fn on_card(gpu: &Gpu) -> Result<()> {
     println!("Time for a step on 1 x {} and on {gpu}, to a frame", Cpu::best());
-    for bits in BITS {
+    for bits in FEWER_BITS.into_iter().chain(BITS) {
         let (small, large) = (spirals(bits, (256, 2))?, spirals(bits, (2048, 1024))?);
         let mut frame = blank(&large)?;
         gpu.prepare(&large)?;

@@ -2,6 +2,8 @@
 
 #![expect(unsafe_code, reason = "no compiler checks a library loaded at run time, or a kernel's arguments")]
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use cudarc::driver::sys::CUdevice_attribute::{
@@ -15,7 +17,7 @@ use cudarc::driver::{
 use cudarc::nvrtc::{self, CompileError, CompileOptions};
 
 use super::launch::{Launch, LaunchBudget};
-use super::program::{STRIP, SceneWords, THREADS};
+use super::program::{Program, STRIP, SceneWords, THREADS, source};
 use crate::compute::subdivide::{Origin, SPLIT, Squares};
 use crate::{Error, Frame, Job, Result, Scene};
 
@@ -93,22 +95,22 @@ impl SquareFills {
     }
 }
 
-/// The kernels of `kernels.cu`, compiled for one kind of scene.
+/// The kernels of a [`Program`], compiled for one kind of scene.
 pub(super) struct Kernels {
     stream: Arc<CudaStream>,
     dwell_bytes: u64,
     pub budget: LaunchBudget,
-    render: CudaFunction,
-    survey: CudaFunction,
-    finish: CudaFunction,
+    by_name: HashMap<&'static str, CudaFunction>,
+    /// The pixels that `render` has taken from its queue.
+    taken: RefCell<CudaSlice<u32>>,
 }
 
 impl Kernels {
-    pub fn compile(stream: &Arc<CudaStream>, scene: &Scene) -> Result<Self> {
+    pub fn compile(stream: &Arc<CudaStream>, program: Program, scene: &Scene) -> Result<Self> {
         let options =
             vec![format!("--gpu-architecture=compute_{}", architecture(stream)?), "--device-int128".into()];
         let exact = CompileOptions { fmad: Some(false), ftz: Some(false), options, ..Default::default() };
-        let ptx = nvrtc::compile_ptx_with_opts(super::program::source(scene), exact);
+        let ptx = nvrtc::compile_ptx_with_opts(source(program, scene), exact);
         let ptx = ptx.map_err(|error| {
             let why = match error {
                 CompileError::CompileError { log, .. } => log.to_string_lossy().trim().into(),
@@ -120,13 +122,13 @@ impl Kernels {
             let advice = "the CUDA toolkit must be no newer than the driver";
             Error::Environment(format!("the GPU can't load the kernels: {}; {advice}", explained(cause)))
         })?;
+        let load = |&name| Ok((name, module.load_function(name)?));
         Ok(Self {
             stream: stream.clone(),
             dwell_bytes: Frame::size(1, 1, scene.max_iter()),
             budget: budget(stream, &module.load_function("pace")?, scene)?,
-            render: module.load_function("render")?,
-            survey: module.load_function("survey")?,
-            finish: module.load_function("finish")?,
+            by_name: program.kernel_names().iter().map(load).collect::<Result<_>>()?,
+            taken: stream.alloc_zeros(1)?.into(),
         })
     }
 
@@ -137,11 +139,13 @@ impl Kernels {
             if scene.pixels() < 1 << 23 || scene.max_iter() > 1 << 12 { THREADS / STRIP } else { STRIP };
         let (grid, steps) =
             (self.strips(scene, rows, out), u64::from(STRIP * rows) * u64::from(scene.max_iter()));
-        let scene = SceneWords::of(scene).argument();
+        let (scene, taken) = (SceneWords::of(scene).argument(), &mut *self.taken.borrow_mut());
         self.in_launches(grid, steps, |first, blocks| {
-            let mut launch = self.stream.launch_builder(&self.render);
-            // SAFETY: the arguments are the kernel's. It writes only the scene's pixels, which `out` holds.
-            unsafe { launch.arg(&scene).arg(&mut *out).arg(&rows).arg(first).launch(blocks) }.map(drop)
+            self.stream.memset_zeros(taken)?;
+            let mut launch = self.stream.launch_builder(&self.by_name["render"]);
+            launch.arg(&scene).arg(&mut *out).arg(&rows).arg(first).arg(&mut *taken);
+            // SAFETY: the arguments are the kernel's. It writes only the count, and the scene's pixels, which `out` holds.
+            unsafe { launch.launch(blocks) }.map(drop)
         })
     }
 
@@ -163,7 +167,7 @@ impl Kernels {
         let scene = SceneWords::of(scene).argument();
         let origin = [origin.pixel[0].cast_unsigned(), origin.pixel[1].cast_unsigned(), origin.dwell];
         self.in_launches([columns, rows], steps, |first, blocks| {
-            let mut launch = self.stream.launch_builder(&self.survey);
+            let mut launch = self.stream.launch_builder(&self.by_name["survey"]);
             launch.arg(&scene).arg(&origin).arg(&side);
             match parents {
                 Some(parents) => launch.arg(&parents.dwells),
@@ -184,7 +188,7 @@ impl Kernels {
             (self.strips(tile, STRIP, out), u64::from(STRIP * STRIP) * u64::from(tile.max_iter()));
         let tile = SceneWords::of(tile).argument();
         self.in_launches(grid, steps, |first, blocks| {
-            let mut launch = self.stream.launch_builder(&self.finish);
+            let mut launch = self.stream.launch_builder(&self.by_name["finish"]);
             launch.arg(&tile).arg(&mut *out).arg(&top).arg(&side).arg(&fills.dwells).arg(first);
             // SAFETY: the arguments are the kernel's. It writes only the tile's pixels, which `out`
             // holds, and reads only the fills of their squares, which were checked to exist.

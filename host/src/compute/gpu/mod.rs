@@ -18,7 +18,7 @@ use cudarc::driver::{CudaSlice, CudaStream};
 use crate::compute::subdivide::{Origin, Squares};
 use crate::{Abilities, Backend, Band, Effort, Frame, Progress, Result, Scene, Subdivided};
 use card::{Kernels, SquareFills, timed};
-use program::STRIP;
+use program::{Program, STRIP};
 use tile::TileBuffer;
 
 /// A larger tile is no faster, and this much leaves room on any card.
@@ -66,18 +66,23 @@ impl Gpu {
     /// Calls `work` with the scene's kernels and room for its tiles.
     fn with_kernels<T>(
         &self,
+        program: Program,
         scene: &Scene,
         work: impl FnOnce(&Kernels, &mut TileBuffer) -> Result<T>,
     ) -> Result<T> {
         let Cache { kernels, tile } = &mut *self.cache.lock().unwrap_or_else(PoisonError::into_inner);
-        let kernels = match kernels.entry(program::source(scene)) {
+        let kernels = match kernels.entry(program::source(program, scene)) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Kernels::compile(&self.stream, scene)?),
+            Entry::Vacant(new) => new.insert(Kernels::compile(&self.stream, program, scene)?),
         };
         let rows = self.tile_rows(scene, kernels).min(scene.height());
         let size = Frame::size(scene.width(), rows, scene.max_iter()) as usize;
         let roomy = tile.take().filter(|tile| tile.dwells.len() >= size);
         work(kernels, tile.insert(roomy.map_or_else(|| TileBuffer::new(&self.stream, size), Ok)?))
+    }
+
+    fn prepare_for(&self, program: Program, scene: &Scene) -> Result<()> {
+        self.with_kernels(program, scene, |_, _| Ok(self.stream.synchronize()?))
     }
 
     /// Fills `out` tile by tile. `launch` queues the work for a tile, given its first row.
@@ -126,11 +131,11 @@ impl Backend for Gpu {
     }
 
     fn prepare(&self, scene: &Scene) -> Result<()> {
-        self.with_kernels(scene, |_, _| Ok(self.stream.synchronize()?))
+        self.prepare_for(Program::Render, scene)
     }
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
-        self.with_kernels(scene, |kernels, tile| {
+        self.with_kernels(Program::Render, scene, |kernels, tile| {
             self.tiles(scene, kernels, tile, out, progress, |part, _, dwells| kernels.render(part, dwells))
         })
     }
@@ -142,12 +147,12 @@ impl Backend for Subdivided<Gpu> {
     }
 
     fn prepare(&self, scene: &Scene) -> Result<()> {
-        self.0.prepare(scene)
+        self.0.prepare_for(Program::Subdivide, scene)
     }
 
     fn compute(&self, scene: &Scene, out: Band<'_>, progress: Progress<'_>) -> Result<Effort> {
         let (gpu, stream, origin) = (&self.0, &self.0.stream, Origin::of(scene));
-        gpu.with_kernels(scene, |kernels, tile| {
+        gpu.with_kernels(Program::Subdivide, scene, |kernels, tile| {
             let levels = Squares::levels(scene).map(|squares| SquareFills::new(stream, squares));
             let (mut levels, mut filled) = (levels.collect::<Result<Vec<_>>>()?, stream.alloc_zeros(1)?);
             let (smallest, survey_seconds) = timed(stream, || {

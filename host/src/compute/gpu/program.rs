@@ -12,8 +12,25 @@ pub(super) const THREADS: u32 = 256;
 /// The width of the strip of pixels that a block takes.
 pub(super) const STRIP: u32 = 32;
 
+/// The kernels that are compiled together. Each takes up to a second to compile, so a frame gets only those it needs.
+#[derive(Clone, Copy)]
+pub(super) enum Program {
+    Render,
+    Subdivide,
+}
+
+impl Program {
+    /// Its kernels, other than `pace`.
+    pub fn kernel_names(self) -> &'static [&'static str] {
+        match self {
+            Self::Render => &["render"],
+            Self::Subdivide => &["survey", "finish"],
+        }
+    }
+}
+
 /// Scenes that differ only in their view, size or constant share one source, and so one compilation.
-pub(super) fn source(scene: &Scene) -> String {
+pub(super) fn source(program: Program, scene: &Scene) -> String {
     fn float<T: Real>(name: &str, numbers: &FloatNumbers<T>) -> String {
         let tiny = format!("#define TINY {:e}\n", T::TINY.into());
         let tiny = if numbers.can_be_tiny() { &*tiny } else { "" };
@@ -41,6 +58,10 @@ pub(super) fn source(scene: &Scene) -> String {
         2 => "short",
         _ => "int",
     };
+    let kernels = match program {
+        Program::Render => include_str!("cuda/render.cu"),
+        Program::Subdivide => include_str!("cuda/subdivide.cu"),
+    };
     [
         &format!("typedef unsigned {dwell} Dwell;\n"),
         &format!("const int THREADS = {THREADS}, STRIP = {STRIP}, SPLIT = {SPLIT};\n"),
@@ -50,6 +71,7 @@ pub(super) fn source(scene: &Scene) -> String {
         &arithmetic,
         include_str!("cuda/dwell.cu"),
         include_str!("cuda/kernels.cu"),
+        kernels,
     ]
     .concat()
 }

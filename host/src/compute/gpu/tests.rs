@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use super::program::{STRIP, SceneWords, source};
+use super::program::{Program, STRIP, SceneWords, source};
 use crate::compute::limbs::{LimbNumbers, samples};
 use crate::{Cpu, Format, Scene, render};
 
@@ -15,12 +15,14 @@ const STAND_INS: &str = "
 #define __device__
 #define __global__
 #define __shared__
-struct { unsigned x, y; } threadIdx, blockIdx;
+struct { unsigned x, y; } threadIdx, blockIdx, gridDim = {2, 1};
 template <class T> T min(T a, T b) { return a < b ? a : b; }
 template <class T> T max(T a, T b) { return a < b ? b : a; }
 void __syncthreads() {}
 bool __syncthreads_or(bool) { return true; }
-void atomicAdd(unsigned long long*, unsigned long long) {}
+void __syncwarp() {}
+bool __any_sync(unsigned, bool vote) { return vote; }
+template <class T> T atomicAdd(T* sum, T more) { return (*sum += more) - more; }
 ";
 
 /// Reads a scene, runs each thread of each block in turn, two blocks to a launch, and writes the frame.
@@ -30,9 +32,12 @@ int main() {
     if (fread(&scene, sizeof scene, 1, stdin) != 1 || getchar() != EOF) return 1;
     Dwell* frame = new Dwell[scene.width * scene.height]();
     for (int row = 0; row * STRIP < scene.height; row++)
-        for (int column = 0; column * STRIP < scene.width; column++)
-            for (blockIdx.x = column % 2, threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++)
-                render(scene, frame, STRIP, {column / 2 * 2, row});
+        for (int column = 0; column * STRIP < scene.width; column += 2) {
+            unsigned taken = 0;
+            for (blockIdx.x = 0; blockIdx.x < gridDim.x; blockIdx.x++)
+                for (threadIdx.x = 0; threadIdx.x < THREADS; threadIdx.x++)
+                    render(scene, frame, STRIP, {column, row}, &taken);
+        }
     fwrite(frame, sizeof *frame, scene.width * scene.height, stdout);
 }
 ";
@@ -55,7 +60,9 @@ int main() {
 fn emulated(scene: &Scene, main: &str, more: &[i32]) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
     let path = |name| folder.path().join(name);
-    fs::write(path("kernels.cpp"), [STAND_INS, &source(scene), main].concat()).unwrap();
+    // The kernels that subdivide are only compiled, since their threads wait for each other.
+    let source = [STAND_INS, &source(Program::Render, scene), include_str!("cuda/subdivide.cu"), main];
+    fs::write(path("kernels.cpp"), source.concat()).unwrap();
     let words = SceneWords::of(scene).words().flat_map(u128::to_le_bytes).collect::<Vec<_>>();
     fs::write(path("scene"), [words, more.iter().flat_map(|word| word.to_le_bytes()).collect()].concat())
         .unwrap();

@@ -16,31 +16,59 @@ __device__ inline bool walk(const Scene& scene, Point& z, Point c, unsigned& ste
     return true;
 }
 
-__device__ inline unsigned dwell(const Scene& scene, int x, int y) {
-    Point z = {coordinate(scene, 0, x), coordinate(scene, 1, y)};
-    const Point c = scene.is_julia ? Point{number(scene.constant[0]), number(scene.constant[1])} : z;
-    unsigned steps = 0;
+// A pixel that is being iterated. Once it is done, its dwell is the lesser of `steps` and max_iter.
+struct Orbit {
+    Point z, c, remembered;
+    unsigned steps, remember_at;
 
-    // Most pixels outside the set escape before a leap would pay.
-    if (!walk(scene, z, c, steps, min(scene.max_iter, ROUND))) return steps;
-    if (!scene.is_julia && is_proved(c)) return scene.max_iter;
+    __device__ void start(const Scene& scene, int x, int y) {
+        z = remembered = {coordinate(scene, 0, x), coordinate(scene, 1, y)};
+        c = scene.is_julia ? Point{number(scene.constant[0]), number(scene.constant[1])} : z;
+        steps = remember_at = 0;
+    }
 
-    if (can_leap(scene, c)) {
-        Point remembered = z;
-        unsigned remember_at = 0;
-        while (steps < scene.max_iter) {
-            Point ahead = z;
-            if (!leap(scene, ahead, c)) break;
-            z = ahead;
-            steps += ROUND;
-            // A z that repeats bit for bit will never escape.
-            if (z.re == remembered.re && z.im == remembered.im) steps = scene.max_iter;
-            if (steps >= remember_at) {
-                remembered = z;
-                remember_at = 2 * steps;
-            }
+    __device__ void end_if_proved(const Scene& scene) {
+        if (!scene.is_julia && is_proved(c)) steps = scene.max_iter;
+    }
+
+    // A z that repeats bit for bit will never escape.
+    __device__ void end_if_repeating(const Scene& scene) {
+        if (z.re == remembered.re && z.im == remembered.im) steps = scene.max_iter;
+        if (steps >= remember_at) {
+            remembered = z;
+            remember_at = 2 * steps;
         }
     }
-    walk(scene, z, c, steps, scene.max_iter);
-    return min(steps, scene.max_iter);
+
+    // Takes a round of single steps, and says whether the pixel needs more.
+    __device__ bool walk_a_round(const Scene& scene) {
+        if (!walk(scene, z, c, steps, min(steps + ROUND, scene.max_iter))) return false;
+        end_if_repeating(scene);
+        return steps < scene.max_iter;
+    }
+};
+
+__device__ inline unsigned dwell(const Scene& scene, int x, int y) {
+    Orbit orbit;
+    orbit.start(scene, x, y);
+#ifdef FLOATING_POINT
+    // Most pixels outside the set escape before a leap would pay.
+    if (!walk(scene, orbit.z, orbit.c, orbit.steps, min(scene.max_iter, ROUND))) return orbit.steps;
+    orbit.end_if_proved(scene);
+    if (can_leap(scene, orbit.c)) {
+        while (orbit.steps < scene.max_iter) {
+            Point ahead = orbit.z;
+            if (!leap(scene, ahead, orbit.c)) break;
+            orbit.z = ahead;
+            orbit.steps += ROUND;
+            orbit.end_if_repeating(scene);
+        }
+    }
+    walk(scene, orbit.z, orbit.c, orbit.steps, scene.max_iter);
+#else
+    // An escaped z would overflow, so every step is tested.
+    orbit.end_if_proved(scene);
+    while (orbit.walk_a_round(scene)) {}
+#endif
+    return min(orbit.steps, scene.max_iter);
 }

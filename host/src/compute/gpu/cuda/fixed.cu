@@ -1,12 +1,14 @@
 // One step in fixed point of up to 64 bits. Defined outside: FRACTION, GUARD and CELL_BITS.
 
-// A Number holds an exact product. A Part holds one of a z that is within the radius.
+// A Number is at least -8 and below 8, so a Product holds the product of two exactly.
 #if FRACTION <= 28
-typedef long long Number;
-typedef int Part;
+typedef int Number;
+typedef long long Product;
+typedef unsigned long long Magnitude;
 #else
-typedef __int128 Number;
-typedef long long Part;
+typedef long long Number;
+typedef __int128 Product;
+typedef unsigned __int128 Magnitude;
 #endif
 
 struct Point {
@@ -18,44 +20,20 @@ __device__ inline Number number(Bits bits) {
 }
 
 __device__ inline Number coordinate(const Scene& scene, int axis, int pixel) {
-    return number(scene.anchor[axis] + Bits(scene.offset[axis] + pixel) * scene.step[axis]) >> GUARD;
+    return number((scene.anchor[axis] + Bits(scene.offset[axis] + pixel) * scene.step[axis]) >> GUARD);
 }
 
 __device__ inline int cell(Number coordinate) {
     return int(coordinate >> (FRACTION - CELL_BITS));
 }
 
-__device__ inline Number product(Number a, Number b) {
-    return Number(Part(a)) * Part(b);
-}
-
-__device__ inline bool is_below(Point z, Bits limit) {
-    // No radius is above 4.
-    const Number far = Number(4) << FRACTION;
-    bool is_near = -far <= z.re && z.re <= far && -far <= z.im && z.im <= far;
-    return is_near && product(z.re, z.re) + product(z.im, z.im) < number(limit);
-}
-
-__device__ inline Point next(Point z, Point c) {
-    return {((product(z.re, z.re) - product(z.im, z.im)) >> FRACTION) + c.re,
-            (product(z.re, z.im) >> (FRACTION - 1)) + c.im};
+// A part that a Number can't hold becomes 7, which is outside as well, since no radius is above 4.
+__device__ inline Number saturated(Product part) {
+    return unsigned(part >> FRACTION) + 8 < 16 ? Number(part) : Number(7) << FRACTION;
 }
 
 __device__ inline bool step(const Scene& scene, Point& z, Point c) {
-    if (!is_below(z, scene.limit)) return false;
-    z = next(z, c);
-    return true;
-}
-
-__device__ inline bool can_leap(const Scene&, Point) {
-    return true;
-}
-
-// Takes ROUND steps, and says whether z was inside before each. An escaped z would overflow, so
-// every step is tested.
-__device__ inline bool leap(const Scene& scene, Point& z, Point c) {
-    for (unsigned n = 0; n < ROUND; n++) {
-        if (!step(scene, z, c)) return false;
-    }
-    return true;
+    const Product rr = Product(z.re) * z.re, ii = Product(z.im) * z.im, ri = Product(z.re) * z.im;
+    z = {saturated(((rr - ii) >> FRACTION) + c.re), saturated((ri >> (FRACTION - 1)) + c.im)};
+    return Magnitude(rr) + Magnitude(ii) < Magnitude(scene.limit);
 }

@@ -1,6 +1,8 @@
 // One step in f32 or f64. The compiler is told to fuse nothing, so every operation rounds.
 // Defined outside: Number, CELL_BITS, and TINY where a small imaginary part must become 0.
 
+#define FLOATING_POINT
+
 struct Point {
     Number re, im;
 };

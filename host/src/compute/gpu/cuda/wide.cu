@@ -95,15 +95,3 @@ __device__ inline bool step(const Scene& scene, Point& z, const Point& c) {
     }
     return sums.margin < 0;
 }
-
-__device__ inline bool can_leap(const Scene&, const Point&) {
-    return true;
-}
-
-__device__ inline bool leap(const Scene& scene, Point& z, const Point& c) {
-#pragma unroll 1
-    for (unsigned n = 0; n < ROUND; n++) {
-        if (!step(scene, z, c)) return false;
-    }
-    return true;
-}
