@@ -118,6 +118,16 @@ fn reports_say_who_did_what() {
     assert_eq!(json["mismatches"], 0);
 }
 
+#[test]
+fn the_card_draws_a_zoom_as_the_cpu_does() {
+    let Some(_) = card() else { return };
+    for flags in ["--backend gpu", "--backend gpu --threads 1", "--backend hybrid --slices 9"] {
+        let zoom = "$mandelpipe zoom --center 0,1 --span 1e-20 --resolution 400x300 --frames 9 --stream";
+        let both = format!("{zoom} >whole && {zoom} {flags} --out frames | cmp - whole");
+        Sandbox::new().shell(&format!("{both} && cat frames/* | cmp - whole")).ok();
+    }
+}
+
 /// Renders on the stand-in of `vendor/cuda.c`, with these settings of the card.
 fn on_a_stand_in(settings: &str, flags: &str) -> Run {
     let sandbox = Sandbox::new();

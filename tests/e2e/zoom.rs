@@ -18,6 +18,19 @@ fn frames_shrink_by_one_ratio_in_the_fastest_formats_and_each_renders_alone() {
     assert_eq!(sandbox.json("zoom --span 1 --resolution 1x1 --out steady")["frames"], 61);
 }
 
+/// These frames are compressed in several pieces, and those with more samples are computed in two strips.
+#[test]
+fn a_large_frame_has_the_bytes_of_render_on_any_number_of_threads() {
+    for factor in [1, 6] {
+        let scene =
+            format!("--center 0,1 --span 1 --resolution 400x300 --max-iter 30 --supersample {factor}");
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("zoom {scene} --frames 2 --threads 1 --out frames")).ok();
+        sandbox.run(&format!("render {scene} --threads 3 -o alone.png")).ok();
+        sandbox.shell("cmp alone.png frames/00001.png").ok();
+    }
+}
+
 #[test]
 fn a_zoom_goes_on_where_it_stopped_and_streams_the_same_bytes() {
     let sandbox = Sandbox::new();

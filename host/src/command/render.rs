@@ -8,16 +8,17 @@ use crate::compute::supersample::{PictureStrip, supersample};
 use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::json;
-use crate::output::picture::PictureFile;
+use crate::output::picture::{Picture, PictureFile};
 use crate::scene::{AutoFallback, Sampling, scene_with_files, supersample_row};
 use crate::schema::syntax::{choice, flag, text};
 use crate::schema::{Settings, field, group, settings};
 use crate::setting::{BACKEND, COMPARE, MAX_ITER, OUTPUT, SERIAL, SUBDIVIDE, SUPERSAMPLE};
 use crate::setup::backend::{BackendKind, BackendSettings, BoardPort};
-use crate::setup::saving::{OutputSettings, save, save_rows};
+use crate::setup::saving::{OutputSettings, save};
 use crate::setup::target::baud_row;
 use crate::setup::work_split::WorkSplit;
-use crate::{Backend, Effort, Format, Frame, Mismatches, Result, Scene, SceneBuilder, check};
+use crate::system::files::commit;
+use crate::{Backend, Effort, Format, Frame, Mismatches, Progress, Result, Scene, SceneBuilder, check};
 
 settings! {
     /// Computes a frame on a back end, and saves it.
@@ -198,32 +199,27 @@ fn in_one_piece(
     Ok((effort, iterations(frame), seconds))
 }
 
-/// Like [`in_one_piece`], with several samples in a pixel. Each strip is saved as it is done.
+/// Like [`in_one_piece`], with several samples in a pixel. Each strip is saved while the next is computed.
 fn in_strips(
     backend: &dyn Backend,
     sampling: &Sampling,
     frame: &mut Frame,
-    files: Vec<PictureFile>,
+    mut files: Vec<PictureFile>,
     reporter: &Reporter,
 ) -> Result<(Effort, u64, f64)> {
     let (factor, mut sum, mut line) = (sampling.factor, 0, Vec::new());
-    let (effort, seconds) = save_rows(files, sampling, |save_row| {
-        let take = |PictureStrip { top, samples, colours }: PictureStrip| {
-            sum += iterations(samples);
-            for (y, row) in (0..).zip(&colours) {
-                samples.read_row(factor * y, &mut line);
-                frame.band().write(
-                    0,
-                    top + y,
-                    &Vec::from_iter(line.iter().copied().step_by(factor as usize)),
-                );
-                save_row(row);
-            }
-            Ok(())
-        };
-        reporter.timed("rendering", sampling.samples.pixels(), |progress| {
-            supersample(backend, sampling, progress, take)
-        })
-    })?;
+    let take = |PictureStrip { top, samples, colours }| {
+        sum += iterations(&samples);
+        for y in 0..colours.height() {
+            samples.read_row(factor * y, &mut line);
+            frame.band().write(0, top + y, &Vec::from_iter(line.iter().copied().step_by(factor as usize)));
+        }
+        let strip = Picture::strip(sampling, top, &colours);
+        files = files.drain(..).map(|file| file.append(&strip)).collect::<Result<_>>()?;
+        Ok(())
+    };
+    let draw = |progress: Progress| supersample(backend, sampling, progress, take);
+    let (effort, seconds) = reporter.timed("rendering", sampling.samples.pixels(), draw)?;
+    commit(files.into_iter().map(PictureFile::finished).collect())?;
     Ok((effort, sum, seconds))
 }

@@ -5,25 +5,30 @@ use rayon::prelude::*;
 use super::frames::allocate;
 use crate::scene::Sampling;
 use crate::scene::palette::Colouring;
+use crate::system::overlap::one_ahead;
 use crate::{Backend, Effort, Frame, Progress, Result};
 
-/// About this many samples are held at once.
+/// A strip has about this many samples, and two strips are held at once.
 const STRIP_SAMPLES: u32 = 1 << 22;
+/// Linear light is cut into this many equal ranges. Two thresholds are at least 1/3295 apart, so no range holds two.
+const LIGHT_RANGES: usize = 4096;
 
 /// Some rows of a picture.
-pub(crate) struct PictureStrip<'a> {
+pub(crate) struct PictureStrip {
     pub top: u32,
     /// The dwells of their samples.
-    pub samples: &'a Frame,
-    /// Row by row, for [`Colouring::direct`].
-    pub colours: Vec<Vec<u32>>,
+    pub samples: Frame,
+    /// For [`Colouring::direct`].
+    pub colours: Frame,
 }
 
 /// Converts between sRGB levels and linear light.
 struct SrgbTable {
     of_level: [f32; 256],
-    /// The linear value at which each level rounds up to the next.
-    thresholds: [f32; 255],
+    /// The linear value at which each level rounds up to the next. The last is above full light.
+    thresholds: [f32; 256],
+    /// The level at the start of each range, and at full light.
+    first_levels: [u8; LIGHT_RANGES + 1],
 }
 
 impl SrgbTable {
@@ -32,50 +37,67 @@ impl SrgbTable {
             low @ ..=0.04045 => (low / 12.92) as f32,
             high => ((high + 0.055) / 1.055).powf(2.4) as f32,
         };
+        let thresholds: [f32; 256] = std::array::from_fn(|n| light(n as f64 + 0.5));
+        let level = |light: f32| thresholds.partition_point(|&threshold| threshold <= light) as u8;
         Self {
             of_level: std::array::from_fn(|n| light(n as f64)),
-            thresholds: std::array::from_fn(|n| light(n as f64 + 0.5)),
+            first_levels: std::array::from_fn(|n| level(n as f32 / LIGHT_RANGES as f32)),
+            thresholds,
         }
+    }
+
+    /// The nearest level to a light of 0 to 1.
+    fn level(&self, light: f32) -> u8 {
+        let first = self.first_levels[(light * LIGHT_RANGES as f32) as u32 as usize];
+        first + u8::from(self.thresholds[usize::from(first)] <= light)
     }
 
     /// Averages colours in linear light. Alpha is linear already, and is averaged as it is.
     fn mean(&self, colours: impl Iterator<Item = [u8; 4]>) -> [u8; 4] {
-        let (mut sums, mut alphas, mut count) = ([0.0; 3], 0, 0);
-        for colour in colours {
-            (0..3).for_each(|n| sums[n] += self.of_level[usize::from(colour[n])]);
-            (alphas, count) = (alphas + u32::from(colour[3]), count + 1);
-        }
-        let [red, green, blue] = sums
-            .map(|sum| self.thresholds.partition_point(|&threshold| threshold <= sum / count as f32) as u8);
+        let (sums, alphas, count) = colours.fold(([0.0; 3], 0, 0), |(sums, alphas, count), colour| {
+            let sums: [f32; 3] = std::array::from_fn(|n| sums[n] + self.of_level[usize::from(colour[n])]);
+            (sums, alphas + u32::from(colour[3]), count + 1)
+        });
+        let [red, green, blue] = sums.map(|sum| self.level(sum / count as f32));
         [red, green, blue, ((alphas + count / 2) / count) as u8]
+    }
+
+    /// A frame of colours, with a pixel for each `factor` × `factor` samples.
+    fn averaged(&self, samples: &Frame, colouring: &Colouring, factor: u32) -> Result<Frame> {
+        let (width, side) = (samples.width() / factor, factor as usize);
+        let mut colours = allocate(width, samples.height() / factor, u32::MAX)?;
+        let rows: Vec<_> = colours.band().split(1).zip(0..).collect();
+        let no_lines = || vec![Vec::new(); side];
+        rows.into_par_iter().for_each_init(no_lines, |lines, (mut row, y)| {
+            (factor * y..).zip(&mut *lines).for_each(|(y, line)| samples.read_row(y, line));
+            let pixel = |x: usize| {
+                let dwells = lines.iter().flat_map(|line| &line[side * x..][..side]);
+                Colouring::packed(self.mean(dwells.map(|&dwell| colouring.rgba(dwell))))
+            };
+            row.write(0, 0, &Vec::from_iter((0..width as usize).map(pixel)));
+        });
+        Ok(colours)
     }
 }
 
-/// Hands each strip to `take`, from the top. The progress is in samples.
+/// Hands each strip to `take`, from the top, while the next is computed. The progress is in samples.
 pub(crate) fn supersample(
     backend: &dyn Backend,
     Sampling { picture, samples, factor }: &Sampling,
     progress: Progress<'_>,
-    mut take: impl FnMut(PictureStrip<'_>) -> Result<()>,
+    mut take: impl FnMut(PictureStrip) -> Result<()>,
 ) -> Result<Effort> {
-    let (colouring, srgb, side) = (picture.colouring(), SrgbTable::new(), *factor as usize);
+    let (colouring, srgb) = (picture.colouring(), SrgbTable::new());
     let (rows, mut effort) = ((STRIP_SAMPLES / (factor * samples.width())).max(1), Effort::default());
-    for top in (0..picture.height()).step_by(rows as usize) {
+    let compute = |top| {
         let strip = samples.rows(factor * top, factor * rows);
         let mut frame = allocate(strip.width(), strip.height(), strip.max_iter())?;
         effort.add(backend.compute(&strip, frame.band(), progress)?);
-        let row = |lines: &mut Vec<Vec<u32>>, y: u32| {
-            (factor * y..).zip(&mut *lines).for_each(|(y, line)| frame.read_row(y, line));
-            let pixel = |x: usize| {
-                let dwells = lines.iter().flat_map(|line| &line[side * x..][..side]);
-                Colouring::packed(srgb.mean(dwells.map(|&dwell| colouring.rgba(dwell))))
-            };
-            (0..picture.width() as usize).map(pixel).collect()
-        };
-        let colours =
-            (0..strip.height() / factor).into_par_iter().map_init(|| vec![Vec::new(); side], row).collect();
-        take(PictureStrip { top, samples: &frame, colours })?;
-    }
+        Ok((top, frame))
+    };
+    one_ahead((0..picture.height()).step_by(rows as usize).map(compute), |(top, samples)| {
+        take(PictureStrip { top, colours: srgb.averaged(&samples, &colouring, *factor)?, samples })
+    })?;
     Ok(effort)
 }
 
@@ -90,5 +112,13 @@ mod tests {
             assert_eq!(srgb.mean(std::iter::repeat_n([level; 4], count)), [level; 4]);
         }
         assert_eq!(srgb.mean([[0; 4], [255; 4]].into_iter()), [188, 188, 188, 128]);
+    }
+
+    #[test]
+    fn a_level_changes_exactly_at_its_threshold() {
+        let srgb = SrgbTable::new();
+        for (level, threshold) in (0..255).zip(srgb.thresholds) {
+            assert_eq!([threshold.next_down(), threshold].map(|light| srgb.level(light)), [level, level + 1]);
+        }
     }
 }

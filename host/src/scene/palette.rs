@@ -121,7 +121,21 @@ impl Colouring {
 
     #[inline]
     pub fn rgba(&self, dwell: u32) -> [u8; 4] {
-        self.table.get(dwell as usize).copied().unwrap_or_else(|| self.compute(dwell))
+        match self.table.get(dwell as usize) {
+            Some(&colour) => colour,
+            None if matches!(self.source, ColourSource::Direct) => Self::unpacked(dwell),
+            None => self.compute(dwell),
+        }
+    }
+
+    #[inline]
+    pub fn rgb(&self, dwell: u32) -> [u8; 3] {
+        let [red, green, blue, _] = self.rgba(dwell);
+        [red, green, blue]
+    }
+
+    fn unpacked(colour: u32) -> [u8; 4] {
+        (colour.rotate_left(8) ^ 0xff).to_be_bytes()
     }
 
     fn compute(&self, dwell: u32) -> [u8; 4] {
@@ -131,7 +145,7 @@ impl Colouring {
                 let [red, green, blue] = if dwell == self.max_iter { [0; 3] } else { map.colour(dwell) };
                 return [red, green, blue, 255];
             }
-            ColourSource::Direct => return (dwell.rotate_left(8) ^ 0xff).to_be_bytes(),
+            ColourSource::Direct => return Self::unpacked(dwell),
         };
         let (d, m) = (u64::from(dwell), u64::from(self.max_iter));
         let cut = (m / 4).max(1);

@@ -4,14 +4,11 @@ use std::path::{Path, PathBuf};
 
 use crate::events::Reporter;
 use crate::output::picture::{Picture, PictureFile};
-use crate::scene::Sampling;
 use crate::schema::syntax::{flag, path};
 use crate::schema::{Field, field, settings};
 use crate::setting::{OUTPUT, PLAIN, REPORT};
 use crate::system::files::{AtomicFile, commit};
 use crate::{Frame, Progress, Result, Scene};
-
-const WAITING_ROWS: usize = 64;
 
 settings! {
     /// Where to save a frame. Nothing is saved if a check fails.
@@ -43,29 +40,6 @@ impl OutputSettings {
 pub(crate) fn save(files: Vec<PictureFile>, scene: &Scene, frame: &Frame, reporter: &Reporter) -> Result<()> {
     let write = |_: Progress| files.into_iter().map(|file| file.write(Picture::of(scene, frame))).collect();
     commit(reporter.task("saving", 0, write)?)
-}
-
-/// Writes the rows of colours that `draw` hands over to every file, or to none. Each file has a thread, so that no
-/// more than a few rows are held.
-pub(crate) fn save_rows<T>(
-    files: Vec<PictureFile>,
-    sampling: &Sampling,
-    draw: impl FnOnce(&dyn Fn(&[u32])) -> Result<T>,
-) -> Result<T> {
-    std::thread::scope(|scope| {
-        let start = |file: PictureFile| {
-            let (sender, rows) = crossbeam_channel::bounded(WAITING_ROWS);
-            (sender, scope.spawn(move || file.write(Picture::averaged(sampling, rows.into_iter()))))
-        };
-        let (senders, writers): (Vec<_>, Vec<_>) = files.into_iter().map(start).unzip();
-        // A writer that has stopped says why when it is joined.
-        let drawn = draw(&|row| senders.iter().for_each(|sender| _ = sender.send(row.to_vec())));
-        drop(senders);
-        let written: Vec<_> =
-            writers.into_iter().map(|writer| writer.join().expect("a writer doesn't panic")).collect();
-        let drawn = drawn?;
-        commit(written.into_iter().collect::<Result<_>>()?).map(|()| drawn)
-    })
 }
 
 pub(crate) fn report_file(path: Option<&Path>) -> Result<Option<AtomicFile>> {

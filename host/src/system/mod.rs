@@ -2,5 +2,6 @@
 
 pub(crate) mod cleanup;
 pub(crate) mod files;
+pub(crate) mod overlap;
 pub(crate) mod power;
 pub(crate) mod tools;

@@ -1,6 +1,7 @@
 //! The frames of a zoom into a scene.
 
 mod folder;
+mod frames;
 mod path;
 
 use std::io::Write;
@@ -9,21 +10,18 @@ use std::path::PathBuf;
 
 use serde::Serialize;
 
-use crate::compute::frames::iterations;
-use crate::compute::supersample::supersample;
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
-use crate::output::picture::Picture;
 use crate::scene::syntax::decimal;
-use crate::scene::{Sampling, scene_with_files, supersample_row};
+use crate::scene::{scene_with_files, supersample_row};
 use crate::schema::syntax::{flag, path, some_choices, whole_in};
 use crate::schema::{Settings, field, group, settings};
 use crate::setting::{BACKEND, FILM, FIRST_FRAME, FORCE, FRAMES, FROM_SPAN, OUT, OUTPUT};
 use crate::setup::backend::{BackendKind, BackendSettings};
-use crate::system::files::AtomicFile;
 use crate::system::tools::ffmpeg::{FilmEncoder, FilmFile};
-use crate::{Backend, Decimal, Error, Format, Progress, Result, SceneBuilder};
+use crate::{Decimal, Error, Format, Progress, Result, SceneBuilder};
 use folder::FrameFolder;
+use frames::FrameSource;
 use path::ZoomPath;
 
 const FRAMES_RANGE: RangeInclusive<u32> = 2..=100_000;
@@ -135,36 +133,29 @@ impl ZoomRequest {
         };
         let found = reporter.task("reading the folder", 0, survey)?.unwrap_or_default();
         let backend = self.options.open_for(self.backend, &ends[1].samples, reporter)?;
-        // A film alone needs no PNG, and compressing one can take longer than computing it.
+        // A film alone needs no PNG, which ffmpeg would only have to decompress again.
         let film = film.map(|film| film.start(if has_pngs { "png" } else { "ppm" })).transpose()?;
         if let Some(folder) = &folder {
             found.foreign.iter().try_for_each(|&number| folder.remove(number))?;
         }
 
         let is_sent = film.is_some() || stream.is_some();
-        let mut sinks = FrameSinks { film, stream };
         let (numbers, samples) = (self.first_frame..path.frames, ends[1].samples.pixels());
-        let (kept, mut sum) = (found.kept.range(numbers.clone()).count() as u32, 0);
+        let kept = found.kept.range(numbers.clone()).count() as u32;
         let drawn = numbers.len() as u32 - kept;
-        let total = u64::from(if is_sent { drawn + kept } else { drawn }) * samples;
-        let ((), seconds) = reporter.timed("zooming", total, |progress| {
-            for number in numbers.filter(|number| is_sent || !found.kept.contains(number)) {
-                let picture = match folder.as_ref().map(|folder| folder.file(number)) {
-                    Some(file) if found.kept.contains(&number) => {
-                        progress(samples);
-                        std::fs::read(&file).map_err(|cause| Error::file("read", &file, cause))?
-                    }
-                    file => {
-                        let output = file.as_deref().map(AtomicFile::new).transpose()?;
-                        let picture = draw(&*backend, &path.frame(number)?, progress, &mut sum)?;
-                        let picture = if has_pngs { picture.png() } else { picture.ppm() };
-                        output.map(|output| output.save(&picture)).transpose()?;
-                        picture
-                    }
-                };
-                sinks.send(number, &picture)?;
-            }
-            Ok(())
+        let numbers: Vec<_> = numbers.filter(|number| is_sent || !found.kept.contains(number)).collect();
+        let source = FrameSource {
+            path: &path,
+            backend: &*backend,
+            has_idle_cores: self.backend == BackendKind::Gpu,
+            folder: folder.as_ref(),
+            kept: &found.kept,
+            samples,
+            has_pngs,
+        };
+        let mut sinks = FrameSinks { film, stream };
+        let (sum, seconds) = reporter.timed("zooming", numbers.len() as u64 * samples, |progress| {
+            source.draw(&numbers, progress, |number, picture| sinks.send(number, picture))
         })?;
         let finish = |film: FilmEncoder| reporter.timed("encoding", 0, |_| film.finish());
         let encoding_seconds = sinks.film.map(finish).transpose()?.map_or(0.0, |((), seconds)| seconds);
@@ -194,20 +185,4 @@ impl FrameSinks<'_> {
             self.stream.as_mut().map_or(Ok(()), |out| out.write_all(picture).and_then(|()| out.flush()));
         sent.map_err(|cause| Error::Environment(format!("can't stream frame {number}: {cause}")))
     }
-}
-
-/// Computes a frame. Its dwells are added to `sum`.
-fn draw(
-    backend: &dyn Backend,
-    frame: &Sampling,
-    progress: Progress<'_>,
-    sum: &mut u64,
-) -> Result<Picture<'static>> {
-    let mut rows = Vec::new();
-    supersample(backend, frame, progress, |strip| {
-        *sum += iterations(strip.samples);
-        rows.extend(strip.colours);
-        Ok(())
-    })?;
-    Ok(Picture::averaged(frame, rows.into_iter()))
 }
