@@ -99,8 +99,7 @@ impl<D: Datapath<N>, const N: usize> Kernel<N> for Orbits<'_, D, N> {
     ) {
         let &RepeatCheck { interval, ref saves, most_steps, ref result } = self.check;
         // Where a step is cheap, so many are taken before asking whether any lane is alive.
-        let stride = if N == 1 { 8 } else { 1 };
-        let (zero, one) = (whole::<S, D::Word>(simd, 0), whole::<S, D::Word>(simd, 1));
+        let stride = (8 / N as u32).max(1);
         let (mut done, mut compare_at) = (steps.start, (steps.start / interval + 1) * interval);
         let mut next_save = saves.iter().take_while(|&&save| save <= done).count();
         while done < steps.end && lanes.any_alive() {
@@ -108,7 +107,7 @@ impl<D: Datapath<N>, const N: usize> Kernel<N> for Orbits<'_, D, N> {
             for _ in done..end {
                 for n in 0..COUNT {
                     lanes.alive[n] &= self.datapath.stage(simd, &mut lanes.z[n], &lanes.c[n]);
-                    lanes.steps[n] += lanes.alive[n].select(one, zero);
+                    lanes.count_step(n);
                 }
             }
             done = end;
@@ -157,9 +156,8 @@ impl<D: Datapath<N>, const N: usize> Kernel<N> for CycleStarts<'_, D, N> {
         lanes: &mut Vectors<S, D::Word, N, COUNT>,
         steps: Range<u32>,
     ) {
-        let (zero, one) = (whole::<S, D::Word>(simd, 0), whole::<S, D::Word>(simd, 1));
-        let mut periods = [zero; COUNT];
-        for (n, pixels) in lanes.pixels.chunks(Vector::<S, D::Word>::LEN).take(COUNT).enumerate() {
+        let mut periods = [whole::<S, D::Word>(simd, 0); COUNT];
+        for (n, pixels) in lanes.pixels().chunks(Vector::<S, D::Word>::LEN).take(COUNT).enumerate() {
             for (period, &pixel) in periods[n].as_mut_slice().iter_mut().zip(pixels) {
                 *period = Word::from_whole(self.periods.get(pixel as usize).map_or(0, |&steps| steps as i32));
             }
@@ -169,7 +167,7 @@ impl<D: Datapath<N>, const N: usize> Kernel<N> for CycleStarts<'_, D, N> {
                 let follows = lanes.steps[n].simd_ge(periods[n]);
                 lanes.alive[n] ^=
                     equal::<S, D::Word, N>(lanes.alive[n] & follows, &lanes.z[n], &lanes.saved[n]);
-                lanes.steps[n] += lanes.alive[n].select(one, zero);
+                lanes.count_step(n);
                 let mut next = lanes.saved[n];
                 self.datapath.stage(simd, &mut lanes.z[n], &lanes.c[n]);
                 self.datapath.stage(simd, &mut next, &lanes.c[n]);

@@ -96,6 +96,7 @@ parameters! {
     name: Name { domain: Word("IDENTIFIER"), if_absent: Some("mandelpipe"), is_in_id_registers: false, is_modelled: false }
 }
 
+#[inline]
 fn require<T: fmt::Display>(
     ok: bool,
     parameter: &'static str,

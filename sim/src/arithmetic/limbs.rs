@@ -25,8 +25,8 @@ pub(crate) struct LongFixed<const N: usize> {
     padding: u32,
     /// The bits of each limb that the format has.
     masks: [i64; N],
-    /// The least re² + im² that is outside, with an entry for each column of a product and one to spare.
-    outside: [[i64; N]; 2],
+    /// Minus the least re² + im² that is outside, with an entry for each column of a product and one to spare.
+    minus_limit: [[i64; N]; 2],
 }
 
 impl<const N: usize> LongFixed<N> {
@@ -36,7 +36,7 @@ impl<const N: usize> LongFixed<N> {
         cut(((BigUint::from(1u8) << (WHOLE_BITS + fraction.bits())) - 1u8) << padding, &mut masks);
         let mut outside = [[0; N]; 2];
         cut((&job.limit << (2 * padding)) + 1u8, &mut outside.as_flattened_mut()[..2 * N - 1]);
-        Self { padding, masks, outside }
+        Self { padding, masks, minus_limit: outside.map(|limbs| limbs.map(|limb| -limb)) }
     }
 }
 
@@ -70,7 +70,7 @@ impl<const N: usize> Datapath<N> for LongFixed<N> {
     }
 
     fn has_limit_from(&self, least: u32) -> bool {
-        self.outside.as_flattened()[2 * N - 2] >= i64::from(least) << (2 * TOP_FRACTION)
+        -self.minus_limit.as_flattened()[2 * N - 2] >= i64::from(least) << (2 * TOP_FRACTION)
     }
 
     /// A new z stays below 64 in size, so its top limb still fits the multiplier, and the exact test finds it outside.
@@ -99,7 +99,7 @@ impl<const N: usize> Datapath<N> for LongFixed<N> {
 }
 
 impl<const N: usize> LongFixed<N> {
-    /// One column of re² − im² and of 2·re·im. `margin` moves on to that column of re² + im² − `outside`.
+    /// One column of re² − im² and of 2·re·im. `margin` moves on to that column of re² + im² − limit.
     #[inline(always)]
     fn column<S: Simd>(
         &self,
@@ -120,7 +120,7 @@ impl<const N: usize> LongFixed<N> {
             let (x, y) = (x[column / 2], y[column / 2]);
             (xx, yy, xy) = (xx + product(simd, x, x), yy + product(simd, y, y), xy + product(simd, x, y));
         }
-        *margin = (*margin >> LIMB_BITS) + (xx + yy - self.outside.as_flattened()[column]);
+        *margin = (*margin >> LIMB_BITS) + (xx + yy + self.minus_limit.as_flattened()[column]);
         [xx - yy, xy + xy]
     }
 }

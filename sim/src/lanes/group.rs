@@ -33,11 +33,31 @@ pub struct Vectors<S: Simd, W: Word, const N: usize, const COUNT: usize> {
     pub alive: [Mask<S, W>; COUNT],
     /// The steps that were taken before this round, for the kernel to count on from. It is a finished pixel's result.
     pub steps: [Vector<S, W>; COUNT],
-    /// Each lane's place among the queue's results, vector after vector.
-    pub pixels: [u32; LANES],
+    /// The group's, and the first of its lanes that is here.
+    pixels: [u32; LANES],
+    first: usize,
 }
 
 impl<S: Simd, W: Word, const N: usize, const COUNT: usize> Vectors<S, W, N, COUNT> {
+    /// Each lane's place among the queue's results, vector after vector.
+    #[inline(always)]
+    pub fn pixels(&self) -> &[u32] {
+        &self.pixels[self.first..]
+    }
+
+    /// The same lanes, at another z and with others alive.
+    #[inline(always)]
+    pub fn with(&self, z: [Complex<Vector<S, W>, N>; COUNT], alive: [Mask<S, W>; COUNT]) -> Self {
+        Self { z, alive, ..*self }
+    }
+
+    /// Counts a step for the lanes of one vector that are alive.
+    #[inline(always)]
+    pub fn count_step(&mut self, vector: usize) {
+        self.steps[vector] =
+            self.alive[vector].select(self.steps[vector] + W::from_whole(1), self.steps[vector]);
+    }
+
     /// Whether any pixel is not finished.
     #[inline(always)]
     pub fn any_alive(&self) -> bool {
@@ -117,7 +137,7 @@ impl<W: Word, const N: usize> Group<W, N> {
             if alive != 0 {
                 let mut vectors = self.load::<S, COUNT>(simd, first, alive, steps.start, kernel.constant());
                 kernel.advance(simd, &mut vectors, steps.clone());
-                self.store(first, &vectors);
+                self.store(&vectors);
             }
         }
     }
@@ -139,7 +159,8 @@ impl<W: Word, const N: usize> Group<W, N> {
             saved: blank,
             alive: [SimdMask::splat(simd, true); COUNT],
             steps: [done_in_lanes; COUNT],
-            pixels: std::array::from_fn(|lane| self.pixels[(first + lane) % LANES]),
+            pixels: self.pixels,
+            first,
         };
         // Before the first round, a group holds only z.
         let (c, saved) = if done == 0 { (&self.z, &self.z) } else { (&self.c, &self.saved) };
@@ -162,8 +183,8 @@ impl<W: Word, const N: usize> Group<W, N> {
     }
 
     #[inline(always)]
-    fn store<S: Simd, const COUNT: usize>(&mut self, first: usize, vectors: &Vectors<S, W, N, COUNT>) {
-        let (lanes, is_needed) = (Vector::<S, W>::LEN, vectors.any_alive());
+    fn store<S: Simd, const COUNT: usize>(&mut self, vectors: &Vectors<S, W, N, COUNT>) {
+        let (first, lanes, is_needed) = (vectors.first, Vector::<S, W>::LEN, vectors.any_alive());
         for vector in 0..COUNT {
             let place = first + vector * lanes..first + (vector + 1) * lanes;
             let steps = vectors.steps[vector];

@@ -177,9 +177,9 @@ fn advance<K: Kernel<N>, const N: usize>(
     let is_last = steps.end == most_steps;
     // Short numbers are stepped several vectors at a time, which hides the latency of each operation.
     dispatch!(level, simd => {
-        if const { N == 1 } {
+        if const { N <= 3 } {
             group.advance::<_, K, 4>(simd, kernel, steps)
-        } else if const { N <= 3 } {
+        } else if const { N <= 6 } {
             group.advance::<_, K, 2>(simd, kernel, steps)
         } else {
             group.advance::<_, K, 1>(simd, kernel, steps)

@@ -9,6 +9,7 @@ mod space;
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
+use bus::BusConfig;
 use mandelpipe_constraints::Resources;
 use mandelpipe_sim::{Dwells, Trace};
 use rayon::prelude::*;
@@ -103,11 +104,15 @@ fn estimates(space: &DesignSpace, scene: &Scene, workload: &Workload) -> Vec<Can
     skips.iter().for_each(|&skip| workload.prepare(skip));
     let of_kind = |kind| skips.iter().flat_map(move |&skip| space.shapes(&kind, skip, scene));
     let shapes: Vec<_> = space.kinds().into_iter().flat_map(of_kind).collect();
-    let shapes: Vec<_> = workload.row_costs(shapes.iter()).into_iter().zip(shapes).collect();
-    let with_units = |units: u32| {
-        let (mut splits, mut found, configs) = (HashMap::new(), Vec::new(), space.bus_configs(units, scene));
+    let units = space.units(scene.height()).into_par_iter();
+    let units: Vec<_> = units.map(|units| (units, space.bus_configs(units, scene))).collect();
+    let most_units: Vec<_> = shapes.par_iter().map(|shape| space.most_units(shape, &units)).collect();
+    let shapes: Vec<_> = workload.row_costs(shapes.iter()).into_iter().zip(shapes).zip(most_units).collect();
+    let with_units = |&(units, ref configs): &(u32, Vec<BusConfig>)| {
+        let (mut splits, mut found) = (HashMap::new(), Vec::new());
+        let shapes = shapes.iter().filter(|&&(_, most)| units <= most).map(|(shape, _)| shape);
         for ((row_cost, shape), config) in
-            shapes.iter().flat_map(|shape| configs.iter().map(move |config| (shape, config)))
+            shapes.flat_map(|shape| configs.iter().map(move |config| (shape, config)))
         {
             if let Some((design, used)) = space.variant(shape, units, config) {
                 let row_split =
@@ -120,7 +125,7 @@ fn estimates(space: &DesignSpace, scene: &Scene, workload: &Workload) -> Vec<Can
         }
         found
     };
-    let mut all: Vec<_> = space.units(scene.height()).into_par_iter().flat_map_iter(with_units).collect();
+    let mut all: Vec<_> = units.par_iter().flat_map_iter(with_units).collect();
     sort(&mut all);
     all
 }

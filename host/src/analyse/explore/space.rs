@@ -115,6 +115,17 @@ impl DesignSpace<'_> {
         designs.flat_map(on_bus).collect()
     }
 
+    /// No design with more units of this shape fits. `options` has each count of units in order, with its buses.
+    pub(super) fn most_units(&self, shape: &Design, options: &[(u32, Vec<BusConfig>)]) -> u32 {
+        let fits = |(units, configs): &(u32, Vec<BusConfig>)| {
+            configs.iter().any(|config| self.variant(shape, *units, config).is_some())
+        };
+        // On dies of different sizes, a few more units may be spread better than fewer are.
+        let neighbours: Vec<_> = options.chunks(2 * self.room.target.dies as usize).collect();
+        let fitting = neighbours.partition_point(|counts| counts.iter().any(fits));
+        neighbours.get(fitting).map_or(u32::MAX, |counts| counts[0].0 - 1)
+    }
+
     /// The design with `units` copies of this shape and this bus, if it fits. Its pipes have the default depth unless
     /// only a depth of 1 fits, since that is as fast but has longer timing paths.
     pub(super) fn variant(

@@ -130,13 +130,12 @@ impl<A: Arithmetic<N>, const N: usize> Orbits<A, N> {
         lanes: &mut Vectors<S, A::Word, N, COUNT>,
         steps: u32,
     ) {
-        let (zero, one) = (whole::<S, A::Word>(simd, 0), whole::<S, A::Word>(simd, 1));
         for _ in 0..steps {
             for n in 0..COUNT {
                 lanes.alive[n] = self.arithmetic.step(simd, &mut lanes.z[n], &lanes.c[n], lanes.alive[n]);
-                lanes.steps[n] += lanes.alive[n].select(one, zero);
+                lanes.count_step(n);
             }
-            if N > 1 && !lanes.any_alive() {
+            if N > 3 && !lanes.any_alive() {
                 break;
             }
         }
@@ -175,7 +174,7 @@ impl<A: Arithmetic<N>, const N: usize> Orbits<A, N> {
                 break;
             }
         }
-        let mut again = Vectors { z: before_escape, alive: escaped, ..*lanes };
+        let mut again = lanes.with(before_escape, escaped);
         if again.any_alive() {
             self.walk(simd, &mut again, LEAP);
             lanes.steps = again.steps;

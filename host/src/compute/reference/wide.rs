@@ -10,9 +10,9 @@ use crate::scene::FixedNumbers;
 /// With `N` limbs in a coordinate.
 pub(super) struct Limbs<const N: usize> {
     numbers: LimbNumbers,
-    /// The same as in `numbers`, in words that can be copied to every lane. The limit has one to spare.
+    /// The same as in `numbers`, in words that can be copied to every lane. The limit has one to spare, and is negated.
     masks: [i64; N],
-    limit: [[i64; N]; 2],
+    minus_limit: [[i64; N]; 2],
 }
 
 impl<const N: usize> Limbs<N> {
@@ -20,7 +20,7 @@ impl<const N: usize> Limbs<N> {
         let numbers = LimbNumbers::new(numbers, inclusive, N);
         Self {
             masks: words(&numbers.masks),
-            limit: [words(&numbers.limit), words(&numbers.limit[N..])],
+            minus_limit: [0, N].map(|first| words(&numbers.limit[first..]).map(|limb| -limb)),
             numbers,
         }
     }
@@ -51,14 +51,14 @@ impl<const N: usize> Arithmetic<N> for Limbs<N> {
         c: &Complex<S::i64s, N>,
         alive: Mask<S, i64>,
     ) -> Mask<S, i64> {
-        let (masks, limit) = (&self.masks, self.limit.as_flattened());
+        let (masks, minus_limit) = (&self.masks, self.minus_limit.as_flattened());
         let (zero, mut both) = (S::i64s::splat(simd, 0), z[0]);
         for n in 0..N {
             both[n] += z[1][n];
         }
         // What is carried from below the last bit nearly always shows in the top two columns there.
-        let sums = carried(simd, [zero; 3], z, &both, limit, N - 3);
-        let mut sums = carried(simd, sums, z, &both, limit, N - 2);
+        let sums = carried(simd, [zero; 3], z, &both, minus_limit, N - 3);
+        let mut sums = carried(simd, sums, z, &both, minus_limit, N - 2);
         // With three limbs, there are no other columns there.
         if N > 3
             && (alive & (is_in_doubt::<S>(sums[0]) | is_in_doubt::<S>(sums[1]) | is_in_doubt::<S>(sums[2])))
@@ -66,14 +66,14 @@ impl<const N: usize> Arithmetic<N> for Limbs<N> {
         {
             sums = [zero; 3];
             for column in 0..N - 1 {
-                sums = carried(simd, sums, z, &both, limit, column);
+                sums = carried(simd, sums, z, &both, minus_limit, column);
             }
         }
         // A column reads no limb below the one that it gives, so z is replaced as they go.
         macro_rules! limbs {
         ($($n:literal)*) => {$(
             if $n < N {
-                let [re, im, margin] = carried(simd, sums, z, &both, limit, N - 1 + $n);
+                let [re, im, margin] = carried(simd, sums, z, &both, minus_limit, N - 1 + $n);
                 sums = [re + c[0][$n], im + c[1][$n], margin];
                 (z[0][$n], z[1][$n]) = (sums[0] & masks[$n], sums[1] & masks[$n]);
             }
@@ -97,14 +97,14 @@ fn carried<S: Simd, const N: usize>(
     below: [S::i64s; 3],
     z: &Complex<S::i64s, N>,
     both: &[S::i64s; N],
-    limit: &[i64],
+    minus_limit: &[i64],
     column: usize,
 ) -> [S::i64s; 3] {
     let [rr, ii] = [square(simd, &z[0], column), square(simd, &z[1], column)];
     [
         (below[0] >> LIMB_BITS) + (rr - ii),
         (below[1] >> LIMB_BITS) + (square(simd, both, column) - (rr + ii)),
-        (below[2] >> LIMB_BITS) + ((rr + ii) - limit[column]),
+        (below[2] >> LIMB_BITS) + ((rr + ii) + minus_limit[column]),
     ]
 }
 

@@ -38,16 +38,17 @@ impl<'a> ResourceBudget<'a> {
     /// What the part would hold if each of its dies were as full as the design's fullest.
     pub fn crowded(&self, design: &Design, used: Resources) -> Resources {
         let (tree, units) = (Tree::of(design), f64::from(design.units()));
-        (0..design.dies()).fold(used, |fullest, die| {
-            let (on_die, left) = (tree.units_on(die).len() as f64, self.target.left_for_kernel(design, die));
-            each([fullest, used, self.target.capacity], |n, [fullest, used, all]| {
-                let part_to_die = match left {
-                    Some(left) => all as f64 / left.named()[n].1.max(1) as f64,
-                    None => self.target.dies.into(),
-                };
-                fullest.max((used as f64 * on_die * part_to_die / units) as u64)
-            })
-        })
+        let mut fullest = counts(used);
+        for die in 0..design.dies() {
+            let (on_die, left) =
+                (tree.units_on(die).len() as f64, self.target.left_for_kernel(design, die).map(counts));
+            for (n, (used, all)) in counts(used).into_iter().zip(counts(self.target.capacity)).enumerate() {
+                let part_to_die =
+                    left.map_or(self.target.dies.into(), |left| all as f64 / left[n].max(1) as f64);
+                fullest[n] = fullest[n].max((used as f64 * on_die * part_to_die / units) as u64);
+            }
+        }
+        each([], |n, []| fullest[n])
     }
 
     /// What the design takes, if it fits as it is.
@@ -63,7 +64,8 @@ impl<'a> ResourceBudget<'a> {
             return None;
         }
         let (least, units) = (self.model.estimate_on(self.target, design), design.units());
-        (design.dies()..=self.target.dies.min(units)).find_map(|dies| {
+        let most_dies = if least.fits_in(self.budget) { self.target.dies.min(units) } else { 0 };
+        (design.dies()..=most_dies).find_map(|dies| {
             let spread = design.to_builder().dies(dies).build().ok();
             let spread = spread.filter(|spread| self.crowded(spread, least).fits_in(self.budget))?;
             let used = if dies == design.dies() { least } else { self.fit(&spread)? };
@@ -72,9 +74,13 @@ impl<'a> ResourceBudget<'a> {
     }
 }
 
+fn counts(resources: Resources) -> [u64; 4] {
+    resources.named().map(|(_, count)| count)
+}
+
 /// What `count` makes of each resource's place in [`Resources::named`], and of its count in each of `all`.
 fn each<const N: usize>(all: [Resources; N], count: impl Fn(usize, [u64; N]) -> u64) -> Resources {
-    let [luts, ffs, dsps, rams] = std::array::from_fn(|n| count(n, all.map(|one| one.named()[n].1)));
+    let [luts, ffs, dsps, rams] = std::array::from_fn(|n| count(n, all.map(|one| counts(one)[n])));
     Resources { luts, ffs, dsps, rams }
 }
 
