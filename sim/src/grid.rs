@@ -6,7 +6,7 @@ use fearless_simd::{Level, dispatch};
 use mandelpipe_hdl::{Design, Encoding, Format, Interior, Job};
 
 use crate::arithmetic::{Datapath, Fixed, Floating, LongFixed, fewest_limbs, may_underflow};
-use crate::lanes::{Complex, Kernel, LaneQueue};
+use crate::lanes::{Complex, LaneKernel, LaneQueue};
 use crate::legal::{check_frame, check_numbers, latched};
 use crate::marks::InteriorMask;
 use crate::orbits::{CycleStarts, Orbits, RepeatCheck};
@@ -92,7 +92,7 @@ impl<D: Datapath<N>, const N: usize> Points<D, N> {
         Self { parts: [0, 1].map(along), datapath, format, constant }
     }
 
-    fn run(&self, kernel: &impl Kernel<N, Word = D::Word>, spans: &[Span], most_steps: u32) -> Vec<u32> {
+    fn run(&self, kernel: &impl LaneKernel<N, Word = D::Word>, spans: &[Span], most_steps: u32) -> Vec<u32> {
         let (level, pixels) = (Level::new(), pixels_in(spans));
         let mut queue = LaneQueue::new(level, kernel, pixels, most_steps, &|| false);
         dispatch!(level, _simd => {

@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use mandelpipe_hdl::{CheckpointSchedule, Design};
 
 use crate::arithmetic::Datapath;
-use crate::lanes::{Complex, Kernel, Vector, Vectors, Word, equal, whole};
+use crate::lanes::{Complex, LaneKernel, Vector, Vectors, Word, equal, whole};
 
 /// When orbits are compared with their saved z, and what becomes of one that repeats it.
 pub(crate) struct RepeatCheck {
@@ -83,7 +83,7 @@ pub(crate) struct Orbits<'a, D: Datapath<N>, const N: usize> {
     pub check: &'a RepeatCheck,
 }
 
-impl<D: Datapath<N>, const N: usize> Kernel<N> for Orbits<'_, D, N> {
+impl<D: Datapath<N>, const N: usize> LaneKernel<N> for Orbits<'_, D, N> {
     type Word = D::Word;
 
     fn constant(&self) -> Option<&Complex<D::Word, N>> {
@@ -141,7 +141,7 @@ pub(crate) struct CycleStarts<'a, D: Datapath<N>, const N: usize> {
     pub periods: &'a [u32],
 }
 
-impl<D: Datapath<N>, const N: usize> Kernel<N> for CycleStarts<'_, D, N> {
+impl<D: Datapath<N>, const N: usize> LaneKernel<N> for CycleStarts<'_, D, N> {
     type Word = D::Word;
 
     fn constant(&self) -> Option<&Complex<D::Word, N>> {
@@ -163,8 +163,8 @@ impl<D: Datapath<N>, const N: usize> Kernel<N> for CycleStarts<'_, D, N> {
             }
         }
         for _ in steps {
-            for n in 0..COUNT {
-                let follows = lanes.steps[n].simd_ge(periods[n]);
+            for (n, &period) in periods.iter().enumerate() {
+                let follows = lanes.steps[n].simd_ge(period);
                 lanes.alive[n] ^=
                     equal::<S, D::Word, N>(lanes.alive[n] & follows, &lanes.z[n], &lanes.saved[n]);
                 lanes.count_step(n);

@@ -1,8 +1,8 @@
 //! The units' three stages, joined by bounded channels.
 //!
-//! A batch is some rows of one unit. The timing model submits batches a little ahead of its need. Any thread may then
-//! calculate a batch, write one back or forecast its clocks, the timing model's own included, so one unit can keep many cores busy and
-//! many units need no more threads than one.
+//! A batch is some rows of one unit. The timing model submits batches a little ahead of its need. Any thread, the
+//! timing model's own included, may then calculate a batch, write one back or forecast its clocks. So one unit can keep
+//! many cores busy, and many units need no more threads than one.
 
 use std::collections::VecDeque;
 use std::io;

@@ -102,10 +102,11 @@ impl<'a> Trace<'a> {
         self.run(design, memory, layout, self.job.height, |y| y, RunOptions::default())
     }
 
-    /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives.
-    pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) {
+    /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives. It times every
+    /// pixel by itself, and its report is the same.
+    pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) -> Report {
         let options = RunOptions { profile: Some(profile), ..Default::default() };
-        self.run(design, memory, self.job.layout, self.job.height, |y| y, options);
+        self.run(design, memory, self.job.layout, self.job.height, |y| y, options)
     }
 
     /// For each row that a design streams to a screen, the clocks that it has to spare. A late one has less than none.

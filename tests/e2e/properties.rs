@@ -5,6 +5,7 @@ use std::num::NonZeroUsize;
 use mandelpipe::{
     Bench, Cpu, Design, Layout, Memory, Scene, Simulator, Trial, Verifier, render, replay, simulate,
 };
+use mandelpipe_sim::{CodedFrame, CodedRow, Dwells, Profile, Trace};
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::TestCaseResult;
@@ -145,6 +146,64 @@ fn every_kernel_agrees_with_the_plain_loop() {
         prop_assert!(
             simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ())?.0 == expected
         );
+        Ok(())
+    });
+}
+
+/// Frames of many tasks, in which lanes are refilled over many rounds, in every count of limbs and on both sides of
+/// each width at which that count changes.
+#[test]
+fn every_width_agrees_with_the_plain_loop() {
+    let fractions = (1..=18).flat_map(|limbs| [-4, -3, 0, 1].map(|more| 28 * limbs + more));
+    for fraction in fractions {
+        let format = mandelpipe::Format::fixed(fraction as u32).unwrap();
+        let view = Scene::builder().format(format).center([-0.1, 0.88]).span(0.3).resolution((29, 7));
+        let scene = view.max_iter(if fraction < 200 { 300 } else { 70 }).build().unwrap();
+        let expected = render(&Cpu::SCALAR, &scene, &|_| ()).unwrap();
+        for cpu in Cpu::available().into_iter().rev().skip(1) {
+            assert!(render(&cpu, &scene, &|_| ()).unwrap() == expected, "{cpu} differs in {format}");
+        }
+        let design = Design::builder().format(format).units(1).build().unwrap();
+        let job = scene.job(&design, None).unwrap();
+        let (frame, _) = simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ()).unwrap();
+        assert!(frame == expected, "the simulator differs in {format}");
+    }
+}
+
+/// The frames are wide enough for runs of like pixels to be timed together, and for a unit to have many batches. Some
+/// memories keep up, some never do, and some only at times, so that a forecast fails in mid-batch.
+#[test]
+fn runs_and_threads_give_the_report_of_timing_each_pixel() {
+    let depths = (select(&[1, 4, 16, 64][..]), select(&[40, 300, 4096][..]));
+    let designs = (strategies::design(4, 6), depths).prop_map(|(design, (pipe_depth, reorder_depth))| {
+        design.to_builder().pipe_depth(pipe_depth).reorder_depth(reorder_depth).build().unwrap()
+    });
+    holds(11, 150, cases(designs, 1, (600, 100)), |(design, memory, jobs, _)| {
+        let (scene, layout) = &jobs[0];
+        let job = scene.job(&design, Some(*layout))?;
+        let (frame, report) = simulate(&design, &job, memory, NonZeroUsize::MIN, &|_| ())?;
+        let trace = Trace::new(&design, &job, &frame);
+        prop_assert_eq!(&report, &trace.record(&design, memory, &mut Profile::new(report.cycles, 1, 1)));
+        for threads in [2, 5] {
+            let (other, on_threads) = simulate(&design, &job, memory, threads.try_into()?, &|_| ())?;
+            prop_assert!(other == frame);
+            prop_assert_eq!(&report, &on_threads);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_coded_row_reads_back_whole() {
+    let max_iter = 1 << 24;
+    let run =
+        (select(vec![0, 1, 2, max_iter - 1, max_iter]), select(&[1, 2, 15, 16, 17, 127, 128, 129, 1000][..]));
+    holds(12, 200, proptest::collection::vec(run, 1..8), |runs| {
+        let row: Vec<_> = runs.into_iter().flat_map(|(dwell, length)| vec![dwell; length]).collect();
+        let mut read = vec![7];
+        CodedFrame { width: row.len() as u32, max_iter, rows: vec![CodedRow::new(&row)] }
+            .read_row(0, &mut read);
+        prop_assert_eq!(read, row);
         Ok(())
     });
 }

@@ -24,7 +24,7 @@ const LAST_FLOAT_SAMPLE: u64 = 65_536;
 /// The formats that `auto` chooses from and that resolve the scene, the fastest first.
 ///
 /// Fixed point is computed in limbs, so only the widest format for each number of limbs is worth trying. Fixed point of
-/// up to 64 bits is slower than `f64` or than `q4.84`, and is left out.
+/// up to 64 bits is left out: it is slower than `f64`, and has few more bits.
 pub(super) fn candidates(scene: &ExactScene) -> impl Iterator<Item = Format> {
     let fractions = (3 * LIMB_BITS..=Fraction::MOST - LIMB_BITS).step_by(LIMB_BITS as usize);
     let all = [Format::F32, Format::F64].into_iter().chain(fractions.filter_map(Format::fixed));

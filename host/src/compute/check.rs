@@ -5,7 +5,7 @@ use std::fmt;
 use mandelpipe_sim::Dwells;
 use rayon::prelude::*;
 
-use super::frames::in_slices;
+use super::slices::in_slices;
 use crate::text::grouped;
 use crate::{Backend, Frame, Progress, Result, Scene};
 

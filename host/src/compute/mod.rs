@@ -7,5 +7,6 @@ pub(crate) mod gpu;
 pub(crate) mod hybrid;
 pub(crate) mod limbs;
 pub(crate) mod reference;
+pub(crate) mod slices;
 pub(crate) mod subdivide;
 pub(crate) mod supersample;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::SimdMask;
 use fearless_simd::prelude::*;
 
-use super::{Complex, Kernel, Mask, Vector, Word};
+use super::{Complex, LaneKernel, Mask, Vector, Word};
 
 /// A group has a lane for each bit of a `u64`.
 pub(super) const LANES: usize = 64;
@@ -125,7 +125,7 @@ impl<W: Word, const N: usize> Group<W, N> {
 
     /// Takes its lanes through a round, `COUNT` vectors at a time.
     #[inline(always)]
-    pub fn advance<S: Simd, K: Kernel<N, Word = W>, const COUNT: usize>(
+    pub fn advance<S: Simd, K: LaneKernel<N, Word = W>, const COUNT: usize>(
         &mut self,
         simd: S,
         kernel: &K,

@@ -1,7 +1,7 @@
 //! Keeps vector lanes full while their pixels take different numbers of steps.
 //!
 //! Pixels are stepped in groups, a round of steps at a time. After each round, the pixels that are left are gathered
-//! into fewer groups. There is no arithmetic here: the simulator and the reference each bring their own [`Kernel`].
+//! into fewer groups. There is no arithmetic here: the simulator and the reference each bring their own [`LaneKernel`].
 
 mod group;
 mod word;
@@ -21,7 +21,7 @@ const LONGEST_ROUND: u32 = 4096;
 pub type Complex<T, const N: usize> = [[T; N]; 2];
 
 /// Steps pixels whose numbers have `N` words.
-pub trait Kernel<const N: usize> {
+pub trait LaneKernel<const N: usize> {
     /// What a lane holds of a number.
     type Word: Word;
 
@@ -39,7 +39,7 @@ pub trait Kernel<const N: usize> {
 }
 
 /// Takes pixels, and gives their results in the same order.
-pub struct LaneQueue<'a, K: Kernel<N>, const N: usize> {
+pub struct LaneQueue<'a, K: LaneKernel<N>, const N: usize> {
     level: Level,
     kernel: &'a K,
     most_steps: u32,
@@ -56,7 +56,7 @@ pub struct LaneQueue<'a, K: Kernel<N>, const N: usize> {
     empty: Vec<usize>,
 }
 
-impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
+impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
     /// A queue for about so many pixels, each of which takes at most so many steps. Once it is cancelled, its results
     /// mean nothing.
     pub fn new(
@@ -167,7 +167,7 @@ impl<'a, K: Kernel<N>, const N: usize> LaneQueue<'a, K, N> {
 
 /// One round of a group. After the last, none of its lanes is alive.
 #[inline(never)]
-fn advance<K: Kernel<N>, const N: usize>(
+fn advance<K: LaneKernel<N>, const N: usize>(
     level: Level,
     kernel: &K,
     group: &mut Group<K::Word, N>,

@@ -178,7 +178,7 @@ impl Pipeline {
             let first_try = self.retire_at.max(entered + self.slots.latency);
             let possible = self.finished_at(entered, laps).max(self.dwells.room_at(self.pixel));
             let retired = if possible > first_try {
-                first_try + (possible - first_try + retry - 1) / retry * retry
+                first_try + (possible - first_try).div_ceil(retry) * retry
             } else {
                 first_try
             };

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use mandelpipe_sim::lanes::{Complex, Kernel, LaneQueue, Mask, Vector, Vectors, Word, equal, whole};
+use mandelpipe_sim::lanes::{Complex, LaneKernel, LaneQueue, Mask, Vector, Vectors, Word, equal, whole};
 
 use super::{Cutoff, Line};
 use crate::Scene;
@@ -81,7 +81,7 @@ struct Orbits<A: Arithmetic<N>, const N: usize> {
     max_iter: u32,
 }
 
-impl<A: Arithmetic<N>, const N: usize> Kernel<N> for Orbits<A, N> {
+impl<A: Arithmetic<N>, const N: usize> LaneKernel<N> for Orbits<A, N> {
     type Word = A::Word;
 
     fn constant(&self) -> Option<&Complex<A::Word, N>> {
