@@ -206,7 +206,7 @@ fn a_link_to_a_file_that_is_yet_to_be_is_followed() {
 #[test]
 fn progress_shows_the_time_taken_and_no_estimate_until_there_is_one() {
     // In a Siegel disc, no orbit escapes or repeats.
-    let inside = "--format q4.40 --max-iter 8000000 --julia -0.390540870218,-0.586787907347 --center -0.3,-0.3 --span 0.01";
+    let inside = "--format q4.40 --max-iter 8000000 --julia -0.390540870218,-0.586787907347 --view -0.31,-0.31,-0.3,-0.3";
     let shown = |until: &str, size: &str| {
         let script = format!(
             "python3 $tests/python/on_terminal.py '{until}' $mandelpipe render {inside} --resolution {size}"

@@ -77,36 +77,36 @@ pub fn equal<S: Simd, W: Word, const N: usize>(
     lanes
 }
 
-/// Multiplies lanes that fit 32 bits. x86 has one instruction for that, and needs several for full 64-bit lanes.
+/// Multiplies lanes that fit 32 bits. AVX2 and NEON have an instruction for that, and none for full 64-bit lanes.
 #[inline(always)]
 pub fn product<S: Simd>(simd: S, a: S::i64s, b: S::i64s) -> S::i64s {
+    #[allow(unused_macros, reason = "other processors take the plain product")]
+    macro_rules! with {
+        ($level:expr, $token:ident, $lanes:ident, $multiply:expr) => {{
+            use fearless_simd::{kernel, $lanes, $token};
+            kernel!(
+                #[inline(always)]
+                fn multiply(token: $token, a: $lanes<$token>, b: $lanes<$token>) -> $lanes<$token> {
+                    $multiply(a.into(), b.into()).simd_into(token)
+                }
+            );
+            if let Some(token) = $level.filter(|_| S::i64s::LEN == $lanes::<$token>::LEN) {
+                let [a, b] =
+                    [$lanes::from_slice(token, a.as_slice()), $lanes::from_slice(token, b.as_slice())];
+                return S::i64s::from_slice(simd, multiply(token, a, b).as_slice());
+            }
+        }};
+    }
     #[cfg(target_arch = "x86_64")]
     {
         use std::arch::x86_64::{_mm256_mul_epi32, _mm512_mul_epi32};
-
-        use fearless_simd::{Avx2, Avx512, i64x4, i64x8, kernel};
-
-        macro_rules! with {
-            ($level:expr, $token:ident, $lanes:ident, $multiply:ident) => {
-                kernel!(
-                    #[inline(always)]
-                    fn multiply(token: $token, a: $lanes<$token>, b: $lanes<$token>) -> $lanes<$token> {
-                        $multiply(a.into(), b.into()).simd_into(token)
-                    }
-                );
-                if let Some(token) = $level.filter(|_| S::i64s::LEN == $lanes::<$token>::LEN) {
-                    let [a, b] =
-                        [$lanes::from_slice(token, a.as_slice()), $lanes::from_slice(token, b.as_slice())];
-                    return S::i64s::from_slice(simd, multiply(token, a, b).as_slice());
-                }
-            };
-        }
-        {
-            with!(simd.level().as_avx512(), Avx512, i64x8, _mm512_mul_epi32);
-        }
-        {
-            with!(simd.level().as_avx2(), Avx2, i64x4, _mm256_mul_epi32);
-        }
+        with!(simd.level().as_avx512(), Avx512, i64x8, _mm512_mul_epi32);
+        with!(simd.level().as_avx2(), Avx2, i64x4, _mm256_mul_epi32);
+    }
+    #[cfg(target_arch = "aarch64")]
+    {
+        use std::arch::aarch64::{vmovn_s64, vmull_s32};
+        with!(simd.level().as_neon(), Neon, i64x2, |a, b| vmull_s32(vmovn_s64(a), vmovn_s64(b)));
     }
     let _ = simd;
     a * b

@@ -4,17 +4,20 @@
 //! Arguments pick the parts to run. `kernels`, `hybrid` and `wide` need a card, `gmp` needs a C compiler and
 //! GMP's headers, and `subdivide` needs nothing.
 
+#[path = "../timing/mod.rs"]
+mod timing;
 mod wide;
 
-use std::error::Error;
 use std::time::Instant;
 
 use cudarc::driver::sys::CUevent_flags::CU_EVENT_DEFAULT;
 use cudarc::driver::{CudaContext, LaunchConfig, PushKernelArg};
 use cudarc::nvrtc::{CompileOptions, compile_ptx_with_opts};
 use mandelpipe::{Backend, Cpu, Effort, Format, Frame, Gpu, Hybrid, Preset, Scene, Subdivided};
+use timing::{Result, medians};
 
-type Result<T> = std::result::Result<T, Box<dyn Error>>;
+/// The time after which a subject gets no more passes.
+const SECONDS: f64 = 2.0;
 
 /// One thread per pixel, and no short cut.
 const PLAIN: &str = r#"
@@ -43,22 +46,6 @@ const WORKLOADS: [(Preset, [&str; 3]); 5] = [
     (Preset::MandelbrotDyn, ["-1.5, -1, 0.5, 1", "re, im", "< 4"]),
 ];
 
-/// The median of the seconds that `pass` gives for each of N subjects. Each has 100 passes or two
-/// seconds. They take turns, so that a busy spell of the machine hits all alike. A turn is ten
-/// passes, because a short pass is faster or slower for what ran just before it.
-fn medians<const N: usize>(mut pass: impl FnMut(usize) -> Result<f64>) -> Result<[f64; N]> {
-    let mut all = [const { Vec::new() }; N];
-    for subject in (0..100 * N).map(|pass| pass / 10 % N) {
-        if all[subject].iter().sum::<f64>() < 2.0 {
-            all[subject].push(pass(subject)?);
-        }
-    }
-    Ok(all.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    }))
-}
-
 fn blank(scene: &Scene) -> Result<Frame> {
     Ok(Frame::new(scene.width(), scene.height(), scene.max_iter())?)
 }
@@ -79,7 +66,7 @@ fn plain(scene: &Scene, [view, constant, inside]: [&str; 3], expected: &Frame) -
     let (kernel, stream) = (context.load_module(ptx)?.load_function("plain")?, context.default_stream());
     let mut frame = stream.alloc_zeros::<u32>(scene.pixels() as usize)?;
     let grid_dim = (width.div_ceil(16), height.div_ceil(16), 1);
-    let [seconds] = medians(|_| {
+    let [seconds] = medians(SECONDS, |_| {
         let mut launch = stream.launch_builder(&kernel);
         launch.arg(&mut frame).arg(&width).arg(&height).arg(&max_iter).record_kernel_launch(CU_EVENT_DEFAULT);
         // SAFETY: the arguments are the kernel's, and it writes only within width × height.
@@ -112,7 +99,7 @@ fn kernels(gpu: &Gpu) -> Result<()> {
         let mut frame = blank(&scene)?;
         let mut time = |backend: &dyn Backend| {
             backend.prepare(&scene)?;
-            medians(|_| Ok(backend.compute(&scene, frame.band(), &|_| ())?.kernel_seconds))
+            medians(SECONDS, |_| Ok(backend.compute(&scene, frame.band(), &|_| ())?.kernel_seconds))
         };
         let subdivided = (preset == Preset::MandelbrotDyn).then(|| time(&Subdivided(gpu.clone())));
         let [ours] = time(gpu)?;
@@ -129,7 +116,7 @@ fn kernels(gpu: &Gpu) -> Result<()> {
 fn walls<const N: usize>(backends: [&dyn Backend; N], scene: &Scene) -> Result<([f64; N], Effort)> {
     backends.iter().try_for_each(|backend| backend.prepare(scene))?;
     let mut efforts = vec![Effort::default(); N];
-    let seconds = medians(|n| {
+    let seconds = medians(SECONDS, |n| {
         let (mut frame, start) = (blank(scene)?, Instant::now());
         efforts[n] = backends[n].compute(scene, frame.band(), &|_| ())?;
         Ok(start.elapsed().as_secs_f64())

@@ -7,7 +7,7 @@ use mandelpipe::{Backend, Cpu, Design, Format, Frame, Gpu, Scene, render};
 use mandelpipe_hdl::{Fraction, JobNumber};
 use num_bigint::BigInt;
 
-use crate::{Result, blank, medians};
+use crate::{Result, SECONDS, blank, medians};
 
 /// GMP's loop needs whole words.
 const BITS: [u32; 3] = [128, 256, 512];
@@ -71,7 +71,7 @@ pub fn beside_gmp() -> Result<()> {
         }
         let scene = spirals(bits, (256, 2))?;
         let (points, (_, all)) = (points(&scene)?, on_one_core(&scene)?);
-        let [theirs, ours] = medians(|subject| {
+        let [theirs, ours] = medians(SECONDS, |subject| {
             if subject == 1 {
                 return Ok(on_one_core(&scene)?.0);
             }
@@ -93,7 +93,7 @@ pub fn on_card(gpu: &Gpu) -> Result<()> {
         let (small, large) = (spirals(bits, (256, 2))?, spirals(bits, (2048, 1024))?);
         let mut frame = blank(&large)?;
         gpu.prepare(&large)?;
-        let [core, card] = medians(|subject| {
+        let [core, card] = medians(SECONDS, |subject| {
             if subject == 0 {
                 return Ok(on_one_core(&small)?.0);
             }

@@ -188,7 +188,7 @@ pub(crate) fn in_tasks(
     work: impl Fn(Range<u32>, &mut Band<'_>) + Sync,
 ) {
     // Small frames are cut finer, since a deep zoom can make even one row a long job.
-    let finest = scene.height().div_ceil(8 * rayon::current_num_threads() as u32);
+    let finest = scene.height().div_ceil(16 * rayon::current_num_threads() as u32);
     let rows = TASK_PIXELS.div_ceil(scene.width()).min(finest);
     let tasks: Vec<_> = out.split(rows).zip((0..).step_by(rows as usize)).collect();
     tasks.into_par_iter().with_max_len(1).for_each(|(mut band, top)| {

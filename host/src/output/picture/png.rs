@@ -71,7 +71,8 @@ fn encoder<W: Write>(picture: &Picture, out: W) -> io::Result<png::Encoder<'stat
     Ok(encoder)
 }
 
-/// Writes a picture that is too small to share out. It can afford a slower level, for a smaller file.
+/// Writes a picture that is too small to share out. It can afford a slower level, and `tests/released`
+/// pins its bytes.
 fn write_small(picture: &Picture, rows: &[u8], out: &mut dyn Write) -> io::Result<()> {
     let mut encoder = encoder(picture, out)?;
     let is_long = picture.size.iter().any(|&side| side > 2048);
