@@ -3,6 +3,7 @@
 //! The Altis views are taken at full width but with fewer rows, so that the scalar loop can be sampled.
 
 use std::num::NonZeroUsize;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
@@ -16,10 +17,12 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 }
 
 fn cores() -> NonZeroUsize {
-    std::thread::available_parallelism().unwrap()
+    // Asking the system takes a tenth as long as a small simulation.
+    static CORES: LazyLock<NonZeroUsize> = LazyLock::new(|| std::thread::available_parallelism().unwrap());
+    *CORES
 }
 
-/// Whole rows, since a vector's lanes are neighbours in a row and their likeness matters.
+/// Whole rows, since the likeness of neighbours in a row matters.
 fn thinned(preset: Preset, rows: u32) -> Scene {
     let width = Scene::builder().preset(preset).build().unwrap().width();
     Scene::builder().preset(preset).resolution((width, rows)).build().unwrap()
@@ -81,12 +84,18 @@ fn main_job(criterion: &mut Criterion) {
 
 /// Cycles a second on 4 × 8. Verilator must be on PATH.
 fn simulator(criterion: &mut Criterion) {
-    let scene = Scene::builder().resolution((256, 256)).build().unwrap();
+    for side in [256, 1024] {
+        beside_verilator(criterion, side);
+    }
+}
+
+fn beside_verilator(criterion: &mut Criterion, side: u32) {
+    let scene = Scene::builder().resolution((side, side)).build().unwrap();
     let (design, memory) = (Design::builder().units(4).unroll(8).build().unwrap(), Memory::unlimited(32));
     let job = scene.job(&design, None).unwrap();
     let run = || simulate(&design, &job, memory, cores(), &|_| ()).unwrap();
     let (frame, report) = run();
-    let mut group = criterion.benchmark_group("simulator");
+    let mut group = criterion.benchmark_group(format!("simulator/{side}"));
     group.sampling_mode(SamplingMode::Flat).throughput(Throughput::Elements(report.cycles));
     group.bench_function("stages and timing", |b| b.iter(run));
     group.bench_function("timing alone", |b| b.iter(|| replay(&design, &job, memory, &frame)));
