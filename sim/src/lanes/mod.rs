@@ -179,8 +179,6 @@ fn advance<K: LaneKernel<N>, const N: usize>(
     dispatch!(level, simd => {
         if const { N <= 3 } {
             group.advance::<_, K, 4>(simd, kernel, steps)
-        } else if const { N <= 6 } {
-            group.advance::<_, K, 2>(simd, kernel, steps)
         } else {
             group.advance::<_, K, 1>(simd, kernel, steps)
         }
