@@ -167,3 +167,12 @@ fn advice_on_random_designs_fits_and_helps() {
 fn estimated_advice_on_random_designs_fits_and_helps() {
     advice_fits_and_helps(60, 4097..4800);
 }
+
+#[test]
+fn a_gain_that_the_estimates_miss_is_still_found() {
+    let (_, gain) = followed(
+        "--format f32 --resolution 65536x1 --max-iter 100 --view -8,-8,7.9,7.9 --units 8 --unroll 16 --skip repeats \
+         --memory sdram-100 --memory-latency 0",
+    );
+    assert!(gain.is_some_and(|gain| gain > 0.49), "{gain:?}");
+}

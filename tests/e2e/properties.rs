@@ -207,3 +207,15 @@ fn a_coded_row_reads_back_whole() {
         Ok(())
     });
 }
+
+/// So many pixels survive their first round that the queue must finish some before it takes the others.
+#[test]
+fn a_long_row_agrees_with_the_plain_loop() {
+    let view = Scene::builder().format(mandelpipe::Format::fixed(508)).center([-0.75, 0.1]).span(0.1);
+    let scene = view.resolution((7000, 1)).max_iter(40).build().unwrap();
+    let expected = render(&Cpu::SCALAR, &scene, &|_| ()).unwrap();
+    assert!(render(&Cpu::best(), &scene, &|_| ()).unwrap() == expected);
+    let design = Design::builder().format(scene.format()).build().unwrap();
+    let job = scene.job(&design, None).unwrap();
+    assert!(simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ()).unwrap().0 == expected);
+}

@@ -1,7 +1,7 @@
 //! Keeps vector lanes full while their pixels take different numbers of steps.
 //!
 //! Pixels are stepped in groups, a round of steps at a time. After each round, the pixels that are left are gathered
-//! into fewer groups. There is no arithmetic here: the simulator and the reference each bring their own [`LaneKernel`].
+//! into fewer groups. The formula is not here: the simulator and the reference each bring their own [`LaneKernel`].
 
 mod group;
 mod word;
@@ -16,6 +16,8 @@ pub use word::{Mask, Vector, Word, equal, product, whole};
 
 /// The most steps in a round, and so between two checks for cancellation.
 const LONGEST_ROUND: u32 = 4096;
+/// Once the unfinished pixels take this much memory, they are finished before any more are started.
+const MOST_BYTES: usize = 2 << 20;
 
 /// The real and the imaginary part of a number, each in `N` words.
 pub type Complex<T, const N: usize> = [[T; N]; 2];
@@ -57,6 +59,8 @@ pub struct LaneQueue<'a, K: LaneKernel<N>, const N: usize> {
 }
 
 impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
+    const MOST_GROUPS: usize = MOST_BYTES / size_of::<Group<K::Word, N>>();
+
     /// A queue for about so many pixels, each of which takes at most so many steps. Once it is cancelled, its results
     /// mean nothing.
     pub fn new(
@@ -66,7 +70,8 @@ impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
         most_steps: u32,
         is_cancelled: &'a dyn Fn() -> bool,
     ) -> Self {
-        let (results, mut groups) = (Vec::with_capacity(pixels), Vec::with_capacity(pixels / LANES + 2));
+        let (results, mut groups) =
+            (Vec::with_capacity(pixels), Vec::with_capacity((pixels / LANES).min(Self::MOST_GROUPS) + 2));
         groups.push(Group::new());
         let (full, partial, empty) = Default::default();
         Self {
@@ -102,6 +107,12 @@ impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
         if self.arrived > 0 {
             self.start();
         }
+        self.drain();
+        self.results
+    }
+
+    /// Takes the pixels that have had their first round through all their others.
+    fn drain(&mut self) {
         let (mut steps, mut round) = (self.round_from(0), Vec::new());
         while !self.full.is_empty() || self.partial.is_some() {
             steps = self.round_from(steps.end);
@@ -116,7 +127,6 @@ impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
                 self.keep(number);
             }
         }
-        self.results
     }
 
     /// The arrivals' first round. In most pictures, few of them need another.
@@ -129,6 +139,9 @@ impl<'a, K: LaneKernel<N>, const N: usize> LaneQueue<'a, K, N> {
         self.results.extend_from_slice(&group.results[..count]);
         if group.alive != 0 {
             self.keep(self.arrivals);
+            if self.full.len() >= Self::MOST_GROUPS {
+                self.drain();
+            }
             self.arrivals = self.empty.pop().unwrap_or_else(|| {
                 self.groups.push(Group::new());
                 self.groups.len() - 1

@@ -124,7 +124,7 @@ impl Adviser<'_> {
     ) -> bool {
         let pixels = self.scene.pixels();
         if proposals.len() as u64 * pixels <= PIXELS_FOR_ALL {
-            replay(trace, proposals);
+            replay(trace, proposals.iter_mut().collect());
             return true;
         }
         if proposals.iter().any(|new| new.design.skip().repeats()) {
@@ -139,18 +139,28 @@ impl Adviser<'_> {
             return false;
         }
         // The best is replayed, until one is still the best after its replay.
-        for _ in 0..BUDGET_PIXELS / pixels {
-            let Some(n) = index_of_best(run, proposals).filter(|&n| !proposals[n].is_replayed) else { break };
-            replay(trace, &mut proposals[n..=n]);
+        let mut replays = (BUDGET_PIXELS / pixels) as usize;
+        while replays > 0
+            && let Some(n) = index_of_best(run, proposals).filter(|&n| !proposals[n].is_replayed)
+        {
+            replay(trace, vec![&mut proposals[n]]);
+            replays -= 1;
+        }
+        // If that gains little, the estimates may have missed the cause.
+        if !proposals.iter().any(|proposal| proposal.is_replayed && proposal.gain(run) >= NOTABLE) {
+            let mut others: Vec<_> = proposals.iter_mut().filter(|proposal| !proposal.is_replayed).collect();
+            others.sort_by_key(|proposal| proposal.cycles);
+            others.truncate(replays);
+            replay(trace, others);
         }
         proposals.retain(|proposal| proposal.is_replayed);
         true
     }
 }
 
-fn replay(trace: &Trace, proposals: &mut [Proposal]) {
-    prepare(trace, proposals);
-    proposals.par_iter_mut().with_max_len(1).for_each(|proposal| {
+fn replay(trace: &Trace, proposals: Vec<&mut Proposal>) {
+    prepare(trace, &proposals);
+    proposals.into_par_iter().with_max_len(1).for_each(|proposal| {
         proposal.cycles = trace.replay(&proposal.design, proposal.layout, proposal.memory()).cycles;
         proposal.is_replayed = true;
     });
@@ -158,7 +168,7 @@ fn replay(trace: &Trace, proposals: &mut [Proposal]) {
 
 /// Computes the orbits that the proposals with `--skip repeats` need, in parallel, and shares them where that is
 /// cheaper.
-fn prepare(trace: &Trace, proposals: &[Proposal]) {
+fn prepare(trace: &Trace, proposals: &[&mut Proposal]) {
     let rings: Vec<_> = proposals.iter().map(|new| &new.design).filter(|new| new.skip().repeats()).collect();
     let Some(&first) = rings.first() else { return };
     let others = rings.iter().filter(|ring| ring.unroll() != first.unroll()).count();

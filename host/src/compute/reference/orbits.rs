@@ -15,6 +15,8 @@ use crate::Scene;
 
 /// The steps between two comparisons of z with the saved one.
 const LEAP: u32 = 8;
+/// The most words of real parts that are worked out at once.
+const MOST_WORDS: usize = 1 << 15;
 
 /// A format's arithmetic, on numbers of `N` words.
 pub(super) trait Arithmetic<const N: usize> {
@@ -57,19 +59,23 @@ pub(super) fn dwells<A: Arithmetic<N>, const N: usize>(
     let (first, end) = lines.iter().fold((u32::MAX, 0), |(first, end), Line { columns, .. }| {
         (columns.start.min(first), columns.end.max(end))
     });
-    let shared = (first..end).len() <= pixels;
+    let most = MOST_WORDS / N;
+    let shared = (first..end).len() <= pixels.min(most);
     let (mut known, mut re_parts) = (0..0, Vec::new());
     dispatch!(level, _simd => {
         for Line { y, columns } in lines {
-            if columns.start < known.start || columns.end > known.end {
-                known = if shared { first..end } else { columns.clone() };
-                re_parts.resize(known.len(), [A::Word::default(); N]);
-                for (n, re) in re_parts.iter_mut().enumerate() {
-                    *re = orbits.arithmetic.coordinate(0, (left + known.start as i32).wrapping_add(n as i32));
+            let im = orbits.arithmetic.coordinate(1, top + *y as i32);
+            for start in columns.clone().step_by(most) {
+                let columns = start..columns.end.min(start + most as u32);
+                if columns.start < known.start || columns.end > known.end {
+                    known = if shared { first..end } else { columns.clone() };
+                    re_parts.resize(known.len(), [A::Word::default(); N]);
+                    for (n, re) in re_parts.iter_mut().enumerate() {
+                        *re = orbits.arithmetic.coordinate(0, (left + known.start as i32).wrapping_add(n as i32));
+                    }
                 }
+                queue.push(&re_parts[(columns.start - known.start) as usize..][..columns.len()], &im);
             }
-            let re_parts = &re_parts[(columns.start - known.start) as usize..][..columns.len()];
-            queue.push(re_parts, &orbits.arithmetic.coordinate(1, top + *y as i32));
         }
     });
     queue.finish()
