@@ -12,7 +12,7 @@ use crate::timing::Result;
 /// One of each kind of arithmetic, and both sides of the widths at which a kernel changes.
 const FORMATS: [&str; 8] = ["f32", "f64", "q4.28", "q4.29", "q4.44", "q4.60", "q4.124", "q4.252"];
 
-/// A view, with no pixel in the proved interior.
+/// A view, whose dwells are short or long.
 struct Orbits {
     name: &'static str,
     center: [f64; 2],
