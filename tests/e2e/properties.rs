@@ -131,27 +131,28 @@ fn many_units_share_the_bus_as_predicted() {
     }
 }
 
+/// The reference with each instruction set, and the simulator.
+fn agrees_with_the_plain_loop(scene: &Scene) -> TestCaseResult {
+    let (format, expected) = (scene.format(), render(&Cpu::SCALAR, scene, &|_| ())?);
+    for cpu in Cpu::available() {
+        prop_assert!(render(&cpu, scene, &|_| ())? == expected, "{cpu} differs in {format}");
+    }
+    let design = Design::builder().format(format).units(1).build()?;
+    let job = scene.job(&design, None)?;
+    let (frame, _) = simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ())?;
+    prop_assert!(frame == expected, "the simulator differs in {format}");
+    Ok(())
+}
+
 #[test]
 fn every_kernel_agrees_with_the_plain_loop() {
     let max_iters = vec![0, 1, 7, 8, 9, 16, 17, 100, 255, 256, 3000];
     let scenes = strategies::format()
         .prop_flat_map(move |format| strategies::scene(format, (140, 6), max_iters.clone()));
-    holds(5, 1500, scenes, |scene| {
-        let expected = render(&Cpu::SCALAR, &scene, &|_| ())?;
-        for cpu in Cpu::available() {
-            prop_assert!(render(&cpu, &scene, &|_| ())? == expected, "{cpu} differs");
-        }
-        let design = Design::builder().format(scene.format()).units(1).build()?;
-        let job = scene.job(&design, None)?;
-        prop_assert!(
-            simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ())?.0 == expected
-        );
-        Ok(())
-    });
+    holds(5, 1500, scenes, |scene| agrees_with_the_plain_loop(&scene));
 }
 
-/// Frames of many tasks, in which lanes are refilled over many rounds, in every count of limbs and on both sides of
-/// each width at which that count changes.
+/// Every count of limbs, on both sides of each width at which that count changes.
 #[test]
 fn every_width_agrees_with_the_plain_loop() {
     let fractions = (1..=18).flat_map(|limbs| [-4, -3, 0, 1].map(|more| 28 * limbs + more));
@@ -159,15 +160,15 @@ fn every_width_agrees_with_the_plain_loop() {
         let format = mandelpipe::Format::fixed(fraction as u32).unwrap();
         let view = Scene::builder().format(format).center([-0.1, 0.88]).span(0.3).resolution((29, 7));
         let scene = view.max_iter(if fraction < 200 { 300 } else { 70 }).build().unwrap();
-        let expected = render(&Cpu::SCALAR, &scene, &|_| ()).unwrap();
-        for cpu in Cpu::available().into_iter().rev().skip(1) {
-            assert!(render(&cpu, &scene, &|_| ()).unwrap() == expected, "{cpu} differs in {format}");
-        }
-        let design = Design::builder().format(format).units(1).build().unwrap();
-        let job = scene.job(&design, None).unwrap();
-        let (frame, _) = simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ()).unwrap();
-        assert!(frame == expected, "the simulator differs in {format}");
+        agrees_with_the_plain_loop(&scene).unwrap();
     }
+}
+
+/// So many pixels survive their first round that the queue must finish some before it takes the others.
+#[test]
+fn a_long_row_agrees_with_the_plain_loop() {
+    let view = Scene::builder().format(mandelpipe::Format::fixed(508)).center([-0.75, 0.1]).span(0.1);
+    agrees_with_the_plain_loop(&view.resolution((7000, 1)).max_iter(40).build().unwrap()).unwrap();
 }
 
 /// The frames are wide enough for runs of like pixels to be timed together, and for a unit to have many batches. Some
@@ -206,16 +207,4 @@ fn a_coded_row_reads_back_whole() {
         prop_assert_eq!(read, row);
         Ok(())
     });
-}
-
-/// So many pixels survive their first round that the queue must finish some before it takes the others.
-#[test]
-fn a_long_row_agrees_with_the_plain_loop() {
-    let view = Scene::builder().format(mandelpipe::Format::fixed(508)).center([-0.75, 0.1]).span(0.1);
-    let scene = view.resolution((7000, 1)).max_iter(40).build().unwrap();
-    let expected = render(&Cpu::SCALAR, &scene, &|_| ()).unwrap();
-    assert!(render(&Cpu::best(), &scene, &|_| ()).unwrap() == expected);
-    let design = Design::builder().format(scene.format()).build().unwrap();
-    let job = scene.job(&design, None).unwrap();
-    assert!(simulate(&design, &job, Memory::unlimited(0), NonZeroUsize::MIN, &|_| ()).unwrap().0 == expected);
 }
