@@ -141,7 +141,8 @@ impl<A: Arithmetic<N>, const N: usize> Orbits<A, N> {
                 lanes.alive[n] = self.arithmetic.step(simd, &mut lanes.z[n], &lanes.c[n], lanes.alive[n]);
                 lanes.count_step(n);
             }
-            if N > 3 && !lanes.any_alive() {
+            // Numbers that are stepped one vector at a time are long, so the test costs little beside a step.
+            if COUNT == 1 && !lanes.any_alive() {
                 break;
             }
         }

@@ -48,7 +48,7 @@ impl<'a> ResourceBudget<'a> {
                 fullest[n] = fullest[n].max((used as f64 * on_die * part_to_die / units) as u64);
             }
         }
-        each([], |n, []| fullest[n])
+        from_counts(fullest)
     }
 
     /// What the design takes, if it fits as it is.
@@ -64,8 +64,10 @@ impl<'a> ResourceBudget<'a> {
             return None;
         }
         let (least, units) = (self.model.estimate_on(self.target, design), design.units());
-        let most_dies = if least.fits_in(self.budget) { self.target.dies.min(units) } else { 0 };
-        (design.dies()..=most_dies).find_map(|dies| {
+        if !least.fits_in(self.budget) {
+            return None;
+        }
+        (design.dies()..=self.target.dies.min(units)).find_map(|dies| {
             let spread = design.to_builder().dies(dies).build().ok();
             let spread = spread.filter(|spread| self.crowded(spread, least).fits_in(self.budget))?;
             let used = if dies == design.dies() { least } else { self.fit(&spread)? };
@@ -78,10 +80,13 @@ fn counts(resources: Resources) -> [u64; 4] {
     resources.named().map(|(_, count)| count)
 }
 
+fn from_counts([luts, ffs, dsps, rams]: [u64; 4]) -> Resources {
+    Resources { luts, ffs, dsps, rams }
+}
+
 /// What `count` makes of each resource's place in [`Resources::named`], and of its count in each of `all`.
 fn each<const N: usize>(all: [Resources; N], count: impl Fn(usize, [u64; N]) -> u64) -> Resources {
-    let [luts, ffs, dsps, rams] = std::array::from_fn(|n| count(n, all.map(|one| counts(one)[n])));
-    Resources { luts, ffs, dsps, rams }
+    from_counts(std::array::from_fn(|n| count(n, all.map(|one| counts(one)[n]))))
 }
 
 /// What the target has too little of, if anything.
