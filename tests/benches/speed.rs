@@ -17,7 +17,7 @@ fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
 }
 
 fn cores() -> NonZeroUsize {
-    // Asking the system takes a tenth as long as a small simulation.
+    // Asking the system reads files, which must not be timed with a simulation.
     static CORES: LazyLock<NonZeroUsize> = LazyLock::new(|| std::thread::available_parallelism().unwrap());
     *CORES
 }

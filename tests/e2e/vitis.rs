@@ -137,7 +137,7 @@ fn the_wrapper_is_clean_but_for_the_name_that_vitis_demands() {
 
 /// Builds the host program with the stand-in for XRT and the Verilated kernel, as `./host`.
 fn build_host(sandbox: &Sandbox) {
-    // Make can't work in the folder, whose name has spaces.
+    // Make can't work in the folder, whose name has spaces. SYMRSVDWORD is for the port that Vitis names `interrupt`.
     let build = format!(
         "cp -r '{FOLDER}' design && \
          c++ -std=c++17 -Wall -Wextra -Wconversion -pedantic -Werror -I$tests/vendor -c design/vitis/host.cpp && \

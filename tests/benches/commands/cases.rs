@@ -9,7 +9,7 @@ use mandelpipe::{Format, Scene, SceneBuilder, Simulator};
 
 use crate::timing::Result;
 
-/// One of each kind of arithmetic, and both sides of the widths at which a kernel changes.
+/// Each kind of arithmetic, with both sides of the width at which fixed point is first cut into limbs.
 const FORMATS: [&str; 8] = ["f32", "f64", "q4.28", "q4.29", "q4.44", "q4.60", "q4.124", "q4.252"];
 
 /// A view, whose dwells are short or long.
