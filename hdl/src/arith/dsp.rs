@@ -7,6 +7,8 @@ pub(crate) struct Dsp {
     pub ports: [u32; 2],
     /// Whether it has an unsigned mode. Without one, an unsigned operand loses a bit to its sign.
     pub has_unsigned_mode: bool,
+    /// Whether synthesis moves a sum that feeds its wider operand into it.
+    pub has_pre_adder: bool,
     /// If it can be split into two smaller multipliers, the width of their operands.
     pub half_ports: Option<u32>,
 }

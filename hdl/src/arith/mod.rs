@@ -3,7 +3,7 @@
 
 mod booth;
 pub(crate) mod dsp;
-mod fixed;
+pub(crate) mod fixed;
 pub(crate) mod float;
 mod product;
 mod squarer;

@@ -79,7 +79,7 @@ fn toy_tiles() -> impl Iterator<Item = Technology> {
     kinds.into_iter().map(|(ports, has_unsigned_mode, table_bits)| {
         let luts = Tiling::Portable.technology().luts;
         Technology {
-            dsp: Dsp { ports, has_unsigned_mode, half_ports: None },
+            dsp: Dsp { ports, has_unsigned_mode, ..Tiling::Ecp5.technology().dsp },
             luts: LutUse { table_bits, infers_shift_registers: !has_unsigned_mode, ..luts },
         }
     })
@@ -87,7 +87,7 @@ fn toy_tiles() -> impl Iterator<Item = Technology> {
 
 /// A DSP that no tiling has: the iCE40's.
 fn sixteen_by_sixteen() -> Technology {
-    let dsp = Dsp { ports: [16, 16], has_unsigned_mode: true, half_ports: None };
+    let dsp = Dsp { ports: [16, 16], ..Tiling::Ecp5.technology().dsp };
     Technology { dsp, ..Tiling::Ecp5.technology() }
 }
 
@@ -98,8 +98,8 @@ fn an_iteration_is_cut_up_for_whatever_dsp_it_is_given() {
         Iteration { technology, ..design.arithmetic().iteration() }.module().products().count()
     };
     assert_eq!([12, 14].map(|fraction| products(fraction, Tiling::Ecp5.technology())), [2, 2]);
-    // q4.12 has 16 bits. With two more, an iteration is three squares of two DSPs each.
-    assert_eq!([12, 14].map(|fraction| products(fraction, sixteen_by_sixteen())), [2, 6]);
+    // q4.12 has 16 bits, and so has a part of z in q4.13. With more, an iteration is three squares of two DSPs each.
+    assert_eq!([12, 13, 14].map(|fraction| products(fraction, sixteen_by_sixteen())), [2, 3, 6]);
 }
 
 #[test]
@@ -142,15 +142,16 @@ fn real_tiles_are_exact_at_every_width_in_use() {
 
 #[test]
 fn the_square_in_logic_is_exact_for_every_value_at_every_width_in_use() {
-    for bits in 12..=18 {
-        let m = Builder::new("square");
-        let latency = m.results(&[("y", booth::square(m.operand("x", bits, "x"), "square"), "y")]);
-        stream(&m.finish(""), ["x"], ("y", latency), (0..1 << bits).map(|x| [x]), |[value], result| {
-            assert_eq!(
-                result,
-                extend(value, Shape { bits, signed: true }).wrapping_pow(2),
-                "{value:#x} in {bits} bits"
-            );
+    let mut random = SmallRng::seed_from_u64(1);
+    for bits in 11..=17 {
+        let (m, width) = (Builder::new("square"), 2 * bits - 1);
+        let (minuend, x) = (m.operand("minuend", width, "minuend"), m.operand("x", bits, "x"));
+        let latency = m.results(&[("y", booth::minus_square(minuend, x, "less"), "y")]);
+        let largest = 1 << (width - 1);
+        let cases = (0..1 << bits).flat_map(|x| [0, random.gen_range(0..largest)].map(|minuend| [minuend, x]));
+        stream(&m.finish(""), ["minuend", "x"], ("y", latency), cases, |[minuend, x], result| {
+            let square = extend(x, Shape { bits, signed: true }).wrapping_pow(2);
+            assert_eq!(result, minuend.wrapping_sub(square) & ones(width), "{minuend:#x} - {x:#x}^2");
         });
     }
 }

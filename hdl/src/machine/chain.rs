@@ -84,8 +84,14 @@ fn stage(design: &Design) -> Rc<Module> {
         ("next_reached", counted, "reached, plus one if it was alive."),
     ]);
 
-    let c = [orbit.c_re, orbit.c_im];
-    let next_c = Ram::c_delay(design).map_or_else(|| in_registers(c, latency), |ram| in_ram(c, ram));
+    let (c, tiling) = ([orbit.c_re, orbit.c_im], design.tiling());
+    let next_c = match Ram::c_delay(design) {
+        Some(ram) => in_ram(c, ram),
+        None if tiling.has_two_products(design.format()) && tiling.technology().luts.infers_shift_registers => {
+            in_flip_flops(c, latency)
+        }
+        None => in_registers(c, latency),
+    };
     for (name, c) in ["c_re", "c_im"].into_iter().zip(next_c) {
         m.output(&format!("next_{name}"), c, &format!("{name}, a stage later."));
     }
@@ -99,6 +105,16 @@ fn in_registers(c: Complex<'_>, clocks: u32) -> Complex<'_> {
     let m = c[0].builder();
     m.section("c runs behind z as far as the iteration wants, so one unbroken shift register carries it");
     c.map(|part| part.at(part.latency() + clocks))
+}
+
+/// A stage with two products is short of LUTs, and has flip-flops to spare.
+fn in_flip_flops(c: Complex<'_>, clocks: u32) -> Complex<'_> {
+    let m = c[0].builder();
+    m.section("c runs behind z as far as the iteration wants. Its registers are marked, or they would become LUTs");
+    [(c[0], "c_re"), (c[1], "c_im")].map(|(part, name)| {
+        let delayed = (1..=clocks).fold(part, |last, n| m.kept_flop(&format!("{name}_d{n}"), last));
+        delayed.join_pipeline(&format!("carried_{name}"), part.latency() + clocks)
+    })
 }
 
 /// Each stage hands the RAM's address on to the next, which spares it a counter and a reset.

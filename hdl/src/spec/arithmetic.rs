@@ -1,9 +1,9 @@
 //! Which arithmetic circuit a design has, and how many clocks that takes.
 
 use super::choice::{Operators, Tiling};
-use super::format::{Encoding, Format};
+use super::format::{Encoding, Format, Fraction};
 use crate::arith::float::Float;
-use crate::arith::{Datapath, Iteration};
+use crate::arith::{Datapath, Iteration, fixed};
 use crate::memo::Memo;
 
 /// From the end of a pixel's last lap to the front of the reorder buffer.
@@ -49,6 +49,22 @@ impl Arithmetic {
     /// to a multiple of the fold, so that a returning pixel always finds the first stage free.
     pub fn lap(self, unroll: u32) -> u32 {
         (unroll * self.latency() + 2).next_multiple_of(self.fold)
+    }
+}
+
+impl Tiling {
+    /// Whether a stage in this format has only two products, and a square in logic.
+    #[doc(hidden)]
+    pub fn has_two_products(self, format: Format) -> bool {
+        matches!(Encoding::of(format), Encoding::Fixed(fraction) if fixed::has_two_products(fraction.bits(), self.technology()))
+    }
+
+    /// The DSPs, in halves, of a stage that only tests its z, in fixed point of up to 64 bits.
+    #[doc(hidden)]
+    pub fn testing_half_dsps(self, fraction: Fraction) -> u32 {
+        static HALVES: Memo<(Tiling, u32)> =
+            Memo::new(|(tiling, fraction)| fixed::testing_half_dsps(fraction, tiling.technology()));
+        HALVES.get((self, fraction.bits()))
     }
 }
 

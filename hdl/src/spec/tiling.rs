@@ -5,11 +5,11 @@ use crate::arith::dsp::{Dsp, LutUse, Technology};
 use crate::arith::float::block::FloatDsp;
 
 /// It takes any product whole, which leaves the cutting to the synthesis tool.
-const UNLIMITED: Dsp = Dsp { ports: [u32::MAX; 2], has_unsigned_mode: true, half_ports: None };
-const DSP48E1: Dsp = Dsp { ports: [25, 18], has_unsigned_mode: false, half_ports: None };
-const DSP48E2: Dsp = Dsp { ports: [27, 18], has_unsigned_mode: false, half_ports: None };
-const VARIABLE_PRECISION: Dsp = Dsp { ports: [27, 27], has_unsigned_mode: true, half_ports: Some(18) };
-const MULT18X18: Dsp = Dsp { ports: [18, 18], has_unsigned_mode: true, half_ports: None };
+const UNLIMITED: Dsp = Dsp { ports: [u32::MAX; 2], ..MULT18X18 };
+const DSP48E1: Dsp = Dsp { ports: [25, 18], has_unsigned_mode: false, has_pre_adder: true, half_ports: None };
+const DSP48E2: Dsp = Dsp { ports: [27, 18], ..DSP48E1 };
+const VARIABLE_PRECISION: Dsp = Dsp { ports: [27, 27], half_ports: Some(18), ..MULT18X18 };
+const MULT18X18: Dsp = Dsp { ports: [18, 18], has_unsigned_mode: true, has_pre_adder: false, half_ports: None };
 
 /// What suits any family. The others say where they differ.
 const LUTS: LutUse = LutUse {

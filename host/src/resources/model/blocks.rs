@@ -1,6 +1,6 @@
 //! The blocks that are measured on their own, format by format.
 
-use mandelpipe_hdl::Hierarchy;
+use mandelpipe_hdl::Fraction;
 
 use super::data::{Measurement, STAGE, SUBMIT, WHOLE};
 use crate::resources::yosys::cells::CellCount;
@@ -12,43 +12,44 @@ pub(super) struct Blocks {
     pub stage: CellCount,
     /// Zero in fixed point, where it is small and left to the fit.
     pub submit: CellCount,
-    /// The DSPs, in halves, of a stage that only tests, as the last of a line does.
-    pub testing_half_dsps: u64,
+    pub testing: TestingStage,
+}
+
+/// What tells the DSPs of a stage that only tests, as the last of a line does.
+#[derive(Clone, Copy)]
+pub(super) enum TestingStage {
+    HalfDsps(u64),
+    /// Fixed point of up to 64 bits. Its plan is too slow to make for every format, so it is made when asked for.
+    Planned(Tiling, Fraction),
+}
+
+impl TestingStage {
+    pub fn half_dsps(self) -> u64 {
+        match self {
+            Self::HalfDsps(halves) => halves,
+            Self::Planned(tiling, fraction) => tiling.testing_half_dsps(fraction).into(),
+        }
+    }
 }
 
 impl Blocks {
-    pub fn of_fixed(stage: CellCount) -> Self {
-        // A stage that only tests lacks 2·re·im, which is one of two or three products, all of as many DSPs.
-        Self {
-            stage,
-            submit: CellCount::default(),
-            testing_half_dsps: stage.half_dsps() - stage.half_dsps().div_ceil(3),
-        }
-    }
-
     /// The error names the row that is missing. Rows of another tiling serve only if the table has no others.
     pub fn find(rows: &[Measurement], format: Format, tiling: Tiling) -> Result<Self, &'static str> {
         let find = |block, is_wanted: fn(&Design) -> bool| {
             let rows = rows.iter().filter(|row| row.design.format() == format && row.block == block);
             let mut rows = rows.clone().filter(|row| row.design.tiling() == tiling).chain(rows);
-            rows.find(|row| is_wanted(&row.design)).map(|row| row.used)
+            rows.find(|row| is_wanted(&row.design))
         };
         let stage = find(STAGE, |_| true).ok_or(STAGE)?;
-        if matches!(format, Format::Fixed(_)) {
-            return Ok(Self::of_fixed(stage));
+        if let Format::Fixed(fraction) = format {
+            let testing = TestingStage::Planned(stage.design.tiling(), fraction);
+            return Ok(Self { stage: stage.used, submit: CellCount::default(), testing });
         }
-        let submit = find(SUBMIT, |_| true).ok_or(SUBMIT)?;
-        let shortest = find(WHOLE, |design| *design == shortest_line(design)).ok_or("1 x 1 line")?;
-        Ok(Self { stage, submit, testing_half_dsps: shortest.half_dsps().saturating_sub(submit.half_dsps()) })
+        let submit = find(SUBMIT, |_| true).ok_or(SUBMIT)?.used;
+        let shortest = find(WHOLE, |design| *design == shortest_line(design)).ok_or("1 x 1 line")?.used;
+        let testing = TestingStage::HalfDsps(shortest.half_dsps().saturating_sub(submit.half_dsps()));
+        Ok(Self { stage: stage.used, submit, testing })
     }
-}
-
-pub(super) fn has_two_products(design: &Design) -> bool {
-    if design.format().is_wide() {
-        return false;
-    }
-    let one = Design::builder().format(design.format()).tiling(design.tiling()).units(1).unroll(1);
-    Hierarchy::core(&one.build().expect("the defaults build")).products().count() == 2
 }
 
 /// A design whose only stage is a last one.

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 
-use super::blocks::{has_two_products, shortest_line};
+use super::blocks::shortest_line;
 use super::data::{self, Measurement, STAGE, SUBMIT, VENDOR, VENDOR_BOARD, WHOLE};
 use super::wide;
 use crate::resources::yosys::Yosys;
@@ -118,7 +118,7 @@ impl Calibration {
 /// The design with the portable tiling, if its own has only two products a stage. That is the other way to
 /// share a stage between DSPs and LUTs.
 fn with_a_third_product(design: &Design) -> Option<Design> {
-    has_two_products(design)
+    design.tiling().has_two_products(design.format())
         .then(|| design.to_builder().tiling(Tiling::Portable).build().expect("any tiling builds"))
 }
 

@@ -17,7 +17,7 @@ mod wide;
 use std::collections::HashMap;
 use std::path::Path;
 
-use blocks::{Blocks, has_two_products};
+use blocks::Blocks;
 pub(crate) use budget::{ResourceBudget, shortfall};
 pub(crate) use calibrate::Calibration;
 use correction::Correction;
@@ -172,7 +172,7 @@ impl Model {
 
     /// Says so if a user's table has a stage of three products where the design's has two.
     pub fn warning(&self, design: &Design) -> Option<String> {
-        (self.blocks(design).stage.dsps > 2 && has_two_products(design)).then(|| {
+        (self.blocks(design).stage.dsps > 2 && design.tiling().has_two_products(design.format())).then(|| {
             format!(
                 "{}: its {} stage has three products, and today's has two, with more LUTs; calibrate again",
                 self.origin,
@@ -265,7 +265,7 @@ impl Model {
     fn uncorrected_dsps(&self, design: &Design) -> u64 {
         let blocks = self.blocks(design);
         let stage = blocks.stage.half_dsps();
-        let last = if design.schedule() == Schedule::Line { blocks.testing_half_dsps } else { stage };
+        let last = if design.schedule() == Schedule::Line { blocks.testing.half_dsps() } else { stage };
         let unit = blocks.submit.half_dsps() + u64::from(design.unroll() - 1) * stage + last;
         (u64::from(design.units()) * unit).div_ceil(2)
     }

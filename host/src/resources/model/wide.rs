@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use mandelpipe_constraints::Resources;
 use mandelpipe_hdl::{Fraction, WideParts};
 
-use super::blocks::Blocks;
+use super::blocks::{Blocks, TestingStage};
 use super::data::Measurement;
 use super::fit::Fit;
 use super::terms::Term;
@@ -89,12 +89,10 @@ impl WideStages {
                 };
                 let stage =
                     self.rows.iter().find(is_same).map_or_else(|| self.fitted(design), |row| row.used);
-                let mut blocks = Blocks::of_fixed(stage);
-                if design.fold() > 1 {
-                    // Its three squares share their DSPs.
-                    blocks.testing_half_dsps = stage.half_dsps();
-                }
-                blocks
+                // A stage that only tests lacks one of three squares, but in a fold they share their DSPs.
+                let spared = if design.fold() > 1 { 0 } else { stage.half_dsps().div_ceil(3) };
+                let testing = TestingStage::HalfDsps(stage.half_dsps() - spared);
+                Blocks { stage, submit: CellCount::default(), testing }
             })
         })
     }
