@@ -13,7 +13,7 @@ const PIXELS_AT_ONCE: usize = 64;
 /// it has taken when that is noticed. The dwell is then max_iter, so it is always the lesser of the two.
 pub(crate) type Outcome = u32;
 
-/// The outcome of a point in the proved interior, in a design that marks them.
+/// The outcome of a point in the proved interior, in a design that marks them. It takes no lap.
 pub(crate) const PROVED: Outcome = !0;
 
 /// Neighbouring pixels that take the same number of laps.
@@ -88,7 +88,7 @@ impl Work {
     #[inline(always)]
     fn effect_of(&self, outcome: Outcome) -> (u32, u32) {
         let is_skipped = outcome.cast_signed() < 0;
-        let laps = self.laps.of(if is_skipped { !outcome } else { outcome });
+        let laps = self.laps.of(if is_skipped { !outcome } else { outcome }) - u32::from(outcome == PROVED);
         let skipped =
             if is_skipped { self.max_iter.saturating_sub(laps.wrapping_mul(self.unroll)) } else { 0 };
         (laps, skipped)
@@ -96,8 +96,8 @@ impl Work {
 
     #[inline(always)]
     fn add_runs<S: Simd>(&mut self, simd: S, laps: &[u32]) {
-        // A bit for each pixel that ends a run. The last one does, since no pixel takes 0 laps.
-        let (first, mut next, mut ends) = (self.pixels(), [0; PIXELS_AT_ONCE + 1], 0);
+        // A bit for each pixel that ends a run. The last one does, since no pixel takes the padding's laps.
+        let (first, mut next, mut ends) = (self.pixels(), [u32::MAX; PIXELS_AT_ONCE + 1], 0);
         next[..laps.len()].copy_from_slice(laps);
         for start in (0..PIXELS_AT_ONCE).step_by(S::u32s::LEN) {
             let these = S::u32s::from_slice(simd, &next[start..][..S::u32s::LEN]);

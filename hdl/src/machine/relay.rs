@@ -11,11 +11,15 @@ use crate::spec::tree::Tier;
 
 const MARKED: &str = "Its registers are marked, or synthesis would merge them with the other copies.";
 
-/// The relay beside each unit.
+/// The relay beside each unit. A lone unit has the settings to itself, and needs no copy.
 pub(super) fn for_unit(design: &Design, unit: &Module) -> Rc<Module> {
     let m = Builder::new("relay");
-    copies(&m, design, unit, &[Lifetime::Frame]);
-    m.finish(&format!("A copy of the reset and the settings for a unit. {MARKED}\nLatency in clocks: 1."))
+    let (lifetimes, what) = match design.units() {
+        1 => (&[][..], "the reset"),
+        _ => (&[Lifetime::Frame][..], "the reset and the settings"),
+    };
+    copies(&m, design, unit, lifetimes);
+    m.finish(&format!("A copy of {what} for a unit. {MARKED}\nLatency in clocks: 1."))
 }
 
 /// The relay that feeds the relays of a group of up to `units`. The settings that come with the dispatch pulse pass

@@ -88,13 +88,13 @@ fn position<'m>(settings: Settings<'m>, dispatch: Sig<'m>, take: Sig<'m>) -> (Si
     let (m, lanes) = (settings.m, settings.design.dwells_per_beat());
     m.section("Where the next dwell lies in its row and its beat");
     let last_column = settings.get(FrameSetting::LastColumn);
-    let columns_left = m.reg("columns_left", COLUMN_BITS);
+    let next_column = m.reg("next_column", COLUMN_BITS);
     let last_in_row = m.reg("last_in_row", 1);
     let lane = m.reg("lane", lanes).means("One-hot.");
     let moves = (dispatch | take).named("moves");
     let restarts = (dispatch | last_in_row.q).named("restarts");
-    columns_left.on(moves, restarts.mux(last_column, columns_left.q - 1));
-    last_in_row.on(moves, restarts.mux(last_column.is(0u8), columns_left.is(1u8)));
+    next_column.on(moves & restarts, next_column.like(1u8)).on(moves, next_column.q + 1);
+    last_in_row.on(moves, restarts.mux(last_column.is(0u8), next_column.eq(last_column)));
     lane.on(moves, restarts.mux(lane.like(1u8), cat([lane.low(lanes - 1), lane.msb()])));
     (lane.q, last_in_row.q)
 }
@@ -126,10 +126,7 @@ fn form_burst<'m>(settings: Settings<'m>, dispatch: Sig<'m>, packed: &Packed<'m>
 fn beat_address<'m>(settings: Settings<'m>, dispatch: Sig<'m>, packed: &Packed<'m>) -> Sig<'m> {
     let (m, bits) = (settings.m, Widths::of(settings.design).address);
     let Packed { push, ends_row, .. } = *packed;
-    let first_address = settings.get(FrameSetting::FirstAddress);
-    let row_address = m.reg("row_address", bits);
-    let next_row = (row_address.q + settings.get(FrameSetting::AddressStep)).named("next_row");
-    row_address.on(dispatch, first_address).on(push & ends_row, next_row);
     let address = m.reg("address", bits);
-    address.on(dispatch, first_address).on(push, ends_row.mux(next_row, address.q + 1)).q
+    let step = ends_row.mux(settings.get(FrameSetting::AddressStep), address.like(1u8)).named("to_next_beat");
+    address.on(dispatch, settings.get(FrameSetting::FirstAddress)).on(push, address.q + step).q
 }

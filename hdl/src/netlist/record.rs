@@ -1,7 +1,7 @@
 //! Records: words made of named fields.
 
 /// The most fields that a record has.
-const MOST: usize = 5;
+const MOST: usize = 6;
 
 /// One field.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

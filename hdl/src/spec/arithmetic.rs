@@ -7,7 +7,7 @@ use crate::arith::{Datapath, Iteration, fixed};
 use crate::memo::Memo;
 
 /// From the end of a pixel's last lap to the front of the reorder buffer.
-pub const RETIRE: u32 = 5;
+pub const RETIRE: u32 = 4;
 
 /// The parameters that decide an iteration's circuit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

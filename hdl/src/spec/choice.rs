@@ -156,7 +156,7 @@ choice! {
         None = "none",
         /// A pixel stops once its z repeats exactly.
         Repeats = "repeats",
-        /// A pixel takes one lap if it lies in the part of the Mandelbrot set that is proved never to escape.
+        /// A pixel takes no lap if it lies in the part of the Mandelbrot set that is proved never to escape.
         Interior = "interior",
         /// Both.
         All = "all",

@@ -17,6 +17,7 @@ impl Ram {
             Some(Self::sideband(design)),
             design.skip().repeats().then(|| Self::saved(design)),
             Some(Self::reorder(design)),
+            design.skip().interior().then(|| Self::marks(design)),
             fifo(Record::point(widths), timing.pipe.depth),
             fifo(Record::dwell(widths), timing.pipe.depth),
             fifo(Record::beat(widths), timing.beats.depth),
@@ -74,6 +75,11 @@ impl Ram {
     pub(crate) fn reorder(design: &Design) -> Self {
         let widths = Widths::of(design);
         Self::registered(Record::slot_contents(widths).bits(), 1 << widths.slot)
+    }
+
+    /// For each slot of the reorder buffer, whether its pixel lies in the proved interior.
+    pub(crate) fn marks(design: &Design) -> Self {
+        Self { width: 1, ..Self::reorder(design) }
     }
 
     /// A FIFO of one token has a register instead.

@@ -4,10 +4,14 @@ use super::widths::Widths;
 use crate::netlist::Record;
 
 impl Record {
+    /// A point's mark for the proved interior, if the design has one.
+    pub fn mark(widths: Widths) -> Self {
+        Self::EMPTY.with("is_interior", widths.mark, "The point is proved never to escape.")
+    }
+
     /// From submit to calculate.
     pub fn point(widths: Widths) -> Self {
-        Self::EMPTY
-            .with("is_interior", widths.mark, "The point is proved never to escape.")
+        Self::mark(widths)
             .with("im", widths.coordinate, "A pixel's point: the imaginary part.")
             .with("re", widths.coordinate, "The real part.")
     }
@@ -26,31 +30,29 @@ impl Record {
         Self::EMPTY.with("is_pixel", 1, "A pixel entered on this clock.")
     }
 
-    /// A pixel's sideband data in a ring.
+    /// The same in a ring. The first two fields may be of another pixel, which takes no lap.
     pub fn ring_sideband(widths: Widths) -> Self {
-        Self::line_sideband()
+        Self::mark(widths)
+            .with("is_new", 1, "A pixel took a slot on this clock.")
+            .with("is_pixel", 1, "A pixel began a lap on this clock.")
             .with("is_last", 1, "This lap reaches max_iter.")
-            .with("is_first", 1, "This is the pixel's first lap.")
             .with("slot", widths.slot, "Its place in the reorder buffer.")
             .with("steps", widths.count, "Its steps in earlier laps.")
     }
 
     /// What a slot of the reorder buffer holds.
     pub fn slot_contents(widths: Widths) -> Self {
-        Self::EMPTY.with("is_finished", 1, "The pixel needs no more laps.").with(
-            "dwell",
-            widths.count,
-            "Its steps so far.",
-        )
+        let flag = Self::EMPTY.with("has_dwell", 1, "The pixel is finished, within max_iter steps.");
+        flag.with("dwell", widths.count, "Those steps. Otherwise bit 0 says that it is finished.")
     }
 
     /// From the end of a lap to the reorder buffer.
     pub fn lap_result(widths: Widths) -> Self {
-        Self::slot_contents(widths).with("is_first", 1, "This was its first lap.").with(
-            "slot",
-            widths.slot,
-            "Its place in the reorder buffer.",
-        )
+        Self::EMPTY
+            .with("is_finished", 1, "The pixel needs no more laps.")
+            .with("is_over", 1, "It has taken more steps than max_iter.")
+            .with("steps", widths.count, "Otherwise its steps so far.")
+            .with("slot", widths.slot, "Its place in the reorder buffer.")
     }
 
     /// From calculate to writeback.

@@ -172,7 +172,7 @@ register_map! {
         17 + 1 RING: "1 for a ring, 0 for a line.",
         18 + 1 ROW_BLOCKS: "1 for blocks of rows, 0 for interleaved rows.",
         19 + 1 SKIP_REPEATS: "1 if a pixel stops when its z repeats.",
-        20 + 1 SKIP_INTERIOR: "1 if a pixel in the proved interior takes one lap.",
+        20 + 1 SKIP_INTERIOR: "1 if a pixel in the proved interior takes no lap.",
         21 + 1 STREAM: "1 if the frame leaves as a stream, 0 if it is written to memory.",
         22 + 1 COUNTERS: "1 if it counts its stalls.",
         23 + 9 WIDE_FRACTION: "The F of a wide format, from q4.61 up, or else 0.",

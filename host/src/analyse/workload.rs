@@ -35,7 +35,7 @@ pub(crate) struct RowCost {
     interior_steps: InteriorSteps,
 }
 
-/// The mean iterations computed for a pixel that reaches max_iter, inside the proved interior and outside it.
+/// The mean iterations that are spent on a pixel that reaches max_iter, inside the proved interior and outside it.
 #[derive(Clone, Copy)]
 struct InteriorSteps {
     proved: f64,
@@ -175,25 +175,26 @@ impl<'a> Workload<'a> {
     }
 
     fn row_cost(&self, unit: &Design, report: &Report) -> RowCost {
-        let (entry, steps) = (report.units[0].calculate, report.steps as f64);
-        let clocks = (entry.busy + entry.blocked) as f64;
-        let per_step = clocks / entry.busy as f64 * f64::from(unit.fold()) / f64::from(unit.unroll());
-        RowCost {
-            per_row: (clocks - per_step * steps) / self.sample.len() as f64,
-            per_step,
-            interior_steps: self.interior_steps(unit, steps),
-        }
+        let entry = report.units[0].calculate;
+        let (clocks, busy_ticks) = ((entry.busy + entry.blocked) as f64, entry.busy as f64 / f64::from(unit.fold()));
+        let per_step = clocks / busy_ticks / f64::from(unit.unroll());
+        let interior_steps = self.interior_steps(unit, report.steps as f64, busy_ticks);
+        let Load { escaping, proved, unproved } = self.sample_load;
+        let steps = escaping as f64 + interior_steps.proved * proved as f64 + interior_steps.unproved * unproved as f64;
+        RowCost { per_row: (clocks - per_step * steps) / self.sample.len() as f64, per_step, interior_steps }
     }
 
-    /// Derives the means from the iterations that a design computed on the sample.
-    fn interior_steps(&self, design: &Design, steps: f64) -> InteriorSteps {
+    /// Derives the means from the iterations that a design computed on the sample, and the laps that it had time for.
+    fn interior_steps(&self, design: &Design, steps: f64, laps: f64) -> InteriorSteps {
         let Load { escaping, proved, unproved } = self.sample_load;
         let mean =
             |steps: f64, pixels: u64| if pixels == 0 { self.max_iter() } else { steps / pixels as f64 };
         let deep_steps = steps - escaping as f64;
         if design.skip().interior() {
-            let one_lap = self.max_iter().min(design.unroll().into());
-            InteriorSteps { proved: one_lap, unproved: mean(deep_steps - one_lap * proved as f64, unproved) }
+            // A proved pixel costs as much as a lap only on a clock when no other pixel comes back.
+            let pixels = self.sample.len() as f64 * f64::from(self.trace.frame().size()[0]);
+            let idle_steps = f64::from(design.unroll()) * (pixels / laps).min(1.0);
+            InteriorSteps { proved: idle_steps, unproved: mean(deep_steps, unproved) }
         } else {
             let both = mean(deep_steps, proved + unproved);
             InteriorSteps { proved: both, unproved: both }

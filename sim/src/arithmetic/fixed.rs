@@ -36,7 +36,7 @@ impl Datapath<1> for Fixed {
     }
 
     fn cell(&self, &[coordinate]: &[i64; 1]) -> i32 {
-        (coordinate >> (self.fraction - Interior::CELL_BITS)) as i32
+        (i128::from(coordinate) << Interior::CELL_BITS >> self.fraction) as i32
     }
 
     fn has_limit_from(&self, least: u32) -> bool {

@@ -20,10 +20,21 @@ impl Entry {
         Self { phases: Phases::new(lap / fold), start, fold: fold.into() }
     }
 
-    /// Moves on to the clock on which the next pixel enters, given when it arrives and when it has a slot. Returns
-    /// that clock.
+    /// Moves on to the clock on which the next pixel enters, given its laps, when it arrives and when it has a slot.
+    /// Returns that clock.
     #[inline(always)]
-    pub fn await_turn(&mut self, arrives: u64, has_slot: u64) -> u64 {
+    pub fn await_turn(&mut self, laps: u32, arrives: u64, has_slot: u64) -> u64 {
+        if laps > 0 {
+            return self.await_free_phase(arrives, has_slot);
+        }
+        let tick = self.phases.now().max(self.tick_from(arrives.max(has_slot)));
+        self.await_free_phase(arrives, has_slot);
+        self.phases.go_back_to(tick);
+        self.now()
+    }
+
+    #[inline(always)]
+    fn await_free_phase(&mut self, arrives: u64, has_slot: u64) -> u64 {
         loop {
             let clock = self.start + self.phases.next_free() * self.fold;
             if clock < arrives {

@@ -86,13 +86,21 @@ impl Phases {
         self.window.pass_to(tick);
     }
 
-    /// Lets a pixel in on that tick.
+    /// A pixel of no laps needs no free phase, so it enters on this tick. None between it and that one is free.
+    #[inline(always)]
+    pub fn go_back_to(&mut self, tick: u64) {
+        self.now = tick;
+    }
+
+    /// Lets a pixel in on that tick. If it has no laps and the phase is free, the tick is busy all the same.
     #[inline(always)]
     pub fn admit(&mut self, laps: u32) {
-        let Window { turn, turn_start, free, .. } = self.window;
-        self.free_from[(self.now - turn_start) as usize] = turn + i64::from(laps);
-        self.window.free = free & (free - 1);
-        self.busy += u64::from(laps);
+        let Window { turn, turn_start, start, free, .. } = self.window;
+        if laps > 0 || self.now == start + u64::from(free.trailing_zeros()) {
+            self.free_from[(self.now - turn_start) as usize] = turn + i64::from(laps.max(1));
+            self.window.free = free & (free - 1);
+            self.busy += u64::from(laps.max(1));
+        }
         self.now += 1;
     }
 
@@ -110,6 +118,9 @@ impl Phases {
         let deadline = self.now + slack;
         ticks.count = 0;
         ticks.windows.clear();
+        if laps == 0 {
+            return self.admit_lapless(simd, most, ticks);
+        }
         while ticks.count < most {
             if self.window.free == 0 {
                 self.window.move_on(simd, &self.free_from);
@@ -139,6 +150,24 @@ impl Phases {
             ticks.windows.push((start, taken));
         }
         self.busy += u64::from(laps) * ticks.count as u64;
+    }
+
+    /// Lets pixels of no laps in on the next `count` ticks.
+    #[inline(always)]
+    fn admit_lapless<S: Simd>(&mut self, simd: S, count: usize, ticks: &mut Ticks) {
+        let end = self.now + count as u64;
+        let before_end = |start: u64| if end < start + WINDOW as u64 { (1 << end.saturating_sub(start)) - 1 } else { u64::MAX };
+        ticks.windows.extend((self.now..end).step_by(WINDOW).map(|start| (start, before_end(start))));
+        (ticks.count, self.now) = (count, end);
+        loop {
+            let taken = self.window.free & before_end(self.window.start);
+            self.busy += u64::from(taken.count_ones());
+            self.window.free ^= taken;
+            if self.window.end >= end {
+                break;
+            }
+            self.window.move_on(simd, &self.free_from);
+        }
     }
 
     /// The tick after the last new pixel's.

@@ -107,7 +107,7 @@ impl Pipeline {
             let (LapRun { laps, end: run_end }, pixel) = (runs[place.run], place.pixel);
             let alike = run_end.min(end) - pixel;
             let is_promising =
-                |&slack: &u64| self.may_follow(alike) || (alike >= SHORTEST_RUN && slack >= AT_ONCE as u64);
+                |&slack: &u64| self.may_follow(laps, alike) || (alike >= SHORTEST_RUN && slack >= AT_ONCE as u64);
             if let Some(slack) = self.slack(laps).filter(is_promising).filter(|_| pixel >= not_before) {
                 let count =
                     dispatch!(self.level, simd => self.follow(simd, laps, alike as usize, slack)) as u32;
@@ -156,14 +156,14 @@ impl Pipeline {
             self.submit_at = submitted + 1;
 
             let arrived = submitted + self.points.latency;
-            let at = self.entry.await_turn(arrived, self.slots.room_at(pixel));
+            let at = self.entry.await_turn(laps, arrived, self.slots.room_at(pixel));
             if let Some(recorder) = &mut recorder {
                 recorder.entering(&self.entry, offered..submitted, arrived);
             }
             self.entry.admit(laps);
             self.points.pass(pixel, submitted, at);
             *entry = Entered { at, laps };
-            if self.may_follow(end - place.pixel) && place.pixel >= not_before {
+            if self.may_follow(laps, end - place.pixel) && place.pixel >= not_before {
                 return n + 1;
             }
         }
@@ -195,8 +195,8 @@ impl Pipeline {
 
     /// Whether so many like pixels seem able to enter back to back.
     #[inline(always)]
-    fn may_follow(&self, pixels: u32) -> bool {
-        self.entry.has_free_clocks(SHORTEST_RUN) && pixels >= SHORTEST_RUN && self.entry.is_unfolded()
+    fn may_follow(&self, laps: u32, pixels: u32) -> bool {
+        (laps == 0 || self.entry.has_free_clocks(SHORTEST_RUN)) && pixels >= SHORTEST_RUN && self.entry.is_unfolded()
     }
 
     /// If the next pixel is there to enter now, and would with these laps retire straight after the last one: the
@@ -208,9 +208,10 @@ impl Pipeline {
         self.retire_at.checked_sub(self.finished_at(now, laps)).filter(|_| is_there)
     }
 
+    /// A pixel of no laps can leave no sooner than one that took a lap.
     #[inline(always)]
     fn finished_at(&self, entered: u64, laps: u32) -> u64 {
-        entered + u64::from(laps) * u64::from(self.timing.lap) + u64::from(self.timing.retire)
+        entered + u64::from(laps.max(1)) * u64::from(self.timing.lap) + u64::from(self.timing.retire)
     }
 
     /// Moves on by up to `most` pixels with these laps, for as long as each enters on the next clock whose phase is free,

@@ -79,12 +79,12 @@ impl Float {
     /// A magnitude below 2, cut down to one integer bit and `fraction` more, and whether it is below 2.
     pub fn truncated(self, number: Sig<'_>, fraction: u32) -> (Sig<'_>, Sig<'_>) {
         let Parts { exponent, mantissa, .. } = self.parts(number);
-        assert!((fraction + 1).is_power_of_two(), "the exponent's low bits must tell the shift");
-        // The bias is all ones, so these bits of the exponent are the result's leading one's place.
-        let (significand, places) =
-            (cat([number.msb().like(true), mantissa.high(fraction)]), (fraction + 1).ilog2());
+        // The bias is all ones, so these bits of the exponent tell the place of the result's leading one.
+        let places = (fraction + 1).next_power_of_two().ilog2();
+        let significand = cat([number.msb().like(true), mantissa.high(fraction)]);
+        let kept = |code: u32| (code + fraction + 2).saturating_sub(1 << places);
         let shifted: Vec<_> =
-            (0..=fraction).map(|place| significand.high(place + 1).resize(fraction + 1)).collect();
+            (0..1 << places).map(|code| significand.high(kept(code)).resize(fraction + 1)).collect();
         let is_in_reach = exponent.above(places).is(self.bias() >> places);
         (exponent.low(places).select(&shifted).gated(is_in_reach), !exponent.msb())
     }

@@ -25,8 +25,10 @@ pub(super) struct Exit<'m> {
     pub slot: Sig<'m>,
     /// Steps in all laps so far. It can exceed max_iter.
     pub steps: Sig<'m>,
-    pub is_first: Sig<'m>,
     pub is_finished: Sig<'m>,
+    /// A pixel took a slot a lap ago. If it has a `mark`, it took no lap, and the other fields are not its own.
+    pub is_new: Sig<'m>,
+    pub mark: Token<'m>,
 }
 
 impl<'m> LapEntry<'_, 'm> {
@@ -51,12 +53,10 @@ impl<'m> LapEntry<'_, 'm> {
         }
     }
 
-    /// Delays a token by the chain's latency. It comes out a clock before the exit, with whether it is a pixel's.
+    /// Delays a token by the chain's latency. It comes out a clock before the exit, with whether it is valid yet.
     pub fn delay_sideband(&self, token: &Token<'m>) -> (Token<'m>, Sig<'m>) {
         self.settings.m.section("What the arithmetic doesn't need waits in a RAM beside the chain");
-        let (sideband, is_valid) = delay::in_ram("sideband", Ram::sideband(self.settings.design), token);
-        let arrived = (sideband["is_pixel"] & is_valid).named("arrived");
-        (sideband, arrived)
+        delay::in_ram("sideband", Ram::sideband(self.settings.design), token)
     }
 
     /// The exit's register for [`LapEntry::steps_after`].

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::settings::{FrameSetting, Settings};
 use super::{chain, interfaces, reorder};
 use crate::cells::level::Level;
-use crate::netlist::{Builder, Endpoint, Module, Ram, Record, Token};
+use crate::netlist::{Builder, Instance, Module, Ram, Record, Sig, Token};
 use crate::spec::choice::Schedule;
 use crate::spec::design::Design;
 use crate::spec::timing::Timing;
@@ -37,11 +37,10 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         Schedule::Ring => (ring::lap(&lap_entry), "An unfinished pixel goes round again, ahead of new ones."),
     };
 
-    m.section(
-        "The stages don't watch max_iter, so the count is cut back to it on the way to the reorder buffer",
-    );
+    m.section("The stages don't watch max_iter, so the reorder buffer is told which counts have passed it");
     let reorder = m.instance("reorder", &reorder::module(design)).with_reset();
-    retire(settings, &exit, &reorder.endpoint("lap_"));
+    settings.pass_to(reorder);
+    retire(settings, &exit, reorder);
     dwells.connect(&reorder.endpoint("out_"));
 
     m.section(
@@ -54,7 +53,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         m.section("For the counters");
         let lacks_slot = points.get("valid") & exit.is_finished & !has_slot;
         for (name, event, doc) in [
-            ("is_busy", points.fires() | !exit.is_finished, "A pixel begins a lap."),
+            ("is_busy", points.fires() | !exit.is_finished, "A pixel enters, or begins another lap."),
             ("is_blocked", lacks_slot, "A point waits only because the reorder buffer is full."),
         ] {
             m.output(name, phase.map_or(event, |phase| phase.stretched(name, event)), doc);
@@ -72,18 +71,20 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
 }
 
 /// Sends the result of each lap to the reorder buffer.
-fn retire<'m>(settings: Settings<'m>, exit: &Exit<'m>, results: &Endpoint<'m>) {
-    let max_dwell = settings.get(FrameSetting::MaxDwell);
+fn retire<'m>(settings: Settings<'m>, exit: &Exit<'m>, reorder: Instance<'m>) {
+    let (max_dwell, widths) = (settings.get(FrameSetting::MaxDwell), Widths::of(settings.design));
     let steps = exit.steps.start_pipeline("lap_steps");
     let is_over = max_dwell.resize(steps.width()).lt(steps).register("is_over");
-    let dwell = is_over.mux(max_dwell, steps.resize(max_dwell.width())).register("dwell");
-    let clocks = dwell.latency();
+    let clocks = is_over.latency();
+    let with_it = |name: &str, value: Sig<'m>| value.start_pipeline(&format!("lap_{name}")).at(clocks);
     let fields = [
-        ("dwell", dwell),
-        ("slot", exit.slot.start_pipeline("lap_slot").at(clocks)),
-        ("is_first", exit.is_first.start_pipeline("lap_is_first").at(clocks)),
-        ("is_finished", exit.is_finished.start_pipeline("lap_is_finished").at(clocks)),
+        ("is_finished", with_it("is_finished", exit.is_finished)),
+        ("is_over", is_over),
+        ("steps", steps.resize(widths.count).at(clocks)),
+        ("slot", with_it("slot", exit.slot)),
     ];
-    let result = Token::new(Record::lap_result(Widths::of(settings.design)), &fields);
-    results.offer(exit.valid.valid_after(clocks, "lap_valid"), &result);
+    let result = Token::new(Record::lap_result(widths), &fields);
+    reorder.endpoint("lap_").offer(exit.valid.valid_after(clocks, "lap_valid"), &result);
+    let mark = Token::from_fn(Record::mark(widths), |name| with_it(name, exit.mark[name]));
+    reorder.endpoint("new_").offer(exit.is_new.valid_after(clocks, "lap_is_new"), &mark);
 }

@@ -19,7 +19,9 @@ struct Feedback<'m> {
 /// What is known of the pixel that has just entered.
 struct Entered<'m> {
     is_pixel: Sig<'m>,
-    is_first: Sig<'m>,
+    /// A pixel has taken a slot. If it has a `mark`, it takes no lap, and the other fields are not its own.
+    is_new: Sig<'m>,
+    mark: Token<'m>,
     slot: Sig<'m>,
     steps: Sig<'m>,
     z: Complex<'m>,
@@ -35,10 +37,11 @@ pub(super) fn lap<'m>(lap_entry: &LapEntry<'_, 'm>) -> Exit<'m> {
         steps: lap_entry.exit_steps(),
     };
     let entered = enter(lap_entry, &feedback);
-    let never_escapes = never_escapes(lap_entry, &feedback, &entered);
-    let (sideband, arrived) = lap_entry.delay_sideband(&record(lap_entry.settings, &entered, never_escapes));
+    let repeats = lap_entry.settings.design.skip().repeats().then(|| repeats(lap_entry, &feedback, &entered));
+    let (sideband, is_valid) = lap_entry.delay_sideband(&record(lap_entry.settings, &entered, repeats));
 
     m.section("The exit");
+    let arrived = (sideband["is_pixel"] & is_valid).named("arrived");
     feedback.recirculate.otherwise(arrived & lap_entry.chain.get("last_alive") & !sideband["is_last"]);
     feedback.slot.otherwise(sideband["slot"]);
     feedback.steps.otherwise(lap_entry.steps_after(sideband["steps"]));
@@ -46,8 +49,9 @@ pub(super) fn lap<'m>(lap_entry: &LapEntry<'_, 'm>) -> Exit<'m> {
         valid: m.flag("exit_valid").otherwise(arrived).q,
         slot: feedback.slot.q,
         steps: feedback.steps.q,
-        is_first: m.flop("exit_first", sideband["is_first"]),
         is_finished: !feedback.recirculate.q,
+        is_new: m.flag("exit_is_new").otherwise(sideband["is_new"] & is_valid).q,
+        mark: Token::from_fn(Record::mark(widths), |name| m.flop(&format!("exit_{name}"), sideband[name])),
     }
 }
 
@@ -56,17 +60,22 @@ fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'
     let (m, widths, recirculate) =
         (lap_entry.settings.m, Widths::of(lap_entry.settings.design), feedback.recirculate.q);
     m.section("The entry, and the chain. A pixel that goes round again comes before a new one");
-    let admit = (lap_entry.is_open & !recirculate).named("admit");
+    let is_interior = lap_entry.settings.design.skip().interior().then(|| lap_entry.points.get("is_interior"));
+    is_interior.inspect(|_| m.note("A pixel in the proved interior takes no lap, so it can enter beside another."));
+    let has_place = is_interior.map_or(!recirculate, |is_interior| !recirculate | is_interior);
+    let admit = (lap_entry.is_open & has_place).named("admit");
     let take = lap_entry.points.set("ready", admit).fires().named("take");
+    let begins_lap = is_interior.map_or(take, |is_interior| take & !is_interior) | recirculate;
     let new = lap_entry.new_orbit();
     let old = Orbit::of(lap_entry.chain, "last_").map(|name, last| m.flop(&format!("exit_{name}"), last));
     let entry = old.map(|name, old| m.flop(&format!("entry_{name}"), recirculate.mux(old, new.part(name))));
     let new_slot = modulo_counter("new_slot", 1 << widths.slot, take);
-    let is_pixel = m.flag("entered").otherwise(take | recirculate).q;
+    let is_pixel = m.flag("entered").otherwise(begins_lap).q;
     lap_entry.feed(entry, is_pixel);
     Entered {
         is_pixel,
-        is_first: m.flop("entry_first", !recirculate),
+        is_new: m.flag("entry_is_new").otherwise(take).q,
+        mark: Token::from_fn(Record::mark(widths), |name| m.flop(&format!("entry_{name}"), lap_entry.points.get(name))),
         slot: m.flop("entry_slot", recirculate.mux(feedback.slot.q, new_slot)),
         steps: m
             .reg("entry_steps", widths.count)
@@ -78,32 +87,20 @@ fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'
     }
 }
 
-/// Whether a short cut shows that the pixel which has just entered will never escape, if the design has any.
-fn never_escapes<'m>(
-    lap_entry: &LapEntry<'_, 'm>,
-    feedback: &Feedback<'m>,
-    entered: &Entered<'m>,
-) -> Option<Sig<'m>> {
+/// Whether the pixel that has just entered repeats an earlier z.
+fn repeats<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>, entered: &Entered<'m>) -> Sig<'m> {
     let Settings { m, design } = lap_entry.settings;
-    let is_interior = design
-        .skip()
-        .interior()
-        .then(|| m.flop("entry_is_interior", lap_entry.points.get("is_interior") & !feedback.recirculate.q));
-    let repeats = design.skip().repeats().then(|| {
-        let exit_steps = feedback.steps.low(Widths::of(design).count);
-        let ring = RingRegisters {
-            recirculate: feedback.recirculate.q,
-            exit_z: entered.exit_z,
-            exit_steps,
-            entry_z: entered.z,
-        };
-        is_repeat(lap_entry.settings, &ring) & !entered.is_first
-    });
-    is_interior.into_iter().chain(repeats).reduce(|either, or| either | or)
+    let ring = RingRegisters {
+        recirculate: feedback.recirculate.q,
+        exit_z: entered.exit_z,
+        exit_steps: feedback.steps.low(Widths::of(design).count),
+        entry_z: entered.z,
+    };
+    is_repeat(lap_entry.settings, &ring) & m.flop("came_back", feedback.recirculate.q)
 }
 
 /// The sideband data, a clock after the entry.
-fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, never_escapes: Option<Sig<'m>>) -> Token<'m> {
+fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, repeats: Option<Sig<'m>>) -> Token<'m> {
     let (m, unroll, widths) = (settings.m, settings.design.unroll(), Widths::of(settings.design));
     m.section("Whether this lap is the pixel's last");
     let wide = widths.count.max(bits_for(unroll)) + 1;
@@ -112,18 +109,19 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, never_escapes: Opti
     m.note("A lap that starts with this many steps reaches max_iter. The top bit is a sign.");
     let last_lap_from = m.flop("last_lap_from", all_but_a_lap);
     let (is_last, steps) = (m.reg("record_is_last", 1), m.reg("record_steps", widths.count));
-    if let Some(never_escapes) = never_escapes {
+    if let Some(repeats) = repeats {
         m.note("Such a pixel takes this one lap more, with more steps than any max_iter.");
-        let never_escapes = never_escapes.named("never_escapes");
+        let never_escapes = repeats.named("never_escapes");
         is_last.set_on(never_escapes);
         steps.on(never_escapes, m.bit(true).repeat(widths.count));
     }
-    let fields = [
+    let mut fields = vec![
         ("is_pixel", m.flag("record_is_pixel").otherwise(entered.is_pixel).q),
         ("is_last", is_last.otherwise(last_lap_from.msb() | !entered.steps.resize(wide).lt(last_lap_from)).q),
-        ("is_first", m.flop("record_is_first", entered.is_first)),
+        ("is_new", m.flag("record_is_new").otherwise(entered.is_new).q),
         ("slot", m.flop("record_slot", entered.slot)),
         ("steps", steps.otherwise(entered.steps).q),
     ];
+    fields.extend(entered.mark.fields().map(|(name, mark)| (name, m.flop(&format!("record_{name}"), mark))));
     Token::new(Record::ring_sideband(widths), &fields)
 }

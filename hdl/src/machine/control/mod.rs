@@ -11,6 +11,7 @@ use crate::cells::lite::LiteSlave;
 use crate::netlist::{Builder, Module, Reg, Sig, cat};
 use crate::spec::design::Design;
 use crate::spec::registers as reg;
+use crate::spec::widths::{ROW_BITS, Widths};
 use file::RegisterFile;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
@@ -30,9 +31,10 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     }
     for register in arguments(design) {
         m.section(&format!("{}, and its copy for the running frame", register.name));
-        let value = file.store(register);
+        let value = needed_of(design, register, file.store(register));
         let latched = m.reg(&format!("{}_latched", register.name.to_lowercase()), value.width());
-        Settings { m: &m, design }.provide(FrameSetting::Argument(register), latched.on(frame.idle, value).q);
+        let latched = latched.on(frame.idle, value).resize(register.bits(design));
+        Settings { m: &m, design }.provide(FrameSetting::Argument(register), latched);
     }
     file.answer_reads();
 
@@ -41,6 +43,18 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
          until it is taken. Unknown addresses read as 0 and ignore writes.\n\
          The settings hold from the fall of idle to its rise, whatever is written meanwhile.",
     )
+}
+
+/// What a frame needs of an argument. One bit stands for all those that are 0 in any legal value.
+fn needed_of<'m>(design: &Design, register: &reg::Register, value: Sig<'m>) -> Sig<'m> {
+    let legal_bits = [
+        (&reg::BASE, design.addr_bits()),
+        (&reg::WIDTH, ROW_BITS),
+        (&reg::HEIGHT, ROW_BITS),
+        (&reg::MAX_ITER, Widths::of(design).count),
+    ];
+    let found = legal_bits.into_iter().find(|&(known, bits)| known.address == register.address && bits < value.width());
+    found.map_or(value, |(_, bits)| cat([value.above(bits).any(), value.low(bits)]))
 }
 
 /// Whether a frame is running, and the clocks on which that changes.

@@ -5,15 +5,14 @@ use crate::machine::settings::Settings;
 use crate::netlist::{Sig, cat};
 use crate::spec::job::Job;
 use crate::spec::registers as reg;
-use crate::spec::widths::{COLUMN_BITS, OFFSET_BITS, Widths};
+use crate::spec::widths::{OFFSET_BITS, Widths};
 
 /// A check's name, and whether it passes.
 type Check<'m> = (&'static str, Sig<'m>);
 
 /// Valid two clocks after `extent`, the beats from the first row to the last. A stream has none.
-pub(super) fn is_legal<'m>(settings: Settings<'m>, last_column: Sig<'m>, extent: Option<Sig<'m>>) -> Sig<'m> {
+pub(super) fn is_legal<'m>(settings: Settings<'m>, last_beat: Sig<'m>, extent: Option<Sig<'m>>) -> Sig<'m> {
     let (m, design) = (settings.m, settings.design);
-    let last_beat = last_column.bits(design.dwells_per_beat().ilog2()..COLUMN_BITS);
     let overflows = extent.map(|extent| overflows(settings, last_beat, extent));
 
     m.section("Checking the arguments");

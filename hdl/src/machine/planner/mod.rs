@@ -35,14 +35,15 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
         let (stride, last_row) = (stride(settings), m.flop("last_row", rows - 1));
         sequencer.times(last_row, stride.resize(stride.width() + COLUMN_BITS), "extent")
     });
-    let legal = legal::is_legal(settings, last_column, extent);
+    let last_beat = last_column.above(design.dwells_per_beat().ilog2());
+    let legal = legal::is_legal(settings, last_beat, extent);
 
     m.section(
         "The result of the checks. A pulse then shifts along the units, and the first_* cursors move with it",
     );
     m.output("illegal", sequencer.checks_done & !legal, "A pulse if the arguments are refused.");
     dispatch(design, sequencer.checks_done & legal);
-    share_rows(settings, &sequencer, rows);
+    share_rows(settings, &sequencer, rows, last_beat);
 
     m.finish(&format!(
         "Planner. From the fall of reset it checks the arguments and derives the units' settings, \
@@ -71,11 +72,11 @@ fn dispatch(design: &Design, starts: Sig<'_>) {
 }
 
 /// Gives each unit its first row, and all that changes from row to row.
-fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>) {
+fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'m>, last_beat: Sig<'m>) {
     let (m, design) = (settings.m, settings.design);
     let allocator = RowAllocator::new(settings, sequencer, rows);
     m.section("Each unit's first row");
-    let rows_apart = match design.partition() {
+    let rows_apart = || match design.partition() {
         Partition::Interleaved => m.constant(ROW_BITS, 1u8),
         Partition::Block => allocator.big_step(),
     };
@@ -87,7 +88,7 @@ fn share_rows<'m>(settings: Settings<'m>, sequencer: &Sequencer<'m>, rows: Sig<'
         let base = settings.argument(&reg::BASE).above(design.bus_bytes().ilog2()).low(bits);
         let (first, step) = allocator.per_row("address", base, stride(settings).resize(bits));
         settings.provide(FrameSetting::FirstAddress, first);
-        settings.provide(FrameSetting::AddressStep, step);
+        settings.provide(FrameSetting::AddressStep, m.flop("past_row_end", step - last_beat.resize(bits)));
     }
 
     match design.format() {
@@ -132,17 +133,24 @@ impl<'a, 'm> RowAllocator<'a, 'm> {
             .unwrap_or_else(|| self.settings.m.parameter("UNITS", ROW_BITS, self.settings.design.units()))
     }
 
-    /// A register that reaches unit 0 as `start` at its dispatch, and each further unit as `apart` more.
-    fn cursor(&self, name: &str, start: Sig<'m>, apart: Sig<'m>) -> Sig<'m> {
-        let first = start.builder().reg(&format!("first_{name}"), start.width());
-        first.on(self.sequencer.checks_done, start).otherwise(first.q + apart).q
+    /// A value that reaches unit 0 as `start` at its dispatch, and each further unit as `apart` more.
+    fn cursor(&self, name: &str, start: Sig<'m>, apart: impl FnOnce() -> Sig<'m>) -> Sig<'m> {
+        if self.settings.design.units() == 1 {
+            return start;
+        }
+        let first = self.settings.m.reg(&format!("first_{name}"), start.width());
+        first.on(self.sequencer.checks_done, start).otherwise(first.q + apart()).q
     }
 
     /// For a value that is `start` in row 0 and grows by `one_row`: each unit's first, and its step.
     fn per_row(&self, name: &str, start: Sig<'m>, one_row: Sig<'m>) -> (Sig<'m>, Sig<'m>) {
-        let big_step = self.sequencer.times(self.big_step(), one_row, &format!("{name}_big_step"));
-        match self.settings.design.partition() {
-            Partition::Interleaved => (self.cursor(name, start, one_row), big_step),
+        let (design, product) = (self.settings.design, format!("{name}_big_step"));
+        let big_step = || self.sequencer.times(self.big_step(), one_row, &product);
+        match design.partition() {
+            Partition::Interleaved if design.units().is_power_of_two() => {
+                (self.cursor(name, start, || one_row), one_row.shifted_up(design.units().ilog2()))
+            }
+            Partition::Interleaved => (self.cursor(name, start, || one_row), big_step()),
             Partition::Block => (self.cursor(name, start, big_step), one_row),
         }
     }

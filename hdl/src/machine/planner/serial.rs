@@ -17,7 +17,7 @@ const _: () = assert!(MULTIPLY.end + 2 <= CHECKS_DONE);
 /// The count of clocks since the frame started, and the windows that it opens.
 pub(super) struct Sequencer<'m> {
     tick: Sig<'m>,
-    /// Loading and multiplying. A stream in floating point has no product, and so neither.
+    /// Loading and multiplying. A stream may have no product, and so neither.
     product_windows: OnceCell<[Sig<'m>; 2]>,
     /// A pulse when every product and check is ready.
     pub checks_done: Sig<'m>,

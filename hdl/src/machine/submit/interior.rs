@@ -22,8 +22,8 @@ pub(super) struct Cell<'m> {
 impl<'m> Cell<'m> {
     /// The cell of a named value whose top bits are a fixed-point coordinate.
     pub fn of_fixed(value: Sig<'m>) -> Self {
-        let signs = value.high(3);
-        Self { number: value.high(NUMBER_BITS + 2).low(NUMBER_BITS), is_near: signs.all() | !signs.any() }
+        let (signs, padded) = (value.high(3), cat([value, value.builder().zeros(Interior::CELL_BITS)]));
+        Self { number: padded.high(NUMBER_BITS + 2).low(NUMBER_BITS), is_near: signs.all() | !signs.any() }
     }
 
     /// The cell of a float, a clock later. A negative one on a border counts to the further cell.
@@ -47,9 +47,9 @@ impl<'m> CellRow<'m> {
     pub fn new(settings: Settings<'m>, im: Cell<'m>, load: Sig<'m>) -> Self {
         let m = settings.m;
         m.section("The row of cells. Those below the real axis mirror those above it");
-        let [is_below, rest] = im.number.split([1, NUMBER_BITS - 1]);
+        let [is_below, rest] = im.number.high(Interior::ROW_BITS + 2).split([1, Interior::ROW_BITS + 1]);
         let mirrored = (rest ^ is_below.repeat(rest.width())).named("mirrored");
-        let number = m.reg("cell_row", Interior::CELL_BITS).on(load, mirrored.low(Interior::CELL_BITS));
+        let number = m.reg("cell_row", Interior::ROW_BITS).on(load, mirrored.low(Interior::ROW_BITS));
         let is_proved = m.reg("row_is_proved", 1).on(load, holds(settings) & im.is_near & !mirrored.msb());
         Self { number: number.q, is_proved: is_proved.q }
     }
@@ -59,17 +59,17 @@ impl<'m> CellRow<'m> {
         let (m, interior) = (settings.m, Interior::of(settings.design.format()));
         m.section("The row's spans of proved cells. Bit n of each table is that bit of a column in row n");
         let row = self.number.join_pipeline("span_row", re.number.latency());
-        let look_up = |name: String, column: &dyn Fn(i32) -> i32| {
+        let look_up = |name: String, column: &dyn Fn(usize) -> i32| {
             let table = |bit: u32| {
                 let bits: u128 =
-                    (0..ROWS).map(|row| u128::from(unsigned(column(row as i32)) >> bit & 1) << row).sum();
+                    (0..ROWS).map(|row| u128::from(unsigned(column(row)) >> bit & 1) << row).sum();
                 m.code(&format!("{}_BIT{bit}", name.to_uppercase()), ROWS as u32, bits).index(row)
             };
             cat((0..NUMBER_BITS).rev().map(table)).register(&name)
         };
         let span = |n: usize| {
-            let first = look_up(format!("span{n}_first"), &|row| interior.spans(row)[n].start);
-            (first, look_up(format!("span{n}_end"), &|row| interior.spans(row)[n].end))
+            let first = look_up(format!("span{n}_first"), &|row| interior.rows()[row][n].start);
+            (first, look_up(format!("span{n}_end"), &|row| interior.rows()[row][n].end))
         };
         let spans: Vec<_> = (0..SPANS).map(span).collect();
 

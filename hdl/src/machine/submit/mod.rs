@@ -98,10 +98,9 @@ impl<'m> Scan<'m> {
 
     fn step_columns(&self, settings: Settings<'m>, advance: Sig<'m>) {
         settings.m.section("The scan along a row");
-        let last_column = settings.get(FrameSetting::LastColumn);
-        let columns_left = settings.m.reg("columns_left", COLUMN_BITS);
-        columns_left.on(advance, self.row_start.mux(last_column, columns_left.q - 1));
-        self.last_in_row.on(advance, self.row_start.mux(last_column.is(0u8), columns_left.is(1u8)));
+        let next_column = settings.m.reg("next_column", COLUMN_BITS);
+        next_column.clear_on(self.dispatch | (advance & self.row_end)).on(advance, next_column.q + 1);
+        self.last_in_row.on(advance, next_column.eq(settings.get(FrameSetting::LastColumn)));
     }
 }
 
@@ -112,8 +111,10 @@ fn fixed_points<'m>(settings: Settings<'m>, scan: &Scan<'m>, points: &Endpoint<'
     let offered = settings.design.skip().interior().then(|| m.flag("offered"));
     let advance = (!offered.unwrap_or(scan.scanning).q | points.get("ready")).named("advance");
     let re = m.reg("re", format.anchor_bits());
-    let next_re = re.q + settings.number(JobNumber::Step(0));
-    re.on(advance, scan.row_start.mux(settings.number(JobNumber::Anchor(0)), next_re));
+    m.note("re is cleared and the anchor added, so that the multiplexer shares the adder's LUTs.");
+    let addend = scan.row_start.mux(settings.number(JobNumber::Anchor(0)), settings.number(JobNumber::Step(0)));
+    let addend = addend.named("re_addend");
+    re.clear_on(scan.dispatch | (advance & scan.row_end)).on(advance, re.q + addend);
     let im = m.reg("im", format.anchor_bits());
     let next_im = im.q + settings.get(FrameSetting::ImStep);
     im.on(scan.dispatch, settings.get(FrameSetting::FirstIm)).on(advance & scan.row_end, next_im);
@@ -126,12 +127,14 @@ fn fixed_points<'m>(settings: Settings<'m>, scan: &Scan<'m>, points: &Endpoint<'
     // im is there a clock before its row's first pixel, which leaves the time to find its row of cells.
     m.stall_unless(advance);
     let row = CellRow::new(settings, Cell::of_fixed(im.q), advance);
-    let [re, im] = [point[0].start_pipeline("point_re"), point[1].start_pipeline("point_im")];
+    let re = point[0].start_pipeline("point_re");
     let is_interior = row.contains(settings, Cell::of_fixed(re));
     let latency = is_interior.latency();
     offered.on(advance, scan.scanning.valid_after(latency - 1, "pipeline_valid"));
     points.set("valid", offered.q).set("is_interior", is_interior);
-    points.set("re", re.at(latency)).set("im", im.at(latency));
+    assert_eq!(latency, 2, "with a clock between rows, one register can delay im by two");
+    let im = m.reg("row_im", format.bits()).on(advance & scan.scanning.q, point[1]);
+    points.set("re", re.at(latency)).set("im", im.q);
     (advance, latency)
 }
 

@@ -1,7 +1,9 @@
 //! The cells of the plane in which no point of the Mandelbrot set escapes, whatever a format's rounding does.
 //!
-//! The tables are in `cells.tsv`. `proof` makes them, and the tests hold the two together.
+//! The tables are in `cells.tsv`. `proof` and `orbits` make them, and the tests hold the two together.
 
+#[cfg(test)]
+mod orbits;
 #[cfg(test)]
 mod proof;
 #[cfg(test)]
@@ -13,15 +15,15 @@ use std::sync::LazyLock;
 use super::format::Format;
 
 /// The rows of a table, from the real axis up to i. The lower half of the plane mirrors them.
-pub(crate) const ROWS: usize = 1 << Interior::CELL_BITS;
+pub(crate) const ROWS: usize = 1 << Interior::ROW_BITS;
 /// The runs of cells that a row can have: the cardioid's, and a bulb's.
 pub(crate) const SPANS: usize = 2;
 /// Each table serves the fixed-point formats from so many fraction bits up to the next table's. The last
 /// serves floating point too.
-const FRACTIONS: [u32; 5] = [8, 10, 12, 14, 20];
+const FRACTIONS: [u32; 9] = [8, 9, 10, 11, 12, 13, 14, 15, 20];
 
 /// One table. Cell (column, row) is the closed square from (column, row) to (column + 1, row + 1), in
-/// units of 2^-[`Interior::CELL_BITS`].
+/// units of 2^-[`Interior::CELL_BITS`]. Neighbouring rows of cells share a row of the table.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Interior {
     rows: Vec<[Range<i32>; SPANS]>,
@@ -29,7 +31,9 @@ pub struct Interior {
 
 impl Interior {
     /// The fraction bits that tell a point's cell.
-    pub const CELL_BITS: u32 = 7;
+    pub const CELL_BITS: u32 = 9;
+    /// Those that tell its row of the table. A further bit doubles the table here, but only widens it in a column.
+    pub const ROW_BITS: u32 = 7;
     /// A proved orbit keeps re² + im² below this, so any limit from here up is safe.
     pub const LEAST_LIMIT: u32 = 2;
 
@@ -39,10 +43,15 @@ impl Interior {
         &TABLES[table_for(format)]
     }
 
-    /// The columns that are proved in a row, which may be any. A span may be empty.
+    /// The columns that are proved in a row of cells, which may be any. A span may be empty.
     pub fn spans(&self, row: i32) -> [Range<i32>; SPANS] {
         let mirrored = if row < 0 { !row } else { row };
-        self.rows.get(mirrored as usize).cloned().unwrap_or_default()
+        self.rows.get(mirrored as usize >> (Self::CELL_BITS - Self::ROW_BITS)).cloned().unwrap_or_default()
+    }
+
+    /// The rows of the table, from the real axis up.
+    pub fn rows(&self) -> &[[Range<i32>; SPANS]] {
+        &self.rows
     }
 
     /// Whether a cell is proved.

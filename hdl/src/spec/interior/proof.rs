@@ -26,7 +26,7 @@ const SLACK: f64 = 1e-10;
 const WIDENING: f64 = 1.05;
 const MOST_STEPS: u32 = 1 << 12;
 /// How often a square that fails is tried again as its four quarters.
-const MOST_HALVINGS: u32 = 4;
+const MOST_HALVINGS: u32 = 3;
 
 const _: () = assert!(FARTHEST * FARTHEST < 0.99 * Interior::LEAST_LIMIT as f64);
 

@@ -1,111 +1,137 @@
-//! The tables against the proof, and the proof against orbits that are followed to their end.
+//! The tables against the proofs, and the proofs against each other.
 
-use std::collections::HashSet;
 use std::ops::{Range, RangeInclusive};
 
-use super::proof::{proves, rounding_of};
-use super::{FRACTIONS, Interior, ROWS, SPANS, parse, table_for};
+use rand::rngs::SmallRng;
+use rand::{Rng, SeedableRng};
+
+use super::proof::rounding_of;
+use super::{FRACTIONS, Interior, ROWS, SPANS, orbits, parse, proof, table_for};
 use crate::spec::format::Format;
 
 const COLUMNS: Range<i32> = -(2 << Interior::CELL_BITS)..1 << Interior::CELL_BITS;
+/// The rows of cells in a row of a table.
+const HEIGHT: i32 = 1 << (Interior::CELL_BITS - Interior::ROW_BITS);
+/// The tables whose orbits take too long for every run.
+const SLOW: [u32; 2] = [13, 14];
 const HEADING: &str = "\
-# The proved interior: a line for each row of cells, from the real axis up. A line has two spans of columns, each as
-# its first and one past its last, for the formats from q4.8, q4.10, q4.12, q4.14, and q4.20 with floating point.
-# `UPDATE_INTERIOR=1 cargo test -p mandelpipe-hdl interior` writes this file.
+# The proved interior: a line for each row, from the real axis up. A line has two spans of columns, each as its first and
+# one past its last, for each format from q4.8 to q4.14, for those from q4.15, and for those from q4.20 with floating point.
+# `UPDATE_INTERIOR=1 cargo test -p mandelpipe-hdl interior -- --ignored` writes this file.
 ";
 
-/// The least range that holds the rounding errors of every format with this table.
-fn rounding_for(table: usize) -> RangeInclusive<f64> {
-    let formats = Format::all().filter(|&format| table_for(format) == table);
+fn format(fraction: u32) -> Format {
+    Format::fixed(fraction).unwrap()
+}
+
+/// The least range that holds the rounding errors of every format that shares this one's table.
+fn rounding_for(fraction: u32) -> RangeInclusive<f64> {
+    let formats = Format::all().filter(|&other| table_for(other) == table_for(format(fraction)));
     formats.map(rounding_of).fold(0.0..=0.0, |a, b| a.start().min(*b.start())..=a.end().max(*b.end()))
 }
 
-/// The longest runs of proved cells in a row.
-fn longest_spans(row: i32, rounding: &RangeInclusive<f64>) -> Vec<Range<i32>> {
-    let proved: Vec<_> = COLUMNS.filter(|&column| proves([column, row], rounding)).collect();
-    let mut spans: Vec<_> =
-        proved.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect();
-    spans.sort_by_key(|span| std::cmp::Reverse(span.len()));
-    spans.resize(SPANS, 0..0);
-    spans
+/// A test of whether a column is proved in a row of the table that starts at this fraction.
+fn prover(fraction: u32) -> impl Fn([i32; 2]) -> bool {
+    let rounding = rounding_for(fraction);
+    let proves = move |cell| {
+        proof::proves(cell, &rounding) || (fraction <= orbits::MOST_FRACTION && orbits::proves(cell, fraction))
+    };
+    // The top row of cells is the likeliest to fail.
+    move |[column, row]| (row * HEIGHT..(row + 1) * HEIGHT).rev().all(|row| proves([column, row]))
 }
 
-fn unproved_cell(interior: &Interior, format: Format) -> Option<[i32; 2]> {
-    let rounding = rounding_for(table_for(format));
-    let cells = |row| interior.spans(row).into_iter().flatten().map(move |column| [column, row]);
-    (0..ROWS as i32).flat_map(cells).find(|&cell| !proves(cell, &rounding))
+/// The longest runs of proved columns in each row.
+fn longest_spans(fraction: u32) -> Interior {
+    let proves = prover(fraction);
+    let of_row = |row: i32| {
+        let proved: Vec<_> = COLUMNS.filter(|&column| proves([column, row])).collect();
+        let mut spans: Vec<_> =
+            proved.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..run[run.len() - 1] + 1).collect();
+        spans.sort_by_key(|span| std::cmp::Reverse(span.len()));
+        spans.resize(SPANS, 0..0);
+        spans.try_into().unwrap()
+    };
+    Interior { rows: (0..ROWS as i32).map(of_row).collect() }
+}
+
+/// Each span that isn't empty, with its row of the table.
+fn spans(fraction: u32) -> impl Iterator<Item = (i32, Range<i32>)> {
+    let rows = (0..).zip(Interior::of(format(fraction)).rows());
+    rows.flat_map(|(row, spans)| spans.clone().map(|span| (row, span))).filter(|(_, span)| !span.is_empty())
 }
 
 #[test]
 fn the_tables_hold_the_longest_spans_that_can_be_proved() {
-    let roundings: Vec<_> = (0..FRACTIONS.len()).map(rounding_for).collect();
-    let line = |row: i32| {
-        let spans = roundings.iter().flat_map(|rounding| longest_spans(row, rounding));
-        spans.map(|span| format!("{} {}", span.start, span.end)).collect::<Vec<_>>().join("\t") + "\n"
-    };
-    let text: String = std::iter::once(HEADING.into()).chain((0..ROWS as i32).map(line)).collect();
-    if std::env::var_os("UPDATE_INTERIOR").is_some() {
-        return std::fs::write("src/spec/interior/cells.tsv", text).unwrap();
-    }
-    let proved = parse(&text);
-    for format in Format::all() {
-        assert!(*Interior::of(format) == proved[table_for(format)], "the table for {format}");
+    for fraction in FRACTIONS.into_iter().filter(|fraction| !SLOW.contains(fraction)) {
+        assert!(*Interior::of(format(fraction)) == longest_spans(fraction), "the table for q4.{fraction}");
     }
 }
 
 #[test]
-fn a_table_that_is_one_cell_too_generous_fails_the_proof() {
-    for format in FRACTIONS.map(|fraction| Format::fixed(fraction).unwrap()) {
-        let (interior, rounding) = (Interior::of(format), rounding_for(table_for(format)));
-        for row in 0..ROWS as i32 {
-            for span in interior.spans(row).into_iter().filter(|span| !span.is_empty()) {
-                assert!(!proves([span.start - 1, row], &rounding), "{format}: before {span:?} in row {row}");
-                assert!(!proves([span.end, row], &rounding), "{format}: after {span:?} in row {row}");
+#[ignore = "it follows tens of millions of orbits"]
+fn so_do_those_with_the_most_orbits() {
+    let tables = FRACTIONS.map(longest_spans);
+    let line = |row: usize| {
+        let spans = tables.iter().flat_map(|table| &table.rows[row]);
+        spans.map(|span| format!("{} {}", span.start, span.end)).collect::<Vec<_>>().join("\t") + "\n"
+    };
+    let text: String = std::iter::once(HEADING.into()).chain((0..ROWS).map(line)).collect();
+    if std::env::var_os("UPDATE_INTERIOR").is_some() {
+        return std::fs::write("src/spec/interior/cells.tsv", text).unwrap();
+    }
+    assert!(parse(&text) == parse(include_str!("cells.tsv")));
+}
+
+#[test]
+fn no_span_could_be_one_cell_longer() {
+    for fraction in FRACTIONS {
+        let proves = prover(fraction);
+        for (row, span) in spans(fraction) {
+            assert!(!proves([span.start - 1, row]), "q4.{fraction}: before {span:?} in row {row}");
+            assert!(!proves([span.end, row]), "q4.{fraction}: after {span:?} in row {row}");
+        }
+    }
+}
+
+#[test]
+fn orbits_from_the_ends_of_every_span_stay() {
+    let mut random = SmallRng::seed_from_u64(1);
+    for fraction in FRACTIONS {
+        for (row, span) in spans(fraction) {
+            for column in [span.start, span.end - 1].repeat(20) {
+                let row = (row * HEIGHT + random.gen_range(0..HEIGHT)) ^ random.gen_range(-1..=0);
+                let c = [column, row].map(|cell| random.gen_range(orbits::values(cell, fraction)));
+                assert!(orbits::stays(c, fraction), "{c:?} in q4.{fraction}");
             }
         }
-        assert_eq!(unproved_cell(interior, format), None);
-        let mut generous = Interior { rows: interior.rows.clone() };
-        generous.rows[9][0].end += 1;
-        assert_eq!(unproved_cell(&generous, format), Some([interior.rows[9][0].end, 9]));
     }
 }
 
 #[test]
 fn a_finer_format_s_table_fails_the_proof_for_a_coarser() {
-    for pair in FRACTIONS.map(|fraction| Format::fixed(fraction).unwrap()).windows(2) {
-        assert!(unproved_cell(Interior::of(pair[1]), pair[0]).is_some(), "{pair:?}");
+    for pair in FRACTIONS.windows(2) {
+        let proves = prover(pair[0]);
+        assert!(spans(pair[1]).any(|(row, span)| !proves([span.start, row])), "{pair:?}");
     }
-}
-
-/// Whether an orbit in `q4.<fraction>` keeps below the least limit until it repeats.
-fn stays(c: [i64; 2], fraction: u32) -> bool {
-    let (mut seen, [mut re, mut im]) = (HashSet::new(), c);
-    while seen.insert([re, im]) {
-        if re * re + im * im >= i64::from(Interior::LEAST_LIMIT) << (2 * fraction) {
-            return false;
-        }
-        [re, im] = [((re * re - im * im) >> fraction) + c[0], ((2 * re * im) >> fraction) + c[1]];
-    }
-    true
 }
 
 #[test]
 fn in_the_narrow_formats_every_point_of_every_proved_cell_stays() {
     for fraction in 8..=9 {
-        let (interior, finer) =
-            (Interior::of(Format::fixed(fraction).unwrap()), fraction - Interior::CELL_BITS);
+        let interior = Interior::of(format(fraction));
         let side = -(2i64 << fraction)..2 << fraction;
         let points = side.clone().flat_map(|re| side.clone().map(move |im| [re, im]));
-        let proved: Vec<_> =
-            points.filter(|c| interior.contains(c.map(|part| (part >> finer) as i32))).collect();
-        assert!(proved.len() > 15 << (2 * fraction - 4), "the proved area is nearly 1, of the set's 1.5");
-        assert_eq!(proved.into_iter().find(|&c| !stays(c, fraction)), None);
+        let cell = |part: i64| (part << Interior::CELL_BITS >> fraction) as i32;
+        let proved: Vec<_> = points.filter(|c| interior.contains(c.map(cell))).collect();
+        assert!(proved.len() > 5 << (2 * fraction - 2), "the proved area is over 1.25, of the set's 1.5");
+        assert_eq!(proved.into_iter().find(|&c| !orbits::stays(c, fraction)), None);
     }
 }
 
 #[test]
 fn no_cell_at_the_cusp_the_neck_or_the_tip_is_proved_even_without_rounding() {
-    for column in [31, 32, -97, -96, -257, -256, -161, -160] {
-        assert!(!proves([column, 0], &(0.0..=0.0)), "{column}");
+    let at = |quarters: i32| quarters << (Interior::CELL_BITS - 2);
+    for column in [1, -3, -5, -8].into_iter().flat_map(|quarters| [at(quarters) - 1, at(quarters)]) {
+        assert!(!proof::proves([column, 0], &(0.0..=0.0)), "{column}");
     }
 }

@@ -1,5 +1,7 @@
 //! The CUDA source for a kind of scene, and a scene as that source reads it.
 
+use std::ops::Range;
+
 use mandelpipe_hdl::{Fraction, Interior};
 
 use crate::compute::limbs::{DOUBT, LIMB_BITS, LimbNumbers};
@@ -78,14 +80,11 @@ pub(super) fn source(program: Program, scene: &Scene) -> String {
 
 /// The proved interior of the scene's format.
 fn interior(scene: &Scene) -> String {
-    let (bits, rows) = (Interior::CELL_BITS, 1 << Interior::CELL_BITS);
-    let row = |row| {
-        let [one, other] = Interior::of(scene.format()).spans(row);
-        format!("{{{}, {}, {}, {}}},\n", one.start, one.end, other.start, other.end)
-    };
-    let spans: String = (0..rows).map(row).collect();
+    let (bits, row_bits, rows) = (Interior::CELL_BITS, Interior::ROW_BITS, Interior::of(scene.format()).rows());
+    let row = |[one, other]: &[Range<i32>; 2]| format!("{{{}, {}, {}, {}}},\n", one.start, one.end, other.start, other.end);
+    let spans: String = rows.iter().map(row).collect();
     format!(
-        "const int CELL_BITS = {bits}, CELL_ROWS = {rows};\n__device__ const Spans SPANS[] = {{\n{spans}}};\n"
+        "const int CELL_BITS = {bits}, ROW_BITS = {row_bits};\n__device__ const Spans SPANS[] = {{\n{spans}}};\n"
     )
 }
 

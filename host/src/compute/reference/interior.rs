@@ -6,7 +6,7 @@ use mandelpipe_hdl::Interior;
 
 use super::Line;
 use crate::Scene;
-use crate::scene::{FixedNumbers, FloatNumbers, Numbers, Real};
+use crate::scene::{FloatNumbers, Numbers, Real};
 
 /// The runs of interior pixels in a line, as columns and in order.
 pub(super) fn runs(scene: &Scene, line: &Line) -> impl Iterator<Item = Range<u32>> {
@@ -36,13 +36,12 @@ fn cell(scene: &Scene, axis: usize, pixels: i32) -> i32 {
     fn of_float<T: Real>(numbers: &FloatNumbers<T>, axis: usize, pixels: i32) -> i32 {
         (numbers.coordinate(axis, pixels).into() * f64::from(1 << Interior::CELL_BITS)).floor() as i32
     }
-    let below = |numbers: &FixedNumbers| numbers.fraction - Interior::CELL_BITS;
     match &scene.numbers {
         Numbers::F32(numbers) => of_float(numbers, axis, pixels),
         Numbers::F64(numbers) => of_float(numbers, axis, pixels),
-        Numbers::Fixed(numbers) => (numbers.narrow().coordinate(axis, pixels) >> below(numbers)) as i32,
+        Numbers::Fixed(numbers) => (i128::from(numbers.narrow().coordinate(axis, pixels)) << Interior::CELL_BITS >> numbers.fraction) as i32,
         Numbers::Wide(numbers) => {
-            (numbers.coordinate(axis, pixels) >> below(numbers)).try_into().expect("a pixel is near 0")
+            (numbers.coordinate(axis, pixels) >> (numbers.fraction - Interior::CELL_BITS)).try_into().expect("a pixel is near 0")
         }
     }
 }

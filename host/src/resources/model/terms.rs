@@ -40,15 +40,21 @@ pub(super) fn terms(
     // Where c waits in RAMs, the two ends of a ring's chain still hold a stage's worth of it in registers.
     let at_ends =
         Ram::c_delay(design).map_or(0.0, |ram| units * ring * f64::from(ram.width * (ram.depth - 1)));
+    // The planner multiplies by the rows that the units lie apart, unless a shift will do.
+    let planned_bits = fixed * f64::from(w.anchor) + f64::from(w.address);
+    let is_shift = design.partition() == Partition::Interleaved && design.units().is_power_of_two();
+    let has_product = design.units() > 1 && !is_shift;
     let tree = Tree::of(design);
     let branches: u32 = tree.tiers().skip(1).map(Tier::nodes).sum();
 
     // Each is an amount, a prior for LUTs, a prior for flip-flops, and the sigma.
     let shared = [
-        // Control and planner: a fixed part, the argument registers, and the rows' cursor.
+        // Control and planner: a fixed part, the argument registers, and each unit's first row and step.
         (1.0, 400.0, 400.0, 300.0),
         (arguments.map(|register| f64::from(register.bits(design))).sum(), 0.7, 2.0, 0.5),
-        (fixed * f64::from(w.anchor), 2.0, 2.0, 2.0),
+        (fixed * f64::from(w.anchor), 0.0, 0.0, 1.0),
+        (planned_bits * when(design.units() > 1), 2.0, 1.0, 1.0),
+        (planned_bits * when(has_product), 1.5, 1.5, 1.0),
         // The arbiter: its address and data paths, and its trees of multiplexers.
         (f64::from(w.burst()), 3.0, 4.0, 3.0),
         (f64::from(w.beat), 0.0, 0.0, 0.5),
@@ -59,7 +65,7 @@ pub(super) fn terms(
         (f64::from(branches), 70.0, 50.0, 30.0),
         // Each unit: a fixed part, submit's sums, and the entry and the exit of a lap.
         (units, 150.0, 120.0, 80.0),
-        (units * fixed * f64::from(w.anchor), 3.5, 2.0, 1.5),
+        (units * fixed * f64::from(w.anchor), 3.0, 2.0, 1.5),
         (units * number, 2.0, 4.0, 1.5),
         (units * number * ring, 3.0, 4.0, 2.0),
         (units * f64::from(w.count + w.slot), 4.0, 4.0, 2.0),
@@ -68,11 +74,11 @@ pub(super) fn terms(
         (repeats, 30.0, 15.0, 20.0),
         (repeats * number, 1.0, 0.0, 1.0),
         (interior, 150.0, 50.0, 100.0),
-        (interior * number, 0.0, 4.0, 1.5),
+        (interior * number, 0.0, 3.0, 1.5),
         // Its writeback.
         (units * f64::from(w.beat), 0.3, 1.0, 0.3),
         (units * f64::from(design.dwells_per_beat()), 2.0, 1.0, 1.0),
-        (units * f64::from(w.burst()), 3.0, 2.0, 1.5),
+        (units * f64::from(w.burst()), 2.5, 1.0, 1.5),
         // Blocks of rows: a counter in each unit, and the planner's divider.
         ((units + 2.0) * when(design.partition() == Partition::Block), 30.0, 17.0, 20.0),
         // The stall counters, and each unit's events with its share of their adders.
@@ -130,7 +136,7 @@ pub(super) fn relayed_bits(design: &Design) -> u32 {
     // Where a unit starts: its row, that row's address and, in fixed point, its im.
     let dispatched = 17 + w.address + if is_fixed { w.anchor } else { 0 };
     let crossings = design.dies() * tree.crossing_registers();
-    design.units() * scene
+    (if design.units() > 1 { design.units() * scene } else { 0 })
         + (tree.groups() + crossings) * (scene + dispatched)
         + crossings * (w.beat + w.burst())
 }

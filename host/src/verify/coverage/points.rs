@@ -91,7 +91,7 @@ listed! {
         FullQueues "every queue full",
         SlowMemory "a slow memory",
         Repeats "a pixel stops when its z repeats",
-        Interior "a pixel in the proved interior takes one lap",
+        Interior "a pixel in the proved interior takes no lap",
     }
 }
 

@@ -12,6 +12,8 @@ use crate::verify::coverage::Behaviour;
 use crate::verify::sequence::Sequence;
 
 const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
+/// The height of a row of the table.
+const ROW: f64 = 1.0 / (1 << Interior::ROW_BITS) as f64;
 const HANG_ITERATIONS: u32 = 1 << 14;
 /// Enough iterations for nearly every point that lies one cell outside the set to escape.
 const ESCAPE_ITERATIONS: u32 = 200;
@@ -86,10 +88,11 @@ fn near_misses(jobs: &mut JobGenerator) -> Vec<Sequence> {
 /// Each span of each row of the table, above the real axis or below it in turn.
 fn spans(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let interior = Interior::of(jobs.design.format());
-    let rows = (0..1 << Interior::CELL_BITS).map(|row: i32| if row % 2 == 0 { row } else { !row });
-    let spans = rows.flat_map(|row| interior.spans(row).map(|span| (row, span)));
+    let rows = (0..).map(|row: i32| if row % 2 == 0 { row } else { !row }).zip(interior.rows());
+    let spans = rows.flat_map(|(row, spans)| spans.clone().map(|span| (row, span)));
     let frame = |(row, span): (i32, std::ops::Range<i32>)| {
-        let [first, last, im] = [span.start, span.end - 1, row].map(|cell| (f64::from(cell) + 0.5) * CELL);
+        let [first, last] = [span.start, span.end - 1].map(|cell| (f64::from(cell) + 0.5) * CELL);
+        let im = (f64::from(row) + 0.5) * ROW;
         let job = jobs.over([2, jobs.design.units()], [first, im, 2.0 * last - first, im], HANG_ITERATIONS);
         let title = format!("the ends of the proved cells {span:?} in row {row}");
         Some(jobs.frame(title, job)?.covering([Behaviour::Interior.into()]))
@@ -97,14 +100,14 @@ fn spans(jobs: &mut JobGenerator) -> Vec<Sequence> {
     spans.filter(|(_, span)| !span.is_empty()).filter_map(frame).collect()
 }
 
-/// A pixel in every cell around the set, so that a span which is too long meets one that escapes.
+/// A grid as fine as the table's rows around the set, so that a span which is too long meets one that escapes.
 fn borders(jobs: &mut JobGenerator) -> Vec<Sequence> {
-    let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::CELL_BITS);
+    let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::ROW_BITS);
     let frame = |first: u32| {
-        let im = |row: u32| (f64::from(row) + 0.5) * CELL - 1.0;
-        let corners = [-2.0 + CELL / 2.0, im(first), 1.0 + CELL / 2.0, im(first + rows)];
-        let job = jobs.over([3 << Interior::CELL_BITS, rows], corners, ESCAPE_ITERATIONS);
-        jobs.frame(format!("every cell in {rows} rows from im {}", im(first)), job)
+        let im = |row: u32| (f64::from(row) + 0.5) * ROW - 1.0;
+        let corners = [-2.0 + ROW / 2.0, im(first), 1.0 + ROW / 2.0, im(first + rows)];
+        let job = jobs.over([3 << Interior::ROW_BITS, rows], corners, ESCAPE_ITERATIONS);
+        jobs.frame(format!("{rows} rows of the table from im {}", im(first)), job)
     };
     (0..all_rows).step_by(rows as usize).filter_map(frame).collect()
 }

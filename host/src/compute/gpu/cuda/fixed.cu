@@ -24,7 +24,8 @@ __device__ inline Number coordinate(const Scene& scene, int axis, int pixel) {
 }
 
 __device__ inline int cell(Number coordinate) {
-    return int(coordinate >> (FRACTION - CELL_BITS));
+    const int lacking = FRACTION < CELL_BITS ? CELL_BITS - FRACTION : 0;
+    return int(coordinate * (1 << lacking) >> (FRACTION + lacking - CELL_BITS));
 }
 
 // A part that a Number can't hold becomes 7, which is outside as well, since no radius is above 4.
