@@ -80,7 +80,13 @@ impl<'a> Reporter<'a> {
         Ok(self.timed(task, total, work)?.0)
     }
 
-    /// The same, and gives its seconds too.
+    /// Within a task, ends it and begins another. That one ends when the first would have.
+    pub fn next_task(&self, task: &str, total: u64) {
+        (self.observer)(Event::Finished);
+        (self.observer)(Event::Started { task, total });
+    }
+
+    /// The same as [`Reporter::task`], and gives its seconds too.
     pub fn timed<T>(
         &self,
         task: &str,

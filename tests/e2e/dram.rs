@@ -316,7 +316,7 @@ fn a_bad_memory_is_refused_with_its_cause() {
 fn a_failure_on_a_dram_is_repeated_on_it() {
     let sandbox = Sandbox::new();
     sandbox.run("generate --out . --format q4.14 --units 1 --unroll 1").ok();
-    sandbox.edit("rtl/mandelpipe_iteration.v", "rr[33:0] - ii[33:0]", "rr[33:0] + ii[33:0]");
+    sandbox.edit("rtl/mandelpipe_iteration.v", "rr - ii", "rr + ii");
     let run = sandbox
         .run("verify --rtl . --simulator icarus --resolution 6x4 --max-iter 9 --memory sdram-100 --json");
     let command = run.exits(1).json()["shrunk"]["command"].as_str().unwrap().to_string();

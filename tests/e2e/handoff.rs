@@ -50,7 +50,7 @@ fn fusesoc_runs_the_testbench_and_fails_with_it() {
     sandbox.run("generate --out design --format q4.14 --units 1 --unroll 1").ok();
     let fusesoc = "HOME=$PWD fusesoc --cores-root design run --target sim mandelpipe";
     sandbox.shell(fusesoc).ok().says("PASS");
-    sandbox.edit("design/rtl/mandelpipe_iteration.v", "rr[33:0] - ii[33:0]", "rr[33:0] + ii[33:0]");
+    sandbox.edit("design/rtl/mandelpipe_iteration.v", "rr - ii", "rr + ii");
     sandbox.shell(fusesoc).exits(1).says("FAIL");
 }
 

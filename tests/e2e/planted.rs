@@ -130,7 +130,7 @@ fn the_generated_testbench_checks_itself() {
     let run = "cd design/sim && iverilog -g2005 -o run *.v ../rtl/*.v && vvp -n run";
     let sandbox = edited("--format q4.14 --units 2 --unroll 2", "iteration", "module", "module");
     sandbox.shell(run).ok().says("PASS");
-    sandbox.edit("design/rtl/mandelpipe_iteration.v", "rr[33:0] - ii[33:0]", "rr[33:0] + ii[33:0]");
+    sandbox.edit("design/rtl/mandelpipe_iteration.v", "rr - ii", "rr + ii");
     let failed = sandbox.shell(run).says("fault at x=").says("FAIL");
     assert!(!failed.stdout.contains("PASS"));
 }

@@ -62,7 +62,7 @@ fn traps(format: Format) -> Vec<Scene> {
 fn formats() -> impl Iterator<Item = Format> {
     [Format::F32, Format::F64]
         .into_iter()
-        .chain([8, 10, 12, 14, 20, 29, 60].into_iter().filter_map(Format::fixed))
+        .chain([8, 9, 10, 11, 12, 13, 14, 15, 20, 29, 60].into_iter().filter_map(Format::fixed))
 }
 
 fn assert_exact(scene: &Scene) {
@@ -110,6 +110,14 @@ fn no_point_of_the_plane_changes_its_dwell_in_the_narrowest_format() {
 }
 
 #[test]
+fn no_point_around_the_set_s_edge_changes_its_dwell_in_a_format_whose_orbits_were_all_followed() {
+    for fraction in 9..=14 {
+        let scene = Scene::builder().format(Format::fixed(fraction)).resolution((331, 293)).max_iter(3000);
+        assert_exact(&scene.view([-1.42, -0.87, 0.45, 0.9]).build().unwrap());
+    }
+}
+
+#[test]
 fn no_trap_changes_a_dwell_or_a_cycle_in_the_verilog() {
     for format in [Format::F32, Format::fixed(14).unwrap()] {
         assert_exact_in_verilog(&design(format, Skip::All), &[traps(format), vec![deepest(format)]].concat());
@@ -118,7 +126,7 @@ fn no_trap_changes_a_dwell_or_a_cycle_in_the_verilog() {
 }
 
 #[test]
-#[ignore = "slow: 27 builds, and 17 million pixels in three of them"]
+#[ignore = "slow: 39 builds, and 17 million pixels in three of them"]
 fn nor_does_any_with_each_short_cut_in_more_formats() {
     for skip in SHORT_CUTS {
         formats().for_each(|format| assert_exact_in_verilog(&design(format, skip), &traps(format)));
@@ -147,7 +155,7 @@ fn the_steps_are_those_of_pixels_worked_by_hand() {
         json["steps"].as_u64().unwrap()
     };
     assert_eq!(steps("--center 0,0 --unroll 4"), 100);
-    assert_eq!(steps("--center 0,0 --unroll 4 --skip interior"), 4);
+    assert_eq!(steps("--center 0,0 --unroll 4 --skip interior"), 0);
     // 0 is the saved z after one lap, and the lap that shows it is taken too.
     assert_eq!(steps("--center 0,0 --unroll 4 --skip repeats"), 8);
     // -1, 0, -1, 0, -1: z is saved after 0, 1 and 2 laps, and only the last is kept for a whole cycle.
@@ -163,14 +171,19 @@ fn computed_and_skipped_iterations_are_told_apart() {
     sandbox
         .run(&format!("{command} --skip all"))
         .ok()
-        .says("25,600 iterations: 400 computed and 25,200 skipped");
+        .says("25,600 iterations: 0 computed and 25,600 skipped");
+    // Each of these orbits stays at 0, so it takes two laps.
+    let command = &format!(
+        "{} --julia 0,0 --format q4.8",
+        command.replace("0,0 --span 0.1", "0.002,0.002 --span 0.001")
+    );
     let json = sandbox.json(&format!("{command} --skip all"));
-    assert_eq!(json["utilization"], 400.0 / (json["cycles"].as_f64().unwrap() * 16.0));
-    assert!(sandbox.read("page.html").contains("400 computed and 25,200 skipped"));
+    assert_eq!(json["utilization"], 800.0 / (json["cycles"].as_f64().unwrap() * 16.0));
+    assert!(sandbox.read("page.html").contains("800 computed and 24,800 skipped"));
     let explore = "explore --target arty-a7-35 --units 1 --unroll 4 --skip all";
     sandbox.run(&command.replace("simulate", explore)).ok();
     let page = sandbox.read("page.html");
-    assert!(page.contains("98.4%") && page.contains("of the iterations are skipped"));
+    assert!(page.contains("96.9%") && page.contains("of the iterations are skipped"));
 }
 
 #[test]
@@ -238,9 +251,12 @@ fn the_suite_finds_each_fault_that_is_planted_in_a_short_cut() {
         ("submit", "~julia &", ""),
         ("submit", "(|limit[32:29])", "1'b1"),
         ("submit", "~mirrored[7];", "1'b1;"),
-        ("submit", "cell_column < span0_end", "cell_column < span0_end + 9'd3"),
+        ("submit", "cell_column < span0_end", "cell_column < span0_end + 11'd12"),
+        // A proved pixel that takes no lap, beside one that does.
+        ("reorder", " & ~mark_front", ""),
+        ("reorder", " | mark_front", ""),
     ] {
-        let (sandbox, skip) = (Sandbox::new(), if file == "submit" { "interior" } else { "repeats" });
+        let (sandbox, skip) = (Sandbox::new(), if file == "calculate" { "repeats" } else { "interior" });
         sandbox.run(&format!("generate --out . --format q4.14 --units 1 --unroll 2 --skip {skip}")).ok();
         sandbox.edit(&format!("rtl/mandelpipe_{file}.v"), old, new);
         let run = sandbox.run("verify --rtl . --case skipping --coverage=false --fail-fast");

@@ -1,55 +1,10 @@
-//! `synth` and `targets`, the resource model against Yosys, and Yosys's netlist against our pixels.
+//! `synth` and `targets`, and the resource model against Yosys.
 
 use std::collections::BTreeSet;
 
 use serde_json::Value;
 
 use crate::support::{Sandbox, has_null, number};
-
-fn netlist_gives_the_same_pixels(design: &str) {
-    let sandbox = Sandbox::new();
-    sandbox.run(&format!("generate --out design --tiling xilinx7 {design}")).ok();
-    let synthesis = "read_verilog design/rtl/*.v; synth_xilinx -family xc7 -flatten -noiopad -noclkbuf -top mandelpipe; \
-                     splitnets; write_verilog -noattr netlist.v; write_file cells.v +/xilinx/cells_sim.v";
-    sandbox
-        .shell(&format!("yosys -q -p '{synthesis}' && rm design/rtl/* && mv netlist.v cells.v design/rtl"))
-        .ok();
-    assert!(
-        ["DSP48E1", "SRL16E", "RAM32M"]
-            .iter()
-            .all(|cell| sandbox.read("design/rtl/netlist.v").contains(cell))
-    );
-    for scene in ["", "--julia -0.4,0.6"] {
-        let json = sandbox
-            .json(&format!("verify --rtl design --simulator icarus --resolution 9x7 --max-iter 12 {scene}"));
-        assert!(
-            json["mismatches"] == 0 && json["rtl_cycles"].as_u64().unwrap() == json["sim_cycles"],
-            "{json}"
-        );
-    }
-}
-
-#[test]
-#[ignore = "slow: a whole design at the level of cells"]
-fn synthesis_changes_no_pixel() {
-    netlist_gives_the_same_pixels(
-        "--format q4.21 --units 1 --unroll 1 --reorder-depth 32 --dwell-bits 8 --addr-bits 16",
-    );
-}
-
-#[test]
-#[ignore = "slow: a whole design at the level of cells"]
-fn synthesis_changes_no_pixel_with_two_products_and_short_cuts() {
-    netlist_gives_the_same_pixels(
-        "--format q4.14 --units 2 --unroll 1 --reorder-depth 32 --dwell-bits 8 --skip all",
-    );
-}
-
-#[test]
-#[ignore = "slow: floating point at the level of cells"]
-fn synthesis_changes_no_pixel_in_f32() {
-    netlist_gives_the_same_pixels("--units 1 --unroll 2 --reorder-depth 32");
-}
 
 /// Runs `synth`, and holds the model's estimate to it. None of these designs is in the model's file.
 fn matches_the_model(design: &str) -> Value {

@@ -54,6 +54,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
             command: "synth_intel_alm -family cyclonev -noiopad -noclkbuf -top TOP -run :map_bram; \
                       memory_bram -rules +/intel_alm/common/lutram_mlab.txt a:ramstyle=MLAB*; \
                       synth_intel_alm -family cyclonev -noiopad -noclkbuf -top TOP -run map_bram:",
+            afterwards: "",
             half_dsps: &["MISTRAL_MUL18X18", "MISTRAL_MUL9X9"],
             cells: &[
                 (&["MISTRAL_ALUT*", "MISTRAL_NOT", "MISTRAL_MLAB"], luts(1)),

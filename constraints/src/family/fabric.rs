@@ -85,6 +85,8 @@ pub struct Mapper {
     /// It must flatten all but the modules marked to be kept, and add no I/O or clock buffers. `TOP` stands for
     /// the top module.
     pub command: &'static str,
+    /// What then makes cells of any LUTs that the command leaves out.
+    pub afterwards: &'static str,
     /// The multipliers of which two share a DSP.
     pub half_dsps: &'static [&'static str],
     /// Names of cells, and what each of them counts as. A `*` stands for any ending. Carry chains and wide
@@ -101,6 +103,9 @@ pub(super) const BLOCK_RAM_18K: &[RamShape] = &[
     RamShape(18, 1024),
     RamShape(36, 512),
 ];
+
+/// For AMD's families. It leaves a cell `PASS_THROUGH` for each LUT that only feeds a carry chain.
+pub(super) const CARRY_LUTS: &str = include_str!("carry_luts.ys");
 
 const NOTHING: Resources = Resources { luts: 0, ffs: 0, dsps: 0, rams: 0 };
 pub(super) const FLIP_FLOP: Resources = Resources { ffs: 1, ..NOTHING };

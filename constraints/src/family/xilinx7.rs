@@ -3,7 +3,8 @@
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{
-    AMD, BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape, luts, rams,
+    AMD, BLOCK_RAM_18K, BlockRule, CARRY_LUTS, Counting, DSP, FLIP_FLOP, Fabric, LutRam, Mapper, RamShape,
+    luts, rams,
 };
 use super::{BoardTop, Family, FamilyRecord, PartNumber};
 use crate::flow::{Flow, Vivado};
@@ -42,9 +43,10 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         large_ram_mhz: None,
         counting: Counting::Own(Mapper {
             command: "synth_xilinx -family xc7 -flatten -noiopad -noclkbuf -top TOP",
+            afterwards: CARRY_LUTS,
             half_dsps: &[],
             cells: &[
-                (&["LUT*", "SRL*", "INV", "RAM32X1S", "RAM64X1S"], luts(1)),
+                (&["LUT*", "SRL*", "INV", "PASS_THROUGH", "RAM32X1S", "RAM64X1S"], luts(1)),
                 (&["RAM32X1D", "RAM64X1D", "RAM128X1S"], luts(2)),
                 (&["RAM32M", "RAM64M", "RAM128X1D", "RAM256X1S"], luts(4)),
                 (&["FD*"], FLIP_FLOP),

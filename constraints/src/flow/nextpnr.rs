@@ -25,6 +25,8 @@ pub(crate) struct Nextpnr {
 pub(crate) struct SynthesisStep {
     /// Yosys's command for the family.
     pub command: &'static str,
+    /// The commands that follow it, to do what it doesn't.
+    pub afterwards: &'static str,
     /// The cell that a multiplier becomes.
     pub multiplier_cell: &'static str,
     /// Yosys names a cell after a net, and then after the cells in between. These are how those additions start.

@@ -27,7 +27,8 @@ pub(super) fn minus_square<'m>(minuend: Sig<'m>, x: Sig<'m>, name: &str) -> Sig<
     for n in 0..rows {
         let row = row(x.at(x.latency() + n / ROWS_IN_A_CLOCK), n, &format!("{name}_row{n}"));
         let bits = row.width() + 1 + u32::from(n == 0);
-        let (less, name) = (rest.resize_signed(bits) - row.resize_signed(bits), format!("{name}_after_row{n}"));
+        let (less, name) =
+            (rest.resize_signed(bits) - row.resize_signed(bits), format!("{name}_after_row{n}"));
         let ends_clock = (n + 1) % ROWS_IN_A_CLOCK == 0 || n + 1 == rows;
         let less = if ends_clock { less.register(&name) } else { less.named(&name) };
         done.insert(0, less.low(ROW_SHIFT));

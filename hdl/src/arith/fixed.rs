@@ -52,7 +52,9 @@ pub(crate) fn testing_half_dsps(fraction: u32, technology: Technology) -> u32 {
 }
 
 pub(super) fn step<'m>(fraction: u32, technology: Technology, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    limit.builder().section("A z with a part outside [-4, 4] has escaped, so the products never see its top bits");
+    limit
+        .builder()
+        .section("A z with a part outside [-4, 4] has escaped, so the products never see its top bits");
     let is_near = |part: Sig<'m>| {
         let signs = part.above(fraction + 2);
         signs.all() | !signs.any() | part.is(4u128 << fraction)
@@ -76,7 +78,8 @@ fn with_two_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'m>
     let bits = if dsp.has_pre_adder { dsp.ports[0] } else { sum.bits };
     let plus = (re.resize_signed(bits) + im.resize_signed(bits)).named("plus");
     m.ignore("These can't reach the bits of the product that are used.", [plus.above(exact)]);
-    let product = multiply(dsp, Int::signed(plus), Int::signed((re - im).named("minus")), 0..exact, "difference");
+    let product =
+        multiply(dsp, Int::signed(plus), Int::signed((re - im).named("minus")), 0..exact, "difference");
     let difference = product.at(product.latency() + 1);
     let twice_ri = twice_product(fraction, dsp, z);
 
@@ -84,7 +87,10 @@ fn with_two_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'m>
     let room = booth::minus_square(limit.above(1).resize(exact - 1), im.low(part.bits), "room");
     m.section("The escape test. re^2 + im^2 <= limit when re^2 - im^2 <= limit - 2 * im^2");
     let as_unsigned = |signed: Sig<'m>| cat([!signed.msb(), signed.low(exact - 1)]);
-    ([difference.above(fraction), twice_ri], as_unsigned(cat([room, limit.bit(0)])).lt(as_unsigned(difference)))
+    (
+        [difference.above(fraction), twice_ri],
+        as_unsigned(cat([room, limit.bit(0)])).lt(as_unsigned(difference)),
+    )
 }
 
 /// The same with that square in DSPs.
@@ -138,7 +144,10 @@ fn plus_c(squared: Complex<'_>, fraction: u32) -> (Complex<'_>, Complex<'_>) {
     let add = |axis: usize, name| {
         let extra = squared[axis].width() - bits;
         let sum = (squared[axis] + cat([c[axis].resize_signed(bits), m.zeros(extra)])).register(name);
-        m.ignore("Rounding down drops these, but a register must be whole to go into its DSP.", [sum.low(extra)]);
+        m.ignore(
+            "Rounding down drops these, but a register must be whole to go into its DSP.",
+            [sum.low(extra)],
+        );
         sum.above(extra)
     };
     ([add(0, "new_re"), add(1, "new_im")], c)

@@ -148,7 +148,8 @@ fn the_square_in_logic_is_exact_for_every_value_at_every_width_in_use() {
         let (minuend, x) = (m.operand("minuend", width, "minuend"), m.operand("x", bits, "x"));
         let latency = m.results(&[("y", booth::minus_square(minuend, x, "less"), "y")]);
         let largest = 1 << (width - 1);
-        let cases = (0..1 << bits).flat_map(|x| [0, random.gen_range(0..largest)].map(|minuend| [minuend, x]));
+        let cases =
+            (0..1 << bits).flat_map(|x| [0, random.gen_range(0..largest)].map(|minuend| [minuend, x]));
         stream(&m.finish(""), ["minuend", "x"], ("y", latency), cases, |[minuend, x], result| {
             let square = extend(x, Shape { bits, signed: true }).wrapping_pow(2);
             assert_eq!(result, minuend.wrapping_sub(square) & ones(width), "{minuend:#x} - {x:#x}^2");

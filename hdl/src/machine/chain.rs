@@ -87,7 +87,9 @@ fn stage(design: &Design) -> Rc<Module> {
     let (c, tiling) = ([orbit.c_re, orbit.c_im], design.tiling());
     let next_c = match Ram::c_delay(design) {
         Some(ram) => in_ram(c, ram),
-        None if tiling.has_two_products(design.format()) && tiling.technology().luts.infers_shift_registers => {
+        None if tiling.has_two_products(design.format())
+            && tiling.technology().luts.infers_shift_registers =>
+        {
             in_flip_flops(c, latency)
         }
         None => in_registers(c, latency),
@@ -110,7 +112,9 @@ fn in_registers(c: Complex<'_>, clocks: u32) -> Complex<'_> {
 /// A stage with two products is short of LUTs, and has flip-flops to spare.
 fn in_flip_flops(c: Complex<'_>, clocks: u32) -> Complex<'_> {
     let m = c[0].builder();
-    m.section("c runs behind z as far as the iteration wants. Its registers are marked, or they would become LUTs");
+    m.section(
+        "c runs behind z as far as the iteration wants. Its registers are marked, or they would become LUTs",
+    );
     [(c[0], "c_re"), (c[1], "c_im")].map(|(part, name)| {
         let delayed = (1..=clocks).fold(part, |last, n| m.kept_flop(&format!("{name}_d{n}"), last));
         delayed.join_pipeline(&format!("carried_{name}"), part.latency() + clocks)

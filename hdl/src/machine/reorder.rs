@@ -12,7 +12,8 @@ use crate::spec::widths::Widths;
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let (m, widths) = (Builder::new("reorder"), Widths::of(design));
     let laps = m.receives("lap_", &Bundle::pulses(Record::lap_result(widths)), "The end of each lap");
-    let entries = m.receives("new_", &Bundle::pulses(Record::mark(widths)), "Each pixel, a lap after it took its slot");
+    let entries =
+        m.receives("new_", &Bundle::pulses(Record::mark(widths)), "Each pixel, a lap after it took its slot");
     let dwells = m.sends("out_", &interfaces::dwells(design), "Dwells, in the order of their pixels' entry");
     let (write, slot, is_new) = (laps.get("valid"), laps.get("slot"), entries.get("valid"));
     // The pointers have one bit more than a slot, to tell a full buffer from an empty one.

@@ -77,9 +77,11 @@ impl FrameSetting {
             Self::Share => ("share", ROW_BITS, "The rows in a unit's block."),
             Self::FirstRow => ("first_row", ROW_BITS, "The unit's first row."),
             Self::FirstAddress => ("first_address", widths.address, "The first row's address, in beats."),
-            Self::AddressStep => {
-                ("address_step", widths.address, "Beats from a row's last to the first of the unit's next row.")
-            }
+            Self::AddressStep => (
+                "address_step",
+                widths.address,
+                "Beats from a row's last to the first of the unit's next row.",
+            ),
             Self::FirstIm => ("first_im", anchor, "The first row's imaginary part."),
             Self::ImStep => ("im_step", anchor, "The change in im from one of a unit's rows to its next."),
             Self::FirstX => ("first_x", OFFSET_BITS, "Column 0's distance from the anchor pixel."),

@@ -11,9 +11,11 @@ impl Record {
 
     /// From submit to calculate.
     pub fn point(widths: Widths) -> Self {
-        Self::mark(widths)
-            .with("im", widths.coordinate, "A pixel's point: the imaginary part.")
-            .with("re", widths.coordinate, "The real part.")
+        Self::mark(widths).with("im", widths.coordinate, "A pixel's point: the imaginary part.").with(
+            "re",
+            widths.coordinate,
+            "The real part.",
+        )
     }
 
     /// An earlier z of a pixel, to tell whether a later one repeats it.

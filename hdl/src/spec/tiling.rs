@@ -9,7 +9,8 @@ const UNLIMITED: Dsp = Dsp { ports: [u32::MAX; 2], ..MULT18X18 };
 const DSP48E1: Dsp = Dsp { ports: [25, 18], has_unsigned_mode: false, has_pre_adder: true, half_ports: None };
 const DSP48E2: Dsp = Dsp { ports: [27, 18], ..DSP48E1 };
 const VARIABLE_PRECISION: Dsp = Dsp { ports: [27, 27], half_ports: Some(18), ..MULT18X18 };
-const MULT18X18: Dsp = Dsp { ports: [18, 18], has_unsigned_mode: true, has_pre_adder: false, half_ports: None };
+const MULT18X18: Dsp =
+    Dsp { ports: [18, 18], has_unsigned_mode: true, has_pre_adder: false, half_ports: None };
 
 /// What suits any family. The others say where they differ.
 const LUTS: LutUse = LutUse {

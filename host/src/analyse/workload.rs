@@ -176,11 +176,14 @@ impl<'a> Workload<'a> {
 
     fn row_cost(&self, unit: &Design, report: &Report) -> RowCost {
         let entry = report.units[0].calculate;
-        let (clocks, busy_ticks) = ((entry.busy + entry.blocked) as f64, entry.busy as f64 / f64::from(unit.fold()));
+        let (clocks, busy_ticks) =
+            ((entry.busy + entry.blocked) as f64, entry.busy as f64 / f64::from(unit.fold()));
         let per_step = clocks / busy_ticks / f64::from(unit.unroll());
         let interior_steps = self.interior_steps(unit, report.steps as f64, busy_ticks);
         let Load { escaping, proved, unproved } = self.sample_load;
-        let steps = escaping as f64 + interior_steps.proved * proved as f64 + interior_steps.unproved * unproved as f64;
+        let steps = escaping as f64
+            + interior_steps.proved * proved as f64
+            + interior_steps.unproved * unproved as f64;
         RowCost { per_row: (clocks - per_step * steps) / self.sample.len() as f64, per_step, interior_steps }
     }
 

@@ -3,3 +3,4 @@
 pub(crate) mod generate;
 pub(crate) mod reports;
 pub(crate) mod route;
+mod router_log;

@@ -7,6 +7,8 @@ use mandelpipe_hdl::Hierarchy;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::router_log::{RouterLog, RouterNews};
+use crate::events::Reporter;
 use crate::resources::yosys::Yosys;
 use crate::setting::{ROUTE, TARGET};
 use crate::system::files::Scratch;
@@ -96,16 +98,33 @@ impl Router {
         self.nextpnr.warning.as_deref()
     }
 
-    pub fn route(&self, yosys: &Yosys, seed: u32) -> Result<Routed> {
-        self.run(&yosys.tool, &format!("-q -s {}", self.steps.synthesis_script))?;
-        self.run(
-            &self.nextpnr,
-            &format!("{} --seed {seed} --timing-allow-fail", self.steps.route_arguments),
-        )?;
+    /// The inner error says why the router was stopped.
+    pub fn route(
+        &self,
+        yosys: &Yosys,
+        seed: u32,
+        reporter: &Reporter,
+    ) -> Result<std::result::Result<Routed, String>> {
+        let script = format!("-q -s {}", self.steps.synthesis_script);
+        reporter.task("synthesising for nextpnr", 0, |_| self.run(&yosys.tool, &script))?;
+        let arguments = format!("{} --seed {seed} --timing-allow-fail", self.steps.route_arguments);
+        let (arguments, mut log) = (Vec::from_iter(arguments.split_whitespace()), RouterLog::default());
+        let stalled = reporter.task("placing", 0, |progress| {
+            self.nextpnr.run_until(self.scratch.path(), &arguments, |line| {
+                match log.read(line)? {
+                    RouterNews::Started { arcs } => reporter.next_task("routing", arcs),
+                    RouterNews::Routed { arcs } => progress(arcs),
+                    RouterNews::Stalled(why) => return Some(why),
+                }
+                None
+            })
+        })?;
+        if let Some(why) = stalled {
+            return Ok(Err(why));
+        }
         let report = serde_json::from_str(&self.scratch.read(&self.steps.report)?).ok();
-        report
-            .and_then(|report| slowest(&report, &self.steps))
-            .ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
+        let routed = report.and_then(|report| slowest(&report, &self.steps));
+        routed.map(Ok).ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
     }
 
     /// The bitstream of a board that has been routed. It lasts as long as the router.

@@ -108,7 +108,7 @@ pub struct SynthResult {
     /// The design, with its defaults filled in.
     #[serde(skip)]
     pub design: Design,
-    /// What went wrong, if it was to be routed and doesn't fit or misses its clock.
+    /// What went wrong, if it was to be routed and doesn't fit, doesn't route or misses its clock.
     #[serde(skip)]
     pub failure: Option<String>,
 }
@@ -175,7 +175,14 @@ impl SynthRequest {
         result.failure = overflow.filter(|_| self.route);
 
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
-            let routed = reporter.task("placing and routing", 0, |_| router.route(&yosys, self.seed))?;
+            result.tools += &format!(", nextpnr {}", router.version());
+            let routed = match router.route(&yosys, self.seed, reporter)? {
+                Ok(routed) => routed,
+                Err(why) => {
+                    result.failure = Some(format!("{why}; take a smaller design, or try another {SEED}"));
+                    return Ok(result);
+                }
+            };
             result.failure = self
                 .timing_failure(routed.fmax_mhz, &project)
                 .or_else(|| video_failure(&routed.video_clocks));
@@ -183,7 +190,6 @@ impl SynthRequest {
                 output.copied(&reporter.task("packing", 0, |_| router.pack())?)?.commit()?;
                 result.bitstream = self.out.as_ref().map(|out| out.join(project.bitstream()));
             }
-            result.tools += &format!(", nextpnr {}", router.version());
             (result.fmax_mhz, result.critical_path) = (Some(routed.fmax_mhz), Some(routed.path));
             result.video_clocks = routed.video_clocks;
         }

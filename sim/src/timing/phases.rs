@@ -156,7 +156,9 @@ impl Phases {
     #[inline(always)]
     fn admit_lapless<S: Simd>(&mut self, simd: S, count: usize, ticks: &mut Ticks) {
         let end = self.now + count as u64;
-        let before_end = |start: u64| if end < start + WINDOW as u64 { (1 << end.saturating_sub(start)) - 1 } else { u64::MAX };
+        let before_end = |start: u64| {
+            if end < start + WINDOW as u64 { (1 << end.saturating_sub(start)) - 1 } else { u64::MAX }
+        };
         ticks.windows.extend((self.now..end).step_by(WINDOW).map(|start| (start, before_end(start))));
         (ticks.count, self.now) = (count, end);
         loop {

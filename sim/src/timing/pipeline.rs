@@ -106,8 +106,9 @@ impl Pipeline {
             place.run += usize::from(runs[place.run].end == place.pixel);
             let (LapRun { laps, end: run_end }, pixel) = (runs[place.run], place.pixel);
             let alike = run_end.min(end) - pixel;
-            let is_promising =
-                |&slack: &u64| self.may_follow(laps, alike) || (alike >= SHORTEST_RUN && slack >= AT_ONCE as u64);
+            let is_promising = |&slack: &u64| {
+                self.may_follow(laps, alike) || (alike >= SHORTEST_RUN && slack >= AT_ONCE as u64)
+            };
             if let Some(slack) = self.slack(laps).filter(is_promising).filter(|_| pixel >= not_before) {
                 let count =
                     dispatch!(self.level, simd => self.follow(simd, laps, alike as usize, slack)) as u32;
@@ -196,7 +197,9 @@ impl Pipeline {
     /// Whether so many like pixels seem able to enter back to back.
     #[inline(always)]
     fn may_follow(&self, laps: u32, pixels: u32) -> bool {
-        (laps == 0 || self.entry.has_free_clocks(SHORTEST_RUN)) && pixels >= SHORTEST_RUN && self.entry.is_unfolded()
+        (laps == 0 || self.entry.has_free_clocks(SHORTEST_RUN))
+            && pixels >= SHORTEST_RUN
+            && self.entry.is_unfolded()
     }
 
     /// If the next pixel is there to enter now, and would with these laps retire straight after the last one: the

@@ -46,6 +46,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         large_ram_mhz: Some(70.0),
         counting: Counting::Own(Mapper {
             command: "synth_ecp5 -top TOP",
+            afterwards: "",
             half_dsps: &[],
             cells: &[
                 (&["LUT*", "INV"], luts(1)),
@@ -74,6 +75,7 @@ const TRELLIS: Nextpnr = Nextpnr {
     folder: "ecp5",
     synthesise: SynthesisStep {
         command: "synth_ecp5",
+        afterwards: include_str!("output_registers.ys"),
         multiplier_cell: "MULT18X18D",
         cell_suffixes: &["_TRELLIS_", "_LUT4", "_CCU2C", "_PFUMX", "_MULT18"],
     },

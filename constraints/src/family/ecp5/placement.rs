@@ -42,10 +42,10 @@ impl Die {
 
 pub(super) fn place(part: &str, design: &Design, core: &Hierarchy) -> Placement {
     let (device, die) = device(part).expect("the part number has the family's form");
-    let floorplan = floorplan(die, design, core);
-    // At the usual density of 0.9, the logic crowds the DSP rows so that the router can't finish.
-    let density = if floorplan.is_empty() { "" } else { " --placer-heap-beta 0.65" };
-    Placement { options: format!("{device} --placer-heap-timingweight 30{density}"), floorplan }
+    Placement {
+        options: format!("{device} --placer-heap-timingweight 30"),
+        floorplan: floorplan(die, design, core),
+    }
 }
 
 /// nextpnr's options for a part, and its die. `None` unless `part` is the whole of Lattice's number for an ECP5.

@@ -19,9 +19,9 @@ struct Feedback<'m> {
 /// What is known of the pixel that has just entered.
 struct Entered<'m> {
     is_pixel: Sig<'m>,
-    /// A pixel has taken a slot. If it has a `mark`, it takes no lap, and the other fields are not its own.
-    is_new: Sig<'m>,
-    mark: Token<'m>,
+    is_first: Sig<'m>,
+    /// If the design has the proved interior: a pixel in it has taken a slot. The other fields are not of that one.
+    is_interior: Option<Sig<'m>>,
     slot: Sig<'m>,
     steps: Sig<'m>,
     z: Complex<'m>,
@@ -60,8 +60,10 @@ fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'
     let (m, widths, recirculate) =
         (lap_entry.settings.m, Widths::of(lap_entry.settings.design), feedback.recirculate.q);
     m.section("The entry, and the chain. A pixel that goes round again comes before a new one");
-    let is_interior = lap_entry.settings.design.skip().interior().then(|| lap_entry.points.get("is_interior"));
-    is_interior.inspect(|_| m.note("A pixel in the proved interior takes no lap, so it can enter beside another."));
+    let is_interior =
+        lap_entry.settings.design.skip().interior().then(|| lap_entry.points.get("is_interior"));
+    is_interior
+        .inspect(|_| m.note("A pixel in the proved interior takes no lap, so it can enter beside another."));
     let has_place = is_interior.map_or(!recirculate, |is_interior| !recirculate | is_interior);
     let admit = (lap_entry.is_open & has_place).named("admit");
     let take = lap_entry.points.set("ready", admit).fires().named("take");
@@ -74,8 +76,9 @@ fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'
     lap_entry.feed(entry, is_pixel);
     Entered {
         is_pixel,
-        is_new: m.flag("entry_is_new").otherwise(take).q,
-        mark: Token::from_fn(Record::mark(widths), |name| m.flop(&format!("entry_{name}"), lap_entry.points.get(name))),
+        is_first: m.flop("entry_first", !recirculate),
+        is_interior: is_interior
+            .map(|is_interior| m.flag("entry_is_interior").otherwise(take & is_interior).q),
         slot: m.flop("entry_slot", recirculate.mux(feedback.slot.q, new_slot)),
         steps: m
             .reg("entry_steps", widths.count)
@@ -89,14 +92,13 @@ fn enter<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>) -> Entered<'
 
 /// Whether the pixel that has just entered repeats an earlier z.
 fn repeats<'m>(lap_entry: &LapEntry<'_, 'm>, feedback: &Feedback<'m>, entered: &Entered<'m>) -> Sig<'m> {
-    let Settings { m, design } = lap_entry.settings;
     let ring = RingRegisters {
         recirculate: feedback.recirculate.q,
         exit_z: entered.exit_z,
-        exit_steps: feedback.steps.low(Widths::of(design).count),
+        exit_steps: feedback.steps.low(Widths::of(lap_entry.settings.design).count),
         entry_z: entered.z,
     };
-    is_repeat(lap_entry.settings, &ring) & m.flop("came_back", feedback.recirculate.q)
+    is_repeat(lap_entry.settings, &ring) & !entered.is_first
 }
 
 /// The sideband data, a clock after the entry.
@@ -115,13 +117,15 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, repeats: Option<Sig
         is_last.set_on(never_escapes);
         steps.on(never_escapes, m.bit(true).repeat(widths.count));
     }
+    let begins_first_lap = entered.is_pixel & entered.is_first;
+    let is_new = entered.is_interior.map_or(begins_first_lap, |is_interior| begins_first_lap | is_interior);
     let mut fields = vec![
         ("is_pixel", m.flag("record_is_pixel").otherwise(entered.is_pixel).q),
         ("is_last", is_last.otherwise(last_lap_from.msb() | !entered.steps.resize(wide).lt(last_lap_from)).q),
-        ("is_new", m.flag("record_is_new").otherwise(entered.is_new).q),
+        ("is_new", m.flag("record_is_new").otherwise(is_new).q),
         ("slot", m.flop("record_slot", entered.slot)),
         ("steps", steps.otherwise(entered.steps).q),
     ];
-    fields.extend(entered.mark.fields().map(|(name, mark)| (name, m.flop(&format!("record_{name}"), mark))));
+    fields.extend(entered.is_interior.map(|mark| ("is_interior", m.flop("record_is_interior", mark))));
     Token::new(Record::ring_sideband(widths), &fields)
 }

@@ -53,7 +53,9 @@ fn needed_of<'m>(design: &Design, register: &reg::Register, value: Sig<'m>) -> S
         (&reg::HEIGHT, ROW_BITS),
         (&reg::MAX_ITER, Widths::of(design).count),
     ];
-    let found = legal_bits.into_iter().find(|&(known, bits)| known.address == register.address && bits < value.width());
+    let found = legal_bits
+        .into_iter()
+        .find(|&(known, bits)| known.address == register.address && bits < value.width());
     found.map_or(value, |(_, bits)| cat([value.above(bits).any(), value.low(bits)]))
 }
 

@@ -112,7 +112,8 @@ fn fixed_points<'m>(settings: Settings<'m>, scan: &Scan<'m>, points: &Endpoint<'
     let advance = (!offered.unwrap_or(scan.scanning).q | points.get("ready")).named("advance");
     let re = m.reg("re", format.anchor_bits());
     m.note("re is cleared and the anchor added, so that the multiplexer shares the adder's LUTs.");
-    let addend = scan.row_start.mux(settings.number(JobNumber::Anchor(0)), settings.number(JobNumber::Step(0)));
+    let addend =
+        scan.row_start.mux(settings.number(JobNumber::Anchor(0)), settings.number(JobNumber::Step(0)));
     let addend = addend.named("re_addend");
     re.clear_on(scan.dispatch | (advance & scan.row_end)).on(advance, re.q + addend);
     let im = m.reg("im", format.anchor_bits());

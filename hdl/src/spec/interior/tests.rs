@@ -34,7 +34,8 @@ fn rounding_for(fraction: u32) -> RangeInclusive<f64> {
 fn prover(fraction: u32) -> impl Fn([i32; 2]) -> bool {
     let rounding = rounding_for(fraction);
     let proves = move |cell| {
-        proof::proves(cell, &rounding) || (fraction <= orbits::MOST_FRACTION && orbits::proves(cell, fraction))
+        proof::proves(cell, &rounding)
+            || (fraction <= orbits::MOST_FRACTION && orbits::proves(cell, fraction))
     };
     // The top row of cells is the likeliest to fail.
     move |[column, row]| (row * HEIGHT..(row + 1) * HEIGHT).rev().all(|row| proves([column, row]))

@@ -118,7 +118,9 @@ impl Calibration {
 /// The design with the portable tiling, if its own has only two products a stage. That is the other way to
 /// share a stage between DSPs and LUTs.
 fn with_a_third_product(design: &Design) -> Option<Design> {
-    design.tiling().has_two_products(design.format())
+    design
+        .tiling()
+        .has_two_products(design.format())
         .then(|| design.to_builder().tiling(Tiling::Portable).build().expect("any tiling builds"))
 }
 

@@ -151,7 +151,8 @@ impl Yosys {
         let scratch = Scratch::new()?;
         files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
         let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
-        let flow = Fabric::of(self.family).mapper().command.replace("TOP", top);
+        let mapper = Fabric::of(self.family).mapper();
+        let flow = format!("{}\n{}", mapper.command.replace("TOP", top), mapper.afterwards);
         let stat = "tee -q -o stat.json stat -json";
         scratch
             .write("script.ys", format!("read_verilog {}\n{before}\n{flow}\n{stat}\n", names.join(" ")))?;

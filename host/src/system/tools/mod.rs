@@ -177,6 +177,20 @@ impl InstalledTool {
         run(self.name.as_ref(), folder, args, timeout, on_line)
     }
 
+    /// Like [`InstalledTool::run_to_success`], but kills the tool as soon as `on_line` gives a reason, and returns that.
+    pub fn run_until<T>(
+        &self,
+        folder: &Path,
+        args: &[impl AsRef<OsStr>],
+        mut on_line: impl FnMut(&str) -> Option<T>,
+    ) -> Result<Option<T>> {
+        let (started, mut reason) = (Instant::now(), None);
+        let exit = run_within(self.name.as_ref(), folder, args, FOREVER, |line, deadline| {
+            reason = on_line(line).inspect(|_| *deadline = started);
+        })?;
+        if reason.is_some() || exit.succeeded() { Ok(reason) } else { Err(self.failure(&exit)) }
+    }
+
     pub fn run_to_success(&self, folder: &Path, args: &[impl AsRef<OsStr>]) -> Result<()> {
         let exit = self.run(folder, args, |_| ())?;
         if exit.succeeded() { Ok(()) } else { Err(self.failure(&exit)) }

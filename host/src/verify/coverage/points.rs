@@ -90,6 +90,7 @@ listed! {
         CyclesPair "CYCLES across a carry into its high word",
         FullQueues "every queue full",
         SlowMemory "a slow memory",
+        Radius "a z on the radius, and just beyond it",
         Repeats "a pixel stops when its z repeats",
         Interior "a pixel in the proved interior takes no lap",
     }

@@ -122,7 +122,7 @@ fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
 }
 
 /// Finds two neighbouring values that give different dwells, between two values of the same sign.
-fn bisect(
+pub(super) fn bisect(
     mut ends: [BigUint; 2],
     bits: u32,
     dwell: impl Fn(&BigUint) -> Option<u32>,

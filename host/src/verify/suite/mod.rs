@@ -10,6 +10,7 @@ mod edges;
 mod errors;
 mod jobs;
 mod orbits;
+mod radius;
 mod registers;
 mod selection;
 mod shapes;
@@ -53,7 +54,7 @@ const SHORT: [PortCase; 10] = [
     PortCase { name: "stopping", sequences: stopping::sequences },
     PortCase { name: "errors", sequences: errors::sequences },
     PortCase { name: ADDRESSES, sequences: shapes::addresses },
-    PortCase { name: "edges", sequences: edges::sequences },
+    PortCase { name: "edges", sequences: |jobs| [edges::sequences(jobs), radius::sequences(jobs)].concat() },
     PortCase { name: "bus", sequences: bus::sequences },
     PortCase { name: SKIPPING, sequences: skipping::sequences },
 ];

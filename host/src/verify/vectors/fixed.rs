@@ -36,6 +36,13 @@ fn iteration(random: &mut SmallRng, fraction: u32, class: VectorClass) -> Vector
             z[1] = &z[0] * [-1, 1][random.gen_range(0..2)]
                 + (signed(random, fraction) >> random.gen_range(0..fraction));
         }
+        // The products take a part of 4 as -4, and one just beyond would seem to be inside.
+        VectorClass::Limit if random.gen_bool(0.2) => {
+            let nudge = |random: &mut SmallRng| {
+                power_of_two(random.gen_range(0..fraction + 2)) * random.gen_range(-1..=1)
+            };
+            z = [(); 2].map(|()| &one * 4 * random.gen_range(-1..=1) + nudge(random));
+        }
         // A new z can reach ±24. These values would seem to be inside if only their low bits were compared.
         VectorClass::Overflow => {
             z = z.map(|part| {
