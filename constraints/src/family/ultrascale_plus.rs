@@ -25,7 +25,11 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
     flows: &[Flow::Vivado(Vivado { clock_buffer: "BUFGCE" })],
     board_top: None,
     fabric: Fabric {
-        lut_rams: &[LutRam { shape: RamShape(14, 32), luts: 8 }, LutRam { shape: RamShape(7, 64), luts: 8 }],
+        lut_rams: &[
+            LutRam { shape: RamShape(14, 32), luts: 8 },
+            LutRam { shape: RamShape(7, 64), luts: 8 },
+            LutRam { shape: RamShape(1, 256), luts: 8 },
+        ],
         block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 16, block_ram: 129 },
         large_ram_mhz: None,

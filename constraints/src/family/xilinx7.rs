@@ -37,7 +37,11 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         dvi: None,
     }),
     fabric: Fabric {
-        lut_rams: &[LutRam { shape: RamShape(6, 32), luts: 4 }, LutRam { shape: RamShape(3, 64), luts: 4 }],
+        lut_rams: &[
+            LutRam { shape: RamShape(6, 32), luts: 4 },
+            LutRam { shape: RamShape(3, 64), luts: 4 },
+            LutRam { shape: RamShape(1, 128), luts: 4 },
+        ],
         block_rams: BLOCK_RAM_18K,
         block_rule: BlockRule::Cheaper { lut_ram: 8, block_ram: 129 },
         large_ram_mhz: None,

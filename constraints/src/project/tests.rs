@@ -42,7 +42,12 @@ const OTHER_ROUTER: Program =
 /// It has nothing in common with the ECP5's.
 const OTHER: Nextpnr = Nextpnr {
     folder: "other",
-    synthesise: SynthesisStep { command: "synth_other", multiplier_cell: "MAC16", cell_suffixes: &["_SB_"] },
+    synthesise: SynthesisStep {
+        command: "synth_other",
+        afterwards: "",
+        multiplier_cell: "MAC16",
+        cell_suffixes: &["_SB_"],
+    },
     constraints: ConstraintFormat {
         extension: "pcf",
         template: "{{ board.pins[0].pin }}",

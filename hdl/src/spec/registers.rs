@@ -184,7 +184,7 @@ register_map! {
     };
     0x100 SUBMIT_BLOCKED: Status, Width::Counter,
         "Clocks of the last frame, summed over the units, on which submit had a point and its FIFO was full. Read the counters between frames.";
-    0x108 CALCULATE_BUSY: Status, Width::Counter, "Clocks, summed over the units, on which a pixel entered the first stage.";
+    0x108 CALCULATE_BUSY: Status, Width::Counter, "Clocks, summed over the units, on which a pixel entered the calculation or began another lap.";
     0x110 CALCULATE_BLOCKED: Status, Width::Counter,
         "Clocks, summed over the units, on which a point waited only because the reorder buffer was full.";
     0x118 WRITEBACK_BLOCKED: Status, Width::Counter,

@@ -5,12 +5,12 @@
 
 use crate::text::grouped;
 
-/// The router has stalled if it shortens its queue by less than this share in as many iterations as…
+/// The router has stalled if it shortens its queue by less than this share within a window of iterations.
 const LEAST_GAIN: f64 = 0.05;
-/// …this share of the arcs.
-const WINDOW: f64 = 0.25;
+/// The window is this share of the arcs. Designs that went on to route have needed up to 0.14.
+const WINDOW: f64 = 0.4;
 /// Short queues come and go, so the window is never shorter than this.
-const LEAST_WINDOW: u64 = 20_000;
+const LEAST_WINDOW: u64 = 30_000;
 
 /// What a line of the log tells.
 #[derive(Debug, PartialEq)]
@@ -90,6 +90,6 @@ mod tests {
     #[test]
     fn a_slow_router_goes_on_and_one_that_gains_next_to_nothing_has_stalled() {
         let gaining = |each: u64| news(200_000, (0..400).map(|n| 200_000u64.saturating_sub(n * each)));
-        assert!(!stalls(&gaining(250)) && stalls(&gaining(100)));
+        assert!(!stalls(&gaining(150)) && stalls(&gaining(100)));
     }
 }

@@ -40,8 +40,7 @@ fn cell(scene: &Scene, axis: usize, pixels: i32) -> i32 {
         Numbers::F32(numbers) => of_float(numbers, axis, pixels),
         Numbers::F64(numbers) => of_float(numbers, axis, pixels),
         Numbers::Fixed(numbers) => {
-            (i128::from(numbers.narrow().coordinate(axis, pixels)) << Interior::CELL_BITS >> numbers.fraction)
-                as i32
+            (numbers.narrow().coordinate(axis, pixels) << Interior::CELL_BITS >> numbers.fraction) as i32
         }
         Numbers::Wide(numbers) => (numbers.coordinate(axis, pixels)
             >> (numbers.fraction - Interior::CELL_BITS))
