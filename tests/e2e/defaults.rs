@@ -141,7 +141,7 @@ fn a_reports_command_has_the_values_that_were_chosen() {
         ("simulate --format=auto", "--max-iter 256 --format f64"),
         (
             "verify --simulator builtin --target arty-a7-35",
-            "--max-iter 256 --format f64 --units 2 --unroll 1",
+            "--max-iter 256 --format f64 --units 1 --unroll 2",
         ),
         ("explore --target zcu104 --units 1 --format auto,q4.60", "--max-iter 256 --format f64,q4.60"),
     ] {

@@ -17,9 +17,9 @@ fn dies_in(sandbox: &Sandbox, flags: &str) -> (u32, String) {
 #[test]
 fn a_design_takes_as_few_dies_as_hold_it() {
     let sandbox = Sandbox::new();
-    // A die holds about 200 stages within the guideline.
+    // A die holds about 170 stages within the guideline.
     for (units, dies) in [(2, 1), (4, 2), (6, 3), (8, 4)] {
-        assert_eq!(dies_in(&sandbox, &format!("--units {units} --unroll 90")), (dies, String::new()));
+        assert_eq!(dies_in(&sandbox, &format!("--units {units} --unroll 75")), (dies, String::new()));
     }
     assert_eq!(dies_in(&sandbox, "--units 4 --unroll 2 --dies 3"), (3, String::new()));
 }
@@ -77,7 +77,7 @@ fn the_fullest_die_is_what_must_fit() {
     for (flags, says) in [
         ("--units 5 --unroll 128", "fullest die"),
         ("--units 1 --unroll 512", "a unit lies on one die"),
-        ("--units 8 --unroll 64 --dies 1", "--dies 3"),
+        ("--units 8 --unroll 54 --dies 1", "--dies 3"),
     ] {
         let (_, warning) = dies_in(&sandbox, flags);
         assert!(warning.contains(says), "{flags}: {warning}");
@@ -102,17 +102,17 @@ fn a_kernel_keeps_within_what_the_platform_leaves_of_slr1() {
 #[test]
 fn the_platform_takes_room_only_from_a_kernel_whose_target_says_so() {
     let sandbox = Sandbox::new();
-    let (dies, warning) = dies_in(&sandbox, "--units 8 --unroll 90 --addr-bits 64");
+    let (dies, warning) = dies_in(&sandbox, "--units 8 --unroll 75 --addr-bits 64");
     assert!(
         dies == 4 && warning.contains("can't fit") && warning.contains("the Vitis platform leaves"),
         "{warning}"
     );
     // One die is SLR0, which is nearly whole. SLR1 holds only one of these units.
-    assert_eq!(dies_in(&sandbox, "--units 2 --unroll 90 --addr-bits 64"), (1, String::new()));
-    assert_eq!(dies_in(&sandbox, "--units 4 --unroll 90 --addr-bits 64"), (3, String::new()));
+    assert_eq!(dies_in(&sandbox, "--units 2 --unroll 75 --addr-bits 64"), (1, String::new()));
+    assert_eq!(dies_in(&sandbox, "--units 4 --unroll 75 --addr-bits 64"), (3, String::new()));
 
     sandbox.shell("sed '/^dies = [^0-9]/,$d' $tests/../constraints/targets/alveo-u250.toml >equal.toml").ok();
-    let equal = sandbox.run("generate --out equal --target equal.toml --units 8 --unroll 90 --addr-bits 64");
+    let equal = sandbox.run("generate --out equal --target equal.toml --units 8 --unroll 75 --addr-bits 64");
     assert_eq!(equal.ok().says("on 4 dies").says("vitis/README.md").stderr, "");
 }
 
@@ -141,7 +141,7 @@ fn explore_and_advice_spread_a_design_as_generate_would() {
     assert_eq!(sandbox.shell(&format!("${}", json["generate"].as_str().unwrap())).ok().stderr, "");
     assert_eq!(sandbox.json(&format!("explore {scene} --dies 2"))["designs"][0]["dies"], 2);
 
-    let before = format!("simulate {scene} --schedule line --max-iter 90 --units 2 --unroll 90");
+    let before = format!("simulate {scene} --schedule line --max-iter 75 --units 2 --unroll 75");
     let advised = sandbox.json(&before);
     let after = sandbox.run(&format!("{before} {} --json", advised["advice"].as_str().unwrap())).ok();
     assert!(advised["advice"].as_str().unwrap().contains("--dies 2") && after.stderr.is_empty(), "{advised}");

@@ -85,9 +85,9 @@ fn the_winner_is_within_two_percent_of_the_true_best() {
 #[test]
 fn the_original_design_is_beaten_with_its_own_dsps() {
     let sandbox = Sandbox::new();
-    let original = "--units 8 --unroll 128 --schedule line --margin 0 --resolution 8x8";
+    let original = "--units 1 --unroll 128 --schedule line --margin 0 --resolution 8x8";
     let original = sandbox.json(&format!("explore --target alveo-u250 --preset altis-2 {original}"));
-    let dsps = number(&original["designs"][0], "dsps");
+    let dsps = 8 * number(&original["designs"][0], "dsps");
     let json = sandbox.json(&format!("explore --target alveo-u250 --preset altis-2 --max-dsps {dsps}"));
     let best = &json["designs"][0];
     assert!(best["simulated"] == true && number(best, "dsps") <= dsps, "{best}");
@@ -102,7 +102,7 @@ fn the_best_open_design_is_beaten_on_its_own_scene_and_part() {
             .clone()
     };
     let (best, plain) = (winner(""), winner("--skip none"));
-    assert!(best["frame_seconds"].as_f64().unwrap() <= 1.0 / 1400.0, "{best}");
+    assert!(best["frame_seconds"].as_f64().unwrap() <= 1.0 / 2200.0, "{best}");
     assert!(best["skip"].as_str().unwrap() != "none" && plain["skip"] == "none", "{best} and {plain}");
     assert_eq!(number(&plain, "dsps"), 2 * number(&plain, "units") * number(&plain, "unroll"), "{plain}");
 }
@@ -117,7 +117,7 @@ fn only_a_short_cut_that_gains_is_chosen_and_a_third_product_where_luts_are_shor
     assert_eq!(winner("--julia 0.5,0.5")["skip"], "none");
     assert_eq!(winner("--center 0,0 --span 0.1")["skip"], "interior");
     let (roomy, cramped) =
-        (winner("--units 1 --max-dsps 12"), winner("--units 1 --unroll 20 --skip none --max-luts 8000"));
+        (winner("--units 1 --max-dsps 12"), winner("--units 1 --unroll 20 --skip none --max-luts 5600"));
     assert!(roomy["tiling"] == "xilinx7" && roomy["unroll"] == 6, "{roomy}");
     assert!(
         cramped["flags"].as_str().unwrap().contains("--tiling portable") && cramped["dsps"] == 60,
@@ -188,7 +188,7 @@ fn two_small_multipliers_share_one_of_intel_s_dsps() {
         let design = format!("--target de10-nano --format {format} --units 2 --unroll 5");
         Sandbox::new().json(&format!("explore {design} --resolution 8x8"))["designs"][0]["dsps"].clone()
     };
-    assert_eq!(["q4.14", "q4.15"].map(dsps), [15, 30]);
+    assert_eq!(["q4.15", "q4.16"].map(dsps), [15, 30]);
 }
 
 #[test]

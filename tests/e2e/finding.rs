@@ -46,11 +46,8 @@ macro_rules! found_by_plain_verify {
     )*};
 }
 
-const LOST_DWELL_BIT: Edit = (
-    "_calculate",
-    "dwell <= is_over ? max_dwell : lap_steps_d1;",
-    "dwell <= 16'h7fff & (is_over ? max_dwell : lap_steps_d1);",
-);
+const LOST_DWELL_BIT: Edit =
+    ("_reorder", "front_dwell : max_dwell;", "16'h7fff & front_dwell : 16'h7fff & max_dwell;");
 
 found_by_plain_verify! {
     plain_verify_finds_ties_rounded_away: ("_f32_add", "normal_to_1[3] & ((|normal_to_1[2:0]) | normal_to_1[4])", "normal_to_1[3]") => "f32_add";
@@ -151,7 +148,7 @@ const AT_THE_PORTS: [(Edit, &str, &str); 19] = [
         "stopping",
         "a reset",
     ),
-    (("_submit", "re + step_re", "re + (step_re & ~{27'd0, FAULT})"), "edges", "on an edge"),
+    (("_submit", "anchor_re : step_re", "anchor_re : step_re & ~{27'd0, FAULT}"), "edges", "on an edge"),
 ];
 
 #[test]
@@ -179,11 +176,7 @@ fn faults_of_many_kinds_are_found_and_named() {
 
 #[test]
 fn a_wrong_frame_is_cut_down_to_a_pixel() {
-    let fault = (
-        "_calculate",
-        "dwell <= is_over ? max_dwell : lap_steps_d1;",
-        "dwell <= ~16'd4 & (is_over ? max_dwell : lap_steps_d1);",
-    );
+    let fault = ("_reorder", "front_dwell : max_dwell;", "~16'd4 & front_dwell : ~16'd4 & max_dwell;");
     let sandbox = planted(SMALL, &[fault]);
     let scene = "--resolution 40x30 --crop 10,5,20,9 --max-iter 30 --stall-seed 2";
     for (flags, part) in
@@ -211,7 +204,7 @@ fn a_failure_that_needs_an_earlier_step_keeps_it() {
 fn an_escape_that_is_forgotten_is_found() {
     let fault = ("_stage", "alive_d1 <= alive;", "alive_d1 <= 1'b1;");
     let sandbox = planted("--format q4.8 --units 1 --unroll 2", &[fault]);
-    let run = sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners");
+    let run = sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners:97");
     run.exits(1).says("orbits that escape and come back");
 }
 

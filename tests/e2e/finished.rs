@@ -397,7 +397,7 @@ fn explore_says_when_generate_will_judge_its_winner_otherwise() {
         let explore = format!("explore --target arty-a7-35 --format q4.21 --resolution 256x256 {flags}");
         let text = sandbox.run(&explore).ok().stdout;
         let next = sandbox.run(text.rsplit_once(" mandelpipe ").unwrap().1.trim()).ok();
-        assert_eq!([text.contains(NOTE), next.stderr.contains("guideline")], [warns; 2], "{text}");
+        assert_eq!([text.contains(NOTE), next.stderr.contains("warning: the design")], [warns; 2], "{text}");
     }
 }
 

@@ -87,11 +87,12 @@ endmodule
     )
 }
 
-#[test]
-fn the_ecp5_s_script_turns_on_output_registers_only_where_they_change_nothing() {
+fn ecp5_netlist_gives_the_same_pixels(reorder_depth: u32, slots_have_register: bool) {
     let sandbox = Sandbox::new();
-    let design = "--format q4.14 --units 1 --unroll 2 --skip interior --reorder-depth 4096 --pipe-depth 200 --addr-bits 16";
-    sandbox.run(&format!("generate --out design --target ecp5-85f {design}")).ok();
+    let design = "--format q4.14 --units 1 --unroll 2 --skip interior --pipe-depth 200 --addr-bits 16";
+    sandbox
+        .run(&format!("generate --out design --target ecp5-85f --reorder-depth {reorder_depth} {design}"))
+        .ok();
     sandbox.edit("design/ecp5/synth.ys", "-top mandelpipe_harness", "-top mandelpipe");
     let models = "write_file common.v +/ecp5/common_sim.vh; write_file carry.v +/ecp5/ccu2c_sim.vh";
     let yosys =
@@ -109,7 +110,17 @@ fn the_ecp5_s_script_turns_on_output_registers_only_where_they_change_nothing() 
     // A FIFO's registers have enables.
     assert_eq!(
         ["slots", "marks", "points", "dwells"].map(has_register),
-        [true, true, false, false].map(Some)
+        [slots_have_register, true, false, false].map(Some)
     );
     assert_gives_the_same_pixels(&sandbox);
+}
+
+#[test]
+fn the_ecp5_s_script_turns_on_output_registers_and_changes_no_pixel() {
+    ecp5_netlist_gives_the_same_pixels(2048, true);
+}
+
+#[test]
+fn it_leaves_alone_a_ram_whose_banks_are_joined_by_a_multiplexer() {
+    ecp5_netlist_gives_the_same_pixels(4096, false);
 }

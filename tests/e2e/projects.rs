@@ -476,12 +476,12 @@ fn a_design_that_cannot_fit_gets_a_warning() {
     ] {
         let run = |units| {
             sandbox
-                .run(&format!("{command} --target arty-a7-35 --format q4.21 --unroll 6 --units {units}"))
+                .run(&format!("{command} --target arty-a7-35 --format q4.21 --unroll 5 --units {units}"))
                 .ok()
         };
         assert_eq!(run(3).stderr, "");
         assert!(!run(5).says("warning: the design may not close timing").stderr.contains("can't fit"));
-        run(6).says("warning: the design can't fit arty-a7-35").says("108 DSPs of 90");
+        run(7).says("warning: the design can't fit arty-a7-35").says("105 DSPs of 90");
     }
 }
 

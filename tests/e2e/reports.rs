@@ -123,7 +123,10 @@ fn a_boards_winner_and_its_wait_lead_the_page() {
         "{lines:?}"
     );
     let ratio = number(&best["wait_seconds"]) / number(&best["frame_seconds"]);
-    assert!(ratio > 100.0 && lines[6].ends_with(&format!("{ratio:.0} times the frame's time")), "{lines:?}");
+    assert!(
+        ratio > 100.0 && lines[6].replace(',', "").ends_with(&format!("{ratio:.0} times the frame's time")),
+        "{lines:?}"
+    );
     assert_eq!(page["marks"], json!([format!("winner: {}×{}", best["units"], best["unroll"])]));
 }
 

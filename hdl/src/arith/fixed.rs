@@ -52,26 +52,25 @@ pub(crate) fn testing_half_dsps(fraction: u32, technology: Technology) -> u32 {
 }
 
 pub(super) fn step<'m>(fraction: u32, technology: Technology, z: Complex<'m>, limit: Sig<'m>) -> Step<'m> {
-    limit
-        .builder()
-        .section("A z with a part outside [-4, 4] has escaped, so the products never see its top bits");
-    let is_near = |part: Sig<'m>| {
-        let signs = part.above(fraction + 2);
-        signs.all() | !signs.any() | part.is(4u128 << fraction)
-    };
-    let in_range = (is_near(z[0]) & is_near(z[1])).register("in_range");
-    let (squared, is_over) = match Products::of(fraction, technology) {
+    let (squared, is_inside) = match Products::of(fraction, technology) {
         Products::Two => with_two_products(fraction, technology.dsp, z, limit),
         products => with_three_products(fraction, technology, products, z, limit),
     };
-    let is_inside = (in_range & !is_over).register("within_limit");
     let (next, c) = plus_c(squared, fraction);
     Step { next, c, is_inside }
 }
 
-/// Returns z², and whether |z|² is over the limit. The test needs a third product, a square, which is made in logic.
+/// Whether a part of z lies in [−4, 4).
+fn fits(part: Sig<'_>) -> Sig<'_> {
+    part.high(4).all() | !part.high(4).any()
+}
+
+/// Returns z², and whether z is inside. The test needs a third product, a square, which is made in logic.
 fn with_two_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'m>) -> (Complex<'m>, Sig<'m>) {
     let (m, exact, [part, sum]) = (limit.builder(), 2 * fraction + 6, shapes(fraction));
+    m.section("A z with a part outside [-4, 4] has escaped, so the products never see its top bits");
+    let [re_is_near, im_is_near] = z.map(|part| fits(part) | part.is(4u128 << fraction));
+    let in_range = (re_is_near & im_is_near).register("in_range");
     let [re, im] = z.map(|wide| wide.low(sum.bits));
     m.section("re^2 - im^2 = (re + im) * (re - im). A factor overflows only if the other is 0");
     // Yosys pads a narrower sum with zeros as it moves it into the pre-adder, whatever its sign.
@@ -87,10 +86,8 @@ fn with_two_products<'m>(fraction: u32, dsp: Dsp, z: Complex<'m>, limit: Sig<'m>
     let room = booth::minus_square(limit.above(1).resize(exact - 1), im.low(part.bits), "room");
     m.section("The escape test. re^2 + im^2 <= limit when re^2 - im^2 <= limit - 2 * im^2");
     let as_unsigned = |signed: Sig<'m>| cat([!signed.msb(), signed.low(exact - 1)]);
-    (
-        [difference.above(fraction), twice_ri],
-        as_unsigned(cat([room, limit.bit(0)])).lt(as_unsigned(difference)),
-    )
+    let is_over = as_unsigned(cat([room, limit.bit(0)])).lt(as_unsigned(difference));
+    ([difference.above(fraction), twice_ri], (in_range & !is_over).register("within_limit"))
 }
 
 /// The same with that square in DSPs.
@@ -103,6 +100,11 @@ fn with_three_products<'m>(
 ) -> (Complex<'m>, Sig<'m>) {
     // The squares reach 16, and their sum 32.
     let (m, exact, [part, sum]) = (limit.builder(), 2 * fraction + 6, shapes(fraction));
+    m.section("A z with a part outside [-4, 4] has escaped, so the products never see its top bits");
+    let in_range = (fits(z[0]) & fits(z[1])).register("in_range");
+    let [re_is_near, im_is_near] = z.map(|part| fits(part) | part.high(4).is(1u8));
+    m.note("Each part is in [-4, 8).");
+    let is_near = (re_is_near & im_is_near).register("is_near");
     let [re, im] = z.map(|wide| Int::signed(wide.low(part.bits)));
     m.section("re * re");
     let rr = square(technology, re, exact, "rr");
@@ -122,7 +124,9 @@ fn with_three_products<'m>(
         twice_product(fraction, technology.dsp, z)
     };
     m.section("The escape test");
-    ([difference, twice_ri], limit.resize(exact).lt(magnitude))
+    m.note("A part from 4 up reads as 8 less. Only 4 itself, beside a 0, can then give a magnitude of 16 exactly.");
+    let is_valid = (in_range | (is_near & magnitude.bit(exact - 2))).named("magnitude_is_right");
+    ([difference, twice_ri], (is_valid & !limit.resize(exact).lt(magnitude)).register("within_limit"))
 }
 
 /// 2·re·im. If one DSP makes it, it keeps all its fraction bits, so that c can be added in that DSP too.

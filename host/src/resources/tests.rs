@@ -1,4 +1,5 @@
-//! Yosys on real designs: above all the stage's size, which must not creep back. The counts are Yosys 0.69's.
+//! Yosys on real designs: above all the stage's size, which must not creep back. The counts are Yosys 0.69's,
+//! and on the 7 series include the LUTs that only feed a carry chain.
 
 use mandelpipe_constraints::Family;
 
@@ -31,7 +32,7 @@ fn holds_with(family: Family, tiling: Tiling, limits: &[(&str, u64, u64)]) {
 
 #[test]
 fn the_stage_stays_small_on_the_7_series() {
-    holds(Family::Xilinx7, &[("q4.14", 2, 365), ("q4.21", 3, 395), ("q4.28", 6, 500), ("f32", 4, 1470)]);
+    holds(Family::Xilinx7, &[("q4.14", 2, 215), ("q4.21", 3, 430), ("q4.28", 6, 550), ("f32", 4, 1690)]);
 }
 
 #[test]
@@ -51,7 +52,7 @@ fn a_hard_stage_has_five_dsps_and_its_c_in_mlabs() {
 
 #[test]
 fn the_stage_stays_small_on_the_ecp5() {
-    holds(Family::Ecp5, &[("q4.14", 2, 430), ("q4.21", 6, 650), ("f32", 8, 2150)]);
+    holds(Family::Ecp5, &[("q4.14", 2, 400), ("q4.21", 6, 600), ("f32", 8, 2150)]);
     holds_with(Family::Ecp5, Tiling::Portable, &[("q4.14", 3, 160)]);
 }
 

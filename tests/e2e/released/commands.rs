@@ -8,6 +8,12 @@ use crate::support::Sandbox;
 /// How far a modelled figure may move as the circuits are tuned. Any other meaning would move it further.
 const DRIFT: f64 = 0.1;
 
+/// The exact figures that the changelog says have changed: a run, a path in its JSON, and the value now.
+const CHANGED: [(&str, &str, u64); 2] = [
+    ("simulate --config design-wide.toml", "/steps", 7195),
+    ("simulate --config design-wide.toml", "/stages/calculate/busy", 24402),
+];
+
 #[test]
 fn every_command_takes_its_flags() {
     let sandbox = Sandbox::new();
@@ -47,7 +53,12 @@ fn break_with(released: &Value, now: &Value) -> Option<String> {
 #[test]
 fn every_command_answers_as_it_did() {
     for line in record("runs.jsonl").lines() {
-        let released: Value = serde_json::from_str(line).unwrap();
+        let mut released: Value = serde_json::from_str(line).unwrap();
+        for (run, path, now) in CHANGED {
+            if released["run"].as_str().unwrap().starts_with(run) {
+                *released["json"].pointer_mut(path).unwrap() = now.into();
+            }
+        }
         let now = with_stored_files().json(released["run"].as_str().unwrap());
         assert_eq!(break_with(&released["json"], &now), None, "{}", released["run"]);
     }

@@ -110,7 +110,8 @@ fn orbits_from_the_ends_of_every_span_stay() {
 
 #[test]
 fn a_finer_format_s_table_fails_the_proof_for_a_coarser() {
-    for pair in FRACTIONS.windows(2) {
+    // The first table that only `proof` makes is smaller than the last that `orbits` adds to.
+    for pair in FRACTIONS.windows(2).filter(|pair| pair[0] != orbits::MOST_FRACTION) {
         let proves = prover(pair[0]);
         assert!(spans(pair[1]).any(|(row, span)| !proves([span.start, row])), "{pair:?}");
     }

@@ -58,7 +58,7 @@ fn one_scene_is_reported_in_pixels() {
     );
     assert!(
         fact(&passed, "Scene").unwrap().contains("4x2")
-            && fact(&passed, "Covered") == Some("0 of 1,204 coverage points")
+            && fact(&passed, "Covered") == Some("0 of 1,205 coverage points")
     );
 
     let (failed, _) = result(&request(|_| ()), vec![scene(1, true)]);

@@ -75,7 +75,7 @@ fn a_design_has_only_the_points_that_it_can_reach() {
         "data bits: lane0[2:0] lane1[2:0]".into(),
     ];
     assert_eq!(missed[..4], expected);
-    assert_eq!(kinds[4..].iter().map(|kind| kind.total).collect::<Vec<_>>(), [12, 21, 15, 5]);
+    assert_eq!(kinds[4..].iter().map(|kind| kind.total).collect::<Vec<_>>(), [12, 22, 15, 5]);
     let skipping = design().to_builder().schedule(Schedule::Ring).skip(Skip::All).build().unwrap();
     assert_eq!(CoverageData::default().report(&skipping).kinds[5].total, Behaviour::ALL.len());
     assert_eq!(CoverageData::default().report(&Design::builder().build().unwrap()).kinds[7].total, 48);

@@ -44,9 +44,9 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     sequences
 }
 
-/// Those of a radius of 2 and of 4.
+/// Those of an exclusive radius of 2 and of 4.
 fn extreme_limits(jobs: &JobGenerator) -> [BigUint; 2] {
-    [4.0, 16.0].map(|radius_squared| jobs.exact(JobNumber::Limit, radius_squared))
+    [4.0, 16.0].map(|radius_squared| jobs.exact(JobNumber::Limit, radius_squared) - 1u8)
 }
 
 fn dwell(jobs: &JobGenerator, job: &Job) -> Option<u32> {

@@ -3,13 +3,14 @@
 //! A missed short cut changes no dwell. These frames therefore have a max_iter so high that a missed one looks like a
 //! hang. With 8-bit dwells that is not possible, and only the cycle count shows it.
 
-use mandelpipe_hdl::{Encoding, Interior, JobNumber};
+use mandelpipe_hdl::registers::{ABORT, ABORTED};
+use mandelpipe_hdl::{Encoding, Interior, JobNumber, Timing};
 
 use super::jobs::JobGenerator;
 use crate::Format;
 use crate::scene::wrapped;
 use crate::verify::coverage::Behaviour;
-use crate::verify::sequence::Sequence;
+use crate::verify::sequence::{ALL_RESPONSES, Completeness, Sequence, SequenceBuilder};
 
 const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
 /// The height of a row of the table.
@@ -29,6 +30,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     }
     if skip.interior() {
         sequences.extend([spans(jobs), borders(jobs), look_alikes(jobs)].concat());
+        sequences.push(after_unfinished_pixels(jobs));
     }
     sequences
 }
@@ -110,6 +112,20 @@ fn borders(jobs: &mut JobGenerator) -> Vec<Sequence> {
         jobs.frame(format!("{rows} rows of the table from im {}", im(first)), job)
     };
     (0..all_rows).step_by(rows as usize).filter_map(frame).collect()
+}
+
+/// A proved pixel never writes its slot of the reorder buffer, so this leaves unfinished pixels in the slots first.
+fn after_unfinished_pixels(jobs: &mut JobGenerator) -> Sequence {
+    let (design, corners) = (jobs.design, [-0.1, 0.1, 0.1, 0.2]);
+    let proved = jobs.over([8, design.units()], corners, 8 * design.unroll());
+    let mut slow = proved.clone();
+    jobs.set_constant(&mut slow, [0.25, 0.0]);
+    let ([slow, proved], mut builder) =
+        ([slow, proved].map(|job| jobs.trial(job)), SequenceBuilder::new(design));
+    let first_laps = u64::from(design.first_point() + design.units() + 2 * Timing::of(design).lap);
+    builder.load(&slow.job).allow(0).expect_frame(&slow, Completeness::Any).start().idle(first_laps);
+    builder.write(&ABORT, 1).allow(ALL_RESPONSES).finish(ABORTED.mask()).run(&proved);
+    builder.build("proved pixels in the slots of an aborted frame")
 }
 
 /// Points that escape, although the bits that index the table match those of a proved cell.

@@ -65,7 +65,8 @@ fn checked(stimulus: &Stimulus) -> Vec<(usize, usize)> {
 #[test]
 fn each_vector_is_checked_when_its_results_come() {
     let (operator, vectors) = vectors(Format::fixed(8).unwrap(), "iteration");
-    let last = vectors.count() - 1;
+    let limit_of = |n: usize| &vectors.table.vectors[n].1.inputs[0];
+    let last = (0..vectors.count()).rfind(|&n| limit_of(n) != limit_of(2)).unwrap();
     let stimulus = Stimulus::new(&operator, &vectors.table, &[0, 1, 2, last], 1, false);
     // The last has a limit of its own, and waits for the pipeline to empty.
     assert_eq!(checked(&stimulus), [(4, 0), (5, 1), (6, 2), (11, last)]);
