@@ -112,7 +112,7 @@ fn record<'m>(settings: Settings<'m>, entered: &Entered<'m>, repeats: Option<Sig
     let last_lap_from = m.flop("last_lap_from", all_but_a_lap);
     let (is_last, steps) = (m.reg("record_is_last", 1), m.reg("record_steps", widths.count));
     if let Some(repeats) = repeats {
-        m.note("Such a pixel takes this one lap more, with more steps than any max_iter.");
+        m.note("A pixel whose z repeats takes this one lap more, with more steps than any max_iter.");
         let never_escapes = repeats.named("never_escapes");
         is_last.set_on(never_escapes);
         steps.on(never_escapes, m.bit(true).repeat(widths.count));
