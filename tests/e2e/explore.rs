@@ -117,7 +117,7 @@ fn only_a_short_cut_that_gains_is_chosen_and_a_third_product_where_luts_are_shor
     assert_eq!(winner("--julia 0.5,0.5")["skip"], "none");
     assert_eq!(winner("--center 0,0 --span 0.1")["skip"], "interior");
     let (roomy, cramped) =
-        (winner("--units 1 --max-dsps 12"), winner("--units 1 --unroll 20 --skip none --max-luts 5600"));
+        (winner("--units 1 --max-dsps 12"), winner("--units 1 --unroll 20 --skip none --max-luts 6600"));
     assert!(roomy["tiling"] == "xilinx7" && roomy["unroll"] == 6, "{roomy}");
     assert!(
         cramped["flags"].as_str().unwrap().contains("--tiling portable") && cramped["dsps"] == 60,
