@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::projects::{FOLDER, MET, calls, tclsh};
 use crate::support::{Run, Sandbox, binary, number};
+use crate::tcl::{FOLDER, MET, calls, tclsh};
 
 const TINY: &str = "--format q4.8 --unroll 1";
 

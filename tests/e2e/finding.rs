@@ -204,7 +204,8 @@ fn a_failure_that_needs_an_earlier_step_keeps_it() {
 fn an_escape_that_is_forgotten_is_found() {
     let fault = ("_stage", "alive_d1 <= alive;", "alive_d1 <= 1'b1;");
     let sandbox = planted("--format q4.8 --units 1 --unroll 2", &[fault]);
-    let run = sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners:97");
+    let run =
+        sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners --fail-fast");
     run.exits(1).says("orbits that escape and come back");
 }
 

@@ -393,11 +393,16 @@ fn explore_says_when_generate_will_judge_its_winner_otherwise() {
     const NOTE: &str = "so `generate` will warn";
     let (sandbox, synth) = with_reports("arty-a7-35");
     sandbox.run(&format!("{synth} --model mine.tsv")).ok();
-    for (flags, warns) in [("", false), ("--model mine.tsv", true), ("--margin 0", true)] {
+    for (flags, warning) in [
+        ("", None),
+        ("--model mine.tsv", Some("warning: the design may not close timing")),
+        ("--margin 0", Some("warning: the design may not close timing")),
+    ] {
         let explore = format!("explore --target arty-a7-35 --format q4.21 --resolution 256x256 {flags}");
         let text = sandbox.run(&explore).ok().stdout;
         let next = sandbox.run(text.rsplit_once(" mandelpipe ").unwrap().1.trim()).ok();
-        assert_eq!([text.contains(NOTE), next.stderr.contains("warning: the design")], [warns; 2], "{text}");
+        assert_eq!(text.contains(NOTE), warning.is_some(), "{text}");
+        assert!(warning.map_or(next.stderr.is_empty(), |words| next.stderr.contains(words)), "{next:?}");
     }
 }
 

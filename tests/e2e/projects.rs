@@ -1,13 +1,10 @@
-//! The vendors' projects, run in `tclsh` against stand-ins that record each command.
+//! The vendors' projects: their files, pins and clocks.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::process::Command;
 
 use crate::support::{Run, Sandbox, binary, root};
-
-/// A folder name that a careless script would trip over.
-pub const FOLDER: &str = "my désign [1] $x";
+use crate::tcl::{FOLDER, MET, bus_parameters, calls, ports, tcl, tclsh};
 
 /// The pins of oscillator, button, uart_rx, uart_tx and led, from the boards' definitions.
 const BOARDS: [(&str, [&str; 5], &str); 5] = [
@@ -17,7 +14,6 @@ const BOARDS: [(&str, [&str; 5], &str); 5] = [
     ("de10-nano", ["V11", "AH17", "AG11", "AH9", "W15"], "3.3-V LVTTL"),
     ("ulx3s-85f", ["G2", "R1", "M1", "L4", "B2"], "LVCMOS33"),
 ];
-pub const MET: [&str; 3] = ["0.000", "0.05", "1.5"];
 const BOARD_PORTS: [&str; 5] = ["oscillator", "button", "uart_rx", "uart_tx", "led"];
 
 fn generated(target: &str) -> Sandbox {
@@ -25,55 +21,6 @@ fn generated(target: &str) -> Sandbox {
     let flags = "generate --format q4.14 --units 2 --unroll 1 --clock-mhz 125 --target";
     Run::of(sandbox.command(binary()).args(flags.split(' ')).args([target, "--out", FOLDER])).ok();
     sandbox
-}
-
-pub fn tcl(sandbox: &Sandbox, script: &str, edition: &str, slacks: [&str; 3]) -> Run {
-    Run::of(&mut tclsh(sandbox, script, edition, slacks))
-}
-
-pub fn tclsh(sandbox: &Sandbox, script: &str, edition: &str, slacks: [&str; 3]) -> Command {
-    let mut tclsh = sandbox.command("tclsh");
-    tclsh.arg(root().join("tests/vendor/stand_ins.tcl")).arg(format!("{FOLDER}/{script}"));
-    tclsh.env("LC_ALL", "C.UTF-8").env("EDITION", edition);
-    tclsh.envs(["SETUP_SLACK", "HOLD_SLACK", "PULSE_SLACK"].into_iter().zip(slacks));
-    tclsh
-}
-
-/// The arguments of each call whose first words are these.
-pub fn calls<'a>(run: &'a Run, start: &str) -> Vec<Vec<&'a str>> {
-    let start = format!("call\t{}\t", start.replace(' ', "\t"));
-    run.stdout
-        .lines()
-        .filter_map(|line| line.strip_prefix(&start))
-        .map(|rest| rest.split('\t').collect())
-        .collect()
-}
-
-/// The top module's ports with direction and width, as Yosys reads them from just these files.
-pub fn ports(
-    sandbox: &Sandbox,
-    folder: &str,
-    sources: &[&str],
-    top: &str,
-) -> BTreeMap<String, (String, usize)> {
-    // Yosys's own lists of the vendors' primitives vouch for the PLL's ports.
-    let primitives = match folder {
-        _ if !top.ends_with("_board") => "",
-        "vivado" => "read_verilog -lib +/xilinx/cells_sim.v +/xilinx/cells_xtra.v;",
-        _ => "read_verilog -lib +/intel_alm/common/megafunction_bb.v;",
-    };
-    let sources = sources.iter().copied().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>().join(" ");
-    let script = format!(
-        "{primitives} read_verilog {sources}; hierarchy -check -purge_lib -top {top}; blackbox *; write_json ports.json"
-    );
-    let folder = format!("{FOLDER}/{folder}");
-    Run::of(sandbox.command("yosys").current_dir(sandbox.path(&folder)).args(["-q", "-p", &script])).ok();
-    let json: serde_json::Value =
-        serde_json::from_str(&sandbox.read(&format!("{folder}/ports.json"))).unwrap();
-    let port = |(name, port): (&String, &serde_json::Value)| {
-        (name.clone(), (port["direction"].as_str().unwrap().into(), port["bits"].as_array().unwrap().len()))
-    };
-    json["modules"][top]["ports"].as_object().unwrap().iter().map(port).collect()
 }
 
 fn assert_pinned(
@@ -198,15 +145,6 @@ fn quartus_projects_are_complete() {
             .exits(1)
             .says(&format!("needs Quartus Prime {edition}"));
     }
-}
-
-/// The bus parameters that a packaging script gives this port, as `NAME=value`.
-pub fn bus_parameters(run: &Run, port: &str) -> String {
-    let of_port = |call: &Vec<&str>| {
-        let name = call[1].strip_prefix(&format!("core/{port}/"))?;
-        Some(format!("{name}={}", call[0]))
-    };
-    calls(run, "set_property value").iter().filter_map(of_port).collect::<Vec<_>>().join(" ")
 }
 
 #[test]
@@ -392,48 +330,6 @@ fn a_part_that_is_not_of_its_family_gets_no_project() {
 }
 
 #[test]
-fn bursts_that_are_too_long_for_a_processors_axi3_ports_are_warned_of() {
-    let sandbox = Sandbox::new();
-    for (name, from, edit) in [
-        ("zynq", "arty-a7-35", "s/xc7a35ticsg324-1L/xc7z020clg400-1/"),
-        ("no-processor", "de10-nano", "s/5CSEBA6U23I7/5CEBA4F23C7/"),
-    ] {
-        sandbox.shell(&format!("sed {edit} $tests/../constraints/targets/{from}.toml >{name}.toml")).ok();
-    }
-    for (flags, is_warned) in [
-        ("de10-nano --burst-beats 64", true),
-        ("de10-nano --burst-beats 17", true),
-        ("zynq.toml --burst-beats 64", true),
-        ("de10-nano --burst-beats 16", false),
-        ("de10-nano --burst-beats 64 --port stream", false),
-        ("no-processor.toml --burst-beats 64", false),
-        ("arty-a7-35 --burst-beats 64", false),
-    ] {
-        for command in ["generate --out design", "simulate --resolution 8x8"] {
-            let run = sandbox.run(&format!("{command} --format q4.8 --units 1 --target {flags}")).ok();
-            assert_eq!(run.stderr.matches("are AXI3").count(), usize::from(is_warned), "{run:?}");
-        }
-    }
-}
-
-#[test]
-fn neither_a_search_nor_advice_lengthens_bursts_beyond_axi3s_unasked() {
-    let sandbox = Sandbox::new();
-    let slow_memory =
-        "--format q4.14 --resolution 129x17 --view -2,-2,2,2 --max-iter 100 --memory-latency 5000";
-    let winners_beats = |flags: &str| {
-        let json = sandbox.json(&format!("explore {slow_memory} --units 4 --unroll 4 --target {flags}"));
-        json["designs"][0]["burst_beats"].as_u64().unwrap()
-    };
-    assert!(winners_beats("arty-a7-100") > 16 && winners_beats("de10-nano") <= 16);
-    assert_eq!(winners_beats("de10-nano --burst-beats 64"), 64);
-    for (target, is_lengthened) in [("arty-a7-100", true), ("de10-nano", false)] {
-        let json = sandbox.json(&format!("simulate {slow_memory} --target {target}"));
-        assert_eq!(json["verdict"].as_str().unwrap().contains("--burst-beats"), is_lengthened, "{json}");
-    }
-}
-
-#[test]
 fn the_ecp5s_script_synthesises_whatever_tmpdir_is() {
     let sandbox = generated("ulx3s-85f");
     // Yosys needs its temporary folder for ABC, so any logic will do in place of the core.
@@ -446,86 +342,6 @@ fn the_ecp5s_script_synthesises_whatever_tmpdir_is() {
     for folder in ["my temp", "nowhere"] {
         let build = format!("TMPDIR=\"$PWD/{folder}\" PATH=$PWD/bin:$PATH sh */ecp5/build.sh");
         sandbox.shell(&format!("chmod +x bin/*; mkdir -p 'my temp'; {build}")).exits(7).says("placing");
-    }
-}
-
-#[test]
-fn a_board_that_gets_no_top_is_sized_as_the_core_alone() {
-    let sandbox = Sandbox::new();
-    let targets = "$tests/../constraints/targets";
-    sandbox
-        .shell(&format!(
-            "(cat {targets}/zcu104.toml; sed -n '/^.board/,$p' {targets}/arty-a7-35.toml) >mine.toml"
-        ))
-        .ok();
-    let generate =
-        |target| sandbox.run(&format!("generate --out design --format q4.8 --target {target}")).ok();
-    let core = generate("zcu104").stdout;
-    generate("mine.toml")
-        .says("so this is the core alone")
-        .says(core.lines().find(|line| line.starts_with("Size")).unwrap());
-}
-
-#[test]
-fn a_design_that_cannot_fit_gets_a_warning() {
-    let sandbox = Sandbox::new();
-    for command in [
-        "generate --out design",
-        "simulate --resolution 8x8",
-        "bench --imageSize 8 --dwell-bits 16 --pipe-depth 16",
-    ] {
-        let run = |units| {
-            sandbox
-                .run(&format!("{command} --target arty-a7-35 --format q4.21 --unroll 5 --units {units}"))
-                .ok()
-        };
-        assert_eq!(run(3).stderr, "");
-        assert!(!run(5).says("warning: the design may not close timing").stderr.contains("can't fit"));
-        run(7).says("warning: the design can't fit arty-a7-35").says("105 DSPs of 90");
-    }
-}
-
-#[test]
-fn a_resource_that_the_part_lacks_is_no_share_of_it() {
-    let sandbox = Sandbox::new();
-    sandbox.shell("sed 's/^dsps = .*/dsps = 0/' $tests/../constraints/targets/zcu104.toml >mine.toml").ok();
-    let simulate = sandbox.run("simulate --target mine.toml --resolution 8x8 --report page.html").ok();
-    for text in [simulate.stdout, sandbox.read("page.html")] {
-        assert!(text.contains("the part has none") && !text.contains("inf%"), "{text}");
-    }
-}
-
-#[test]
-fn a_clock_that_no_such_part_has_gets_a_warning() {
-    let sandbox = Sandbox::new();
-    let scene = "--resolution 8x8 --format q4.8 --units 1 --unroll 1";
-    for command in ["simulate", "explore", "bench", "generate --out design", "verify --simulator builtin"] {
-        let run = |mhz| sandbox.run(&format!("{command} {scene} --target zcu104 --clock-mhz {mhz}")).ok();
-        run(2000).says("warning: --clock-mhz 2000: no part of the UltraScale+ runs so fast");
-        assert_eq!(run(600).stderr, "");
-    }
-    sandbox.run(&format!("simulate {scene} --clock-mhz 5000")).ok().says("no FPGA that we know runs so fast");
-    sandbox
-        .run(&format!("bench {scene} --target ulx3s-85f --clock-mhz 500"))
-        .ok()
-        .says("the board's PLL makes");
-}
-
-#[test]
-fn a_baud_rate_that_the_board_cannot_have_gets_a_warning_and_no_command_that_fails() {
-    let sandbox = Sandbox::new();
-    let design = "--resolution 8x8 --format q4.8 --units 1 --unroll 1 --target ulx3s-85f";
-    let run = |command: &str, rates: &str| sandbox.run(&format!("{command} {design} {rates}")).ok();
-    for command in ["simulate", "bench", "explore"] {
-        run(command, "--baud 12000000").says("warning: --baud 12000000: a bit would be");
-    }
-    assert!(run("simulate", "--clock-mhz 12.5").stdout.contains("at 115,200 baud"));
-    for (rates, possible) in [("--clock-mhz 12.5", "--clock-mhz 12.5"), ("--baud 12000000", "--baud 115200")]
-    {
-        let explore = run("explore --json", rates).json();
-        let next = explore["generate"].as_str().unwrap();
-        assert!(next.contains(possible), "{next}");
-        sandbox.run(next.strip_prefix("mandelpipe ").unwrap()).ok();
     }
 }
 

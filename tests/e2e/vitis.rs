@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use mandelpipe::Design;
 use mandelpipe_hdl::registers::{self, Access};
 
-use crate::projects::{FOLDER, MET, bus_parameters, calls, ports, tcl, tclsh};
 use crate::support::{Run, Sandbox};
+use crate::tcl::{FOLDER, MET, bus_parameters, calls, ports, tcl, tclsh};
 
 const CARD: &str = "--target alveo-u250 --addr-bits 64";
 

@@ -1,5 +1,7 @@
 //! What a family's parts are made of, and how a design's share of that is counted.
 
+use mandelpipe_hdl::Format;
+
 use super::Family;
 use crate::Resources;
 
@@ -27,16 +29,26 @@ pub struct Fabric {
 /// The most of a part that a design should take.
 #[derive(Clone, Copy, Debug)]
 pub struct Guideline {
-    /// For each resource, in the order of [`Resources::named`].
-    pub percents: [f64; 4],
-    /// Whose it is. One that is only ours bounds a search, and returns no warning.
-    pub vendor: Option<&'static str>,
+    pub(super) percents: [f64; 4],
+    /// Lower ones for the wide formats, if they are known to need them.
+    pub(super) wide_percents: Option<[f64; 4]>,
+    /// Whose it is, as a word that goes before "guideline".
+    pub whose: &'static str,
+}
+
+impl Guideline {
+    /// For each resource of a design in this format, in the order of [`Resources::named`].
+    pub fn percents(self, format: Format) -> [f64; 4] {
+        self.wide_percents.filter(|_| format.is_wide()).unwrap_or(self.percents)
+    }
 }
 
 /// From `report_failfast`, which the UltraFast methodology uses.
-pub(super) const AMD: Guideline = Guideline { percents: [70.0, 50.0, 80.0, 80.0], vendor: Some("AMD") };
+pub(super) const AMD: Guideline =
+    Guideline { percents: [70.0, 50.0, 80.0, 80.0], wide_percents: None, whose: "AMD's" };
 /// AN 906 has 70% of the logic, and rule FLP-10000 starts at 80% of the RAMs. No guide gives the DSPs' share.
-pub(super) const INTEL: Guideline = Guideline { percents: [70.0, 70.0, 90.0, 80.0], vendor: Some("Intel") };
+pub(super) const INTEL: Guideline =
+    Guideline { percents: [70.0, 70.0, 90.0, 80.0], wide_percents: None, whose: "Intel's" };
 
 /// A memory's bits in a word, and its words.
 #[derive(Clone, Copy, Debug)]

@@ -25,6 +25,10 @@ pub(crate) struct Nextpnr {
 pub(crate) struct SynthesisStep {
     /// Yosys's command for the family.
     pub command: &'static str,
+    /// The commands that cut long carry chains, which run before its step `map_gates`.
+    pub long_sums: &'static str,
+    /// The bits of the widest format that routes without them.
+    pub widest_uncut_format: u32,
     /// The commands that follow it, to do what it doesn't.
     pub afterwards: &'static str,
     /// The cell that a multiplier becomes.
@@ -92,6 +96,7 @@ pub struct BuildSteps {
     flow: Nextpnr,
     part: String,
     floorplan: Vec<(String, String)>,
+    cuts_sums: bool,
     netlist: String,
     routed: String,
     /// The arguments with which `build.sh` packs.
@@ -139,6 +144,7 @@ impl Nextpnr {
             flow: *self,
             part: part.into(),
             floorplan,
+            cuts_sums: design.format().bits() > self.synthesise.widest_uncut_format,
             pack_arguments: (pack.arguments)(part, &routed, &bitstream),
             synthesis_script: format!("{folder}/{SYNTHESIS_SCRIPT}"),
             route_arguments: format!("{options} --json {netlist} {constrain} {output} --report {report}"),

@@ -62,7 +62,7 @@ pub(super) fn step<'m>(fraction: u32, technology: Technology, z: Complex<'m>, li
 
 /// Whether a part of z lies in [−4, 4).
 fn fits(part: Sig<'_>) -> Sig<'_> {
-    part.high(4).all() | !part.high(4).any()
+    part.high(4).is_sign_extension()
 }
 
 /// Returns z², and whether z is inside. The test needs a third product, a square, which is made in logic.

@@ -49,8 +49,7 @@ fn choose_forms<'m>(dwell: Sig<'m>, rise: Sig<'m>, more: Sig<'m>) -> Vec<CodeByt
     let are_few = m.flop("are_few", !more.above(FEW_MORE.bits).any());
     let has_more = m.flop("has_more", more.any());
     let is_by_one = m.flop("is_by_one", rise.is(1u8) | rise.all());
-    let signs = rise.above(NEAR.bits - 1);
-    let is_near = m.flop("is_near", signs.all() | !signs.any());
+    let is_near = m.flop("is_near", rise.above(NEAR.bits - 1).is_sign_extension());
     let is_small = match dwell.width() > SMALL.bits {
         true => m.flop("is_small", !dwell.above(SMALL.bits).any()),
         false => m.bit(true),

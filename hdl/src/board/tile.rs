@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::interfaces;
 use crate::cells::axi::Axi;
+use crate::cells::delay::read_registers;
 use crate::machine::interfaces::memory_port;
 use crate::netlist::{Builder, Endpoint, Module, Ram, Sig};
 use crate::spec::design::Design;
@@ -24,8 +25,7 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     m.section("Reading a word");
     let words = design.bus_bits() / 32;
     let [read_addr, lane] = host.get("address").split([ram.depth.ilog2(), words.ilog2()]);
-    let fetched = m.flop("fetched", beats.read(read_addr));
-    let front = m.flop("front", fetched);
+    let front = read_registers("beat", beats.read(read_addr));
     let lanes: Vec<_> = (0..words).map(|n| front.bits(32 * n..32 * (n + 1))).collect();
     host.set("word", m.flop("chosen", lane.select(&lanes)));
 

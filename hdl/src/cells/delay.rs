@@ -1,4 +1,4 @@
-//! A long delay in a RAM, instead of a register per bit and clock.
+//! Delays in and behind a RAM: a long one there takes no register per bit and clock.
 
 use super::level::modulo_counter;
 use crate::netlist::{Ram, Sig, Token};
@@ -29,4 +29,10 @@ pub(crate) fn behind<'m>(
     let m = word.builder();
     let words = m.ram(name, ram, m.bit(true), write_addr, word);
     m.flop(&format!("{name}_fetched"), words.read(read_addr))
+}
+
+/// The value two clocks later. With no logic between them, both registers can be a block RAM's own.
+pub(crate) fn read_registers<'m>(name: &str, value: Sig<'m>) -> Sig<'m> {
+    let m = value.builder();
+    m.flop(&format!("{name}_front"), m.flop(&format!("{name}_fetched"), value))
 }

@@ -7,16 +7,16 @@ use super::interfaces;
 use super::settings::{Lifetime, Settings};
 use crate::netlist::{Builder, Module, cat};
 use crate::spec::design::Design;
-use crate::spec::tree::Tier;
+use crate::spec::tree::{Tier, Tree};
 
 const MARKED: &str = "Its registers are marked, or synthesis would merge them with the other copies.";
 
-/// The relay beside each unit. A lone unit has the settings to itself, and needs no copy.
+/// The relay beside each unit.
 pub(super) fn for_unit(design: &Design, unit: &Module) -> Rc<Module> {
     let m = Builder::new("relay");
-    let (lifetimes, what) = match design.units() {
-        1 => (&[][..], "the reset"),
-        _ => (&[Lifetime::Frame][..], "the reset and the settings"),
+    let (lifetimes, what) = match Tree::of(design).has_unit_relays() {
+        false => (&[][..], "the reset"),
+        true => (&[Lifetime::Frame][..], "the reset and the settings"),
     };
     copies(&m, design, unit, lifetimes);
     m.finish(&format!("A copy of {what} for a unit. {MARKED}\nLatency in clocks: 1."))

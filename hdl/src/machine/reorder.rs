@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::interfaces;
 use super::settings::{FrameSetting, Settings};
+use crate::cells::delay::read_registers;
 use crate::cells::level::modulo_counter;
-use crate::netlist::{Builder, Bundle, Endpoint, Module, Ram, Record, Sig, Token, Words, cat};
+use crate::netlist::{Builder, Bundle, Endpoint, Module, Ram, Record, Token, Words, cat};
 use crate::spec::design::Design;
 use crate::spec::widths::Widths;
 
@@ -32,10 +33,10 @@ pub(super) fn module(design: &Design) -> Rc<Module> {
     let read_ptr = m.reg("read_ptr", widths.slot + 1).clear_on(m.reset());
     let read_slot = read_ptr.low(widths.slot);
     let fetch = read_ptr.ne(write_ptr).named("fetch");
-    let read = |name: &str, words: Words| through_two_registers(name, words.read(read_slot));
+    let read = |name: &str, words: Words| read_registers(name, words.read(read_slot));
     let front = Token::unpack(Record::slot_contents(widths), read("slot", slots), "front");
     m.note("A slot that is read while a later lap writes it was unfinished, whatever the RAM gives.");
-    let collided = through_two_registers("collided", write & slot.eq(read_slot));
+    let collided = read_registers("collided", write & slot.eq(read_slot));
     let (mut has_dwell, mut is_finished) =
         (front["has_dwell"], !collided & (front["has_dwell"] | front["dwell"].bit(0)));
     if let Some(is_interior) = marks.map(|marks| read("mark", marks)) {
@@ -76,10 +77,4 @@ fn contents<'m>(widths: Widths, lap: &Endpoint<'m>) -> Token<'m> {
     steps.builder().note("Without a dwell, bit 0 tells a pixel past max_iter from an unfinished one.");
     let dwell = cat([steps.above(1), is_over | (is_finished & steps.bit(0))]).named("written_dwell");
     Token::new(Record::slot_contents(widths), &[("has_dwell", is_finished & !is_over), ("dwell", dwell)])
-}
-
-/// With no logic between them, both can be a block RAM's own.
-fn through_two_registers<'m>(name: &str, value: Sig<'m>) -> Sig<'m> {
-    let m = value.builder();
-    m.flop(&format!("{name}_front"), m.flop(&format!("{name}_fetched"), value))
 }

@@ -164,6 +164,11 @@ impl<'m> Sig<'m> {
         self.reduce(Op::All, true)
     }
 
+    /// Whether the bits are all alike, as are those of a sign that has been extended.
+    pub fn is_sign_extension(self) -> Self {
+        self.all() | !self.any()
+    }
+
     pub fn eq(self, other: Self) -> Self {
         self.binary(Binary::Eq, other, 1)
     }

@@ -319,6 +319,12 @@ impl Design {
         self.bus_bits / self.dwell_bits
     }
 
+    /// The shift with which the planner multiplies by the rows of a big step. Without one, it has a serial multiplier.
+    #[doc(hidden)]
+    pub fn big_step_shift(&self) -> Option<u32> {
+        (self.partition == Partition::Interleaved && self.units.is_power_of_two()).then(|| self.units.ilog2())
+    }
+
     /// The most beats that a burst can have on this bus.
     pub fn longest_burst(&self) -> u32 {
         longest_burst(self.bus_bits)

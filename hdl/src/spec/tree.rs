@@ -46,6 +46,11 @@ impl Tree {
         Some(self.dies * self.groups_on_die).filter(|&groups| groups > 1).unwrap_or(0)
     }
 
+    /// Whether each unit has its own copy of the settings. A lone unit has them to itself.
+    pub fn has_unit_relays(self) -> bool {
+        self.units > 1
+    }
+
     /// The root.
     pub fn root(self) -> Tier {
         Tier { tree: self, depth: 0 }

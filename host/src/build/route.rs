@@ -17,6 +17,12 @@ use crate::{Design, Error, Result, Tiling, build::generate};
 
 const PACKED: &str = "packed.bit";
 
+pub(crate) enum RouteOutcome {
+    Routed(Routed),
+    /// The router was stopped, for this reason.
+    Stalled(String),
+}
+
 pub(crate) struct Routed {
     pub fmax_mhz: f64,
     pub path: CriticalPath,
@@ -98,13 +104,7 @@ impl Router {
         self.nextpnr.warning.as_deref()
     }
 
-    /// The inner error says why the router was stopped.
-    pub fn route(
-        &self,
-        yosys: &Yosys,
-        seed: u32,
-        reporter: &Reporter,
-    ) -> Result<std::result::Result<Routed, String>> {
+    pub fn route(&self, yosys: &Yosys, seed: u32, reporter: &Reporter) -> Result<RouteOutcome> {
         let script = format!("-q -s {}", self.steps.synthesis_script);
         reporter.task("synthesising for nextpnr", 0, |_| self.run(&yosys.tool, &script))?;
         let arguments = format!("{} --seed {seed} --timing-allow-fail", self.steps.route_arguments);
@@ -120,11 +120,13 @@ impl Router {
             })
         })?;
         if let Some(why) = stalled {
-            return Ok(Err(why));
+            return Ok(RouteOutcome::Stalled(why));
         }
         let report = serde_json::from_str(&self.scratch.read(&self.steps.report)?).ok();
         let routed = report.and_then(|report| slowest(&report, &self.steps));
-        routed.map(Ok).ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
+        routed
+            .map(RouteOutcome::Routed)
+            .ok_or_else(|| Error::Environment("nextpnr's report has no clock rate".into()))
     }
 
     /// The bitstream of a board that has been routed. It lasts as long as the router.

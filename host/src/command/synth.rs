@@ -6,7 +6,7 @@ use mandelpipe_constraints::Project;
 use serde::Serialize;
 
 use crate::analyse::clock::Clock;
-use crate::build::route::{CriticalPath, RoutedClock, Router, find_packer};
+use crate::build::route::{CriticalPath, RouteOutcome, RoutedClock, Router, find_packer};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
 use crate::json;
@@ -177,8 +177,8 @@ impl SynthRequest {
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
             result.tools += &format!(", nextpnr {}", router.version());
             let routed = match router.route(&yosys, self.seed, reporter)? {
-                Ok(routed) => routed,
-                Err(why) => {
+                RouteOutcome::Routed(routed) => routed,
+                RouteOutcome::Stalled(why) => {
                     result.failure = Some(format!("{why}; take a smaller design, or try another {SEED}"));
                     return Ok(result);
                 }

@@ -44,13 +44,15 @@ pub(crate) fn apply(
     let usual = scene.build()?;
     let (usual_design, _) = design.resolve(&usual, LayoutSettings::default())?;
     let model = Model::built_in(target.family).with_screen(video.least_raster()?);
-    let (room, sizes) = (ResourceBudget::new(&target, &model, None), sizes(design, &usual_design));
+    let sizes = sizes(design, &usual_design);
     let sized = |scene: &Scene, &(units, unroll): &(u32, u32)| {
         let sized = design.changed(|parameters| parameters.units(units).unroll(unroll));
         sized.resolve(scene, LayoutSettings::default()).ok().map(|(design, _)| design)
     };
-    let largest_that_fits =
-        |scene: &Scene| sizes.iter().filter_map(|size| sized(scene, size)).find(|it| room.fit(it).is_some());
+    let largest_that_fits = |scene: &Scene| {
+        let room = ResourceBudget::new(&target, &model, scene.format(), None);
+        sizes.iter().filter_map(|size| sized(scene, size)).find(|it| room.fit(it).is_some())
+    };
 
     // A size that was given is no reason to give up accuracy, and neither is a view that needs more than f32.
     let may_narrow = is_format_open

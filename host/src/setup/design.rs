@@ -159,7 +159,9 @@ impl DesignSettings {
         if self.dies.is_some() || most == 1 {
             return Ok(design);
         }
-        match ResourceBudget::new(target, &Model::built_in(target.family), None).place_on_dies(&design) {
+        match ResourceBudget::new(target, &Model::built_in(target.family), design.format(), None)
+            .place_on_dies(&design)
+        {
             Some((spread, _)) => Ok(spread),
             None => Ok(design.to_builder().dies(most.min(design.units())).build()?),
         }

@@ -33,11 +33,15 @@ impl Estimate {
         }
     }
 
-    /// Makes the estimate. Warns if the design can't fit, exceeds its vendor's guideline, or has bursts too long for
+    /// Makes the estimate. Warns if the design can't fit, exceeds its family's guideline, or has bursts too long for
     /// the part.
     pub(crate) fn warned(model: &Model, design: &Design, target: &Target, reporter: &Reporter) -> Self {
         let estimate = Self::of(model, design, target);
-        reporter.warn(fit::warning(ResourceBudget::new(target, model, None), design, estimate.used));
+        reporter.warn(fit::warning(
+            ResourceBudget::new(target, model, design.format(), None),
+            design,
+            estimate.used,
+        ));
         reporter.warn(target::bursts_warning(design, target));
         estimate
     }

@@ -19,7 +19,7 @@ pub(crate) fn warning(room: ResourceBudget, design: &Design, used: Resources) ->
     Some(format!("{what}; {}", remedy(room, design, used)))
 }
 
-/// The shares that are above a vendor's guideline, if any are.
+/// The shares that are above the guideline, if any are.
 fn excess(room: ResourceBudget, design: &Design, crowded: Resources) -> Option<String> {
     let (target, taken, budget) = (room.target, crowded.named(), room.budget.named());
     let (shares, guideline) = (crowded.shares_of(target.capacity), Fabric::of(target.family).guideline);
@@ -28,11 +28,11 @@ fn excess(room: ResourceBudget, design: &Design, crowded: Resources) -> Option<S
         .map(|n| {
             (
                 format!("{} of the {}", share_of_part(shares[n]), taken[n].0),
-                format!("{}%", guideline.percents[n]),
+                format!("{}%", guideline.percents(design.format())[n]),
             )
         })
         .unzip();
-    let vendor = guideline.vendor.filter(|_| !shares.is_empty())?;
+    let whose = (!shares.is_empty()).then_some(guideline.whose)?;
     let place = match (target.left_for_kernel(design, 0).is_some(), target.dies > 1) {
         (true, true) => " that the Vitis platform leaves on its fullest die",
         (true, false) => " that the Vitis platform leaves",
@@ -40,7 +40,7 @@ fn excess(room: ResourceBudget, design: &Design, crowded: Resources) -> Option<S
         (false, false) => "",
     };
     let (shares, limits) = (shares.join(" and "), limits.join(" and "));
-    Some(format!("it takes an estimated {shares}{place}, where {vendor}'s guideline is {limits}"))
+    Some(format!("it takes an estimated {shares}{place}, where {whose} guideline is {limits}"))
 }
 
 fn remedy(room: ResourceBudget, design: &Design, used: Resources) -> String {

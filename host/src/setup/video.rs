@@ -163,7 +163,7 @@ impl VideoSettings {
         let usual = [mode.height]
             .into_iter()
             .chain(halves())
-            .find(fits_in(ResourceBudget::new(target, &model, None).budget.rams));
+            .find(fits_in(ResourceBudget::new(target, &model, design.format(), None).budget.rams));
         let rows = match self.rows {
             Some(rows) => Some(rows).filter(fits_in(all)),
             None => usual.or_else(|| halves().filter(fits_in(all)).last()),

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::DESIGN;
-use crate::projects::{FOLDER, MET, calls, ports, tcl};
 use crate::support::{Run, Sandbox};
+use crate::tcl::{FOLDER, MET, calls, ports, tcl};
 
 fn generated(target: &str, flags: &str) -> Sandbox {
     let sandbox = Sandbox::new();

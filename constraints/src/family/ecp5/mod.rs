@@ -59,8 +59,12 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
             ],
         }),
         estimated_from: Family::Ecp5,
-        // We know of none from Lattice, and have routed a design with every DSP.
-        guideline: Guideline { percents: [90.0; 4], vendor: None },
+        // We know of none from Lattice. These are from the routing runs in docs/measurements.md.
+        guideline: Guideline {
+            percents: [66.0, 66.0, 100.0, 90.0],
+            wide_percents: Some([25.0, 50.0, 100.0, 90.0]),
+            whose: "mandelpipe's",
+        },
     },
 };
 
@@ -75,6 +79,8 @@ const TRELLIS: Nextpnr = Nextpnr {
     folder: "ecp5",
     synthesise: SynthesisStep {
         command: "synth_ecp5",
+        long_sums: include_str!("long_sums.ys"),
+        widest_uncut_format: 128,
         afterwards: include_str!("output_registers.ys"),
         multiplier_cell: "MULT18X18D",
         cell_suffixes: &["_TRELLIS_", "_LUT4", "_CCU2C", "_PFUMX", "_MULT18"],

@@ -26,24 +26,40 @@ struct Die {
 }
 
 impl Die {
-    /// Every multiplier's place, with the rows taken in alternate directions, so that each is near the next.
-    fn sites(self) -> Vec<String> {
-        let along = |(n, y): (usize, &u32)| {
+    fn multipliers(self) -> usize {
+        self.rows.len() * self.blocks.len() * IN_BLOCK.len()
+    }
+
+    /// The multipliers' places in each row, from left to right.
+    fn rows_of_sites(self) -> impl Iterator<Item = Vec<String>> {
+        self.rows.iter().map(move |y| {
             let block = |x| IN_BLOCK.map(|number| format!("X{}/Y{y}/MULT18_{number}", x + number));
-            let mut sites: Vec<_> = self.blocks.iter().flat_map(block).collect();
-            if n % 2 == 1 {
-                sites.reverse();
-            }
-            sites
-        };
-        self.rows.iter().enumerate().flat_map(along).collect()
+            self.blocks.iter().flat_map(block).collect()
+        })
+    }
+
+    /// Places for chains of small stages: evenly spread, with the rows taken in alternate directions, so that each is
+    /// near the next.
+    fn winding_sites(self, count: usize) -> Vec<String> {
+        let mut rows: Vec<_> = self.rows_of_sites().collect();
+        rows.iter_mut().skip(1).step_by(2).for_each(|row| row.reverse());
+        let sites = rows.concat();
+        (0..count).map(|n| sites[n * sites.len() / count].clone()).collect()
+    }
+
+    /// Places for wide squarers. Their sums are carry chains, which lie along a row and carry to the right, so these
+    /// designs run out of horizontal wires first. Each row of DSPs therefore runs to the right too, with no gaps.
+    fn packed_sites(self, count: usize) -> Vec<String> {
+        self.rows_of_sites().flat_map(|row| row.into_iter().take(count.div_ceil(self.rows.len()))).collect()
     }
 }
 
 pub(super) fn place(part: &str, design: &Design, core: &Hierarchy) -> Placement {
     let (device, die) = device(part).expect("the part number has the family's form");
+    // A lower alpha has the placer take smaller steps, and find shorter wires. A higher timing weight lengthens them.
+    let timing = if design.format().is_wide() { "" } else { " --placer-heap-timingweight 30" };
     Placement {
-        options: format!("{device} --placer-heap-timingweight 30"),
+        options: format!("{device} --placer-heap-alpha 0.03{timing}"),
         floorplan: floorplan(die, design, core),
     }
 }
@@ -67,14 +83,15 @@ fn look_up<T: Copy>(table: &[(&str, T)], key: &str) -> Option<T> {
 /// When few DSPs are spare, nextpnr scatters each stage's across the die, which nearly triples the wire length. So those of a design that
 /// takes more than half are laid out in the order of the data's flow.
 fn floorplan(die: Die, design: &Design, core: &Hierarchy) -> Vec<(String, String)> {
-    let sites = die.sites();
-    let products: Vec<_> = core.products().take(sites.len() + 1).collect();
+    let all = die.multipliers();
+    let products: Vec<_> = core.products().take(all + 1).collect();
     let count = products.len();
     let has_one_dsp_each = design.tiling() == Tiling::Ecp5 || design.format().bits() <= MULTIPLIER_BITS;
-    if !has_one_dsp_each || !(sites.len() / 2 + 1..=sites.len()).contains(&count) {
+    if !has_one_dsp_each || !(all / 2 + 1..=all).contains(&count) {
         return Vec::new();
     }
-    products.into_iter().enumerate().map(|(n, wire)| (wire, sites[n * sites.len() / count].clone())).collect()
+    let sites = if design.format().is_wide() { die.packed_sites(count) } else { die.winding_sites(count) };
+    products.into_iter().zip(sites).collect()
 }
 
 #[cfg(test)]
@@ -112,5 +129,22 @@ mod tests {
                 "unit12.stage3.iteration.twice_ri_0_product X119/Y58/MULT18_5",
             ]
         );
+    }
+
+    #[test]
+    fn each_square_of_a_wide_stage_has_a_row_of_dsps_from_the_left() {
+        let format = Format::fixed(124).unwrap();
+        let design =
+            Design::builder().format(format).tiling(Tiling::Ecp5).units(1).unroll(1).build().unwrap();
+        let floorplan = place("LFE5U-85F-6BG381C", &design, &Hierarchy::core(&design)).floorplan;
+        assert_eq!(floorplan.len(), 90);
+        for (dsps, (square, row)) in floorplan.chunks(30).zip([("rr", 10), ("ii", 34), ("both_squared", 58)])
+        {
+            assert!(dsps.iter().all(|(wire, _)| wire.contains(&format!("iteration.{square}."))), "{dsps:?}");
+            assert_eq!(
+                [&dsps[0].1, &dsps[29].1],
+                [&format!("X4/Y{row}/MULT18_0"), &format!("X70/Y{row}/MULT18_1")]
+            );
+        }
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::arith::Complex;
 use crate::arith::float::Float;
+use crate::cells::delay::read_registers;
 use crate::cells::level::modulo_counter_from;
 use crate::machine::settings::Settings;
 use crate::netlist::{Ram, Record, Sig, Token};
@@ -55,6 +56,5 @@ fn saved<'m>(settings: Settings<'m>, ring: &RingRegisters<'m>) -> Token<'m> {
     let [re, im] = ring.entry_z.map(|part| part.low(widths.coordinate));
     let z = Token::new(Record::saved(widths), &[("re", re), ("im", im)]);
     let words = m.ram("saved", ram, saves, write_addr, z.packed());
-    let fetched = m.flop("saved_fetched", words.read(read_addr));
-    Token::unpack(z.record, m.flop("saved_front", fetched), "saved")
+    Token::unpack(z.record, read_registers("saved", words.read(read_addr)), "saved")
 }

@@ -59,10 +59,8 @@ fn place_checks<'m>(settings: Settings<'m>, last_beat: Sig<'m>) -> [Check<'m>; 2
 
 /// Numbers below 2¹⁷ and a limit below 2³³ rule out infinities and NaN, and let nothing overflow.
 fn number_checks(settings: Settings<'_>, float: Float) -> [Check<'_>; 3] {
-    let [fits_x, fits_y] = [&reg::OFFSET_X, &reg::OFFSET_Y].map(|register| {
-        let signs = settings.argument(register).above(OFFSET_BITS - 2);
-        signs.all() | !signs.any()
-    });
+    let [fits_x, fits_y] = [&reg::OFFSET_X, &reg::OFFSET_Y]
+        .map(|register| settings.argument(register).above(OFFSET_BITS - 2).is_sign_extension());
     let numbers =
         [&reg::ANCHOR_RE, &reg::ANCHOR_IM, &reg::STEP_RE, &reg::STEP_IM, &reg::JULIA_RE, &reg::JULIA_IM];
     let numbers = numbers.map(|register| settings.argument(register));

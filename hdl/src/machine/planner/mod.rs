@@ -147,10 +147,10 @@ impl<'a, 'm> RowAllocator<'a, 'm> {
         let (design, product) = (self.settings.design, format!("{name}_big_step"));
         let big_step = || self.sequencer.times(self.big_step(), one_row, &product);
         match design.partition() {
-            Partition::Interleaved if design.units().is_power_of_two() => {
-                (self.cursor(name, start, || one_row), one_row.shifted_up(design.units().ilog2()))
+            Partition::Interleaved => {
+                let first = self.cursor(name, start, || one_row);
+                (first, design.big_step_shift().map_or_else(big_step, |places| one_row.shifted_up(places)))
             }
-            Partition::Interleaved => (self.cursor(name, start, || one_row), big_step()),
             Partition::Block => (self.cursor(name, start, big_step), one_row),
         }
     }

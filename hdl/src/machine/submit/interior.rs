@@ -23,7 +23,7 @@ impl<'m> Cell<'m> {
     /// The cell of a named value whose top bits are a fixed-point coordinate.
     pub fn of_fixed(value: Sig<'m>) -> Self {
         let (signs, padded) = (value.high(3), cat([value, value.builder().zeros(Interior::CELL_BITS)]));
-        Self { number: padded.high(NUMBER_BITS + 2).low(NUMBER_BITS), is_near: signs.all() | !signs.any() }
+        Self { number: padded.high(NUMBER_BITS + 2).low(NUMBER_BITS), is_near: signs.is_sign_extension() }
     }
 
     /// The cell of a float, a clock later. A negative one on a border counts to the further cell.
@@ -47,9 +47,11 @@ impl<'m> CellRow<'m> {
     pub fn new(settings: Settings<'m>, im: Cell<'m>, load: Sig<'m>) -> Self {
         let m = settings.m;
         m.section("The row of cells. Those below the real axis mirror those above it");
-        let [is_below, rest] = im.number.high(Interior::ROW_BITS + 2).split([1, Interior::ROW_BITS + 1]);
+        let [is_below, rest] =
+            im.number.high(Interior::TABLE_ROW_BITS + 2).split([1, Interior::TABLE_ROW_BITS + 1]);
         let mirrored = (rest ^ is_below.repeat(rest.width())).named("mirrored");
-        let number = m.reg("cell_row", Interior::ROW_BITS).on(load, mirrored.low(Interior::ROW_BITS));
+        let number =
+            m.reg("cell_row", Interior::TABLE_ROW_BITS).on(load, mirrored.low(Interior::TABLE_ROW_BITS));
         let is_proved = m.reg("row_is_proved", 1).on(load, holds(settings) & im.is_near & !mirrored.msb());
         Self { number: number.q, is_proved: is_proved.q }
     }

@@ -15,14 +15,14 @@ use std::sync::LazyLock;
 use super::format::Format;
 
 /// The rows of a table, from the real axis up to i. The lower half of the plane mirrors them.
-pub(crate) const ROWS: usize = 1 << Interior::ROW_BITS;
+pub(crate) const ROWS: usize = 1 << Interior::TABLE_ROW_BITS;
 /// The runs of cells that a row can have: the cardioid's, and a bulb's.
 pub(crate) const SPANS: usize = 2;
 /// Each table serves the fixed-point formats from so many fraction bits up to the next table's. The last
 /// serves floating point too.
 const FRACTIONS: [u32; 9] = [8, 9, 10, 11, 12, 13, 14, 15, 20];
 
-/// One table. Cell (column, row) is the closed square from (column, row) to (column + 1, row + 1), in
+/// One table. Cell (column, row) is the square from (column, row) up to (column + 1, row + 1), in
 /// units of 2^-[`Interior::CELL_BITS`]. Neighbouring rows of cells share a row of the table.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Interior {
@@ -33,7 +33,7 @@ impl Interior {
     /// The fraction bits that tell a point's cell.
     pub const CELL_BITS: u32 = 9;
     /// Those that tell its row of the table. A further bit doubles the table here, but only widens it in a column.
-    pub const ROW_BITS: u32 = 7;
+    pub const TABLE_ROW_BITS: u32 = 7;
     /// A proved orbit keeps re² + im² below this, so any limit from here up is safe.
     pub const LEAST_LIMIT: u32 = 2;
 
@@ -46,7 +46,10 @@ impl Interior {
     /// The columns that are proved in a row of cells, which may be any. A span may be empty.
     pub fn spans(&self, row: i32) -> [Range<i32>; SPANS] {
         let mirrored = if row < 0 { !row } else { row };
-        self.rows.get(mirrored as usize >> (Self::CELL_BITS - Self::ROW_BITS)).cloned().unwrap_or_default()
+        self.rows
+            .get(mirrored as usize >> (Self::CELL_BITS - Self::TABLE_ROW_BITS))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// The rows of the table, from the real axis up.

@@ -11,7 +11,7 @@ use crate::spec::format::Format;
 
 const COLUMNS: Range<i32> = -(2 << Interior::CELL_BITS)..1 << Interior::CELL_BITS;
 /// The rows of cells in a row of a table.
-const HEIGHT: i32 = 1 << (Interior::CELL_BITS - Interior::ROW_BITS);
+const HEIGHT: i32 = 1 << (Interior::CELL_BITS - Interior::TABLE_ROW_BITS);
 /// The tables whose orbits take too long for every run.
 const SLOW: [u32; 2] = [13, 14];
 const HEADING: &str = "\
@@ -84,12 +84,16 @@ fn so_do_those_with_the_most_orbits() {
 }
 
 #[test]
-fn no_span_could_be_one_cell_longer() {
+fn the_ends_of_every_span_are_proved_and_the_cells_beyond_them_are_not() {
     for fraction in FRACTIONS {
         let proves = prover(fraction);
         for (row, span) in spans(fraction) {
             assert!(!proves([span.start - 1, row]), "q4.{fraction}: before {span:?} in row {row}");
             assert!(!proves([span.end, row]), "q4.{fraction}: after {span:?} in row {row}");
+            assert!(
+                proves([span.start, row]) && proves([span.end - 1, row]),
+                "q4.{fraction}: {span:?} in row {row}"
+            );
         }
     }
 }
@@ -109,11 +113,13 @@ fn orbits_from_the_ends_of_every_span_stay() {
 }
 
 #[test]
-fn a_finer_format_s_table_fails_the_proof_for_a_coarser() {
-    // The first table that only `proof` makes is smaller than the last that `orbits` adds to.
-    for pair in FRACTIONS.windows(2).filter(|pair| pair[0] != orbits::MOST_FRACTION) {
-        let proves = prover(pair[0]);
-        assert!(spans(pair[1]).any(|(row, span)| !proves([span.start, row])), "{pair:?}");
+fn no_table_would_do_for_the_formats_of_its_neighbour() {
+    for pair in FRACTIONS.windows(2) {
+        // A finer format's table is the larger, but for the first that `orbits` doesn't add to.
+        let [smaller, larger] =
+            if pair[0] == orbits::MOST_FRACTION { [pair[1], pair[0]] } else { [pair[0], pair[1]] };
+        let proves = prover(smaller);
+        assert!(spans(larger).any(|(row, span)| !proves([span.start, row])), "{pair:?}");
     }
 }
 

@@ -58,7 +58,7 @@ settings! {
     #[derive(Clone, Debug)]
     #[non_exhaustive]
     pub struct ExploreRequest {
-        /// The share of each of the part's resources to leave free, up to 99. Default: the vendor's guideline for each.
+        /// The share of each of the part's resources to leave free, up to 99. Default: the family's guideline for each.
         #[setting(field(MARGIN, real_in("PERCENT", 0.0..=99.0)))]
         pub margin: Option<f64>,
         /// The most DSPs to use.
@@ -256,7 +256,7 @@ impl ExploreRequest {
             target.family.tiling(),
             base.format()
         );
-        let room = ResourceBudget::new(target, model, self.margin);
+        let room = ResourceBudget::new(target, model, base.format(), self.margin);
         let [luts, dsps] = [(room.budget.luts, self.max_luts), (room.budget.dsps, self.max_dsps)]
             .map(|(kept, most)| kept.min(most.unwrap_or(kept)));
         Ok(DesignSpace {

@@ -79,14 +79,11 @@ impl Searches<'_> {
 
     fn budget(&self) -> String {
         let (guideline, capacity) = (Fabric::of(self.target.family).guideline, self.target.capacity);
-        let shares = capacity.named().into_iter().zip(guideline.percents);
+        let shares = capacity.named().into_iter().zip(guideline.percents(self.winner().format()));
         let shares: Vec<_> = shares.map(|((name, _), most)| format!("{most}% of the {name}")).collect();
-        let budget = match guideline.vendor.filter(|_| self.request.margin.is_none()) {
-            Some(vendor) => format!("{vendor}'s guideline: {}", shares.join(", ")),
-            None => format!(
-                "{}% of each resource is left free",
-                self.request.margin.unwrap_or(100.0 - guideline.percents[0])
-            ),
+        let budget = match self.request.margin {
+            None => format!("{} guideline: {}", guideline.whose, shares.join(", ")),
+            Some(margin) => format!("{margin}% of each resource is left free"),
         };
         if self.target.dies > 1 { format!("{budget}, on each die") } else { budget }
     }
@@ -105,7 +102,8 @@ impl Searches<'_> {
             format!("8 bits hold a max_iter of up to 255; give {DWELL_BITS} 16 if the design must go deeper");
         lines.extend(chose_narrow.then_some(("Dwells", as_flags(&limit))));
         lines.extend(self.best.0.pace.as_ref().map(|pace| ("Screen", pace.to_string())));
-        let note = "by the built-in resource model this design exceeds the vendor's guideline, so `generate` will warn";
+        let note =
+            "by the built-in resource model this design exceeds the guideline, so `generate` will warn";
         lines.extend(self.would_be_warned_of().then(|| ("Note", note.into())));
         lines
     }
@@ -116,7 +114,7 @@ impl Searches<'_> {
             self.winner(),
         );
         let used = model.estimate_on(self.target, winner);
-        fit::warning(ResourceBudget::new(self.target, &model, None), winner, used).is_some()
+        fit::warning(ResourceBudget::new(self.target, &model, winner.format(), None), winner, used).is_some()
     }
 
     /// The resources are the core's alone, as `synth` counts them.

@@ -81,13 +81,13 @@ pub(super) fn source(program: Program, scene: &Scene) -> String {
 /// The proved interior of the scene's format.
 fn interior(scene: &Scene) -> String {
     let (bits, row_bits, rows) =
-        (Interior::CELL_BITS, Interior::ROW_BITS, Interior::of(scene.format()).rows());
+        (Interior::CELL_BITS, Interior::TABLE_ROW_BITS, Interior::of(scene.format()).rows());
     let row = |[one, other]: &[Range<i32>; 2]| {
         format!("{{{}, {}, {}, {}}},\n", one.start, one.end, other.start, other.end)
     };
     let spans: String = rows.iter().map(row).collect();
     format!(
-        "const int CELL_BITS = {bits}, ROW_BITS = {row_bits};\n__device__ const Spans SPANS[] = {{\n{spans}}};\n"
+        "const int CELL_BITS = {bits}, TABLE_ROW_BITS = {row_bits};\n__device__ const Spans SPANS[] = {{\n{spans}}};\n"
     )
 }
 

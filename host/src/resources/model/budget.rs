@@ -5,8 +5,8 @@ use mandelpipe_constraints::{Resources, Target};
 use mandelpipe_hdl::Tree;
 
 use super::Model;
-use crate::Design;
 use crate::text::grouped;
+use crate::{Design, Format};
 
 /// A part, and the most of it that a design may take.
 #[derive(Clone, Copy)]
@@ -19,16 +19,17 @@ pub(crate) struct ResourceBudget<'a> {
 }
 
 impl<'a> ResourceBudget<'a> {
-    /// With this percentage of each resource left free, or else within the family's guideline.
-    pub fn new(target: &'a Target, model: &'a Model, margin: Option<f64>) -> Self {
-        let usable = margin.map_or(Fabric::of(target.family).guideline.percents, |free| [100.0 - free; 4]);
+    /// With this percentage of each resource left free, or else within the family's guideline for the format.
+    pub fn new(target: &'a Target, model: &'a Model, format: Format, margin: Option<f64>) -> Self {
+        let usable =
+            margin.map_or(Fabric::of(target.family).guideline.percents(format), |free| [100.0 - free; 4]);
         let budget = each([target.capacity], |n, [all]| (all as f64 * usable[n] / 100.0) as u64);
         Self { target, model, budget, allows_long_bursts: true }
     }
 
     /// A change keeps the guideline and the part's longest burst, except in what the design has already taken.
     pub fn for_advice(target: &'a Target, model: &'a Model, design: &Design) -> Self {
-        let usual = Self::new(target, model, None);
+        let usual = Self::new(target, model, design.format(), None);
         let taken = usual.crowded(design, model.estimate_on(target, design));
         let most = |_, [usual, taken, all]: [u64; 3]| if taken > all { usual } else { usual.max(taken) };
         let allows_long_bursts = target.burst_limit_passed_by(design).is_some();

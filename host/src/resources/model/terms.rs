@@ -40,10 +40,8 @@ pub(super) fn terms(
     // Where c waits in RAMs, the two ends of a ring's chain still hold a stage's worth of it in registers.
     let at_ends =
         Ram::c_delay(design).map_or(0.0, |ram| units * ring * f64::from(ram.width * (ram.depth - 1)));
-    // The planner multiplies by the rows that the units lie apart, unless a shift will do.
     let planned_bits = fixed * f64::from(w.anchor) + f64::from(w.address);
-    let is_shift = design.partition() == Partition::Interleaved && design.units().is_power_of_two();
-    let has_product = design.units() > 1 && !is_shift;
+    let has_product = design.units() > 1 && design.big_step_shift().is_none();
     let tree = Tree::of(design);
     let branches: u32 = tree.tiers().skip(1).map(Tier::nodes).sum();
 
@@ -136,7 +134,7 @@ pub(super) fn relayed_bits(design: &Design) -> u32 {
     // Where a unit starts: its row, that row's address and, in fixed point, its im.
     let dispatched = 17 + w.address + if is_fixed { w.anchor } else { 0 };
     let crossings = design.dies() * tree.crossing_registers();
-    (if design.units() > 1 { design.units() * scene } else { 0 })
+    (if tree.has_unit_relays() { design.units() * scene } else { 0 })
         + (tree.groups() + crossings) * (scene + dispatched)
         + crossings * (w.beat + w.burst())
 }

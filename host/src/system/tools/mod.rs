@@ -192,8 +192,7 @@ impl InstalledTool {
     }
 
     pub fn run_to_success(&self, folder: &Path, args: &[impl AsRef<OsStr>]) -> Result<()> {
-        let exit = self.run(folder, args, |_| ())?;
-        if exit.succeeded() { Ok(()) } else { Err(self.failure(&exit)) }
+        self.run_until(folder, args, |_| None::<()>).map(drop)
     }
 
     /// The error for a run that should have succeeded.

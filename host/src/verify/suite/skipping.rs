@@ -14,7 +14,7 @@ use crate::verify::sequence::{ALL_RESPONSES, Completeness, Sequence, SequenceBui
 
 const CELL: f64 = 1.0 / (1 << Interior::CELL_BITS) as f64;
 /// The height of a row of the table.
-const ROW: f64 = 1.0 / (1 << Interior::ROW_BITS) as f64;
+const ROW: f64 = 1.0 / (1 << Interior::TABLE_ROW_BITS) as f64;
 const HANG_ITERATIONS: u32 = 1 << 14;
 /// Enough iterations for nearly every point that lies one cell outside the set to escape.
 const ESCAPE_ITERATIONS: u32 = 200;
@@ -104,11 +104,11 @@ fn spans(jobs: &mut JobGenerator) -> Vec<Sequence> {
 
 /// A grid as fine as the table's rows around the set, so that a span which is too long meets one that escapes.
 fn borders(jobs: &mut JobGenerator) -> Vec<Sequence> {
-    let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::ROW_BITS);
+    let (rows, all_rows) = (jobs.design.units().max(4), 2 << Interior::TABLE_ROW_BITS);
     let frame = |first: u32| {
         let im = |row: u32| (f64::from(row) + 0.5) * ROW - 1.0;
         let corners = [-2.0 + ROW / 2.0, im(first), 1.0 + ROW / 2.0, im(first + rows)];
-        let job = jobs.over([3 << Interior::ROW_BITS, rows], corners, ESCAPE_ITERATIONS);
+        let job = jobs.over([3 << Interior::TABLE_ROW_BITS, rows], corners, ESCAPE_ITERATIONS);
         jobs.frame(format!("{rows} rows of the table from im {}", im(first)), job)
     };
     (0..all_rows).step_by(rows as usize).filter_map(frame).collect()

@@ -1,10 +1,10 @@
-// A pixel's dwell, in any format. Defined outside: SPANS, the proved interior's columns in 2^ROW_BITS rows;
+// A pixel's dwell, in any format. Defined outside: SPANS, the proved interior's columns in 2^TABLE_ROW_BITS rows;
 // and the format's `step`, which says whether z was inside, and if so leaves the next one.
 
 __device__ inline bool is_proved(Point c) {
     const int column = cell(c.re), row = cell(c.im), mirrored = row < 0 ? ~row : row;
     if (mirrored >= 1 << CELL_BITS) return false;
-    const Spans spans = SPANS[mirrored >> (CELL_BITS - ROW_BITS)];
+    const Spans spans = SPANS[mirrored >> (CELL_BITS - TABLE_ROW_BITS)];
     return (spans.first <= column && column < spans.end) || (spans.other_first <= column && column < spans.other_end);
 }
 
