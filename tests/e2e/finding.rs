@@ -204,9 +204,23 @@ fn a_failure_that_needs_an_earlier_step_keeps_it() {
 fn an_escape_that_is_forgotten_is_found() {
     let fault = ("_stage", "alive_d1 <= alive;", "alive_d1 <= 1'b1;");
     let sandbox = planted("--format q4.8 --units 1 --unroll 2", &[fault]);
-    let run =
-        sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners --fail-fast");
+    let run = sandbox.run("verify --rtl design --simulator verilator --coverage=false --case corners:97");
     run.exits(1).says("orbits that escape and come back");
+}
+
+/// Yosys writes ports like this, and Verilator warns of a loop at the testbench's wire.
+#[test]
+fn a_module_is_tested_although_one_bit_of_a_port_feeds_another() {
+    let looped = "wire [3:0] low;
+        assign low = {next_z_im[4], 3'd0};
+        assign next_z_im = {new_im[32:18], new_im[17], new_im[16:13] ^ low};";
+    let sandbox = planted(
+        "--format q4.14 --units 1 --unroll 1",
+        &[("_iteration", "assign next_z_im = new_im[32:13];", looped)],
+    );
+    let run =
+        sandbox.run("verify --rtl design --simulator verilator --coverage=false --case iteration:1-200");
+    run.exits(1).says("next_z_im");
 }
 
 #[test]

@@ -395,7 +395,7 @@ fn explore_says_when_generate_will_judge_its_winner_otherwise() {
     sandbox.run(&format!("{synth} --model mine.tsv")).ok();
     for (flags, warning) in [
         ("", None),
-        ("--model mine.tsv", Some("warning: the design may not close timing")),
+        ("--model mine.tsv", Some("warning: the design can't fit")),
         ("--margin 0", Some("warning: the design may not close timing")),
     ] {
         let explore = format!("explore --target arty-a7-35 --format q4.21 --resolution 256x256 {flags}");

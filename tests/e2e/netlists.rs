@@ -1,7 +1,5 @@
 //! Yosys's netlists, run on models of their cells, against our pixels and cycles.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use crate::support::Sandbox;
@@ -89,16 +87,6 @@ endmodule
     )
 }
 
-/// Runs the script in `design`, and leaves its netlist and the models of the logic cells in `design/rtl`.
-fn replace_with_ecp5_netlist(sandbox: &Sandbox) -> Value {
-    let models = "write_file common.v +/ecp5/common_sim.vh; write_file carry.v +/ecp5/ccu2c_sim.vh";
-    let yosys =
-        format!("yosys -q -s ecp5/synth.ys -p 'splitnets; write_verilog -noattr netlist.v; {models}'");
-    let replace = "rm rtl/* && mv netlist.v rtl && grep -hv '^`include' common.v carry.v >rtl/cells.v";
-    sandbox.shell(&format!("cd design && mkdir ecp5/out && {yosys} && {replace}")).ok();
-    serde_json::from_str(&sandbox.read("design/ecp5/out/netlist.json")).unwrap()
-}
-
 fn ecp5_netlist_gives_the_same_pixels(reorder_depth: u32, slots_have_register: bool) {
     let sandbox = Sandbox::new();
     let design = "--format q4.14 --units 1 --unroll 2 --skip interior --pipe-depth 200 --addr-bits 16";
@@ -106,9 +94,14 @@ fn ecp5_netlist_gives_the_same_pixels(reorder_depth: u32, slots_have_register: b
         .run(&format!("generate --out design --target ecp5-85f --reorder-depth {reorder_depth} {design}"))
         .ok();
     sandbox.edit("design/ecp5/synth.ys", "-top mandelpipe_harness", "-top mandelpipe");
-    let netlist = replace_with_ecp5_netlist(&sandbox);
+    let models = "write_file common.v +/ecp5/common_sim.vh; write_file carry.v +/ecp5/ccu2c_sim.vh";
+    let yosys =
+        format!("yosys -q -s ecp5/synth.ys -p 'splitnets; write_verilog -noattr netlist.v; {models}'");
+    let replace = "rm rtl/* && mv netlist.v rtl && grep -hv '^`include' common.v carry.v >rtl/cells.v";
+    sandbox.shell(&format!("cd design && mkdir ecp5/out && {yosys} && {replace}")).ok();
     sandbox.write("design/rtl/blocks.v", ecp5_blocks());
 
+    let netlist: Value = serde_json::from_str(&sandbox.read("design/ecp5/out/netlist.json")).unwrap();
     let cells = netlist["modules"]["mandelpipe"]["cells"].as_object().unwrap();
     let has_register = |ram: &str| {
         let blocks = cells.iter().filter(|(name, cell)| name.contains(ram) && cell["type"] == "DP16KD");
@@ -130,49 +123,4 @@ fn the_ecp5_s_script_turns_on_output_registers_and_changes_no_pixel() {
 #[test]
 fn it_leaves_alone_a_ram_whose_banks_are_joined_by_a_multiplexer() {
     ecp5_netlist_gives_the_same_pixels(4096, false);
-}
-
-/// The most `CCU2C`s in one carry chain of a module.
-fn longest_carry_chain(module: &Value) -> usize {
-    let cells = module["cells"].as_object().unwrap().values().filter(|cell| cell["type"] == "CCU2C");
-    let net = |cell: &Value, port: &str| cell["connections"][port][0].as_u64();
-    let next: BTreeMap<_, _> = cells.filter_map(|cell| net(cell, "CIN").zip(net(cell, "COUT"))).collect();
-    let length = |first: &u64| std::iter::successors(Some(first), |&carry| next.get(carry)).count();
-    next.keys().map(length).max().unwrap()
-}
-
-#[test]
-fn the_ecp5_s_script_cuts_long_sums_and_changes_none() {
-    const PORTS: &str = "input [330:0] a, b, output [330:0] sum, output [161:0] difference, \
-                         output [170:0] signed_sum, three, output is_less, is_more, is_signed_less";
-    const SUMS: &str = "
-        assign sum = a + b, difference = a[160:0] - b[160:0], signed_sum = $signed(a[164:0]) + $signed(b[99:0]);
-        assign three = a[170:0] + b[170:0] - a[330:160], is_less = a[200:0] < b[200:0], is_more = a[180:0] > b[180:0];
-        assign is_signed_less = $signed(a[190:0]) < $signed(b[190:0]);";
-    // With b near a or near its complement, carries run a long way.
-    const BENCH: &str = r#"
-        module bench;
-            reg [330:0] a = 0, b;
-            wire [837:0] x, y;
-            integer n, wrong = 0;
-            mandelpipe_harness cut (a, b, x[330:0], x[492:331], x[663:493], x[834:664], x[835], x[836], x[837]);
-            whole whole (a, b, y[330:0], y[492:331], y[663:493], y[834:664], y[835], y[836], y[837]);
-            initial begin
-                for (n = 0; n < 120; n = n + 1) begin
-                    repeat (11) a = {a, $random};
-                    b = (n[0] ? a : ~a) ^ 331'd1 << {$random} % 331 ^ n[1];
-                    #1 wrong = wrong + (x !== y);
-                end
-                $display("%0d of %0d are wrong", wrong, n);
-            end
-        endmodule"#;
-    let (sandbox, module) = (Sandbox::new(), |name| format!("module {name} ({PORTS}); {SUMS} endmodule"));
-    sandbox.run("generate --out design --target ecp5-85f --format q4.252 --fold 27").ok();
-    sandbox.write("design/sums.v", module("mandelpipe_harness"));
-    sandbox.write("bench.v", module("whole") + BENCH);
-    sandbox.shell(r"sed -i '/^read_verilog .*\.v$/d; 1i read_verilog sums.v' design/ecp5/synth.ys").ok();
-    let netlist = replace_with_ecp5_netlist(&sandbox);
-    assert!((20..=41).contains(&longest_carry_chain(&netlist["modules"]["mandelpipe_harness"])));
-    let run = sandbox.shell("iverilog -s bench -o bench bench.v design/rtl/*.v && vvp -n bench").ok();
-    assert_eq!(run.stdout, "0 of 120 are wrong\n");
 }

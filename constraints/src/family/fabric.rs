@@ -30,25 +30,36 @@ pub struct Fabric {
 #[derive(Clone, Copy, Debug)]
 pub struct Guideline {
     pub(super) percents: [f64; 4],
-    /// Lower ones for the wide formats, if they are known to need them.
-    pub(super) wide_percents: Option<[f64; 4]>,
+    /// What holds for the wide formats, if they are known to need more room.
+    pub(super) wide: Option<WideGuideline>,
     /// Whose it is, as a word that goes before "guideline".
     pub whose: &'static str,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WideGuideline {
+    pub percents: [f64; 4],
+    pub most_bits: u32,
 }
 
 impl Guideline {
     /// For each resource of a design in this format, in the order of [`Resources::named`].
     pub fn percents(self, format: Format) -> [f64; 4] {
-        self.wide_percents.filter(|_| format.is_wide()).unwrap_or(self.percents)
+        self.wide.filter(|_| format.is_wide()).map_or(self.percents, |wide| wide.percents)
+    }
+
+    /// The bits of the widest format that is known to route, if this format has more.
+    pub fn width_passed_by(self, format: Format) -> Option<u32> {
+        self.wide.map(|wide| wide.most_bits).filter(|&most| format.bits() > most)
     }
 }
 
 /// From `report_failfast`, which the UltraFast methodology uses.
 pub(super) const AMD: Guideline =
-    Guideline { percents: [70.0, 50.0, 80.0, 80.0], wide_percents: None, whose: "AMD's" };
+    Guideline { percents: [70.0, 50.0, 80.0, 80.0], wide: None, whose: "AMD's" };
 /// AN 906 has 70% of the logic, and rule FLP-10000 starts at 80% of the RAMs. No guide gives the DSPs' share.
 pub(super) const INTEL: Guideline =
-    Guideline { percents: [70.0, 70.0, 90.0, 80.0], wide_percents: None, whose: "Intel's" };
+    Guideline { percents: [70.0, 70.0, 90.0, 80.0], wide: None, whose: "Intel's" };
 
 /// A memory's bits in a word, and its words.
 #[derive(Clone, Copy, Debug)]

@@ -25,10 +25,6 @@ pub(crate) struct Nextpnr {
 pub(crate) struct SynthesisStep {
     /// Yosys's command for the family.
     pub command: &'static str,
-    /// The commands that cut long carry chains, which run before its step `map_gates`.
-    pub long_sums: &'static str,
-    /// The bits of the widest format that routes without them.
-    pub widest_uncut_format: u32,
     /// The commands that follow it, to do what it doesn't.
     pub afterwards: &'static str,
     /// The cell that a multiplier becomes.
@@ -96,7 +92,6 @@ pub struct BuildSteps {
     flow: Nextpnr,
     part: String,
     floorplan: Vec<(String, String)>,
-    cuts_sums: bool,
     netlist: String,
     routed: String,
     /// The arguments with which `build.sh` packs.
@@ -144,7 +139,6 @@ impl Nextpnr {
             flow: *self,
             part: part.into(),
             floorplan,
-            cuts_sums: design.format().bits() > self.synthesise.widest_uncut_format,
             pack_arguments: (pack.arguments)(part, &routed, &bitstream),
             synthesis_script: format!("{folder}/{SYNTHESIS_SCRIPT}"),
             route_arguments: format!("{options} --json {netlist} {constrain} {output} --report {report}"),

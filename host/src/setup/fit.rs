@@ -5,18 +5,26 @@ use mandelpipe_constraints::fabric::Fabric;
 use crate::resources::model::{ResourceBudget, shortfall};
 use crate::setting::{DIES, OPERATORS};
 use crate::text::share_of_part;
-use crate::{Design, Operators, Resources};
+use crate::{Design, Format, Operators, Resources, Target};
 
 /// The warning, if one is needed. The budget in `room` is the family's guideline.
 pub(crate) fn warning(room: ResourceBudget, design: &Design, used: Resources) -> Option<String> {
     let (target, crowded) = (room.target, room.crowded(design, used));
     let what = if let Some(needs) = shortfall(used, target.capacity) {
         format!("the design can't fit {}: it needs an estimated {needs}", target.name)
+    } else if let Some(why) = too_wide(target, design.format()) {
+        return Some(format!("the design may not route: {why}"));
     } else {
         let chance = if crowded.fits_in(target.capacity) { "may not close timing on" } else { "can't fit" };
         format!("the design {chance} {}: {}", target.name, excess(room, design, crowded)?)
     };
     Some(format!("{what}; {}", remedy(room, design, used)))
+}
+
+/// Why no design in this format is likely to route, however small.
+pub(crate) fn too_wide(target: &Target, format: Format) -> Option<String> {
+    let most = Fabric::of(target.family).guideline.width_passed_by(format)?;
+    Some(format!("no format of more than {most} bits is known to route on the {}", target.family))
 }
 
 /// The shares that are above the guideline, if any are.

@@ -5,8 +5,8 @@ mod placement;
 use mandelpipe_hdl::Tiling;
 
 use super::fabric::{
-    BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, Guideline, LutRam, Mapper, RamShape, luts,
-    rams,
+    BLOCK_RAM_18K, BlockRule, Counting, DSP, FLIP_FLOP, Fabric, Guideline, LutRam, Mapper, RamShape,
+    WideGuideline, luts, rams,
 };
 use super::{BoardTop, Dvi, Family, FamilyRecord, PartNumber};
 use crate::flow::Flow;
@@ -62,7 +62,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         // We know of none from Lattice. These are from the routing runs in docs/measurements.md.
         guideline: Guideline {
             percents: [66.0, 66.0, 100.0, 90.0],
-            wide_percents: Some([25.0, 50.0, 100.0, 90.0]),
+            wide: Some(WideGuideline { percents: [20.0, 40.0, 100.0, 90.0], most_bits: 128 }),
             whose: "mandelpipe's",
         },
     },
@@ -79,8 +79,6 @@ const TRELLIS: Nextpnr = Nextpnr {
     folder: "ecp5",
     synthesise: SynthesisStep {
         command: "synth_ecp5",
-        long_sums: include_str!("long_sums.ys"),
-        widest_uncut_format: 128,
         afterwards: include_str!("output_registers.ys"),
         multiplier_cell: "MULT18X18D",
         cell_suffixes: &["_TRELLIS_", "_LUT4", "_CCU2C", "_PFUMX", "_MULT18"],

@@ -29,6 +29,7 @@ use crate::setting::{FORMAT, MARGIN, MAX_CHANGED, MAX_DSPS, MAX_LUTS, MODEL, OPE
 use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::fit;
 use crate::setup::platform::PlatformSettings;
 use crate::setup::saving::{report_file, report_row};
 use crate::setup::target;
@@ -292,7 +293,10 @@ impl ExploreRequest {
         let changed = baseline
             .map(|_| differences.as_ref().map_or(0.0, |found| found.count() as f64 / scene.pixels() as f64));
 
-        let ranking = if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
+        let too_wide = fit::too_wide(space.room.target, format).filter(|_| self.margin.is_none());
+        let ranking = if let Some(why) = too_wide {
+            Err(format!("{why}; give a {MARGIN} to search all the same"))
+        } else if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
             Err(format!("it changes more pixels than {MAX_CHANGED} allows"))
         } else {
             let ranking = reporter.task("searching", 0, |_| explore(space, scene, &frame))?;

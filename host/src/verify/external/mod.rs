@@ -135,11 +135,11 @@ impl<'a> BuildSpec<'a> {
     pub fn passes_lint(&self, simulator: Simulator) -> Result<bool> {
         let is_users_fault = |error| if matches!(error, Error::Input(_)) { Ok(false) } else { Err(error) };
         // Only warnings in the testbench's file count, since one inside an edited module is no reason to skip its
-        // tests. A missing timescale says nothing about a module's ports.
+        // tests. A missing timescale says nothing about a module's ports, and nor does a port whose bits feed each other.
         let (tool, flags) = match simulator {
             Simulator::Questa => return self.build(simulator).map(|_| true).or_else(is_users_fault),
             Simulator::Icarus => (IVERILOG, "-g2005 -Wportbind -tnull -s"),
-            _ => (VERILATOR, "--lint-only --timing -Wno-fatal -Wno-TIMESCALEMOD --top-module"),
+            _ => (VERILATOR, "--lint-only --timing -Wno-fatal -Wno-TIMESCALEMOD -Wno-UNOPTFLAT --top-module"),
         };
         let (scratch, names) = self.write_files(simulator)?;
         let (place, mut is_warned) = (format!("{}:", names[0]), false);
