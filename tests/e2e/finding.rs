@@ -208,12 +208,10 @@ fn an_escape_that_is_forgotten_is_found() {
     run.exits(1).says("orbits that escape and come back");
 }
 
-/// Yosys writes ports like this, and Verilator warns of a loop at the testbench's wire.
+/// Each bit depends only on lower ones, but Verilator warns of a loop, and places it at the testbench's wire.
 #[test]
 fn a_module_is_tested_although_one_bit_of_a_port_feeds_another() {
-    let looped = "wire [3:0] low;
-        assign low = {next_z_im[4], 3'd0};
-        assign next_z_im = {new_im[32:18], new_im[17], new_im[16:13] ^ low};";
+    let looped = "assign next_z_im = new_im[32:13] ^ (next_z_im << z_re[0] + 2'd1);";
     let sandbox = planted(
         "--format q4.14 --units 1 --unroll 1",
         &[("_iteration", "assign next_z_im = new_im[32:13];", looped)],
