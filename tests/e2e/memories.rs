@@ -43,6 +43,17 @@ fn a_ram_that_gives_x_on_a_collision_changes_no_pixel() {
 }
 
 #[test]
+fn a_wide_number_reads_back_from_such_a_ram_only_because_a_read_waits_for_a_write() {
+    for (can_fetch, exit_code) in [("has_read & ~writing", 0), ("has_read", 1)] {
+        let sandbox = Sandbox::new();
+        sandbox.run("generate --out . --format q4.61 --fold 9 --units 1 --unroll 1").ok();
+        sandbox.edit("rtl/mandelpipe_control.v", "<= has_read & ~writing", &format!("<= {can_fetch}"));
+        with_block_rams(&sandbox);
+        sandbox.run("verify --rtl . --simulator icarus --case registers:41 --fail-fast").exits(exit_code);
+    }
+}
+
+#[test]
 fn without_its_marks_the_core_fails_on_such_a_ram() {
     let sandbox = Sandbox::new();
     sandbox.run("generate --out . --format q4.8 --units 1 --unroll 1").ok();

@@ -6,19 +6,21 @@ use crate::netlist::{Endpoint, Reg, Sig, cat};
 /// The slave's side of an AXI4-Lite port. Every output is a register. An address comes as a
 /// `localparam` of the port's width.
 pub(crate) struct LiteSlave<'m> {
-    writing: Sig<'m>,
+    /// A pulse when any word is written.
+    pub writing: Sig<'m>,
     pub write_address: Sig<'m>,
     pub data: Sig<'m>,
     /// A bit for each byte of `data` that counts.
     pub strobe: Sig<'m>,
     /// A pulse when any word is read.
     pub reading: Sig<'m>,
-    read_address: Sig<'m>,
+    pub read_address: Sig<'m>,
     read_data: Endpoint<'m>,
 }
 
 impl<'m> LiteSlave<'m> {
-    pub fn new(port: Axi<'m>) -> Self {
+    /// With `reads_ram`, a read waits until a RAM has had two clocks to fetch its word, the first with no write.
+    pub fn new(port: Axi<'m>, reads_ram: bool) -> Self {
         let m = port.aw.builder();
         m.section("AXI4-Lite writes: address and data are taken in either order");
         let has_address = accept(&port.aw, "has_address");
@@ -33,7 +35,13 @@ impl<'m> LiteSlave<'m> {
         m.section("AXI4-Lite reads");
         let has_read = accept(&port.ar, "has_read");
         let read_address = word_address(&port.ar, has_read, "read");
-        let reading = serve(&port.r, has_read.q, "reading", "answering");
+        let can_answer = if reads_ram {
+            m.note("A RAM's word is undefined if it is fetched while it is written, so it is then fetched again.");
+            has_read.q & m.flop("was_fetched", has_read.q & !writing)
+        } else {
+            has_read.q
+        };
+        let reading = serve(&port.r, can_answer, "reading", "answering");
         has_read.clear_on(reading);
         Self {
             writing,
@@ -68,15 +76,22 @@ impl<'m> LiteSlave<'m> {
         self.reading & self.read_address.eq(address)
     }
 
-    /// Answers reads from these words, each an address, a name and a value. Other addresses read as zero.
-    pub fn answer(&self, words: Vec<(Sig<'m>, String, Sig<'m>)>) {
+    /// The value at the address that is read, of words that are each an address, a name and a value. Other addresses
+    /// give zero.
+    pub fn selected(&self, words: impl IntoIterator<Item = (Sig<'m>, String, Sig<'m>)>) -> Sig<'m> {
         let m = self.reading.builder();
-        m.section("The word that is read. Other addresses read as 0");
         let gated = words.into_iter().map(|(address, name, value)| {
             let is_selected = m.flop(&format!("{name}_selected"), self.read_address.eq(address));
             value.resize(32).gated(is_selected)
         });
-        let word = gated.reduce(|all, word| all | word).expect("there are registers");
+        gated.reduce(|all, word| all | word).expect("there are registers")
+    }
+
+    /// Answers reads from these words, and from a RAM's word that is zero at their addresses.
+    pub fn answer(&self, words: Vec<(Sig<'m>, String, Sig<'m>)>, from_ram: Option<Sig<'m>>) {
+        let m = self.reading.builder();
+        m.section("The word that is read. Other addresses read as 0");
+        let word = from_ram.into_iter().fold(self.selected(words), |all, word| all | word);
         self.read_data.set("data", m.reg("rdata", 32).on(self.reading, word).q);
     }
 }

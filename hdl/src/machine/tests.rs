@@ -62,6 +62,7 @@ fn the_listed_rams_are_those_of_the_circuits() {
         fixed().units(5).schedule(Schedule::Line).partition(Partition::Block).pipe_depth(33).burst_beats(17),
         fixed().units(17),
         fixed().units(100).dies(3),
+        Design::builder().format(Format::fixed(61)),
         Design::builder().operators(Operators::Hard).tiling(Tiling::Agilex7),
     ] {
         let design = design.build().unwrap();

@@ -34,7 +34,8 @@ impl Ram {
             Some(Self { copies: tier.nodes(), ..queue })
         };
         let of_branches = Tree::of(design).tiers().skip(1).filter_map(offers);
-        in_units.chain(in_arbiter.into_iter().flatten()).chain(of_branches).collect()
+        let in_control = design.format().is_wide().then(|| Self { copies: 4, ..Self::read_back() });
+        in_units.chain(in_arbiter.into_iter().flatten()).chain(of_branches).chain(in_control).collect()
     }
 
     /// The RAM that delays c by a stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
@@ -80,6 +81,12 @@ impl Ram {
     /// For each slot of the reorder buffer, whether its pixel lies in the proved interior.
     pub(crate) fn marks(design: &Design) -> Self {
         Self { width: 1, ..Self::reorder(design) }
+    }
+
+    /// One byte lane of the copy from which the wide formats' registers are read back. They all lie in the map's
+    /// first 256 words.
+    pub(crate) fn read_back() -> Self {
+        Self::registered(8, 256)
     }
 
     /// A FIFO of one token has a register instead.

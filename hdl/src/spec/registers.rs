@@ -89,6 +89,11 @@ impl Register {
             Width::Counter => 0,
         }
     }
+
+    /// Whether it holds a number of the wide formats.
+    pub(crate) fn is_wide(&self) -> bool {
+        matches!(self.width, Width::Wide(_))
+    }
 }
 
 macro_rules! register_map {

@@ -23,7 +23,7 @@ pub(super) fn output_for(register: &Register) -> String {
 
 pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     let (m, mode) = (Builder::new("view"), shell.raster.mode);
-    let bus = LiteSlave::new(Axi::slave(&m, CONTROL_PORT, &control_port())).whole_words_only();
+    let bus = LiteSlave::new(Axi::slave(&m, CONTROL_PORT, &control_port()), false).whole_words_only();
     let moves = m.input("moves", MOVES, "A pulse for each move.");
     let navigator =
         Navigator::new(&m, mode, moves, m.input("is_read", 1, "The view is being read, and must not move."));
@@ -81,6 +81,7 @@ pub(super) fn module(design: &Design, shell: &VideoShell) -> Rc<Module> {
     let readable = readable.chain([("PALETTE_TAG", reg::PALETTE_TAG, tag)]);
     bus.answer(
         readable.map(|(name, at, value)| (address(&m, name, at), name.to_lowercase(), value)).collect(),
+        None,
     );
     m.finish(
         "The view: the scene that is on the screen. A reset, or the move home, sets each register to its START_ \

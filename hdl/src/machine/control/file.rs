@@ -1,5 +1,7 @@
 //! The register map's storage and decoding, behind the AXI4-Lite port.
 
+use super::read_back::{self, CopiedWord};
+use crate::cells::axi::Axi;
 use crate::cells::lite::LiteSlave;
 use crate::netlist::{Sig, cat};
 use crate::spec::design::Design;
@@ -10,11 +12,14 @@ pub(super) struct RegisterFile<'m> {
     pub bus: LiteSlave<'m>,
     /// What can be read: each word's address, name and value.
     shown: Vec<(Sig<'m>, String, Sig<'m>)>,
+    /// What is read from a RAM instead.
+    copied: Vec<CopiedWord<'m>>,
 }
 
 impl<'m> RegisterFile<'m> {
-    pub fn new(design: &'m Design, bus: LiteSlave<'m>) -> Self {
-        let file = Self { design, bus, shown: Vec::new() };
+    pub fn new(design: &'m Design, port: Axi<'m>) -> Self {
+        let bus = LiteSlave::new(port, design.format().is_wide());
+        let file = Self { design, bus, shown: Vec::new(), copied: Vec::new() };
         // Declared here, so that the Verilog lists them in the map's order.
         for register in registers::ALL {
             (0..file.words(register)).for_each(|word| _ = file.address(register, word));
@@ -45,15 +50,21 @@ impl<'m> RegisterFile<'m> {
             (self.bus.data.builder(), register.bits(self.design), register.name.to_lowercase());
         let mut bytes = Vec::new();
         for word in 0..self.words(register) {
-            let is_written = self.bus.writes(self.address(register, word), &self.name_of(register, word));
-            for lane in 0..(bits - 32 * word).min(32).div_ceil(8) {
-                let data = self.bus.data.above(8 * lane).low((bits - 32 * word - 8 * lane).min(8));
+            let (address, word_name) = (self.address(register, word), self.name_of(register, word));
+            let (is_written, bits) = (self.bus.writes(address, &word_name), (bits - 32 * word).min(32));
+            for lane in 0..bits.div_ceil(8) {
+                let data = self.bus.data.above(8 * lane).low((bits - 8 * lane).min(8));
                 let byte = m.reg(&format!("{name}_byte{}", bytes.len()), data.width()).clear_on(m.reset());
                 bytes.push(byte.on(self.bus.strobe.bit(lane) & is_written, data).q);
             }
+            if register.is_wide() {
+                self.copied.push(CopiedWord { address, name: word_name, bits, is_written });
+            }
         }
         let value = cat(bytes.into_iter().rev()).named(&format!("{name}_value"));
-        self.show(register, value);
+        if !register.is_wide() {
+            self.show(register, value);
+        }
         value
     }
 
@@ -80,7 +91,8 @@ impl<'m> RegisterFile<'m> {
 
     /// Ends the file, with the multiplexer that answers reads.
     pub fn answer_reads(self) {
-        self.bus.answer(self.shown);
+        let from_ram = (!self.copied.is_empty()).then(|| read_back::word_read(&self.bus, &self.copied));
+        self.bus.answer(self.shown, from_ram);
     }
 
     fn words(&self, register: &Register) -> u32 {

@@ -1,13 +1,13 @@
 //! The registers, and the start and end of a frame.
 
 mod file;
+mod read_back;
 
 use std::rc::Rc;
 
 use super::interfaces::{CONTROL_PORT, control_port};
 use super::settings::{FrameSetting, Settings, arguments};
 use crate::cells::axi::Axi;
-use crate::cells::lite::LiteSlave;
 use crate::netlist::{Builder, Module, Reg, Sig, cat};
 use crate::spec::design::Design;
 use crate::spec::registers as reg;
@@ -16,7 +16,7 @@ use file::RegisterFile;
 
 pub(super) fn module(design: &Design) -> Rc<Module> {
     let m = Builder::new("control");
-    let mut file = RegisterFile::new(design, LiteSlave::new(Axi::slave(&m, CONTROL_PORT, &control_port())));
+    let mut file = RegisterFile::new(design, Axi::slave(&m, CONTROL_PORT, &control_port()));
     let frame = FrameState::new(&m);
     let cancel = status(&mut file, &frame);
     commands(&mut file, &frame, cancel);

@@ -1,4 +1,4 @@
-//! The register file and its port, with no frame running.
+//! The register file and its port.
 
 use std::collections::BTreeMap;
 
@@ -109,6 +109,7 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
         let builder = SequenceBuilder::on(jobs.design, Bench::new(Memory::unlimited(0), Some(seed)));
         sequences.push(overlapping(jobs, builder).build("accesses at once, with random waits"));
     }
+    sequences.extend([strobes_after_reset(jobs), read_while_written(jobs), frame_by_bytes(jobs)]);
     sequences
 }
 
@@ -176,6 +177,60 @@ fn strobes(jobs: &mut JobGenerator, disabled_bytes: u8) -> Sequence {
     }
     arguments.check(&mut builder);
     builder.build(format!("writes with WSTRB {:04b}", !disabled_bytes & 0xf))
+}
+
+/// Starts a sequence with a reset that has every bit of every argument to clear.
+fn reset_from_ones(design: &Design) -> SequenceBuilder<'_> {
+    let mut builder = SequenceBuilder::new(design);
+    Arguments::new(design).fill(&mut builder, || !0);
+    builder.line(ScriptLine::Reset).enable_interrupt();
+    builder
+}
+
+/// The bytes that a word's first write leaves out must be 0, and its second write must keep the first's.
+fn strobes_after_reset(jobs: &mut JobGenerator) -> Sequence {
+    let (mut builder, mut arguments) = (reset_from_ones(jobs.design), Arguments::new(jobs.design));
+    for first_lane in [0, 1] {
+        for (address, lane) in arguments.addresses().into_iter().zip(first_lane..) {
+            let value = jobs.random.r#gen::<u32>() | 0x0101_0101;
+            builder.line(arguments.write(address, value, all_but(lane % 4), false));
+        }
+        arguments.check(&mut builder);
+    }
+    builder.build("single bytes after a reset")
+}
+
+/// Reads each word while the value that it has is written again, with the write earlier or later by a few clocks.
+fn read_while_written(jobs: &mut JobGenerator) -> Sequence {
+    let (mut builder, mut arguments) = (SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));
+    arguments.fill(&mut builder, || jobs.random.r#gen());
+    for (address, clocks) in arguments.addresses().into_iter().zip((0..6).cycle()) {
+        builder.delay_writes(clocks).line(arguments.write(address, arguments.words[&address].value, 0, true));
+        builder.idle(1).line(arguments.read(address, false));
+    }
+    builder.build("reads of a word that is being written")
+}
+
+/// A wide format's numbers are read back from a copy, so only a frame shows what their registers hold.
+fn frame_by_bytes(jobs: &mut JobGenerator) -> Sequence {
+    let mut job = jobs.busy([5, 2]);
+    jobs.set_constant(&mut job, [-0.8, 0.156]);
+    let (trial, mut builder) = (jobs.trial(job), reset_from_ones(jobs.design));
+    for (address, word) in trial.job.writes(jobs.design) {
+        for lane in (0..4).filter(|lane| word >> (8 * lane) & 0xff != 0) {
+            let (value, disabled_bytes) = (word ^ !(0xff << (8 * lane)), all_but(lane));
+            builder.line(ScriptLine::Write { address, value, disabled_bytes, is_posted: false });
+        }
+    }
+    builder
+        .start_frame(&trial)
+        .finish(0)
+        .build("a frame whose bytes are written one by one, unless they are 0")
+}
+
+/// The `disabled_bytes` of a write to one byte lane.
+fn all_but(lane: u32) -> u8 {
+    0b1111 ^ 1 << lane
 }
 
 /// The control registers have all their bits in the first byte.
