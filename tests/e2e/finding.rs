@@ -259,23 +259,18 @@ fn after_a_failure_the_long_cases_are_skipped_and_the_waveform_goes_where_it_is_
 }
 
 #[test]
-fn faults_in_the_wide_registers_and_in_their_copy_are_found() {
-    let strobe = "wstrb[1] & wide_anchor_re_word2_written";
-    for (old, new, step, title) in [
-        (
-            "if (reset) wide_limit_word1_valid",
-            "if (1'b0) wide_limit_word1_valid",
-            1,
-            "register after a reset",
-        ),
-        ("~(|write_address[11:10])", "~write_address[10]", 19, "a register's in bit 11"),
-        ("(wstrb[2] | is_first_write)", "wstrb[2]", 40, "single bytes after a reset"),
-        ("{8{wstrb[1]}}", "8'hff", 40, "single bytes after a reset"),
-        (strobe, "wide_anchor_re_word2_written", 42, "written one by one"),
-        ("if (reset) wide_step_re_byte10", "if (1'b0) wide_step_re_byte10", 42, "written one by one"),
+fn faults_in_the_wide_registers_and_in_their_shadow_ram_are_found() {
+    let no_strobe = ("wstrb[3] & wide_anchor_re_word0_written", "wide_anchor_re_word0_written");
+    for ((old, new), steps, title) in [
+        (("if (reset) wide_limit_word1_valid", "if (1'b0) wide_limit_word1_valid"), "1", "after a reset"),
+        (("~(|write_address[11:10])", "~write_address[10]"), "19", "a register's in bit 11"),
+        (("(wstrb[2] | is_first_write)", "wstrb[2]"), "40", "single bytes after a reset"),
+        (("{8{wstrb[1]}}", "8'hff"), "40", "single bytes after a reset"),
+        (no_strobe, "42-52", "byte 3 of WIDE_ANCHOR_RE"),
+        (("if (reset) wide_limit_byte0", "if (1'b0) wide_limit_byte0"), "104-119", "byte 0 of WIDE_LIMIT"),
     ] {
         let sandbox = planted("--format q4.61 --fold 9 --units 1 --unroll 1", &[("_control", old, new)]);
-        let verify = format!("verify --rtl design --simulator icarus --fail-fast --case registers:{step}");
+        let verify = format!("verify --rtl design --simulator icarus --fail-fast --case registers:{steps}");
         sandbox.run(&verify).exits(1).says(title);
     }
 }

@@ -19,7 +19,7 @@ pub(crate) struct LiteSlave<'m> {
 }
 
 impl<'m> LiteSlave<'m> {
-    /// With `reads_ram`, a read waits until a RAM has had two clocks to fetch its word, the first with no write.
+    /// With `reads_ram`, reads take a clock more, for a RAM's latency, and wait for a clock with no write.
     pub fn new(port: Axi<'m>, reads_ram: bool) -> Self {
         let m = port.aw.builder();
         m.section("AXI4-Lite writes: address and data are taken in either order");
@@ -87,7 +87,7 @@ impl<'m> LiteSlave<'m> {
         gated.reduce(|all, word| all | word).expect("there are registers")
     }
 
-    /// Answers reads from these words, and from a RAM's word that is zero at their addresses.
+    /// Answers reads from these words. `from_ram` is ORed in, so it must be zero when one of them is read.
     pub fn answer(&self, words: Vec<(Sig<'m>, String, Sig<'m>)>, from_ram: Option<Sig<'m>>) {
         let m = self.reading.builder();
         m.section("The word that is read. Other addresses read as 0");

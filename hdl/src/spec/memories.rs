@@ -3,6 +3,7 @@
 use super::choice::Schedule;
 use super::design::Design;
 use super::link::TILE_BYTES;
+use super::registers;
 use super::timing::{BURSTS_ON_CREDIT, SHALLOW_FIFO, Timing};
 use super::tree::{Tier, Tree};
 use super::widths::Widths;
@@ -34,8 +35,11 @@ impl Ram {
             Some(Self { copies: tier.nodes(), ..queue })
         };
         let of_branches = Tree::of(design).tiers().skip(1).filter_map(offers);
-        let in_control = design.format().is_wide().then(|| Self { copies: 4, ..Self::read_back() });
-        in_units.chain(in_arbiter.into_iter().flatten()).chain(of_branches).chain(in_control).collect()
+        in_units
+            .chain(in_arbiter.into_iter().flatten())
+            .chain(of_branches)
+            .chain(Self::shadow(design))
+            .collect()
     }
 
     /// The RAM that delays c by a stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
@@ -83,10 +87,11 @@ impl Ram {
         Self { width: 1, ..Self::reorder(design) }
     }
 
-    /// One byte lane of the copy from which the wide formats' registers are read back. They all lie in the map's
-    /// first 256 words.
-    pub(crate) fn read_back() -> Self {
-        Self::registered(8, 256)
+    /// The byte lanes of the RAM from which a wide format's numbers are read back. It spans the map up to their end.
+    pub(crate) fn shadow(design: &Design) -> Option<Self> {
+        let wide = registers::ALL.iter().filter(|register| register.is_wide() && register.bits(design) > 0);
+        let words = wide.map(|register| register.address / 4 + register.bits(design).div_ceil(32)).max()?;
+        Some(Self { copies: 4, ..Self::registered(8, words.next_power_of_two()) })
     }
 
     /// A FIFO of one token has a register instead.

@@ -1,9 +1,9 @@
 //! The register map's storage and decoding, behind the AXI4-Lite port.
 
-use super::read_back::{self, CopiedWord};
+use super::shadow::{self, ShadowedWord};
 use crate::cells::axi::Axi;
 use crate::cells::lite::LiteSlave;
-use crate::netlist::{Sig, cat};
+use crate::netlist::{Ram, Sig, cat};
 use crate::spec::design::Design;
 use crate::spec::registers::{self, ADDRESS_BITS, Field, Register};
 
@@ -12,14 +12,14 @@ pub(super) struct RegisterFile<'m> {
     pub bus: LiteSlave<'m>,
     /// What can be read: each word's address, name and value.
     shown: Vec<(Sig<'m>, String, Sig<'m>)>,
-    /// What is read from a RAM instead.
-    copied: Vec<CopiedWord<'m>>,
+    /// What is read from the shadow RAM instead.
+    shadowed: Vec<ShadowedWord<'m>>,
 }
 
 impl<'m> RegisterFile<'m> {
     pub fn new(design: &'m Design, port: Axi<'m>) -> Self {
-        let bus = LiteSlave::new(port, design.format().is_wide());
-        let file = Self { design, bus, shown: Vec::new(), copied: Vec::new() };
+        let bus = LiteSlave::new(port, Ram::shadow(design).is_some());
+        let file = Self { design, bus, shown: Vec::new(), shadowed: Vec::new() };
         // Declared here, so that the Verilog lists them in the map's order.
         for register in registers::ALL {
             (0..file.words(register)).for_each(|word| _ = file.address(register, word));
@@ -58,7 +58,7 @@ impl<'m> RegisterFile<'m> {
                 bytes.push(byte.on(self.bus.strobe.bit(lane) & is_written, data).q);
             }
             if register.is_wide() {
-                self.copied.push(CopiedWord { address, name: word_name, bits, is_written });
+                self.shadowed.push(ShadowedWord { address, name: word_name, bits, is_written });
             }
         }
         let value = cat(bytes.into_iter().rev()).named(&format!("{name}_value"));
@@ -91,7 +91,7 @@ impl<'m> RegisterFile<'m> {
 
     /// Ends the file, with the multiplexer that answers reads.
     pub fn answer_reads(self) {
-        let from_ram = (!self.copied.is_empty()).then(|| read_back::word_read(&self.bus, &self.copied));
+        let from_ram = Ram::shadow(self.design).map(|ram| shadow::read_data(&self.bus, ram, &self.shadowed));
         self.bus.answer(self.shown, from_ram);
     }
 

@@ -1,7 +1,7 @@
 //! The registers, and the start and end of a frame.
 
 mod file;
-mod read_back;
+mod shadow;
 
 use std::rc::Rc;
 

@@ -15,7 +15,7 @@ use rand::Rng;
 use super::jobs::JobGenerator;
 use crate::verify::coverage::{CoverGroup, CoverPoint};
 use crate::verify::sequence::Sequence;
-use crate::{Format, Job};
+use crate::{Design, Format, Job};
 
 /// The search for a register's edges ends after this many draws in a row that cover nothing new.
 const MOST_FRUITLESS_DRAWS: u32 = 150;
@@ -68,6 +68,30 @@ impl Argument {
     }
 }
 
+/// Two neighbouring values of an argument that give a job's pixel different dwells.
+struct Edge {
+    job: Job,
+    pixel: [u32; 2],
+    pair: [BigUint; 2],
+}
+
+impl Edge {
+    /// Searches between the values of two random jobs.
+    fn draw(jobs: &mut JobGenerator, argument: Argument) -> Option<Self> {
+        let (design, job, other) = (jobs.design, draw(jobs, argument), draw(jobs, argument));
+        let pixel = [job.width - 1, jobs.random.gen_range(0..job.height)];
+        let dwell = |value: &BigUint| dwell_at(design, &argument.set(&job, value), pixel);
+        let bits = argument.register(design.format()).bits(design);
+        let pair = bisect([argument.of(&job), argument.of(&other)], bits, dwell)?;
+        Some(Self { job, pixel, pair })
+    }
+}
+
+/// `None` if the job is illegal.
+fn dwell_at(design: &Design, job: &Job, pixel: [u32; 2]) -> Option<u32> {
+    dwells_at(design, job, &[pixel]).map(|dwells| dwells[0])
+}
+
 pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
     let (design, arguments) =
         (jobs.design, [0, 1].map(Argument::Offset).into_iter().chain(JobNumber::ALL.map(Argument::Number)));
@@ -85,13 +109,10 @@ fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
     let (mut times_covered, mut sequences, mut idle_draws) = (BTreeMap::<_, u32>::new(), Vec::new(), 0);
     while idle_draws < MOST_FRUITLESS_DRAWS {
         idle_draws += 1;
-        let (job, other) = (draw(jobs, argument), draw(jobs, argument));
-        let pixel = [job.width - 1, jobs.random.gen_range(0..job.height)];
-        let dwell =
-            |value: &BigUint| dwells_at(design, &argument.set(&job, value), &[pixel]).map(|dwells| dwells[0]);
-        let Some(pair) = bisect([argument.of(&job), argument.of(&other)], bits, dwell) else {
+        let Some(Edge { job, pixel, pair }) = Edge::draw(jobs, argument) else {
             continue;
         };
+        let dwell = |value: &BigUint| dwell_at(design, &argument.set(&job, value), pixel);
         let place = match pair.each_ref().map(dwell).into_iter().flatten().min() {
             Some(steps) if argument == Argument::Number(JobNumber::Limit) => steps % design.unroll(),
             _ if argument.needs_unlike_rows(design.format()) => pixel[1] % design.units(),
@@ -119,6 +140,25 @@ fn edges(jobs: &mut JobGenerator, argument: Argument) -> Vec<Sequence> {
         }
     }
     sequences
+}
+
+/// For each byte of a number, a job in which that byte is 0, and would change a dwell if it were all ones.
+pub(super) fn deciding_bytes(jobs: &mut JobGenerator, which: JobNumber) -> BTreeMap<u32, Job> {
+    let (design, argument, bits) = (jobs.design, Argument::Number(which), jobs.bits(which));
+    let (mut missing, mut found): (Vec<_>, _) = ((0..bits.div_ceil(8)).collect(), BTreeMap::new());
+    let mut edges = (0..MOST_FRUITLESS_DRAWS).filter_map(|_| Edge::draw(jobs, argument));
+    while !missing.is_empty()
+        && let Some(Edge { job, pixel, pair: [low, _] }) = edges.next()
+    {
+        for &byte in &missing {
+            let ones = BigUint::from(0xffu8 >> (8 * (byte + 1)).saturating_sub(bits)) << (8 * byte);
+            let [clear, set] = [(&low | &ones) ^ &ones, &low | &ones].map(|value| argument.set(&job, &value));
+            let [own, other] = [&clear, &set].map(|job| dwell_at(design, job, pixel));
+            found.extend((own.is_some() && own != other).then_some((byte, clear)));
+        }
+        missing.retain(|byte| !found.contains_key(byte));
+    }
+    found
 }
 
 /// Finds two neighbouring values that give different dwells, between two values of the same sign.
@@ -169,4 +209,25 @@ fn draw(jobs: &mut JobGenerator, argument: Argument) -> Job {
         [4.0, 16.0].map(|radius_squared| jobs.exact(JobNumber::Limit, radius_squared * f64::from(scale)));
     job[JobNumber::Limit] = jobs.below(&(most - &least)) + least;
     job
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_byte_of_a_wide_number_decides_a_dwell_in_some_job() {
+        for fraction in [61, 124] {
+            let design = Design::builder().format(Format::fixed(fraction)).build().unwrap();
+            let mut jobs = JobGenerator::new(&design, 1);
+            for which in JobNumber::ALL {
+                let bytes = deciding_bytes(&mut jobs, which).into_keys();
+                assert!(
+                    bytes.eq(0..jobs.bits(which).div_ceil(8)),
+                    "{}",
+                    which.register(design.format()).name
+                );
+            }
+        }
+    }
 }

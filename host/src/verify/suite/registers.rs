@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
+use mandelpipe_hdl::JobNumber;
 use mandelpipe_hdl::registers::{self as reg, Access};
 use rand::Rng;
 
+use super::edges::deciding_bytes;
 use super::jobs::JobGenerator;
 use crate::verify::coverage::Behaviour;
 use crate::verify::script::ScriptLine;
 use crate::verify::sequence::{Sequence, SequenceBuilder};
-use crate::{Bench, Design, Memory};
+use crate::{Bench, Design, Job, Memory};
 
 /// One past the last register that is not a wide number.
 pub(super) const MAP_END: u32 = 0x130;
@@ -109,7 +111,10 @@ pub(super) fn sequences(jobs: &mut JobGenerator) -> Vec<Sequence> {
         let builder = SequenceBuilder::on(jobs.design, Bench::new(Memory::unlimited(0), Some(seed)));
         sequences.push(overlapping(jobs, builder).build("accesses at once, with random waits"));
     }
-    sequences.extend([strobes_after_reset(jobs), read_while_written(jobs), frame_by_bytes(jobs)]);
+    sequences.extend([strobes_after_reset(jobs), read_while_written(jobs)]);
+    if jobs.design.format().is_wide() {
+        sequences.extend(JobNumber::ALL.into_iter().flat_map(|which| bytes_in_frames(jobs, which)));
+    }
     sequences
 }
 
@@ -193,7 +198,7 @@ fn strobes_after_reset(jobs: &mut JobGenerator) -> Sequence {
     for first_lane in [0, 1] {
         for (address, lane) in arguments.addresses().into_iter().zip(first_lane..) {
             let value = jobs.random.r#gen::<u32>() | 0x0101_0101;
-            builder.line(arguments.write(address, value, all_but(lane % 4), false));
+            builder.line(arguments.write(address, value, 0b1111 ^ 1 << (lane % 4), false));
         }
         arguments.check(&mut builder);
     }
@@ -201,36 +206,42 @@ fn strobes_after_reset(jobs: &mut JobGenerator) -> Sequence {
 }
 
 /// Reads each word while the value that it has is written again, with the write earlier or later by a few clocks.
+/// The first round's writes are the first since a reset.
 fn read_while_written(jobs: &mut JobGenerator) -> Sequence {
-    let (mut builder, mut arguments) = (SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));
-    arguments.fill(&mut builder, || jobs.random.r#gen());
-    for (address, clocks) in arguments.addresses().into_iter().zip((0..6).cycle()) {
-        builder.delay_writes(clocks).line(arguments.write(address, arguments.words[&address].value, 0, true));
-        builder.idle(1).line(arguments.read(address, false));
+    let (mut builder, mut arguments) = (reset_from_ones(jobs.design), Arguments::new(jobs.design));
+    for _ in 0..2 {
+        for (address, clocks) in arguments.addresses().into_iter().zip((0..6).cycle()) {
+            let write = arguments.write(address, arguments.words[&address].value, 0, true);
+            builder.delay_writes(clocks).line(write).idle(1).line(arguments.read(address, false));
+        }
+        arguments.fill(&mut builder, || jobs.random.r#gen());
     }
     builder.build("reads of a word that is being written")
 }
 
-/// A wide format's numbers are read back from a copy, so only a frame shows what their registers hold.
-fn frame_by_bytes(jobs: &mut JobGenerator) -> Sequence {
-    let mut job = jobs.busy([5, 2]);
-    jobs.set_constant(&mut job, [-0.8, 0.156]);
-    let (trial, mut builder) = (jobs.trial(job), reset_from_ones(jobs.design));
-    for (address, word) in trial.job.writes(jobs.design) {
-        for lane in (0..4).filter(|lane| word >> (8 * lane) & 0xff != 0) {
-            let (value, disabled_bytes) = (word ^ !(0xff << (8 * lane)), all_but(lane));
-            builder.line(ScriptLine::Write { address, value, disabled_bytes, is_posted: false });
+/// A wide format's numbers are read back from a shadow RAM, so only a frame shows what their registers hold. Each
+/// frame needs one byte to be cleared by a reset, and then kept by its strobe.
+fn bytes_in_frames(jobs: &mut JobGenerator, which: JobNumber) -> Vec<Sequence> {
+    let (design, register) = (jobs.design, which.register(jobs.design.format()));
+    let deciding = deciding_bytes(jobs, which);
+    let sequence = |(byte, job): (u32, Job)| {
+        let (own_word, lane, trial) = (register.address + 4 * (byte / 4), byte % 4, jobs.trial(job));
+        let mut builder = SequenceBuilder::new(design);
+        builder.write_word(own_word, !0).line(ScriptLine::Reset).enable_interrupt();
+        for (address, value) in trial.job.writes(design) {
+            let (ones, disabled_bytes) =
+                if address == own_word { (0xff << (8 * lane), 1 << lane) } else { (0, 0) };
+            builder.line(ScriptLine::Write {
+                address,
+                value: value | ones,
+                disabled_bytes,
+                is_posted: false,
+            });
         }
-    }
-    builder
-        .start_frame(&trial)
-        .finish(0)
-        .build("a frame whose bytes are written one by one, unless they are 0")
-}
-
-/// The `disabled_bytes` of a write to one byte lane.
-fn all_but(lane: u32) -> u8 {
-    0b1111 ^ 1 << lane
+        let title = format!("a frame that leaves byte {byte} of {} as a reset left it", register.name);
+        builder.start_frame(&trial).finish(0).build(title)
+    };
+    deciding.into_iter().map(sequence).collect()
 }
 
 /// The control registers have all their bits in the first byte.
