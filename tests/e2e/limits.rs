@@ -132,18 +132,19 @@ fn an_ecp5_is_offered_only_what_is_no_fuller_than_a_design_that_has_routed() {
     for routed in [
         "--format q4.14 --units 13 --unroll 6 --skip all --dwell-bits 8 --bus-bits 64 --burst-beats 8 --reorder-depth 1024",
         "--format f32 --units 3 --unroll 3",
-        "--format q4.124 --units 1 --unroll 1",
+        "--format q4.68 --units 1 --unroll 5",
+        "--format q4.252 --fold 3 --units 1 --unroll 1",
     ] {
         assert_eq!(generate(routed).stderr, "", "{routed}");
     }
     generate("").says("so this takes --units 3 --unroll 3");
     for (crowded, limit) in [
         ("--format f32 --units 4 --unroll 3", "of the flip-flops, where mandelpipe's guideline is 66%"),
-        ("--format q4.124 --fold 3 --units 1 --unroll 3", "where mandelpipe's guideline is 20% and 40%"),
+        ("--format q4.124 --fold 3 --units 1 --unroll 4", "where mandelpipe's guideline is 25% and 57%"),
     ] {
         generate(crowded).says("warning: the design may not close timing").says(limit);
     }
-    for (format, budget) in [("f32", "66% of the LUTs"), ("q4.124", "20% of the LUTs")] {
+    for (format, budget) in [("f32", "66% of the LUTs"), ("q4.124", "25% of the LUTs")] {
         let explore =
             sandbox.run(&format!("explore --target ulx3s-85f --format {format} --resolution 64x64")).ok();
         let text = explore.says(&format!("mandelpipe's guideline: {budget}")).stdout;
@@ -153,12 +154,14 @@ fn an_ecp5_is_offered_only_what_is_no_fuller_than_a_design_that_has_routed() {
 
 #[test]
 fn a_format_wider_than_any_that_has_routed_is_warned_of_and_searched_only_with_a_margin() {
-    const WHY: &str = "no format of more than 128 bits is known to route on the ECP5";
+    const WHY: &str = "no format of more than 256 bits is known to route on the ECP5";
     let sandbox = Sandbox::new();
     let run = |command: &str, target: &str| {
-        sandbox.run(&format!("{command} --target {target} --format q4.132 --fold 27 --units 1 --unroll 1"))
+        sandbox.run(&format!("{command} --target {target} --format q4.260 --fold 27 --units 1 --unroll 1"))
     };
     run("generate --out design", "ulx3s-85f").ok().says("warning: the design may not route").says(WHY);
+    let unfolded = "generate --out design --target ulx3s-85f --format q4.260 --units 1 --unroll 1";
+    sandbox.run(unfolded).ok().says("can't fit").says(WHY);
     run("explore --resolution 8x8", "ulx3s-85f").exits(2).says(WHY).says("give a --margin");
     run("explore --resolution 8x8 --margin 10", "ulx3s-85f").ok().says("so `generate` will warn");
     assert_eq!(run("generate --out design", "arty-a7-100").ok().stderr, "");

@@ -141,8 +141,7 @@ fn a_fold_is_for_wide_formats_and_costs_its_clocks() {
 #[test]
 fn explore_folds_a_unit_until_it_fits_and_compares_with_a_finer_format() {
     let scene = "--center 0,1 --span 1e-60 --resolution 24x8 --max-iter 400";
-    let found =
-        Sandbox::new().json(&format!("explore --target ulx3s-85f --margin 10 {scene} --format q4.252,auto"));
+    let found = Sandbox::new().json(&format!("explore --target ulx3s-85f {scene} --format q4.252,auto"));
     assert_eq!(found["compared_with"], "q4.316");
     let formats: Vec<_> =
         found["formats"].as_array().unwrap().iter().map(|format| &format["format"]).collect();

@@ -35,11 +35,8 @@ impl Ram {
             Some(Self { copies: tier.nodes(), ..queue })
         };
         let of_branches = Tree::of(design).tiers().skip(1).filter_map(offers);
-        in_units
-            .chain(in_arbiter.into_iter().flatten())
-            .chain(of_branches)
-            .chain(Self::shadow(design))
-            .collect()
+        let lanes = Self::shadow(design).map(|lane| Self { copies: 4, ..lane });
+        in_units.chain(in_arbiter.into_iter().flatten()).chain(of_branches).chain(lanes).collect()
     }
 
     /// The RAM that delays c by a stage, if that is cheaper than registers. AMD's tools make shift registers of LUTs
@@ -87,11 +84,11 @@ impl Ram {
         Self { width: 1, ..Self::reorder(design) }
     }
 
-    /// The byte lanes of the RAM from which a wide format's numbers are read back. It spans the map up to their end.
+    /// One byte lane of the RAM from which a wide format's numbers are read back. It spans the map up to their end.
     pub(crate) fn shadow(design: &Design) -> Option<Self> {
         let wide = registers::ALL.iter().filter(|register| register.is_wide() && register.bits(design) > 0);
         let words = wide.map(|register| register.address / 4 + register.bits(design).div_ceil(32)).max()?;
-        Some(Self { copies: 4, ..Self::registered(8, words.next_power_of_two()) })
+        Some(Self::registered(8, words.next_power_of_two()))
     }
 
     /// A FIFO of one token has a register instead.

@@ -65,6 +65,6 @@ fn remedy(room: ResourceBudget, design: &Design, used: Resources) -> String {
     } else if room.target.dies > 1 && used.fits_in(room.budget) && room.fit(&one_unit()).is_none() {
         "a unit lies on one die, so take more and shorter ones".into()
     } else {
-        "`explore` finds designs that fit".into()
+        too_wide(room.target, design.format()).unwrap_or("`explore` finds designs that fit".into())
     }
 }

@@ -62,7 +62,7 @@ pub(super) const RECORD: FamilyRecord = FamilyRecord {
         // We know of none from Lattice. These are from the routing runs in docs/measurements.md.
         guideline: Guideline {
             percents: [66.0, 66.0, 100.0, 90.0],
-            wide: Some(WideGuideline { percents: [20.0, 40.0, 100.0, 90.0], most_bits: 128 }),
+            wide: Some(WideGuideline { percents: [25.0, 57.0, 100.0, 90.0], most_bits: 256 }),
             whose: "mandelpipe's",
         },
     },

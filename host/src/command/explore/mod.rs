@@ -175,6 +175,11 @@ impl ExploreRequest {
         let platform = self.platform.for_target(Some(&target));
         reporter.warn(target::rates_warning(platform.clock, platform.baud, Some(&target)));
 
+        let too_wide = |(space, scene): &(DesignSpace, Scene)| Some((scene.format(), self.too_wide(space)?));
+        if let Some(reasons) = spaces.iter().map(too_wide).collect::<Option<Vec<_>>>() {
+            return Err(no_design_will_do(&target, reasons));
+        }
+
         let start = Instant::now();
         let compares = spaces.len() > 1 || self.max_changed.is_some();
         let baseline =
@@ -186,14 +191,8 @@ impl ExploreRequest {
         let searches: Vec<_> = spaces.iter().map(search_format).collect::<Result<_>>()?;
         let ranked = searches.iter().filter_map(|search| Some((search, search.ranking.as_ref().ok()?)));
         let Some(best) = ranked.min_by_key(|(_, ranking)| ranking.front[0].cycles) else {
-            let why = |search: &FormatSearch| {
-                Some(format!("{}: {}", search.scene.format(), search.ranking.as_ref().err()?))
-            };
-            let reasons: Vec<_> = searches.iter().filter_map(why).collect();
-            return Err(Error::about(
-                TARGET,
-                format!("{}: no design will do\n  {}", target.name, reasons.join("\n  ")),
-            ));
+            let why = |search: FormatSearch| Some((search.scene.format(), search.ranking.err()?));
+            return Err(no_design_will_do(&target, searches.into_iter().filter_map(why)));
         };
         let seconds = start.elapsed().as_secs_f64();
         let found = Searches {
@@ -269,6 +268,12 @@ impl ExploreRequest {
         })
     }
 
+    /// Why a format is not searched, if the guideline leaves it out.
+    fn too_wide(&self, space: &DesignSpace) -> Option<String> {
+        let why = fit::too_wide(space.room.target, space.base.format()).filter(|_| self.margin.is_none())?;
+        Some(format!("{why}; give a {MARGIN} to search all the same"))
+    }
+
     fn search(
         &self,
         space: &DesignSpace,
@@ -293,9 +298,8 @@ impl ExploreRequest {
         let changed = baseline
             .map(|_| differences.as_ref().map_or(0.0, |found| found.count() as f64 / scene.pixels() as f64));
 
-        let too_wide = fit::too_wide(space.room.target, format).filter(|_| self.margin.is_none());
-        let ranking = if let Some(why) = too_wide {
-            Err(format!("{why}; give a {MARGIN} to search all the same"))
+        let ranking = if let Some(why) = self.too_wide(space) {
+            Err(why)
         } else if changed.zip(self.max_changed).is_some_and(|(changed, most)| 100.0 * changed > most) {
             Err(format!("it changes more pixels than {MAX_CHANGED} allows"))
         } else {
@@ -317,6 +321,11 @@ impl ExploreRequest {
         let uart_load = space.platform.carrying(&space.base).uart_load(scene, &frame);
         Ok(FormatSearch { scene: scene.clone(), changed, ranking, uart_load, pace, page })
     }
+}
+
+fn no_design_will_do(target: &Target, reasons: impl IntoIterator<Item = (Format, String)>) -> Error {
+    let lines: Vec<_> = reasons.into_iter().map(|(format, why)| format!("{format}: {why}")).collect();
+    Error::about(TARGET, format!("{}: no design will do\n  {}", target.name, lines.join("\n  ")))
 }
 
 fn why_nothing_fits(space: &DesignSpace) -> String {
