@@ -9,7 +9,7 @@ fn a_router_that_makes_no_headway_is_stopped_and_leaves_no_bitstream() {
 echo Version 0.9
 [ $1 = --version ] && exit
 echo 'Info: Routing 9000 arcs.'
-for n in $(seq 1000 1000 40000); do echo "Info:  $n |  1  2 |  500  500 |  4321|  0.50  1.00|"; done
+for n in $(seq 1000 1000 200000); do echo "Info:  $n |  1  2 |  500  500 |  4321|  2.50  1.00|"; done
 sleep 999"#;
     sandbox.write("bin/nextpnr-ecp5", router);
     let synth =
