@@ -280,3 +280,10 @@ fn shards_and_jobs_split_a_run_and_change_nothing() {
     }
     sandbox.shell("PATH=/nowhere $mandelpipe verify --slurm 2").exits(3).says("`sbatch` is not on PATH");
 }
+
+/// In this frame, the stall makes two more proved pixels enter just as another pixel begins a lap.
+#[test]
+fn a_stall_may_change_the_busy_count_of_a_ring_that_skips_the_interior() {
+    let design = "--format q4.61 --units 1 --unroll 1 --tiling xilinx7 --skip all --counters";
+    Sandbox::new().run(&format!("verify {design} --simulator icarus --case bus:34:95x13+0+0:3")).ok();
+}

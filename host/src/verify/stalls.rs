@@ -1,10 +1,10 @@
 //! A design's stall counters, and their comparison with the timing model's counts.
 
-use mandelpipe_hdl::registers::STALL_COUNTERS;
+use mandelpipe_hdl::registers::{BUS_BUSY, CALCULATE_BUSY, STALL_COUNTERS};
 use serde::{Deserialize, Serialize};
 
 use crate::text::grouped;
-use crate::{Activity, Report};
+use crate::{Activity, Design, Report, Schedule};
 
 /// The counts, in the order of [`STALL_COUNTERS`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,12 +34,16 @@ impl StallCounts {
         Self(std::array::from_fn(|n| self.0[n].saturating_add(other.0[n])))
     }
 
-    /// Returns a fault for each count that differs from the model's. Only the busy counts are independent of the
-    /// memory, so the others are checked only if the timing is the model's.
-    pub fn faults(self, predicted: Self, has_models_timing: bool) -> Vec<String> {
+    /// Returns a fault for each count that differs from the model's. Those that depend on the memory are checked
+    /// only if the timing is the model's.
+    pub fn faults(self, predicted: Self, design: &Design, has_models_timing: bool) -> Vec<String> {
+        // A pixel in the proved interior adds no busy clock if it enters just as another begins a lap.
+        let may_share_clocks = design.skip().interior() && design.schedule() == Schedule::Ring;
+        let is_checked = |name: &str| {
+            has_models_timing || name == BUS_BUSY.name || (name == CALCULATE_BUSY.name && !may_share_clocks)
+        };
         let counts = STALL_COUNTERS.iter().map(|register| register.name).zip(self.0).zip(predicted.0);
-        let wrong =
-            counts.filter(|((name, read), due)| read != due && (has_models_timing || name.ends_with("BUSY")));
+        let wrong = counts.filter(|((name, read), due)| read != due && is_checked(name));
         wrong
             .map(|((name, read), due)| {
                 format!("{name} reads {}, and the model counts {}", grouped(read), grouped(due))

@@ -103,9 +103,8 @@ impl Verifier {
             // If an edit leaves the cycle count unchanged, all of its stall counters must match the model too.
             let has_models_timing = frame.is_timed() && outcome.rtl_cycles == outcome.sim_cycles;
             if let Some(stalls) = outcome.stalls.filter(|_| outcome.passed()) {
-                outcome
-                    .faults
-                    .extend(stalls.faults(StallCounts::predicted(&frame.trial.report), has_models_timing));
+                let predicted = StallCounts::predicted(&frame.trial.report);
+                outcome.faults.extend(stalls.faults(predicted, &self.design, has_models_timing));
             }
         }
         Ok(observed)
