@@ -15,6 +15,8 @@ sleep 999"#;
     let synth =
         "synth --target ulx3s-85f --format q4.8 --units 1 --unroll 1 --addr-bits 16 --route --out build";
     let run = sandbox.shell(&format!("chmod +x bin/*; PATH=$PWD/bin:$PATH $mandelpipe {synth}")).exits(1);
-    run.says("too congested to route: 4,321 of its 9,000 connections").says("or try another --seed");
+    run.says("too congested to route: 4,321 of its 9,000 connections")
+        .says("fallen by less than 5% in over 5 minutes")
+        .says("or try another --seed");
     assert_eq!(sandbox.list(""), ["bin"]);
 }

@@ -56,7 +56,8 @@ impl RouterLog {
             let ([queue, arcs], minutes) = ([queue, self.arcs].map(grouped), (window / 60.0).floor());
             return Some(RouterNews::Stalled(format!(
                 "the design is too congested to route: {queue} of its {arcs} connections still have no wires, \
-                 and the router has gained next to nothing in over {minutes} minutes"
+                 and that number has fallen by less than {:.0}% in over {minutes} minutes",
+                100.0 * LEAST_GAIN
             )));
         }
         let arcs = self.shortest_queue.saturating_sub(queue);
