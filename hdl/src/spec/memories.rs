@@ -87,7 +87,7 @@ impl Ram {
     /// One byte lane of the RAM from which a wide format's numbers are read back. It spans the map up to their end.
     pub(crate) fn shadow(design: &Design) -> Option<Self> {
         let wide = registers::ALL.iter().filter(|register| register.is_wide() && register.bits(design) > 0);
-        let words = wide.map(|register| register.address / 4 + register.bits(design).div_ceil(32)).max()?;
+        let words = wide.map(|register| register.address / 4 + register.words(design)).max()?;
         Some(Self::registered(8, words.next_power_of_two()))
     }
 

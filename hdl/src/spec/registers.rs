@@ -90,8 +90,13 @@ impl Register {
         }
     }
 
+    /// The 32-bit words that it takes in this design.
+    pub fn words(&self, design: &Design) -> u32 {
+        self.bits(design).div_ceil(32)
+    }
+
     /// Whether it holds a number of the wide formats.
-    pub(crate) fn is_wide(&self) -> bool {
+    pub fn is_wide(&self) -> bool {
         matches!(self.width, Width::Wide(_))
     }
 }

@@ -22,7 +22,7 @@ impl<'m> RegisterFile<'m> {
         let file = Self { design, bus, shown: Vec::new(), shadowed: Vec::new() };
         // Declared here, so that the Verilog lists them in the map's order.
         for register in registers::ALL {
-            (0..file.words(register)).for_each(|word| _ = file.address(register, word));
+            (0..register.words(design)).for_each(|word| _ = file.address(register, word));
         }
         file
     }
@@ -49,7 +49,7 @@ impl<'m> RegisterFile<'m> {
         let (m, bits, name) =
             (self.bus.data.builder(), register.bits(self.design), register.name.to_lowercase());
         let mut bytes = Vec::new();
-        for word in 0..self.words(register) {
+        for word in 0..register.words(self.design) {
             let (address, word_name) = (self.address(register, word), self.name_of(register, word));
             let (is_written, bits) = (self.bus.writes(address, &word_name), (bits - 32 * word).min(32));
             for lane in 0..bits.div_ceil(8) {
@@ -70,7 +70,7 @@ impl<'m> RegisterFile<'m> {
 
     /// Makes `value` what the register reads as.
     pub fn show(&mut self, register: &Register, value: Sig<'m>) {
-        for word in 0..self.words(register) {
+        for word in 0..register.words(self.design) {
             let bits = value.bits(32 * word..value.width().min(32 * (word + 1)));
             self.shown.push((self.address(register, word), self.name_of(register, word), bits));
         }
@@ -95,12 +95,8 @@ impl<'m> RegisterFile<'m> {
         self.bus.answer(self.shown, from_ram);
     }
 
-    fn words(&self, register: &Register) -> u32 {
-        register.bits(self.design).div_ceil(32)
-    }
-
     fn name_of(&self, register: &Register, word: u32) -> String {
         let name = register.name.to_lowercase();
-        if self.words(register) == 1 { name } else { format!("{name}_word{word}") }
+        if register.words(self.design) == 1 { name } else { format!("{name}_word{word}") }
     }
 }

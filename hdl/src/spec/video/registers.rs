@@ -50,7 +50,7 @@ pub fn has_copy(address: u32) -> bool {
 
 /// The words that are written to the core for each frame: its arguments, and then START.
 pub(crate) fn loaded_words(design: &Design) -> u32 {
-    arguments(design).map(|register| register.bits(design).div_ceil(32)).sum::<u32>() + 1
+    arguments(design).map(|register| register.words(design)).sum::<u32>() + 1
 }
 
 /// Where a design of this format has the two parts of its centre.

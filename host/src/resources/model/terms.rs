@@ -31,10 +31,11 @@ pub(super) fn terms(
     let hard = when(design.operators() == Operators::Hard);
     let (fixed, float) = (when(is_fixed), when(!is_fixed) - hard);
     let (ring, line) = (when(design.schedule() == Schedule::Ring), when(design.schedule() == Schedule::Line));
-    let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
-    let argument_bits: u32 = arguments.map(|register| register.bits(design)).sum();
-    let number_bits = JobNumber::ALL.map(|which| which.register(design.format()).bits(design));
-    let shadowed_bits = when(design.format().is_wide()) * f64::from(number_bits.iter().sum::<u32>());
+    let [multiplexed_bits, shadowed_bits] = [false, true].map(|is_wide| {
+        let arguments = reg::ALL.iter().filter(|register| register.access == Access::Argument);
+        let alike = arguments.filter(|register| register.is_wide() == is_wide);
+        alike.map(|register| f64::from(register.bits(design))).sum()
+    });
     let piped = units * f64::from(w.point() + w.count);
     let timing = Timing::of(design);
     let (deep_pipe, counters) = (when(timing.pipe.latency > 1), when(design.counters()));
@@ -52,7 +53,7 @@ pub(super) fn terms(
     let shared = [
         // Control and planner: a fixed part, the argument registers, and each unit's first row and step.
         (1.0, 400.0, 400.0, 300.0),
-        (f64::from(argument_bits) - shadowed_bits, 0.7, 2.0, 0.5),
+        (multiplexed_bits, 0.7, 2.0, 0.5),
         (shadowed_bits, 0.2, 2.1, 0.5),
         (fixed * f64::from(w.anchor), 0.0, 0.0, 1.0),
         (planned_bits * when(design.units() > 1), 2.0, 1.0, 1.0),

@@ -33,7 +33,7 @@ impl Arguments {
             let bits = register.bits(design);
             let word =
                 move |n: u32| HeldWord { mask: u32::MAX >> (32 * (n + 1)).saturating_sub(bits), value: 0 };
-            (0..bits.div_ceil(32)).map(move |n| (register.address + 4 * n, word(n)))
+            (0..register.words(design)).map(move |n| (register.address + 4 * n, word(n)))
         };
         Self {
             words: reg::ALL
@@ -146,9 +146,8 @@ fn patterns(jobs: &mut JobGenerator) -> [Sequence; 2] {
 fn unused_addresses(jobs: &mut JobGenerator, bit: u32) -> Sequence {
     let (design, mut builder, mut arguments) =
         (jobs.design, SequenceBuilder::new(jobs.design), Arguments::new(jobs.design));
-    let words = |register: &'static reg::Register| {
-        (0..register.bits(design).div_ceil(32)).map(|n| register.address + 4 * n)
-    };
+    let words =
+        |register: &'static reg::Register| (0..register.words(design)).map(|n| register.address + 4 * n);
     let used: Vec<_> = reg::ALL.iter().flat_map(words).collect();
     let unused: Vec<_> =
         used.iter().map(|address| address ^ 1 << bit).filter(|address| !used.contains(address)).collect();
