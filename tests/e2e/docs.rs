@@ -19,7 +19,7 @@ pub fn is_current(page: &str, name: &str, expected: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         fs::write(path, format!("{before}{start}{expected}<!-- end -->{after}")).unwrap();
     } else {
-        assert_eq!(found, expected, "{page} is out of date; run UPDATE_DOCS=1 tests/run ci current");
+        assert_eq!(found, expected, "{page} is out of date; run this test again with UPDATE_DOCS=1");
     }
 }
 
