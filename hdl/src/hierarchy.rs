@@ -131,7 +131,13 @@ impl Design {
     /// The clock on which unit 0 offers its first point. Each further unit is a clock later.
     #[doc(hidden)]
     pub fn first_point(&self) -> u32 {
-        Timing::of(self).first_pixel + machine::submit::latency(self)
+        Timing::of(self).first_pixel + self.submit_latency()
+    }
+
+    /// The clocks that submit takes to make a pixel's point.
+    #[doc(hidden)]
+    pub fn submit_latency(&self) -> u32 {
+        machine::submit::latency(self)
     }
 
     /// What one iteration is made of, if the format is wide.

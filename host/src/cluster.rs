@@ -28,11 +28,11 @@ const LAST_LINES: usize = 5;
 
 /// Shards to run on a Slurm cluster, whose nodes must see the current folder.
 pub(crate) struct JobArray {
-    pub shards: u32,
+    shards: u32,
     /// The cores for each shard.
-    pub jobs: u32,
+    jobs: u32,
     /// The `mandelpipe` program that the nodes run.
-    pub program: PathBuf,
+    program: PathBuf,
 }
 
 /// The settings table's row for a request's `shard`.
@@ -61,6 +61,11 @@ impl Shard {
         Ok(Self { index, count })
     }
 
+    /// Whether the item with this number, counted from 1, is among [`Shard::items`].
+    pub fn has(self, number: usize) -> bool {
+        (number - 1) % self.count as usize + 1 == self.index as usize
+    }
+
     /// The numbers of this shard's items, out of 1 to `all`. Items go to the shards in round-robin order.
     pub fn items(self, all: usize) -> impl Iterator<Item = usize> + use<> {
         (self.index as usize..=all).step_by(self.count as usize)
@@ -86,6 +91,11 @@ pub(crate) fn save_shard_result(path: &Path, result: &impl Serialize) -> Result<
 }
 
 impl JobArray {
+    /// By default each shard has one core, and runs the `mandelpipe` on its node's PATH.
+    pub(crate) fn new(shards: u32, jobs: Option<u32>, program: Option<PathBuf>) -> Self {
+        Self { shards, jobs: jobs.unwrap_or(1), program: program.unwrap_or_else(|| "mandelpipe".into()) }
+    }
+
     /// Runs a command with these settings as shards, and waits for them. Returns each shard's result, or a message if
     /// it died.
     pub(crate) fn run<T: DeserializeOwned>(

@@ -4,14 +4,36 @@ use std::fmt::Display;
 use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
+use serde_json::{Map, Value};
 
-use crate::{Mismatches, Target};
+use crate::{Design, Mismatches, Target};
 
 type Serialized<S> = Result<<S as Serializer>::Ok, <S as Serializer>::Error>;
 
 /// A map that keeps its order.
 pub(crate) fn map<S: Serializer>(pairs: &[(&str, impl Serialize)], to: S) -> Serialized<S> {
     to.collect_map(pairs.iter().map(|(key, value)| (key, value)))
+}
+
+/// A struct's keys, each with null if there is no struct.
+pub(crate) fn or_nulls<T: Default + Serialize, S: Serializer>(value: &Option<T>, to: S) -> Serialized<S> {
+    match value {
+        Some(value) => value.serialize(to),
+        None => to.collect_map(object(&T::default()).into_iter().map(|(key, _)| (key, ()))),
+    }
+}
+
+/// A struct's keys and values.
+pub(crate) fn object(value: &impl Serialize) -> Map<String, Value> {
+    match serde_json::to_value(value) {
+        Ok(Value::Object(object)) => object,
+        _ => unreachable!("a struct is serialised as an object"),
+    }
+}
+
+/// A design's parameters, with `_` between the words of a key.
+pub(crate) fn parameters<S: Serializer>(design: &Design, to: S) -> Serialized<S> {
+    design.to_builder().serialize(to)
 }
 
 pub(crate) fn text<S: Serializer>(value: &impl Display, to: S) -> Serialized<S> {

@@ -40,6 +40,7 @@ mod scene;
 mod schema;
 mod setting;
 mod setup;
+mod sweep;
 mod system;
 mod text;
 mod verify;

@@ -30,17 +30,21 @@ pub(crate) fn share_of_part(share: f64) -> String {
 }
 
 /// Columns two spaces apart. The first `left` are flush left and the others flush right.
-pub(crate) fn table<const N: usize>(left: usize, heading: [&str; N], rows: &[[String; N]]) -> String {
-    let heading = heading.map(String::from);
-    let rows = || std::iter::once(&heading).chain(rows);
-    let widths: [usize; N] =
-        std::array::from_fn(|n| rows().map(|row| row[n].chars().count()).max().unwrap_or(0));
-    let line = |row: &[String; N]| {
+pub(crate) fn table<'a>(
+    left: usize,
+    heading: impl AsRef<[&'a str]>,
+    rows: &[impl AsRef<[String]>],
+) -> String {
+    let heading: Vec<_> = heading.as_ref().iter().map(|name| name.to_string()).collect();
+    let rows = || std::iter::once(&heading[..]).chain(rows.iter().map(AsRef::as_ref));
+    let width = |n: usize| rows().map(|row| row[n].chars().count()).max().unwrap_or(0);
+    let widths: Vec<_> = (0..heading.len()).map(width).collect();
+    let line = |row: &[String]| {
         let cell = |n: usize| match n < left {
             true => format!("{:<1$}", row[n], widths[n]),
             false => format!("{:>1$}", row[n], widths[n]),
         };
-        format!("{}\n", (0..N).map(cell).collect::<Vec<_>>().join("  ").trim_end())
+        format!("{}\n", (0..widths.len()).map(cell).collect::<Vec<_>>().join("  ").trim_end())
     };
     rows().map(line).collect()
 }

@@ -102,6 +102,12 @@ impl<'a> Trace<'a> {
         self.run(design, memory, layout, self.job.height, |y| y, RunOptions::default())
     }
 
+    /// The cycles if the pipes before and after the calculation had these depths.
+    pub fn cycles_with_pipes(&self, design: &Design, memory: Memory, depths: [u32; 2]) -> u64 {
+        let options = RunOptions { pipe_depths: Some(depths), ..Default::default() };
+        self.run(design, memory, self.job.layout, self.job.height, |y| y, options).cycles
+    }
+
     /// Fills a profile, which must have been made for the cycles that [`Trace::replay`] gives. It times every
     /// pixel by itself, and its report is the same.
     pub fn record(&self, design: &Design, memory: Memory, profile: &mut Profile) -> Report {

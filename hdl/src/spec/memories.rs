@@ -19,8 +19,8 @@ impl Ram {
             design.skip().repeats().then(|| Self::saved(design)),
             Some(Self::reorder(design)),
             design.skip().interior().then(|| Self::marks(design)),
-            fifo(Record::point(widths), timing.pipe.depth),
-            fifo(Record::dwell(widths), timing.pipe.depth),
+            fifo(Record::point(widths), timing.points.depth),
+            fifo(Record::dwell(widths), timing.dwells.depth),
             fifo(Record::beat(widths), timing.beats.depth),
             fifo(Record::burst(widths), timing.bursts.depth),
         ];

@@ -65,7 +65,7 @@ macro_rules! parameters {
 
         /// The parameters of a [`Design`]. Each has a default, which `None` selects too. A builder knows no scene and
         /// no target: where a default follows those, it is a command that fills it in.
-        #[derive(Clone, Debug, Default, PartialEq, Eq)]
+        #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize)]
         #[non_exhaustive]
         pub struct DesignBuilder {
             $($(#[doc = $doc])* pub $field: Option<$type>,)*

@@ -110,8 +110,10 @@ pub struct Timing {
     pub(crate) first_pixel: u32,
     /// Clocks without a point between two rows.
     pub row_gap: u32,
-    /// The pipes on both sides of the calculation.
-    pub pipe: FifoTiming,
+    /// The pipe before the calculation.
+    pub points: FifoTiming,
+    /// The pipe after it.
+    pub dwells: FifoTiming,
     /// From a pixel's entry to the clock on which it may enter again.
     pub lap: u32,
     /// From the end of a pixel's last lap to the earliest it leaves the reorder buffer.
@@ -149,6 +151,11 @@ impl Timing {
         clocks.next_power_of_two().min((*Design::REORDER_DEPTH.end()).into()) as u32
     }
 
+    /// The same with these depths of the pipes before and after the calculation.
+    pub fn with_pipes(self, [points, dwells]: [u32; 2]) -> Self {
+        Self { points: FifoTiming::of(points), dwells: FifoTiming::of(dwells), ..self }
+    }
+
     /// A design's timing.
     pub fn of(design: &Design) -> Self {
         let (tree, lap) = (Tree::of(design), design.arithmetic().lap(design.unroll()));
@@ -157,7 +164,8 @@ impl Timing {
         Self {
             first_pixel: FIRST_DISPATCH + tree.dispatch_latency() + 2,
             row_gap: 1,
-            pipe: FifoTiming::of(design.pipe_depth()),
+            points: FifoTiming::of(design.pipe_depth()),
+            dwells: FifoTiming::of(design.pipe_depth()),
             lap,
             slots: FifoTiming { depth: design.reorder_depth(), latency: lap + RETIRE, reuse: 1 },
             retire: RETIRE,

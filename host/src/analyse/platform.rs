@@ -32,8 +32,6 @@ pub(crate) struct Platform {
 pub(crate) struct UartLoad {
     /// The bytes to send, for dwells of 8, 16 and 32 bits.
     bytes: [f64; 3],
-    baud: u32,
-    clock: Clock,
 }
 
 /// The least time from asking a board for a frame to having it.
@@ -65,9 +63,16 @@ impl Platform {
         }
     }
 
-    /// What a board's UART has to carry. `frame` has all of the scene's rows, or evenly spaced ones.
-    pub fn uart_load(&self, scene: &Scene, frame: &dyn Dwells) -> Option<UartLoad> {
-        let (baud, height) = (self.baud?, u64::from(frame.size()[1]));
+    /// On a board, the wait for a frame that took the design so many cycles.
+    pub fn wait(&self, scene: &Scene, frame: &dyn Dwells, design: &Design, cycles: u64) -> Option<UartTime> {
+        self.baud.and_then(|_| UartLoad::of(scene, frame).wait(self, design, cycles))
+    }
+}
+
+impl UartLoad {
+    /// `frame` has all of the scene's rows, or evenly spaced ones.
+    pub fn of(scene: &Scene, frame: &dyn Dwells) -> Self {
+        let height = u64::from(frame.size()[1]);
         let rows = u64::from(SAMPLE_PIXELS / frame.size()[0]).min(height);
         let (mut dwells, mut row) = (Vec::new(), Vec::new());
         for at in 0..rows {
@@ -78,16 +83,14 @@ impl Platform {
             let plain = dwells.len() as u64 * u64::from(dwell_bits / 8);
             code::size(&dwells, dwell_bits).min(plain) as f64 * f64::from(scene.height()) / rows as f64
         };
-        Some(UartLoad { bytes: [8, 16, 32].map(bytes), baud, clock: self.clock })
+        Self { bytes: [8, 16, 32].map(bytes) }
     }
-}
 
-impl UartLoad {
-    /// A board sends one tile while it computes the next, so the slower of the two sets the time.
-    pub fn wait(&self, design: &Design, cycles: u64) -> UartTime {
-        let bytes = self.bytes[(design.dwell_bits() / 8).ilog2() as usize];
-        let sending = bytes * BITS_PER_BYTE / f64::from(self.baud);
-        UartTime { seconds: self.clock.seconds(cycles).max(sending), baud: self.baud }
+    /// The wait on a board. It sends one tile while it computes the next, so the slower of the two sets the time.
+    pub fn wait(&self, platform: &Platform, design: &Design, cycles: u64) -> Option<UartTime> {
+        let (baud, bytes) = (platform.baud?, self.bytes[(design.dwell_bits() / 8).ilog2() as usize]);
+        let sending = bytes * BITS_PER_BYTE / f64::from(baud);
+        Some(UartTime { seconds: platform.clock.seconds(cycles).max(sending), baud })
     }
 }
 

@@ -12,6 +12,7 @@ use crate::{Design, Layout, Memory, Report, Skip};
 /// No larger sample makes an estimate much better.
 pub(crate) const SAMPLE_PIXELS: u32 = 1 << 17;
 const MIN_SAMPLE_ROWS: u32 = 8;
+const MAX_PREPARED_ORBITS: u64 = 1 << 25;
 /// Where cheap pixels come faster than the bus takes them, buffering hides some of the wait. This share remains.
 const UNBUFFERED: f64 = 0.5;
 /// A short cut is worth trying if the pixels that it might end have this share of the iterations.
@@ -117,9 +118,13 @@ impl<'a> Workload<'a> {
         options.into_iter().filter(|&(_, may_gain)| may_gain).map(|(skip, _)| skip).collect()
     }
 
-    /// The pixels that reach max_iter, and that the proved interior doesn't end in a design with these short cuts.
-    pub fn orbits(&self, skip: Skip) -> u64 {
-        self.row_loads.iter().map(|load| load.unproved + if skip.interior() { 0 } else { load.proved }).sum()
+    /// Computes the whole frame's orbits once, for all the designs with these short cuts, unless there are too many to
+    /// keep.
+    pub fn prepare_frame(&self, skip: Skip) {
+        let orbits = |load: &Load| load.unproved + if skip.interior() { 0 } else { load.proved };
+        if self.row_loads.iter().map(orbits).sum::<u64>() <= MAX_PREPARED_ORBITS {
+            in_row_groups(0..self.row_loads.len() as u32, |rows| self.trace.prepare(skip, rows));
+        }
     }
 
     /// Computes the sample's orbits once, for all the designs with these short cuts.

@@ -1,7 +1,7 @@
 //! Checking a board's frame against the reference.
 
 use super::driver::SerialDriver;
-use crate::compute::frames::blank_frame;
+use crate::compute::frames::{blank_frame, write_any_dwell};
 use crate::verify::Outcome;
 use crate::{Frame, Mismatch, Mismatches, Progress, Result, Scene};
 
@@ -20,7 +20,7 @@ impl SerialDriver {
         let mut compare = |left: u32, y: u32, dwells: &[u32]| {
             for (x, &dwell) in (left..).zip(dwells) {
                 let expected = reference.dwell(x, y);
-                drawn.band().write(x, y, &[dwell.min(max_iter)]);
+                write_any_dwell(&mut drawn, [x, y], dwell);
                 if dwell != expected {
                     let actual = (dwell != ones || dwell == max_iter).then_some(dwell);
                     mismatches.add(Mismatch { x, y, expected, actual });

@@ -3,17 +3,17 @@
 use std::path::PathBuf;
 
 use mandelpipe_constraints::{BuildSteps, Family, Project};
-use mandelpipe_hdl::Hierarchy;
 use serde::Serialize;
 use serde_json::Value;
 
+use super::inputs::BuildInputs;
 use super::router_log::{RouterLog, RouterNews};
 use crate::events::Reporter;
 use crate::resources::yosys::Yosys;
 use crate::setting::{ROUTE, TARGET};
 use crate::system::files::Scratch;
 use crate::system::tools::{InstalledTool, Tool};
-use crate::{Design, Error, Result, Tiling, build::generate};
+use crate::{Error, Result, Tiling};
 
 const PACKED: &str = "packed.bit";
 
@@ -86,13 +86,11 @@ pub(crate) fn find_packer(project: &Project) -> Result<InstalledTool> {
 }
 
 impl Router {
-    pub fn new(design: &Design, project: &Project) -> Result<Self> {
+    pub fn new(project: &Project, inputs: &BuildInputs) -> Result<Self> {
         let steps = build_steps(project)?.clone();
         let (nextpnr, scratch) = (Tool::from(steps.router()).find()?, Scratch::new()?);
-        let results = [(steps.report.clone(), String::new())];
-        let mut files =
-            generate::rtl(&Hierarchy::core(design)).into_iter().chain(project.files()).chain(results);
-        files.try_for_each(|(path, text)| scratch.write(&path, text))?;
+        inputs.files.iter().try_for_each(|(path, text)| scratch.write(path, text))?;
+        scratch.write(&steps.report, "")?;
         Ok(Self { nextpnr, steps, scratch })
     }
 

@@ -13,6 +13,7 @@ mod render;
 mod shares;
 mod show;
 mod simulate;
+mod sweep;
 mod synth;
 mod targets;
 mod verify;
@@ -53,7 +54,7 @@ settings! {
     under "General"
 }
 
-fn commands() -> [Command; 12] {
+fn commands() -> [Command; 13] {
     [
         simulate::command(),
         generate::command(),
@@ -64,6 +65,7 @@ fn commands() -> [Command; 12] {
         show::command(),
         synth::command(),
         explore::command(),
+        sweep::command(),
         bench::command(),
         targets::command(),
         calibrate::command(),

@@ -3,10 +3,10 @@
 use super::command::Command;
 use super::console::{CommandOutput, Console, format_summary};
 use crate::Result;
-use crate::command::{SimulateRequest, SimulateResult};
+use crate::command::{Latencies, SimulateRequest, SimulateResult};
 use crate::schema::{Settings, Values};
 use crate::setting::as_flags;
-use crate::text::{grouped, table};
+use crate::text::table;
 
 pub(super) fn command() -> Command {
     Command {
@@ -28,16 +28,13 @@ fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
 }
 
 fn text(result: &SimulateResult) -> String {
-    let pipes = result
-        .pipes
-        .each_ref()
-        .map(|(name, fill)| [name.to_string(), grouped(fill.peak), grouped(fill.depth)]);
     let ending =
         [result.host_times(), ("Check", result.mismatches.to_string()), ("Verdict", result.verdict.clone())];
     [
         format_summary(&result.summary),
+        table(1, Latencies::HEADING, &result.latencies.rows()),
         result.stages.to_string(),
-        table(1, ["Buffer", "peak fill", "depth"], &pipes),
+        table(1, SimulateResult::BUFFER_HEADING, &result.buffer_rows()) + &result.buffer_note() + "\n",
         format_summary(&ending),
     ]
     .join("\n")

@@ -13,6 +13,7 @@ pub(super) fn command() -> Command {
         examples: "Examples:\n  \
                    mandelpipe verify --units 2 --unroll 8\n  \
                    mandelpipe verify --rtl build --report verify.html\n  \
+                   mandelpipe verify --rtl edited --expected mine.npy --save-failed wrong.npy\n  \
                    mandelpipe verify --rtl build --suite --random 1000 --shard 2/4 --junit results.xml\n  \
                    mandelpipe verify --target basys3 --video 640x480 --format q4.14 --press zoom-in -o screen.png\n  \
                    mandelpipe verify --serial /dev/ttyUSB0 --resolution 640x480 -o board.png",

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use mandelpipe_sim::Trace;
 use serde::Serialize;
 
+use crate::analyse::depths::{LeastDepths, SEARCHED_PIXELS};
 use crate::analyse::dram::DramStats;
+use crate::analyse::latencies::Latencies;
 use crate::analyse::platform::UartTime;
 use crate::analyse::screen::ScreenPace;
 use crate::analyse::stages::StageTable;
@@ -16,13 +18,14 @@ use crate::json;
 use crate::output::perfetto::{TraceFile, blank_profile};
 use crate::output::report::Page;
 use crate::scene::scene_with_files;
-use crate::schema::syntax::path;
-use crate::schema::{Settings, field, group, settings};
-use crate::setting::TRACE;
+use crate::schema::syntax::{path, switch};
+use crate::schema::{Settings, Values, field, group, settings};
+use crate::setting::{FORMAT, LEAST_DEPTHS, PIPE_DEPTH, REORDER_DEPTH, TRACE, as_flags};
 use crate::setup::Setup;
 use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::defaults;
-use crate::setup::design::{DesignSettings, LayoutSettings};
+use crate::setup::design::{DesignSettings, LayoutSettings, parameters_that};
+use crate::setup::estimate::Estimate;
 use crate::setup::platform::PlatformSettings;
 use crate::setup::saving::{OutputSettings, report_file, report_row, save};
 use crate::setup::video::VideoSettings;
@@ -72,6 +75,9 @@ settings! {
         /// Write each stage and pipe over time, for ui.perfetto.dev.
         #[setting(field(TRACE, path("FILE.json")).under("Output"))]
         pub trace: Option<PathBuf>,
+        /// Find the least depths of the buffers that lose no cycle. Default: in a frame of up to 2048x2048 pixels.
+        #[setting(field(LEAST_DEPTHS, switch()).under("Output"))]
+        pub least_depths: Option<bool>,
         /// What computes the frame to check against. Default: `cpu`.
         #[setting(reference_row())]
         pub reference: BackendKind,
@@ -85,6 +91,7 @@ pub struct SimulateResult {
     /// The pixels in the frame.
     pub pixels: u64,
     /// The design's format.
+    #[serde(skip)]
     pub format: Format,
     /// The most iterations that a pixel was given.
     pub max_iter: u32,
@@ -115,6 +122,13 @@ pub struct SimulateResult {
     /// With a DRAM: how the frame used it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) memory: Option<DramStats>,
+    /// With a target: what the design takes of it.
+    #[serde(flatten, serialize_with = "json::or_nulls")]
+    pub size: Option<Estimate>,
+    /// The latency and the initiation interval of submit, calculate and writeback.
+    pub latencies: Latencies,
+    /// The least depths of its buffers that lose no cycle, if they were searched for.
+    pub least_depths: Option<LeastDepths>,
     pub(crate) stages: StageTable,
     #[serde(serialize_with = "json::map")]
     pub(crate) pipes: [(&'static str, PipeFill); 3],
@@ -136,8 +150,8 @@ pub struct SimulateResult {
     /// The memory's rate after it, if it is a change to that.
     #[serde(skip)]
     pub advised_memory_gbps: Option<f64>,
-    /// The design that ran, with its defaults filled in.
-    #[serde(skip)]
+    /// The design that ran, with its defaults filled in. Serialised as its parameters.
+    #[serde(flatten, serialize_with = "json::parameters")]
     pub design: Design,
     /// The dwells that it gave.
     #[serde(skip)]
@@ -156,6 +170,7 @@ pub struct SimulateResult {
 pub(crate) struct PipeFill {
     pub peak: u32,
     pub depth: u32,
+    pub least_depth: Option<u32>,
 }
 
 impl SimulateRequest {
@@ -205,9 +220,12 @@ impl SimulateRequest {
         if let Some(output) = trace {
             reporter.task("tracing", 0, |_| save_trace(output, &setup, &run, &scene, &frame))?;
         }
-        let (verdict, advice_seconds) =
-            reporter.timed("trying changes", 0, |_| Ok(setup.verdict(&run, &scene, &frame, self.layout)))?;
-        let wait = setup.platform.uart_load(&scene, &frame).map(|load| load.wait(design, report.cycles));
+        let finds_depths = self.least_depths.unwrap_or(pixels <= SEARCHED_PIXELS);
+        let ((verdict, least_depths), advice_seconds) = reporter.timed("trying changes", 0, |_| {
+            let depths = || finds_depths.then(|| LeastDepths::of(&run, &frame, setup.memory()));
+            Ok(rayon::join(|| setup.verdict(&run, &scene, &frame, self.layout), depths))
+        })?;
+        let wait = setup.platform.wait(&scene, &frame, design, report.cycles);
         let page = page.map(|output| (output, Page::default().run(&run, &verdict, clock, wait)));
 
         let video = screen.map(|screen| screen.pace(design, &job, &frame, report.cycles));
@@ -228,8 +246,14 @@ impl SimulateRequest {
             frame_seconds: clock.seconds(report.cycles),
             wait_seconds: wait.map(|wait| wait.seconds),
             memory: dram.map(|(dram, used)| dram.stats(used, clock.seconds(report.cycles))),
+            size: setup.estimate().cloned(),
+            latencies: Latencies::of(design, scene.max_iter()),
+            least_depths,
             stages: StageTable::of(&report),
-            pipes: run.pipes().map(|(name, peak, depth)| (name, PipeFill { peak, depth })),
+            pipes: std::array::from_fn(|n| {
+                let (name, peak, depth) = run.pipes()[n];
+                (name, PipeFill { peak, depth, least_depth: least_depths.map(|least| least.each[n]) })
+            }),
             bottleneck: verdict.bottleneck,
             verdict: verdict.to_string(),
             advice: advice.map(|advice| advice.settings.clone()),
@@ -269,6 +293,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>
     let (design, clock) = (&setup.design, setup.platform.clock);
     let (time, utilization) = (duration(clock.seconds(report.cycles)), report.utilization(design.unroll()));
     let mut facts = vec![("Scene", scene.to_string()), ("Design", design.to_string())];
+    facts.push(("Flags", flags(design)));
     facts.extend(setup.estimate().map(|estimate| ("Size", estimate.to_string())));
     facts.extend([
         ("Frame", format!("{} cycles, {time} at {clock} (modelled)", grouped(report.cycles))),
@@ -278,7 +303,35 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>
     facts
 }
 
+/// Every parameter that can change the design's size or its timing, as flags, a few to a line.
+fn flags(design: &Design) -> String {
+    const FLAGS_IN_A_LINE: usize = 5;
+    let values = Values::default().with(FORMAT, Some(design.format()));
+    let values = values.overlaid(DesignSettings::from(design).values());
+    let modelled = parameters_that(|parameter| parameter.is_modelled);
+    let line = |settings| values.clone().only(settings).flags();
+    modelled.chunks(FLAGS_IN_A_LINE).map(line).collect::<Vec<_>>().join("\n")
+}
+
 impl SimulateResult {
+    pub(crate) const BUFFER_HEADING: [&str; 4] = ["Buffer", "Peak fill", "Depth", "Least depth"];
+
+    pub(crate) fn buffer_rows(&self) -> [[String; 4]; 3] {
+        self.pipes.each_ref().map(|(name, PipeFill { peak, depth, least_depth })| {
+            [name.to_string(), grouped(*peak), grouped(*depth), least_depth.map_or("-".into(), grouped)]
+        })
+    }
+
+    /// Says what the least depths are, or how to get them.
+    pub(crate) fn buffer_note(&self) -> String {
+        as_flags(&match self.least_depths {
+            Some(LeastDepths { pipe_depth, reorder_depth, .. }) => format!(
+                "This frame takes no more cycles with {PIPE_DEPTH} {pipe_depth} {REORDER_DEPTH} {reorder_depth}."
+            ),
+            None => format!("{LEAST_DEPTHS} finds the least depths that lose no cycle."),
+        })
+    }
+
     pub(crate) fn host_times(&self) -> SummaryLine {
         let [simulated, checked, advised] =
             [self.seconds, self.check_seconds, self.advice_seconds].map(duration);
@@ -290,10 +343,17 @@ impl SimulateResult {
         let facts = self
             .summary
             .iter()
-            .filter(|(label, _)| ["Scene", "Design", "Work", "Memory", "Screen"].contains(label));
+            .filter(|(label, _)| ["Scene", "Design", "Flags", "Work", "Memory", "Screen"].contains(label));
         page.facts(&facts.cloned().chain([self.host_times()]).collect::<Vec<_>>())
             .check(self.mismatches.to_string().lines().next().unwrap_or_default(), self.failure.as_deref())
             .picture(scene, &self.frame)
             .differences(Some(&self.mismatches), "Where pixels differ")
+            .table(
+                "Latency and initiation interval",
+                "In clocks, for a pixel that nothing stalls. A range goes from one lap of the ring to max_iter.",
+                Latencies::HEADING,
+                &self.latencies.rows(),
+            )
+            .table("Buffer depths", &self.buffer_note(), Self::BUFFER_HEADING, &self.buffer_rows())
     }
 }

@@ -6,6 +6,8 @@ use mandelpipe_constraints::Project;
 use serde::Serialize;
 
 use crate::analyse::clock::Clock;
+use crate::build::generate::{BOARD_FOLDER, RTL_FOLDER};
+use crate::build::inputs::BuildInputs;
 use crate::build::route::{CriticalPath, RouteOutcome, RoutedClock, Router, find_packer};
 use crate::error::{require, require_named};
 use crate::events::{Observer, Reporter};
@@ -15,10 +17,11 @@ use crate::resources::yosys::{Synthesis, Yosys, cells};
 use crate::scene::{ScreenView, scene_with_files};
 use crate::schema::syntax::{flag, path, whole_in};
 use crate::schema::{Settings, field, group, settings};
-use crate::setting::{OUT, ROUTE, SEED, TARGET, VIDEO};
+use crate::setting::{BAUD, CLOCK_MHZ, FROM, OUT, ROUTE, RTL, SEED, TARGET, VIDEO, VIDEO_ROWS};
 use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
-use crate::setup::target::{self, baud_row, project_clock_row};
+use crate::setup::stored::folder_values;
+use crate::setup::target::{self, TargetChoice, baud_row, project_clock_row};
 use crate::setup::video::{self, VideoSettings};
 use crate::system::files::{AtomicFile, NewFolders};
 use crate::{Design, Progress, Resources, Result, SceneBuilder, Target};
@@ -41,6 +44,9 @@ settings! {
     #[derive(Clone, Debug)]
     #[non_exhaustive]
     pub struct SynthRequest {
+        /// Measure the Verilog that `generate` wrote in this folder, as it is now. The folder gives the design and its target.
+        #[setting(field(RTL, path("DIR")).excludes(&[FROM]))]
+        pub rtl: Option<PathBuf>,
         /// Place and route with nextpnr too, for the clock rate (ECP5 only).
         #[setting(field(ROUTE, flag()))]
         pub route: bool,
@@ -93,6 +99,8 @@ pub struct SynthResult {
     capacity: Resources,
     /// Whether the part holds the core and the shell.
     pub fits: bool,
+    /// Whether it is a folder's Verilog, and differs from what is generated for its design.
+    pub edited: bool,
     /// The tools that ran, with their versions.
     pub tools: String,
     /// The fastest clock, if it was routed.
@@ -130,27 +138,52 @@ impl SynthRequest {
         self.validate()?;
         require_named(OUT, self.out.as_deref())?;
         let mut request = self.clone();
-        self.video.apply_defaults(
-            &mut request.design,
-            &mut request.scene,
-            &mut request.clock_mhz,
-            reporter,
-        )?;
-        defaults::apply(&mut request.scene, &mut request.design, &self.video, reporter)?;
-        request.execute(reporter)
+        let is_folders_project = self.rtl.as_deref().map(|folder| request.fill_from(folder)).transpose()?;
+        let video = request.video;
+        video.apply_defaults(&mut request.design, &mut request.scene, &mut request.clock_mhz, reporter)?;
+        defaults::apply(&mut request.scene, &mut request.design, &video, reporter)?;
+        request.execute(is_folders_project == Some(true), reporter)
     }
 
-    fn execute(&self, reporter: &Reporter) -> Result<SynthResult> {
+    /// Adds what a folder's `design.toml` has. Returns whether the request is then for the folder's own target and rates.
+    fn fill_from(&mut self, folder: &Path) -> Result<bool> {
+        let project =
+            |request: &Self| request.values().only(&[TARGET, CLOCK_MHZ, BAUD, VIDEO, VIDEO_ROWS]).flags();
+        let (stored, is_clock_given) = (folder_values(self, folder)?, self.clock_mhz.is_some());
+        Self::table().apply(self, &stored)?;
+        let generated = Self::from_values(&folder_values(&Self::default(), folder)?)?;
+        let is_its_project = generated.design.target.is_some() && project(self) == project(&generated);
+        // A folder for a bare part has the default clock if it was given none, and that clock is not required.
+        let target = self.design.target.as_mut().map(TargetChoice::load_once).transpose()?;
+        if !is_clock_given && target.is_some_and(|target| target.clock_mhz.is_none()) {
+            self.clock_mhz = self.clock_mhz.filter(|&mhz| mhz != target::clock(None, None).mhz);
+        }
+        Ok(is_its_project)
+    }
+
+    fn execute(&self, is_folders_project: bool, reporter: &Reporter) -> Result<SynthResult> {
         let (design, target) = self.design.resolve(&self.scene.build()?, LayoutSettings::default())?;
         let target = target.unwrap_or_else(|| self.usual_target(&design, reporter));
         let view = || ScreenView::new(&self.scene.with_max_iter_for(&design)?.build()?);
         let screen = self.video.screen(&design, Some(&target), self.clock_mhz)?;
         let setup = screen.map(|screen| video::setup(screen, &design, &view()?)).transpose()?;
-        let project = (self.route || screen.is_some())
+        let project = (self.route || screen.is_some() || is_folders_project)
             .then(|| target::project(&design, &target, self.clock_mhz, self.baud, setup, reporter))
             .transpose()?;
         let routed_project = project.as_ref().filter(|_| self.route);
-        let router = routed_project.map(|project| Router::new(&design, project)).transpose()?;
+        let mut inputs = BuildInputs::generated(&design, project.as_ref());
+        if let Some(folder) = &self.rtl {
+            inputs.take_from(folder, routed_project, is_folders_project, reporter)?;
+            let note = format!(
+                "only the core is {}'s: what surrounds it is generated for {}",
+                folder.display(),
+                target.name
+            );
+            if !is_folders_project && (self.route || target.has_board_top()) {
+                reporter.note(&note);
+            }
+        }
+        let router = routed_project.map(|project| Router::new(project, &inputs)).transpose()?;
         let yosys = Yosys::find(target.family)?;
         reporter.warn(router.as_ref().and_then(Router::warning));
         reporter.warn(yosys.tool.warning.as_deref());
@@ -161,18 +194,23 @@ impl SynthRequest {
             .transpose()?;
 
         let measure = |_: Progress| {
-            let mut synthesis = yosys.measure(&design, target.has_shell_for(&design))?;
-            if let Some(project) = project.as_ref().filter(|_| screen.is_some()) {
-                synthesis.shell = Some(yosys.video_shell(&design, project.files())?);
-            }
-            Ok(synthesis)
+            let (core, board) = (inputs.verilog_in(RTL_FOLDER), inputs.verilog_in(BOARD_FOLDER));
+            let around_core = |kind| yosys.around_core(&design, &[&core[..], &board].concat(), kind);
+            let synthesis = yosys.measure(&design, &core)?;
+            let shell = match (screen, target.has_shell_for(&design)) {
+                (Some(_), _) => Some(around_core("board")?),
+                (None, true) if is_folders_project => Some(around_core("shell")?),
+                (None, true) => Some(yosys.shell(&design)?),
+                (None, false) => None,
+            };
+            Ok(Synthesis { shell, ..synthesis })
         };
         let synthesis = reporter.task("synthesising", 0, measure)?;
         let overflow = shortfall(synthesis.with_shell(), target.capacity)
             .map(|needs| format!("the design doesn't fit {}: it needs {needs}", target.name));
         reporter.warn(overflow.as_deref().filter(|_| !self.route));
         let mut result = SynthResult::unrouted(design, target, &synthesis, &yosys);
-        result.failure = overflow.filter(|_| self.route);
+        (result.edited, result.failure) = (inputs.is_edited, overflow.filter(|_| self.route));
 
         if let Some((router, project)) = router.zip(project).filter(|_| result.fits) {
             result.tools += &format!(", nextpnr {}", router.version());
@@ -257,6 +295,7 @@ impl SynthResult {
             capacity: target.capacity,
             fits: synthesis.with_shell().fits_in(target.capacity),
             target,
+            edited: false,
             tools: format!("Yosys {}", yosys.version()),
             fmax_mhz: None,
             bitstream: None,

@@ -68,10 +68,11 @@ impl GivenSettings<'_> {
 
     fn in_any_command(&self) -> Vec<Rule> {
         let name = self.command;
-        let only_models = ["simulate", "bench", "view"].contains(&name);
+        let only_models = ["simulate", "sweep", "bench", "view"].contains(&name);
         let shows_colours = match name {
             "zoom" | "view" | "show" => true,
             "generate" | "synth" | "explore" | "verify" if self.has_screen() => true,
+            "sweep" => false,
             _ => self.has(REPORT) || self.saves(&["png", "ppm", "rgba"]),
         };
         let (is_stream, has_no_port) = (self.is(PORT, "stream"), !self.has(SERIAL) && name != "show");
@@ -83,7 +84,11 @@ impl GivenSettings<'_> {
             rule(self.has_screen(), &[MEMORY_GBPS], "a screen takes a pixel on every clock"),
             rule(has_no_line && !self.may_have_board(), &[BAUD], "there is no board, and so no serial line"),
             rule(has_no_line && is_stream, &[BAUD], "a stream doesn't go over the serial line"),
-            rule(name == "simulate" && self.has_screen(), &[BAUD], "the picture goes to the screen"),
+            rule(
+                ["simulate", "sweep"].contains(&name) && self.has_screen(),
+                &[BAUD],
+                "the picture goes to the screen",
+            ),
             rule(
                 only_models,
                 &parameters_that(|parameter| !parameter.is_modelled),
@@ -100,7 +105,8 @@ impl GivenSettings<'_> {
         let has_other_simulator = self.has(SIMULATOR) && !self.is(SIMULATOR, "verilator");
         let counts_no_lines = on_board || has_other_simulator || self.has_screen() || self.has(VCD);
         let has_scene = scene.iter().any(|&setting| self.has(setting));
-        let has_suite = if self.has(SUITE) { !self.is(SUITE, "false") } else { !has_scene };
+        let has_suite =
+            if self.has(SUITE) { !self.is(SUITE, "false") } else { !has_scene || self.has(EXPECTED) };
         let needs_clock =
             [MEMORY, MEMORY_GBPS, REPORT, RANDOM, TARGET].iter().any(|&setting| self.has(setting));
         vec![
@@ -191,7 +197,11 @@ impl GivenSettings<'_> {
 
     /// Whether any file to save the frame in has one of these endings.
     fn saves(&self, endings: &[&str]) -> bool {
-        let mut found = self.all.texts(OUTPUT).filter_map(|file| Path::new(file).extension());
+        let mut found = self
+            .all
+            .texts(OUTPUT)
+            .chain(self.all.texts(SAVE_FAILED))
+            .filter_map(|file| Path::new(file).extension());
         found.any(|found| endings.iter().any(|ending| found.eq_ignore_ascii_case(ending)))
     }
 

@@ -17,6 +17,21 @@ pub(crate) fn allocate(width: u32, height: u32, max_iter: u32) -> Result<Frame> 
     Frame::new(width, height, max_iter).map_err(|cause| Error::Environment(cause.to_string()))
 }
 
+/// Writes a dwell that a design gave. If it is above the frame's max_iter, that is first raised to hold it.
+pub(crate) fn write_any_dwell(frame: &mut Frame, [x, y]: [u32; 2], dwell: u32) {
+    if dwell > frame.max_iter() {
+        let most = [0xff, 0xffff].into_iter().find(|&most| dwell <= most).unwrap_or(u32::MAX);
+        let mut wider = allocate(frame.width(), frame.height(), most).expect("there was memory for its like");
+        let mut row = Vec::new();
+        for y in 0..frame.height() {
+            frame.read_row(y, &mut row);
+            wider.band().write(0, y, &row);
+        }
+        *frame = wider;
+    }
+    frame.band().write(x, y, &[dwell]);
+}
+
 /// Refuses a frame that the machine can't hold. The allocation alone wouldn't: the system grants
 /// it, and kills the process when the frame is half done.
 pub(crate) fn require_memory(scene: &Scene) -> Result<()> {

@@ -4,11 +4,11 @@ use std::time::Instant;
 
 use super::plan::Plan;
 use super::results::{Results, TestResult};
+use crate::Result;
 use crate::board::SerialDriver;
 use crate::compute::frames::iterations;
 use crate::events::Reporter;
 use crate::verify::CapturedFrame;
-use crate::{Result, render};
 
 pub(crate) struct BoardRun {
     pub driver: SerialDriver,
@@ -22,15 +22,12 @@ impl BoardRun {
         let (board, mut results, mut last) = (&mut self.driver, Results::default(), None);
         reporter.task("running", tests.iter().map(|(_, test)| test.scene.pixels()).sum(), |progress| {
             for (number, test) in tests {
-                let expected = render(&*plan.reference, &test.scene, &|_| ())?;
+                let expected = plan.expected.of(&test.scene, &|_| ())?;
                 let start = Instant::now();
                 let (outcome, actual) = board.run(&test.scene, &expected, progress)?;
                 let entry = TestResult::of_scene(number, &test.scene, iterations(&expected), &outcome);
-                let captured = last.insert(CapturedFrame {
-                    actual,
-                    expected: expected.into(),
-                    mismatches: outcome.mismatches.clone(),
-                });
+                let captured =
+                    last.insert(CapturedFrame { actual, expected, mismatches: outcome.mismatches.clone() });
                 let command = Some(plan.commands.scene(&test, plan.is_whole_suite));
                 let seconds = start.elapsed().as_secs_f64();
                 plan.record(&mut results, TestResult { command, seconds, ..entry }, Some(captured));

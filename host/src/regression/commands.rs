@@ -4,8 +4,8 @@ use super::scene::TestScene;
 use crate::analyse::platform::Platform;
 use crate::schema::{Settings, Values};
 use crate::setting::{
-    CASE, FORMAT, JOBS, JUNIT, RANDOM, REPORT, RTL, SEED, SERIAL, SHARD, SHARD_RESULTS, SIMULATOR, SLURM,
-    STALL_SEED, SUITE,
+    CASE, EXPECTED, FORMAT, JOBS, JUNIT, RANDOM, REPORT, RTL, SEED, SERIAL, SHARD, SHARD_RESULTS, SIMULATOR,
+    SLURM, STALL_SEED, SUITE,
 };
 use crate::setup::design::DesignSettings;
 use crate::setup::platform::PlatformSettings;
@@ -74,11 +74,11 @@ impl RerunCommands {
         test.layout.values().overlaid(platform.values())
     }
 
-    /// The fewest settings that check the same Verilog in the same simulator.
+    /// The fewest settings that check the same Verilog in the same way.
     fn design_values(&self) -> Values {
-        let (design, simulator) = (&self.design, self.request.clone().only(&[SIMULATOR]));
+        let (design, way) = (&self.design, self.request.clone().only(&[SIMULATOR, EXPECTED]));
         if self.request.has(RTL) {
-            return self.request.clone().only(&[RTL]).overlaid(simulator);
+            return self.request.clone().only(&[RTL]).overlaid(way);
         }
         let is_same = |values: &Values| {
             let settings = DesignSettings::from_values(values).ok();
@@ -90,6 +90,6 @@ impl RerunCommands {
             Some(values.clone().without(&[setting])).filter(is_same).unwrap_or(values)
         });
         // The default format depends on the scene, so it is always given.
-        Values::default().with(FORMAT, Some(design.format())).overlaid(fewest).overlaid(simulator)
+        Values::default().with(FORMAT, Some(design.format())).overlaid(fewest).overlaid(way)
     }
 }

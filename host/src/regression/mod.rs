@@ -2,6 +2,7 @@
 
 mod board;
 mod commands;
+mod expected;
 mod plan;
 mod quick;
 mod random;
@@ -13,6 +14,7 @@ mod simulation;
 
 pub(crate) use board::BoardRun;
 pub(crate) use commands::RerunCommands;
+pub(crate) use expected::ExpectedDwells;
 pub(crate) use plan::{Plan, Scenes};
 pub(crate) use quick::quick_side;
 pub(crate) use random::RandomScenes;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::commands::RerunCommands;
+use super::expected::ExpectedDwells;
 use super::random::RandomScenes;
 use super::results::{Results, Status, TestResult};
 use super::scene::TestScene;
@@ -10,7 +11,6 @@ use crate::build::generate::read_rtl;
 use crate::cluster::Shard;
 use crate::output::report::Comparison;
 use crate::setup::Setup;
-use crate::setup::backend::OpenBackend;
 use crate::verify::suite::Selection;
 use crate::verify::{CapturedFrame, Sources};
 use crate::{Palette, Result, Simulator};
@@ -28,7 +28,11 @@ pub(crate) struct Plan {
     pub no_suite: Option<String>,
     /// The part that this process runs.
     pub shard: Option<Shard>,
-    pub reference: OpenBackend,
+    pub expected: ExpectedDwells,
+    /// Whether the dwells are the user's own, and not what the design's model gives.
+    pub has_own_arithmetic: bool,
+    /// Whether to keep the first frame that fails.
+    pub keeps_failed_frame: bool,
     /// Whether to start nothing new after a failure.
     pub fail_fast: bool,
     /// The colours for pictures of a frame that is wrong, if a page may show them.
@@ -76,12 +80,14 @@ impl Plan {
 
     /// Whether the run aims at full coverage, so that missed points are worth listing.
     pub fn is_thorough(&self) -> bool {
-        self.is_whole_suite || matches!(self.scenes, Scenes::Random { .. })
+        !self.has_own_arithmetic && (self.is_whole_suite || matches!(self.scenes, Scenes::Random { .. }))
     }
 
     /// The core's Verilog.
     pub(super) fn sources(&self) -> Result<Sources> {
-        Ok(Sources::new(&self.setup.design, self.rtl.as_deref().map(read_rtl).transpose()?))
+        let mut sources = Sources::new(&self.setup.design, self.rtl.as_deref().map(read_rtl).transpose()?);
+        sources.has_own_arithmetic = self.has_own_arithmetic;
+        Ok(sources)
     }
 
     /// The results of scenes and cases that did not run.
@@ -99,6 +105,9 @@ impl Plan {
         {
             let pictures = Comparison::new(entry.label(), palette, [expected, actual], mismatches);
             results.comparison = Some((entry.number, pictures));
+        }
+        if self.keeps_failed_frame && results.failed_frame.is_none() && entry.failure().is_some() {
+            results.failed_frame = captured.map(|captured| (entry.number, captured.clone()));
         }
         results.entries.push(entry);
     }

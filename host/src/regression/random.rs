@@ -8,12 +8,13 @@ use rand::rngs::SmallRng;
 use rand::seq::SliceRandom;
 use rand::{Rng, SeedableRng};
 
+use super::expected::ExpectedDwells;
 use super::scene::TestScene;
 use crate::analyse::platform::Platform;
 use crate::setup::design::LayoutSettings;
 use crate::setup::platform::{GBPS_RANGE, LATENCY_RANGE};
 use crate::verify::{largest_sides, suite};
-use crate::{Cpu, Decimal, Design, Layout, Result, SceneBuilder, Simulator};
+use crate::{Decimal, Design, Layout, Result, SceneBuilder, Simulator};
 
 /// Places on the Mandelbrot set's edge, where dwells vary at any zoom. They make good Julia constants too.
 const EDGES: [[f64; 2]; 6] =
@@ -221,7 +222,7 @@ fn too_long(design: &Design, test: &TestScene, clocks: u64) -> Result<Vec<Dimens
     let tried = (6..).step_by(4).map(|bits| 1 << bits).take_while(|&steps| steps < scene.max_iter());
     for steps in tried.chain([scene.max_iter()]) {
         let sooner = TestScene { scene: test.settings.clone().max_iter(steps).build()?, ..test.clone() };
-        if sooner.trial(design, &Cpu::best())?.report.cycles > clocks {
+        if sooner.trial(design, &ExpectedDwells::default())?.report.cycles > clocks {
             return sides_and(Some(Dimension::MaxIter));
         }
     }

@@ -34,6 +34,9 @@ pub(crate) struct Results {
     /// What the design drew, if there is only one scene.
     #[serde(skip)]
     pub captured: Option<CapturedFrame>,
+    /// The first frame that failed, with its entry's number, if it is to be kept.
+    #[serde(skip)]
+    pub failed_frame: Option<(usize, CapturedFrame)>,
     /// What a screen showed, as colours, if a whole picture came.
     #[serde(skip)]
     pub shown: Option<Frame>,
@@ -191,6 +194,7 @@ impl Results {
         self.build_seconds = self.build_seconds.max(other.build_seconds);
         self.reduction = first(self.reduction.take(), other.reduction);
         self.comparison = first(self.comparison.take(), other.comparison);
+        self.failed_frame = first(self.failed_frame.take(), other.failed_frame);
     }
 
     pub fn sort(&mut self) {

@@ -18,7 +18,7 @@ use crate::setup::target;
 use crate::setup::video::{self, VideoSettings};
 use crate::text::grouped;
 use crate::verify::{BoardScript, BoardTestbench, DecodedVideo, Sources};
-use crate::{Error, Frame, Job, Memory, Move, Outcome, Result, render, replay};
+use crate::{Error, Frame, Job, Memory, Move, Outcome, Result, replay};
 
 /// A row may be either late or on time if the model puts it within this many clocks of its deadline.
 const MARGINAL_CLOCKS: f64 = 32.0;
@@ -57,10 +57,9 @@ impl ScreenRun {
         }
         let view = self.press(connector, &mut script, &start)?;
         let (scene, job) = (&view.scene, view.scene.job(design, None)?);
-        let reference =
-            reporter.task("computing", scene.pixels(), |done| render(&*plan.reference, scene, done))?;
+        let reference = reporter.task("computing", scene.pixels(), |done| plan.expected.of(scene, done))?;
         let cycles = replay(design, &job, Memory::unlimited(0), &reference).cycles;
-        let pace = screen.pace(design, &job, &reference, cycles);
+        let pace = screen.pace(design, &job, &*reference, cycles);
         if !pace.races {
             // An edited core may be slower.
             script.wait(

@@ -35,8 +35,7 @@ pub(super) fn shrink(
         }
         _ => {
             let test = plan.scene(failed.number)?;
-            let shrunk =
-                harness.shrink_scene(&test.sequence(design, &*plan.reference, stall_seed)?.0, file)?;
+            let shrunk = harness.shrink_scene(&test.sequence(design, &plan.expected, stall_seed)?.0, file)?;
             shrunk.map(|shrunk| shrunk.map(|subframe| plan.commands.part_of_scene(&test, subframe)))
         }
     };

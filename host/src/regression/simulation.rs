@@ -58,7 +58,8 @@ impl CoreRun {
         let mut results = self.simulate(plan, &sources, vcd, reporter)?;
         let first =
             results.failures().next().filter(|_| !plan.fail_fast && plan.simulator != Simulator::Builtin);
-        if let Some(first) = first {
+        // The user's own dwells are known only for the whole of a scene.
+        if let Some(first) = first.filter(|first| !plan.has_own_arithmetic || first.case().is_some()) {
             let work = |_: Progress| shrink(plan, &sources, first, self.stall_seed, self.vcd.as_deref());
             // The failure stands whatever happens here, so an error is only a warning.
             match reporter.task("shrinking", 0, work) {
@@ -102,8 +103,9 @@ impl CoreRun {
                 .all(tasks.collect())
         })?;
         let edited = sources.edited.then_some("the Verilog was edited");
+        let own = plan.has_own_arithmetic.then_some("the dwells are your own");
         results.why_cycles_unchecked =
-            edited.or(self.stall_seed.map(|_| "the bus stalled at random")).map(String::from);
+            edited.or(own).or(self.stall_seed.map(|_| "the bus stalled at random")).map(String::from);
         (results.checked, results.seconds, results.build_seconds) =
             (harness.checked(), seconds, build_seconds);
         Ok(results)
@@ -181,7 +183,7 @@ impl Workers<'_> {
         let tests: Vec<_> = numbers.iter().map(|&number| plan.scene(number)).collect::<Result<_>>()?;
         let (sequences, iterations): (Vec<_>, Vec<_>) = tests
             .iter()
-            .map(|test| test.sequence(&plan.setup.design, &*plan.reference, self.run.stall_seed))
+            .map(|test| test.sequence(&plan.setup.design, &plan.expected, self.run.stall_seed))
             .collect::<Result<_>>()?;
         // A frame that can't finish ends its run, and a new run continues with the next scene.
         while let (done, rest @ [_, ..]) = (results.entries.len(), &sequences[results.entries.len()..]) {
@@ -195,7 +197,8 @@ impl Workers<'_> {
             for (n, outcome) in (done..).zip(observed.outcomes) {
                 let entry = TestResult::of_scene(numbers[n], &tests[n].scene, iterations[n], &outcome);
                 let command = Some(plan.commands.scene(&tests[n], plan.is_whole_suite));
-                let captured = observed.captured.as_ref().filter(|_| outcome.mismatches.count() > 0);
+                let captured =
+                    observed.captured.as_ref().filter(|_| outcome.mismatches.count() > 0 || rest.len() == 1);
                 plan.record(&mut results, TestResult { command, seconds, ..entry }, captured);
                 results.outcomes.push((numbers[n], tests[n].scene.clone(), outcome));
             }
@@ -227,7 +230,7 @@ impl Workers<'_> {
             command: Some(plan.commands.case(selection)),
             seconds: start.elapsed().as_secs_f64(),
         };
-        plan.record(&mut results, entry, run.captured.as_ref());
+        plan.record(&mut results, entry, run.captured.as_ref().filter(|frame| frame.mismatches.count() > 0));
         Ok(results)
     }
 }

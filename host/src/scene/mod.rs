@@ -25,6 +25,8 @@ use std::fmt;
 use std::sync::Arc;
 
 use mandelpipe_hdl::Fraction;
+use num_traits::ToPrimitive;
+use rayon::prelude::*;
 
 pub(crate) use builder::AutoFallback;
 pub use builder::SceneBuilder;
@@ -42,7 +44,7 @@ pub(crate) use screen::ScreenView;
 pub(crate) use view::FIGURES;
 
 use crate::scene::palette::Colouring;
-use crate::{Format, Palette, Result};
+use crate::{Format, Frame, Palette, Result};
 
 /// A rectangle of pixels.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -163,6 +165,34 @@ impl Scene {
     /// The middle pixel, from the anchor pixel.
     fn middle(&self) -> [i32; 2] {
         [self.offset[0] + (self.width / 2) as i32, self.offset[1] + (self.height / 2) as i32]
+    }
+
+    /// A pixel's point, as its real and its imaginary part. It is exactly what the design gets, in `f32`, in `f64` and
+    /// in fixed point up to `q4.49`. In a wider format it is rounded.
+    pub fn point(&self, x: u32, y: u32) -> [f64; 2] {
+        std::array::from_fn(|axis| {
+            let pixels = self.offset[axis] + [x, y][axis].cast_signed();
+            match &self.numbers {
+                Numbers::F32(numbers) => numbers.coordinate(axis, pixels).into(),
+                Numbers::F64(numbers) => numbers.coordinate(axis, pixels),
+                Numbers::Fixed(numbers) | Numbers::Wide(numbers) => {
+                    let units =
+                        numbers.coordinate(axis, pixels).to_f64().expect("any integer has a nearest f64");
+                    units * 0.5f64.powi(numbers.fraction.cast_signed())
+                }
+            }
+        })
+    }
+
+    /// A frame's pixels in the scene's palette, row by row from the top. Each is red, green, blue and alpha.
+    pub fn colours(&self, frame: &Frame) -> Vec<[u8; 4]> {
+        let (colouring, width) = (self.colouring(), frame.width() as usize);
+        let mut colours = vec![[0; 4]; width * frame.height() as usize];
+        colours.par_chunks_mut(width).enumerate().for_each_init(Vec::new, |dwells, (y, row)| {
+            frame.read_row(y as u32, dwells);
+            row.iter_mut().zip(dwells).for_each(|(colour, dwell)| *colour = colouring.rgba(*dwell));
+        });
+        colours
     }
 
     /// The middle pixel's point and the step, just as the format has them.

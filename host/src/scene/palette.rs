@@ -124,7 +124,8 @@ impl Colouring {
         match self.table.get(dwell as usize) {
             Some(&colour) => colour,
             None if matches!(self.source, ColourSource::Direct) => Self::unpacked(dwell),
-            None => self.compute(dwell),
+            // Edited Verilog may give dwells above max_iter.
+            None => self.compute(dwell.min(self.max_iter)),
         }
     }
 

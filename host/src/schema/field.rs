@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::parse::Parsed;
 use super::syntax::{Kind, Syntax};
+use super::{Lists, ValueList};
 use crate::{Error, Result, Setting};
 
 type Check = Arc<dyn Fn(&OsStr) -> Parsed<()> + Send + Sync>;
@@ -121,6 +122,10 @@ pub(crate) fn field<T: Clone + 'static, S: Slot<T> + 'static>(
     field
 }
 
+fn refused(setting: Setting, text: &OsStr, why: String) -> Error {
+    Error::about(setting, format!("{}: {why}", text.display()))
+}
+
 impl<G: 'static> Field<G> {
     /// A row with its own ways to get and to set its values.
     pub fn new<T: 'static, I: IntoIterator<Item = T>>(
@@ -134,8 +139,8 @@ impl<G: 'static> Field<G> {
             spec: Spec::new(setting, &syntax, ""),
             get: Box::new(move |group| printer.print_all(get(group))),
             set: Box::new(move |group, text| {
-                let refused = |why| Error::about(setting, format!("{}: {why}", text.display()));
-                syntax.parse_all(text).map_err(refused)?.into_iter().try_for_each(|value| set(group, value))
+                let values = syntax.parse_all(text).map_err(|why| refused(setting, text, why))?;
+                values.into_iter().try_for_each(|value| set(group, value))
             }),
         }
     }
@@ -155,6 +160,26 @@ impl<G: 'static> Field<G> {
             get: Box::new(move |outer| get(inner(outer))),
             set: Box::new(move |outer, text| set(inner_mut(outer), text)),
         }
+    }
+
+    /// The same row, which takes a list of its values too.
+    pub(super) fn or_list(self, lists: fn(&G) -> &Lists, lists_mut: fn(&mut G) -> &mut Lists) -> Self {
+        let Self { spec, get, set } = self;
+        let (setting, to_check, to_set) = (spec.setting, spec.clone(), spec.clone());
+        let get = move |group: &G| match lists(group).get(&setting) {
+            Some(list) => vec![list.to_string().into()],
+            None => get(group),
+        };
+        let set = move |group: &mut G, text: &OsStr| {
+            lists_mut(group).remove(&setting);
+            match ValueList::parse(&to_set, text).map_err(|why| refused(setting, text, why))? {
+                Some(list) => _ = lists_mut(group).insert(setting, list),
+                None => set(group, text)?,
+            }
+            Ok(())
+        };
+        let check: Check = Arc::new(move |text| ValueList::parse(&to_check, text).map(drop));
+        Self { spec: Spec { check, ..spec }, get: Box::new(get), set: Box::new(set) }
     }
 
     /// For help that is not the field's doc comment.

@@ -28,13 +28,24 @@ impl Values {
             if setting == SHARD_RESULTS {
                 return Err(assignment.refused("only a Slurm job array's own command can set this"));
             }
-            let Some(spec) = own.iter().chain(others).find(|spec| spec.setting == setting) else { continue };
-            for text in texts(spec, &assignment)? {
-                spec.check(text.as_ref()).map_err(|expected| assignment.refused(&expected))?;
+            let of_setting = |spec: &&Spec| spec.setting == setting;
+            let elsewhere = others.iter().filter(of_setting).map(|spec| checked_texts(spec, &assignment));
+            let Some(spec) = own.iter().find(of_setting) else {
+                elsewhere.reduce(Result::or).transpose()?;
+                continue;
+            };
+            // A key may be a flag in one command and name a file in another, as `csv` does.
+            let is_switch = matches!(assignment.value, AssignedValue::Switch(_));
+            let is_others =
+                |other: &Spec| of_setting(&other) && matches!(other.kind, Kind::Flag) == is_switch;
+            if matches!(spec.kind, Kind::Flag) != is_switch && others.iter().any(is_others) {
+                continue;
+            }
+            for text in checked_texts(spec, &assignment)? {
                 values.push(spec, text, Some(assignment.place.clone()));
             }
         }
-        Ok(values.filtered(|setting| own.iter().any(|spec| spec.setting == setting)))
+        Ok(values)
     }
 }
 
@@ -48,14 +59,17 @@ fn setting_of<'s>(assignment: &Assignment, mut specs: impl Iterator<Item = &'s S
     })
 }
 
-/// An assignment's values, as they would be typed on a command line.
-fn texts(spec: &Spec, assignment: &Assignment) -> Result<Vec<String>> {
+/// An assignment's values, as they would be typed on a command line, if the setting can have them.
+fn checked_texts(spec: &Spec, assignment: &Assignment) -> Result<Vec<String>> {
     let texts = match (&spec.kind, &assignment.value) {
         (Kind::Flag, AssignedValue::Switch(false)) => Vec::new(),
         (_, AssignedValue::Switch(is_on)) => vec![is_on.to_string()],
         (Kind::Flag, _) => return Err(assignment.refused("expected true or false, without quotes")),
         (_, AssignedValue::List(items)) if spec.repeats => items.clone(),
         (Kind::Size, AssignedValue::List(items)) => vec![items.join("x")],
+        (Kind::Input, AssignedValue::List(names)) => {
+            vec![names.iter().map(|name| assignment.beside(name)).collect::<Vec<_>>().join(",")]
+        }
         (_, AssignedValue::List(items)) => vec![items.join(",")],
         (Kind::Input, AssignedValue::One(name)) => vec![assignment.beside(name)],
         (_, AssignedValue::One(text)) => vec![text.clone()],
@@ -64,6 +78,9 @@ fn texts(spec: &Spec, assignment: &Assignment) -> Result<Vec<String>> {
     let cause = hidden_cause(&assignment.written);
     if !cause.is_empty() && texts.iter().any(|text| text.contains(char::is_control)) {
         return Err(assignment.refused(&format!("this holds a control character{cause}")));
+    }
+    for text in &texts {
+        spec.check(text.as_ref()).map_err(|expected| assignment.refused(&expected))?;
     }
     Ok(texts)
 }

@@ -6,11 +6,15 @@
 
 mod field;
 mod file;
+mod list;
 pub(crate) mod parse;
 pub(crate) mod syntax;
 mod values;
 
+use std::collections::HashMap;
+
 pub(crate) use field::{Field, Spec, field};
+pub(crate) use list::ValueList;
 pub(crate) use syntax::{Kind, Syntax};
 pub(crate) use values::Values;
 
@@ -41,6 +45,9 @@ pub(crate) trait Settings: Default + 'static {
 pub(crate) fn group<G: Settings>() -> Table<G> {
     G::table()
 }
+
+/// The settings that have several values.
+pub(crate) type Lists = HashMap<Setting, ValueList>;
 
 type LastStep<G> = Box<dyn Fn(&mut G, &Values) -> Result<()>>;
 
@@ -83,6 +90,21 @@ impl<G: 'static> Table<G> {
 
     pub fn only(mut self, settings: &[Setting]) -> Self {
         self.fields.retain(|field| settings.contains(&field.spec.setting));
+        self
+    }
+
+    /// Lets these settings have several values. Their lists go where `get` and `get_mut` lead.
+    pub fn with_lists(
+        mut self,
+        settings: &[Setting],
+        get: fn(&G) -> &Lists,
+        get_mut: fn(&mut G) -> &mut Lists,
+    ) -> Self {
+        let listed = |field: Field<G>| match settings.contains(&field.spec.setting) {
+            true => field.or_list(get, get_mut),
+            false => field,
+        };
+        self.fields = self.fields.into_iter().map(listed).collect();
         self
     }
 
@@ -156,6 +178,7 @@ impl<G: 'static> Table<G> {
 /// - `#[custom(ROW)]` gives it rows that see the whole struct.
 /// - `#[default(LITERAL)]` gives it a default, which its doc comment then states.
 /// - `under "HEADING"` after the struct puts all its rows under that heading of the help.
+/// - `then CLOSURE` after the struct changes the finished table.
 macro_rules! settings {
     (
         $(#[$attribute:meta])*
@@ -167,6 +190,7 @@ macro_rules! settings {
             $field_visibility:vis $field:ident: $type:ty,
         )*}
         $(under $heading:literal)?
+        $(then $change:expr)?
     ) => {
         $(#[$attribute])*
         $visibility struct $name {$(
@@ -193,6 +217,7 @@ macro_rules! settings {
                     ];
                     table = rows.into_iter().fold(table, |table, rows| table.with(rows.documented(help)));
                 )*
+                $(let change: fn(Table<Self>) -> Table<Self> = $change; table = change(table);)?
                 table$(.under($heading))?
             }
         }

@@ -28,8 +28,7 @@ pub(crate) fn apply_to_scene(
     Ok(())
 }
 
-/// Calls [`apply_to_scene`], and then sizes the design. If the default one doesn't fit its target within the guideline,
-/// this takes the largest that does, or else the smallest.
+/// Calls [`apply_to_scene`], and then [`apply_to_design`].
 pub(crate) fn apply(
     scene: &mut SceneBuilder,
     design: &mut DesignSettings,
@@ -38,6 +37,18 @@ pub(crate) fn apply(
 ) -> Result<()> {
     let is_format_open = is_format_open(scene, design);
     apply_to_scene(scene, design, reporter)?;
+    apply_to_design(scene, design, video, is_format_open, reporter)
+}
+
+/// Sizes the design. If the default one doesn't fit its target within the guideline, this takes the largest that does,
+/// or else the smallest. `is_format_open` is from before the scene's defaults were filled in.
+pub(crate) fn apply_to_design(
+    scene: &mut SceneBuilder,
+    design: &mut DesignSettings,
+    video: &VideoSettings,
+    is_format_open: bool,
+    reporter: &Reporter,
+) -> Result<()> {
     let Some(target) = design.target.as_mut().map(TargetChoice::load_once).transpose()? else {
         return Ok(());
     };
@@ -80,7 +91,7 @@ pub(crate) fn apply(
 }
 
 /// Whether the format may be chosen. Hard operators have only `f32`, and settings taken from a design have its format.
-fn is_format_open(scene: &SceneBuilder, design: &DesignSettings) -> bool {
+pub(crate) fn is_format_open(scene: &SceneBuilder, design: &DesignSettings) -> bool {
     let is_given = scene.format.is_some() || scene.auto_format.is_some() || scene.preset.is_some();
     !is_given && design.format.is_none() && design.operators != Some(Operators::Hard)
 }

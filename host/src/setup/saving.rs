@@ -6,7 +6,7 @@ use crate::events::Reporter;
 use crate::output::picture::{Picture, PictureFile};
 use crate::schema::syntax::{flag, path};
 use crate::schema::{Field, field, settings};
-use crate::setting::{OUTPUT, PLAIN, REPORT};
+use crate::setting::{CSV, OUTPUT, PLAIN, REPORT};
 use crate::system::files::{AtomicFile, commit};
 use crate::{Frame, Progress, Result, Scene};
 
@@ -30,6 +30,11 @@ pub(crate) fn report_row() -> Field<Option<PathBuf>> {
     field(REPORT, path("FILE.html")).under("Output")
 }
 
+/// The row of a request's `csv`.
+pub(crate) fn csv_row() -> Field<Option<PathBuf>> {
+    field(CSV, path("FILE")).under("Output")
+}
+
 impl OutputSettings {
     pub(crate) fn prepare(&self, scene: &Scene) -> Result<Vec<PictureFile>> {
         PictureFile::prepare(&self.files, self.plain, scene)
@@ -44,4 +49,8 @@ pub(crate) fn save(files: Vec<PictureFile>, scene: &Scene, frame: &Frame, report
 
 pub(crate) fn report_file(path: Option<&Path>) -> Result<Option<AtomicFile>> {
     path.map(|path| AtomicFile::for_setting(REPORT, path, &["html", "htm"])).transpose()
+}
+
+pub(crate) fn csv_file(path: Option<&Path>) -> Result<Option<AtomicFile>> {
+    path.map(|path| AtomicFile::for_setting(CSV, path, &["csv", "txt"])).transpose()
 }

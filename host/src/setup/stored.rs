@@ -3,10 +3,23 @@
 use std::path::Path;
 
 use super::design::parameters_that;
-use crate::error::require;
+use crate::build::generate::DESIGN_FILE;
+use crate::error::{require, require_named};
 use crate::schema::{Settings, Values};
-use crate::setting::SLURM;
+use crate::setting::{OUT, RTL, SLURM};
 use crate::{Design, Result, Setting};
+
+/// The values that the generated folder in a request's `rtl` adds to it.
+pub(crate) fn folder_values<R: Settings>(request: &R, folder: &Path) -> Result<Values> {
+    require_named(RTL, Some(folder))?;
+    let (file, name) = (folder.join(DESIGN_FILE), folder.display());
+    require!(
+        file.is_file(),
+        RTL,
+        "{name}: it has no {DESIGN_FILE}; name the folder that `generate {OUT}` wrote"
+    );
+    stored_values(request, &file)
+}
 
 /// The values that a `design.toml` adds to a request. Its design wins, and its other settings only fill gaps.
 pub(crate) fn stored_values<R: Settings>(request: &R, file: &Path) -> Result<Values> {

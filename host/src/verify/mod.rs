@@ -9,6 +9,7 @@ mod coverage;
 mod external;
 mod harness;
 mod monitor;
+mod own_arithmetic;
 mod screen;
 pub(crate) mod script;
 pub(crate) mod sequence;
@@ -93,8 +94,11 @@ impl Trial {
         reference: &dyn Backend,
     ) -> Result<Self> {
         let job = scene.job(design, layout)?;
-        let reference = render(reference, scene, &|_| ())?;
-        Ok(Self { report: replay(design, &job, memory, &reference), job, reference: reference.into() })
+        Ok(Self::of_frame(design, job, memory, render(reference, scene, &|_| ())?.into()))
+    }
+
+    pub(crate) fn of_frame(design: &Design, job: Job, memory: Memory, reference: Arc<Frame>) -> Self {
+        Self { report: replay(design, &job, memory, &reference), job, reference }
     }
 
     /// Makes a trial from raw register values, which need not match any scene. The dwells come from the model.
@@ -109,7 +113,7 @@ impl Trial {
             let dwells = dwells_at(design, &job, &pixels)?;
             (0..).zip(dwells.chunks(job.width as usize)).for_each(|(y, row)| band.write(0, y, row));
         }
-        Some(Self { report: replay(design, &job, memory, &frame), job, reference: frame.into() })
+        Some(Self::of_frame(design, job, memory, frame.into()))
     }
 }
 

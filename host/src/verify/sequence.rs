@@ -46,6 +46,8 @@ pub(super) struct ExpectedFrame {
 pub(super) enum Marker {
     /// Expect this frame after those that are already expected.
     Expect(ExpectedFrame),
+    /// Keep each frame that is written from now on.
+    KeepFrames,
     /// Every frame that was expected is over.
     Close,
     /// A frame has just been started.

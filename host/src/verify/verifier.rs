@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::external::{Build, BuildSpec, RunOptions, Sources, simulated_stages};
 use super::monitor::{Monitor, Observed};
+use super::own_arithmetic::allowing_any_dwells;
 use super::sequence::{Sequence, assemble};
 use super::{Bench, Outcome, Simulator, StallCounts, Trial, builtin, script};
 use crate::system::files::AtomicFile;
@@ -30,6 +31,7 @@ pub(super) const BACKDOOR_DEFINES: &[&str] = &["MANDELPIPE_REACH_IN"];
 pub struct Verifier {
     design: Design,
     edited: bool,
+    has_own_arithmetic: bool,
     /// A description of what is checked, and in which simulator.
     checked: String,
     /// `None` for the built-in simulator.
@@ -54,7 +56,8 @@ impl Verifier {
         };
         let version = build.as_ref().map(|build| build.version.as_str());
         let checked = checked(spec.design, simulator, spec.sources, version);
-        Ok(Self { design: spec.design.clone(), edited: spec.sources.edited, checked, build })
+        let Sources { edited, has_own_arithmetic, .. } = *spec.sources;
+        Ok(Self { design: spec.design.clone(), edited, has_own_arithmetic, checked, build })
     }
 
     /// Runs frames one after another, with one reset before the first. The trials must have been
@@ -73,6 +76,10 @@ impl Verifier {
         vcd: Option<AtomicFile>,
         progress: Progress<'_>,
     ) -> Result<Observed> {
+        let patient: Option<Vec<_>> = self
+            .has_own_arithmetic
+            .then(|| sequences.iter().map(|one| allowing_any_dwells(&self.design, one)).collect());
+        let sequences = patient.as_deref().unwrap_or(sequences);
         let (design, (lines, markers)) = (&self.design, assemble(&self.design, sequences));
         let mut monitor = Monitor::new(design, sequences, markers, progress);
         let (vcd, code) = match (&self.build, vcd) {
@@ -96,7 +103,7 @@ impl Verifier {
         let mut observed = monitor.finish();
         observed.coverage.add_code(code.unwrap_or_default());
         for (outcome, sequence) in observed.outcomes.iter_mut().zip(sequences) {
-            let Some(frame) = &sequence.frame else { continue };
+            let Some(frame) = sequence.frame.as_ref().filter(|_| !self.has_own_arithmetic) else { continue };
             if !self.edited && frame.is_timed() {
                 outcome.check_cycles();
             }

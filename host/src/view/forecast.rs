@@ -109,10 +109,7 @@ impl Forecaster {
             time: duration(seconds),
             bottleneck: verdict.bottleneck,
             verdict: verdict.to_string(),
-            wait: setup
-                .platform
-                .uart_load(scene, &frame)
-                .map(|load| load.wait(design, report.cycles).to_string()),
+            wait: setup.platform.wait(scene, &frame, design, report.cycles).map(|wait| wait.to_string()),
             warnings: reporter.warnings().iter().map(|text| as_flags(text)).collect(),
         })
     }

@@ -36,6 +36,8 @@ pub(crate) struct RunOptions<'a> {
     pub profile: Option<&'a mut Profile>,
     /// Not for a run that fills a profile.
     pub forecasters: Option<&'a dyn Forecasters>,
+    /// The depths of the pipes before and after the calculation, in place of the design's one for both.
+    pub pipe_depths: Option<[u32; 2]>,
 }
 
 /// Times a job from the outcomes of each unit's pixels.
@@ -44,9 +46,9 @@ pub(crate) fn run(
     job: &Job,
     memory: Memory,
     traces: Vec<UnitTrace>,
-    RunOptions { mut race, profile, forecasters }: RunOptions,
+    RunOptions { mut race, profile, forecasters, pipe_depths }: RunOptions,
 ) -> Report {
-    let timing = Timing::of(design);
+    let timing = pipe_depths.into_iter().fold(Timing::of(design), Timing::with_pipes);
     let recorder = |n| {
         let rows = design.rows_of(n, job.height).len() as u32;
         profile.as_deref().map(|profile| UnitRecorder::new(profile, job.width, rows))

@@ -61,10 +61,10 @@ impl Pipeline {
         Self {
             level: Level::new(),
             timing,
-            points: fifo(timing.pipe),
-            entry: Entry::new(timing.lap, design.fold(), first_point + u64::from(timing.pipe.latency)),
+            points: fifo(timing.points),
+            entry: Entry::new(timing.lap, design.fold(), first_point + u64::from(timing.points.latency)),
             slots: fifo(timing.slots),
-            dwells: fifo(timing.pipe),
+            dwells: fifo(timing.dwells),
             pixel: 0,
             submit_at,
             retire_at: 0,

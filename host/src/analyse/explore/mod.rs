@@ -15,15 +15,13 @@ use mandelpipe_sim::{Dwells, Trace};
 use rayon::prelude::*;
 pub(crate) use space::DesignSpace;
 
-use crate::analyse::workload::{SAMPLE_PIXELS, Workload, in_row_groups};
+use crate::analyse::workload::{SAMPLE_PIXELS, Workload};
 use crate::{Design, Report, Result, Scene};
 
 /// The total of pixels that may be replayed, which takes some seconds.
 const BUDGET_PIXELS: u64 = 1 << 28;
 const MIN_REPLAYS: u64 = 4;
 const MAX_REPLAYS: u64 = 2000;
-/// Up to this many orbits are computed once, and kept for all the replays.
-const MAX_PREPARED_ORBITS: u64 = 1 << 25;
 /// Replays run in batches of this size on any number of threads, so that the result is always the same.
 const BATCH: usize = 8;
 /// A design whose estimate is this many times the best replay's cycles is not replayed.
@@ -159,9 +157,7 @@ impl Search<'_> {
         });
         candidates.truncate(most - self.reports.len());
         for skip in candidates.iter().map(|candidate| candidate.design.skip()).collect::<HashSet<_>>() {
-            if self.workload.orbits(skip) <= MAX_PREPARED_ORBITS {
-                in_row_groups(0..self.scene.height(), |rows| self.trace.prepare(skip, rows));
-            }
+            self.workload.prepare_frame(skip);
         }
         let run = |Candidate { design, .. }: &Candidate| {
             Ok(self.trace.replay(

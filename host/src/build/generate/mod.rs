@@ -24,7 +24,7 @@ use crate::system::files::SETTINGS_VERSION;
 use crate::{Design, Error, Job, Name, Result, Scene};
 
 pub(crate) const DESIGN_FILE: &str = "design.toml";
-const RTL_FOLDER: &str = "rtl";
+pub(crate) const RTL_FOLDER: &str = "rtl";
 pub(crate) const BOARD_FOLDER: &str = "board";
 
 /// The core's own Verilog.
@@ -121,7 +121,7 @@ pub(crate) fn read_board(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     read_verilog(folder, BOARD_FOLDER)
 }
 
-fn read_verilog(folder: &Path, inner: &str) -> Result<Vec<(String, Vec<u8>)>> {
+pub(crate) fn read_verilog(folder: &Path, inner: &str) -> Result<Vec<(String, Vec<u8>)>> {
     let rtl = folder.join(inner);
     let mut files = Vec::new();
     for entry in fs::read_dir(&rtl).map_err(|cause| Error::file("read", &rtl, cause))? {

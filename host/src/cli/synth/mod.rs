@@ -21,6 +21,7 @@ pub(super) fn command() -> Command {
                    mandelpipe synth --target arty-a7-100 --format q4.21\n  \
                    mandelpipe synth --target ecp5-85f --format q4.14 --units 1 --route\n  \
                    mandelpipe synth --target ulx3s-85f --format q4.14 --clock-mhz 100 --route --out build\n  \
+                   mandelpipe synth --rtl edited --route\n  \
                    mandelpipe synth --from build --model mine.tsv",
         specs: [SynthRequest::table().specs(), FinishedRequest::table().only(&[FROM, MODEL]).specs()]
             .concat(),
@@ -41,7 +42,7 @@ fn run(values: &Values, console: &Console) -> Result<CommandOutput> {
 }
 
 fn read_build(values: &Values, console: &Console) -> Result<CommandOutput> {
-    values.validate(&FinishedRequest::table().specs())?;
+    values.validate(&command().specs)?;
     // Only the build's own `design.toml` can say that it has a screen.
     let request = FinishedRequest::from_values(&values.clone().without(&[VIDEO, VIDEO_ROWS]))?;
     let result = request.run(&|event| console.show(event))?;
@@ -59,7 +60,7 @@ fn caveat(result: &SynthResult) -> Option<String> {
 
 fn text(result: &SynthResult, seed: u32) -> String {
     let mut above = vec![
-        ("Design", result.design.to_string()),
+        ("Design", format!("{}{}", result.design, if result.edited { ", as edited" } else { "" })),
         ("Target", describe(&result.target)),
         ("Tools", result.tools.clone()),
     ];

@@ -153,7 +153,7 @@ fn model(
     let pass =
         Pass { kernel: platform.clock.seconds(cycles), transfer: bytes as f64 / (request.link_gbps * 1e9) };
     let basis = if sample.height() == scene.height() { Basis::Modelled } else { Basis::Estimated };
-    let wait = platform.uart_load(scene, &frame).map(|load| load.wait(design, cycles));
+    let wait = platform.wait(scene, &frame, design, cycles);
     let modelled = Modelled {
         cycles,
         clock_mhz: platform.clock.mhz,

@@ -14,12 +14,14 @@ pub use result::{ExploreResult, FormatFinding, RankedDesign};
 use searches::{FormatSearch, Searches};
 
 use crate::analyse::explore::{Candidate, DesignSpace, explore};
+use crate::analyse::platform::UartLoad;
 use crate::analyse::screen::BoardScreen;
 use crate::compute::check::check_dwells;
 use crate::compute::frames::require_memory;
 use crate::compute::slices::render_coded;
 use crate::error::require;
 use crate::events::{Observer, Reporter};
+use crate::output::csv::write_csv;
 use crate::output::report::Page;
 use crate::resources::model::{Model, ResourceBudget, shortfall};
 use crate::scene::scene_with_files;
@@ -31,7 +33,7 @@ use crate::setup::defaults;
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::fit;
 use crate::setup::platform::PlatformSettings;
-use crate::setup::saving::{report_file, report_row};
+use crate::setup::saving::{csv_file, csv_row, report_file, report_row};
 use crate::setup::target;
 use crate::setup::video::VideoSettings;
 use crate::{
@@ -94,6 +96,9 @@ settings! {
         /// Write the results as one web page that works offline.
         #[setting(report_row())]
         pub report: Option<PathBuf>,
+        /// Write a row for each design that was simulated on the whole frame, the fastest first.
+        #[setting(csv_row())]
+        pub csv: Option<PathBuf>,
         /// What computes the frame. Default: `cpu`.
         #[setting(reference_row())]
         pub reference: BackendKind,
@@ -171,7 +176,7 @@ impl ExploreRequest {
             Ok((self.space(&scene, &target, &model, screen)?, scene))
         };
         let spaces: Vec<_> = self.formats().into_iter().map(prepare).collect::<Result<_>>()?;
-        let report = report_file(self.report.as_deref())?;
+        let (report, csv) = (report_file(self.report.as_deref())?, csv_file(self.csv.as_deref())?);
         let platform = self.platform.for_target(Some(&target));
         reporter.warn(target::rates_warning(platform.clock, platform.baud, Some(&target)));
 
@@ -208,7 +213,11 @@ impl ExploreRequest {
             let title = format!("The fastest designs for {}", target.name);
             found.page()?.save(output, "explore", &title, reporter.warnings(), &self.values())?;
         }
-        Ok(found.result())
+        let result = found.result();
+        if let Some(output) = csv {
+            output.written(|out| write_csv(out, &result.designs[0], &result.simulated_designs))?.commit()?;
+        }
+        Ok(result)
     }
 
     /// Each format once. `None` is the scene's default.
@@ -318,7 +327,7 @@ impl ExploreRequest {
             }
             false => Page::default(),
         };
-        let uart_load = space.platform.carrying(&space.base).uart_load(scene, &frame);
+        let uart_load = space.platform.carrying(&space.base).baud.map(|_| UartLoad::of(scene, &frame));
         Ok(FormatSearch { scene: scene.clone(), changed, ranking, uart_load, pace, page })
     }
 }

@@ -28,6 +28,7 @@ impl Searches<'_> {
         let [fitting, simulated] = self.counts();
         ExploreResult {
             designs: self.fronts().into_iter().map(|candidate| self.ranked(candidate)).collect(),
+            simulated_designs: self.simulated().into_iter().map(|candidate| self.ranked(candidate)).collect(),
             formats: self.all.iter().map(format).collect(),
             compared_with: self.baseline,
             generate: self.generate(),

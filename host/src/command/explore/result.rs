@@ -14,6 +14,9 @@ use crate::{Design, Format, Resources, Target};
 pub struct ExploreResult {
     /// The designs along each format's Pareto front. The first is the fastest, and there always is one.
     pub designs: Vec<RankedDesign>,
+    /// Every design that was simulated on the whole frame, the fastest first.
+    #[serde(skip)]
+    pub simulated_designs: Vec<RankedDesign>,
     /// How each format did.
     pub formats: Vec<FormatFinding>,
     /// What formats are compared with: `f64`, or finer fixed point for a deep view or a wide format.
@@ -100,5 +103,7 @@ fn searched<S: Serializer>(design: &Design, to: S) -> Result<S::Ok, S::Error> {
     map.serialize_entry("operators", &design.operators())?;
     map.serialize_entry("dies", &design.dies())?;
     map.serialize_entry("fold", &design.fold())?;
+    map.serialize_entry("schedule", &design.schedule())?;
+    map.serialize_entry("partition", &design.partition())?;
     map.end()
 }

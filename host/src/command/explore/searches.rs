@@ -3,7 +3,7 @@
 use super::ExploreRequest;
 use crate::analyse::clock::Clock;
 use crate::analyse::explore::{Candidate, Ranking};
-use crate::analyse::platform::{UartLoad, UartTime};
+use crate::analyse::platform::{Platform, UartLoad, UartTime};
 use crate::analyse::screen::{BoardScreen, ScreenPace};
 use crate::output::report::Page;
 use crate::resources::model::Model;
@@ -37,8 +37,12 @@ pub(super) struct Searches<'a> {
 }
 
 impl Searches<'_> {
+    fn platform(&self) -> Platform {
+        self.request.platform.for_target(Some(self.target)).with_screen(self.screen())
+    }
+
     pub fn clock(&self) -> Clock {
-        self.request.platform.for_target(Some(self.target)).with_screen(self.screen()).clock
+        self.platform().clock
     }
 
     pub fn screen(&self) -> Option<BoardScreen> {
@@ -46,7 +50,8 @@ impl Searches<'_> {
     }
 
     pub fn wait(&self, candidate: &Candidate) -> Option<UartTime> {
-        self.best.0.uart_load.map(|load| load.wait(&candidate.design, candidate.cycles))
+        let search = self.all.iter().find(|search| search.scene.format() == candidate.design.format())?;
+        search.uart_load?.wait(&self.platform(), &candidate.design, candidate.cycles)
     }
 
     pub fn winner(&self) -> &Design {
@@ -64,9 +69,17 @@ impl Searches<'_> {
         designs
     }
 
+    /// The designs of every format that were simulated on the whole frame, the fastest first.
+    pub fn simulated(&self) -> Vec<&Candidate> {
+        let all = self.rankings().flat_map(|ranking| &ranking.all);
+        let mut designs: Vec<_> = all.filter(|candidate| candidate.is_simulated).collect();
+        designs.sort_by_key(|candidate| candidate.cycles);
+        designs
+    }
+
     /// The designs that fit, and those of them that were simulated.
     pub fn counts(&self) -> [u64; 2] {
-        let all = || self.rankings().flat_map(|ranking| &ranking.all);
-        [all().count(), all().filter(|candidate| candidate.is_simulated).count()].map(|count| count as u64)
+        let fitting = self.rankings().map(|ranking| ranking.all.len()).sum();
+        [fitting, self.simulated().len()].map(|count| count as u64)
     }
 }

@@ -7,7 +7,7 @@ use crate::output::report::Page;
 use crate::regression::results::{Status, TestResult};
 use crate::setup::design::LayoutSettings;
 use crate::text::{duration, grouped};
-use crate::{Result, render, replay};
+use crate::{Result, replay};
 
 /// The scenes that a page lists.
 const SCENES_LISTED: usize = 200;
@@ -39,18 +39,17 @@ impl Summary<'_> {
     }
 
     /// Starts the page with the first scene that failed, or else the first scene. It shows the picture and, unless a
-    /// board ran the scene, the timing model's analysis.
+    /// board ran the scene or its dwells are the user's own, the timing model's analysis.
     fn first_scene(&self) -> Result<Page> {
         let (plan, setup, design) = (self.plan, &self.plan.setup, &self.plan.setup.design);
         let Some(entry) = self.results.scenes().min_by_key(|entry| entry.failure().is_none()) else {
             return Ok(Page::default());
         };
         let test = plan.scene(entry.number)?;
-        let frame = self.results.captured.as_ref().map(|captured| &*captured.expected);
-        let rendered = frame.is_none().then(|| render(&*plan.reference, &test.scene, &|_| ())).transpose()?;
-        let frame = frame.or(rendered.as_ref()).expect("there is one or the other");
+        let captured = self.results.captured.as_ref().map(|captured| Ok(captured.expected.clone()));
+        let frame = &*captured.unwrap_or_else(|| plan.expected.of(&test.scene, &|_| ()))?;
         let page = Page::default().picture(&test.scene, frame);
-        if self.results.retries.is_some() {
+        if self.results.retries.is_some() || plan.has_own_arithmetic {
             return Ok(page);
         }
         let (layout, setup): (LayoutSettings, _) = (test.layout, setup.on(test.platform));

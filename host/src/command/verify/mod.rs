@@ -6,32 +6,34 @@ mod result;
 mod run;
 mod summary;
 
+use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 pub use result::VerifyResult;
 use summary::Summary;
 
-use crate::build::generate::DESIGN_FILE;
 use crate::cluster::{MOST_SHARDS, save_shard_result, shard_row};
-use crate::error::{require, require_named};
+use crate::error::require;
 use crate::events::{Observer, Reporter};
 use crate::output::picture::{Picture, PictureFile};
 use crate::regression::{Plan, Run, Scenes};
+use crate::scene::palette::Colouring;
 use crate::scene::scene_with_files;
-use crate::schema::syntax::{choice, flag, path, switch, text, whole, whole_in, word};
+use crate::schema::syntax::{choice, flag, input, path, switch, text, whole, whole_in, word};
 use crate::schema::{Settings, Values, field, group, settings};
 use crate::setting::{
-    BASE, CASE, COVERAGE, FAIL_FAST, JOBS, JUNIT, OUT, OUTPUT, PRESS, RANDOM, RTL, SEED, SERIAL, SHARD,
-    SHARD_RESULTS, SIMULATOR, SLURM, STALL_SEED, STRIDE, SUITE, VCD, VIDEO,
+    BASE, CASE, COVERAGE, EXPECTED, FAIL_FAST, JOBS, JUNIT, OUTPUT, PRESS, RANDOM, REFERENCE, RTL,
+    SAVE_FAILED, SEED, SERIAL, SHARD, SHARD_RESULTS, SIMULATOR, SLURM, STALL_SEED, STRIDE, SUITE, VCD, VIDEO,
 };
 use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
 use crate::setup::saving::{OutputSettings, report_file, report_row, save};
-use crate::setup::stored::stored_values;
+use crate::setup::stored::folder_values;
 use crate::setup::video::VideoSettings;
-use crate::system::files::{AtomicFile, commit};
-use crate::{Move, Result, SceneBuilder, Simulator};
+use crate::system::files::{AtomicFile, DwellArray, commit};
+use crate::{Backend, Move, Result, SceneBuilder, Simulator};
 
 settings! {
     /// Runs a design's Verilog or a board, and compares its pixels and cycles with the reference's and
@@ -57,7 +59,17 @@ settings! {
         /// Check the `rtl/` that `generate` wrote in this folder, as it is now.
         #[setting(field(RTL, path("DIR")))]
         pub rtl: Option<PathBuf>,
-        /// Run the suite after the scenes. Default: unless the scene's settings or ‹random› say what to draw.
+        /// Check the scene against your own dwells in this `.npy` file, and leave out the suite's tests of the arithmetic.
+        ///
+        /// Its shape is (height, width), and gives the default resolution.
+        #[setting(field(EXPECTED, input("FILE.npy")).excludes(&[RANDOM, PRESS, REFERENCE]))]
+        pub expected: Option<PathBuf>,
+        /// Does what `expected` does, for any scenes, with the dwells that your own back end computes.
+        pub expected_backend: Option<OwnBackend>,
+        /// Save the first frame that fails, as the design wrote it: `.npy`, `.raw`, `.pgm`, `.png`, `.ppm` or `.rgba`.
+        #[setting(field(SAVE_FAILED, path("FILE")).excludes(&[SLURM]))]
+        pub save_failed: Option<PathBuf>,
+        /// Run the suite after the scenes. Default: with ‹expected›, or unless the scene's settings or ‹random› say what to draw.
         #[setting(field(SUITE, switch()))]
         pub suite: Option<bool>,
         /// Run only this case of the suite, or these steps of it; may be repeated.
@@ -137,6 +149,22 @@ settings! {
     }
 }
 
+/// A back end that computes the dwells of edited Verilog. Make one from any [`Backend`] with `into`.
+#[derive(Clone)]
+pub struct OwnBackend(Arc<dyn Backend + Send>);
+
+impl<B: Backend + Send + 'static> From<B> for OwnBackend {
+    fn from(backend: B) -> Self {
+        Self(Arc::new(backend))
+    }
+}
+
+impl fmt::Debug for OwnBackend {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.name())
+    }
+}
+
 impl VerifyRequest {
     /// Carries the request out.
     pub fn run(&self, observer: Observer<'_>) -> Result<VerifyResult> {
@@ -148,8 +176,9 @@ impl VerifyRequest {
         let (mut request, stored) = (self.clone(), self.stored_values()?);
         Self::table().apply(&mut request, &stored)?;
         let mut run = request.parse_run()?;
-        request.fill_defaults(&run, reporter)?;
-        let mut plan = request.plan(&run, request.values().difference(&stored), reporter)?;
+        let array = self.expected.as_deref().map(|path| DwellArray::read(EXPECTED, path)).transpose()?;
+        request.fill_defaults(&run, array.as_ref(), reporter)?;
+        let mut plan = request.plan(&run, array.as_ref(), request.values().difference(&stored), reporter)?;
         plan.commands.skips_screen = stored.has(VIDEO) && request.video.mode.is_none();
         request.execute(&mut run, &plan, reporter)
     }
@@ -159,19 +188,29 @@ impl VerifyRequest {
         let Some(folder) = &self.rtl else {
             return Ok(Values::default());
         };
-        require_named(RTL, Some(folder))?;
         require!(
             self.simulator != Some(Simulator::Builtin),
             RTL,
             ": the builtin simulator runs the netlist and can't read Verilog; use {SIMULATOR} verilator or icarus"
         );
-        let (file, name) = (folder.join(DESIGN_FILE), folder.display());
-        require!(
-            file.is_file(),
-            RTL,
-            "{name}: it has no {DESIGN_FILE}; name the folder that `generate {OUT}` wrote"
-        );
-        stored_values(self, &file)
+        folder_values(self, folder)
+    }
+
+    fn has_own_arithmetic(&self) -> bool {
+        self.expected.is_some() || self.expected_backend.is_some()
+    }
+
+    /// Opens the file for a frame that fails.
+    fn failed_frame_file(&self, plan: &Plan) -> Result<Option<PictureFile>> {
+        let Some(path) = &self.save_failed else { return Ok(None) };
+        let real = |path: &PathBuf| path.canonicalize().ok();
+        let is_expected = real(path).is_some_and(|path| self.expected.as_ref().and_then(real) == Some(path));
+        require!(!is_expected, SAVE_FAILED, "{}: that would replace the file of {EXPECTED}", path.display());
+        let max_iter = match &plan.scenes {
+            Scenes::One(test) if plan.cases.is_empty() => test.scene.max_iter(),
+            _ => plan.setup.design.max_iter_limit(),
+        };
+        PictureFile::for_setting(SAVE_FAILED, path, self.output.plain, max_iter).map(Some)
     }
 
     /// Runs the plan, and writes the files that are asked for.
@@ -191,7 +230,7 @@ impl VerifyRequest {
             .as_deref()
             .map(|path| AtomicFile::for_setting(JUNIT, path, &["xml", ""]))
             .transpose()?;
-        let report = report_file(self.report.as_deref())?;
+        let (report, failed) = (report_file(self.report.as_deref())?, self.failed_frame_file(plan)?);
 
         let results = run.execute(plan, reporter)?;
         if let Some(path) = &self.shard_results {
@@ -205,7 +244,24 @@ impl VerifyRequest {
             let (title, settings) = (plan.setup.design.to_string(), &plan.commands.request);
             summary.page()?.save(file, "verify", &title, reporter.warnings(), settings)?;
         }
-        let result = summary.result();
+        let mut result = summary.result();
+        match (failed.zip(self.save_failed.as_ref()), &results.failed_frame) {
+            (Some((file, path)), Some((number, frame))) => {
+                let (palette, max_iter) = (self.scene.palette.unwrap_or_default(), frame.expected.max_iter());
+                let colours = Colouring::new(palette, max_iter, max_iter as f32);
+                file.write(Picture::of_dwells(colours, &frame.actual))?.commit()?;
+                let entry = results.entries.iter().find(|entry| entry.number == *number).expect("it has run");
+                result.summary.push((
+                    "Saved",
+                    format!("the frame that failed in {}, as {}", entry.label(), path.display()),
+                ));
+                result.saved_failed = Some(path.clone());
+            }
+            (Some(_), None) if result.has_failed_check() => {
+                reporter.warn(Some(format!("no pixel was wrong, so {SAVE_FAILED} has saved nothing")))
+            }
+            _ => {}
+        }
         match (pictures, &results.captured, &results.shown) {
             // What a screen showed is most worth seeing when it is wrong.
             (Some((files, _)), _, Some(colours)) => {

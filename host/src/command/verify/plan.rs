@@ -1,25 +1,35 @@
 //! Turns a request into a plan: the design, the scenes and the cases to check.
 
-use super::VerifyRequest;
+use super::{OwnBackend, VerifyRequest};
 use crate::cluster::Shard;
 use crate::compute::frames::require_memory;
 use crate::error::require;
 use crate::events::Reporter;
-use crate::regression::{Plan, RandomScenes, RerunCommands, Run, Scenes, TestScene, quick_side};
+use crate::regression::{
+    ExpectedDwells, Plan, RandomScenes, RerunCommands, Run, Scenes, TestScene, quick_side,
+};
 use crate::schema::{Settings, Values};
 use crate::setting::{FORMAT, RESOLUTION, SUITE};
 use crate::setup::Setup;
 use crate::setup::design::parameters_that;
+use crate::system::files::DwellArray;
 use crate::verify::require_steps;
 use crate::verify::suite::{self, Selection};
-use crate::{Cpu, Crop, Design, Layout, Result, SceneBuilder, Simulator};
+use crate::{Crop, Design, Layout, Result, SceneBuilder, Simulator};
 
 /// A frame that takes a few seconds over a serial line.
 const BOARD_SIDE: u32 = 256;
 
 impl VerifyRequest {
-    /// Makes the plan. `quoted` has the settings that a command line needs to repeat this request.
-    pub(super) fn plan(&self, run: &Run, quoted: Values, reporter: &Reporter) -> Result<Plan> {
+    /// Makes the plan. `array` is what the `expected` file holds, and `quoted` has the settings that a command line needs
+    /// to repeat this request.
+    pub(super) fn plan(
+        &self,
+        run: &Run,
+        array: Option<&DwellArray>,
+        quoted: Values,
+        reporter: &Reporter,
+    ) -> Result<Plan> {
         let (design, target) = match run {
             Run::Board(board) => (self.agreed_with(board.driver.design())?, None),
             _ => self.design.resolve(&self.scene.build()?, self.layout)?,
@@ -38,7 +48,9 @@ impl VerifyRequest {
             rtl: self.rtl.clone(),
             simulator,
             shard: self.shard.map(Shard::new).transpose()?,
-            reference: Box::new(Cpu::best()),
+            expected: ExpectedDwells::default(),
+            has_own_arithmetic: self.has_own_arithmetic(),
+            keeps_failed_frame: self.save_failed.is_some(),
             fail_fast: self.fail_fast,
             palette: has_page.then(|| self.scene.palette.unwrap_or_default()),
             commands: RerunCommands {
@@ -58,7 +70,14 @@ impl VerifyRequest {
                     .job(design, Some(Layout::packed(design, 1)))?,
                 _ => scene.job(design, Some(layout.of(design, &scene)))?,
             };
-            plan.reference = self.reference.open_for(&scene, reporter)?;
+            plan.expected = match (self.expected.as_deref().zip(array), &self.expected_backend) {
+                (Some((path, array)), _) => ExpectedDwells::of_array(path, array, design, &scene)?,
+                (None, Some(OwnBackend(backend))) => {
+                    backend.prepare(&scene)?;
+                    ExpectedDwells::Backend(backend.clone())
+                }
+                (None, None) => ExpectedDwells::Reference(self.reference.open_for(&scene, reporter)?),
+            };
         }
         Ok(plan)
     }
@@ -78,7 +97,9 @@ impl VerifyRequest {
             (_, None) if self.random.is_some() => {
                 Some(format!("this checked the random scenes alone{adding}"))
             }
-            (_, None) if has_scene => Some(format!("this checked the given scene alone{adding}")),
+            (_, None) if has_scene && !self.has_own_arithmetic() => {
+                Some(format!("this checked the given scene alone{adding}"))
+            }
             _ => None,
         }
     }

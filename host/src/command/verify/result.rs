@@ -41,6 +41,9 @@ pub struct VerifyResult {
     pub not_run: usize,
     /// The first failure, shrunk to a small test.
     pub shrunk: Option<Reduction>,
+    /// Where the first frame that failed was saved, if it was.
+    #[serde(serialize_with = "crate::json::optional_path")]
+    pub saved_failed: Option<std::path::PathBuf>,
     /// The coverage, which is not measured on a board.
     pub coverage: Option<Coverage>,
     /// On a board: the requests that had to be sent again.

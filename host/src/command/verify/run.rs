@@ -7,9 +7,13 @@ use crate::error::require;
 use crate::events::Reporter;
 use crate::regression::{BoardRun, CoreRun, Run, ScreenRun};
 use crate::schema::Settings;
-use crate::setting::{CASE, PRESS, RANDOM, SERIAL, SIMULATOR, STALL_SEED, SUITE, VCD, VIDEO};
+use crate::setting::{
+    CASE, EXPECTED, OUTPUT, PRESS, RANDOM, SAVE_FAILED, SERIAL, SIMULATOR, SLURM, STALL_SEED, SUITE, VCD,
+    VIDEO,
+};
 use crate::setup::defaults;
 use crate::setup::target::DEFAULT_BAUD;
+use crate::system::files::DwellArray;
 use crate::{Result, Simulator};
 
 const MOST_PRESSES: usize = 1000;
@@ -20,6 +24,13 @@ impl VerifyRequest {
         self.validate()?;
         self.platform.require_one_memory()?;
         self.shard.map(Shard::new).transpose()?;
+        for (setting, is_given) in [(EXPECTED, self.expected.is_some()), (SLURM, self.slurm.is_some())] {
+            require!(
+                !is_given || self.expected_backend.is_none(),
+                setting,
+                "can't be given with a back end of your own"
+            );
+        }
         let (has_suite, has_cases) = (self.suite == Some(true), !self.cases.is_empty());
         require!(self.vcd.is_none() || self.cases.len() < 2, VCD, "holds the waveforms of one {CASE}");
         for (setting, is_given) in [(SUITE, has_suite), (CASE, has_cases)] {
@@ -45,11 +56,9 @@ impl VerifyRequest {
                 coverage: self.coverage,
                 jobs: self.jobs.map_or(rayon::current_num_threads(), |jobs| jobs as usize),
             }),
-            (None, Some(shards)) => Run::Cluster(JobArray {
-                shards,
-                jobs: self.jobs.unwrap_or(1),
-                program: self.slurm_program.clone().unwrap_or_else(|| "mandelpipe".into()),
-            }),
+            (None, Some(shards)) => {
+                Run::Cluster(JobArray::new(shards, self.jobs, self.slurm_program.clone()))
+            }
             (Some(port), _) => {
                 require!(!has_suite, SUITE, "can't be given with {SERIAL}");
                 let driver = SerialDriver::open(port, self.platform.baud.unwrap_or(DEFAULT_BAUD))?;
@@ -77,15 +86,29 @@ impl VerifyRequest {
                 "can't be given with {VIDEO}, unless you add {SUITE} to check only the core"
             );
         }
+        require!(
+            self.save_failed.is_none(),
+            SAVE_FAILED,
+            "can't be given with {VIDEO}; {OUTPUT} saves what the screen showed, even if that is wrong"
+        );
         Ok(Run::Screen(ScreenRun { presses: self.presses.clone(), video: self.video }))
     }
 
-    /// Fills in what the screen and the target imply. The request keeps its screen only if the pins are to be checked.
-    pub(super) fn fill_defaults(&mut self, run: &Run, reporter: &Reporter) -> Result<()> {
+    /// Fills in what the screen, the expected dwells and the target imply. The request keeps its screen only if the pins
+    /// are to be checked.
+    pub(super) fn fill_defaults(
+        &mut self,
+        run: &Run,
+        array: Option<&DwellArray>,
+        reporter: &Reporter,
+    ) -> Result<()> {
         let Self { video, design, scene, platform, .. } = self;
         match run {
             Run::Screen(_) => video.apply_defaults(design, scene, &mut platform.clock_mhz, reporter)?,
             _ => std::mem::take(video).apply_core_defaults(design)?,
+        }
+        if scene.preset.is_none() && scene.crop.is_none() {
+            scene.resolution = scene.resolution.or(array.map(|array| (array.width, array.height)));
         }
         match run {
             // A board's format is its own. A location's span and radius become settings, so that commands have them.

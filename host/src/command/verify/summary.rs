@@ -142,7 +142,7 @@ impl<'a> Summary<'a> {
         let [steps, all] = [|case: &&CaseResult| case.steps, |case: &&CaseResult| case.all_steps]
             .map(|of| ran.iter().map(of).sum::<usize>() as u64);
         let mut text = format!("{} of {} cases ran, with {}", ran.len(), cases.len(), grouped(steps));
-        text += &match steps < all && self.plan.is_whole_suite {
+        text += &match steps < all && self.plan.is_whole_suite && !self.plan.has_own_arithmetic {
             true => format!(" of their {} steps: the others would take too long here", grouped(all)),
             false if steps == 1 => " step".into(),
             false => " steps".into(),
@@ -242,6 +242,7 @@ impl<'a> Summary<'a> {
             failures: results.failures().map(failed).collect(),
             not_run: results.not_run().count(),
             shrunk: results.reduction.clone().map(|(_, shrunk)| shrunk),
+            saved_failed: None,
             retries: results.retries,
             video: results.screen.clone(),
             outcomes: results

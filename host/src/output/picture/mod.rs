@@ -16,13 +16,15 @@ use crate::scene::{Sampling, saved_text};
 use crate::setting::{MAX_ITER, OUTPUT};
 use crate::system::files::AtomicFile;
 use crate::system::overlap::one_ahead;
-use crate::{Error, Frame, Result, Scene};
+use crate::{Error, Frame, Result, Scene, Setting};
 
 /// A piece is as many whole rows as have this many pixels. A PNG's bytes depend on it, so it must not follow the
 /// number of threads.
 const PIECE_PIXELS: u32 = 1 << 16;
 /// The pieces for each thread that are encoded while as many others are written.
 const PIECES_PER_THREAD: usize = 4;
+/// The largest sample of a PGM. Only a faulty design can give a dwell above it, since a higher max_iter is refused.
+const PGM_MAXVAL: u32 = 65_535;
 
 /// Encodes one picture in one kind of file, strip by strip from the top.
 pub(crate) enum PictureEncoder {
@@ -55,6 +57,11 @@ pub(crate) struct Picture<'a> {
 impl<'a> Picture<'a> {
     pub fn of(scene: &Scene, frame: &'a Frame) -> Self {
         Self { colours: scene.colouring(), text: Some(saved_text(scene, 1)), ..Self::of_colours(frame) }
+    }
+
+    /// For a frame that is not what any scene gives, and so carries none.
+    pub fn of_dwells(colours: Colouring, frame: &'a Frame) -> Self {
+        Self { colours, ..Self::of_colours(frame) }
     }
 
     /// For a frame that holds colours, as 0xRRGGBB.
@@ -146,13 +153,15 @@ fn add_pixels<const N: usize>(dwells: &[u32], bytes: &mut Vec<u8>, pixel: impl F
 impl PictureFile {
     /// Checks everything about the files that can be known before the frame is computed.
     pub fn prepare(paths: &[PathBuf], plain: bool, scene: &Scene) -> Result<Vec<Self>> {
-        let encoders: Vec<_> =
-            paths.iter().map(|path| PictureEncoder::of(path, plain, scene)).collect::<Result<_>>()?;
-        paths
-            .iter()
-            .zip(encoders)
-            .map(|(path, encoder)| Ok(Self { output: AtomicFile::new(path)?, encoder }))
-            .collect()
+        paths.iter().map(|path| Self::for_setting(OUTPUT, path, plain, scene.max_iter())).collect()
+    }
+
+    /// The same for one file that a setting names, and a frame with this max_iter.
+    pub fn for_setting(setting: Setting, path: &Path, plain: bool, max_iter: u32) -> Result<Self> {
+        Ok(Self {
+            encoder: PictureEncoder::of(setting, path, plain, max_iter)?,
+            output: AtomicFile::new(path)?,
+        })
     }
 
     /// Whether it holds colours, and not dwells.
@@ -192,16 +201,15 @@ impl PictureEncoder {
         self.encode(strip, file).expect("memory can be written to");
     }
 
-    fn of(path: &Path, plain: bool, scene: &Scene) -> Result<Self> {
+    fn of(setting: Setting, path: &Path, plain: bool, max_iter: u32) -> Result<Self> {
         let (name, ending) = (path.display(), path.extension().unwrap_or_default().to_ascii_lowercase());
         Ok(match ending.to_str().unwrap_or_default() {
             "png" => Self::png(),
             "ppm" => Self::Ppm { plain },
             "pgm" => {
-                let max_iter = scene.max_iter();
                 require!(
-                    max_iter <= 65_535,
-                    OUTPUT,
+                    max_iter <= PGM_MAXVAL,
+                    setting,
                     "{name}: PGM holds dwells up to 65535, and {MAX_ITER} is {max_iter}; use .npy or .raw"
                 );
                 Self::Pgm { plain }
@@ -211,7 +219,7 @@ impl PictureEncoder {
             "raw" => Self::Raw,
             _ => {
                 return Err(Error::about(
-                    OUTPUT,
+                    setting,
                     format!("{name}: the name must end in .png, .ppm, .pgm, .rgba, .npy or .raw"),
                 ));
             }
@@ -222,7 +230,7 @@ impl PictureEncoder {
     fn header(&self, picture: &Picture) -> Vec<u8> {
         let [width, height] = picture.size;
         // A maxval of 0 is not allowed.
-        let maxval = picture.rows.max_iter().max(1);
+        let maxval = picture.rows.max_iter().clamp(1, PGM_MAXVAL);
         match *self {
             Self::Ppm { plain } => format!("P{}\n{width} {height}\n255\n", if plain { 3 } else { 6 }).into(),
             Self::Pgm { plain } => {
@@ -249,11 +257,13 @@ impl PictureEncoder {
                 picture.write_decimal(out, |dwell| colours.rgb(dwell).map(u32::from))
             }
             Self::Ppm { .. } => picture.write_pixels(out, |dwell| colours.rgb(dwell)),
-            Self::Pgm { plain: true } => picture.write_decimal(out, |dwell| [dwell]),
+            Self::Pgm { plain: true } => picture.write_decimal(out, |dwell| [dwell.min(PGM_MAXVAL)]),
             Self::Pgm { .. } if picture.rows.max_iter() < 256 => {
                 picture.write_pixels(out, |dwell| [dwell as u8])
             }
-            Self::Pgm { .. } => picture.write_pixels(out, |dwell| (dwell as u16).to_be_bytes()),
+            Self::Pgm { .. } => {
+                picture.write_pixels(out, |dwell| (dwell.min(PGM_MAXVAL) as u16).to_be_bytes())
+            }
             Self::Rgba => picture.write_pixels(out, |dwell| colours.rgba(dwell)),
             Self::Npy | Self::Raw => picture.write_pixels(out, u32::to_le_bytes),
         }

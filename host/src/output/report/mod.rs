@@ -1,10 +1,11 @@
-//! The HTML report: one file with no script, which fetches nothing. Its reader is given commands to
-//! run, so it names settings by their flags.
+//! The HTML report: one file, which fetches nothing. Only a sweep's has a script. Its reader is given commands to run,
+//! so it names settings by their flags.
 
 mod comparison;
 mod coverage;
 mod images;
 mod pareto;
+mod plots;
 mod resources;
 mod run;
 
@@ -14,6 +15,7 @@ use mandelpipe_constraints::text::fill;
 use mandelpipe_constraints::{Resources, Target};
 use mandelpipe_sim::Dwells;
 use pareto::Plot;
+use plots::PlotsSection;
 use resources::ResourcesSection;
 use run::RunSection;
 use serde::Serialize;
@@ -42,7 +44,9 @@ pub(crate) struct Page {
     run: Option<RunSection>,
     resources: Option<ResourcesSection>,
     pareto: Option<Plot>,
+    plots: Option<PlotsSection>,
     tables: Vec<TableSection>,
+    reasons: Option<ReasonsSection>,
     /// Each command's title and its text.
     commands: Vec<(&'static str, String)>,
 }
@@ -74,6 +78,12 @@ struct TableSection {
     note: String,
     heading: Vec<String>,
     rows: Vec<Vec<String>>,
+}
+
+#[derive(Clone, Serialize)]
+struct ReasonsSection {
+    note: String,
+    rows: Vec<(String, String)>,
 }
 
 #[derive(Serialize)]
@@ -149,22 +159,28 @@ impl Page {
         Self { pareto: Some(pareto::plot(rankings, clock)), ..self }
     }
 
+    /// Adds plots of any of the rows' columns, unless there are no rows. The `varied` columns tell the rows apart.
+    pub fn plots(self, rows: &[impl Serialize], varied: &[String]) -> Self {
+        Self { plots: PlotsSection::new(rows, varied), ..self }
+    }
+
+    /// Lists the designs that were not timed, each with its reason, if there are any.
+    pub fn reasons(self, note: String, rows: Vec<(String, String)>) -> Self {
+        Self { reasons: (!rows.is_empty()).then_some(ReasonsSection { note, rows }), ..self }
+    }
+
     /// A table, unless it has no rows.
-    pub fn table<const N: usize>(
+    pub fn table<'a>(
         mut self,
         title: &'static str,
         note: &str,
-        heading: [&str; N],
-        rows: &[[String; N]],
+        heading: impl AsRef<[&'a str]>,
+        rows: &[impl AsRef<[String]>],
     ) -> Self {
         if !rows.is_empty() {
-            let rows = rows.iter().map(|row| row.to_vec()).collect();
-            self.tables.push(TableSection {
-                title,
-                note: note.into(),
-                heading: heading.map(String::from).into(),
-                rows,
-            });
+            let heading = heading.as_ref().iter().map(|name| name.to_string()).collect();
+            let rows = rows.iter().map(|row| row.as_ref().to_vec()).collect();
+            self.tables.push(TableSection { title, note: note.into(), heading, rows });
         }
         self
     }

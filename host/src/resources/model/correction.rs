@@ -15,6 +15,7 @@ use crate::system::files::read_settings;
 use crate::{Design, Error, Result};
 
 /// A design that a vendor's tool has built.
+#[derive(Clone)]
 struct CountedBuild {
     design: Design,
     has_shell: bool,
@@ -24,7 +25,7 @@ struct CountedBuild {
 }
 
 /// The builds of one family. With none, it changes nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Correction(Vec<CountedBuild>);
 
 fn stages(design: &Design) -> f64 {

@@ -6,6 +6,7 @@ use super::terms::Term;
 const NOISE: f64 = 0.02;
 
 /// A correction to each term's guess.
+#[derive(Clone)]
 pub(super) struct Fit(Vec<f64>);
 
 impl Fit {

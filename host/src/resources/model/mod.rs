@@ -16,6 +16,7 @@ mod wide;
 
 use std::collections::HashMap;
 use std::path::Path;
+use std::sync::OnceLock;
 
 use blocks::Blocks;
 pub(crate) use budget::{ResourceBudget, shortfall};
@@ -37,6 +38,7 @@ use crate::{Design, Error, Format, Operators, Result, Schedule, Skip, Tiling};
 
 const BUILT_IN: &str = include_str!("../../../data/resources.tsv");
 
+#[derive(Clone)]
 pub(crate) struct Model {
     family: Family,
     /// The family that was measured, which is another if the model is uncalibrated.
@@ -64,10 +66,11 @@ pub(crate) fn calibrated_families() -> Vec<Family> {
 }
 
 impl Model {
-    /// It has every format.
+    /// It has every format. Each family's is fitted only once, since a sweep asks for it with every design.
     pub fn built_in(family: Family) -> Self {
-        Self::fitted(BUILT_IN, family, Fabric::of(family).estimated_from)
-            .expect("the built-in file is tested")
+        static FITTED: [OnceLock<Model>; Family::ALL.len()] = [const { OnceLock::new() }; _];
+        let fit = || Self::fitted(BUILT_IN, family, Fabric::of(family).estimated_from);
+        FITTED[family as usize].get_or_init(|| fit().expect("the built-in file is tested")).clone()
     }
 
     /// A user's table may lack formats, so [`Model::require`] must pass each before it is estimated.

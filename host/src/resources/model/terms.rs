@@ -38,7 +38,7 @@ pub(super) fn terms(
     });
     let piped = units * f64::from(w.point() + w.count);
     let timing = Timing::of(design);
-    let (deep_pipe, counters) = (when(timing.pipe.latency > 1), when(design.counters()));
+    let (deep_pipe, counters) = (when(timing.points.latency > 1), when(design.counters()));
     let (repeats, interior) = (units * when(design.skip().repeats()), units * when(design.skip().interior()));
 
     // Where c waits in RAMs, the two ends of a ring's chain still hold a stage's worth of it in registers.

@@ -19,6 +19,7 @@ use crate::{Design, Format, Tiling};
 const SAMPLED: [(u32, u32); 10] =
     [(508, 27), (316, 27), (252, 9), (252, 27), (188, 3), (124, 1), (124, 3), (100, 9), (84, 27), (68, 1)];
 
+#[derive(Clone)]
 pub(super) struct WideStages {
     rows: Vec<Measurement>,
     tiling: Tiling,

@@ -74,11 +74,23 @@ pub(super) fn modules(statistics: &str) -> Option<Value> {
 
 /// Sums one of those modules, if it is there.
 pub(super) fn count(family: Family, modules: &Value, name: &str) -> Option<CellCount> {
-    let (module, mapper) =
-        (modules.get(format!("\\{name}")).or(modules.get(name))?, Fabric::of(family).mapper());
-    let cells = module["num_cells_by_type"].as_object().into_iter().flatten();
+    let mapper = Fabric::of(family).mapper();
     let weight = |cell: &str| CellCount::new(mapper.weight(cell), mapper.half_dsps.contains(&cell).into());
-    Some(cells.map(|(cell, count)| weight(cell) * count.as_u64().unwrap_or(0)).sum())
+    Some(cells_of(modules, name)?.map(|(cell, count)| weight(cell) * count).sum())
+}
+
+/// Sums a module and every instance below it.
+pub(super) fn count_with_instances(family: Family, modules: &Value, name: &str) -> CellCount {
+    let cells = cells_of(modules, name).into_iter().flatten();
+    let below = cells.map(|(cell, count)| count_with_instances(family, modules, cell) * count);
+    below.chain(count(family, modules, name)).sum()
+}
+
+/// Each type of cell in a module, with its count.
+fn cells_of<'a>(modules: &'a Value, name: &str) -> Option<impl Iterator<Item = (&'a str, u64)> + use<'a>> {
+    let module = modules.get(format!("\\{name}")).or(modules.get(name))?;
+    let cells = module["num_cells_by_type"].as_object().into_iter().flatten();
+    Some(cells.map(|(cell, count)| (cell.as_str(), count.as_u64().unwrap_or(0))))
 }
 
 #[cfg(test)]

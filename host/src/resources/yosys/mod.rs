@@ -58,38 +58,30 @@ impl Yosys {
         &self.tool.version
     }
 
-    pub fn measure(&self, design: &Design, is_on_board: bool) -> Result<Synthesis> {
-        let blocks = self.blocks(design)?;
-        let sum: CellCount = blocks.iter().map(|block| block.each * block.copies).sum();
+    /// Measures a design whose core is in these files. The result has no shell.
+    pub fn measure(&self, design: &Design, core: &[(String, String)]) -> Result<Synthesis> {
+        let (blocks, sum) = self.blocks(design, core)?;
         let is_flat = sum.luts <= LARGEST_FLAT_LUTS;
-        let total = *if is_flat { self.flat(design)? } else { sum };
+        let total = *if is_flat { self.flattened(design, core)? } else { sum };
         let stage =
             blocks.iter().find(|block| block.name == "stage").map(|block| *block.each).unwrap_or_default();
-        let shell = is_on_board.then(|| self.shell(design)).transpose()?;
-        Ok(Synthesis { blocks, stage, total, is_flat, shell })
+        Ok(Synthesis { blocks, stage, total, is_flat, shell: None })
     }
 
-    /// At 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
-    fn shell(&self, design: &Design) -> Result<Resources> {
-        self.around_core(design, &sources(design, Hierarchy::shell(design, 100_000_000, 100)), "shell")
-    }
-
-    /// All that surrounds the core on a board with a screen. `files` are the project's.
-    pub fn video_shell(&self, design: &Design, files: Vec<(String, String)>) -> Result<Resources> {
-        let in_board = |(path, text): (String, _)| Some((path.strip_prefix("board/")?.to_string(), text));
-        let mut all = sources(design, Hierarchy::core(design));
-        all.extend(files.into_iter().filter_map(in_board));
-        self.around_core(design, &all, "board")
+    /// A board's shell at 100 MHz and 1 Mbaud. Other rates change only a few counters' lengths.
+    pub fn shell(&self, design: &Design) -> Result<Resources> {
+        self.around_core(design, &sources(Hierarchy::shell(design, 100_000_000, 100)), "shell")
     }
 
     /// The module `<name>_<kind>`, with the core as a black box.
-    fn around_core(&self, design: &Design, files: &[(String, String)], kind: &str) -> Result<Resources> {
-        let top = format!("{}_{kind}", design.name());
-        Ok(*self.count(&self.statistics(files, &top, &format!("blackbox {}", design.name()))?, &top)?)
+    pub fn around_core(&self, design: &Design, files: &[(String, String)], kind: &str) -> Result<Resources> {
+        let (top, before) = (format!("{}_{kind}", design.name()), format!("blackbox {}", design.name()));
+        Ok(*self.count(&self.statistics(&with_model(design, files), &top, &before)?, &top)?)
     }
 
-    /// Each kind of block, synthesised once and on its own.
-    fn blocks(&self, design: &Design) -> Result<Vec<Block>> {
+    /// Each kind of block, synthesised once and on its own, and the sum over all their instances. Edited Verilog may lack
+    /// some kinds.
+    fn blocks(&self, design: &Design, core: &[(String, String)]) -> Result<(Vec<Block>, CellCount)> {
         let units = u64::from(design.units());
         // What a unit holds beside its three stages is its two pipes.
         let mut kinds = [
@@ -108,19 +100,25 @@ impl Yosys {
         kinds.extend(tree_blocks(design));
         let top = design.name().as_str();
         let kept: Vec<_> = kinds.iter().map(|(_, module, _)| format!("{top}_{module}")).collect();
-        let modules = self.statistics(&sources(design, Hierarchy::core(design)), top, &keep(&kept))?;
+        let modules = self.statistics(&with_model(design, core), top, &keep(&kept))?;
         let block = |((name, _, copies), module): ((&'static str, String, u64), String)| {
-            Ok(Block { name, each: self.count(&modules, &module)?, copies })
+            Some(Block { name, each: cells::count(self.family, &modules, &module)?, copies })
         };
         // The counters and their adders are all that is flattened into the top module.
         let counters = design.counters().then(|| (("counters", String::new(), 1), top.to_string()));
-        kinds.into_iter().zip(kept).chain(counters).map(block).collect()
+        self.count(&modules, top)?;
+        let blocks = kinds.into_iter().zip(kept).chain(counters).filter_map(block).collect();
+        Ok((blocks, cells::count_with_instances(self.family, &modules, top)))
     }
 
     /// The whole design, flattened.
     pub fn flat(&self, design: &Design) -> Result<CellCount> {
+        self.flattened(design, &sources(Hierarchy::core(design)))
+    }
+
+    fn flattened(&self, design: &Design, core: &[(String, String)]) -> Result<CellCount> {
         let top = design.name().as_str();
-        self.count(&self.statistics(&sources(design, Hierarchy::core(design)), top, "")?, top)
+        self.count(&self.statistics(&with_model(design, core), top, "")?, top)
     }
 
     /// The same block of several designs, each on its own but all in one run.
@@ -132,7 +130,9 @@ impl Yosys {
             kept.push(format!("{name}_{block}"));
             let named = design.to_builder().name(name).build()?;
             files.extend(
-                sources(&named, Hierarchy::core(&named)).into_iter().filter(|(file, _)| *file != top),
+                with_model(&named, &sources(Hierarchy::core(&named)))
+                    .into_iter()
+                    .filter(|(file, _)| *file != top),
             );
             instances += &format!("(* keep *) {} block{n} ();\n", kept[n]);
         }
@@ -150,7 +150,8 @@ impl Yosys {
     fn statistics(&self, files: &[(String, String)], top: &str, before: &str) -> Result<Value> {
         let scratch = Scratch::new()?;
         files.iter().try_for_each(|(name, text)| scratch.write(name, text))?;
-        let names: Vec<_> = files.iter().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<_> =
+            files.iter().map(|(name, _)| name.as_str()).filter(|name| name.ends_with(".v")).collect();
         let mapper = Fabric::of(self.family).mapper();
         let flow = format!("{}\n{}", mapper.command.replace("TOP", top), mapper.afterwards);
         let stat = "tee -q -o stat.json stat -json";
@@ -163,14 +164,14 @@ impl Yosys {
     }
 }
 
-/// To synthesis, our model of a primitive is an empty module.
-fn sources(design: &Design, hierarchy: Hierarchy) -> Vec<(String, String)> {
-    hierarchy
-        .verilog()
-        .into_iter()
-        .chain(design.primitive_model())
-        .map(|file| (file.name, file.text))
-        .collect()
+fn sources(hierarchy: Hierarchy) -> Vec<(String, String)> {
+    hierarchy.verilog().into_iter().map(|file| (file.name, file.text)).collect()
+}
+
+/// Adds our model of the design's primitive, which to synthesis is an empty module, unless the files have their own.
+fn with_model(design: &Design, files: &[(String, String)]) -> Vec<(String, String)> {
+    let model = design.primitive_model().filter(|model| files.iter().all(|(name, _)| *name != model.name));
+    files.iter().cloned().chain(model.map(|file| (file.name, file.text))).collect()
 }
 
 /// The name, the module and the copies of each block between the arbiter and the units' relays.

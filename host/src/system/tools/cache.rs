@@ -1,4 +1,5 @@
-//! What Verilator has built, kept by the digest of what went into it, and the waveforms of the last failures.
+//! What Verilator has built, kept by the digest of what went into it, the waveforms of the last failures, and the
+//! journals of unfinished sweeps.
 //!
 //! An entry is one file, moved into place whole, so runs that share the cache need no lock.
 
@@ -15,6 +16,9 @@ const ENTRIES: usize = 200;
 const PREFIX: &str = "verilated-";
 const WAVEFORMS: usize = 10;
 const WAVEFORM_PREFIX: &str = "failure-";
+const JOURNALS: usize = 20;
+const JOURNAL_PREFIX: &str = "sweep-";
+pub(crate) const JOURNAL_ENDING: &str = "journal";
 
 fn folder() -> Option<PathBuf> {
     let variable = |name| var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
@@ -56,14 +60,41 @@ pub(crate) fn store(key: &str, program: &Path) -> Result<()> {
 
 /// Where to write the waveform of the failure that this text describes.
 pub(crate) fn place_for_waveform(failure: &str) -> Result<PathBuf> {
-    let folder =
-        folder().ok_or_else(|| Error::Environment("there is no home folder; set MANDELPIPE_CACHE".into()))?;
-    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    let folder = made_folder()?;
     trim(&folder, WAVEFORM_PREFIX, WAVEFORMS - 1);
     Ok(folder.join(format!("{WAVEFORM_PREFIX}{}.vcd", &sha256(failure)[..12])))
 }
 
-/// Removes the files with this prefix, except for the `kept` newest.
+/// Makes the folder for the journals of the sweep with this digest, unless it is there already.
+pub(crate) fn folder_for_journals(digest: &str) -> Result<PathBuf> {
+    let folder = made_folder()?;
+    let journals = folder.join(format!("{JOURNAL_PREFIX}{digest}"));
+    if !journals.exists() {
+        trim(&folder, JOURNAL_PREFIX, JOURNALS - 1);
+    }
+    fs::create_dir_all(&journals).map_err(|cause| Error::file("make", &journals, cause))?;
+    Ok(journals)
+}
+
+/// Removes a sweep's journals, and their folder unless it holds anything else.
+pub(crate) fn remove_journals(folder: &Path) -> std::io::Result<()> {
+    journals_in(folder).try_for_each(fs::remove_file)?;
+    fs::remove_dir(folder)
+}
+
+pub(crate) fn journals_in(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    let paths = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    paths.filter(|path| path.extension().is_some_and(|ending| ending == JOURNAL_ENDING))
+}
+
+fn made_folder() -> Result<PathBuf> {
+    let folder =
+        folder().ok_or_else(|| Error::Environment("there is no home folder; set MANDELPIPE_CACHE".into()))?;
+    fs::create_dir_all(&folder).map_err(|cause| Error::file("make", &folder, cause))?;
+    Ok(folder)
+}
+
+/// Removes the entries with this prefix, except for the `kept` newest.
 fn trim(folder: &Path, prefix: &str, kept: usize) {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let ours = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(prefix));
@@ -72,6 +103,6 @@ fn trim(folder: &Path, prefix: &str, kept: usize) {
     by_age.sort();
     for (_, old) in by_age.iter().rev().skip(kept) {
         // Another run may have removed it first.
-        let _ = fs::remove_file(old);
+        let _ = if prefix == JOURNAL_PREFIX { remove_journals(old) } else { fs::remove_file(old) };
     }
 }

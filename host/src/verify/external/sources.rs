@@ -1,6 +1,6 @@
 //! The Verilog that is to be checked.
 
-use crate::system::files::{Scratch, sha256, with_lf};
+use crate::system::files::{Scratch, plain_name, sha256, with_lf};
 use crate::verify::Simulator;
 use crate::{Design, Result, VerilogFile};
 
@@ -10,6 +10,9 @@ pub(crate) struct Sources {
     pub(super) files: Vec<(String, Vec<u8>)>,
     /// Whether they differ from what the design generates.
     pub edited: bool,
+    /// Whether they compute something else than the design does, so that the model knows neither their dwells nor their
+    /// cycles.
+    pub has_own_arithmetic: bool,
     /// Our model of the design's primitive, unless it has none or the files bring their own.
     model: Option<VerilogFile>,
 }
@@ -26,7 +29,7 @@ impl Sources {
         let files = files.unwrap_or(own);
         let model =
             design.primitive_model().filter(|model| files.iter().all(|(name, _)| *name != model.name));
-        Self { files, edited, model }
+        Self { files, edited, has_own_arithmetic: false, model }
     }
 
     /// Adds a board's files: those `found` in a folder, or else the generated ones in `own`. Also returns the names
@@ -69,11 +72,7 @@ impl Sources {
         let mut names = vec![bench_file];
         let model = self.model(simulator).map(|model| (&model.name, model.text.as_bytes()));
         for (name, text) in self.files.iter().map(|(name, text)| (name, &text[..])).chain(model) {
-            let is_plain = |c: char| c.is_ascii_alphanumeric() || "_.".contains(c);
-            let mut name = name.replace(|c| !is_plain(c), "_");
-            while names.contains(&name) {
-                name.insert(0, '_');
-            }
+            let name = plain_name(name, &names);
             scratch.write(&name, text)?;
             names.push(name);
         }

@@ -10,6 +10,7 @@ pub(crate) use steps::require_steps;
 use super::coverage::CoverageData;
 use super::external::{Build, BuildSpec, Instrumentation, RunOptions, Sources};
 use super::monitor::{CapturedFrame, Observed};
+use super::own_arithmetic::{can_have_own_dwells, with_own_dwells};
 use super::sequence::Sequence;
 use super::suite::{self, BACKDOOR_CASE, Selection};
 use super::vectors::{self, VectorTestbench, Vectors};
@@ -55,7 +56,7 @@ impl<'a> Harness<'a> {
         instrumentation: Instrumentation,
         (has_scenes, cases): (bool, &[&str]),
     ) -> Result<Self> {
-        let has_vectors = cases.iter().any(|name| !suite::is_port_case(name));
+        let has_vectors = !sources.has_own_arithmetic && cases.iter().any(|name| !suite::is_port_case(name));
         let is_counted = matches!(instrumentation, Instrumentation::Lines | Instrumentation::LinesAndToggles);
         let operators = if has_vectors || is_counted {
             vectors::reachable(design, sources, simulator)?
@@ -123,6 +124,9 @@ impl<'a> Harness<'a> {
     pub fn run_case(&self, selection: &Selection, vcd: Option<AtomicFile>) -> Result<CaseRun> {
         let options =
             RunOptions { seed: suite::seed(&selection.name), waves: vcd.as_ref().map(|_| 0..u64::MAX) };
+        if self.sources.has_own_arithmetic && suite::tests_arithmetic(&selection.name) {
+            return Ok(CaseRun::default().skipped("they test the generated arithmetic"));
+        }
         match suite::sequences(self.design, &selection.name) {
             Some(sequences) => self.run_sequences(selection, &sequences, &options, vcd),
             None => self.run_vectors(selection, &options, vcd),
@@ -137,19 +141,41 @@ impl<'a> Harness<'a> {
         vcd: Option<AtomicFile>,
     ) -> Result<CaseRun> {
         let (indices, sequences) = steps::sequences(self.design, self.simulator, selection, all)?;
+        let applies = |(_, sequence): &(usize, Sequence)| {
+            !self.sources.has_own_arithmetic || can_have_own_dwells(sequence)
+        };
+        let (indices, sequences): (Vec<_>, Vec<_>) =
+            indices.into_iter().zip(sequences).filter(applies).unzip();
         let run = CaseRun { steps: indices.len(), all_steps: all.len(), ..CaseRun::default() };
         if selection.name == BACKDOOR_CASE && !self.has_backdoor {
             return Ok(run.skipped("the counters that it sets are not where they were"));
         } else if indices.is_empty() {
             return Ok(run.skipped("every step would take too long"));
         }
-        let Observed { outcomes, captured, coverage, .. } =
-            self.core().run_sequences(&sequences, options, vcd, &|_| ())?;
+        let Observed { outcomes, captured, coverage, .. } = self.run_steps(&sequences, options, vcd)?;
         let mut failed = indices.iter().zip(&outcomes).filter(|(_, outcome)| !outcome.passed());
         let failure = failed.next().map(|(&index, outcome)| {
             (index + 1, failure_message(index, &all[index].title, &describe_failure(outcome), failed.count()))
         });
         Ok(CaseRun { failure, captured, coverage, ..run })
+    }
+
+    /// Runs steps of a case on the core.
+    fn run_steps(
+        &self,
+        sequences: &[Sequence],
+        options: &RunOptions,
+        vcd: Option<AtomicFile>,
+    ) -> Result<Observed> {
+        let run = |sequences: &[Sequence], options, vcd| {
+            self.core().run_sequences(sequences, options, vcd, &|_| ())
+        };
+        if !self.sources.has_own_arithmetic {
+            return run(sequences, options, vcd);
+        }
+        let unrecorded = RunOptions { seed: options.seed, waves: None };
+        let written = |alone: &[Sequence]| Ok(run(alone, &unrecorded, None)?.kept.unwrap_or_default());
+        run(&with_own_dwells(self.design, sequences, written)?, options, vcd)
     }
 
     fn run_vectors(

@@ -104,8 +104,7 @@ impl Harness<'_> {
 
     /// Returns the outcome of the first sequence that fails.
     fn failure(&self, sequences: &[Sequence], seed: u32) -> Result<Option<Outcome>> {
-        let observed =
-            self.core().run_sequences(sequences, &RunOptions { seed, waves: None }, None, &|_| ())?;
+        let observed = self.run_steps(sequences, &RunOptions { seed, waves: None }, None)?;
         Ok(observed.outcomes.into_iter().find(|outcome| !outcome.passed()))
     }
 
@@ -132,8 +131,7 @@ impl Harness<'_> {
         seed: u32,
         vcd: AtomicFile,
     ) -> Result<Option<Shrunk<T>>> {
-        let observed =
-            self.core().run_sequences(sequences, &RunOptions { seed, waves: None }, None, &|_| ())?;
+        let observed = self.run_steps(sequences, &RunOptions { seed, waves: None }, None)?;
         let Some(outcome) = observed.outcomes.iter().find(|outcome| !outcome.passed()) else {
             return Ok(None);
         };
@@ -143,7 +141,7 @@ impl Harness<'_> {
         let before = (u64::from(Timing::of(self.design).lap) + 256).min(64 + 8_192 / stages);
         let first_error_at = observed.first_error_at.unwrap_or(observed.ended_at);
         let waves = first_error_at.saturating_sub(before)..first_error_at + CLOCKS_AFTER_ERROR;
-        self.core().run_sequences(sequences, &RunOptions { seed, waves: Some(waves) }, Some(vcd), &|_| ())?;
+        self.run_steps(sequences, &RunOptions { seed, waves: Some(waves) }, Some(vcd))?;
         Ok(Some(Shrunk { part, message: describe_failure(outcome), first_error_at }))
     }
 }

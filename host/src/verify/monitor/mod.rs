@@ -13,7 +13,7 @@ pub(super) use scoreboard::Sideband;
 use super::coverage::{CoverPoint, CoverageData};
 use super::sequence::{Completeness, Marker, SLACK, Sequence};
 use super::{Outcome, StallCounts};
-use crate::{Design, Progress};
+use crate::{Design, Frame, Progress};
 
 /// The most faults that are kept for one sequence, since one bug tends to repeat on every beat.
 const MOST_FAULTS: usize = 3;
@@ -28,6 +28,8 @@ pub(crate) struct Observed {
     pub ended_at: u64,
     /// The first frame with a wrong pixel, or else the last.
     pub captured: Option<CapturedFrame>,
+    /// After [`Marker::KeepFrames`]: each frame as it was written, in order.
+    pub kept: Option<Vec<Frame>>,
     /// The coverage of the sequences that passed.
     pub coverage: CoverageData,
 }
@@ -174,6 +176,7 @@ impl<'a> Monitor<'a> {
             Some(Marker::Expect(expected)) => {
                 self.scoreboards.push_back(Scoreboard::new(expected, self.design.dwell_bits()))
             }
+            Some(Marker::KeepFrames) => _ = self.observed.kept.get_or_insert_default(),
             Some(Marker::Close) => self.close_all(),
             Some(Marker::Started) => {
                 self.counter = CycleCount { started_at: self.now, ..CycleCount::default() }
@@ -257,6 +260,7 @@ impl<'a> Monitor<'a> {
         let Some(captured) = captured else {
             return;
         };
+        self.observed.kept.iter_mut().for_each(|kept| kept.push(captured.actual.clone()));
         if captured.mismatches.count() > 0 {
             self.observed.first_error_at.get_or_insert(self.now);
         } else if expected.completeness == Completeness::Whole {

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use crate::compute::frames::write_any_dwell;
 use crate::verify::little_endian;
 use crate::verify::sequence::{Completeness, ExpectedFrame};
 use crate::{Frame, Mismatch, Mismatches};
@@ -9,7 +10,7 @@ use crate::{Frame, Mismatch, Mismatches};
 /// A frame as a design wrote it, and as it should be.
 #[derive(Clone, Debug)]
 pub(crate) struct CapturedFrame {
-    /// A dwell above max_iter is stored as max_iter, and a pixel that was never written as 0.
+    /// A pixel that was never written is 0. If a dwell is above max_iter, this frame has a higher limit.
     pub actual: Frame,
     pub expected: Arc<Frame>,
     pub mismatches: Mismatches,
@@ -152,7 +153,7 @@ impl<'a> Scoreboard<'a> {
         }
         self.pixels += 1;
         let CapturedFrame { actual, expected, mismatches } = self.captured.as_mut()?;
-        actual.band().write(x, y, &[dwell.min(expected.max_iter())]);
+        write_any_dwell(actual, [x, y], dwell);
         if dwell != expected.dwell(x, y) {
             mismatches.add(Mismatch { x, y, expected: expected.dwell(x, y), actual: Some(dwell) });
         }

@@ -86,6 +86,11 @@ pub(super) fn is_port_case(name: &str) -> bool {
     SHORT.iter().chain(&LONG).any(|case| case.name == name)
 }
 
+/// Whether a case is about z² + c itself: its modules, its edges, its short cuts or its long orbits.
+pub(super) fn tests_arithmetic(name: &str) -> bool {
+    !is_port_case(name) || ["edges", SKIPPING, "deep", "orbits"].contains(&name)
+}
+
 /// Whether a case is not worth its time once another has failed.
 pub(crate) fn is_long(name: &str) -> bool {
     LONG.iter().any(|case| case.name == name)
