@@ -10,6 +10,7 @@ const COLOURS = [
   ["#2f6fd6", "#b8920a", "#d64545", "#18a383", "#8a5a3c", "#8a94a3"],
 ].flat();
 const HEIGHT = 320;
+const LEAST_WIDTH = 260;
 /** About the width of a character, in pixels. */
 const LETTER = 7;
 /** The share of an axis that is left free at each end. */
@@ -196,7 +197,7 @@ function draw({ x, y, colour, logX, logY }, width) {
     }));
   if (table.varied.includes(x)) drawLines(svg, points, x);
   for (const { row, ...look } of points) {
-    const fill = row.fits === false ? "#fff" : look.stroke;
+    const fill = row.within_guideline === false ? "#fff" : look.stroke;
     const dot = add(svg, "circle", { ...look, class: "design", fill, r: points.length > 300 ? 2 : 3.5 });
     const facts = [...new Set([...table.varied, x, y])].map((name) => `${name} ${label(row[name])}`);
     add(dot, "title", {}, `${row.number}: ${facts.join(", ")}`);
@@ -266,7 +267,8 @@ function addPlot(firstX, firstY) {
 
   const redraw = () => {
     const choice = { x: x.list.value, y: y.list.value, colour: colour.value };
-    drawing.replaceChildren(draw({ ...choice, logX: x.log.checked, logY: y.log.checked }, drawing.clientWidth));
+    const width = Math.max(drawing.clientWidth, LEAST_WIDTH);
+    drawing.replaceChildren(draw({ ...choice, logX: x.log.checked, logY: y.log.checked }, width));
   };
   chart.addEventListener("change", redraw);
   window.addEventListener("resize", () => chart.isConnected && redraw());

@@ -116,6 +116,55 @@ fn the_tutorial_ends_in_a_bitstream_that_meets_timing() {
     );
 }
 
+/// Runs a guide's commands and scripts in order. What a `console` block shows after a command, and a `text` block after a
+/// script, must be lines of its output.
+fn follow(page: &str) {
+    let (sandbox, text) = (Sandbox::new(), fs::read_to_string(root().join(page)).unwrap());
+    let run = |script: &str| {
+        let path = binary().parent().unwrap().display().to_string();
+        sandbox.shell(&format!("set -e; PATH='{path}':$PATH\n{script}")).ok().stdout
+    };
+    let (mut output, mut compared) = (String::new(), 0);
+    for (language, block) in text.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap())
+    {
+        match language {
+            "sh" => output = run(block),
+            "python" => output = run(&format!("python3 - <<'END'\n{block}END")),
+            _ => {
+                for line in block.lines().filter(|line| *line != "...") {
+                    match line.strip_prefix("$ ") {
+                        Some(command) => output = run(command),
+                        None => {
+                            assert!(
+                                output.lines().any(|it| it == line),
+                                "{page} shows\n{line}\nfor\n{output}"
+                            );
+                            compared += 1;
+                        }
+                    }
+                }
+            }
+        }
+    }
+    assert!(compared > 0, "{page} shows no output");
+}
+
+#[test]
+fn the_guides_to_sweeps_to_profiling_and_to_python_work() {
+    ["sweeps", "profiling", "python"].iter().for_each(|guide| follow(&format!("docs/guides/{guide}.md")));
+}
+
+#[test]
+fn the_guide_to_altis_gives_the_published_times_and_better_ones() {
+    follow("docs/guides/altis.md");
+}
+
+#[test]
+#[ignore = "slow: runs the suite and Yosys on a core in f32"]
+fn the_guide_to_editing_checks_and_measures_an_edit() {
+    follow("docs/guides/editing.md");
+}
+
 #[test]
 fn the_sample_files_work() {
     let sandbox = Sandbox::new();

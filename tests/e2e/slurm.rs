@@ -1,4 +1,4 @@
-//! `verify --slurm` on a real Slurm, which runs on this host for as long as the test does.
+//! `verify --slurm` and `sweep --slurm` on a real Slurm, which runs on this host for as long as the test does.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
@@ -83,6 +83,16 @@ fn shards_run_on_a_real_slurm() {
         .says("1 of 2 cases failed")
         .says("to repeat it: mandelpipe verify");
     assert!(sandbox.read("failed.html").contains("As the design wrote it"));
+
+    // A sweep's shards add up too. If one dies, the others' designs are not timed again.
+    let sweep = "MANDELPIPE_CACHE=cache $mandelpipe sweep --resolution 64x48 --units 1..8 --dies 1,2 --json";
+    let whole = sandbox.shell(&format!("{sweep} --csv whole.csv")).ok().json();
+    let dying = format!("{sweep} --slurm 8 & {ONCE_SUBMITTED}; scancel ${{job}}_8; wait $!");
+    let run = cluster.shell(&sandbox, &dying).exits(3).says("run the sweep again to resume it");
+    assert_eq!(run.json()["designs"][7]["reason"], "shard 8/8 died without a result");
+    let run = cluster.shell(&sandbox, &format!("{sweep} --slurm 3 --csv merged.csv")).ok().json();
+    assert_eq!((&run["designs"], run["resumed"].as_u64()), (&whole["designs"], Some(13)));
+    assert!(sandbox.read("merged.csv") == sandbox.read("whole.csv") && sandbox.list("cache").is_empty());
 
     // An interrupt cancels the array, and leaves no file.
     let before = sandbox.list("");

@@ -268,7 +268,8 @@ mod tests {
         assert!(matches!(ends(&|test| test.layout.stride.unwrap().into()), (8, 0xffff_fff8)));
         assert!(matches!(ends(&|test| test.platform.memory_latency.into()), (0, 100_000..)));
         assert!(matches!(ends(&|test| test.platform.memory(&design).clocks_per_beat() as u64), (1, 8_000..)));
-        let (_, longest) = ends(&|test| test.trial(&design, &Cpu::best()).unwrap().report.cycles);
+        let (_, longest) =
+            ends(&|test| test.trial(&design, &ExpectedDwells::default()).unwrap().report.cycles);
         assert!(longest < suite::budget(&design, Simulator::Verilator) + 1_000, "{longest}");
     }
 

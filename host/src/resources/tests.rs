@@ -5,6 +5,8 @@ use mandelpipe_constraints::Family;
 
 use super::model::Model;
 use super::yosys::Yosys;
+use crate::build::generate::RTL_FOLDER;
+use crate::build::inputs::BuildInputs;
 use crate::{Design, Format, Name, Operators, Tiling};
 
 fn holds(family: Family, limits: &[(&str, u64, u64)]) {
@@ -61,9 +63,10 @@ fn a_core_of_another_name_is_measured_with_its_shell() {
     let name: Name = "julia".parse().unwrap();
     let small = Design::builder().format(Format::fixed(8)).units(1).unroll(1).dwell_bits(8).addr_bits(16);
     let design = small.name(name).tiling(Family::Cyclone5.tiling()).build().unwrap();
-    let measured = Yosys::find(Family::Cyclone5).unwrap().measure(&design, true).unwrap();
+    let (yosys, inputs) = (Yosys::find(Family::Cyclone5).unwrap(), BuildInputs::generated(&design, None));
+    let measured = yosys.measure(&design, &inputs.verilog_in(RTL_FOLDER)).unwrap();
     assert!(measured.is_flat && measured.blocks.iter().all(|block| block.each.ffs > 0));
     assert!(measured.blocks.iter().all(|block| (block.each.luts == 0) == (block.name == "relay")));
     // The shell has no DSP, unless the core was counted with it.
-    assert_eq!([measured.total.dsps, measured.shell.unwrap().dsps], [2, 0]);
+    assert_eq!([measured.total.dsps, yosys.shell(&design).unwrap().dsps], [2, 0]);
 }

@@ -178,7 +178,7 @@ impl<G: 'static> Table<G> {
 /// - `#[custom(ROW)]` gives it rows that see the whole struct.
 /// - `#[default(LITERAL)]` gives it a default, which its doc comment then states.
 /// - `under "HEADING"` after the struct puts all its rows under that heading of the help.
-/// - `then CLOSURE` after the struct changes the finished table.
+/// - `then METHOD(ARGUMENTS)` after the struct calls that method of the finished table.
 macro_rules! settings {
     (
         $(#[$attribute:meta])*
@@ -190,7 +190,7 @@ macro_rules! settings {
             $field_visibility:vis $field:ident: $type:ty,
         )*}
         $(under $heading:literal)?
-        $(then $change:expr)?
+        $(then $change:ident($($argument:expr),*))?
     ) => {
         $(#[$attribute])*
         $visibility struct $name {$(
@@ -217,8 +217,7 @@ macro_rules! settings {
                     ];
                     table = rows.into_iter().fold(table, |table, rows| table.with(rows.documented(help)));
                 )*
-                $(let change: fn(Table<Self>) -> Table<Self> = $change; table = change(table);)?
-                table$(.under($heading))?
+                table$(.under($heading))?$(.$change($($argument),*))?
             }
         }
     };

@@ -21,7 +21,7 @@ pub struct Estimate {
     /// The largest share that it takes of any of the part's resources.
     pub share: f64,
     /// Whether it is within the family's utilization guideline, on each die.
-    pub fits: bool,
+    pub within_guideline: bool,
     #[serde(skip)]
     capacity: Resources,
     /// What kind of estimate it is, in words.
@@ -38,7 +38,7 @@ impl Estimate {
         Self {
             used,
             share: used.shares_of(target.capacity).into_iter().fold(0.0, f64::max),
-            fits: room.crowded(design, used).fits_in(room.budget),
+            within_guideline: room.crowded(design, used).fits_in(room.budget),
             capacity: target.capacity,
             has_shell: model.counts_shell(target, design),
             basis: match (model.is_corrected(), model.is_calibrated()) {

@@ -1,7 +1,7 @@
 //! The combinations of a sweep's lists of values.
 
 use crate::error::require;
-use crate::schema::{Lists, Settings, Table, Values, group, settings};
+use crate::schema::{Lists, Settings, Spec, Table, Values, group, settings};
 use crate::setting::{CLOCK_MHZ, MEMORY, MEMORY_GBPS, MEMORY_LATENCY, TARGET};
 use crate::setup::design::{DesignSettings, parameters_that};
 use crate::setup::platform::PlatformSettings;
@@ -36,7 +36,7 @@ pub(crate) struct Combinations {
 }
 
 struct Axis {
-    setting: Setting,
+    spec: Spec,
     values: Vec<String>,
     /// What each value names, if the setting reads a file. A pipe can be read only once.
     targets: Vec<TargetChoice>,
@@ -69,14 +69,14 @@ impl Combinations {
 
     /// The settings that have lists.
     pub fn varied(&self) -> Vec<Setting> {
-        self.axes.iter().map(|axis| axis.setting).collect()
+        self.axes.iter().map(|axis| axis.spec.setting).collect()
     }
 
     /// Their values in the combination with this number, counted from 1.
     pub fn values(&self, number: usize) -> Values {
-        let with =
-            |values: Values, (axis, n): (&Axis, usize)| values.with(axis.setting, Some(&axis.values[n]));
-        self.places(number).fold(Values::default(), with)
+        let mut values = Values::default();
+        self.places(number).for_each(|(axis, n)| values.push(&axis.spec, &axis.values[n], None));
+        values
     }
 
     pub fn combination(&self, number: usize) -> Result<Combination> {
@@ -100,6 +100,7 @@ impl Combinations {
 
 impl Axis {
     fn new(setting: Setting, values: Vec<String>) -> Result<Self> {
+        let spec = Combination::table().only(&[setting]).specs().remove(0);
         let names = |of: Setting| values.iter().filter(move |_| setting == of);
         let target = |name: &String| {
             let mut target = TargetChoice::from(name.as_str());
@@ -107,6 +108,6 @@ impl Axis {
         };
         let targets = names(TARGET).map(target).collect::<Result<_>>()?;
         let memories = names(MEMORY).map(Dram::load).collect::<Result<_>>()?;
-        Ok(Self { setting, values, targets, memories })
+        Ok(Self { spec, values, targets, memories })
     }
 }

@@ -48,13 +48,13 @@ impl Journal {
         self.file.iter().for_each(|(file, _)| _ = (&*file).write_all(line.as_bytes()));
     }
 
-    /// Removes this shard's journal, or every shard's. Another run may have done so already.
+    /// Removes this shard's journal, or every shard's. The folder goes with the last of them.
     pub fn remove(self, is_whole_sweep: bool) {
         let Some((_, path)) = self.file else { return };
         let folder = path.parent().expect("it is in the cache");
         let _ = match is_whole_sweep {
             true => cache::remove_journals(folder),
-            false => fs::remove_file(&path),
+            false => fs::remove_file(&path).and_then(|()| fs::remove_dir(folder)),
         };
     }
 }

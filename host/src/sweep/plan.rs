@@ -15,7 +15,7 @@ use crate::schema::Settings;
 use crate::setup::design::LayoutSettings;
 use crate::setup::video::VideoSettings;
 use crate::setup::{Setup, defaults};
-use crate::{Design, Error, Layout, Result, Scene, SceneBuilder};
+use crate::{Design, Error, Layout, Progress, Result, Scene, SceneBuilder};
 
 pub(crate) struct SweepPlan {
     /// A row for each combination, with no timing yet.
@@ -55,6 +55,7 @@ impl SweepPlan {
         video: VideoSettings,
         layout: LayoutSettings,
         reporter: &Reporter,
+        progress: Progress<'_>,
     ) -> Result<Self> {
         let plan = Self { rows: Vec::new(), scenes: Vec::new(), designs: Vec::new() };
         let mut planner = Planner { video, layout, reporter, resolved: HashMap::new(), plan };
@@ -71,12 +72,18 @@ impl SweepPlan {
                 row => row?,
             };
             planner.plan.rows.push(row);
+            progress(1);
         }
         let rows = &planner.plan.rows;
         match first_error.filter(|_| rows.iter().all(|row| row.reason == rows[0].reason)) {
             Some(error) => Err(error),
             None => Ok(planner.plan),
         }
+    }
+
+    /// The scene of the design with this number, if it is legal.
+    pub fn scene_of(&self, number: usize) -> Option<&Scene> {
+        self.designs.iter().find(|design| design.number == number).map(|design| &self.scenes[design.scene])
     }
 
     /// A digest of all that the timings depend on. That includes the program, since another build may time a design
@@ -96,7 +103,7 @@ fn row_as_given(number: usize, Combination { scene, design, platform }: &Combina
         parameters: design.parameters.clone().format(scene.format),
         target: design.target.as_ref().map(|target| target.load()).transpose()?.map(|target| target.name),
         clock_mhz: platform.clock_mhz,
-        dram: platform.memory.as_ref().map(|dram| dram.word().into()),
+        dram: platform.memory.as_ref().map(|dram| dram.word()),
         memory_gbps: platform.memory_gbps,
         memory_latency: platform.memory_latency,
         ..SweptDesign::default()

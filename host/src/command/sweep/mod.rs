@@ -14,7 +14,7 @@ use crate::output::csv::write_csv;
 use crate::scene::scene_with_files;
 use crate::schema::syntax::{path, whole_in};
 use crate::schema::{Lists, Settings, Values, field, group, settings};
-use crate::setting::{CSV, JOBS, REPORT, SHARD, SHARD_RESULTS, SLURM};
+use crate::setting::{CSV, JOBS, RADIUS, REPORT, SHARD, SHARD_RESULTS, SLURM};
 use crate::setup::backend::{BackendKind, reference_row};
 use crate::setup::design::{DesignSettings, LayoutSettings};
 use crate::setup::platform::PlatformSettings;
@@ -24,7 +24,7 @@ use crate::sweep::{
     Combination, Combinations, Journal, SweepPlan, SweptDesign, Timings, time_designs, varied_settings,
 };
 use crate::text::grouped;
-use crate::{Error, Result, SceneBuilder, Setting};
+use crate::{Error, Progress, Result, Scene, SceneBuilder, Setting};
 
 settings! {
     /// Times every combination of the values that [`SweepRequest::vary`] gives, up to 100,000. A sweep that was stopped
@@ -85,7 +85,7 @@ settings! {
         pub reference: BackendKind,
         lists: Lists,
     }
-    then |table| table.with_lists(&varied_settings(), |it| &it.lists, |it| &mut it.lists)
+    then with_lists(&varied_settings(), |it| &it.lists, |it| &mut it.lists)
 }
 
 impl SweepRequest {
@@ -110,7 +110,10 @@ impl SweepRequest {
         let (scene, design, platform) = (self.scene.clone(), self.design.clone(), self.platform.clone());
         let combinations = Combinations::new(Combination { scene, design, platform }, &self.lists)?;
         let (csv, report) = (csv_file(self.csv.as_deref())?, report_file(self.report.as_deref())?);
-        let mut plan = SweepPlan::new(&combinations, self.video, self.layout, reporter)?;
+        let plan =
+            |progress: Progress| SweepPlan::new(&combinations, self.video, self.layout, reporter, progress);
+        let mut plan = reporter.task("planning", combinations.count() as u64, plan)?;
+        let settings = self.settings_for_all(&plan, reporter)?;
         reporter.warn(plan.designs.is_empty().then_some("every combination is illegal"));
 
         let mut journal = Journal::open(&plan.digest(), shard, reporter);
@@ -122,7 +125,7 @@ impl SweepRequest {
         }
         let mut deaths = Vec::new();
         timings.extend(match self.slurm {
-            Some(shards) => self.on_cluster(shards, &mut plan, &mut deaths, reporter)?,
+            Some(shards) => self.on_cluster(shards, &settings, &mut plan, &mut deaths, reporter)?,
             None => {
                 let wanted = |number| shard.has(number) && !timings.contains_key(&number);
                 self.in_pool(|| time_designs(&plan, wanted, self.reference, &journal, reporter))?
@@ -134,19 +137,37 @@ impl SweepRequest {
 
         let own_rows = std::mem::take(&mut plan.rows).into_iter().filter(|row| shard.has(row.number));
         let rows = own_rows.map(|row| row.with_timing(&mut timings)).collect();
-        let result =
-            SweepResult::new(self, &combinations, &plan.scenes, rows, deaths, resumed, start.elapsed());
+        let result = SweepResult::new(self, &combinations, &plan, rows, deaths, resumed, start.elapsed());
         if let Some(output) = csv {
             output.written(|out| write_csv(out, &SweptDesign::default(), &result.designs))?.commit()?;
         }
         if let Some(output) = report {
-            result.page().save(output, "sweep", &result.title(), reporter.warnings(), &self.values())?;
+            result.page().save(output, "sweep", &result.title(), reporter.warnings(), &settings)?;
         }
         // A job array's shards leave their journals, in case another of them dies.
         if result.failure.is_none() && self.shard_results.is_none() {
             journal.remove(self.shard.is_none());
         }
         Ok(result)
+    }
+
+    /// The request as flags, with the span and the radius that a location has in one of the sweep's scenes.
+    fn settings_for(&self, scene: &Scene) -> Values {
+        Self { scene: self.scene.with_location_as(scene.settings()), ..self.clone() }.values()
+    }
+
+    /// The same for the whole sweep. No flags can say that a location's radius is replaced only in fixed point.
+    fn settings_for_all(&self, plan: &SweepPlan, reporter: &Reporter) -> Result<Values> {
+        let mut each = plan.scenes.iter().map(|scene| self.settings_for(scene));
+        let first = each.next().unwrap_or_else(|| self.values());
+        if each.any(|other| other.flags() != first.flags()) {
+            let why = format!(
+                "the location's radius is not the same in every format; give {RADIUS} to compare them"
+            );
+            require!(self.slurm.is_none(), SLURM, ": {why}");
+            reporter.warn(Some(why));
+        }
+        Ok(first)
     }
 
     /// Does the work on as many threads as there are `jobs`.
@@ -160,6 +181,7 @@ impl SweepRequest {
     fn on_cluster(
         &self,
         shards: u32,
+        settings: &Values,
         plan: &mut SweepPlan,
         deaths: &mut Vec<String>,
         reporter: &Reporter,
@@ -169,7 +191,7 @@ impl SweepRequest {
         let is_complete = |shard, timings: &Timings| timings.keys().copied().eq(numbers(shard));
         let mut all = Timings::new();
         for (shard, timings) in
-            array.run("sweep", self.values().without(&[CSV, REPORT]), is_complete, reporter)?
+            array.run("sweep", settings.clone().without(&[CSV, REPORT]), is_complete, reporter)?
         {
             match timings {
                 Ok(timings) => all.extend(timings),

@@ -7,9 +7,8 @@ use serde_json::Value;
 
 use super::SweepRequest;
 use crate::output::report::Page;
-use crate::schema::Settings;
 use crate::setting::{CSV, JOBS, MEMORY, REPORT, SHARD, SHARD_RESULTS, SLURM, UNITS, UNROLL, as_flags};
-use crate::sweep::{Combinations, SweptDesign};
+use crate::sweep::{Combinations, SweepPlan, SweptDesign, varied_settings};
 use crate::text::{SummaryLine, duration, grouped, percent, share_of_part};
 use crate::{Scene, Setting, json};
 
@@ -34,6 +33,9 @@ pub struct SweepResult {
     /// The columns of the settings that have lists.
     #[serde(skip)]
     varied: Vec<String>,
+    /// Those that a table has: the same, with the units and the unroll, whose defaults follow the target.
+    #[serde(skip)]
+    listed: Vec<String>,
     #[serde(skip)]
     pub(crate) scene_facts: Vec<SummaryLine>,
     #[serde(skip)]
@@ -49,7 +51,7 @@ impl SweepResult {
     pub(super) fn new(
         request: &SweepRequest,
         combinations: &Combinations,
-        scenes: &[Scene],
+        plan: &SweepPlan,
         designs: Vec<SweptDesign>,
         deaths: Vec<String>,
         resumed: usize,
@@ -59,32 +61,41 @@ impl SweepResult {
             let shown = deaths[..deaths.len().min(DEATHS_SHOWN)].join("\n");
             format!("some designs were not timed; run the sweep again to resume it\n{shown}")
         });
-        let scenes: Vec<_> = scenes.iter().map(Scene::to_string).collect();
+        let scenes: Vec<_> = plan.scenes.iter().map(Scene::to_string).collect();
         let mut scene_facts = Vec::from_iter((!scenes.is_empty()).then(|| ("Scene", scenes.join("\n"))));
         scene_facts.extend(request.shard.map(|(index, count)| ("Shard", format!("{index} of {count}"))));
+        let is_listed =
+            |setting: &Setting| [UNITS, UNROLL].contains(setting) || combinations.varied().contains(setting);
+        let listed = varied_settings().into_iter().filter(is_listed).map(column_of).collect();
         let varied = combinations.varied().into_iter().map(column_of).collect();
         let seconds = time.as_secs_f64();
         let mut result =
-            Self { designs, resumed, seconds, failure, varied, scene_facts, findings: Vec::new() };
-        result.findings = result.findings(request, combinations);
+            Self { designs, resumed, seconds, failure, varied, listed, scene_facts, findings: Vec::new() };
+        result.findings = result.findings(request, combinations, plan);
         result
     }
 
     /// The design with the shortest frame time, among those that are within their target's guideline.
     pub fn fastest(&self) -> Option<&SweptDesign> {
-        let fitting = self.designs.iter().filter(|row| row.size.as_ref().is_none_or(|size| size.fits));
+        let fitting =
+            self.designs.iter().filter(|row| row.size.as_ref().is_none_or(|size| size.within_guideline));
         let timed = fitting.filter_map(|row| Some((row, row.timing.as_ref()?.frame_seconds)));
         timed.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(row, _)| row)
     }
 
-    fn findings(&self, request: &SweepRequest, combinations: &Combinations) -> Vec<SummaryLine> {
+    fn findings(
+        &self,
+        request: &SweepRequest,
+        combinations: &Combinations,
+        plan: &SweepPlan,
+    ) -> Vec<SummaryLine> {
         let count =
             |is_one: fn(&SweptDesign) -> bool| self.designs.iter().filter(|row| is_one(row)).count() as u64;
         let mut counts =
             format!("{} timed in {}", grouped(count(|row| row.timing.is_some())), duration(self.seconds));
         let others = [
             (
-                count(|row| row.size.as_ref().is_some_and(|size| !size.fits)),
+                count(|row| row.size.as_ref().is_some_and(|size| !size.within_guideline)),
                 "of them over the utilization guideline",
             ),
             (count(|row| row.reason.is_some() && row.calculate_latency.is_none()), "illegal"),
@@ -102,7 +113,8 @@ impl SweepResult {
             let fitting = if row.size.is_some() { ", of those within the guideline" } else { "" };
             let time = duration(timing.frame_seconds);
             lines.push(("Fastest", format!("number {}{fitting}: {time} (modelled)\n{design}", row.number)));
-            let values = request.values().without(&[CSV, REPORT, JOBS, SHARD, SHARD_RESULTS, SLURM]);
+            let values = request.settings_for(plan.scene_of(row.number).expect("it was timed"));
+            let values = values.without(&[CSV, REPORT, JOBS, SHARD, SHARD_RESULTS, SLURM]);
             lines.push(("Next", values.overlaid(combinations.values(row.number)).command("simulate")));
         }
         lines
@@ -117,22 +129,15 @@ impl SweepResult {
 
     /// The headings and the cells of a table of some rows. It has the settings that differ, and then the main figures.
     pub(crate) fn table(&self, rows: &[SweptDesign]) -> (Vec<&str>, Vec<Vec<String>>) {
-        let mut settings: Vec<_> = self.varied.iter().map(String::as_str).collect();
-        // Their defaults follow the target.
-        for key in
-            [UNITS.key(), UNROLL.key()].into_iter().filter(|key| !self.varied.iter().any(|it| it == key))
-        {
-            settings.push(key);
-        }
+        let settings: Vec<_> = self.listed.iter().map(String::as_str).collect();
         let has_size = rows.iter().any(|row| row.size.is_some());
         let has_screen = rows.iter().flat_map(|row| &row.timing).any(|timing| timing.keeps_up.is_some());
         let mut heading = [&["#"], &settings[..], &["Cycles", "Time", "Efficiency"]].concat();
         heading.extend(
-            ["LUTs", "Flip-flops", "DSPs", "RAMs", "Utilization", "Fits"].iter().filter(|_| has_size),
+            ["LUTs", "Flip-flops", "DSPs", "RAMs", "Utilization", "Guideline"].iter().filter(|_| has_size),
         );
         heading.extend(has_screen.then_some("Keeps up"));
 
-        let yes_or_no = |is_so| String::from(if is_so { "yes" } else { "no" });
         let cells = |row: &SweptDesign| {
             let object = json::object(row);
             let mut cells = vec![row.number.to_string()];
@@ -149,9 +154,12 @@ impl SweepResult {
                 ]);
                 if let Some(size) = &row.size {
                     cells.extend(size.used.named().map(|(_, count)| grouped(count)));
-                    cells.extend([share_of_part(size.share), yes_or_no(size.fits)]);
+                    cells.extend([
+                        share_of_part(size.share),
+                        if size.within_guideline { "within" } else { "over" }.into(),
+                    ]);
                 }
-                cells.extend(timing.keeps_up.map(yes_or_no));
+                cells.extend(timing.keeps_up.map(|keeps_up| if keeps_up { "yes" } else { "no" }.into()));
             }
             cells.resize(heading.len(), String::new());
             cells

@@ -13,7 +13,7 @@ fn request(change: impl FnOnce(&mut VerifyRequest)) -> VerifyRequest {
 }
 
 fn plan(request: &VerifyRequest) -> Plan {
-    request.plan(&request.parse_run().unwrap(), request.values(), &Reporter::silent()).unwrap()
+    request.plan(&request.parse_run().unwrap(), None, request.values(), &Reporter::silent()).unwrap()
 }
 
 /// The result of a scene with 8 pixels and 100 cycles.

@@ -105,6 +105,13 @@ mod tests {
     }
 
     #[test]
+    fn a_module_with_its_instances_counts_each_copy_of_each() {
+        let cells = r#""modules": { "top": { "num_cells_by_type": { "LUT4": 1, "unit": 3 } },
+            "unit": { "num_cells_by_type": { "LUT4": 10, "stage": 4 } }, "stage": { "num_cells_by_type": { "LUT4": 100 } } }"#;
+        assert_eq!(count_with_instances(Family::Ecp5, &modules(cells).unwrap(), "top").luts, 1231);
+    }
+
+    #[test]
     fn the_hierarchy_that_yosys_0_23_prints_inside_its_json_is_passed_over() {
         let statistics = r#"{
        "modules": { "\\mandelpipe": { "num_cells_by_type": { "CCU2C": 4, "LUT4": 1 } } },
