@@ -11,6 +11,7 @@
 
 mod adapter;
 mod arith;
+pub mod block;
 mod board;
 mod cells;
 mod emit;

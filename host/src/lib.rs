@@ -57,7 +57,7 @@ pub use error::{Error, InputError, Result};
 pub use mandelpipe_constraints::{Board, Family, Resources, Target, TargetError};
 pub use mandelpipe_hdl::{
     Design, DesignBuilder, DesignError, Format, FramePort, Job, Layout, Move, Name, NameError, Operators,
-    Partition, Schedule, Skip, Tiling, VerilogFile,
+    Partition, Schedule, Skip, Tiling, VerilogFile, block, registers,
 };
 pub use mandelpipe_sim::{Activity, Band, Frame, Memory, Report, UnitReport, replay, simulate};
 pub use num_bigint::BigUint;

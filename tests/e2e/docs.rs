@@ -85,7 +85,7 @@ fn the_tables_of_stages_are_current() {
 }
 
 /// The blocks of a page that are in this language.
-fn blocks(page: &str, language: &str) -> Vec<String> {
+pub fn blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(root().join(page)).unwrap();
     text.split(&format!("```{language}\n"))
         .skip(1)

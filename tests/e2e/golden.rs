@@ -84,6 +84,22 @@ fn digest(mut file: File) -> String {
     hex::encode(hasher.finalize())
 }
 
+/// Checks a `.raw` file against the row that has these flags.
+#[track_caller]
+pub fn is_golden(sandbox: &Sandbox, file: &str, flags: &str) {
+    assert_eq!(
+        digest(File::open(sandbox.path(file)).unwrap()),
+        rows(|row| row.flags == flags)[0].raw,
+        "{file}"
+    );
+}
+
+/// The `.raw` file of a testbench that prints `dwell N` for each pixel.
+pub fn printed_dwells(run: &Run) -> Vec<u8> {
+    let dwells = run.stdout.lines().filter_map(|line| line.strip_prefix("dwell "));
+    dwells.flat_map(|dwell| dwell.parse::<u32>().expect(dwell).to_le_bytes()).collect()
+}
+
 /// The program as users build it, in a folder of its own under `target`.
 fn release_build(folder: &str, flags: &str) -> PathBuf {
     let target = root().join("target").join(folder);

@@ -46,6 +46,7 @@ mod registers;
 mod released;
 mod reports;
 mod routing;
+mod rust_hdl;
 mod scenes;
 mod screen;
 mod settings;

@@ -1,8 +1,7 @@
 //! VCD, written by rust-hdl.
 
-use std::cell::RefCell;
 use std::io::{self, Write};
-use std::rc::Rc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use num_bigint::BigInt;
 use rust_hdl::core::block::Block;
@@ -59,17 +58,24 @@ impl<K: Copy> Waveform<K> {
 
     /// The text since the last call.
     pub fn take(&mut self) -> Vec<u8> {
-        self.spool.0.take()
+        std::mem::take(&mut self.spool.bytes())
     }
 }
 
 /// rust-hdl panics when a write fails, so it writes to memory and the caller writes the file.
+/// It has a mutex because rust-hdl's simulator passes a circuit from thread to thread.
 #[derive(Clone, Default)]
-struct Spool(Rc<RefCell<Vec<u8>>>);
+struct Spool(Arc<Mutex<Vec<u8>>>);
+
+impl Spool {
+    fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
 
 impl Write for Spool {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.borrow_mut().write(bytes)
+        self.bytes().write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,5 +1,7 @@
 //! A running netlist, driven a clock at a time.
 
+use num_bigint::BigUint;
+
 use super::flatten::flatten;
 use super::tape::Tape;
 use super::values::Slot;
@@ -43,6 +45,16 @@ impl Circuit {
     /// Drives an input from just after the next rising edge, as a register would.
     pub fn set(&mut self, pin: Pin, value: impl Into<u128>) {
         self.inputs.push((pin, value.into()));
+    }
+
+    /// Drives an input at once. The logic follows it on the next [`Circuit::settle`].
+    pub(crate) fn set_now(&mut self, pin: Pin, value: BigUint) {
+        self.tape.values.set(pin.0, value.into());
+    }
+
+    /// Recomputes the combinational logic.
+    pub(crate) fn settle(&mut self) {
+        self.tape.settle();
     }
 
     /// The low 128 bits of a port.

@@ -8,6 +8,7 @@ mod rounding;
 mod soc;
 mod views;
 
+use crate::golden::is_golden;
 use crate::support::Sandbox;
 
 const WARNINGS: &str = "-Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion -pedantic -Werror";
@@ -27,11 +28,4 @@ fn generated(flags: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.run(&format!("generate --out . {flags}")).ok();
     sandbox
-}
-
-/// Checks a `.raw` file against the golden row that has these flags.
-#[track_caller]
-fn is_golden(sandbox: &Sandbox, file: &str, flags: &str) {
-    let mut rows = include_str!("../../golden.tsv").lines().map(|row| row.split('\t').collect::<Vec<_>>());
-    sandbox.shell(&format!("sha256sum {file}")).says(rows.find(|row| row[0] == flags).unwrap()[2]);
 }
