@@ -9,6 +9,7 @@ use crate::eval::Circuit;
 use crate::netlist::Module;
 use crate::spec::choice::Operators;
 use crate::spec::design::Design;
+use crate::spec::job::Job;
 use crate::spec::name::Name;
 use crate::spec::timing::Timing;
 use crate::spec::tree::Tree;
@@ -55,6 +56,11 @@ impl Hierarchy {
     /// The core in `<name>_shell`, which adds a UART bridge and a tile buffer.
     pub fn shell(design: &Design, clock_hz: u32, clocks_per_bit: u32) -> Self {
         Self { top: board::shell(design, clock_hz, clocks_per_bit), name: design.name().clone() }
+    }
+
+    /// `<name>_starter` alone, which runs this job on the core after reset. `scene` goes into its comment.
+    pub fn starter(design: &Design, job: &Job, scene: &str) -> Self {
+        Self { top: machine::starter(design, job, scene), name: design.name().clone() }
     }
 
     /// One file for each kind of module, sorted by name.

@@ -1,14 +1,18 @@
 //! The Verilog is clean in four front ends, with no warning switched off.
 
-use crate::support::Sandbox;
+use crate::support::{Run, Sandbox};
 
 const CHECKS: [&str; 5] = [
     "verilator --lint-only -Wall -DMANDELPIPE_ASSERTIONS --top-module mandelpipe rtl/*.v",
     "verilator --lint-only -Wall --top-module mandelpipe rtl/*.v",
     "iverilog -g2005 -Wall -o checked.vvp rtl/*.v",
-    "python3 $tests/python/slang_lint.py rtl/*.v",
+    "python3 $tests/python/slang_lint.py --top mandelpipe rtl/*.v",
     "yosys -q -e . -p 'hierarchy -check -top mandelpipe; proc; check -assert' rtl/*.v",
 ];
+
+fn has_warning(run: &Run) -> bool {
+    format!("{}{}", run.stdout, run.stderr).to_lowercase().contains("warning:")
+}
 
 fn is_clean(flags: &str) {
     let sandbox = Sandbox::new();
@@ -18,10 +22,7 @@ fn is_clean(flags: &str) {
         let run = sandbox
             .shell(&model.iter().fold(check.into(), |check, model| format!("{check} sim/{model}")))
             .ok();
-        assert!(
-            !format!("{}{}", run.stdout, run.stderr).to_lowercase().contains("warning:"),
-            "{flags}: {run:?}"
-        );
+        assert!(!has_warning(&run), "{flags}: {run:?}");
     }
     // No pragma, no `$` in a name, and no initial value outside the assertions.
     sandbox.shell(r"grep -E 'verilator|synopsys|[a-z0-9_]\$' rtl/*.v").exits(1);
@@ -108,6 +109,19 @@ fn hard_operators_and_their_models_are_clean() {
 fn many_units_and_a_long_line_are_clean() {
     is_clean("--units 8 --unroll 2 --schedule line");
     is_clean("--units 1 --unroll 128 --schedule line --format q4.8");
+}
+
+#[test]
+fn the_starter_is_clean() {
+    for flags in ["--format f32", "--format q4.508 --port stream --julia 0.3,-0.5"] {
+        let sandbox = Sandbox::new();
+        sandbox.run(&format!("generate --out . --units 1 --unroll 1 --resolution 2x2 {flags}")).ok();
+        for check in &CHECKS[1..] {
+            let check = check.replace("mandelpipe", "mandelpipe_starter").replace("rtl/", "integration/");
+            let run = sandbox.shell(&check).ok();
+            assert!(!has_warning(&run), "{flags}: {run:?}");
+        }
+    }
 }
 
 #[test]

@@ -26,6 +26,7 @@ mod hard;
 mod hybrid;
 mod ignored;
 mod installation;
+mod integration;
 mod jobs;
 mod latencies;
 mod library;

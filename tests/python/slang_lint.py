@@ -6,7 +6,7 @@ from pyslang.driver import Driver
 
 driver = Driver()
 driver.addStandardArgs()
-command = " ".join(["slang", "--top", "mandelpipe", "-Werror", *sys.argv[1:]])
+command = " ".join(["slang", "-Werror", *sys.argv[1:]])
 steps = [
     lambda: driver.parseCommandLine(command),
     driver.processOptions,

@@ -8,6 +8,7 @@ pub(crate) mod lite;
 pub(crate) mod mux;
 pub(crate) mod round_robin;
 pub(crate) mod uart;
+pub(crate) mod writes;
 
 #[cfg(test)]
 mod tests;

@@ -11,6 +11,7 @@ mod planner;
 mod relay;
 mod reorder;
 mod settings;
+mod starter;
 pub(crate) mod submit;
 mod top;
 mod unit;
@@ -18,6 +19,7 @@ mod units;
 mod writeback;
 
 pub(crate) use harness::module as harness;
+pub(crate) use starter::module as starter;
 pub(crate) use top::module as top;
 
 #[cfg(test)]

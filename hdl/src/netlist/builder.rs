@@ -42,6 +42,14 @@ impl Builder {
         Self::of(None, clock)
     }
 
+    /// Starts the module `<design>_<kind>` with the core's own `aclk` and `aresetn`, for users to put beside the core.
+    pub fn with_axi_clock_and_reset(kind: &str) -> Self {
+        let m = Self::of(Some(kind.into()), "aclk");
+        let reset = (!m.input("aresetn", 1, "Synchronous, active low.")).named("reset").net();
+        m.module.borrow_mut().reset = Some(reset);
+        m
+    }
+
     fn of(kind: Option<String>, clock: &'static str) -> Self {
         let (groups, sections) = (vec![Group::default()], vec![String::new()]);
         Self {

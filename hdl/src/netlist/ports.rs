@@ -39,8 +39,12 @@ impl Builder {
         PortGroup { m: self, group: 0 }.output(name, value, doc);
     }
 
-    /// The input `reset`, which a module has once its circuit asks for it.
+    /// The module's reset. If it has none yet, it gets the input `reset`.
     pub fn reset(&self) -> Sig<'_> {
+        let known = self.module.borrow().reset;
+        if let Some(net) = known {
+            return Sig { m: self, id: self.module.borrow().nets[net].node };
+        }
         let reset = PortGroup { m: self, group: 0 }.input("reset", 1, "Synchronous, active high.");
         let net = reset.net();
         self.module.borrow_mut().reset = Some(net);

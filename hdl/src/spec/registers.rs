@@ -217,6 +217,13 @@ register_map! {
 pub const STALL_COUNTERS: [Register; 6] =
     [SUBMIT_BLOCKED, CALCULATE_BUSY, CALCULATE_BLOCKED, WRITEBACK_BLOCKED, BUS_BUSY, BUS_BLOCKED];
 
+/// The register that has a word at this address, and which of its words that is.
+#[doc(hidden)]
+pub fn word_at(address: u32) -> (&'static Register, u32) {
+    let register = ALL.iter().rfind(|register| register.address <= address).expect("CONTROL is at 0");
+    (register, (address - register.address) / 4)
+}
+
 /// The registers that identify a design, with their values.
 pub fn identity(design: &Design) -> [(Register, u32); 4] {
     let pack = |fields: &[(Field, u32)]| fields.iter().map(|(field, value)| value << field.bit).sum();

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::view::output_for;
 use crate::cells::axi::Axi;
+use crate::cells::writes::WriteList;
 use crate::machine::interfaces::control_port;
 use crate::netlist::{Builder, Module, Sig};
 use crate::spec::design::Design;
@@ -18,38 +19,18 @@ pub(super) fn module(design: &Design, mode: VideoMode) -> Rc<Module> {
     let starts = m.input("start", 1, "A pulse, while it is not busy.");
     let port = Axi::master(&m, "m_axi", &control_port());
 
-    m.section("Walking through the writes");
-    let is_answered = port.b.get("valid");
-    let turn = m.reg("turn", count).means("One-hot: the write in hand.");
-    turn.on(starts, turn.like(1u8)).on(is_answered, turn.shifted_up(1));
-    let ends = (is_answered & turn.msb()).named("ends");
+    let list = WriteList::new(&port, starts, count);
     m.output(
         "is_busy",
-        m.flag("is_loading").set_on(starts).clear_on(ends).q,
+        m.flag("is_loading").set_on(starts).clear_on(list.ends).q,
         "From start to the answer to START.",
     );
     let resets = m.flop("resets", m.reset() | starts);
     m.output("resets_core", resets, "A pulse that ends the core's frame, if it has one.");
-    let offers = m.flag("offers").otherwise(starts | (is_answered & !turn.msb())).q;
-
-    m.section("The write in hand");
-    let writes = writes(&m, design, mode);
-    let (addresses, words) = writes.into_iter().unzip();
-    port.aw.set("addr", chosen("address", addresses, turn.q)).set("prot", m.zeros(3));
-    port.w.set("data", chosen("word", words, turn.q)).set("strb", m.code("ALL_BYTES", 4, 0xfu8));
-    for (name, channel) in [("awvalid", &port.aw), ("wvalid", &port.w)] {
-        channel.set("valid", m.flag(name).set_on(offers).clear_on(channel.get("ready")).q);
-    }
-    port.b.set("ready", m.bit(true)).tie_off(&["resp"], "The core always answers OKAY.");
+    list.drive(writes(&m, design, mode));
     port.ar.tie_off_all("The loader never reads.");
     port.r.tie_off_all("So no read data ever comes.");
     m.finish("Loader: resets the core, writes the view into its registers, and starts a frame.")
-}
-
-/// A register with the value whose `turn` it is.
-fn chosen<'m>(name: &str, values: Vec<Sig<'m>>, turn: Sig<'m>) -> Sig<'m> {
-    let gated = values.into_iter().zip(0..).map(|(value, n)| value.gated(turn.bit(n)));
-    turn.builder().flop(name, gated.reduce(|all, one| all | one).expect("there is START"))
 }
 
 /// Each one's address and word.

@@ -13,9 +13,12 @@ fn it_passes_ruff_and_mypy_under_any_name() {
         let ruff = "ruff check --no-cache . && ruff format --no-cache --check .";
         sandbox.shell(&format!("cd {name}_core && {ruff} && {PYTHON} -c 'import {name}_driver'")).ok();
     }
-    // LiteX has no types.
-    sandbox.write("mypy.ini", "[mypy]\n[mypy-litex.*,litedram.*,migen.*]\nignore_missing_imports = True\n");
-    sandbox.shell("mypy --strict --cache-dir /dev/null */python/*.py */litex/*.py").ok();
+    // LiteX and cocotbext-axi have no types.
+    sandbox.write(
+        "mypy.ini",
+        "[mypy]\n[mypy-litex.*,litedram.*,migen.*,cocotbext.*]\nignore_missing_imports = True\n",
+    );
+    sandbox.shell("mypy --strict --cache-dir /dev/null */python/*.py */litex/*.py */sim/*.py").ok();
 }
 
 #[test]

@@ -61,10 +61,11 @@ struct SceneHeaderValues {
 }
 
 #[derive(Serialize)]
-struct WriteValues {
-    register: &'static str,
+pub(super) struct WriteValues {
+    pub register: &'static str,
     /// The bytes past the register's first word.
     more: u32,
+    offset: String,
     value: String,
 }
 
@@ -103,12 +104,23 @@ impl HeaderValues {
     }
 }
 
+impl WriteValues {
+    /// The writes that set a job up.
+    pub(super) fn of(design: &Design, job: &Job) -> Vec<Self> {
+        let write = |(address, value): (u32, u32)| {
+            let (register, word) = reg::word_at(address);
+            Self {
+                register: register.name,
+                more: 4 * word,
+                offset: format!("0x{address:02X}"),
+                value: hex(value),
+            }
+        };
+        job.writes(design).into_iter().map(write).collect()
+    }
+}
+
 pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> Vec<(String, String)> {
-    let write = |(address, value): (u32, u32)| {
-        let register = reg::ALL.iter().rfind(|register| register.address <= address);
-        let register = register.expect("a job writes to registers");
-        WriteValues { register: register.name, more: address - register.address, value: hex(value) }
-    };
     let values = SceneHeaderValues {
         prefixes: Prefixes::of(design),
         scene: scene.to_string(),
@@ -116,7 +128,7 @@ pub(super) fn scene_header(design: &Design, scene: &Scene, job: &Job) -> Vec<(St
         height: job.height,
         max_iter: job.max_iter,
         stride: (!design.is_stream()).then_some(job.layout.stride),
-        writes: job.writes(design).into_iter().map(write).collect(),
+        writes: WriteValues::of(design, job),
     };
     filled(templates! { "firmware/NAME_scene.h" from "firmware/scene.h", }, design, &values)
 }

@@ -4,7 +4,9 @@ use mandelpipe_constraints::Project;
 use mandelpipe_hdl::Port;
 use serde::Serialize;
 
+use super::cocotb;
 use super::firmware::register_table;
+use super::number_format::NumberGuide;
 use super::templates::{filled, templates};
 use super::vitis::flag_for_kernel;
 use crate::analyse::clock::Clock;
@@ -30,6 +32,9 @@ struct FolderValues<'a> {
     primitive: Option<String>,
     project: Option<ProjectGuide<'a>>,
     scene: Option<SceneGuide<'a>>,
+    /// The cocotb test's scene, and the most pixels and the highest max_iter that it may have.
+    cocotb: (String, u64, u32),
+    numbers: NumberGuide,
 }
 
 #[derive(Serialize)]
@@ -58,15 +63,19 @@ struct ProjectGuide<'a> {
 struct SceneGuide<'a> {
     name: String,
     flags: &'a str,
+    is_tested: bool,
 }
 
-/// `sources` are the paths of the core's Verilog. A scene comes with the flags that ask for it.
+/// `sources` are the paths of the core's Verilog. A scene comes with the flags that ask for it. `tested` is the
+/// cocotb test's scene.
 pub(super) fn files(
     design: &Design,
     sources: Vec<String>,
     ports: Vec<Port>,
     project: Option<&Project>,
     scene: Option<(&Scene, &str)>,
+    tested: &Scene,
+    numbers: NumberGuide,
 ) -> Vec<(String, String)> {
     let core = design.name().as_str();
     let needs_quotes = YAML_WORDS.iter().any(|word| word.eq_ignore_ascii_case(core));
@@ -82,7 +91,13 @@ pub(super) fn files(
         dwell_bits: design.dwell_bits(),
         primitive: design.primitive_model().map(|model| model.name),
         project: project.map(ProjectGuide::of),
-        scene: scene.map(|(scene, flags)| SceneGuide { name: scene.to_string(), flags }),
+        scene: scene.map(|(scene, flags)| SceneGuide {
+            name: scene.to_string(),
+            flags,
+            is_tested: cocotb::can_draw(scene),
+        }),
+        cocotb: (tested.to_string(), cocotb::MAX_PIXELS, cocotb::MAX_ITER),
+        numbers,
     };
     filled(templates! { "README.md" from "README.md", "NAME.core" from "mandelpipe.core", }, design, &values)
 }

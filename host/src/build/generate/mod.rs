@@ -1,9 +1,12 @@
 //! What `generate` leaves in a folder.
 
+mod cocotb;
 mod drivers;
 mod firmware;
 mod folder;
 mod guides;
+mod integration;
+mod number_format;
 mod templates;
 mod testbench;
 mod vitis;
@@ -15,6 +18,7 @@ pub(crate) use folder::{Changes, Files, update};
 use mandelpipe_constraints::text::in_comment;
 use mandelpipe_constraints::{Project, Target};
 use mandelpipe_hdl::Hierarchy;
+use number_format::NumberGuide;
 use toml::Value;
 pub(crate) use vitis::flag_for_kernel;
 
@@ -47,13 +51,20 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
     let hierarchy = Hierarchy::core(design);
     let mut files = rtl(&hierarchy);
     let sources = files.iter().map(|(path, _)| path.clone()).collect();
-    files.extend(guides::files(
-        design,
-        sources,
-        hierarchy.ports(),
-        project,
-        scene.as_ref().map(|stored| (stored.scene, &*stored.flags)),
-    ));
+    let ports = hierarchy.ports();
+    files.extend(integration::files(design, &ports, scene.as_ref().map(|stored| (stored.scene, stored.job))));
+
+    // The README's worked number and the cocotb test fall back on the testbench's first scene.
+    let small = testbench::small_scene(design, None)?;
+    let (tested, layout) = match scene.as_ref().filter(|stored| cocotb::can_draw(stored.scene)) {
+        Some(stored) => (stored.scene, Some(stored.job.layout)),
+        None => (&small, None),
+    };
+    files.extend(cocotb::files(design, tested, layout)?);
+    let numbers =
+        NumberGuide::of(design, scene.as_ref().map_or(&small.job(design, None)?, |stored| stored.job));
+    let with_flags = scene.as_ref().map(|stored| (stored.scene, &*stored.flags));
+    files.extend(guides::files(design, sources, ports, project, with_flags, tested, numbers));
     files.push((DESIGN_FILE.into(), design_toml(design, project)));
     files.extend(drivers::files(design, project));
     if let Some((kernel, stored)) = project.and_then(Project::kernel).zip(scene.as_ref()) {
@@ -72,7 +83,8 @@ pub(crate) fn files(design: &Design, project: Option<&Project>, scene: Option<St
 /// The bitstreams in a folder that were built from something else than it now holds, under the
 /// design's name or one that the folder had before.
 pub(crate) fn outdated_bitstreams(folder: &Path, design: &Design, changes: &Changes) -> Vec<PathBuf> {
-    let is_another = changes.altered.iter().any(|name| name.ends_with(".v") || name == DESIGN_FILE);
+    let is_built = |name: &str| name.ends_with(".v") && !name.starts_with(integration::FOLDER);
+    let is_another = changes.altered.iter().any(|name| is_built(name) || name == DESIGN_FILE);
     let former = changes.removed.iter().filter_map(|file| file.strip_suffix(".core")?.parse().ok());
     let bitstreams = former.chain([design.name().clone()]).flat_map(|name| Project::bitstreams(&name));
     bitstreams.map(|name| folder.join(name)).filter(|path| is_another && path.exists()).collect()
