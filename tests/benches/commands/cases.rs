@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use mandelpipe::command::{
-    BenchRequest, ExploreRequest, GenerateRequest, RenderRequest, SimulateRequest, VerifyRequest, ZoomRequest,
+    BenchRequest, ExploreRequest, GenerateRequest, RenderRequest, SimulateRequest, SweepRequest,
+    VerifyRequest, ZoomRequest,
 };
-use mandelpipe::{Format, Scene, SceneBuilder, Simulator};
+use mandelpipe::{Format, Scene, SceneBuilder, Setting, Simulator};
 
 use crate::timing::Result;
 
@@ -37,6 +38,7 @@ enum Command {
     Simulate,
     Bench,
     Explore,
+    Sweep,
     Generate,
     Verify,
 }
@@ -52,7 +54,7 @@ pub fn all() -> Result<Vec<Case>> {
     use Command::*;
 
     let mut cases = Vec::new();
-    for command in [Render, Save, Zoom, Simulate, Bench, Explore, Generate, Verify] {
+    for command in [Render, Save, Zoom, Simulate, Bench, Explore, Sweep, Generate, Verify] {
         // The time of these two depends on the design alone, and on the cycles that Verilog takes.
         let inputs = if matches!(command, Generate | Verify) { 1 } else { 2 };
         for orbits in &ORBITS[..inputs] {
@@ -92,6 +94,7 @@ impl Case {
             Command::Simulate => "simulate",
             Command::Bench => "bench --units 4 --unroll 4",
             Command::Explore => "explore --target zcu104",
+            Command::Sweep => "sweep --units 1..4 --unroll 1..4",
             Command::Generate => "generate --out core",
             Command::Verify => "verify --simulator builtin --suite=false --units 1 --unroll 1",
         };
@@ -136,6 +139,11 @@ impl Case {
                 (request.scene, request.formats) = (self.scene(), vec![self.format]);
                 request.design.target = Some("zcu104".into());
                 request.run(quiet)?;
+            }
+            Command::Sweep => {
+                let mut request = SweepRequest::default();
+                request.scene = scene;
+                request.vary(Setting::Units, 1..=4)?.vary(Setting::Unroll, 1..=4)?.run(quiet)?;
             }
             Command::Generate => {
                 let mut request = GenerateRequest::new(folder.join("core"));
