@@ -7,8 +7,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 use criterion::{Criterion, SamplingMode, Throughput};
+use mandelpipe::command::{SimulateRequest, SweepRequest};
 use mandelpipe::{
-    Bench, Cpu, Design, Dram, Memory, Preset, Scene, Schedule, Simulator, Skip, Trial, Verifier,
+    Bench, Cpu, Design, Dram, Memory, Preset, Scene, Schedule, Setting, Simulator, Skip, Trial, Verifier,
 };
 use mandelpipe::{check, render, replay, simulate};
 
@@ -140,6 +141,24 @@ fn dram(criterion: &mut Criterion) {
     }
 }
 
+/// A study of 48 designs as one sweep, beside a script that simulates each.
+fn study(criterion: &mut Criterion) {
+    let (units, unrolls) = ([1, 2, 4, 8, 16, 32], 1..=8);
+    let mut group = criterion.benchmark_group("study");
+    group.sampling_mode(SamplingMode::Flat);
+    let mut sweep = SweepRequest::default();
+    sweep.vary(Setting::Units, units).unwrap().vary(Setting::Unroll, unrolls.clone()).unwrap();
+    group.bench_function("sweep", |b| b.iter(|| sweep.run(&|_| ()).unwrap()));
+    let one = |(units, unroll)| {
+        let mut request = SimulateRequest::default();
+        (request.design.units, request.design.unroll, request.least_depths) =
+            (Some(units), Some(unroll), Some(false));
+        request.run(&|_| ()).unwrap().cycles
+    };
+    let designs = || units.into_iter().flat_map(|units| unrolls.clone().map(move |unroll| (units, unroll)));
+    group.bench_function("simulate each", |b| b.iter(|| designs().map(one).sum::<u64>()));
+}
+
 fn generator(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("generator");
     for (units, unroll) in [(1, 1), (8, 128), (256, 1024)] {
@@ -165,7 +184,7 @@ fn growth(criterion: &mut Criterion) {
 fn main() {
     let criterion = Criterion::default().sample_size(10).warm_up_time(Duration::from_millis(500));
     let mut criterion = criterion.measurement_time(Duration::from_secs(2)).configure_from_args();
-    for benchmark in [reference, auto, main_job, simulator, short_cuts, dram, generator, growth] {
+    for benchmark in [reference, auto, main_job, simulator, short_cuts, dram, study, generator, growth] {
         benchmark(&mut criterion);
     }
     criterion.final_summary();
