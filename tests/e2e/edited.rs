@@ -77,6 +77,10 @@ fn an_array_that_is_no_frame_of_the_scene_is_refused_with_the_cause() {
         run.says("error: --expected bad.npy: ").says(message);
     }
     let right = format!("{BUILTIN} --expected right.npy");
+    let run = sandbox.run(&format!("{} --skip all", right.replace(SCENE, ""))).exits(1);
+    run.says("5 rows of 7 dwells")
+        .says("is 9, and the scene's max_iter is 256")
+        .says("whatever its arithmetic");
     sandbox.run(&format!("{right} --random 2")).exits(2).says("can't be given with --expected");
     sandbox
         .run(&format!("{right} --save-failed ./right.npy"))
@@ -169,7 +173,7 @@ fn with_own_dwells_the_suite_passes_other_arithmetic_and_still_finds_faults() {
     let blocked = "wire writeback_in_ready; reg was_blocked; always @(posedge clk) was_blocked <= dwells_out_valid & ~writeback_in_ready;";
     sandbox.edit(unit, "wire writeback_in_ready;", blocked);
     sandbox.run(&format!("{in_icarus} {SCENE} --suite=false")).ok();
-    let run = sandbox.run(&format!("{in_icarus} --case bus --json")).exits(1).says("pixels differ");
+    let run = sandbox.run(&format!("{in_icarus} --case bus --json")).exits(1).says("is not compared");
     let again = run.json()["shrunk"]["command"].as_str().unwrap().replacen("mandelpipe", "", 1);
     assert!(again.contains("--expected own.npy"), "{again}");
     sandbox.run(&format!("{again} --fail-fast")).exits(1).says("pixels differ");
@@ -247,7 +251,8 @@ fn synth_measures_a_folder_as_it_stands() {
     sandbox.run("synth --rtl edited/rtl").exits(2).says("it has no design.toml");
     add_a_multiplier(&sandbox);
     sandbox.shell("sed -i s/mandelpipe_relay/my_relay/ edited/rtl/*.v").ok();
-    let json = sandbox.json("synth --rtl edited");
+    sandbox.write("edited/rtl/table.hex", "00");
+    let json = sandbox.run("synth --rtl edited --json").ok().says("are used, and not table.hex").json();
     assert_eq!(
         (&json["edited"], &json["target"], &json["dsps"]),
         (&json!(true), &json!("ecp5-85f"), &json!(3))

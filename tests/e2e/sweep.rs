@@ -159,6 +159,7 @@ fn lists_and_ranges_are_read_as_people_type_them() {
     assert_eq!(values("--config study/all.toml --units 5", "target"), json!(["a", "a", "b..c", "b..c"]));
     assert_eq!(values("--config study/all.toml --target zcu104", "unroll"), json!([3, 4, 3, 4]));
     sandbox.run("render --resolution 2x2 --config study/all.toml").ok();
+    sandbox.run("simulate --config study/all.toml").exits(2).says("`sweep` takes lists");
 }
 
 #[test]
@@ -199,10 +200,12 @@ fn a_bad_list_or_too_large_a_sweep_is_refused() {
 #[test]
 fn the_text_has_a_line_for_each_design_and_names_the_fastest_that_fits() {
     let sandbox = Sandbox::new();
-    let flags =
-        format!("{SMALL} --target basys3 --format q4.14 --units 1,4,32 --dies 1,2 --counters=true,true");
+    let flags = format!(
+        "{SMALL} --target basys3 --format q4.14 --unroll 4 --units 1,4,32 --dies 1,2 --counters=true,true"
+    );
     let (rows, text) = (designs(&sandbox, &flags), sandbox.run(&format!("sweep {flags}")).ok().stdout);
     assert_eq!(column(&rows, "within_guideline"), json!([true, null, true, null, false, null]));
+    assert!(number(&rows[4]["cycles"]) < number(&rows[2]["cycles"]));
     let lines: Vec<_> =
         text.lines().skip(2).take(7).map(|line| Vec::from_iter(line.split_whitespace())).collect();
     assert_eq!(lines[0][..6], ["#", "units", "unroll", "dies", "counters", "Cycles"]);

@@ -6,7 +6,7 @@ use std::path::Path;
 use mandelpipe_constraints::Project;
 use mandelpipe_hdl::Hierarchy;
 
-use super::generate::{self, BOARD_FOLDER, RTL_FOLDER, read_verilog};
+use super::generate::{self, BOARD_FOLDER, RTL_FOLDER, read_verilog, unread_warning};
 use crate::events::Reporter;
 use crate::system::files::{plain_name, with_lf};
 use crate::{Design, Error, Result};
@@ -37,13 +37,14 @@ impl BuildInputs {
         reporter: &Reporter,
     ) -> Result<()> {
         self.replace_verilog(folder, RTL_FOLDER)?;
+        reporter.warn(unread_warning(folder));
         if is_its_project && !self.verilog_in(BOARD_FOLDER).is_empty() {
             self.replace_verilog(folder, BOARD_FOLDER)?;
         }
         let Some(script) = project.and_then(Project::build_steps).map(|steps| &steps.synthesis_script) else {
             return Ok(());
         };
-        let is_source = |line: &&str| line.starts_with("read_verilog ");
+        let is_source = |line: &&str| line.starts_with("read_verilog ") && line.ends_with(".v");
         let commands = |text: &str| {
             text.lines().filter(|line| !is_source(line)).map(|line| format!("{line}\n")).collect::<String>()
         };

@@ -147,8 +147,9 @@ impl SynthRequest {
 
     /// Adds what a folder's `design.toml` has. Returns whether the request is then for the folder's own target and rates.
     fn fill_from(&mut self, folder: &Path) -> Result<bool> {
+        let rates: &[_] = if self.route { &[CLOCK_MHZ, BAUD] } else { &[] };
         let project =
-            |request: &Self| request.values().only(&[TARGET, CLOCK_MHZ, BAUD, VIDEO, VIDEO_ROWS]).flags();
+            |request: &Self| request.values().only(&[&[TARGET, VIDEO, VIDEO_ROWS], rates].concat()).flags();
         let (stored, is_clock_given) = (folder_values(self, folder)?, self.clock_mhz.is_some());
         Self::table().apply(self, &stored)?;
         let generated = Self::from_values(&folder_values(&Self::default(), folder)?)?;
@@ -174,14 +175,11 @@ impl SynthRequest {
         let mut inputs = BuildInputs::generated(&design, project.as_ref());
         if let Some(folder) = &self.rtl {
             inputs.take_from(folder, routed_project, is_folders_project, reporter)?;
-            let note = format!(
-                "only the core is {}'s: what surrounds it is generated for {}",
-                folder.display(),
-                target.name
+            let unused = format!(
+                "{}'s board/ and constraints are not used, since they are for another target or rate",
+                folder.display()
             );
-            if !is_folders_project && (self.route || target.has_board_top()) {
-                reporter.note(&note);
-            }
+            reporter.warn((!is_folders_project && folder.join(BOARD_FOLDER).is_dir()).then_some(unused));
         }
         let router = routed_project.map(|project| Router::new(project, &inputs)).transpose()?;
         let yosys = Yosys::find(target.family)?;

@@ -29,7 +29,7 @@ impl Values {
                 return Err(assignment.refused("only a Slurm job array's own command can set this"));
             }
             let of_setting = |spec: &&Spec| spec.setting == setting;
-            let elsewhere = others.iter().filter(of_setting).map(|spec| checked_texts(spec, &assignment));
+            let mut elsewhere = others.iter().filter(of_setting).map(|spec| checked_texts(spec, &assignment));
             let Some(spec) = own.iter().find(of_setting) else {
                 elsewhere.reduce(Result::or).transpose()?;
                 continue;
@@ -41,7 +41,11 @@ impl Values {
             if matches!(spec.kind, Kind::Flag) != is_switch && others.iter().any(is_others) {
                 continue;
             }
-            for text in checked_texts(spec, &assignment)? {
+            let explained = |error: Error| match elsewhere.any(|texts| texts.is_ok()) {
+                true => error.with_advice("another command takes this value, as `sweep` takes lists"),
+                false => error,
+            };
+            for text in checked_texts(spec, &assignment).map_err(explained)? {
                 values.push(spec, text, Some(assignment.place.clone()));
             }
         }

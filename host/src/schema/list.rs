@@ -8,7 +8,7 @@ use std::path::Path;
 use super::parse::{self, Parsed};
 use super::{Kind, Spec};
 
-const FORMS: &str = "a list is like 1,2,4, and a range like 2..8, 2..16:2 or 1..64:x2";
+const FORMS: &str = "a list is like 1,2,4, and a range like 2..8, 2..16:2, 1..64:x2 or q4.14..q4.21";
 /// What a range of fixed-point formats has before each number.
 const FIXED_POINT: &str = "q4.";
 

@@ -133,17 +133,40 @@ pub(crate) fn read_board(folder: &Path) -> Result<Vec<(String, Vec<u8>)>> {
     read_verilog(folder, BOARD_FOLDER)
 }
 
+/// Warns of the files in a generated folder's `rtl/` that [`read_rtl`] leaves out, such as a table for `$readmemh`.
+pub(crate) fn unread_warning(folder: &Path) -> Option<String> {
+    let rtl = folder.join(RTL_FOLDER);
+    let unread: Vec<_> = visible_names(&rtl)
+        .ok()?
+        .into_iter()
+        .map(|(name, _)| name)
+        .filter(|name| !is_verilog(name))
+        .collect();
+    (!unread.is_empty()).then(|| {
+        format!("only the .v and .vh files in {} are used, and not {}", rtl.display(), unread.join(", "))
+    })
+}
+
+fn is_verilog(name: &str) -> bool {
+    name.ends_with(".v") || name.ends_with(".vh")
+}
+
+/// The name and the path of all that a folder holds and that isn't hidden, sorted.
+fn visible_names(folder: &Path) -> Result<Vec<(String, PathBuf)>> {
+    let named = |entry: fs::DirEntry| (entry.file_name().to_string_lossy().into_owned(), entry.path());
+    let all = fs::read_dir(folder).and_then(|entries| entries.map(|entry| entry.map(named)).collect());
+    let mut all: Vec<_> = all.map_err(|cause| Error::file("read", folder, cause))?;
+    all.retain(|(name, _)| !name.starts_with('.'));
+    all.sort();
+    Ok(all)
+}
+
 pub(crate) fn read_verilog(folder: &Path, inner: &str) -> Result<Vec<(String, Vec<u8>)>> {
     let rtl = folder.join(inner);
     let mut files = Vec::new();
-    for entry in fs::read_dir(&rtl).map_err(|cause| Error::file("read", &rtl, cause))? {
-        let path = entry.map_err(|cause| Error::file("read", &rtl, cause))?.path();
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        if !name.starts_with('.') && path.extension().is_some_and(|ending| ending == "v" || ending == "vh") {
-            files.push((name, fs::read(&path).map_err(|cause| Error::file("read", &path, cause))?));
-        }
+    for (name, path) in visible_names(&rtl)?.into_iter().filter(|(name, _)| is_verilog(name)) {
+        files.push((name, fs::read(&path).map_err(|cause| Error::file("read", &path, cause))?));
     }
     require!(!files.is_empty(), RTL, "{}: there is no Verilog in {}", folder.display(), rtl.display());
-    files.sort();
     Ok(files)
 }

@@ -133,9 +133,8 @@ impl SweepResult {
         let has_size = rows.iter().any(|row| row.size.is_some());
         let has_screen = rows.iter().flat_map(|row| &row.timing).any(|timing| timing.keeps_up.is_some());
         let mut heading = [&["#"], &settings[..], &["Cycles", "Time", "Efficiency"]].concat();
-        heading.extend(
-            ["LUTs", "Flip-flops", "DSPs", "RAMs", "Utilization", "Guideline"].iter().filter(|_| has_size),
-        );
+        heading
+            .extend(["LUTs", "Flip-flops", "DSPs", "RAMs", "Share", "Guideline"].iter().filter(|_| has_size));
         heading.extend(has_screen.then_some("Keeps up"));
 
         let cells = |row: &SweptDesign| {

@@ -1,6 +1,7 @@
 //! Turns a request into a plan: the design, the scenes and the cases to check.
 
 use super::{OwnBackend, VerifyRequest};
+use crate::build::generate::unread_warning;
 use crate::cluster::Shard;
 use crate::compute::frames::require_memory;
 use crate::error::require;
@@ -9,7 +10,7 @@ use crate::regression::{
     ExpectedDwells, Plan, RandomScenes, RerunCommands, Run, Scenes, TestScene, quick_side,
 };
 use crate::schema::{Settings, Values};
-use crate::setting::{FORMAT, RESOLUTION, SUITE};
+use crate::setting::{CASE, EXPECTED, FORMAT, MAX_ITER, RESOLUTION, SKIP, SUITE};
 use crate::setup::Setup;
 use crate::setup::design::parameters_that;
 use crate::system::files::DwellArray;
@@ -60,6 +61,8 @@ impl VerifyRequest {
                 skips_screen: false,
             },
         };
+        reporter.warn(self.rtl.as_deref().and_then(unread_warning));
+        self.explain_own_dwells(&plan, array, reporter);
         if plan.scene_count() > 0 {
             let (design, TestScene { scene, layout, .. }) = (&plan.setup.design, plan.scene(1)?);
             require_memory(&scene)?;
@@ -80,6 +83,25 @@ impl VerifyRequest {
             };
         }
         Ok(plan)
+    }
+
+    /// Points out what would keep the user's own dwells from being checked, or from being matched.
+    fn explain_own_dwells(&self, plan: &Plan, array: Option<&DwellArray>, reporter: &Reporter) {
+        let skip = plan.setup.design.skip();
+        reporter.warn((plan.has_own_arithmetic && skip.interior()).then(|| {
+            format!("with {SKIP} {skip}, the core gives max_iter inside the Mandelbrot set, whatever its arithmetic")
+        }));
+        let Some(most) = array.and_then(|array| array.dwells.iter().max()) else { return };
+        match &plan.scenes {
+            Scenes::One(test) if self.scene.max_iter.is_none() && *most < test.scene.max_iter() => {
+                reporter.warn(Some(format!(
+                    "the largest dwell in {EXPECTED} is {most}, and the scene's max_iter is {}; give the file's own {MAX_ITER}",
+                    test.scene.max_iter()
+                )))
+            }
+            Scenes::None => reporter.note(&format!("a {CASE} has frames of its own, so the one in {EXPECTED} is not compared")),
+            _ => {}
+        }
     }
 
     /// Why the suite is not run, if it isn't.

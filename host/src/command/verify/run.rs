@@ -107,8 +107,12 @@ impl VerifyRequest {
             Run::Screen(_) => video.apply_defaults(design, scene, &mut platform.clock_mhz, reporter)?,
             _ => std::mem::take(video).apply_core_defaults(design)?,
         }
-        if scene.preset.is_none() && scene.crop.is_none() {
-            scene.resolution = scene.resolution.or(array.map(|array| (array.width, array.height)));
+        let has_size = scene.resolution.is_some() || scene.preset.is_some() || scene.crop.is_some();
+        if let Some(&DwellArray { width, height, .. }) = array.filter(|_| !has_size) {
+            reporter.note(&format!(
+                "{EXPECTED} has {height} rows of {width} dwells, so the frame is {width}x{height}"
+            ));
+            scene.resolution = Some((width, height));
         }
         match run {
             // A board's format is its own. A location's span and radius become settings, so that commands have them.

@@ -147,6 +147,9 @@ impl<'a> Summary<'a> {
             false if steps == 1 => " step".into(),
             false => " steps".into(),
         };
+        if self.plan.has_own_arithmetic {
+            text += "\nthey check the protocol, and that the core's dwells are those that it gives on an idle bus";
+        }
         let left_out: Vec<_> = cases.iter().filter(|case| case.steps == 0).collect();
         for alike in left_out.chunk_by(|one, next| one.reason == next.reason) {
             let names: Vec<_> = alike.iter().map(|case| case.name.as_str()).collect();
