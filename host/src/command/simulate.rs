@@ -305,7 +305,7 @@ fn summary(setup: &Setup, scene: &Scene, report: &Report, wait: Option<UartTime>
 
 /// Every parameter that can change the design's size or its timing, as flags, a few to a line.
 fn flags(design: &Design) -> String {
-    const FLAGS_IN_A_LINE: usize = 5;
+    const FLAGS_IN_A_LINE: usize = 4;
     let values = Values::default().with(FORMAT, Some(design.format()));
     let values = values.overlaid(DesignSettings::from(design).values());
     let modelled = parameters_that(|parameter| parameter.is_modelled);
