@@ -60,7 +60,7 @@ fn numeric_flags(sandbox: &Sandbox) -> Vec<(&'static str, String, &'static str)>
         for (flag, rest) in help.lines().filter_map(|line| line.split_once("--")?.1.split_once(" <")) {
             let rest = match rest.split('>').next().unwrap() {
                 "FILE" | "DIR" | "CMD" | "PORT" | "NAME|FILE" | "FILE.html" | "FILE.json" | "IDENTIFIER"
-                | "NAME[:STEPS]" | "NAME|NUMBER" => {
+                | "FILE.npy" | "NAME[:STEPS]" | "NAME|NUMBER" => {
                     continue;
                 }
                 "WxH" => "x1",

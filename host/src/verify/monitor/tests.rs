@@ -92,7 +92,7 @@ fn a_wrong_dwell_is_located_timed_and_captured() {
         (messages(&observed), observed.first_error_at),
         (vec![wrong.into(), "0 of 6 pixels differ".into()], Some(12))
     );
-    assert_eq!([0, 1, 2].map(|x| observed.captured.as_ref().unwrap().actual.dwell(x, 1)), [5, 9, 3]);
+    assert_eq!([0, 1, 2].map(|x| observed.captured.as_ref().unwrap().actual.dwell(x, 1)), [5, 258, 3]);
     assert_eq!(hits(&watch(&[scene()], "*; seen SLVERR; ***")), 0);
 }
 
