@@ -6,10 +6,9 @@ use std::sync::Arc;
 
 use super::parse::Parsed;
 use super::syntax::{Kind, Syntax};
-use super::{Lists, ValueList};
 use crate::{Error, Result, Setting};
 
-type Check = Arc<dyn Fn(&OsStr) -> Parsed<()> + Send + Sync>;
+pub(super) type Check = Arc<dyn Fn(&OsStr) -> Parsed<()> + Send + Sync>;
 
 /// All that a front end needs to know of a setting.
 #[derive(Clone)]
@@ -30,7 +29,7 @@ pub(crate) struct Spec {
     pub excludes: &'static [Setting],
     /// The settings that, when they are given, make a file's value for this one stale.
     pub overridden_by: &'static [Setting],
-    check: Check,
+    pub(super) check: Check,
 }
 
 impl Spec {
@@ -64,8 +63,8 @@ type Getter<G> = Box<dyn Fn(&G) -> Vec<OsString>>;
 /// A setting, and the way to its value in a `G`.
 pub(crate) struct Field<G> {
     pub spec: Spec,
-    set: Setter<G>,
-    get: Getter<G>,
+    pub(super) set: Setter<G>,
+    pub(super) get: Getter<G>,
 }
 
 /// A struct's field that holds a `T`: always, or perhaps, or any number of them.
@@ -122,7 +121,7 @@ pub(crate) fn field<T: Clone + 'static, S: Slot<T> + 'static>(
     field
 }
 
-fn refused(setting: Setting, text: &OsStr, why: String) -> Error {
+pub(super) fn refused(setting: Setting, text: &OsStr, why: String) -> Error {
     Error::about(setting, format!("{}: {why}", text.display()))
 }
 
@@ -160,26 +159,6 @@ impl<G: 'static> Field<G> {
             get: Box::new(move |outer| get(inner(outer))),
             set: Box::new(move |outer, text| set(inner_mut(outer), text)),
         }
-    }
-
-    /// The same row, which takes a list of its values too.
-    pub(super) fn or_list(self, lists: fn(&G) -> &Lists, lists_mut: fn(&mut G) -> &mut Lists) -> Self {
-        let Self { spec, get, set } = self;
-        let (setting, to_check, to_set) = (spec.setting, spec.clone(), spec.clone());
-        let get = move |group: &G| match lists(group).get(&setting) {
-            Some(list) => vec![list.to_string().into()],
-            None => get(group),
-        };
-        let set = move |group: &mut G, text: &OsStr| {
-            lists_mut(group).remove(&setting);
-            match ValueList::parse(&to_set, text).map_err(|why| refused(setting, text, why))? {
-                Some(list) => _ = lists_mut(group).insert(setting, list),
-                None => set(group, text)?,
-            }
-            Ok(())
-        };
-        let check: Check = Arc::new(move |text| ValueList::parse(&to_check, text).map(drop));
-        Self { spec: Spec { check, ..spec }, get: Box::new(get), set: Box::new(set) }
     }
 
     /// For help that is not the field's doc comment.

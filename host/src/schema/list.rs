@@ -1,16 +1,22 @@
 //! Several values for one setting: a list such as `1,2,4`, whose items may be ranges such as `2..8`.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::fmt;
 use std::path::Path;
+use std::sync::Arc;
 
+use super::field::{Check, Field, Spec, refused};
 use super::parse::{self, Parsed};
-use super::{Kind, Spec};
+use super::syntax::Kind;
+use crate::Setting;
 
 const FORMS: &str = "a list is like 1,2,4, and a range like 2..8, 2..16:2, 1..64:x2 or q4.14..q4.21";
 /// What a range of fixed-point formats has before each number.
 const FIXED_POINT: &str = "q4.";
+
+/// The settings that have several values.
+pub(crate) type Lists = HashMap<Setting, ValueList>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct ValueList {
@@ -30,9 +36,31 @@ enum Step {
     Multiply(u32),
 }
 
+impl<G: 'static> Field<G> {
+    /// The same row, which takes a list of its values too.
+    pub(super) fn or_list(self, lists: fn(&G) -> &Lists, lists_mut: fn(&mut G) -> &mut Lists) -> Self {
+        let Self { spec, get, set } = self;
+        let (setting, to_check, to_set) = (spec.setting, spec.clone(), spec.clone());
+        let get = move |group: &G| match lists(group).get(&setting) {
+            Some(list) => vec![list.to_string().into()],
+            None => get(group),
+        };
+        let set = move |group: &mut G, text: &OsStr| {
+            lists_mut(group).remove(&setting);
+            match ValueList::parse(&to_set, text).map_err(|why| refused(setting, text, why))? {
+                Some(list) => _ = lists_mut(group).insert(setting, list),
+                None => set(group, text)?,
+            }
+            Ok(())
+        };
+        let check: Check = Arc::new(move |text| ValueList::parse(&to_check, text).map(drop));
+        Self { spec: Spec { check, ..spec }, get: Box::new(get), set: Box::new(set) }
+    }
+}
+
 impl ValueList {
     /// Reads values of the setting that `spec` describes. Returns `None` for a lone value.
-    pub(super) fn parse(spec: &Spec, text: &OsStr) -> Parsed<Option<Self>> {
+    fn parse(spec: &Spec, text: &OsStr) -> Parsed<Option<Self>> {
         let is_file = matches!(spec.kind, Kind::Input);
         let is_list = |text: &&str| match is_file {
             true => text.contains(',') && !Path::new(text).is_file(),

@@ -11,10 +11,8 @@ pub(crate) mod parse;
 pub(crate) mod syntax;
 mod values;
 
-use std::collections::HashMap;
-
 pub(crate) use field::{Field, Spec, field};
-pub(crate) use list::ValueList;
+pub(crate) use list::Lists;
 pub(crate) use syntax::{Kind, Syntax};
 pub(crate) use values::Values;
 
@@ -45,9 +43,6 @@ pub(crate) trait Settings: Default + 'static {
 pub(crate) fn group<G: Settings>() -> Table<G> {
     G::table()
 }
-
-/// The settings that have several values.
-pub(crate) type Lists = HashMap<Setting, ValueList>;
 
 type LastStep<G> = Box<dyn Fn(&mut G, &Values) -> Result<()>>;
 
